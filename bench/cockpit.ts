@@ -1,17 +1,11 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { parseHTML } from "linkedom";
-import { Client } from "../cli/client.ts";
-import { seed } from "../cli/main-job.ts";
-import { projectFiles } from "../cli/project.ts";
-import { FIRST_OWNER, type Stack, startStack } from "../local/stack.ts";
-
-// Times each cockpit page on two desks that differ only in the length of their history. Run it with: node bench/cockpit.ts
+import { FIRST_OWNER } from "../local/stack.ts";
+import { type BenchDesk, openDesk } from "./support/desk.ts";
+import type { Measurement } from "./support/measurement.ts";
+import { inTurns, timed } from "./support/timing.ts";
 
 const [FEW, MANY] = [1000, 100_000];
-const ROUNDS = 31;
-const LIMIT = 1.5;
+const ROUNDS = 15;
 const HOME = `/cockpit/${FIRST_OWNER}/`;
 
 /** Beside the menu's own: filters that match many runs, few and none, the oldest page, and one run. */
@@ -40,49 +34,38 @@ const HISTORY = [
    select owner, at, 'system', 'run_end', 'run-' || i, 'DONE' from history`,
 ];
 
-async function deskWith(runs: number, dir: string): Promise<Stack> {
-  const stack = await startStack({ dir, log: console.error });
-  const client = (asPerson: boolean) => new Client({ url: stack.url, dir, owner: FIRST_OWNER, asPerson });
-  await seed(client(false), client(true), await projectFiles(join(import.meta.dirname, "..")));
+async function addHistory({ sql }: BenchDesk, runs: number): Promise<void> {
   const history = `with recursive n(i) as (select 1 union all select i + 1 from n where i < ?1),
     history as (select i, ?2 as owner, ?3 - (?1 - i) * 300000 as at from n)`;
-  for (const insert of HISTORY)
-    await stack.runtime.db.prepare(`${history} ${insert}`).bind(runs, FIRST_OWNER, Date.now()).run();
-  return stack;
+  for (const insert of HISTORY) await sql(`${history} ${insert}`, runs, FIRST_OWNER, Date.now());
 }
 
-async function load(stack: Stack, page: string): Promise<{ ms: number; html: string }> {
-  const start = performance.now();
+async function load({ stack }: BenchDesk, page: string): Promise<string> {
   const response = await fetch(stack.url + HOME + page);
   const html = await response.text();
   if (!response.ok) throw new Error(`${page} answered ${response.status}: ${html}`);
-  return { ms: performance.now() - start, html };
+  return html;
 }
 
-async function menuOf(stack: Stack): Promise<string[]> {
-  const { document } = parseHTML((await load(stack, "today")).html);
+async function menuOf(desk: BenchDesk): Promise<string[]> {
+  const { document } = parseHTML(await load(desk, "today"));
   return [...document.querySelectorAll("#menu a")].map((link) => link.getAttribute("href").slice(HOME.length));
 }
 
-const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
-
-const dir = await mkdtemp(join(tmpdir(), "nightdesk-bench-"));
-const small = await deskWith(FEW, join(dir, "few"));
-const large = await deskWith(MANY, join(dir, "many"));
-try {
-  console.log(`| Page | ${FEW} runs, ms | ${MANY} runs, ms | Ratio |\n| --- | --- | --- | --- |`);
+/** Each cockpit page on two desks that differ only in the length of their history. */
+export async function measure(): Promise<Measurement[]> {
+  await using small = await openDesk();
+  await using large = await openDesk();
+  await addHistory(small, FEW);
+  await addHistory(large, MANY);
+  const measurements: Measurement[] = [];
   for (const page of [...(await menuOf(small)), ...DEEPER]) {
-    const [few, many]: [number[], number[]] = [[], []];
-    // In turns, so that other load on the machine falls on both alike.
-    for (let round = 0; round < ROUNDS; round++) {
-      few.push((await load(small, page)).ms);
-      many.push((await load(large, page)).ms);
-    }
-    const ratio = median(many) / median(few);
-    console.log(`| \`${page}\` | ${median(few).toFixed(1)} | ${median(many).toFixed(1)} | ${ratio.toFixed(2)} |`);
-    if (!(ratio <= LIMIT)) process.exitCode = 1;
+    const { few, many } = await inTurns(ROUNDS, {
+      few: () => timed(() => load(small, page)),
+      many: () => timed(() => load(large, page)),
+    });
+    const baseline = { what: "1,000 runs", value: few };
+    measurements.push({ what: `Page \`${page}\`, 100,000 runs`, ours: many, unit: "ms", baseline, atMost: 1.5 });
   }
-} finally {
-  await Promise.all([small.close(), large.close()]);
-  await rm(dir, { recursive: true, force: true });
+  return measurements;
 }
