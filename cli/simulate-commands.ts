@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { z } from "zod";
 
 const MAX_DAYS = 366;
 
@@ -11,21 +10,20 @@ Examples:
 
 It exits with 1 if the judge finds a violation. In a terminal it ends by serving the cockpit on the result.`;
 
-function parser<Value>(schema: z.ZodType<Value>, cure: string): (text: string) => Value {
-  return (text) => {
-    const { data } = schema.safeParse(text);
-    if (data === undefined) throw new InvalidArgumentError(cure);
-    return data;
-  };
+function days(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_DAYS) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_DAYS}.`);
 }
 
-const digits = z
-  .string()
-  .regex(/^\d{1,15}$/)
-  .transform(Number);
-const days = parser(digits.pipe(z.int().min(1).max(MAX_DAYS)), `Give a whole number from 1 to ${MAX_DAYS}.`);
-const seed = parser(digits, "Give a whole number, such as 7.");
-const date = parser(z.iso.date().regex(/^20/), "Give a date from 2000 to 2099, such as 2027-03-15.");
+function seed(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number, such as 7.");
+}
+
+function date(text: string): string {
+  if (text.startsWith("20") && new Date(text).toJSON()?.slice(0, 10) === text) return text;
+  throw new InvalidArgumentError("Give a date from 2000 to 2099, such as 2027-03-15.");
+}
 
 export function addSimulateCommands(program: Command): void {
   program
