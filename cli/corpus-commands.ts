@@ -4,10 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
 import type { estimateExtraction } from "../core/corpus/extraction/operations.ts";
 import type { ImportReport } from "../core/corpus/import/operations.ts";
-import { SOURCE_KINDS } from "../d1/schema/corpus.ts";
+import type { Listed } from "./catalogue.ts";
 import { type Client, connect, type GlobalOptions, type ResultOf } from "./client.ts";
-import { confirmed } from "./desk-commands.ts";
 import { CommandError, printable, printJson } from "./output.ts";
+import { confirmed } from "./questions.ts";
 
 type Options = GlobalOptions & { kind?: string; yes?: boolean; extract: boolean };
 type Outcome = Partial<ImportReport> & Pick<ImportReport, "state" | "message">;
@@ -98,7 +98,8 @@ async function importAll(given: string[], options: Options): Promise<void> {
   if (failed > 0) process.exitCode = 1;
 }
 
-export function addCorpusCommands(program: Command): void {
+export function addCorpusCommands(program: Command, operations: Listed[]): void {
+  const kinds = operations.find(({ name }) => name === "import_file")?.fields.kind?.enum ?? [];
   program
     .command("import")
     .description(
@@ -107,7 +108,7 @@ export function addCorpusCommands(program: Command): void {
     .argument("<folder-file-doi-or-url...>")
     .addOption(
       new Option("--kind <kind>", "Default: paper for a PDF, a bibliography and all that has a DOI").choices(
-        SOURCE_KINDS,
+        kinds.map(String),
       ),
     )
     .option("--yes", "Start the extraction without asking")

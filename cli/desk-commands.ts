@@ -1,11 +1,9 @@
-import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
 import type { showBacklog } from "../core/runs/operations/switches.ts";
 import { connect, type GlobalOptions, type ResultOf } from "./client.ts";
 import { followRun } from "./follow.ts";
 import { CommandError, printJson, printResult, table } from "./output.ts";
-import { checkedProject, projectFiles } from "./project.ts";
-import { pull, push } from "./sync.ts";
+import { confirmed } from "./questions.ts";
 
 async function runTask(task: string, options: GlobalOptions & { wait: boolean }): Promise<void> {
   const client = await connect(options);
@@ -17,34 +15,12 @@ async function runTask(task: string, options: GlobalOptions & { wait: boolean })
     throw new CommandError(`The run is ${run.state}. See: nightdesk run show ${run.id}`, run.code ?? undefined);
 }
 
-/** Asks at a terminal. A script has asked for it by calling the command. */
-export async function confirmed(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return true;
-  using terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y/i.test(await terminal.question(`${question} [y/N] `));
-}
-
 async function resume(options: GlobalOptions & { name?: string; reason?: string; yes?: boolean }): Promise<void> {
   const client = await connect(options);
   const { items } = await client.call<ResultOf<typeof showBacklog>>("switch_backlog");
   console.error(items.length > 0 ? `This is the backlog:\n${table(items)}` : "There is no backlog.");
   if (items.length > 0 && !options.yes && !(await confirmed("Resume?"))) throw new CommandError("Not resumed.");
   printResult(await client.call<object>("switch_on", { name: options.name, reason: options.reason }), options.json);
-}
-
-async function pushFolder(options: GlobalOptions & { force?: boolean }): Promise<void> {
-  const files = await projectFiles(process.cwd());
-  if (files.length === 0)
-    throw new CommandError("There is no settings.yaml, playbooks/ or rules/ here. Run this in your project's folder.");
-  printResult({ items: await push(await connect(options), files, options.force) }, options.json);
-}
-
-async function addOwner(id: string, options: GlobalOptions & { project?: string }): Promise<void> {
-  const documents = await checkedProject(process.cwd());
-  const client = await connect({ ...options, owner: id });
-  const added = await client.call<object>("owner_add", { id, project: options.project, documents });
-  await push(client, documents);
-  printResult(added, options.json);
 }
 
 /** The commands that are more than one operation. */
@@ -66,15 +42,12 @@ export function addDeskCommands(program: Command): void {
     .command("push")
     .description("Save this folder's settings, playbooks and rules. What loosens a gate or cap waits for approval.")
     .option("--force", "Overwrite a newer version where both sides have changed")
-    .action((_options, command) => pushFolder(command.optsWithGlobals()));
+    .action(async (_options, command) => (await import("./push-pull.ts")).pushFolder(command.optsWithGlobals()));
   program
     .command("pull")
     .description("Write the documents that are newer on the server into this folder.")
     .option("--force", "Overwrite a changed file where both sides have changed")
-    .action(async (_options, command: Command) => {
-      const options = command.optsWithGlobals<GlobalOptions & { force?: boolean }>();
-      printResult({ items: await pull(await connect(options), process.cwd(), options.force) }, options.json);
-    });
+    .action(async (_options, command) => (await import("./push-pull.ts")).pullFolder(command.optsWithGlobals()));
   program
     .command("owner")
     .description("Add a second site to this deployment.")
@@ -84,5 +57,5 @@ export function addDeskCommands(program: Command): void {
     )
     .argument("<id>", "A short name")
     .option("--project <name>", "Its Pages project. Default: nightdesk-ID")
-    .action((id, _options, command) => addOwner(id, command.optsWithGlobals()));
+    .action(async (id, _options, command) => (await import("./push-pull.ts")).addOwner(id, command.optsWithGlobals()));
 }

@@ -9,11 +9,11 @@ import {
 } from "../core/editorial/fact-check/evaluation.ts";
 import type { showStatus } from "../core/runs/operations/status.ts";
 import { type Client, connect, type GlobalOptions, type ResultOf } from "./client.ts";
-import { confirmed } from "./desk-commands.ts";
 import { followRun } from "./follow.ts";
 import { inspectSource } from "./inspect-source.ts";
 import { type LabelledClaim, readLabelledClaims, scoreOf } from "./labelled-claims.ts";
 import { CommandError, printResult } from "./output.ts";
+import { confirmed } from "./questions.ts";
 
 interface Batch extends Trial {
   labels: LabelledClaim["label"][];

@@ -1,15 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
-import type { z } from "zod";
-import type { Operation } from "../core/desk/operation.ts";
-import { partsOf } from "../core/desk/parts.ts";
 import { messageOf } from "../core/desk/refusal.ts";
-import { jsonSchemaOf } from "../core/desk/shapes.ts";
-import { areas } from "../workers/areas.ts";
+import type { Field, Listed } from "./catalogue.ts";
 import { type Client, connect, type GlobalOptions } from "./client.ts";
 import { CommandError, printResult } from "./output.ts";
-
-type Field = z.core.JSONSchema.BaseSchema & { upload?: boolean };
 
 /** `--state` names the local stack's folder, so a list's filter by state is `--only`. */
 const optionFor = (field: string) => (field === "state" ? "only" : field);
@@ -48,9 +42,9 @@ async function valueOf(client: Client, name: string, field: Field, given: string
 }
 
 /** Required fields are arguments: the id first, then in order. The others are options. */
-function addCommand(parent: Command, name: string, operation: Operation): void {
-  const { properties = {}, required = [] } = jsonSchemaOf(operation.input, "input");
-  const fields = Object.entries(properties) as [string, Field][];
+function addCommand(parent: Command, name: string, operation: Listed): void {
+  const { required } = operation;
+  const fields = Object.entries(operation.fields);
   const command = parent.command(name).description(operation.summary);
   const positional = fields
     .filter(([field]) => required.includes(field))
@@ -79,15 +73,14 @@ function addCommand(parent: Command, name: string, operation: Operation): void {
 const SHORT_NAMES: Record<string, string> = { runs: "run_list", stop: "switch_off", status: "status_show" };
 
 /** Makes `nightdesk feed add` of `feed_add`, and so on for every operator's operation that has no command of its own. */
-export function addOperationCommands(program: Command): void {
-  const operations = partsOf(areas, "operations").filter(({ callers }) => callers.includes("operator"));
+export function addOperationCommands(program: Command, operations: Listed[]): void {
   for (const [short, name] of Object.entries(SHORT_NAMES)) {
     for (const operation of operations)
       if (operation.name === name) addCommand(program.commandsGroup("Commands:"), short, operation);
   }
   program.commandsGroup("Operations (see nightdesk NAME --help):");
   for (const [noun, some] of Map.groupBy(operations, ({ name }) => name.split("_")[0] ?? name)) {
-    const verbOf = ({ name }: Operation) => name.slice(noun.length + 1).replaceAll("_", "-");
+    const verbOf = ({ name }: Listed) => name.slice(noun.length + 1).replaceAll("_", "-");
     const group =
       program.commands.find((command) => command.name() === noun) ??
       program.command(noun).description(some.map(verbOf).join(", "));

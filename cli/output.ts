@@ -74,6 +74,12 @@ export function printJson(value: unknown): void {
   console.log(JSON.stringify(value));
 }
 
+/** One line of a command's result: the object for a program, the words for a person. */
+export function printLine({ json }: { json?: boolean }, line: object, words: string): void {
+  if (json) printJson(line);
+  else console.log(printable(words));
+}
+
 /** Prints an operation's result. A list gives one line for each item, in JSON too. */
 export function printResult(result: object, json: boolean | undefined): void {
   const { items, next, message } = result as { items?: object[]; next?: number | null; message?: string };

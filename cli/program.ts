@@ -1,5 +1,14 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import { catalogue } from "./catalogue.ts";
+import { addCorpusCommands } from "./corpus-commands.ts";
+import { addDeployCommands } from "./deploy-commands.ts";
+import { addDeskCommands } from "./desk-commands.ts";
+import { addEditorialCommands } from "./editorial-commands.ts";
 import { addInspectCommands } from "./inspect.ts";
+import { addMailCommands } from "./mail-commands.ts";
+import { addOperationCommands } from "./operation-commands.ts";
+import { addSimulateCommands } from "./simulate-commands.ts";
+import { addTransferCommands } from "./transfer-commands.ts";
 
 const EXAMPLES = `
 Examples:
@@ -66,17 +75,21 @@ function addLightCommands(program: Command): void {
 }
 
 async function addRegistryCommands(program: Command): Promise<void> {
-  (await import("./desk-commands.ts")).addDeskCommands(program);
-  (await import("./corpus-commands.ts")).addCorpusCommands(program);
-  (await import("./editorial-commands.ts")).addEditorialCommands(program);
-  (await import("./transfer-commands.ts")).addTransferCommands(program);
-  (await import("./deploy-commands.ts")).addDeployCommands(program);
-  (await import("./simulate-commands.ts")).addSimulateCommands(program);
-  (await import("./mail-commands.ts")).addMailCommands(program);
-  (await import("./operation-commands.ts")).addOperationCommands(program);
+  const operations = await catalogue();
+  addDeskCommands(program);
+  addCorpusCommands(program, operations);
+  addEditorialCommands(program);
+  addTransferCommands(program);
+  addDeployCommands(program);
+  addSimulateCommands(program);
+  addMailCommands(program);
+  addOperationCommands(program, operations);
 }
 
-/** The `nightdesk` command. The registry takes a moment to load, so it is left out where `wanted` does without it. */
+/**
+ * The `nightdesk` command. Whatever this file imports, every command waits for, so an action imports its own code.
+ * The registry of operations is left out where `wanted` does without it.
+ */
 export async function buildProgram(wanted?: string): Promise<Command> {
   const program = new Command()
     .name("nightdesk")

@@ -15,3 +15,10 @@ export const askAtTerminal: Ask = async (question, { hidden = false } = {}) => {
   if (answer === undefined) throw new CommandError("Stopped.");
   return answer.trim();
 };
+
+/** Asks at a terminal. A script has asked for it by calling the command. */
+export async function confirmed(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return true;
+  using terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y/i.test(await terminal.question(`${question} [y/N] `));
+}

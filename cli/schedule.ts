@@ -1,24 +1,19 @@
-import { z } from "zod";
-import { SETTINGS_PATH, storedSettings } from "../core/desk/settings/settings.ts";
 import { after, DAY, localTime } from "../core/desk/time.ts";
 import { slotsBetween } from "../core/runs/slots.ts";
-import { tasksIn } from "../core/runs/tasks.ts";
-import { areas } from "../workers/areas.ts";
 import { CommandError, printJson, table } from "./output.ts";
-import { checkedProject } from "./project.ts";
+import { checkedTimetable, completedFiles } from "./project-folder.ts";
 
 const MAX_DAYS = 800;
-const isoTime = z.union([
-  z.iso.date(),
-  z.iso.datetime({ offset: true, local: true }),
-  z.iso.datetime({ offset: true, precision: -1 }),
-]);
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
 
 /** A time without an offset is UTC, like the output. */
 function timeOf(option: string, text: string): Date {
-  if (!isoTime.safeParse(text).success)
+  const [, day = "", clock, offset] = ISO_TIME.exec(text) ?? [];
+  const time = new Date(clock && !offset ? `${text}Z` : text);
+  // `Date` takes 30 February for 2 March.
+  if (!new Date(day).toJSON()?.startsWith(day) || Number.isNaN(time.getTime()))
     throw new CommandError(`--${option} ${text} is not an ISO time. Use 2027-03-28 or 2027-03-28T08:00:00Z.`);
-  return new Date(/T[\d:.]+$/.test(text) ? `${text}Z` : text);
+  return time;
 }
 
 /** Prints every due time from `from` up to, but not including, `to`. */
@@ -27,13 +22,10 @@ export async function printSchedule(options: { from?: string; to?: string; json?
   const to = options.to ? timeOf("to", options.to) : after(from, DAY);
   if (to < from || to > after(from, MAX_DAYS * DAY))
     throw new CommandError(`--to must be after --from, by at most ${MAX_DAYS} days.`);
-  const files = await checkedProject(process.cwd());
-  const { timeZone } = storedSettings("", files.find(({ path }) => path === SETTINGS_PATH)?.body ?? "");
-  const slots = tasksIn(areas, files)
+  const { timeZone, tasks } = await checkedTimetable(completedFiles(process.cwd()));
+  const slots = tasks
     .flatMap(({ name, schedule }) =>
-      schedule
-        ? slotsBetween(schedule, timeZone, after(from, -1), after(to, -1)).map((at) => ({ task: name, at }))
-        : [],
+      slotsBetween(schedule, timeZone, after(from, -1), after(to, -1)).map((at) => ({ task: name, at })),
     )
     .sort((a, b) => a.at.getTime() - b.at.getTime());
   if (options.json) for (const slot of slots) printJson(slot);

@@ -1,6 +1,6 @@
 import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { followAll } from "../cli/follow.ts";
 import { seed } from "../cli/main-job.ts";
 import { projectFiles } from "../cli/project.ts";
@@ -48,6 +48,19 @@ test("a broken playbook or setting is refused with file, line and cure, and noth
     stderr: expect.stringMatching(/^settings.yaml:3: money.dayHrad: .*spelling/),
   });
   expect(await readdir(dir)).toEqual(["settings.yaml"]);
+});
+
+test("--help, status and schedule load no library that only the engine needs", async () => {
+  const hook = `import { registerHooks } from "node:module";
+    registerHooks({ resolve(name, context, next) { console.error("loads", name); return next(name, context); } });`;
+  const dir = await folderWith({ "hook.mjs": hook });
+  for (const command of ["--help", "schedule"]) await nightdesk(dir, command);
+  vi.stubEnv("NODE_OPTIONS", `--import ${join(dir, "hook.mjs")}`);
+  const libraries = new Set<string>();
+  for (const command of ["--help", "status", "schedule"])
+    for (const [, name] of (await nightdesk(dir, command)).stderr.matchAll(/^loads ([@\w][^:\n]*)$/gm))
+      libraries.add(name);
+  expect([...libraries].sort()).toEqual(["commander", "croner"]);
 });
 
 test("schedule reads the folder's files, as Windows saves them, and gives UTC", async () => {

@@ -1,4 +1,4 @@
-import { CommandError, printable, printJson } from "../output.ts";
+import { CommandError, printLine } from "../output.ts";
 
 /** One line of `doctor` or `verify`. A failure's `detail` names cause and cure. */
 export interface Check {
@@ -21,8 +21,7 @@ export function judged(check: string, faults: (string | false | null | undefined
 export async function report(checks: AsyncIterable<Check>, json: boolean | undefined): Promise<void> {
   const failed: string[] = [];
   for await (const one of checks) {
-    if (json) printJson(one);
-    else console.log(printable(`${one.state.padEnd(8)} ${one.check.padEnd(15)} ${one.detail}`));
+    printLine({ json }, one, `${one.state.padEnd(8)} ${one.check.padEnd(15)} ${one.detail}`);
     if (one.state === "failed") failed.push(one.check);
   }
   if (failed.length > 0) throw new CommandError(`Failed: ${failed.join(", ")}.`, "CHECK_FAILED");

@@ -1,8 +1,8 @@
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { exportArticles } from "../../core/transfer/export.ts";
-import type { Client, ResultOf } from "../client.ts";
-import { CommandError } from "../output.ts";
+import { type Client, connect, type GlobalOptions, type ResultOf } from "../client.ts";
+import { CommandError, printLine } from "../output.ts";
 
 export interface ExportOptions {
   format: "markdown" | "html";
@@ -37,4 +37,13 @@ export async function* exportTo(
     }
     cursor = page.next;
   }
+}
+
+export async function exportAll(dir: string, options: GlobalOptions & ExportOptions): Promise<void> {
+  let articles = 0;
+  for await (const written of exportTo(await connect(options), dir, options)) {
+    articles++;
+    printLine(options, written, written.file);
+  }
+  console.error(articles > 0 ? `Exported ${articles} articles.` : "No article is live. --all exports the others too.");
 }

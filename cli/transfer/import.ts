@@ -1,7 +1,8 @@
+import { stat } from "node:fs/promises";
 import { isOnSite } from "../../core/publish/inventory.ts";
 import { type importPages, MAX_KNOWN_PAGES } from "../../core/transfer/import/operations.ts";
-import type { Client, ResultOf } from "../client.ts";
-import { CommandError } from "../output.ts";
+import { type Client, connect, type GlobalOptions, type ResultOf } from "../client.ts";
+import { CommandError, printLine } from "../output.ts";
 import { inParallel } from "./in-parallel.ts";
 import { type BlogOptions, postsIn } from "./markdown-blog.ts";
 
@@ -72,4 +73,29 @@ export async function importSite(
     });
     level = next;
   }
+}
+
+export async function importAll(source: string, options: GlobalOptions & BlogOptions): Promise<void> {
+  const states: Line["state"][] = [];
+  const report = (line: Line) => {
+    states.push(line.state);
+    printLine(options, line, [line.state.padEnd(11), line.url ?? line.file, line.note].filter(Boolean).join("  "));
+  };
+  const address = /^https?:\/\//.test(source) ? URL.parse(source) : null;
+  if (options.site && !URL.canParse(options.site))
+    throw new CommandError("--site must be an address such as https://blog.example.org", "INVALID_INPUT");
+  if (!address && !(await stat(source).catch(() => undefined))?.isDirectory())
+    throw new CommandError(
+      `${source} is neither a folder nor an address. For a paper, use: nightdesk import`,
+      "NOT_FOUND",
+    );
+  const client = await connect(options);
+  await (address ? importSite(client, address, options.site, report) : importBlog(client, source, options, report));
+  console.error(
+    [...Map.groupBy(states, String)].map(([state, some]) => `${some.length} ${state}`).join(", ") ||
+      "It lists no page.",
+  );
+  if (states.includes("unreachable"))
+    console.error("An unreachable page counts for duplicates, but cannot be linked to. Check --site and --pattern.");
+  if (states.includes("failed") || states.length === 0) process.exitCode = 1;
 }

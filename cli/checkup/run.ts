@@ -1,0 +1,41 @@
+import { resolveTxt } from "node:dns/promises";
+import { messageOf } from "../../core/desk/refusal.ts";
+import type { showStatus } from "../../core/runs/operations/status.ts";
+import { approve, Client, connect, type GlobalOptions, localServer, type ResultOf } from "../client.ts";
+import { CommandError, printable } from "../output.ts";
+import { report } from "./check.ts";
+import { doctor } from "./doctor.ts";
+import { type Proving, verify } from "./verify.ts";
+
+const fetchBriefly = (url: string, init?: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(30_000) });
+
+export async function examine({ dkimSelector, ...options }: GlobalOptions & { dkimSelector?: string }): Promise<void> {
+  const client = await connect(options);
+  const visit = (path: string) => fetchBriefly(client.url + path, { redirect: "manual" });
+  await report(
+    doctor(client, new Date(), options.server ? { visit, resolveTxt, dkimSelector } : undefined),
+    options.json,
+  );
+}
+
+export async function prove(options: GlobalOptions & { only?: string[] }): Promise<void> {
+  const client = await connect(options);
+  const { owner } = await client.call<ResultOf<typeof showStatus>>("status_show");
+  // At this machine the operator is the person, and the site lies on a port of its own.
+  const local = options.server ? undefined : await localServer(options.state);
+  const proving: Proving = {
+    client,
+    async needsPerson({ id, title }) {
+      if (local) await approve(new Client({ ...local, owner, asPerson: true }), id);
+      else
+        console.error(
+          printable(`Waiting for you to approve "${title}": ${client.url}/cockpit/${owner}/approvals/${id}`),
+        );
+    },
+    read: (url) =>
+      fetchBriefly(local ? local.siteUrl + new URL(url).pathname : url).catch((error: Error) => {
+        throw new CommandError(`${url} does not answer (${messageOf(error.cause ?? error)}). Check site.url.`);
+      }),
+  };
+  await report(verify(proving, options.only), options.json);
+}
