@@ -14,7 +14,7 @@ import { consumeMailEvents, receiveEmail } from "./mail.ts";
 export interface Assembly {
   handlers: Required<Pick<ExportedHandler<Env, WakeMessage>, "fetch" | "scheduled" | "queue" | "email">>;
   TaskGuard: new (ctx: DurableObjectState, env: Env) => Guard<Env> & { ports: Ports };
-  Watchdog: new (ctx: DurableObjectState, env: Env) => Dog<Env> & { ports: Ports };
+  Watchdog: new (ctx: DurableObjectState, env: Env) => Dog<Env> & { ports: Ports; peers: Dog<Env>["peers"] };
   /** An entry point of its own, which only a sandbox's outbound traffic is routed to. */
   Gateway: new (
     ctx: ExecutionContext,
@@ -41,6 +41,7 @@ export function assemble(wire: (env: Env) => Ports): Assembly {
     },
     Watchdog: class extends Dog<Env> {
       readonly ports = portsOf(this.env);
+      readonly peers = this.env.WATCHDOG;
     },
     Gateway: class extends WorkerEntrypoint<Env> {
       override async fetch(request: Request): Promise<Response> {

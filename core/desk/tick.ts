@@ -20,8 +20,8 @@ export async function tick(ports: Ports): Promise<void> {
   await advanceDue(ports);
 }
 
-/** Advances whatever is due, for every owner. One owner's fault holds up no other. */
-export async function advanceDue(ports: Ports): Promise<void> {
+/** Advances whatever is due, for every owner or for `only` one. One owner's fault holds up no other. */
+export async function advanceDue(ports: Ports, only?: string): Promise<void> {
   const sweeps = partsOf(ports.areas, "sweeps");
   for (let round = 0; round < ROUNDS; round++) {
     const due = await ownersDue(
@@ -29,7 +29,7 @@ export async function advanceDue(ports: Ports): Promise<void> {
       sweeps.map((sweep) => sweep.due),
       ports.now(),
     );
-    const owners = new Set(due.flat());
+    const owners = new Set(due.flat().filter((owner) => only === undefined || owner === only));
     if (owners.size === 0) return;
     const advance = async (owner: string) => {
       const report = (error: unknown) => logError("tick", error, { owner });

@@ -1,8 +1,10 @@
-import { eq } from "drizzle-orm";
+import { eq, like, type SQL } from "drizzle-orm";
 import { faults } from "../../d1/schema/watch.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { scrubbed } from "../desk/log.ts";
 import { clearIncident, escalate, type Incident } from "../governance/approvals/escalations.ts";
+import { IDLE, type Outcome } from "../runs/task.ts";
+import type { Chore } from "./watcher.ts";
 
 /** Something that a watcher finds broken. All of its words go into the alert. */
 export type Fault = Pick<Incident, "subject" | "title" | "cause" | "cure" | "actions">;
@@ -12,6 +14,11 @@ export type KnownFaults = Map<string, Date>;
 
 export async function knownFaults(desk: Desk): Promise<KnownFaults> {
   return new Map((await desk.store.all(faults)).map(({ subject, since }) => [subject, since]));
+}
+
+/** Holds while a fault is known whose subject starts so. */
+export function anyKnown(desk: Desk, prefix: string): SQL {
+  return desk.store.exists(faults, like(faults.subject, `${prefix}%`));
 }
 
 export function knownUnder(known: KnownFaults, prefix: string): string[] {
@@ -41,5 +48,14 @@ export function setFaults(desk: Desk, known: KnownFaults, prefix: string, found:
   ];
 }
 
-/** Looks at one part of the desk, and gives the writes that raise or clear its faults. */
-export type Check = (desk: Desk, known: KnownFaults) => Promise<Write>;
+/** Watches one part of the desk. */
+export interface Check extends Chore {
+  /** Gives the writes that raise or clear its faults. */
+  look(desk: Desk, known: KnownFaults): Promise<Write>;
+}
+
+/** Looking is not work, so these runs stay out of the audit log and are pruned, however long a fault lasts. */
+export async function watchOutcome(desk: Desk): Promise<Outcome> {
+  const subjects = [...(await knownFaults(desk)).keys()];
+  return subjects.length === 0 ? IDLE : { ...IDLE, summary: `Broken now: ${subjects.join(", ")}.` };
+}

@@ -17,6 +17,9 @@ export interface SessionGrant {
   items: string[];
 }
 
+/** Matches the runs whose last attempt, if they had one, did not reach a good end. Spelled out, so that its index applies. */
+export const CUT_OFF = sql`state in ('failed', 'stopped', 'queued')`;
+
 export const runs = sqliteTable(
   "runs",
   {
@@ -64,6 +67,7 @@ export const runs = sqliteTable(
     index("runs_state").on(t.ownerId, t.state),
     index("runs_state_task").on(t.ownerId, t.state, t.task),
     index("runs_started").on(t.ownerId, t.task, t.startedAt),
+    index("runs_cut_off").on(t.ownerId, t.startedAt).where(CUT_OFF),
     index("runs_subject").on(t.ownerId, t.subject).where(sql`subject is not null`),
     index("runs_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
   ],

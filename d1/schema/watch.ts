@@ -36,6 +36,8 @@ export const watches = sqliteTable(
     /** The ids of the work that had been woken and had not started, at `lookedAt`. */
     unstarted: text(JSON_TEXT).$type<string[]>().notNull().default([]),
     lookedAt: integer(TIME),
+    /** The mail sent until then has been searched for promises. */
+    mailReadUntil: integer(TIME),
   },
   (t) => [
     uniqueIndex("watches_owner").on(t.ownerId),

@@ -1,47 +1,68 @@
-import { and, eq, gt, isNotNull, isNull, lt, not } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull, lt, not, type SQL, sql } from "drizzle-orm";
 import { outboundMails } from "../../../d1/schema/mail.ts";
 import { runs } from "../../../d1/schema/runs.ts";
-import { type Commitment, commitments } from "../../../d1/schema/watch.ts";
+import { type Commitment, commitments, watches } from "../../../d1/schema/watch.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { idOf } from "../../desk/ids.ts";
 import { KILL_SWITCH, switchRefusal } from "../../desk/switches.ts";
 import { today } from "../../desk/tallies.ts";
-import { after, DAY, localTime, nextLocal } from "../../desk/time.ts";
+import { after, DAY, localTime, MINUTE, nextLocal } from "../../desk/time.ts";
 import type { Holding } from "../../directory/privacy.ts";
 import type { Overdue, WorklistSource } from "../../governance/worklist-source.ts";
-import { type Check, setFaults } from "../faults.ts";
+import { anyKnown, type Check, setFaults } from "../faults.ts";
 import { promisesIn } from "./promises.ts";
 
 const BY_THE_AGENT = ["reply", "outreach", "interview", "announcement"];
 /** An automatic reply or a follow-up is no sign that anything was done. */
 const FOLLOWING_THROUGH = ["manual", "interview", "announcement"];
-/** Mail is read again for this long, which makes good an outage of the watchers. */
+/** An outage of the watchers is made good this far back. */
 const LOOK_BACK_MS = 7 * DAY;
+/** A mail's row is written a moment after its time of sending was taken. */
+const OVERLAP_MS = MINUTE;
 const PROMISE = "promise:";
 
 export const IS_OPEN = isNull(commitments.evidence);
 
-/** Makes a row of each deadline that the agent's recent mails have named. */
-export async function recordPromises(desk: Desk): Promise<Write> {
+function unreadMail(desk: Desk): SQL | undefined {
   const { purpose, claimedAt, sentAt } = outboundMails;
-  const where = and(among(purpose, BY_THE_AGENT), gt(claimedAt, after(desk.now(), -LOOK_BACK_MS)), isNotNull(sentAt));
-  const rows = (await desk.store.all(outboundMails, { where })).flatMap(({ id, recipient, threadId, text, sentAt }) => {
-    const createdAt = sentAt ?? desk.now();
-    const promises = promisesIn(text, localTime(createdAt, desk.settings.timeZone).day);
-    return promises.map((promise, n) => ({ ...promise, id: idOf("cm", id, `${n}`), recipient, threadId, createdAt }));
-  });
-  // A mail that is erased between the reading and the writing must leave no sentence behind.
-  const mailIsGone = not(desk.store.exists(outboundMails, eq(outboundMails.threadId, commitments.threadId)));
-  const orphaned = and(
-    among(
-      commitments.id,
-      rows.map(({ id }) => id),
-    ),
-    mailIsGone,
+  const readUntil = desk.store.select(watches, watches.mailReadUntil);
+  return and(
+    among(purpose, BY_THE_AGENT),
+    gt(claimedAt, after(desk.now(), -LOOK_BACK_MS)),
+    gt(sentAt, sql`coalesce(${readUntil}, 0)`),
   );
-  return rows.length > 0 && [desk.store.insert(commitments, rows), desk.store.delete(commitments, orphaned)];
 }
+
+/** Makes a row of each deadline that the agent's mails have named since the last look. */
+export const recordPromises: Check = {
+  signs: (desk) => [desk.store.exists(outboundMails, unreadMail(desk))],
+  async look(desk) {
+    const { store, settings } = desk;
+    const mailReadUntil = after(desk.now(), -OVERLAP_MS);
+    const rows = (await store.all(outboundMails, { where: unreadMail(desk) })).flatMap(
+      ({ id, recipient, threadId, text, sentAt }) => {
+        const createdAt = sentAt ?? desk.now();
+        const promises = promisesIn(text, localTime(createdAt, settings.timeZone).day);
+        return promises.map((promise, n) => ({
+          ...promise,
+          id: idOf("cm", id, `${n}`),
+          recipient,
+          threadId,
+          createdAt,
+        }));
+      },
+    );
+    const ids = rows.map(({ id }) => id);
+    // A mail that is erased between the reading and the writing must leave no sentence behind.
+    const mailIsGone = not(store.exists(outboundMails, eq(outboundMails.threadId, commitments.threadId)));
+    return [
+      store.insert(commitments, rows),
+      store.delete(commitments, and(among(commitments.id, ids), mailIsGone)),
+      store.update(watches, { mailReadUntil }, undefined),
+    ];
+  },
+};
 
 function closeKept(desk: Desk): Write {
   const { store } = desk;
@@ -97,17 +118,20 @@ export const overduePromises: WorklistSource = {
 };
 
 /** Closes what there is evidence for, and raises what is overdue. A pause is reason enough to be late. */
-export const checkCommitments: Check = async (desk, known) => {
-  await desk.commit(closeKept(desk));
-  const late = await overduePromises.overdue(desk, 100);
-  const paused = late.length > 0 && (await switchRefusal(desk, [KILL_SWITCH]));
-  const found = late.map(({ id, title, cure }) => ({
-    subject: PROMISE + id,
-    title,
-    cause: "Nothing shows that it was kept. The cockpit's Commitments say who was promised what.",
-    cure,
-  }));
-  return setFaults(desk, known, PROMISE, paused ? found.filter(({ subject }) => known.has(subject)) : found);
+export const checkCommitments: Check = {
+  signs: (desk) => [desk.store.exists(commitments, IS_OPEN), anyKnown(desk, PROMISE)],
+  async look(desk, known) {
+    await desk.commit(closeKept(desk));
+    const late = await overduePromises.overdue(desk, 100);
+    const paused = late.length > 0 && (await switchRefusal(desk, [KILL_SWITCH]));
+    const found = late.map(({ id, title, cure }) => ({
+      subject: PROMISE + id,
+      title,
+      cause: "Nothing shows that it was kept. The cockpit's Commitments say who was promised what.",
+      cure,
+    }));
+    return setFaults(desk, known, PROMISE, paused ? found.filter(({ subject }) => known.has(subject)) : found);
+  },
 };
 
 export async function commitmentHolding(desk: Desk, address: string): Promise<Holding> {

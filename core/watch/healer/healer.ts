@@ -4,11 +4,12 @@ import { type Page, pages } from "../../../d1/schema/publish.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
-import { refusal } from "../../desk/refusal.ts";
+import { refusal, refused } from "../../desk/refusal.ts";
 import { KILL_SWITCH } from "../../desk/switches.ts";
-import { claimDaily } from "../../desk/tallies.ts";
+import { claimDaily, today } from "../../desk/tallies.ts";
 import { after, HOUR } from "../../desk/time.ts";
 import { ARTICLE } from "../../editorial/articles.ts";
+import { readArticle } from "../../editorial/format/article-file.ts";
 import { clearIncident } from "../../governance/approvals/escalations.ts";
 import { HEALER, PUBLISHER } from "../../publish/queue.ts";
 import { MAX_FAILURES } from "../../publish/selection.ts";
@@ -17,12 +18,11 @@ import { IDLE, type Task, taskSwitch } from "../../runs/task.ts";
 import { taskOf } from "../../runs/tasks.ts";
 import { type FailingPage, failingPages } from "../monitor/publishing.ts";
 import { CODE_LIMITS } from "../watcher.ts";
-import { knownMend } from "./mends.ts";
+import { hasLostImage, knownMend } from "./mends.ts";
 
 export const HEALER_SWITCH = "healer";
 const FIXER = "build-fixer";
 const LOOKED_AT = 20;
-/** Images are served from the bucket, so the loss of one fails no build and has to be looked for. */
 const NEWEST_LIVE = 5;
 
 /** Takes one of the day's fixes. */
@@ -77,6 +77,24 @@ async function retryGivenUp(desk: Desk, run: Run, failing: FailingPage[]): Promi
   return no?.message ?? "What the host had failed with is queued again.";
 }
 
+/** Images are served from the bucket, so the loss of one fails no build and has to be looked for. */
+async function withLostImage(desk: Desk): Promise<{ seq: number }[]> {
+  const where = and(eq(pages.state, "live"), eq(pages.kind, ARTICLE.kind));
+  const newest = await desk.store.all(pages, { where, orderBy: desc(pages.seq), limit: NEWEST_LIVE });
+  const lost = await Promise.all(
+    newest.map(async ({ content }) => {
+      const article = readArticle(content ?? "");
+      return !refused(article) && (await hasLostImage(desk, article));
+    }),
+  );
+  return newest.filter((_, n) => lost[n]);
+}
+
+/** For the canary, since the healer's own slots look only at pages that fail. */
+export async function callHealerForImages(desk: Desk): Promise<Write> {
+  return (await withLostImage(desk)).map(({ seq }) => queueRun(desk, HEALER, `image-${seq}-${today(desk)}`));
+}
+
 export const deployHealer: Task = {
   name: HEALER,
   summary:
@@ -85,17 +103,10 @@ export const deployHealer: Task = {
   limits: { ...CODE_LIMITS, runsPerHour: 240 },
   switches: async () => [KILL_SWITCH, HEALER_SWITCH, taskSwitch(HEALER)],
   async execute(desk, run) {
-    const newest = {
-      where: and(eq(pages.state, "live"), eq(pages.kind, ARTICLE.kind)),
-      orderBy: desc(pages.seq),
-      limit: NEWEST_LIVE,
-    };
-    const [failing, live] = await Promise.all([
-      failingPages(desk, LOOKED_AT),
-      desk.store.pick(pages, { seq: pages.seq }, newest),
-    ]);
+    const failing = await failingPages(desk, LOOKED_AT);
+    const imageless = run.trigger === "schedule" ? [] : await withLostImage(desk);
     const done: (string | undefined)[] = [];
-    for (const { seq } of [...failing, ...live]) done.push(await mend(desk, seq));
+    for (const { seq } of [...failing, ...imageless]) done.push(await mend(desk, seq));
     done.push(await retryGivenUp(desk, run, failing));
     const summary = done.filter(Boolean).join("\n");
     return summary ? { state: "done", summary } : IDLE;

@@ -46,9 +46,13 @@ async function withoutDeadLinks(desk: Desk, mending: Mending, siteUrl: string): 
   };
 }
 
+export async function hasLostImage(desk: Desk, { meta }: Article): Promise<boolean> {
+  return !!meta.image && !(await desk.files.has(imageKey(meta.image.id)));
+}
+
 async function withAnImage(desk: Desk, mending: Mending, row: ArticleRow): Promise<Mending> {
   const { meta, body } = mending.article;
-  if (!meta.image || (await desk.files.has(imageKey(meta.image.id)))) return mending;
+  if (!meta.image || !(await hasLostImage(desk, mending.article))) return mending;
   const cover = await storeCover(desk, row.id, meta.image.id, "Its image was missing from the bucket.");
   if (refused(cover)) return mending;
   return {

@@ -12,8 +12,18 @@ import { siteUrlOf } from "../../publish/inventory.ts";
 import { isServed } from "../../publish/live-check.ts";
 import { targetOf } from "../../publish/targets/target-of.ts";
 import type { Task } from "../../runs/task.ts";
-import { type Check, clearFault, knownFaults, knownUnder, noteFault, raiseFault } from "../faults.ts";
-import { watcher, watchOutcome } from "../watcher.ts";
+import {
+  anyKnown,
+  type Check,
+  clearFault,
+  knownFaults,
+  knownUnder,
+  noteFault,
+  raiseFault,
+  watchOutcome,
+} from "../faults.ts";
+import { callHealerForImages } from "../healer/healer.ts";
+import { watcher } from "../watcher.ts";
 import { worklistOf } from "../worklist/worklist.ts";
 import { checkQueues } from "./queues.ts";
 
@@ -23,27 +33,30 @@ const HUNG = "hung";
 const CATCH_UP_MS = 6 * HOUR;
 
 /** Fetches the newest article as a reader would. While releases are under way or failing, the verdict is the publisher's. */
-const checkServed: Check = async (desk, known) => {
-  const release = await desk.store.one(releases, undefined, desc(releases.seq));
-  const target = await targetOf(desk);
-  if (release?.state !== "live" || release.target !== target.kind) return undefined;
-  const newest = await desk.store.one(
-    pages,
-    and(eq(pages.state, "live"), eq(pages.kind, ARTICLE.kind)),
-    desc(pages.seq),
-  );
-  const served = await isServed(desk, target, release, newest ? [newest] : []);
-  if (served) return clearFault(desk, known, NOT_SERVED);
-  const overtaken = (await desk.store.one(releases, undefined, desc(releases.seq)))?.id !== release.id;
-  return (
-    !overtaken &&
-    raiseFault(desk, known, {
-      subject: NOT_SERVED,
-      title: "The site does not serve what was published",
-      cause: `${await siteUrlOf(desk)}${newest?.path ?? "/"} is missing, or is not of release ${release.number}.`,
-      cure: "Open the address. Check the domain's DNS, and whether somebody deployed over the site or rolled it back at the host.",
-    })
-  );
+export const checkServed: Check = {
+  signs: (desk) => [anyKnown(desk, NOT_SERVED)],
+  async look(desk, known) {
+    const release = await desk.store.one(releases, undefined, desc(releases.seq));
+    const target = await targetOf(desk);
+    if (release?.state !== "live" || release.target !== target.kind) return undefined;
+    const newest = await desk.store.one(
+      pages,
+      and(eq(pages.state, "live"), eq(pages.kind, ARTICLE.kind)),
+      desc(pages.seq),
+    );
+    const served = await isServed(desk, target, release, newest ? [newest] : []);
+    if (served) return clearFault(desk, known, NOT_SERVED);
+    const overtaken = (await desk.store.one(releases, undefined, desc(releases.seq)))?.id !== release.id;
+    return (
+      !overtaken &&
+      raiseFault(desk, known, {
+        subject: NOT_SERVED,
+        title: "The site does not serve what was published",
+        cause: `${await siteUrlOf(desk)}${newest?.path ?? "/"} is missing, or is not of release ${release.number}.`,
+        cure: "Open the address. Check the domain's DNS, and whether somebody deployed over the site or rolled it back at the host.",
+      })
+    );
+  },
 };
 
 async function isPaused(desk: Desk): Promise<boolean> {
@@ -52,38 +65,36 @@ async function isPaused(desk: Desk): Promise<boolean> {
 }
 
 /** One incident for all that has hung. Each item is remembered, so that it alerts once and hides no later one. */
-const checkHung: Check = async (desk, known) => {
-  const { hungAfterHours } = desk.settings.watch;
-  const hung = (await worklistOf(desk))
-    .filter(({ ageHours, alerted }) => ageHours >= hungAfterHours && !alerted)
-    .map((item) => ({ ...item, subject: `${HUNG}:${item.kind}:${item.id}` }));
-  const over = knownUnder(known, `${HUNG}:`).filter((subject) => !hung.some((item) => item.subject === subject));
-  const fresh = (await isPaused(desk)) ? [] : hung.filter(({ subject }) => !known.has(subject));
-  const [first] = fresh;
-  return [
-    over.length > 0 && desk.store.delete(faults, among(faults.subject, over)),
-    over.length > 0 && hung.length === 0 && clearIncident(desk, HUNG),
-    fresh.map(({ subject }) => noteFault(desk, subject)),
-    first &&
-      escalate(desk, {
-        subject: HUNG,
-        title: `Something has hung for over ${hungAfterHours} hours`,
-        cause: fresh
-          .slice(0, 10)
-          .map(({ title }) => title)
-          .join("\n"),
-        quotable: true,
-        cure: `${first.cure} The cockpit's Worklist has all that waits.`,
-      }),
-  ];
+export const checkHung: Check = {
+  signs: (desk) => [anyKnown(desk, `${HUNG}:`)],
+  async look(desk, known) {
+    const { hungAfterHours } = desk.settings.watch;
+    const hung = (await worklistOf(desk))
+      .filter(({ ageHours, alerted }) => ageHours >= hungAfterHours && !alerted)
+      .map((item) => ({ ...item, subject: `${HUNG}:${item.kind}:${item.id}` }));
+    const over = knownUnder(known, `${HUNG}:`).filter((subject) => !hung.some((item) => item.subject === subject));
+    const fresh = (await isPaused(desk)) ? [] : hung.filter(({ subject }) => !known.has(subject));
+    const [first] = fresh;
+    return [
+      over.length > 0 && desk.store.delete(faults, among(faults.subject, over)),
+      over.length > 0 && hung.length === 0 && clearIncident(desk, HUNG),
+      fresh.map(({ subject }) => noteFault(desk, subject)),
+      first &&
+        escalate(desk, {
+          subject: HUNG,
+          title: `Something has hung for over ${hungAfterHours} hours`,
+          cause: fresh
+            .slice(0, 10)
+            .map(({ title }) => title)
+            .join("\n"),
+          quotable: true,
+          cure: `${first.cure} The cockpit's Worklist has all that waits.`,
+        }),
+    ];
+  },
 };
 
-/** What the canary has found need not wait six hours to be seen to be over. */
-export const recheckCanary: Check = async (desk, known) => [
-  known.has(NOT_SERVED) && (await checkServed(desk, known)),
-  knownUnder(known, `${HUNG}:`).length > 0 && (await checkHung(desk, known)),
-];
-
+/** It looks without waiting for a sign. What it has found, each patrol then looks at again. */
 export const canary: Task = watcher({
   name: "canary",
   summary:
@@ -91,7 +102,8 @@ export const canary: Task = watcher({
   schedule: "30 */6 * * *",
   async execute(desk) {
     const known = await knownFaults(desk);
-    for (const check of [checkQueues, checkServed, checkHung]) await desk.commit(await check(desk, known));
+    for (const check of [checkQueues, checkServed, checkHung]) await desk.commit(await check.look(desk, known));
+    await desk.commit(await callHealerForImages(desk));
     return watchOutcome(desk);
   },
 });

@@ -1,7 +1,8 @@
 import type { Desk } from "../../desk/desk.ts";
-import { checkCommitments } from "../commitments/commitments.ts";
+import { checkCommitments, recordPromises } from "../commitments/commitments.ts";
 import { type Check, knownFaults } from "../faults.ts";
-import { recheckCanary } from "./canary.ts";
+import { dueAmong } from "../watcher.ts";
+import { checkHung, checkServed } from "./canary.ts";
 import { checkDeadlines, checkEffects, checkRunOutages } from "./outages.ts";
 import { checkPublishing } from "./publishing.ts";
 import { checkDeadLetters, checkQueues } from "./queues.ts";
@@ -13,14 +14,19 @@ const CHECKS: Check[] = [
   checkDeadlines,
   checkEffects,
   checkPublishing,
+  recordPromises,
   checkCommitments,
-  recheckCanary,
+  checkServed,
+  checkHung,
 ];
 
-/** Runs every check once. One that throws does not keep the others from their alerts. */
-export async function patrol(desk: Desk): Promise<void> {
+/** Runs every check that shows a sign, and says whether one did. One that throws does not keep the others from their alerts. */
+export async function patrol(desk: Desk, more: Check[] = []): Promise<boolean> {
+  const due = await dueAmong(desk, [...more, ...CHECKS]);
+  if (due.length === 0) return false;
   const known = await knownFaults(desk);
-  const results = await Promise.allSettled(CHECKS.map(async (check) => desk.commit(await check(desk, known))));
+  const results = await Promise.allSettled(due.map(async (check) => desk.commit(await check.look(desk, known))));
   const broken = results.find((result) => result.status === "rejected");
   if (broken) throw broken.reason;
+  return true;
 }

@@ -5,7 +5,7 @@ import type { Desk } from "../../desk/desk.ts";
 import { after, MINUTE } from "../../desk/time.ts";
 import { outageOf } from "../../governance/approvals/escalations.ts";
 import { RELEASE_FAILED } from "../../publish/queue.ts";
-import { type Check, clearFault, raiseFault } from "../faults.ts";
+import { anyKnown, type Check, clearFault, raiseFault } from "../faults.ts";
 
 export const PUBLISHING_DOWN = outageOf(RELEASE_FAILED);
 
@@ -15,29 +15,34 @@ const SLOW_MS = 10 * MINUTE;
 
 export type FailingPage = Omit<Page, "content">;
 
-/** The pages that a release has failed with, and that have not gone live or been replaced since. Oldest first. */
+/** Matches the pages that a release has failed with, and that have not gone live or been replaced since. */
+export const FAILING = and(among(pages.state, ["queued", "failed"]), gt(pages.failures, 0));
+
+/** Oldest first. */
 export function failingPages(desk: Desk, limit: number): Promise<FailingPage[]> {
   const { content: _content, ...fields } = getTableColumns(pages);
-  const where = and(among(pages.state, ["queued", "failed"]), gt(pages.failures, 0));
-  return desk.store.pick(pages, fields, { where, orderBy: pages.seq, limit });
+  return desk.store.pick(pages, fields, { where: FAILING, orderBy: pages.seq, limit });
 }
 
 /** One incident however many pages are held up, and well before the publisher gives any of them up. */
-export const checkPublishing: Check = async (desk, known) => {
-  const failing = await failingPages(desk, 200);
-  const last = failing[0] && (await desk.store.one(releases, ne(releases.state, "open"), desc(releases.seq)));
-  const trying = failing.filter(({ state }) => state === "queued");
-  if (!last || (last.state === "live" && trying.length === 0)) return clearFault(desk, known, PUBLISHING_DOWN);
-  const wasSlow = last.state === "failed" && last.endedAt !== null && last.endedAt >= after(last.createdAt, SLOW_MS);
-  const page = trying.find(({ failures }) => wasSlow || failures >= FAILURES);
-  return (
-    page &&
-    raiseFault(desk, known, {
-      subject: PUBLISHING_DOWN,
-      title: "Releases fail, so the site is not being updated",
-      cause: `${page.path}: ${page.reason?.replaceAll('"', "'")}`,
-      cure: "Read the release's log in the cockpit, under Releases, and mend the cause. Then try again: nightdesk release retry",
-      actions: [{ label: "Try again", operation: "release_retry", input: {} }],
-    })
-  );
+export const checkPublishing: Check = {
+  signs: (desk) => [desk.store.exists(pages, FAILING), anyKnown(desk, PUBLISHING_DOWN)],
+  async look(desk, known) {
+    const failing = await failingPages(desk, 200);
+    const last = failing[0] && (await desk.store.one(releases, ne(releases.state, "open"), desc(releases.seq)));
+    const trying = failing.filter(({ state }) => state === "queued");
+    if (!last || (last.state === "live" && trying.length === 0)) return clearFault(desk, known, PUBLISHING_DOWN);
+    const wasSlow = last.state === "failed" && last.endedAt !== null && last.endedAt >= after(last.createdAt, SLOW_MS);
+    const page = trying.find(({ failures }) => wasSlow || failures >= FAILURES);
+    return (
+      page &&
+      raiseFault(desk, known, {
+        subject: PUBLISHING_DOWN,
+        title: "Releases fail, so the site is not being updated",
+        cause: `${page.path}: ${page.reason?.replaceAll('"', "'")}`,
+        cure: "Read the release's log in the cockpit, under Releases, and mend the cause. Then try again: nightdesk release retry",
+        actions: [{ label: "Try again", operation: "release_retry", input: {} }],
+      })
+    );
+  },
 };

@@ -1,18 +1,27 @@
-import { lte } from "drizzle-orm";
+import { lt, lte, not, sql } from "drizzle-orm";
 import { allOwners } from "../../../d1/deployment.ts";
+import { owners } from "../../../d1/schema/desk.ts";
 import { watches } from "../../../d1/schema/watch.ts";
-import { type Desk, onlyIf, openDesk, type Write } from "../../desk/desk.ts";
+import { type Desk, onlyIf, openDesk } from "../../desk/desk.ts";
 import { logError } from "../../desk/log.ts";
 import type { Sweep } from "../../desk/parts.ts";
 import type { Ports } from "../../desk/ports.ts";
-import { advanceDue, ticksHaveStopped } from "../../desk/tick.ts";
+import { advanceDue, TICK_OVERDUE_MS, ticksHaveStopped } from "../../desk/tick.ts";
 import { after, MINUTE, SECOND } from "../../desk/time.ts";
 import { ownerOf } from "../../governance/owners.ts";
 import { MONITOR } from "../../publish/queue.ts";
-import type { Task } from "../../runs/task.ts";
-import { recordPromises } from "../commitments/commitments.ts";
-import { clearFault, type Fault, knownFaults, raiseFault, setFaults } from "../faults.ts";
-import { watcher, watchOutcome } from "../watcher.ts";
+import { IDLE, type Task } from "../../runs/task.ts";
+import {
+  anyKnown,
+  type Check,
+  clearFault,
+  type Fault,
+  knownFaults,
+  raiseFault,
+  setFaults,
+  watchOutcome,
+} from "../faults.ts";
+import { watcher } from "../watcher.ts";
 import { patrol } from "./patrol.ts";
 
 declare module "../../desk/ports.ts" {
@@ -54,30 +63,44 @@ async function sendHeartbeat({ config, fetch }: Ports): Promise<void> {
 
 const alarmDueAt = (desk: Desk) => after(desk.now(), RING_MS + GRACE_MS);
 
-async function ringFor(desk: Desk): Promise<void> {
-  const [known, owner] = await Promise.all([knownFaults(desk), ownerOf(desk)]);
-  const set = { rangAt: desk.now(), dueAt: alarmDueAt(desk), late: false };
-  await desk.commit(
-    desk.store.insert(watches, set, { key: [], set }),
+/** Only the alarm can tell that the cron has stopped, and that it rings again itself. */
+const checkClocks: Check = {
+  signs(desk) {
+    const lastTick = sql`coalesce(${owners.lastTickAt}, ${owners.createdAt})`;
+    const stopped = desk.store.exists(owners, lt(lastTick, desk.now().getTime() - TICK_OVERDUE_MS));
+    return [stopped, anyKnown(desk, CRON_DEAD.subject), anyKnown(desk, ALARM_DEAD.subject)];
+  },
+  look: async (desk, known) => [
     clearFault(desk, known, ALARM_DEAD.subject),
-    setFaults(desk, known, CRON_DEAD.subject, ticksHaveStopped(owner, desk.now()) ? [CRON_DEAD] : []),
-  );
-  await patrol(desk);
+    setFaults(desk, known, CRON_DEAD.subject, ticksHaveStopped(await ownerOf(desk), desk.now()) ? [CRON_DEAD] : []),
+  ],
+};
+
+/** One owner's share of a ring. After a check it does a tick's work, so that alerts go out even if cron and queues are dead. */
+export async function ringFor(ports: Ports, owner: string): Promise<void> {
+  const desk = await openDesk(ports, owner);
+  const set = { rangAt: desk.now(), dueAt: alarmDueAt(desk), late: false };
+  await desk.commit(desk.store.insert(watches, set, { key: [], set }));
+  let looked = true;
+  try {
+    looked = await patrol(desk, [checkClocks]);
+  } finally {
+    if (looked) await advanceDue(ports, owner);
+  }
 }
 
-/** One ring of the alarm. It ends by doing a tick's work, so that its alerts go out even if cron and queues are dead. */
-export async function ring(ports: Ports): Promise<void> {
-  let complete = true;
-  for (const owner of await allOwners(ports.db)) {
-    await openDesk(ports, owner)
-      .then(ringFor)
-      .catch((error: unknown) => {
-        complete = false;
+/** One ring of the alarm. `handOver` has `ringFor` done in an invocation of its own, since each may make only 1,000 queries. */
+export async function ring(ports: Ports, handOver: (owner: string) => Promise<void>): Promise<void> {
+  const served = (owner: string) =>
+    handOver(owner).then(
+      () => true,
+      (error: unknown) => {
         logError("watchdog", error, { owner });
-      });
-  }
-  await advanceDue(ports);
-  if (complete) await sendHeartbeat(ports);
+        return false;
+      },
+    );
+  const results = await Promise.all((await allOwners(ports.db)).map(served));
+  if (results.every(Boolean)) await sendHeartbeat(ports);
 }
 
 /** The cron's watch on the alarm. Late once is forgiven, since the tick sets a lost alarm again. After that the cron stands in. */
@@ -98,18 +121,15 @@ export const alarmSweep: Sweep = {
 };
 
 /** Gives the cron something to wait for, should the alarm never ring at all. */
-function expectAlarm(desk: Desk): Write {
-  return desk.store.insert(watches, { dueAt: alarmDueAt(desk) });
-}
+const expectAlarm: Check = {
+  signs: (desk) => [not(desk.store.exists(watches))],
+  look: async (desk) => desk.store.insert(watches, { dueAt: alarmDueAt(desk) }),
+};
 
 export const fireMonitor: Task = watcher({
   name: MONITOR,
   summary:
     "Checks that due work starts and that nothing keeps failing. The watchdog's alarm does the same every 5 minutes.",
   schedule: "*/15 * * * *",
-  async execute(desk) {
-    await desk.commit(expectAlarm(desk), await recordPromises(desk));
-    await patrol(desk);
-    return watchOutcome(desk);
-  },
+  execute: async (desk) => ((await patrol(desk, [expectAlarm])) ? watchOutcome(desk) : IDLE),
 });

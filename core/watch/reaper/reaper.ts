@@ -1,60 +1,82 @@
-import { and, desc, eq, isNull, lt, lte } from "drizzle-orm";
+import { and, desc, eq, gt, isNull, lt, lte, not } from "drizzle-orm";
+import { tallies } from "../../../d1/schema/desk.ts";
 import { charges } from "../../../d1/schema/model.ts";
-import { type Run, runs } from "../../../d1/schema/runs.ts";
-import { among } from "../../../d1/store.ts";
+import { CUT_OFF, runs } from "../../../d1/schema/runs.ts";
 import { SYSTEM } from "../../desk/actor.ts";
 import type { Desk } from "../../desk/desk.ts";
-import { addTo, today, usedOf } from "../../desk/tallies.ts";
+import { addTo, today } from "../../desk/tallies.ts";
 import { after, MINUTE } from "../../desk/time.ts";
 import { interrupt } from "../../runs/conclude.ts";
 import { reasonToEnd } from "../../runs/lease.ts";
 import { boxId, IDLE, type Task } from "../../runs/task.ts";
-import { watcher } from "../watcher.ts";
+import { type Chore, dueAmong, watcher } from "../watcher.ts";
 import { prune } from "./prune.ts";
 
 /** Longer than any run may last. */
 const STALE_MS = 30 * MINUTE;
-const BATCH = 100;
+/** The longest run, and then two passes. */
+const ORPHAN_MS = 45 * MINUTE;
+const BATCH = 50;
+const PRUNED = "pruned";
 
-async function endExpired(desk: Desk): Promise<number> {
-  const where = and(eq(runs.state, "running"), lte(runs.deadline, desk.now()));
-  const expired = await desk.store.all(runs, { where, limit: BATCH });
-  for (const run of expired) {
-    const reason = await reasonToEnd(desk, run);
-    if (reason) await interrupt(desk.as(SYSTEM), run, reason);
-  }
-  return expired.length;
+interface Reaping extends Chore {
+  /** Says what it has done, unless that is nothing worth a record. */
+  reap: (desk: Desk) => Promise<string | undefined>;
 }
+
+const counted = (what: string, count: number) => (count > 0 ? `${what}: ${count}.` : undefined);
+
+const expired = (desk: Desk) => and(eq(runs.state, "running"), lte(runs.deadline, desk.now()));
+const justCutOff = (desk: Desk) => and(CUT_OFF, gt(runs.startedAt, after(desk.now(), -ORPHAN_MS)));
+const stale = (desk: Desk) => and(isNull(charges.settled), lt(charges.createdAt, after(desk.now(), -STALE_MS)));
+
+const endLeases: Reaping = {
+  signs: (desk) => [desk.store.exists(runs, expired(desk))],
+  async reap(desk) {
+    const found = await desk.store.all(runs, { where: expired(desk), limit: BATCH });
+    for (const run of found) {
+      const reason = await reasonToEnd(desk, run);
+      if (reason) await interrupt(desk.as(SYSTEM), run, reason);
+    }
+    return counted("Leases ended", found.length);
+  },
+};
 
 /** A crash between ending a run and destroying its sandbox leaves an orphan. Destroying one twice does no harm. */
-async function destroyOrphans(desk: Desk, own: Run): Promise<void> {
-  const earlier = and(eq(runs.task, own.task), among(runs.state, ["idle", "done"]));
-  const since = (await desk.store.one(runs, earlier, desc(runs.seq)))?.startedAt ?? new Date(0);
-  for (const state of ["failed", "stopped", "queued"] as const) {
-    const recent = await desk.store.all(runs, { where: eq(runs.state, state), orderBy: desc(runs.seq), limit: BATCH });
-    const cutOff = recent.filter(
-      ({ startedAt, endedAt }) => startedAt && (endedAt ?? after(startedAt, STALE_MS)) >= since,
-    );
-    await Promise.all(cutOff.map((run) => desk.ports.boxes.destroy(boxId(desk, run))));
-  }
-}
+const destroyOrphans: Reaping = {
+  signs: (desk) => [desk.store.exists(runs, justCutOff(desk))],
+  async reap(desk) {
+    const found = await desk.store.all(runs, {
+      where: justCutOff(desk),
+      orderBy: desc(runs.startedAt),
+      limit: 4 * BATCH,
+    });
+    await Promise.all(found.map((run) => desk.ports.boxes.destroy(boxId(desk, run))));
+    return undefined;
+  },
+};
 
 /** The tallies hold a reservation already, so settling it as spent moves no money. */
-async function settleStale(desk: Desk): Promise<number> {
-  const where = and(isNull(charges.settled), lt(charges.createdAt, after(desk.now(), -STALE_MS)));
-  const stale = await desk.store.count(charges, where);
-  if (stale > 0) await desk.commit(desk.store.update(charges, { settled: charges.reserved }, where));
-  return stale;
-}
+const settleReservations: Reaping = {
+  signs: (desk) => [desk.store.exists(charges, stale(desk))],
+  async reap(desk) {
+    const count = await desk.store.count(charges, stale(desk));
+    await desk.commit(desk.store.update(charges, { settled: charges.reserved }, stale(desk)));
+    return counted("Reservations settled as spent", count);
+  },
+};
 
 /** Pruning reads finished rows, so it stops for the day once it has found nothing more. */
-async function pruneDaily(desk: Desk, run: Run): Promise<number> {
-  const finished = { name: "pruned", period: today(desk) };
-  if (run.trigger === "schedule" && (await usedOf(desk, finished)) > 0) return 0;
-  const pruned = await prune(desk);
-  if (pruned === 0) await desk.commit(addTo(desk, finished, 1));
-  return pruned;
-}
+const pruneDaily: Reaping = {
+  signs: (desk) => [not(desk.store.exists(tallies, and(eq(tallies.period, today(desk)), eq(tallies.name, PRUNED))))],
+  async reap(desk) {
+    const pruned = await prune(desk);
+    if (pruned === 0) await desk.commit(addTo(desk, { name: PRUNED, period: today(desk) }, 1));
+    return counted("Rows and files pruned", pruned);
+  },
+};
+
+const REAPINGS = [endLeases, destroyOrphans, settleReservations, pruneDaily];
 
 export const sessionReaper: Task = watcher({
   name: "session-reaper",
@@ -62,11 +84,10 @@ export const sessionReaper: Task = watcher({
     "Ends expired leases, destroys orphaned sandboxes, settles stale reservations and prunes by the retention settings.",
   schedule: "*/15 * * * *",
   async execute(desk, run) {
-    const ended = await endExpired(desk);
-    await destroyOrphans(desk, run);
-    const settled = await settleStale(desk);
-    const pruned = await pruneDaily(desk, run);
-    const summary = `Leases ended: ${ended}. Reservations settled as spent: ${settled}. Rows and files pruned: ${pruned}.`;
-    return ended + settled + pruned === 0 ? IDLE : { state: "done", summary };
+    const done: (string | undefined)[] = [];
+    for (const { reap } of run.trigger === "schedule" ? await dueAmong(desk, REAPINGS) : REAPINGS)
+      done.push(await reap(desk));
+    const summary = done.filter(Boolean).join(" ");
+    return summary ? { state: "done", summary } : IDLE;
   },
 });
