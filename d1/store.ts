@@ -106,6 +106,11 @@ export class Store {
     return sql`(select ${value} from ${table} where ${this.#own(table, where)})`;
   }
 
+  /** A subquery for a value of the newest matching row. */
+  newest(table: OwnedTable, value: SQLiteColumn, where?: SQL): SQL {
+    return sql`(select ${value} from ${table} where ${this.#own(table, where)} order by ${desc(table.seq)} limit 1)`;
+  }
+
   exists(table: OwnedTable, where?: SQL): SQL {
     return sql`exists ${this.select(table, sql`1`, where)}`;
   }

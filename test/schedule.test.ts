@@ -47,6 +47,22 @@ test("a task without work, or switched off, starts no sandbox and says why", asy
   expect(desk.outside.model.calls).toEqual([]);
 });
 
+test("a slot that shows no sign of work ends in the tick, and a changed setting is such a sign", async () => {
+  const desk = await startDesk();
+  await desk.advance({ minutes: 10 });
+  await desk.stack.control({ queuesDown: true });
+  const nextSlotOf = async (task: string) => {
+    await desk.moveClock({ minutes: 30 });
+    await desk.stack.tick();
+    return (await desk.list("run_list", { task }))[0];
+  };
+  for (const task of ["publisher", "proposals-processor"])
+    expect(await nextSlotOf(task)).toMatchObject({ state: "idle", code: "NO_WORK", attempt: 0 });
+
+  await desk.edit("settings.yaml", (body) => `${body}\n# A comment\n`);
+  expect(await nextSlotOf("publisher")).toMatchObject({ state: "queued" });
+});
+
 test("a run whose queue message is lost is woken again by the tick", async () => {
   const desk = await startDesk({ documents: daily });
   await desk.stack.control({ queuesDown: true });

@@ -55,13 +55,14 @@ async function workOn(desk: Desk, row: Interview, work: StageWork, ask: Ask): Pr
     : { state: "done", summary: made?.summary ?? "Withdrawn, since its contact gets no mail any more." };
 }
 
+const WORTH_RETRYING = and(
+  among(interviews.stage, Object.keys(TASKS)),
+  isNotNull(interviews.stuck),
+  lt(interviews.retries, MAX_RETRIES),
+);
+
 async function retryStuck(desk: Desk): Promise<Outcome> {
-  const where = and(
-    among(interviews.stage, Object.keys(TASKS)),
-    isNotNull(interviews.stuck),
-    lt(interviews.retries, MAX_RETRIES),
-  );
-  const stuck = await desk.store.all(interviews, { where, limit: RETRY_BATCH });
+  const stuck = await desk.store.all(interviews, { where: WORTH_RETRYING, limit: RETRY_BATCH });
   for (const row of stuck) {
     const moves = move(desk, row, "resumed", { retries: row.retries + 1 });
     if (!refused(moves)) await desk.commit(moves);
@@ -81,5 +82,6 @@ export const interviewRoutine: Routine = {
   name: "interview-stages",
   summary: "Each interview whose wishes, questions or text are due. A scheduled run starts stuck stages again.",
   reach: "private",
+  signs: (desk) => [desk.store.exists(interviews, WORTH_RETRYING)],
   run,
 };

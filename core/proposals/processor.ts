@@ -13,7 +13,7 @@ import { raise } from "../governance/approvals/approval.ts";
 import { HOPELESS_CODES } from "../model/ask.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import type { Ask, Routine } from "../runs/playbooks/routine.ts";
-import { queueRun } from "../runs/queue-run.ts";
+import { inHand, queueRun } from "../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../runs/task.ts";
 import { type Plan, plan, proposalApproval } from "./plan.ts";
 import { findProposal, moveProposal } from "./proposals.ts";
@@ -136,15 +136,11 @@ async function processOne(desk: Desk, run: Run, id: string, ask: Ask): Promise<O
   return { state: "done", summary: `Read ${id} as a ${read.decision}.` };
 }
 
+const leftBehind = (desk: Desk) => and(eq(proposals.state, "new"), not(inHand(desk, proposals.id)));
+
 /** Gives each proposal whose run has failed a new one. */
 async function takeUpLeft(desk: Desk, run: Run): Promise<Outcome> {
-  const { store } = desk;
-  const inHand = store.exists(runs, and(eq(runs.subject, proposals.id), among(runs.state, ["queued", "running"])));
-  const left = await store.pick(
-    proposals,
-    { id: proposals.id },
-    { where: and(eq(proposals.state, "new"), not(inHand)), limit: SWEEP_BATCH },
-  );
+  const left = await desk.store.pick(proposals, { id: proposals.id }, { where: leftBehind(desk), limit: SWEEP_BATCH });
   if (left.length === 0) return IDLE;
   const writes = left.map(({ id }) => queueRun(desk, run.task, `${id}-${run.seq}`, { subject: id }));
   return { state: "done", summary: `Proposals taken up again: ${left.length}.`, writes };
@@ -154,5 +150,6 @@ async function takeUpLeft(desk: Desk, run: Run): Promise<Outcome> {
 export const proposalsRoutine: Routine = {
   name: "new-proposals",
   summary: "Each proposal that has come through the public form.",
+  signs: (desk) => [desk.store.exists(proposals, leftBehind(desk))],
   run: (desk, run, ask) => (run.subject ? processOne(desk, run, run.subject, ask) : takeUpLeft(desk, run)),
 };

@@ -1,10 +1,13 @@
-import { and, desc, eq, not } from "drizzle-orm";
+import { and, desc, eq, gte, ne, not, type SQL, sql } from "drizzle-orm";
+import { audit } from "../../d1/schema/desk.ts";
 import { outbox } from "../../d1/schema/outbox.ts";
 import { type Page, pages, releases } from "../../d1/schema/publish.ts";
+import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
 import type { Desk } from "../desk/desk.ts";
+import { MINUTE } from "../desk/time.ts";
 import { siteOf, siteUrlOf } from "./inventory.ts";
-import { kindOf, TAKEDOWN } from "./queue.ts";
+import { kindOf, PUBLISHER, TAKEDOWN } from "./queue.ts";
 import { liveRelease, sinceLastLive } from "./releases.ts";
 import { MAX_FAILURES, nextItems } from "./selection.ts";
 import { deployId } from "./targets/deploy.ts";
@@ -58,6 +61,17 @@ async function displaced(desk: Desk, target: Target): Promise<boolean> {
 /** Whether a release is called for although no page is due. */
 export async function outOfStep(desk: Desk, target: Target): Promise<boolean> {
   return target.wholeSite ? (await settingsChanged(desk)) || displaced(desk, target) : leftBehind(desk, target);
+}
+
+/** The site's settings and facts change only by something that the audit log records. */
+export function signsOfRelease({ store }: Desk): SQL[] {
+  const lastLook = store.newest(runs, runs.startedAt, and(eq(runs.task, PUBLISHER), eq(runs.state, "idle")));
+  return [
+    store.exists(pages, eq(pages.state, "queued")),
+    ne(store.newest(releases, releases.state), "live"),
+    // An entry is written a moment after its time was taken.
+    gte(store.newest(audit, audit.at), sql`coalesce(${lastLook} - ${MINUTE}, 0)`),
+  ];
 }
 
 /** Somebody's own site has no place for a directory or a report, so such pages leave the queue without going live. */

@@ -13,7 +13,7 @@ import { IDLE, type Outcome, type Task, taskSwitch } from "../runs/task.ts";
 import { BUILD_MINUTES } from "./build.ts";
 import { siteOf } from "./inventory.ts";
 import { isServed } from "./live-check.ts";
-import { dropUnportable, dueItems, honourTombstones, outOfStep } from "./plan.ts";
+import { dropUnportable, dueItems, honourTombstones, outOfStep, signsOfRelease } from "./plan.ts";
 import { HEALER, MONITOR, PUBLISHER, RELEASE_FAILED } from "./queue.ts";
 import { endRelease, itemsOf, markLive, openRelease, startRelease } from "./releases.ts";
 import { type Failure, hostFailure, MAX_FAILURES, setbacks } from "./selection.ts";
@@ -121,6 +121,7 @@ export const publisher: Task = {
   summary: "Sends a release to the site, right after anything is queued.",
   schedule: "*/15 * * * *",
   limits: { minutes: BUILD_MINUTES, runsPerHour: 120, concurrency: 1, cost: 0 },
+  signs: signsOfRelease,
   async switches(desk) {
     const takedown = await desk.store.count(pages, and(eq(pages.state, "queued"), eq(pages.takedown, true)));
     return takedown > 0 ? [] : [KILL_SWITCH, taskSwitch(PUBLISHER)];

@@ -1,5 +1,7 @@
+import { and, eq, type SQL } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { type Run, runs } from "../../d1/schema/runs.ts";
-import type { NewRow } from "../../d1/store.ts";
+import { among, type NewRow } from "../../d1/store.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { after, MINUTE } from "../desk/time.ts";
 
@@ -39,4 +41,9 @@ export function queueRun(
 /** For a run that ends with work left over. */
 export function queueFollowUp(desk: Desk, run: Run): Write {
   return queueRun(desk, run.task, `after-${run.seq}`);
+}
+
+/** Holds if a run about this subject is queued or running. */
+export function inHand(desk: Desk, subject: SQLiteColumn): SQL {
+  return desk.store.exists(runs, and(eq(runs.subject, subject), among(runs.state, ["queued", "running"])));
 }

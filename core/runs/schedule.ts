@@ -1,57 +1,76 @@
 import { and, eq } from "drizzle-orm";
 import { owners } from "../../d1/schema/desk.ts";
 import { runs } from "../../d1/schema/runs.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
+import { among, type NewRow } from "../../d1/store.ts";
+import { type Desk, onlyIf } from "../desk/desk.ts";
 import type { Sweep } from "../desk/parts.ts";
+import { dueAmong } from "../desk/signs.ts";
 import { after, DAY } from "../desk/time.ts";
 import { ownerOf } from "../governance/owners.ts";
 import { queuedRun } from "./queue-run.ts";
 import { nextSlot, slotsBetween } from "./slots.ts";
+import { IDLE, type Task } from "./task.ts";
 import { tasksOf } from "./tasks.ts";
 
 /** A long outage is put on record this much at a time. */
 const STRIDE_MS = DAY;
 
-function slotRuns(desk: Desk, task: string, schedule: string, from: Date, to: Date, now: Date): Write {
-  const slots = slotsBetween(schedule, desk.settings.timeZone, from, to);
-  if (slots.length === 0) return undefined;
-  const overtaken = (nextSlot(schedule, desk.settings.timeZone, to)?.getTime() ?? Infinity) <= now.getTime();
-  const missed = {
-    state: "missed",
-    code: "MISSED",
-    summary: "The next slot came before it could start.",
-    dueAt: null,
-    endedAt: now,
-  } as const;
-  const rows = slots.map((at, n) => ({
-    ...queuedRun(desk, { id: `${task}:${at.toISOString().slice(0, 16)}Z`, task, trigger: "schedule", at }),
-    ...((overtaken || n < slots.length - 1) && missed),
-  }));
-  const waiting = and(eq(runs.task, task), eq(runs.state, "queued"), eq(runs.trigger, "schedule"));
-  return [desk.store.update(runs, missed, waiting), desk.store.insert(runs, rows), { to: "task", task }];
+const MISSED = { state: "missed", code: "MISSED", summary: "The next slot came before it could start." } as const;
+
+/** The slots of one task that have come, and the one after them. */
+interface Slots {
+  task: Task;
+  come: Date[];
+  next: number;
 }
 
-/** Gives every slot that has come its row. Of a task's overdue slots only the last one runs. */
+/** The tasks that can tell from the database that they have nothing to do. */
+async function withoutWork(desk: Desk, tasks: Task[]): Promise<Set<string>> {
+  const chores = tasks.flatMap(({ name, signs }) => (signs ? [{ name, signs }] : []));
+  const due = await dueAmong(desk, chores);
+  return new Set(chores.filter((chore) => !due.includes(chore)).map(({ name }) => name));
+}
+
+/** Of a task's overdue slots only the last one runs, and that only if the task may have work. */
+function slotRuns(desk: Desk, { task: { name }, come, next }: Slots, idle: boolean): NewRow<typeof runs>[] {
+  const now = desk.now();
+  const ended = { dueAt: null, endedAt: now };
+  return come.map((at, n) => {
+    const id = `${name}:${at.toISOString().slice(0, 16)}Z`;
+    const run = queuedRun(desk, { id, task: name, trigger: "schedule", at });
+    if (n < come.length - 1 || next <= now.getTime()) return { ...run, ...ended, ...MISSED };
+    return idle ? { ...run, ...ended, ...IDLE, startedAt: now } : run;
+  });
+}
+
+/** Gives every slot that has come its row. A slot with nothing to do ends here, without a message or a lease. */
 export const scheduleSweep: Sweep = {
   due: owners.dueAt,
   async advance(desk) {
+    const { store, settings } = desk;
     const now = desk.now();
     const [owner, tasks] = await Promise.all([ownerOf(desk), tasksOf(desk)]);
     const from = owner.scheduledUntil;
     if (from > now) return;
     const to = new Date(Math.min(now.getTime(), after(from, STRIDE_MS).getTime()));
-    const scheduled = tasks.flatMap(({ name, schedule }) => (schedule ? [{ name, schedule }] : []));
-    const upcoming = scheduled.flatMap(
-      ({ schedule }) => nextSlot(schedule, desk.settings.timeZone, to)?.getTime() ?? [],
-    );
+    const scheduled = tasks.flatMap((task): Slots[] => {
+      if (!task.schedule) return [];
+      const come = slotsBetween(task.schedule, settings.timeZone, from, to);
+      return [{ task, come, next: nextSlot(task.schedule, settings.timeZone, to)?.getTime() ?? Infinity }];
+    });
+    const due = scheduled.filter(({ come }) => come.length > 0);
+    const dueTasks = due.map(({ task }) => task);
+    const idle = await withoutWork(desk, dueTasks);
+    const rows = due.flatMap((slots) => slotRuns(desk, slots, idle.has(slots.task.name)));
+    const names = dueTasks.map(({ name }) => name);
+    const overtaken = and(eq(runs.state, "queued"), among(runs.task, names), eq(runs.trigger, "schedule"));
+    const dueAt = new Date(Math.min(after(to, DAY).getTime(), ...scheduled.map(({ next }) => next)));
     await desk.commit(
-      onlyIf(desk.store.exists(owners, eq(owners.scheduledUntil, from)), "TAKEN", "Another tick came first."),
-      desk.store.update(
-        owners,
-        { scheduledUntil: to, dueAt: new Date(Math.min(after(to, DAY).getTime(), ...upcoming)) },
-        undefined,
-      ),
-      scheduled.map(({ name, schedule }) => slotRuns(desk, name, schedule, from, to, now)),
+      onlyIf(store.exists(owners, eq(owners.scheduledUntil, from)), "TAKEN", "Another tick came first."),
+      store.update(owners, { scheduledUntil: to, dueAt }, undefined),
+      store.update(runs, { ...MISSED, dueAt: null, endedAt: now }, overtaken),
+      store.insert(runs, rows),
+      rows.map(({ task, state }) => state === "queued" && { to: "task", task }),
     );
   },
 };

@@ -9,14 +9,24 @@ export function isSchedule(expression: string): boolean {
   }
 }
 
-/** The due times after `from`. A time that the spring change skips comes just after it; one that the autumn change doubles comes once. */
-export function* slotsAfter(schedule: string, timeZone: string, from: Date): Generator<Date, undefined> {
-  const cron = new Cron(schedule, { timezone: timeZone });
-  for (let slot = cron.nextRun(from); slot; slot = cron.nextRun(slot)) yield slot;
+const MAX_REMEMBERED = 1000;
+/** Working out a slot is slow, and every tick asks again for every task and owner. */
+const remembered = new Map<string, { from: Date; slot: Date }>();
+
+/** The first due time after `from`. One that the spring change skips comes just after it; one that the autumn change doubles comes once. */
+export function nextSlot(schedule: string, timeZone: string, from: Date): Date | undefined {
+  const key = `${timeZone} ${schedule}`;
+  const known = remembered.get(key);
+  if (known && known.from <= from && from < known.slot) return known.slot;
+  const slot = new Cron(schedule, { timezone: timeZone }).nextRun(from) ?? undefined;
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  if (slot) remembered.set(key, { from, slot });
+  return slot;
 }
 
-export function nextSlot(schedule: string, timeZone: string, from: Date): Date | undefined {
-  return slotsAfter(schedule, timeZone, from).next().value;
+/** The due times after `from`, without end. */
+export function* slotsAfter(schedule: string, timeZone: string, from: Date): Generator<Date, undefined> {
+  for (let slot = nextSlot(schedule, timeZone, from); slot; slot = nextSlot(schedule, timeZone, slot)) yield slot;
 }
 
 /** The due times in `(from, to]`. */

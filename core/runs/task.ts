@@ -1,5 +1,6 @@
 import type { Run } from "../../d1/schema/runs.ts";
 import type { Desk, Write } from "../desk/desk.ts";
+import type { Chore } from "../desk/signs.ts";
 import { after, HOUR } from "../desk/time.ts";
 import { TRANSIENT_CODES } from "../model/ask.ts";
 import { BUDGET_CODES } from "../model/meter.ts";
@@ -18,7 +19,8 @@ export type Outcome = { summary: string; code?: string; writes?: Write } & (
   | { state: "later"; until: Date }
 );
 
-export interface Task {
+/** With `signs`, a slot that shows none ends in the tick. A run for an event, or by hand, always starts. */
+export interface Task extends Partial<Chore> {
   name: string;
   summary: string;
   /** A cron expression in the owner's time zone. */
@@ -36,7 +38,7 @@ declare module "../desk/parts.ts" {
   }
 }
 
-export const IDLE: Outcome = { state: "idle", code: "NO_WORK", summary: "Nothing to do." };
+export const IDLE = { state: "idle", code: "NO_WORK", summary: "Nothing to do." } as const satisfies Outcome;
 
 /** The outcome of a run whose call was refused. A spent budget holds the run; anything else fails it. */
 export function refusedOutcome(

@@ -8,7 +8,7 @@ import type { Task } from "./task.ts";
 /** The code tasks, and one task for each playbook among these documents. */
 export function tasksIn(areas: Area[], documents: { path: string; body: string }[]): Task[] {
   const playbooks = documents.filter(({ path }) => path.startsWith("playbooks/"));
-  return [...playbooks.map((document) => playbookTask(storedPlaybook(document))), ...partsOf(areas, "tasks")];
+  return [...playbooks.map((document) => playbookTask(areas, storedPlaybook(document))), ...partsOf(areas, "tasks")];
 }
 
 export async function tasksOf(desk: Desk): Promise<Task[]> {
@@ -18,5 +18,5 @@ export async function tasksOf(desk: Desk): Promise<Task[]> {
 export async function taskOf(desk: Desk, name: string): Promise<Task | undefined> {
   const code = desk.parts("tasks").find((task) => task.name === name);
   const document = code ? undefined : await currentDocument(desk, playbookPath(name));
-  return document ? playbookTask(storedPlaybook(document)) : code;
+  return document ? playbookTask(desk.ports.areas, storedPlaybook(document)) : code;
 }

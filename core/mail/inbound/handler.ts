@@ -9,7 +9,7 @@ import { contactIdOf, findProfile } from "../../directory/contacts.ts";
 import { addressHash, suppress, suppressionOf } from "../../directory/suppression.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
-import { queueRun } from "../../runs/queue-run.ts";
+import { inHand, queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
 import { profileFacts, publicFacts, textsIn } from "../known.ts";
 import { proposeMail } from "../outbound/drafts.ts";
@@ -118,13 +118,11 @@ async function handle(desk: Desk, run: Run, id: string, ask: Ask): Promise<Outco
   return no ? refusedOutcome(desk, no, true) : { state: "done", summary: `Read ${id} as ${read.class}.` };
 }
 
+const leftUnread = (desk: Desk) => and(eq(inboundMails.state, "waiting"), not(inHand(desk, inboundMails.id)));
+
 /** Gives each waiting mail whose run has failed a new one. */
 async function sweep(desk: Desk, run: Run): Promise<Outcome> {
-  const hasRun = desk.store.exists(
-    runs,
-    and(eq(runs.subject, inboundMails.id), among(runs.state, ["queued", "running"])),
-  );
-  const where = and(eq(inboundMails.state, "waiting"), not(hasRun));
+  const where = leftUnread(desk);
   const left = await desk.store.pick(inboundMails, { id: inboundMails.id }, { where, limit: SWEEP_BATCH });
   if (left.length === 0) return IDLE;
   const writes = left.map(({ id }) => queueRun(desk, run.task, `${id}-${run.seq}`, { subject: id }));
@@ -136,5 +134,6 @@ export const inboundRoutine: Routine = {
   name: "inbound-mail",
   summary: "Each mail that a person has sent us.",
   reach: "private",
+  signs: (desk) => [desk.store.exists(inboundMails, leftUnread(desk))],
   run: (desk, run, ask) => (run.subject ? handle(desk, run, run.subject, ask) : sweep(desk, run)),
 };

@@ -1,4 +1,4 @@
-import type { Desk } from "../../desk/desk.ts";
+import { type Area, partsOf } from "../../desk/parts.ts";
 import { KILL_SWITCH, MODEL_SWITCH } from "../../desk/switches.ts";
 import { type Task, taskSwitch } from "../task.ts";
 import type { Playbook } from "./playbook.ts";
@@ -6,23 +6,24 @@ import { runRoutine } from "./routine.ts";
 import { runSession } from "./session.ts";
 
 /** A playbook as a task: a session in a fresh sandbox if its work is a probe, or asks from the Worker if it is a routine. */
-export function playbookTask(playbook: Playbook): Task {
+export function playbookTask(areas: Area[], playbook: Playbook): Task {
   const { name, summary, schedule, limits, work } = playbook;
-  const probeIn = (desk: Desk) => desk.parts("probes").find((probe) => probe.name === work);
-  const routineIn = (desk: Desk) => desk.parts("routines").find((routine) => routine.name === work);
+  const probe = partsOf(areas, "probes").find((one) => one.name === work);
+  const routine = partsOf(areas, "routines").find((one) => one.name === work);
+  const { signs, switches = [] } = probe ?? routine ?? {};
   return {
     name,
     summary,
     schedule,
     limits,
-    switches: async (desk) => [
+    signs,
+    switches: async () => [
       KILL_SWITCH,
-      ...(routineIn(desk)?.modelOptional ? [] : [MODEL_SWITCH]),
+      ...(routine?.modelOptional ? [] : [MODEL_SWITCH]),
       taskSwitch(name),
-      ...((probeIn(desk) ?? routineIn(desk))?.switches ?? []),
+      ...switches,
     ],
     async execute(desk, run, signal) {
-      const [probe, routine] = [probeIn(desk), routineIn(desk)];
       if (probe) return runSession(desk, run, playbook, probe);
       if (routine) return runRoutine(desk, run, playbook, routine, signal);
       return { state: "failed", code: "NO_SUCH_WORK", summary: `${work} is not a kind of work. Edit the playbook.` };

@@ -1,6 +1,7 @@
 import type { Run } from "../../../d1/schema/runs.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import type { Operation } from "../../desk/operation.ts";
+import type { Chore } from "../../desk/signs.ts";
 
 export interface Work {
   /** Goes into the session's first message. */
@@ -10,7 +11,7 @@ export interface Work {
 }
 
 /** What a playbook's `work` can name. */
-export interface WorkKind {
+export interface WorkKind extends Partial<Chore> {
   name: string;
   summary: string;
   reach?: Operation["reach"];
