@@ -2,9 +2,9 @@ import { eq, like, type SQL } from "drizzle-orm";
 import { faults } from "../../d1/schema/watch.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { scrubbed } from "../desk/log.ts";
+import type { Chore } from "../desk/signs.ts";
 import { clearIncident, escalate, type Incident } from "../governance/approvals/escalations.ts";
 import { IDLE, type Outcome } from "../runs/task.ts";
-import type { Chore } from "./watcher.ts";
 
 /** Something that a watcher finds broken. All of its words go into the alert. */
 export type Fault = Pick<Incident, "subject" | "title" | "cause" | "cure" | "actions">;

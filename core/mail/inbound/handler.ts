@@ -1,7 +1,6 @@
 import { and, eq, not } from "drizzle-orm";
 import { type InboundMail, inboundMails, type Thread } from "../../../d1/schema/mail.ts";
-import { type Run, runs } from "../../../d1/schema/runs.ts";
-import { among } from "../../../d1/store.ts";
+import type { Run } from "../../../d1/schema/runs.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { claimDaily } from "../../desk/tallies.ts";

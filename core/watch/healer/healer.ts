@@ -16,7 +16,7 @@ import { MAX_FAILURES } from "../../publish/selection.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Task, taskSwitch } from "../../runs/task.ts";
 import { taskOf } from "../../runs/tasks.ts";
-import { type FailingPage, failingPages } from "../monitor/publishing.ts";
+import { FAILING, type FailingPage, failingPages } from "../monitor/publishing.ts";
 import { CODE_LIMITS } from "../watcher.ts";
 import { hasLostImage, knownMend } from "./mends.ts";
 
@@ -102,6 +102,7 @@ export const deployHealer: Task = {
   schedule: "*/30 * * * *",
   limits: { ...CODE_LIMITS, runsPerHour: 240 },
   switches: async () => [KILL_SWITCH, HEALER_SWITCH, taskSwitch(HEALER)],
+  signs: (desk) => [desk.store.exists(pages, FAILING)],
   async execute(desk, run) {
     const failing = await failingPages(desk, LOOKED_AT);
     const imageless = run.trigger === "schedule" ? [] : await withLostImage(desk);

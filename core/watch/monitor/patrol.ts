@@ -1,7 +1,7 @@
 import type { Desk } from "../../desk/desk.ts";
+import { dueAmong } from "../../desk/signs.ts";
 import { checkCommitments, recordPromises } from "../commitments/commitments.ts";
 import { type Check, knownFaults } from "../faults.ts";
-import { dueAmong } from "../watcher.ts";
 import { checkHung, checkServed } from "./canary.ts";
 import { checkDeadlines, checkEffects, checkRunOutages } from "./outages.ts";
 import { checkPublishing } from "./publishing.ts";

@@ -4,12 +4,13 @@ import { charges } from "../../../d1/schema/model.ts";
 import { CUT_OFF, runs } from "../../../d1/schema/runs.ts";
 import { SYSTEM } from "../../desk/actor.ts";
 import type { Desk } from "../../desk/desk.ts";
+import { type Chore, dueAmong } from "../../desk/signs.ts";
 import { addTo, today } from "../../desk/tallies.ts";
 import { after, MINUTE } from "../../desk/time.ts";
 import { interrupt } from "../../runs/conclude.ts";
 import { reasonToEnd } from "../../runs/lease.ts";
 import { boxId, IDLE, type Task } from "../../runs/task.ts";
-import { type Chore, dueAmong, watcher } from "../watcher.ts";
+import { watcher } from "../watcher.ts";
 import { prune } from "./prune.ts";
 
 /** Longer than any run may last. */
@@ -83,6 +84,7 @@ export const sessionReaper: Task = watcher({
   summary:
     "Ends expired leases, destroys orphaned sandboxes, settles stale reservations and prunes by the retention settings.",
   schedule: "*/15 * * * *",
+  signs: (desk) => REAPINGS.flatMap(({ signs }) => signs(desk)),
   async execute(desk, run) {
     const done: (string | undefined)[] = [];
     for (const { reap } of run.trigger === "schedule" ? await dueAmong(desk, REAPINGS) : REAPINGS)
