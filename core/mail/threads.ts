@@ -22,7 +22,7 @@ export function findThread(desk: Desk, id: string | null | undefined): Promise<T
   return desk.store.one(threads, eq(threads.id, id ?? ""));
 }
 
-export interface ContactMail extends Pick<NewMail, "key" | "subject" | "text" | "references"> {
+export interface ContactMail extends Pick<NewMail, "key" | "subject" | "text" | "references" | "askedFor"> {
   purpose: "interview" | "announcement";
   /** The id of the interview or article. Mails to one contact about one matter share a thread. */
   matter: string;

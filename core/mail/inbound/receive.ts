@@ -3,7 +3,7 @@ import { type InboundMail, inboundMails } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
 import { rawMailKey } from "../../../r2-assets/mail-keys.ts";
 import { signedFilePath } from "../../../r2-assets/signed-urls.ts";
-import { type Desk, onlyIf } from "../../desk/desk.ts";
+import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { hashOf } from "../../desk/ids.ts";
 import { logError } from "../../desk/log.ts";
 import type { Sweep } from "../../desk/parts.ts";
@@ -15,6 +15,13 @@ import { sortMail } from "./sort.ts";
 export interface Envelope {
   from: string | null;
   to: string;
+}
+
+declare module "../../desk/parts.ts" {
+  interface Parts {
+    /** What must be written before anybody can read a mail that has arrived, whatever it holds. */
+    beforeMailIsStored: (desk: Desk) => Write;
+  }
 }
 
 /** Parsing takes a multiple of this in memory. A process that dies of it must not be the one that owes the sender an answer. */
@@ -29,6 +36,7 @@ export async function receiveMail(desk: Desk, raw: Uint8Array, envelope: Envelop
   const envelopeTo = envelope.to.toLowerCase();
   const id = `in_${hashOf(`${desk.owner} ${envelopeTo} ${hashOf(raw)}`).slice(0, 24)}`;
   if (await findInbound(desk, id)) return;
+  await desk.commit(desk.parts("beforeMailIsStored").map((writes) => writes(desk)));
   await desk.files.put(rawMailKey(id), raw, "message/rfc822");
   const times = {
     receivedAt: now,

@@ -42,7 +42,7 @@ async function reasonToDrop(desk: Desk, { mail, thread, contact }: Matter): Prom
     return mail.recipient === settings.operator ? undefined : "The operator's address has changed.";
   const suppressed = await suppressionOf(desk, mail.recipient);
   if (suppressed) return `The address is suppressed (${suppressed}).`;
-  if (thread?.takenOver && mail.purpose !== "manual") return "A person has taken this thread over.";
+  if (thread?.takenOver && mail.purpose !== "manual" && !mail.askedFor) return "A person has taken this thread over.";
   if (mail.purpose === "announcement" && !mail.approved && !(contact && basisIsAllowed(contact, outreach)))
     return "They have not consented, and no person has approved this mail.";
   if (mail.purpose !== "outreach") return undefined;
@@ -121,7 +121,7 @@ export async function gate(desk: Desk, mail: OutboundMail): Promise<Verdict> {
   const unready = transport === "smtp" && writesFirst ? await smtpRefusal(desk, account) : undefined;
   if (unready) return waitUntil(after(now, 15 * MINUTE), unready.message);
 
-  const opening = openingFor(mail.purpose, now, settings);
+  const opening = mail.askedFor ? now : openingFor(mail.purpose, now, settings);
   const { day, clock } = localTime(opening, settings.timeZone);
   if (opening > now) return waitUntil(opening, `It waits for its window, which opens on ${day} at ${clock}.`);
 

@@ -22,6 +22,7 @@ export type NewMail = Pick<OutboundMail, "purpose" | "threadId" | "recipient" | 
   /** The same key never gives a second mail. */
   key: string;
   references?: string[];
+  askedFor?: boolean;
 };
 
 /** Signed, so that a bounce which names it shows that its writer had the mail. */
