@@ -30,6 +30,13 @@ import { checkStep, pinnedManifest } from "./check.ts";
 import { end, move } from "./restore-state.ts";
 import { type Step, stagedFor, step } from "./step.ts";
 
+declare module "../../desk/parts.ts" {
+  interface Parts {
+    /** Written together with a backup's rows: what has happened since the backup and must still hold. */
+    afterRestore: (desk: Desk) => Write | Promise<Write>;
+  }
+}
+
 const FILES_PER_STEP = 20;
 const HELD_PER_STEP = 100;
 
@@ -89,6 +96,7 @@ async function swapStep(desk: Desk, run: Run, restore: Restore): Promise<Step> {
     desk.store.delete(stagedRows, stagedFor(restore.id)),
     desk.store.delete(sourceIndex, undefined),
     standStill(desk, run),
+    await Promise.all(desk.parts("afterRestore").map(async (writes) => writes(desk))),
     setSwitch(desk, KILL_SWITCH, false, `The backup of ${listed.takenAt} was restored.`),
     requeueLivePages(desk.owner, desk.now()),
     reschedule(desk),
