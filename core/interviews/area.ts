@@ -1,6 +1,7 @@
 import type { Area } from "../desk/parts.ts";
 import { interviewListeners } from "./answers/listeners.ts";
 import { interviewFigures, stalledInterviews } from "./figures.ts";
+import { disarmAllLinks, disarmSentLinks } from "./links.ts";
 import { listBacklinks } from "./mentions/backlinks.ts";
 import { mentionNotifier } from "./mentions/notifier.ts";
 import {
@@ -16,6 +17,7 @@ import { logoApproval } from "./pictures.ts";
 import { interviewRoutine } from "./pipeline.ts";
 import { interviewResearchProbe, submitNotes } from "./stages/research.ts";
 import { interviewSweep } from "./watch.ts";
+import { keepWithdrawn } from "./withdrawal.ts";
 
 export const interviewsArea: Area = {
   operations: [
@@ -34,6 +36,8 @@ export const interviewsArea: Area = {
   sweeps: [interviewSweep],
   approvalKinds: [logoApproval],
   replyListeners: interviewListeners,
+  beforeMailIsStored: [disarmSentLinks],
+  afterRestore: [keepWithdrawn, disarmAllLinks],
   personalData: [interviewHolding],
   publicFigures: interviewFigures,
   worklistSources: [stalledInterviews],

@@ -7,6 +7,8 @@ import { letter, type Wording, wordingFor } from "./wording.ts";
 export const numbered = (questions: Question[]): string =>
   questions.map(({ text }, n) => `${n + 1}. ${text}`).join("\n\n");
 
+export const mailKey = ({ id }: Interview, occasion: string): string => `${id}:${occasion}`;
+
 /** Queues a mail in the interview's thread, in the language and form that were wished. Each `occasion` gives one at most. */
 export function writeTo(
   desk: Desk,
@@ -14,6 +16,7 @@ export function writeTo(
   contact: Profile,
   occasion: string,
   body: (words: Wording) => string,
+  { askedFor = false } = {},
 ): Write {
   const words = wordingFor(row.wishes);
   const { name } = desk.settings.site;
@@ -21,11 +24,12 @@ export function writeTo(
     desk,
     { email: contact.email, language: row.wishes.language },
     {
-      key: `${row.id}:${occasion}`,
+      key: mailKey(row, occasion),
       purpose: "interview",
       matter: row.id,
       subject: words.subject(name),
       text: letter(words, contact.person, name, body(words)),
+      askedFor,
     },
   );
 }

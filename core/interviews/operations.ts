@@ -12,10 +12,10 @@ import { contactIdOf, findProfile } from "../directory/contacts.ts";
 import { suppressionOf } from "../directory/suppression.ts";
 import { basisIsAllowed } from "../mail/outreach/policy.ts";
 import { addWritings, MAX_WRITTEN } from "./answers/writings.ts";
-import { amend, begin, findInterview, lastInterviewOf, move, usualWishes } from "./interviews.ts";
-import { writeTo } from "./letters.ts";
+import { begin, findInterview, lastInterviewOf, move, usualWishes } from "./interviews.ts";
+import { sendAnotherLink } from "./links.ts";
 import { isOver } from "./transition.ts";
-import { reachableContact, withdraw } from "./withdrawal.ts";
+import { withdraw } from "./withdrawal.ts";
 
 const summary = z.object({
   id: z.string(),
@@ -149,23 +149,15 @@ export const answerInterview = operation({
     ),
 });
 
-async function sendNewLink(desk: Desk, row: Interview): Promise<Write | Refusal> {
-  if (desk.actor.kind !== "person") return needsPerson(desk, `interviews/${row.id}`);
-  const contact = await reachableContact(desk, row);
-  if (!contact) return refusal("SUPPRESSED", "This address gets no mail.");
-  const { linkDays } = desk.settings.interviews;
-  return [
-    amend(desk, row, { step: row.step + 1 }),
-    writeTo(desk, row, contact, `review-${row.step}`, (words) => words.review(linkDays)),
-  ];
-}
-
 function resume(desk: Desk, row: Interview): Promise<Write | Refusal> | Write | Refusal {
-  if (row.stage === "review") return sendNewLink(desk, row);
+  const hasNotAgreed = row.stage === "accepted" && row.silence === "resting";
+  if ((row.stage === "review" || hasNotAgreed) && desk.actor.kind !== "person")
+    return needsPerson(desk, `interviews/${row.id}`);
+  if (row.stage === "review") return sendAnotherLink(desk, row);
   if (row.stage === "asked") return addWritings(desk, row, "answers", [], { complete: true });
   if (!row.stuck && row.silence !== "resting")
     return refusal("NOT_STUCK", `It neither rests nor is stuck. Its stage is ${row.stage}.`);
-  return move(desk, row, row.stage === "accepted" && !row.stuck ? "passed" : "resumed");
+  return move(desk, row, hasNotAgreed ? "passed" : "resumed");
 }
 
 export const resumeInterview = operation({

@@ -19,19 +19,16 @@ const FRAMINGS: Record<Kind, Framing> = {
 };
 
 export type Pictures = Partial<Record<Kind, Uint8Array>>;
+export type PictureIds = Pick<Interview, Kind>;
 
 const keysOf = (id: string | null) => (id === null ? [] : HERO_WIDTHS.map((width) => imageKey(id, width)));
 
-export function pictureKeys(row: Pick<Interview, Kind>): string[] {
+export function pictureKeys(row: PictureIds): string[] {
   return KINDS.flatMap((kind) => keysOf(row[kind]));
 }
 
 /** Stores what was sent, and gives the interview's pictures as they are then. If one is refused, none is kept. */
-export async function storePictures(
-  desk: Desk,
-  row: Interview,
-  sent: Pictures,
-): Promise<Pick<Interview, Kind> | Refusal> {
+export async function storePictures(desk: Desk, row: Interview, sent: Pictures): Promise<PictureIds | Refusal> {
   const ids = { portrait: row.portrait, logo: row.logo };
   for (const kind of KINDS) {
     const bytes = sent[kind];
@@ -48,11 +45,7 @@ export async function storePictures(
 }
 
 /** Deletes the pictures of `old` that `kept` does not have. */
-export async function forgetPictures(
-  desk: Desk,
-  old: Pick<Interview, Kind>,
-  kept: Pick<Interview, Kind>,
-): Promise<void> {
+export async function forgetPictures(desk: Desk, old: PictureIds, kept: PictureIds): Promise<void> {
   const doomed = pictureKeys(old).filter((key) => !pictureKeys(kept).includes(key));
   if (doomed.length > 0) await desk.files.delete(doomed);
 }

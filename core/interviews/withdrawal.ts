@@ -1,7 +1,8 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, ne, sql } from "drizzle-orm";
 import { sources } from "../../d1/schema/corpus.ts";
 import { articles, assignments, checks, images, revisions } from "../../d1/schema/editorial.ts";
-import type { Interview } from "../../d1/schema/interviews.ts";
+import { type Interview, interviews } from "../../d1/schema/interviews.ts";
+import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { type Refusal, refused } from "../desk/refusal.ts";
@@ -22,6 +23,13 @@ const WITHDRAWAL_TOMBSTONE = "interview-withdrawn";
 /** It holds even where a restored backup has the interview under way. */
 export function wasWithdrawn(desk: Desk, row: Interview): Promise<boolean> {
   return desk.tombstones.has(WITHDRAWAL_TOMBSTONE, row.id);
+}
+
+/** A backup may hold interviews that were withdrawn since. Their words go at once, and the next tick withdraws them again. */
+export async function keepWithdrawn(desk: Desk): Promise<Write> {
+  const withdrawn = among(interviews.id, await desk.tombstones.list(WITHDRAWAL_TOMBSTONE));
+  const emptied = { writings: [], text: null, dueAt: desk.now() };
+  return desk.store.update(interviews, emptied, and(withdrawn, ne(interviews.stage, "withdrawn")));
 }
 
 /** Undefined if they have withdrawn, have opted out, cannot be reached or were deleted. */

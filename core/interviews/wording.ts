@@ -16,6 +16,9 @@ const ENGLISH = {
   review: (days: number) =>
     "Thank you for your answers. On this page you can read the text, correct it, add a portrait and a logo, and confirm it:\n\n" +
     `${PERSONAL_LINK}\n\nThe link is for you alone and works for ${days} days. Nothing appears until you confirm.`,
+  freshLink:
+    `To make sure that it is you, please confirm your interview through this fresh link:\n\n${PERSONAL_LINK}\n\n` +
+    "If you did not ask for it, you need do nothing. Nothing appears until you confirm.",
   remindOfQuestions: (list: string) =>
     `In case it got lost, here is what we asked:\n\n${list}\n\nThere is no hurry, and we will not remind you again.`,
   remindOfText: `Your interview is ready for you to read:\n\n${PERSONAL_LINK}\n\nThere is no hurry, and we will not remind you again.`,
@@ -52,6 +55,10 @@ function german(informal: boolean): typeof ENGLISH {
       `Danke für ${say("Ihre", "deine")} Antworten. Hier ${say("können Sie", "kannst du")} den Text lesen, korrigieren, ` +
       `um ein Porträt und ein Logo ergänzen und bestätigen:\n\n${PERSONAL_LINK}\n\n` +
       `Der Link ist persönlich und gilt ${days} Tage. Ohne ${say("Ihre", "deine")} Bestätigung erscheint nichts.`,
+    freshLink:
+      `Damit niemand anders für ${say("Sie", "dich")} entscheidet: Bitte ${say("bestätigen Sie Ihr", "bestätige dein")} Interview ` +
+      `über diesen neuen Link.\n\n${PERSONAL_LINK}\n\nFalls ${say("Sie", "du")} ihn nicht angefordert ${say("haben", "hast")}, ` +
+      "ist nichts zu tun. Ohne Bestätigung erscheint nichts.",
     remindOfQuestions: (list) => `Falls es untergegangen ist, hier noch einmal unsere Fragen:\n\n${list}\n\n${noHurry}`,
     remindOfText: `${say("Ihr", "Dein")} Interview liegt zum Lesen bereit:\n\n${PERSONAL_LINK}\n\n${noHurry}`,
     live: (url) => `${say("Ihr", "Dein")} Interview ist online. Danke fürs Mitmachen.\n\n${url}`,

@@ -6,6 +6,7 @@ import { type Desk, type Write } from "../desk/desk.ts";
 import { idOf } from "../desk/ids.ts";
 import { type Refusal, refusal } from "../desk/refusal.ts";
 import { claimDaily, today } from "../desk/tallies.ts";
+import { withoutPersonalUrls } from "../mail/signing.ts";
 import { queueRun } from "../runs/queue-run.ts";
 import { PROPOSAL_FORM } from "./form.ts";
 import { PROPOSALS_PROCESSOR } from "./proposals.ts";
@@ -14,7 +15,7 @@ import { checkTurnstile } from "./turnstile.ts";
 const { minText, maxText, maxUrl, trap } = PROPOSAL_FORM;
 
 // A browser counts a line end as one character and sends two.
-const typed = z.string().overwrite((text) => text.replace(/\r\n?/g, "\n").trim().toWellFormed());
+const typed = z.string().overwrite((text) => withoutPersonalUrls(text).replace(/\r\n?/g, "\n").trim().toWellFormed());
 
 export const aProposal = z.object({
   text: typed.min(minText).max(maxText),

@@ -75,6 +75,8 @@ export const interviews = sqliteTable(
     /** Whether the operator has said that no more answers will come. */
     complete: integer(FLAG).notNull().default(false),
     text: text(JSON_TEXT).$type<InterviewText>(),
+    /** The one mail whose link confirms the text. Null once somebody else could know that link. */
+    confirmingMail: text(),
     portrait: text(),
     logo: text(),
     articleId: text(),

@@ -12,8 +12,8 @@ const wishes = playing<{ mail: string }>("interview-wishes", ({ mail }) => ({
   questions: Number(/(\d+) (fragen?|questions?)/i.exec(mail)?.[1]) || null,
   form: /per du|first names/i.test(mail) ? "informal" : null,
   language: GERMAN.test(mail) ? "de" : "en",
-  questionsOn: /\d{4}-\d\d-\d\d/.exec(mail)?.[0] ?? null,
-  publishOn: null,
+  questionsOn: /(?<!before |vor dem )\d{4}-\d\d-\d\d/.exec(mail)?.[0] ?? null,
+  publishOn: /(?<=before |vor dem )\d{4}-\d\d-\d\d/.exec(mail)?.[0] ?? null,
 }));
 
 /** Reads the home page and the first few others, and notes their first sentences. */

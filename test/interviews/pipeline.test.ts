@@ -1,11 +1,9 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { pdfText, samplePdf } from "../../core/corpus/readers/testing/sample-pdf.ts";
+import { LOCAL_ADDRESS } from "../../local/services/mail.ts";
 import { type MailDesk, openMailDesk } from "../support/mail.ts";
-import { lastMail, linkOf, OPEN_WINDOWS, openPage } from "./support.ts";
-
-const SITE = "https://bakery.example/";
-const HOME =
-  "<p>Our sourdough starter has been alive since the bakery opened. We deliver everything with a cargo bicycle.</p>";
+import { confirm, HOME, lastMail, linkOf, OPEN_WINDOWS, openPage, SITE, startInterview } from "./support.ts";
+import { allFiles, allRows, linksIn, linksInReach } from "./token-reach.ts";
 
 let desk: MailDesk;
 beforeAll(async () => {
@@ -16,23 +14,69 @@ afterAll(() => desk.close());
 
 const shown = (id: string) => desk.call("interview_show", { id });
 
-async function asked(email: string, more = {}) {
-  await desk.addContact(email, { website: SITE });
-  const { id } = await desk.call("interview_start", { email, questions: 1, ...more });
-  await desk.drain();
-  return id;
-}
+const asked = (email: string, more = {}) => startInterview(desk, email, more);
 
 /** The tables that hold this text. */
 async function tablesWith(text: string) {
-  const tables = await desk.sql(
-    "select name from sqlite_master where type = 'table' and name not glob '_cf*' and name not glob 'sqlite*'",
+  return Object.entries(await allRows(desk)).flatMap(([name, rows]) =>
+    JSON.stringify(rows).includes(text) ? [name] : [],
   );
-  const found: string[] = [];
-  for (const { name } of tables)
-    if (JSON.stringify(await desk.sql(`select * from "${name}"`)).includes(text)) found.push(name);
-  return found.sort();
 }
+
+test("no link that a token can find confirms, however it was quoted, and the person gets a fresh one at any hour", async () => {
+  const ida = "ida@bakery.example";
+  const id = await asked(ida);
+  await desk.answer(ida, "1. We rise before the sun.");
+  const quoted: string[] = [];
+  for (const encoding of ["7bit", "quoted-printable", "base64"] as const) {
+    const { replyTo, text } = lastMail(desk, ida);
+    quoted.push(linkOf(desk, ida));
+    const quote = `Is this safe to open?\r\n\r\nOn Tuesday, Nightdesk wrote:\r\n${text.replace(/^/gm, "> ")}`;
+    const body = {
+      "7bit": quote,
+      "quoted-printable": quote.replaceAll("_", "=5F=\r\n"),
+      base64: Buffer.from(quote).toString("base64"),
+    };
+    // The last is forwarded by a colleague, so nothing ties it to the interview.
+    const envelope =
+      encoding === "base64" ? { from: "colleague@bakery.example", to: LOCAL_ADDRESS } : { from: ida, to: replyTo! };
+    const head = [
+      `From: ${envelope.from}`,
+      `To: ${envelope.to}`,
+      "Subject: Re: Interview",
+      `Message-ID: <${encoding}@bakery.example>`,
+    ];
+    const raw = [
+      ...head,
+      "Content-Type: text/plain; charset=utf-8",
+      `Content-Transfer-Encoding: ${encoding}`,
+      "",
+      body[encoding],
+    ];
+    await desk.outside.mail.post.deliver(raw.join("\r\n"), envelope);
+    await desk.drain();
+    if (encoding === "base64") {
+      // Neither erasing that mail, nor taking the thread, nor a closed window changes anything.
+      expect(linksIn(await allFiles(desk)).sort()).toEqual(quoted.toSorted());
+      await desk.call("contact_erase", { email: envelope.from });
+      await desk.call("thread_take", { id: (await desk.list("thread_list", { address: ida }))[0].id });
+      await desk.edit("settings.yaml", (body) => body.replaceAll("23:59", "00:01"));
+    }
+    expect(await (await openPage(desk, quoted.at(-1)!)).send({ choice: "confirm" })).toMatchObject({
+      status: 202,
+      html: expect.stringContaining("fresh link"),
+    });
+    expect(quoted).not.toContain(linkOf(desk, ida));
+  }
+
+  const sent = desk.mailbox.to(ida).length;
+  const found = await linksInReach(desk, ida);
+  expect(found.sort()).toEqual(quoted.slice(0, 2).sort());
+  for (const link of quoted) expect((await (await openPage(desk, link)).send({ choice: "confirm" })).status).toBe(202);
+  expect([(await shown(id)).stage, desk.mailbox.to(ida).length]).toEqual(["review", sent]);
+  await desk.edit("settings.yaml", (body) => body.replaceAll("00:01", "23:59"));
+  await (await confirm(desk, ida)).send({ choice: "withdraw" });
+});
 
 test("the person corrects and confirms by their link alone, once, and an edit after that is caught", async () => {
   const ada = "ada@bakery.example";
@@ -54,7 +98,7 @@ test("the person corrects and confirms by their link alone, once, and an edit af
   await first.send({ choice: "correct", corrections: "1. We feed the marmalade starter <once> a day." });
   expect((await first.send({ choice: "confirm" })).status).toBe(409);
 
-  const second = await openPage(desk, link);
+  const second = await openPage(desk, linkOf(desk, ada));
   expect(second.html).toContain("starter &lt;once&gt; a day");
   const clicks = await Promise.all([second.send({ choice: "confirm" }), second.send({ choice: "confirm" })]);
   expect(clicks.map(({ status }) => status).sort((a, b) => a - b)).toEqual([303, 409]);
@@ -101,13 +145,34 @@ test("a token cannot start one without consent, and a missing website reaches a 
   expect(await desk.open("escalation")).toEqual([]);
 });
 
-test("a no stops it even after a restore, and a mail that has not left yet is called back", async () => {
+test("one who wants to hear more goes to a person, and the wished days are kept", async () => {
+  const hal = "hal@bakery.example";
+  await desk.addContact(hal, { website: SITE });
+  await desk.reachOut();
+  await desk.answer(hal, "Yes, but I would like to hear more. 1 question, and not before 2027-02-10 please.");
+  const [{ id }] = await desk.list("interview_list");
+  expect(await shown(id)).toMatchObject({ stage: "accepted", silence: "resting", wishes: { publishOn: "2027-02-10" } });
+  expect(await desk.open("escalation")).toMatchObject([{ title: expect.stringContaining("has not agreed yet") }]);
+  expect(desk.mailbox.to(hal)).toHaveLength(1);
+
+  await expect(desk.call("interview_resume", { id })).rejects.toMatchObject({ code: "NEEDS_PERSON" });
+  await desk.person("interview_resume", { id });
+  await desk.drain();
+  expect(await desk.open("escalation")).toEqual([]);
+  await desk.answer(hal, "1. The oven never cools.");
+  await confirm(desk, hal);
+  await desk.decide((await desk.open("article"))[0].id, "approve");
+  const { articleId } = await shown(id);
+  expect(await desk.sql("select stage, due_at from assignments where article_id = ?", articleId)).toEqual([
+    { stage: "scheduled", due_at: Date.parse("2027-02-10T06:00+01:00") },
+  ]);
+  await desk.call("interview_withdraw", { id });
+});
+
+test("a no stops it, and a mail that has not left yet is called back", async () => {
   const [dora, emil] = ["dora@bakery.example", "emil@bakery.example"];
   const declined = await asked(dora);
   await desk.answer(dora, "No, thank you, I have changed my mind.");
-  expect((await shown(declined)).stage).toBe("withdrawn");
-  await desk.sql("update interviews set stage = 'asked', due_at = 0 where id = ?", declined);
-  await desk.advance();
   expect((await shown(declined)).stage).toBe("withdrawn");
 
   await desk.edit("settings.yaml", (body) => body.replace("mail:\n", "mail:\n  perDay: 1\n"));
@@ -122,7 +187,7 @@ test("silence gets one reminder and then rests, a late answer wakes it, a wished
   await desk.call("switch_off", { name: "outreach" });
   const [finn, gia] = ["finn@bakery.example", "gia@bakery.example"];
   const id = await asked(finn);
-  await asked(gia, { questionsOn: "2027-02-15" });
+  const later = await asked(gia, { questionsOn: "2027-02-15" });
   await desk.advance({ days: 7, minutes: 1 });
   expect(lastMail(desk, finn).text).toContain("we will not remind you again");
   expect(desk.mailbox.to(gia)).toEqual([]);
@@ -131,11 +196,43 @@ test("silence gets one reminder and then rests, a late answer wakes it, a wished
   expect([finn, gia].map((address) => desk.mailbox.to(address).length)).toEqual([2, 1]);
 
   await desk.answer(finn, "1. The bicycle is faster than a van.");
+  await desk.call("interview_withdraw", { id: later });
+  await desk.advance({ days: 7, minutes: 1 });
+  expect(lastMail(desk, finn).text).toMatch(/ready for you to read:\s+http\S+\/interview\//);
   expect((await openPage(desk, linkOf(desk, finn))).status).toBe(200);
-  await desk.moveClock({ days: 31 });
+  await desk.advance({ days: 31 });
+  expect(await shown(id)).toMatchObject({ stage: "review", silence: "resting" });
+  expect(desk.mailbox.to(finn)).toHaveLength(4);
   expect((await openPage(desk, linkOf(desk, finn))).status).toBe(404);
   await desk.person("interview_resume", { id });
   await desk.drain();
   expect((await openPage(desk, linkOf(desk, finn))).status).toBe(200);
+});
+
+test("a restore revives neither a withdrawal, nor an erasure, nor a link's power to confirm", async () => {
+  const [finn, jo, kim] = ["finn@bakery.example", "jo@bakery.example", "kim@bakery.example"];
+  const [withdrawn] = [await asked(jo), await asked(kim)];
+  await desk.call("interview_answer", { id: withdrawn, text: "1. We bake with juniper." });
+  await desk.call("interview_answer", {
+    id: (await desk.list("interview_list"))[0].id,
+    text: "1. We bake with kumquats.",
+  });
+  await desk.drain();
+  const page = await confirm(desk, jo);
+  // Like a live one, it has no deadline that would bring it up again.
+  await desk.sql("update interviews set due_at = null where id = ?", withdrawn);
+  const { id } = await desk.call("backup_create");
+  await desk.drain();
+
+  await page.send({ choice: "withdraw" });
+  await desk.call("contact_erase", { email: kim });
+  await desk.call("backup_restore", { id });
+  await desk.drain();
+  await desk.decide((await desk.open("restore"))[0].id, "approve");
+  await desk.advance();
+  expect(await desk.sql("select state from restores")).toEqual([{ state: "done" }]);
+  expect((await shown(withdrawn)).stage).toBe("withdrawn");
+  expect(JSON.stringify(await allRows(desk)).match(/juniper|kumquats/)?.[0]).toBeUndefined();
+  expect((await (await openPage(desk, linkOf(desk, finn))).send({ choice: "confirm" })).status).toBe(202);
   expect(desk.logged).toEqual([]);
 });

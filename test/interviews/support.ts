@@ -1,4 +1,5 @@
 import { strToU8, zipSync } from "fflate";
+import { expect } from "vitest";
 import type { MailDesk } from "../support/mail.ts";
 
 /** Mail of every kind may go at any hour, so that a test moves the clock only where it means to. */
@@ -34,4 +35,23 @@ export async function openPage(desk: MailDesk, path: string) {
     return { status: answer.status, html: await answer.text() };
   }
   return { status: response.status, html, send };
+}
+
+export const SITE = "https://bakery.example/";
+export const HOME =
+  "<p>Our sourdough starter has been alive since the bakery opened. We deliver everything with a cargo bicycle.</p>";
+
+/** Starts an interview of one question with a new contact. The stand-in web must have `HOME` at `SITE`. */
+export async function startInterview(desk: MailDesk, email: string, more = {}): Promise<string> {
+  await desk.addContact(email, { website: SITE });
+  const { id } = await desk.call("interview_start", { email, questions: 1, ...more });
+  await desk.drain();
+  return id;
+}
+
+/** Confirms by the latest link, which must be one that does. */
+export async function confirm(desk: MailDesk, address: string) {
+  const page = await openPage(desk, linkOf(desk, address));
+  expect((await page.send({ choice: "confirm" })).status).toBe(303);
+  return page;
 }

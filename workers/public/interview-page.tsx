@@ -30,6 +30,8 @@ export interface Shown {
   /** The code of what was just refused, and what they had typed. */
   fault?: string;
   corrections?: string;
+  /** They have confirmed by a link that no longer does, and a fresh one is on its way. */
+  linkSent?: boolean;
 }
 
 const Text: FC<{ text: InterviewText; language: string; method: string }> = ({ text, language, method }) => (
@@ -90,9 +92,9 @@ function stateOf({ stage }: Interview, { lead, states }: PageWords): string {
 
 /** What the person sees behind their link. The text is shown only while it waits for them. */
 export const InterviewPage: FC<Shown> = (shown) => {
-  const { site, organisation, row, fault } = shown;
+  const { site, organisation, row, fault, linkSent } = shown;
   const words = pageWordsFor(row.wishes);
-  const text = row.stage === "review" && row.text;
+  const text = row.stage === "review" && !linkSent && row.text;
   return (
     <html lang={words.lang}>
       <head>
@@ -105,8 +107,8 @@ export const InterviewPage: FC<Shown> = (shown) => {
         <header>{site}</header>
         <main>
           <h1>{words.heading}</h1>
-          {text && fault && <p role="alert">{words.faults[fault]}</p>}
-          <p>{stateOf(row, words)}</p>
+          {text && fault && <p role="alert">{words.faults[fault] ?? words.notDone}</p>}
+          <p>{linkSent ? words.linkSent : stateOf(row, words)}</p>
           {text && (
             <Text text={text} language={row.wishes.language} method={wordingFor(row.wishes).method(organisation)} />
           )}

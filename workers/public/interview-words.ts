@@ -17,6 +17,10 @@ const ENGLISH = {
   correctionsHint: "Say what should change, and write out any new sentence. You then get the new text to read.",
   confirm: "Confirm and publish",
   correct: "Send corrections",
+  linkSent:
+    "One more step: to make sure that it is you, we are mailing you a fresh link. Please open it right away, and confirm there. " +
+    "Any pictures that you chose are kept.",
+  notDone: "That did not work, so nothing was done. Please reply to our mail.",
   withdrawal: "I would rather withdraw",
   withdrawalHint: "The interview will not appear, or is taken down if it has. This cannot be undone.",
   withdraw: "Withdraw the interview",
@@ -54,6 +58,10 @@ function german(say: (sie: string, du: string) => string): PageWords {
     correctionsHint: `Was soll sich ändern? Neue Sätze bitte ausschreiben. Danach ${say("erhalten Sie", "erhältst du")} den neuen Text.`,
     confirm: "Bestätigen und veröffentlichen",
     correct: "Korrekturen senden",
+    linkSent:
+      `Noch ein Schritt: Zur Sicherheit schicken wir ${say("Ihnen", "dir")} per E-Mail einen neuen Link. ` +
+      "Bitte gleich öffnen und dort bestätigen. Gewählte Bilder bleiben erhalten.",
+    notDone: "Das hat nicht geklappt, nichts ist geschehen. Bitte auf unsere E-Mail antworten.",
     withdrawal: "Ich möchte lieber zurückziehen",
     withdrawalHint: "Das Interview erscheint nicht oder wird wieder entfernt. Das lässt sich nicht rückgängig machen.",
     withdraw: "Interview zurückziehen",

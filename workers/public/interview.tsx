@@ -1,14 +1,17 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { html } from "hono/html";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { openDesk } from "../../core/desk/desk.ts";
+import { refused } from "../../core/desk/refusal.ts";
 import { findProfile } from "../../core/directory/contacts.ts";
+import { openLink } from "../../core/interviews/links.ts";
 import { MAX_PICTURE_MEGABYTES } from "../../core/interviews/pictures.ts";
-import { decide, interviewBehind } from "../../core/interviews/review.ts";
+import { decide } from "../../core/interviews/review.ts";
 import { mailOfPersonalToken } from "../../core/mail/signing.ts";
 import type { WithPorts } from "../env.ts";
-import { InterviewPage } from "./interview-page.tsx";
+import { InterviewPage, type Shown } from "./interview-page.tsx";
 import { DEAD_LINK, TOO_LARGE } from "./interview-words.ts";
 
 const HEADERS = {
@@ -43,18 +46,21 @@ export const interviewRoutes = new Hono<WithPorts>().on(
     const mailId = mailOfPersonalToken({ ports: c.env, owner }, token);
     if (!mailId) return c.text(DEAD_LINK, 404);
     const desk = await openDesk(c.env, owner);
-    const row = await interviewBehind(desk, mailId);
-    if (!row) return c.text(DEAD_LINK, 404);
+    const opened = await openLink(desk, mailId);
+    if (!opened) return c.text(DEAD_LINK, 404);
+    const { row } = opened;
 
     const contact = await findProfile(desk, row.contactId);
     const shown = { site: desk.settings.site.name, organisation: contact?.name ?? "", row };
-    if (c.req.method !== "POST") return c.html(html`<!doctype html>${<InterviewPage {...shown} />}`, 200, HEADERS);
+    const show = (status: ContentfulStatusCode, more?: Partial<Shown>) =>
+      c.html(html`<!doctype html>${<InterviewPage {...shown} {...more} />}`, status, HEADERS);
+    if (c.req.method !== "POST") return show(200);
 
     const { data } = await decision.safeParseAsync(await c.req.parseBody().catch(() => ({})));
     if (!data) return c.text("This is not the page's form.", 400);
-    const no = await decide(desk, row, data);
-    if (!no) return c.redirect(c.req.path, 303);
-    const again = <InterviewPage {...shown} fault={no.code} corrections={data.corrections} />;
-    return c.html(html`<!doctype html>${again}`, no.code === "CHANGED" ? 409 : 422, HEADERS);
+    const deed = await decide(desk, opened, data);
+    if (refused(deed))
+      return show(deed.code === "CHANGED" ? 409 : 422, { fault: deed.code, corrections: data.corrections });
+    return deed === "ask_link" ? show(202, { linkSent: true }) : c.redirect(c.req.path, 303);
   },
 );

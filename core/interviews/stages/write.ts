@@ -7,7 +7,7 @@ import { missingNumbers } from "../../editorial/claims/numbers.ts";
 import { draft } from "../../editorial/draft.ts";
 import { askUntilAccepted } from "../../editorial/roles/drafting.ts";
 import { articleOf } from "../article.ts";
-import { writeTo } from "../letters.ts";
+import { sendLink } from "../links.ts";
 import { inventedQuotations, ownWords } from "../quotations.ts";
 import { ATTEMPTS, type Made, type StageWork } from "./stage-work.ts";
 
@@ -67,7 +67,7 @@ export function checkText(
 
 /** Makes the text from what they have written, and sends them the link to it. */
 export const write: StageWork = (desk, { row, contact, ask }) => {
-  const { site, articles, interviews } = desk.settings;
+  const { site, articles } = desk.settings;
   const mustWrite = row.complete || row.text !== null;
   const work = {
     job: "interview-text",
@@ -93,7 +93,7 @@ export const write: StageWork = (desk, { row, contact, ask }) => {
       if (refused(made)) return made;
       const original = await isOriginal(desk, made.article);
       if (refused(original)) return refusal("GUARD", original.message);
-      const writes = writeTo(desk, row, contact, `review-${row.step}`, (words) => words.review(interviews.linkDays));
+      const writes = sendLink(desk, row, contact);
       return { summary: "Wrote the text, which waits for their confirmation.", changes: { text }, writes };
     },
   );

@@ -1,7 +1,7 @@
 import type { Settings } from "../../../core/desk/settings/settings.ts";
 import { DAY, localTime } from "../../../core/desk/time.ts";
 import { isWorkingDay } from "../../../core/mail/calendar/holidays.ts";
-import type { Ledger } from "../ledger.ts";
+import { isFreshLink, type Ledger } from "../ledger.ts";
 import { dayOf, overCap, type Rule } from "./rule.ts";
 
 type Mail = Ledger["mails"][number];
@@ -40,6 +40,7 @@ const once: Rule = function* (ledger, settings) {
 const inWindow: Rule = function* (ledger, settings) {
   const { windows, region, daysOff } = settings.mail;
   for (const mail of mailsToPeople(ledger, settings)) {
+    if (isFreshLink(mail)) continue;
     const kind = kindOf(mail, ledger);
     const { from, to, workingDaysOnly } = windows[kind];
     const { day, clock } = localTime(new Date(mail.at), settings.timeZone);
