@@ -7,6 +7,7 @@ site:
   name: Nightdesk
   tagline: News, each statement with its source
   # url: https://news.example.org
+  # imprint: Who publishes this, and how to reach them. Without it the site has no imprint page.
   categories:
     - { slug: news, name: News }
     - { slug: research, name: Research }

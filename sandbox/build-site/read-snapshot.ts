@@ -51,7 +51,7 @@ export async function readSnapshot(file: string): Promise<{ edition: Edition; pr
   const paths = [...articles, ...profiles, ...reports].map(({ path }) => path);
   const present = new Set([...sectionPaths(head), ...paths, ...servedAt.values(), ...Object.keys(redirects)]);
   const withdrawn = (path: string) =>
-    !present.has(path) && (orphans.has(path) || /^\/(directory|system|agent-activity|propose)\//.test(path));
+    !present.has(path) && (orphans.has(path) || /^\/(directory|system|agent-activity|propose|imprint)\//.test(path));
 
   const stories = articles.flatMap((page) => {
     const story = storyOf(page, site, withdrawn);

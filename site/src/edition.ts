@@ -22,6 +22,7 @@ export function categoryOf(slug: string): Category | undefined {
 export { categoryPath } from "./sections.ts";
 
 export const sections = sectionPaths(edition);
+export const hasImprint = sections.includes("/imprint/");
 export const logoUrl = site.logo?.startsWith("<") ? "/favicon.svg" : site.logo;
 
 const byFirstPath = new Map(stories.map((story) => [articlePath(story.meta.slug), story]));

@@ -1,6 +1,6 @@
 import type { SnapshotHead } from "../../core/publish/snapshot-format.ts";
 
-const ALWAYS = ["/", "/interviews/", "/search/", "/imprint/", "/privacy/", "/feed.xml", "/sitemap.xml"];
+const ALWAYS = ["/", "/interviews/", "/search/", "/privacy/", "/feed.xml", "/sitemap.xml"];
 const TRANSPARENCY = ["/system/", "/system/constitution/", "/system/changelog/", "/agent-activity/"];
 
 export function categoryPath(slug: string): string {
@@ -12,6 +12,7 @@ export function sectionPaths({ site, system }: SnapshotHead): string[] {
   return [
     ...ALWAYS,
     ...site.categories.map(({ slug }) => categoryPath(slug)),
+    ...(site.imprint?.trim() ? ["/imprint/"] : []),
     ...(site.directory ? ["/directory/"] : []),
     ...(site.proposals ? ["/propose/"] : []),
     ...(system ? TRANSPARENCY : []),

@@ -66,7 +66,10 @@ async function inspect(language: string, screen: keyof typeof SCREENS, scheme: "
     expect(await seriousFindings(page)).toEqual([]);
     const { SCREENSHOTS } = process.env;
     if (SCREENSHOTS)
-      await page.screenshot({ path: join(SCREENSHOTS, `${language}-${screen}${path.replace(/\W/g, "-")}.png`) });
+      await page.screenshot({
+        path: join(SCREENSHOTS, `${language}-${screen}${path.replace(/\W/g, "-")}.png`),
+        fullPage: true,
+      });
   }
   expect(errors).toEqual([]);
   await page.close();
@@ -91,6 +94,8 @@ test("in English, pages are accessible, fit the screen and have no broken link",
   await inspect("en", "desktop", "light", mainPages());
   await inspect("en", "phone", "dark", [...otherPages, "/articles/talk/"]);
   expect(await brokenLinks()).toEqual([]);
+  expect((await desk.visit("/imprint/")).status).toBe(404);
+  expect(await (await desk.visit("/sitemap.xml")).text()).not.toContain("imprint");
 });
 
 test("without script an article is readable and light, and a proposal can be sent", async () => {
@@ -142,6 +147,7 @@ test("in German and with a theme, likewise", async () => {
   const theme = {
     name: "Beispielblatt",
     tagline: "Ein Muster",
+    imprint: "Muster AG\nMusterweg 1, Musterdorf",
     logo: LOGO,
     colours: { accent: "#1a5fb4" },
     css: ".name { color: navy }",
@@ -149,7 +155,7 @@ test("in German and with a theme, likewise", async () => {
   await changeSettings(desk, (settings) => ({ language: "de-CH", site: { ...settings.site, ...theme } }));
   await release(desk);
   await inspect("de-CH", "phone", "light", mainPages());
-  await inspect("de-CH", "desktop", "light", ["/propose/", "/search/?q=bread", "/privacy/", "/system/changelog/"]);
+  await inspect("de-CH", "desktop", "light", ["/propose/", "/search/?q=bread", "/privacy/", "/imprint/"]);
   expect(await brokenLinks()).toEqual([]);
   expect(await (await desk.visit("/theme.css")).text()).toMatch(/--accent: #1a5fb4[\s\S]*navy/);
   expect(await (await desk.visit("/badge.svg")).text()).toMatch(/Eingetragen bei[\s\S]*Beispielblatt/);

@@ -23,7 +23,11 @@ export const site = z
       .optional()
       .describe("The site's address. Default: that of its Pages project."),
     ...theme,
-    imprint: z.string().max(10_000).default("").describe("Who publishes the site and how to reach them, in Markdown."),
+    imprint: z
+      .string()
+      .max(10_000)
+      .default("")
+      .describe("Who publishes the site and how to reach them, in Markdown. Empty: no imprint page."),
     privacy: z.string().max(20_000).default("").describe("Your own part of the privacy page, in Markdown."),
     categories: z
       .array(z.strictObject({ slug: aName, name: z.string().min(1).max(60) }))
