@@ -1,3 +1,5 @@
+const KEYS_PER_DELETE = 1000;
+
 /** One owner's part of the bucket. Keys are relative to it. */
 export class Files {
   readonly #bucket: R2Bucket;
@@ -48,7 +50,8 @@ export class Files {
     return objects.map(({ key, uploaded }) => ({ key: key.slice(this.#prefix.length), uploaded }));
   }
 
-  delete(keys: string[]): Promise<void> {
-    return this.#bucket.delete(keys.map((key) => this.locate(key)));
+  async delete(keys: string[]): Promise<void> {
+    const left = keys.map((key) => this.locate(key));
+    while (left.length > 0) await this.#bucket.delete(left.splice(0, KEYS_PER_DELETE));
   }
 }

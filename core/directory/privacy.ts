@@ -30,7 +30,6 @@ declare module "../desk/parts.ts" {
   }
 }
 
-const KEYS_PER_DELETE = 1000;
 const PURGE_BATCH = 100;
 
 const stepsAbout = (desk: Desk, subjects: string[]): SQL =>
@@ -39,8 +38,7 @@ const stepsAbout = (desk: Desk, subjects: string[]): SQL =>
 /** Deletes files and the transcripts of the runs about these subjects. Rows go last, so a crash can be made good by a repeat. */
 export async function purge(desk: Desk, subjects: string[], files: string[] = []): Promise<Write> {
   const told = await desk.store.pick(steps, { key: steps.key }, { where: stepsAbout(desk, subjects) });
-  const doomed = [...files, ...told.map(({ key }) => key)];
-  while (doomed.length > 0) await desk.files.delete(doomed.splice(0, KEYS_PER_DELETE));
+  await desk.files.delete([...files, ...told.map(({ key }) => key)]);
   return desk.store.delete(steps, stepsAbout(desk, subjects));
 }
 
