@@ -45,6 +45,8 @@ export const restores = sqliteTable(
     state: text({ enum: RESTORE_STATES }).notNull(),
     /** How many of the backup's parts have been read. */
     partsRead: integer().notNull().default(0),
+    /** For each kind of row that names a file, the last `seq` whose file was looked for; null once all were. */
+    filesSeen: text(JSON_TEXT).$type<Record<string, number | null>>(),
     /** Why it ended without being done. */
     reason: text(),
   },

@@ -7,6 +7,7 @@ import { AUDIENCES } from "../../local/outside.ts";
 import { callAs, request } from "../support/callers.ts";
 import { nightdesk } from "../support/command.ts";
 import { scratchDir, startDesk, type TestDesk } from "../support/desk.ts";
+import { playbook } from "../support/sessions.ts";
 import { withQueuedArticles } from "./support.ts";
 
 const CONTACT = { name: "Sample", basis: "consent", obtainedFrom: "A sample form" };
@@ -16,15 +17,15 @@ const rowsOf = (desk: TestDesk, table: string, owner = "main") =>
   desk.sql(`select * from ${table} where owner_id = ? order by seq`, owner);
 const withoutSeq = (rows: object[]) => rows.map((row) => ({ ...row, seq: 0 }));
 
-async function approveRestore(desk: TestDesk) {
-  const [{ id }] = await inbox(desk, "restore");
-  await desk.decide(id, "approve");
-  expect(await desk.sql("select state, reason from restores order by seq desc limit 1")).toEqual([
-    { state: "done", reason: null },
-  ]);
+async function approveRestore(desk: TestDesk, owner = "main") {
+  const [{ id }] = (await desk.call("approval_list", { kind: "restore" }, owner)).items;
+  const { hash } = await desk.call("approval_show", { id }, owner);
+  await desk.person("approval_decide", { id, hash, decision: "approve" }, owner);
+  await desk.drain();
+  expect((await rowsOf(desk, "restores", owner)).at(-1)).toMatchObject({ state: "done", reason: null });
 }
 
-test("a backup restores whole into another deployment whose rows have the same numbers, and starts paused", async () => {
+test("one backup of all sites restores whole into another deployment whose rows have the same numbers, and starts paused", async () => {
   const { desk, articles } = await withQueuedArticles();
   const items = JSON.stringify((await rowsOf(desk, "pages")).map(({ seq }) => seq));
   await desk.sql(
@@ -36,9 +37,11 @@ test("a backup restores whole into another deployment whose rows have the same n
     `with recursive n(i) as (select 1 union all select i + 1 from n where i < 300)
      insert into translations (owner_id, id, text) select 'main', i, '["Grüße\n\\' || hex(randomblob(5000)) from n`,
   );
+  await desk.call("owner_add", { id: "second" });
+  await desk.call("contact_add", { ...CONTACT, email: "ada@example.org" }, "second");
   const dir = await scratchDir();
   const made = await nightdesk(dir, "--server", desk.stack.url, "backup", "copy", "--json");
-  expect(made).toMatchObject({ status: 0, lines: [{ owner: "main" }] });
+  expect(made).toMatchObject({ status: 0, lines: [{ owner: "main" }, { owner: "second" }] });
 
   const fresh = await startDesk({ publisher: false });
   await fresh.call("owner_add", { id: "other" });
@@ -49,7 +52,7 @@ test("a backup restores whole into another deployment whose rows have the same n
   const others = await Promise.all(["pages", "documents", "approvals"].map((table) => rowsOf(fresh, table, "other")));
   expect(await nightdesk(dir, "--server", fresh.stack.url, "restore", "copy")).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining("/approvals"),
+    stdout: expect.stringMatching(/\/main\/approvals\n.*\/second\/approvals/),
   });
   expect(await fresh.list("article_list")).toEqual([]);
 
@@ -61,6 +64,10 @@ test("a backup restores whole into another deployment whose rows have the same n
     (await callAs(fresh, "admin@main.example", "person", "approval_decide", { id, hash, decision: "approve" })).code,
   ).toBe("FORBIDDEN");
   await approveRestore(fresh);
+  await approveRestore(fresh, "second");
+  expect(await fresh.sql("select owner_id, email from contacts")).toEqual([
+    { owner_id: "second", email: "ada@example.org" },
+  ]);
 
   for (const table of [
     "articles",
@@ -162,6 +169,41 @@ test("a restore undoes changes, but not spending, sending, takedowns, erasures o
   const [held, ...more] = await inbox(desk, "held-effect");
   await desk.decide(held.id, "approve");
   expect([more, (await drafts())[2].attempts]).toEqual([[], 1]);
+});
+
+test("after a restore from the night's backup no row names a file that has been deleted since", async () => {
+  const desk = await startDesk({ publisher: false, documents: { "playbooks/job.md": playbook() } });
+  const [pruned, kept] = [await desk.run("job"), await desk.run("job")];
+  await desk.sql("update steps set at = 0 where run_id = ?", pruned.id);
+  await desk.call("switch_off");
+  const file = join(await scratchDir(), "papers.ris");
+  const record = (n: number) => `TY  - JOUR\nTI  - Sample paper ${n}\nAB  - It found ${n} things.\nER  - \n`;
+  await writeFile(file, Array.from({ length: 51 }, (_, n) => record(n)).join(""));
+  const importIt = async () => desk.call("import_file", { file: await desk.client(false).upload(file) });
+  const [fruitful, fruitless] = [await importIt(), await importIt()];
+  await desk.run("backup");
+  const [nightly] = await desk.list("backup_list");
+  expect(nightly).toMatchObject({ reason: "nightly", state: "ready" });
+
+  await desk.call("switch_on");
+  await desk.run("session-reaper");
+  await desk.advance();
+  // The importer deletes this itself unless the second import happens to add a paper before the first does.
+  const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
+  await bucket.delete(`owners/main/imports/${fruitless.id}/original`);
+  expect(await desk.sql("select 1 from steps where run_id = ?", pruned.id)).toEqual([]);
+  expect(await desk.list("import_list")).toMatchObject([{ state: "done" }, { state: "done" }]);
+  await proposeRestore(desk.client(false), nightly.id);
+  await approveRestore(desk);
+
+  expect(await desk.sql("select distinct run_id from steps")).toEqual([{ run_id: kept.id }]);
+  const { steps } = await desk.call("run_show", { id: kept.id, transcript: true });
+  expect(steps.map(({ said }) => said)).toEqual(kept.steps.map(({ said }) => said));
+  await desk.call("switch_on");
+  await desk.advance();
+  expect(await desk.call("import_show", { id: fruitful.id })).toMatchObject({ state: "done", added: 51 });
+  expect(await desk.call("import_show", { id: fruitless.id })).toMatchObject({ state: "failed", code: "RESTORED" });
+  expect(desk.logged).toEqual([]);
 });
 
 test("only an admin reaches a backup, an edited one is refused or shown as such, and nights without change cost no copy", async () => {

@@ -27,6 +27,7 @@ import { PUBLISHER } from "../../publish/queue.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { HELD, heldEffect, restoreApproval } from "./approvals.ts";
 import { checkStep, pinnedManifest } from "./check.ts";
+import { lostFilesStep } from "./lost-files.ts";
 import { end, move } from "./restore-state.ts";
 import { type Step, stagedFor, step } from "./step.ts";
 
@@ -120,6 +121,8 @@ async function revivedAddress(desk: Desk): Promise<string | undefined> {
 }
 
 async function tidyStep(desk: Desk, restore: Restore): Promise<Step> {
+  const mended = await lostFilesStep(desk, restore);
+  if (mended) return mended;
   const email = await revivedAddress(desk);
   if (email) {
     const result = await eraseContact.run(desk, { email });

@@ -1,0 +1,106 @@
+import { and, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
+import { chatFiles } from "../../../d1/schema/chat.ts";
+import { imports } from "../../../d1/schema/corpus.ts";
+import { interviews } from "../../../d1/schema/interviews.ts";
+import { steps } from "../../../d1/schema/runs.ts";
+import type { Restore } from "../../../d1/schema/transfer.ts";
+import { among, type OwnedTable } from "../../../d1/store.ts";
+import { keys } from "../../../r2-assets/keys.ts";
+import { fileKey } from "../../chat/work/files.ts";
+import type { Desk, Write } from "../../desk/desk.ts";
+import { imageKey } from "../../editorial/images/images.ts";
+import { move } from "./restore-state.ts";
+import { type Step, step } from "./step.ts";
+
+// A backup in the bucket shares the bucket's files. Those of sources, articles and images are never deleted but by an
+// erasure, which a restore repeats, and raw mail goes at a time that its row holds. These rows can outlive their files.
+
+const ROWS_PER_STEP = 50;
+
+interface Naming<T extends OwnedTable> {
+  table: T;
+  where?: SQL;
+  keyOf(row: T["$inferSelect"]): string;
+  /** Makes these rows do without that file. */
+  mend(desk: Desk, rows: T["$inferSelect"][]): Write | Promise<Write>;
+}
+
+const these = (table: OwnedTable, rows: { seq: number }[]) =>
+  among(
+    table.seq,
+    rows.map(({ seq }) => seq),
+  );
+
+/** Retention deletes a run's oldest steps first, so the first one speaks for all. */
+const transcripts: Naming<typeof steps> = {
+  table: steps,
+  where: sql`${steps.seq} = (select min(seq) from steps as same where same.owner_id = steps.owner_id and same.run_id = steps.run_id)`,
+  keyOf: ({ key }) => key,
+  async mend(desk, rows) {
+    const where = among(
+      steps.runId,
+      rows.map(({ runId }) => runId),
+    );
+    await desk.files.delete((await desk.store.pick(steps, { key: steps.key }, { where })).map(({ key }) => key));
+    return desk.store.delete(steps, where);
+  },
+};
+
+/** The importer deletes each part that it has taken, and reads the original again if it is told of no parts. */
+const importParts: Naming<typeof imports> = {
+  table: imports,
+  where: and(eq(imports.state, "queued"), isNotNull(imports.parts)),
+  keyOf: ({ id, partsDone }) => keys.importPart(id, partsDone),
+  mend: (desk, rows) => desk.store.update(imports, { parts: null }, these(imports, rows)),
+};
+
+/** An original is deleted when nothing came of it. */
+const originals: Naming<typeof imports> = {
+  table: imports,
+  where: eq(imports.state, "queued"),
+  keyOf: ({ id }) => keys.original(id),
+  mend(desk, rows) {
+    const message = "A restore came between, and its file is no longer there. Import it again.";
+    return desk.store.update(imports, { state: "failed", code: "RESTORED", message }, these(imports, rows));
+  },
+};
+
+/** A picture that its sender has replaced or withdrawn stays gone. */
+const pictures = (kind: "portrait" | "logo"): Naming<typeof interviews> => ({
+  table: interviews,
+  where: isNotNull(interviews[kind]),
+  keyOf: (row) => imageKey(row[kind] ?? ""),
+  mend: (desk, rows) => desk.store.update(interviews, { [kind]: null }, these(interviews, rows)),
+});
+
+const workFiles: Naming<typeof chatFiles> = {
+  table: chatFiles,
+  keyOf: fileKey,
+  mend: (desk, rows) => desk.store.delete(chatFiles, these(chatFiles, rows)),
+};
+
+const NAMINGS: Record<string, Naming<OwnedTable>> = {
+  importParts,
+  originals,
+  portraits: pictures("portrait"),
+  logos: pictures("logo"),
+  workFiles,
+  transcripts,
+};
+
+/** Mends some of the restored rows whose files were deleted after the backup. Undefined once all have been looked at. */
+export async function lostFilesStep(desk: Desk, restore: Restore): Promise<Step | undefined> {
+  const seen = restore.filesSeen ?? {};
+  const [name, naming] = Object.entries(NAMINGS).find(([one]) => seen[one] !== null) ?? [];
+  if (!name || !naming) return undefined;
+  const { table } = naming;
+  const where = and(naming.where, gt(table.seq, seen[name] ?? 0));
+  const rows = await desk.store.all(table, { where, orderBy: table.seq, limit: ROWS_PER_STEP });
+  const present = await Promise.all(rows.map((row) => desk.files.has(naming.keyOf(row))));
+  const lost = rows.filter((_, n) => !present[n]);
+  const upTo = rows.length < ROWS_PER_STEP ? null : Number(rows.at(-1)?.seq);
+  return step(desk, [
+    move(desk, restore, { filesSeen: { ...seen, [name]: upTo } }),
+    lost.length > 0 && (await naming.mend(desk, lost)),
+  ]);
+}
