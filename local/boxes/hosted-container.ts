@@ -6,14 +6,15 @@ export class HostFileError extends Error {}
 
 /** The calls that `Sandbox` makes on `ctx.container`, forwarded to the box host. */
 export class HostedContainer {
-  readonly images = { sandbox: "this machine" };
+  readonly images: { sandbox: string };
   running = false;
   readonly #host: Pick<Fetcher, "fetch">;
   readonly #id: string;
   #connected = false;
   #started: Promise<unknown> = Promise.resolve();
 
-  constructor(host: Pick<Fetcher, "fetch">, id: string) {
+  constructor(host: Pick<Fetcher, "fetch">, id: string, image = "this machine") {
+    this.images = { sandbox: image };
     this.#host = host;
     this.#id = id;
   }
