@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import type { z } from "zod";
 import { buildProgram } from "../cli/program.ts";
+import { ENVIRONMENT } from "../core/checkup/environment.ts";
 import { type Operation, roleFor } from "../core/desk/operation.ts";
 import { partsOf } from "../core/desk/parts.ts";
 import { settingsSchema } from "../core/desk/settings/settings.ts";
@@ -82,6 +83,20 @@ const pages = {
     table(
       ["Setting", "Default", "Meaning"],
       settingRows(jsonSchemaOf(settingsSchema, "input"), settingsSchema.parse({}), []),
+    ),
+  ),
+  environment: page(
+    "Variables and secrets",
+    "A variable stands under `[vars]` in `wrangler.toml`. `nightdesk deploy` asks for what is required.",
+    "`nightdesk deploy --secret NAME` sets any other, or replaces a secret.",
+    table(
+      ["Name", "Kind", "Required", "Holds"],
+      Object.entries(ENVIRONMENT).map(([name, { kind, required, neededBy, meaning }]) => [
+        code(name),
+        kind,
+        required ? "yes" : neededBy ? "when `doctor` says so" : "no",
+        meaning,
+      ]),
     ),
   ),
   operations: page(

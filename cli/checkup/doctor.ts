@@ -1,3 +1,4 @@
+import { NAMES, requiredNames } from "../../core/checkup/environment.ts";
 import type { showCheckup } from "../../core/checkup/facts.ts";
 import { TICK_OVERDUE_MS } from "../../core/desk/tick.ts";
 import { MINUTE } from "../../core/desk/time.ts";
@@ -22,12 +23,13 @@ export interface OutsideView {
 
 const REDEPLOY = "Run: nightdesk deploy";
 
-async function configuration({ present, faults }: Facts): Promise<Check[]> {
-  const engine = await readWranglerFile(root);
+async function configuration({ present, needs, faults }: Facts): Promise<Check[]> {
   const lacking = (names: string[]) => names.filter((name) => !present.includes(name));
-  const bindings = [...bindingsOf(engine), ...Object.keys(engine.vars).filter((name) => engine.vars[name] === "")];
+  const bindings = [...bindingsOf(await readWranglerFile(root)), ...requiredNames("variable")];
+  const unused = lacking(NAMES);
   const secretFaults = [
-    ...lacking(engine.secrets.required).map((name) => `${name} is not set. Run: npx wrangler secret put ${name}`),
+    ...lacking(requiredNames("secret")).map((name) => `${name} is missing. ${REDEPLOY}`),
+    ...needs,
     faults.pages && `${faults.pages}. Check CLOUDFLARE_ACCOUNT_ID, and that PAGES_API_TOKEN may edit Pages.`,
     faults.mail,
   ];
@@ -36,7 +38,11 @@ async function configuration({ present, faults }: Facts): Promise<Check[]> {
     faults.bucket && `The bucket cannot be read (${faults.bucket}). ${REDEPLOY}`,
   ];
   return [
-    judged("secrets", secretFaults, `${engine.secrets.required.join(", ")} are set, and Pages takes its token.`),
+    judged(
+      "secrets",
+      secretFaults,
+      `All that this site needs is set, and Pages takes its token.${unused.length > 0 ? ` Not in use: ${unused.join(", ")}.` : ""}`,
+    ),
     judged("bindings", bindingFaults, `All ${bindings.length} bindings and variables are there.`),
   ];
 }

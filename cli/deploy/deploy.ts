@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { type Name, requiredNames, unmetNeeds } from "../../core/checkup/environment.ts";
+import { SETTINGS_PATH, storedSettings } from "../../core/desk/settings/settings.ts";
 import type { listApprovals } from "../../core/governance/approvals/operations.ts";
 import { FIRST_OWNER } from "../../local/stack.ts";
 import type { Client, GlobalOptions, ResultOf } from "../client.ts";
 import { CommandError } from "../output.ts";
-import { checkedProject } from "../project.ts";
+import { checkedProject, type ProjectFile } from "../project.ts";
 import type { Ask } from "../questions.ts";
 import { runProgram } from "../run-program.ts";
 import { root } from "../toolchain.js";
@@ -21,6 +23,8 @@ export interface DeployOptions extends GlobalOptions {
   /** False leaves the container image as it is deployed. */
   image: boolean;
   takeOver?: boolean;
+  /** Secrets to set or replace. An optional one is never taken unasked: a shell's GITHUB_TOKEN is not meant for the Worker. */
+  secret?: Name[];
 }
 
 export interface Step {
@@ -49,9 +53,12 @@ function wranglerIn({ dir, env }: Surroundings, account?: string): Wrangler {
     );
 }
 
-async function readProject(dir: string, { owner = FIRST_OWNER }: DeployOptions) {
+async function readProject(dir: string, { owner = FIRST_OWNER, secret = [] }: DeployOptions) {
   const file = await readWranglerFile(dir);
   refuseOutdated(file, await readWranglerFile(root));
+  const doubled = secret.find((name) => name in file.vars);
+  if (doubled)
+    throw new CommandError(`${doubled} stands under [vars] in wrangler.toml. Change it there.`, "INVALID_CONFIG");
   return { file, owner, documents: await checkedProject(dir), resources: resourcesOf(file, `nightdesk-${owner}`) };
 }
 
@@ -60,17 +67,25 @@ async function prepareImage(dir: string, { containers }: WranglerFile): Promise<
   if (contexts.includes(IMAGE_FOLDER)) await stageImage(dir);
 }
 
-/** Checks the token and the Worker's place in the account, and names the secrets that it lacks. */
+/** Checks the token and the Worker's place in the account, and names the secrets to be set. */
 async function survey(file: WranglerFile, options: DeployOptions, { env, ask }: Surroundings) {
   const variables = await completeVariables(file, env, ask);
   const account = new Account(variables.CLOUDFLARE_ACCOUNT_ID, env);
   const deployed = await deployedBindings(account, file.name);
   if (!options.takeOver) await refuseTakeover(account, variables.PUBLIC_URL, deployed);
-  return {
-    variables,
-    account,
-    lacking: file.secrets.required.filter((secret) => !deployed?.some(({ name }) => name === secret)),
-  };
+  const present = (deployed ?? []).flatMap(({ name, type }) => (type === "secret_text" ? [name] : []));
+  return { variables, account, present, lacking: secretsToSet(options, present) };
+}
+
+function secretsToSet({ secret = [] }: DeployOptions, present: string[] = []): Name[] {
+  return [...new Set([...requiredNames("secret").filter((name) => !present.includes(name)), ...secret])];
+}
+
+/** What the folder's settings need and the Worker will not have. It holds no deployment up, since all else works without it. */
+function* stillNeeded(file: WranglerFile, documents: ProjectFile[], secrets: string[]): Generator<Step> {
+  const settings = storedSettings("", documents.find(({ path }) => path === SETTINGS_PATH)?.body ?? "");
+  const present = [...secrets, ...Object.keys(file.vars).filter((name) => file.vars[name])];
+  for (const { name, message } of unmetNeeds({ settings, present })) yield { step: `Secret ${name}`, result: message };
 }
 
 /** Says what `deploy` would do, and bundles the Worker. It changes nothing at Cloudflare, and without a token asks it nothing. */
@@ -79,8 +94,9 @@ export async function* dryRun(options: DeployOptions, around: Surroundings): Asy
   const empty = emptyVariables(file).filter((name) => !around.env[name]);
   const known = empty.length === 0 && around.env.CLOUDFLARE_API_TOKEN ? await survey(file, options, around) : undefined;
   for (const name of empty) yield { step: `Variable ${name}`, result: "would be asked for" };
-  for (const name of known?.lacking ?? file.secrets.required)
+  for (const name of known?.lacking ?? secretsToSet(options))
     yield { step: `Secret ${name}`, result: known ? "would be set" : "would be set if missing" };
+  if (known) yield* stillNeeded(file, documents, [...known.present, ...known.lacking]);
   for (const resource of resources) {
     const result = !known
       ? "would be created if missing"
@@ -99,7 +115,7 @@ export async function* dryRun(options: DeployOptions, around: Surroundings): Asy
 export async function* deploy(options: DeployOptions, around: Surroundings): AsyncGenerator<Step> {
   const { dir, env, ask } = around;
   const { file, owner, documents, resources } = await readProject(dir, options);
-  const { variables, account, lacking } = await survey(file, options, around);
+  const { variables, account, present, lacking } = await survey(file, options, around);
   if (emptyVariables(file).length > 0) await saveVariables(dir, variables);
   const { PUBLIC_URL: url } = variables;
   const { host } = new URL(url);
@@ -123,6 +139,7 @@ export async function* deploy(options: DeployOptions, around: Surroundings): Asy
     wrangler("deploy", ...address, ...rollout, "--secrets-file", secretsFile),
   );
   for (const name of lacking) yield { step: `Secret ${name}`, result: "set" };
+  yield* stillNeeded(file, documents, [...present, ...lacking]);
   yield { step: `Worker ${file.name}`, result: `deployed at ${url}` };
 
   const client = await around.connect({ ...options, owner, server: url });

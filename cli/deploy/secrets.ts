@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { ENVIRONMENT, type Name } from "../../core/checkup/environment.ts";
 import { CommandError } from "../output.ts";
 import type { Ask } from "../questions.ts";
 
@@ -18,18 +19,20 @@ async function signingKeyIn(file: string): Promise<string> {
 
 /** Values for these secrets, from the environment or a person. A signing key that is not given is made, and kept in `keyFile`. */
 export async function gatherSecrets(
-  names: string[],
+  names: Name[],
   env: NodeJS.ProcessEnv,
   ask: Ask,
   keyFile: string,
 ): Promise<Record<string, string>> {
   const secrets: Record<string, string> = {};
   for (const name of names)
-    secrets[name] = env[name]?.trim() || (name === SIGNING_KEY ? "" : await ask(name, { hidden: true }));
+    secrets[name] =
+      env[name]?.trim() ||
+      (name === SIGNING_KEY ? "" : await ask(`${name}, ${ENVIRONMENT[name].meaning}`, { hidden: true }));
   const lacking = names.filter((name) => !secrets[name] && name !== SIGNING_KEY);
   if (lacking.length > 0) {
     const cure = "Set them in the environment, or run deploy at a terminal. Nothing was created.";
-    throw new CommandError(`The Worker lacks the secrets ${lacking.join(", ")}. ${cure}`, "SECRET_MISSING");
+    throw new CommandError(`There is no value for ${lacking.join(", ")}. ${cure}`, "SECRET_MISSING");
   }
   if (secrets[SIGNING_KEY] === "") secrets[SIGNING_KEY] = await signingKeyIn(keyFile);
   return secrets;

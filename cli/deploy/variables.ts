@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ENVIRONMENT } from "../../core/checkup/environment.ts";
 import { CommandError } from "../output.ts";
 import type { Ask } from "../questions.ts";
 import type { WranglerFile } from "./wrangler-file.ts";
@@ -6,28 +7,19 @@ import type { WranglerFile } from "./wrangler-file.ts";
 const audience = z.string().regex(/^[0-9a-f]{64}$/);
 
 const schema = z.object({
-  CLOUDFLARE_ACCOUNT_ID: z
-    .string()
-    .regex(/^[0-9a-f]{32}$/)
-    .describe("your Cloudflare account's id, of 32 characters"),
-  PUBLIC_URL: z
-    .string()
-    .regex(/^https:\/\/[a-z0-9-]+(\.[a-z0-9-]+)+$/)
-    .describe("the desk's address, such as https://desk.example.org, with no slash at the end"),
-  ADMIN_EMAIL: z.email().describe("the mail address with which you sign in to Access"),
-  ACCESS_TEAM: z
-    .string()
-    .regex(/^[a-z0-9-]+$/)
-    .describe("your Access team: the part before .cloudflareaccess.com"),
-  ACCESS_COCKPIT_AUD: audience.describe("the audience tag of the cockpit's Access application, of 64 characters"),
-  ACCESS_API_AUD: audience.describe("the audience tag of the API's Access application, of 64 characters"),
+  CLOUDFLARE_ACCOUNT_ID: z.string().regex(/^[0-9a-f]{32}$/),
+  PUBLIC_URL: z.string().regex(/^https:\/\/[a-z0-9-]+(\.[a-z0-9-]+)+$/),
+  ADMIN_EMAIL: z.email(),
+  ACCESS_TEAM: z.string().regex(/^[a-z0-9-]+$/),
+  ACCESS_COCKPIT_AUD: audience,
+  ACCESS_API_AUD: audience,
 });
 
 export type Variables = z.output<typeof schema>;
 type Name = keyof Variables;
 
 const refuse = (message: string) => new CommandError(`${message} See docs/deploy.md.`, "INVALID_CONFIG");
-const meaningOf = (name: Name) => schema.shape[name].description;
+const meaningOf = (name: Name) => ENVIRONMENT[name].meaning;
 
 export function emptyVariables({ vars }: WranglerFile): Name[] {
   return schema.keyof().options.filter((name) => !vars[name]);

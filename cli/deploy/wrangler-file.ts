@@ -3,6 +3,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import { z } from "zod";
+import { ENVIRONMENT, NAMES } from "../../core/checkup/environment.ts";
 import { messageOf } from "../../core/desk/refusal.ts";
 import { CommandError } from "../output.ts";
 
@@ -17,7 +18,11 @@ const wranglerFile = z.looseObject({
   vars: z
     .record(z.string(), z.unknown())
     .default({})
-    .refine((vars) => !("REHEARSAL" in vars), "a rehearsal cannot be deployed; remove REHEARSAL"),
+    .refine((vars) => !("REHEARSAL" in vars), "a rehearsal cannot be deployed; remove REHEARSAL")
+    .superRefine((vars, context) => {
+      for (const name of NAMES.filter((one) => ENVIRONMENT[one].kind === "secret" && one in vars))
+        context.addIssue(`${name} is a secret. Remove it here, and run: nightdesk deploy --secret ${name}`);
+    }),
   secrets: z.object({ required: z.array(z.string()).default([]) }).prefault({}),
   triggers: z.object({ crons: z.array(z.string()).default([]) }).prefault({}),
   d1_databases: listOf({ binding, database_name: z.string(), jurisdiction }),

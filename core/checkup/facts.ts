@@ -1,9 +1,11 @@
 import Anthropic from "@anthropic-ai/sdk";
+import { isNotNull } from "drizzle-orm";
 import { z } from "zod";
 import { appliedMigrations } from "../../d1/deployment.ts";
+import { matrixRooms } from "../../d1/schema/chat.ts";
 import type { Desk } from "../desk/desk.ts";
 import { operation } from "../desk/operation.ts";
-import { messageOf } from "../desk/refusal.ts";
+import { messageOf, refused } from "../desk/refusal.ts";
 import { SECOND } from "../desk/time.ts";
 import { domainOf } from "../directory/suppression.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
@@ -11,7 +13,10 @@ import { ownerOf } from "../governance/owners.ts";
 import { accountsOf } from "../mail/account.ts";
 import { priceOf } from "../model/prices.ts";
 import { callPages, hasError, NO_SUCH_PROJECT, projectsPath, reasonOf } from "../publish/pages-api/client.ts";
+import { destinationOf } from "../publish/targets/destination.ts";
 import { storedPlaybook } from "../runs/playbooks/playbook.ts";
+import { trafficAccountOf } from "../watch/traffic/accounts.ts";
+import { unmetNeeds } from "./environment.ts";
 
 const sender = z.object({ domain: z.string(), transport: z.enum(["cloudflare", "resend", "smtp"]) });
 export type Sender = z.output<typeof sender>;
@@ -36,14 +41,28 @@ async function reachPages(desk: Desk): Promise<void> {
   if (!reply.success && !hasError(reply, NO_SUCH_PROJECT)) throw new Error(reasonOf(reply));
 }
 
-async function sendersOf({ ports, owner }: Desk): Promise<Sender[]> {
+async function sendersOf({ ports, owner, settings }: Desk): Promise<Sender[]> {
   const account = accountsOf(ports.config).get(owner);
+  if (!account && ports.config.MAIL_ACCOUNTS && settings.mail.operator)
+    throw new Error(
+      `mail.operator is set, but MAIL_ACCOUNTS has no entry for ${owner}. Add one, as docs/mail.md shows.`,
+    );
   if (!account) return [];
   const { address, transport, smtp } = account;
   return [
     ...(transport === "smtp" ? [] : [{ domain: domainOf(address), transport }]),
     ...(smtp ? [{ domain: domainOf(smtp.from), transport: "smtp" as const }] : []),
   ];
+}
+
+async function needsOf(desk: Desk, present: string[]): Promise<string[]> {
+  const [destination, rooms] = await Promise.all([
+    destinationOf(desk),
+    desk.store.count(matrixRooms, isNotNull(matrixRooms.dueAt)),
+  ]);
+  const unmet = unmetNeeds({ settings: desk.settings, present, destination, hasMatrixRoom: rooms > 0 });
+  const traffic = trafficAccountOf(desk);
+  return [...unmet, ...(refused(traffic) ? [traffic] : [])].map(({ message }) => message);
 }
 
 export const showCheckup = operation({
@@ -55,6 +74,7 @@ export const showCheckup = operation({
   input: z.object({}),
   output: z.object({
     present: z.array(z.string()).describe("The names of the Worker's bindings, variables and secrets"),
+    needs: z.array(z.string()).describe("The optional secrets that this site needs and that are missing or faulty"),
     migrations: z.array(z.string()),
     models: z.array(z.object({ id: z.string(), priced: z.boolean(), fault })),
     senders: z.array(sender),
@@ -71,8 +91,10 @@ export const showCheckup = operation({
       priced: priceOf(desk.settings, id) !== undefined,
       fault: await faultOf(lookUpModel(desk, id)),
     }));
+    const present = Object.entries({ ...config, EMAIL: email }).flatMap(([name, value]) => (value ? [name] : []));
     return {
-      present: Object.entries({ ...config, EMAIL: email }).flatMap(([name, value]) => (value ? [name] : [])),
+      present,
+      needs: await needsOf(desk, present),
       models: await Promise.all(models),
       migrations: await appliedMigrations(db),
       senders: mail ? [] : await senders,

@@ -106,21 +106,29 @@ test("no test article goes out without a person, and one that verify left behind
 });
 
 test("a faulty deployment fails both, each fault with its cure", async () => {
-  const config = { ANTHROPIC_API_KEY: "revoked", PAGES_API_TOKEN: "", CLOUDFLARE_ACCOUNT_ID: "", MAIL_ACCOUNTS: "" };
+  const unset = ["PAGES_API_TOKEN", "CLOUDFLARE_ACCOUNT_ID", "MAIL_ACCOUNTS", "TURNSTILE_SECRET", "SANDBOX_IMAGE"];
+  const config = {
+    ANTHROPIC_API_KEY: "revoked",
+    TRAFFIC_ACCOUNTS: "{",
+    ...Object.fromEntries(unset.map((name) => [name, ""])),
+  };
   const broken = await startDesk({
     config,
-    settings: { articles: { translationModel: "claude-hiaku" } },
+    settings: { articles: { translationModel: "claude-hiaku" }, proposals: { turnstileSiteKey: "sample-site-key" } },
     publisher: false,
   });
   await broken.sql("delete from d1_migrations where name like '0001%'");
   await broken.stack.tick();
   await broken.moveClock({ minutes: 9 });
   expect(await faults(broken)).toEqual({
-    secrets: expect.stringMatching(/wrangler secret put PAGES_API_TOKEN.*Pages answered/),
+    secrets: expect.stringMatching(
+      /PAGES_API_TOKEN is missing.*deploy --secret TURNSTILE_SECRET.*TRAFFIC_ACCOUNTS is faulty.*Pages answered/s,
+    ),
     bindings: expect.stringContaining("lacks CLOUDFLARE_ACCOUNT_ID"),
     migrations: expect.stringContaining("lacks 0001_"),
     tick: expect.stringContaining("9 minutes ago"),
     models: expect.stringMatching(/claude-hiaku has no price.*invalid x-api-key/),
+    image: expect.stringMatching(/names no image.*without --no-image/),
     "mail records": expect.stringContaining("Mail is off"),
   });
   expect((await tried(broken, ["model", "chat", "mail"])).map(({ state }) => state)).toEqual([

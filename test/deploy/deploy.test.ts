@@ -60,6 +60,7 @@ async function run({ answers = {} as Record<string, string>, command = deploy, t
     WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
     CLOUDFLARE_API_BASE_URL: cloudflare.url,
     CLOUDFLARE_API_TOKEN: token,
+    GITHUB_TOKEN: "not-meant-for-the-worker",
   };
   const steps = command(
     { state: join(dir, ".nightdesk"), image: false, ...options },
@@ -84,6 +85,7 @@ test.each([
   ["workers.dev", "workers_dev = false", "workers_dev = true", "workers_dev: must be false"],
   ["preview URLs", "preview_urls = false", "", "preview_urls: must be false"],
   ["a file from before an upgrade", 'binding = "OUTBOX"', 'binding = "OLD"', "it lacks the binding OUTBOX"],
+  ["a secret among the variables", "[vars]", '[vars]\nMATRIX_TOKEN = "sample"', "MATRIX_TOKEN is a secret"],
   ["broken TOML", "[vars]", "[vars", "wrangler.toml: Invalid TOML"],
 ])("%s is refused", async (_, before, after, message) => {
   const original = await readFile(join(dir, "wrangler.toml"), "utf8");
@@ -102,7 +104,7 @@ test("whatever is missing, wrong or in use is named before anything is created",
   await expect(run({ answers: ANSWERS, token: "wrong" })).rejects.toThrow("Check the token's permissions");
   cloudflare.dns = [{ name: "www.sample.example", type: "CNAME" }];
   await refusalOf({ PUBLIC_URL: "https://www.sample.example" }).toThrow("has a DNS record already");
-  await refusalOf({ PAGES_API_TOKEN: "" }).toThrow("lacks the secrets PAGES_API_TOKEN.");
+  await refusalOf({ PAGES_API_TOKEN: "" }).toThrow("no value for PAGES_API_TOKEN.");
   expect(cloudflare.changes).toEqual([]);
   expect(await readFile(join(dir, "wrangler.toml"), "utf8")).toContain(`PUBLIC_URL = "${ANSWERS.PUBLIC_URL}"\r\n`);
 });
@@ -153,7 +155,7 @@ test("a deployment that failed halfway goes on, and a dry run between the two sa
   expect(await call("status_show")).toMatchObject({ owner: "main", killSwitchPulled: true });
 });
 
-test("from a fresh checkout a second deployment creates nothing, keeps the secrets and pushes what was committed", async () => {
+test("from a fresh checkout a second deployment creates nothing, sets only the secrets named, and pushes what was committed", async () => {
   const git = (...args: string[]) =>
     execFileSync("git", ["-c", "user.name=Sample", "-c", "user.email=sample@sample.example", ...args], { cwd: dir });
   git("init", "-q");
@@ -164,7 +166,15 @@ test("from a fresh checkout a second deployment creates nothing, keeps the secre
   await rm(join(dir, ".nightdesk"), { recursive: true });
   const key = binding("SIGNING_KEY").text;
 
-  const steps = await run();
+  await edit("settings.yaml", (text) => `${text}\nproposals: { turnstileSiteKey: sample-site-key }\n`);
+
+  const answers = { GEMINI_API_KEY: "sample-gemini-key", PAGES_API_TOKEN: "another-pages-token" };
+  const steps = await run({ answers, secret: Object.keys(answers) });
+  expect(steps["Secret TURNSTILE_SECRET"]).toContain("is missing, and proposals.turnstileSiteKey is set");
+  expect(["GEMINI_API_KEY", "PAGES_API_TOKEN", "GITHUB_TOKEN"].map((name) => binding(name)?.text)).toEqual([
+    ...Object.values(answers),
+    undefined,
+  ]);
   expect(Object.values(steps)).not.toContain("created");
   expect([binding("SIGNING_KEY").text, cloudflare.unknown]).toEqual([key, []]);
   expect((await call("document_show", { path: "rules/02-tone.md" })).body).toContain("Prefer short words.");
