@@ -5,6 +5,7 @@ import { refused } from "../../desk/refusal.ts";
 import { today } from "../../desk/tallies.ts";
 import { phraseRefusal } from "../../editorial/draft.ts";
 import { publishReport } from "../../publish/activity.ts";
+import { destinationOf } from "../../publish/targets/destination.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { refusedOutcome } from "../../runs/task.ts";
@@ -37,6 +38,7 @@ async function workOff(desk: Desk, run: Run, worklist: WorklistItem[]): Promise<
 async function publish(desk: Desk, run: Run, ask: Ask | undefined, facts: PublicFacts): Promise<Write> {
   const { language, transparency } = desk.settings;
   if (!transparency.enabled || !hasNews(desk, facts)) return undefined;
+  if ((await destinationOf(desk)).kind !== "pages") return undefined;
   const work = { job: "public-report", hours: 24, language, ...facts };
   const answer =
     ask &&
