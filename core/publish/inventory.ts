@@ -6,7 +6,7 @@ import type { Desk } from "../desk/desk.ts";
 import { ownerOf } from "../governance/owners.ts";
 import type { SnapshotHead } from "./snapshot-format.ts";
 import { systemDigest } from "./system-source.ts";
-import { destinationOf } from "./targets/destination.ts";
+import { destinationOf, isPortable } from "./targets/destination.ts";
 import { inventoryOf } from "./targets/http/client.ts";
 
 export async function siteUrlOf(desk: Desk): Promise<string> {
@@ -62,10 +62,11 @@ export function isOnSite(url: string, siteUrl: string): boolean {
 async function presentPaths(desk: Desk, paths: string[]): Promise<string[]> {
   const destination = await destinationOf(desk);
   if (destination.kind === "http") return ["/", ...(await inventoryOf(desk, destination, paths)).keys()];
+  const shown = destination.kind === "git" ? isPortable(desk) : undefined;
   const live = await desk.store.pick(
     pages,
     { path: pages.path },
-    { where: and(among(pages.path, paths), eq(pages.state, "live")) },
+    { where: and(among(pages.path, paths), eq(pages.state, "live"), shown) },
   );
   const ours = ["/", ...live.map(({ path }) => path)];
   if (destination.kind === "git") return [...ours, ...(await knownPaths(desk, destination.siteUrl, paths))];

@@ -74,14 +74,6 @@ export function signsOfRelease({ store }: Desk): SQL[] {
   ];
 }
 
-/** Somebody's own site has no place for a directory or a report, so such pages leave the queue without going live. */
-export async function dropUnportable(desk: Desk): Promise<void> {
-  const portable = desk.parts("portables").map(({ kind }) => kind);
-  const where = and(eq(pages.state, "queued"), not(among(pages.kind, portable)));
-  if ((await desk.store.count(pages, where)) > 0)
-    await desk.commit(desk.store.update(pages, { state: "retired", reason: "The target takes only articles." }, where));
-}
-
 /** After a restore the database can hold pages that were since taken down. Their tombstones take them down again. */
 export async function honourTombstones(desk: Desk): Promise<void> {
   const buried = await desk.tombstones.list(TAKEDOWN);

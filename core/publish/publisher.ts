@@ -13,11 +13,12 @@ import { IDLE, type Outcome, type Task, taskSwitch } from "../runs/task.ts";
 import { BUILD_MINUTES } from "./build.ts";
 import { siteOf } from "./inventory.ts";
 import { isServed } from "./live-check.ts";
-import { dropUnportable, dueItems, honourTombstones, outOfStep, signsOfRelease } from "./plan.ts";
+import { dueItems, honourTombstones, outOfStep, signsOfRelease } from "./plan.ts";
 import { HEALER, MONITOR, PUBLISHER, RELEASE_FAILED } from "./queue.ts";
 import { endRelease, itemsOf, markLive, openRelease, startRelease } from "./releases.ts";
 import { type Failure, hostFailure, MAX_FAILURES, setbacks } from "./selection.ts";
 import { deployOf, failureOf } from "./targets/deploy.ts";
+import { setAsideUnportable } from "./targets/portable.ts";
 import type { Target } from "./targets/target.ts";
 import { targetOf } from "./targets/target-of.ts";
 
@@ -107,7 +108,7 @@ async function advance(desk: Desk, run: Run, target: Target, release: Release): 
 }
 
 async function nextRelease(desk: Desk, run: Run, target: Target): Promise<Release | Refusal | undefined> {
-  if (!target.wholeSite) await dropUnportable(desk);
+  if (!target.wholeSite) await setAsideUnportable(desk);
   if ((await dueItems(desk, target)).length === 0 && !(await outOfStep(desk, target))) return undefined;
   await honourTombstones(desk);
   const items = await dueItems(desk, target);

@@ -1,14 +1,18 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { callAs } from "../support/callers.ts";
+import { ROOT } from "../support/desk.ts";
 import { editArticle, linkTo, pathOf, SITE, withQueuedArticles } from "./support.ts";
 
 const BRANCH = "example/blog:main";
+const REPORT = "playbooks/daily-report.md";
 const TARGET = { repository: "example/blog", siteUrl: SITE, generator: "hugo" };
 const fileOf = ({ slug }: { slug: string }) => `content/articles/${slug}.md`;
 
 /** A Hugo site whose host builds each new commit when it is next asked, and fails on the files named in `broken`. */
-async function withBlog(fields = {}) {
+async function withBlog(fields = {}, options = {}) {
   const host = { broken: [] as string[], paused: false, files: new Map<string, Buffer>() };
   async function internet(request: Request) {
     const { origin, pathname } = new URL(request.url);
@@ -22,7 +26,7 @@ async function withBlog(fields = {}) {
     const file = host.files.get(`static${pathname}`) ?? host.files.get(`content${pathname.slice(0, -1)}.md`);
     return new Response(file, { status: file ? 200 : 404 });
   }
-  const started = await withQueuedArticles({ internet });
+  const started = await withQueuedArticles({ internet, ...options });
   const { github, builds } = started.desk.outside.transfer;
   github.push(BRANCH, { "hugo.toml": "title = 'Sample'", "content/about.md": "About" });
   await started.desk.person("target_git", { ...TARGET, ...fields });
@@ -32,7 +36,10 @@ async function withBlog(fields = {}) {
 }
 
 test("a release is one commit in the two folders, despite a moved head and a lost reply, and is live once served", async () => {
-  const { desk, articles, publish, github, host, ours, head } = await withBlog();
+  const { desk, articles, publish, github, host, ours, head } = await withBlog(
+    {},
+    { documents: { [REPORT]: await readFile(join(ROOT, REPORT), "utf8") } },
+  );
   for (const fault of ["rate-limit", "lost-request", "moved-head", "lost-reply"] as const) github.faults.add({ fault });
   host.paused = true;
   await publish();
@@ -74,6 +81,35 @@ test("a release is one commit in the two folders, despite a moved head and a los
   expect(head().get(fileOf(other)).toString()).not.toContain(pathOf(linking));
   expect(head().has(fileOf(gone))).toBe(false);
   expect((await desk.list("release_list")).filter(({ state }) => state !== "live")).toEqual([]);
+
+  // As if the site had been on Pages with two profiles, and one of them had a change waiting.
+  for (const email of ["ada@kept.example", "bob@removed.example"])
+    await desk.call("contact_add", { email, name: email.slice(4), basis: "consent", obtainedFrom: "A sample form" });
+  const [removed, kept] = await Promise.all(
+    (await desk.list("profile_list")).map(({ id }) => desk.call("profile_show", { id })),
+  );
+  const placeOf = ({ url }) => new URL(url).pathname;
+  for (const [profile, revision, state] of [
+    [removed, 1, "live"],
+    [kept, 1, "live"],
+    [kept, 2, "queued"],
+  ])
+    await desk.sql(
+      `insert into pages (owner_id, path, kind, subject, revision, change, takedown, state, not_before, content)
+       values ('main', ?, 'profile', ?, ?, 'c', 0, ?, 0, '{}')`,
+      placeOf(profile),
+      profile.id,
+      revision,
+      state,
+    );
+  await expect(desk.person("profile_publish")).rejects.toMatchObject({ code: "NO_DIRECTORY" });
+  await expect(editArticle(desk, other.id, linkTo(placeOf(kept)))).rejects.toThrow("DEAD_LINK");
+  await desk.call("profile_remove", { id: removed.id });
+  await desk.drain();
+  expect(await desk.run("daily-report")).toMatchObject({ state: "done" });
+  expect(
+    await desk.sql("select path, revision, state from pages where kind != 'article' and state != 'retired'"),
+  ).toEqual([{ path: placeOf(kept), revision: 2, state: "live" }]);
 });
 
 test.each([{ vercelProject: "blog" }, { netlifySite: "blog" }])(

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { Faults } from "../../local/stand-ins/faults.ts";
 import type { DeskOptions } from "../support/desk.ts";
+import { playbook, runCalls } from "../support/sessions.ts";
 import { editArticle, linkTo, pathOf, SITE, startReceiver, withQueuedArticles } from "./support.ts";
 
 const ENDPOINT = `${SITE}/nightdesk`;
@@ -91,17 +93,20 @@ test("links are judged by what the site says is live, and each owner and endpoin
   expect((await desk.person("target_secret", {}, "second")).secret).not.toBe(secret);
 });
 
-test("the go-live gate links to a draft that only its address reaches, and approving it makes it live", async () => {
+test("the go-live gate links to the agent's draft, which only its address reaches, and approving it makes it live", async () => {
   const { desk, articles, publish, faults, sent, visit } = await withReceiver({
     settings: { articles: { perDay: 1, approveAll: true } },
+    documents: { "playbooks/show.md": playbook({ tools: ["article_push_draft"] }) },
   });
   const [{ id }] = await desk.list("approval_list");
   const link = async () =>
     (await desk.call("approval_show", { id })).view.blocks.find(({ label }) => label === "On your site");
   expect(await link()).toBeUndefined();
   faults.add({ fault: "lost-reply", on: '"action":"draft"' });
-  await desk.call("article_push_draft", { id: articles[0].slug });
-  await desk.drain();
+  expect(await runCalls(desk, "show", ["article_push_draft", { id: articles[0].slug }])).toEqual([
+    { message: expect.stringContaining("on its way") },
+  ]);
+  desk.outside.model.answerWith(rehearse);
   await desk.advance({ minutes: 2 });
 
   const draft = await visit((await link()).items[0].url);

@@ -1,6 +1,7 @@
-import { desc } from "drizzle-orm";
+import { desc, type SQL } from "drizzle-orm";
 import { z } from "zod";
-import { targets } from "../../../d1/schema/publish.ts";
+import { pages, targets } from "../../../d1/schema/publish.ts";
+import { among } from "../../../d1/store.ts";
 import { publicUrl } from "../../corpus/web/public-address.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { refused } from "../../desk/refusal.ts";
@@ -57,4 +58,12 @@ export type HttpDestination = Extract<Destination, { kind: "http" }>;
 export async function destinationOf(desk: Desk): Promise<Destination> {
   const row = await desk.store.one(targets, undefined, desc(targets.seq));
   return row ? destination.parse(row.destination) : { kind: "pages" };
+}
+
+/** The pages that the Git and HTTP targets take. */
+export function isPortable(desk: Desk): SQL {
+  return among(
+    pages.kind,
+    desk.parts("portables").map(({ kind }) => kind),
+  );
 }

@@ -1,9 +1,10 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray, isNull, not } from "drizzle-orm";
 import { pages, type Release, releases } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { sinceLastLive } from "../releases.ts";
 import { pagesOfRelease } from "../snapshot.ts";
+import { isPortable } from "./destination.ts";
 
 /** A page complete in itself, for a site that knows nothing of Nightdesk's citations, blocks or disclosure. */
 export interface PortablePage {
@@ -37,6 +38,22 @@ declare module "../../desk/parts.ts" {
 export interface Placement {
   path: string;
   page?: PortablePage;
+}
+
+/**
+ * Somebody's own site has no place for a profile or a report, so no change to one waits for a release there.
+ * It is recorded at once, so that a return to Pages brings back the newest version and nothing that was removed.
+ */
+export async function setAsideUnportable(desk: Desk): Promise<void> {
+  const { store } = desk;
+  const queued = and(eq(pages.state, "queued"), not(isPortable(desk)));
+  if ((await store.count(pages, queued)) === 0) return;
+  const replaced = and(eq(pages.state, "live"), inArray(pages.path, store.select(pages, pages.path, queued)));
+  await desk.commit(
+    store.update(pages, { state: "retired" }, replaced),
+    store.update(pages, { state: "retired" }, and(queued, isNull(pages.content))),
+    store.update(pages, { state: "live", reason: "Only the Pages target shows it." }, queued),
+  );
 }
 
 export async function releaseById(desk: Desk, id: string): Promise<Release> {
