@@ -22,9 +22,9 @@ interface Courtesy {
   doubt?: string;
 }
 
-/** Whom we can write to at an organisation. One who has consented comes first. */
+/** Whom we can write to at an organisation. One who has consented comes first. A site without outreach writes to nobody unasked. */
 export async function contactAt(desk: Desk, organisationId: string): Promise<Profile | undefined> {
-  if (!accountsOf(desk.ports.config).has(desk.owner)) return undefined;
+  if (!accountsOf(desk.ports.config).has(desk.owner) || desk.settings.outreach.perDay === 0) return undefined;
   const where = and(
     eq(contacts.organisationId, organisationId),
     isNull(contacts.trashedAt),
