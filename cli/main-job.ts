@@ -10,7 +10,7 @@ import type { showStatus } from "../core/runs/operations/status.ts";
 import { SAMPLE_FEED } from "../local/sample/sample.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type Stack } from "../local/stack.ts";
 import { approve, type Client, type ResultOf } from "./client.ts";
-import { followAll, followRun } from "./follow.ts";
+import { followAll, followRun, type ShownRun } from "./follow.ts";
 import { CommandError, printable, printJson } from "./output.ts";
 import type { ProjectFile } from "./project.ts";
 import { push } from "./sync.ts";
@@ -55,6 +55,23 @@ export async function addSources(client: Client, sources: string[], isNew: boole
     throw new CommandError("None of the sources could be read. See the reasons above.");
 }
 
+/** A later run makes up for a failed release or for what a crash left over, but one article's stage does not for another's. */
+function unfinished(runs: ShownRun[], leftOver: number): ShownRun | undefined {
+  const worked = runs.filter(({ state }) => state !== "idle");
+  const madeUpFor = (run: ShownRun) =>
+    (run.task === PUBLISHER || runs.indexOf(run) < leftOver) &&
+    worked.findLast(({ task }) => task === run.task) !== run;
+  return worked.find((run) => run.state !== "done" && !madeUpFor(run));
+}
+
+function troubleWith({ id, task, state, code, summary }: ShownRun): string {
+  return [
+    `${task} ${state === "queued" ? "has to wait" : `is ${state}`}${code ? ` (${code})` : ""}: ${summary}`,
+    "Mend that, then start again without --once: work that waits goes on, and the inbox offers to try a failed stage again.",
+    `While it runs, this shows each step: nightdesk run show ${id}`,
+  ].join("\n");
+}
+
 /** Runs the main task and all that follows from it. Gives what went wrong, if anything did. */
 export async function runMainJob(client: Client): Promise<string | undefined> {
   // Whatever a crash left running comes first.
@@ -76,12 +93,10 @@ export async function runMainJob(client: Client): Promise<string | undefined> {
       main.id,
     )),
   ];
-  const lastOfEach = new Map(runs.filter(({ state }) => state !== "idle").map((run) => [run.task, run]));
-  // A later release makes up for a failed one, but one article's stage does not for another's.
-  const bad =
-    [...lastOfEach.values()].find(({ state }) => state !== "done") ??
-    runs.slice(leftOver.length).find(({ task, state }) => state === "failed" && task !== PUBLISHER);
-  return bad && `${bad.id} is ${bad.state}: ${bad.summary}`;
+  // One that had to wait when it was followed may have had its turn since.
+  const latest = (run: ShownRun) => (run.state === "queued" ? client.call<ShownRun>("run_show", { id: run.id }) : run);
+  const bad = unfinished(await Promise.all(runs.map(async (run) => latest(run))), leftOver.length);
+  return bad && troubleWith(bad);
 }
 
 async function liveSlugs(client: Client, cursor?: number): Promise<string[]> {

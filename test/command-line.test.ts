@@ -41,6 +41,22 @@ test.each([
   expect(await readFile(articles[0].html_file, "utf8")).toContain("ferry.md");
 });
 
+test("dev --once exits with 1 when a stage fails, and names the stage, the cause and the cure", async () => {
+  const dir = await folderWith({ "ferry.md": NOTE });
+  await cp(join(ROOT, "playbooks"), join(dir, "playbooks"), { recursive: true });
+  const checker = join(dir, "playbooks/fact-checker.md");
+  await writeFile(checker, (await readFile(checker, "utf8")).replace(/\bcost: [\d.]+/, "cost: 0.0001"));
+
+  const { status, lines } = await nightdesk(dir, "dev", "--once", "--source", "ferry.md", "--json");
+  expect([status, lines]).toMatchObject([
+    1,
+    [
+      { articles: [] },
+      { error: expect.stringMatching(/^fact-checker is failed \(.*limits\.cost.*\n.*try a failed stage again/) },
+    ],
+  ]);
+});
+
 test("a broken playbook or setting is refused with file, line and cure, and nothing starts", async () => {
   const dir = await folderWith({ "settings.yaml": "language: en\nmoney:\n  dayHrad: 20\n" });
   expect(await nightdesk(dir, "dev", "--once")).toMatchObject({
