@@ -8,7 +8,7 @@ import { listenerSweep, matrixListener } from "./matrix/listener.ts";
 import { matrixChannel, matrixMessage } from "./matrix/send.ts";
 import { listChats, openChat, sendChat, showChat } from "./operations.ts";
 import { chatRoutine, turnEnding } from "./turns/turn.ts";
-import { attachFile } from "./work/files.ts";
+import { attachFile, savedFileNaming } from "./work/files.ts";
 import { idleSandboxSweep } from "./work/sandbox.ts";
 import { workChat } from "./work/work-chat.ts";
 
@@ -21,4 +21,5 @@ export const chatArea: Area = {
   channels: [matrixChannel],
   sweeps: [jobSweep, idleSandboxSweep, listenerSweep, receiptSweep],
   trashables: [trashableConversation],
+  fileNamings: [savedFileNaming],
 };

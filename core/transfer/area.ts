@@ -1,5 +1,6 @@
 import type { Area } from "../desk/parts.ts";
 import { heldEffect, restoreApproval } from "./backup/approvals.ts";
+import { fileNamings } from "./backup/lost-files.ts";
 import { createBackup, listBackups, listFiles, openUpload, restoreBackup, showRestore } from "./backup/operations.ts";
 import { backupTask } from "./backup/task.ts";
 import { exportArticles } from "./export.ts";
@@ -22,5 +23,6 @@ export const transferArea: Area = {
   ],
   tasks: [backupTask],
   approvalKinds: [restoreApproval, heldEffect],
+  fileNamings,
   portables: [portableArticles],
 };

@@ -8,6 +8,7 @@ import { notFound, operation } from "../../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { anId, said } from "../../desk/shapes.ts";
 import { anUpload, consumeUpload } from "../../desk/uploads.ts";
+import { type Naming, these } from "../../transfer/backup/lost-files.ts";
 import { findConversation } from "../conversations.ts";
 
 export type SavedFile = typeof chatFiles.$inferSelect;
@@ -24,6 +25,13 @@ export function isPlainName(name: string): boolean {
 export function fileKey({ conversationId, name, hash }: Pick<SavedFile, "conversationId" | "name" | "hash">): string {
   return `chats/${conversationId}/files/${hashOf(`${name}/${hash}`)}`;
 }
+
+export const savedFileNaming: Naming<typeof chatFiles> = {
+  name: "chat files",
+  table: chatFiles,
+  keyOf: fileKey,
+  mend: (desk, rows) => desk.store.delete(chatFiles, these(chatFiles, rows)),
+};
 
 export function savedFiles(desk: Desk, { id }: Conversation): Promise<SavedFile[]> {
   return desk.store.all(chatFiles, { where: eq(chatFiles.conversationId, id), orderBy: chatFiles.name });

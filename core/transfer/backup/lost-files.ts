@@ -1,12 +1,10 @@
 import { and, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
-import { chatFiles } from "../../../d1/schema/chat.ts";
 import { imports } from "../../../d1/schema/corpus.ts";
 import { interviews } from "../../../d1/schema/interviews.ts";
 import { steps } from "../../../d1/schema/runs.ts";
 import type { Restore } from "../../../d1/schema/transfer.ts";
 import { among, type OwnedTable } from "../../../d1/store.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import { fileKey } from "../../chat/work/files.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { imageKey } from "../../editorial/images/images.ts";
 import { move } from "./restore-state.ts";
@@ -17,7 +15,9 @@ import { type Step, step } from "./step.ts";
 
 const ROWS_PER_STEP = 50;
 
-interface Naming<T extends OwnedTable> {
+/** Rows that name a file which may be deleted while a backup still holds them. */
+export interface Naming<T extends OwnedTable> {
+  name: string;
   table: T;
   where?: SQL;
   keyOf(row: T["$inferSelect"]): string;
@@ -25,7 +25,13 @@ interface Naming<T extends OwnedTable> {
   mend(desk: Desk, rows: T["$inferSelect"][]): Write | Promise<Write>;
 }
 
-const these = (table: OwnedTable, rows: { seq: number }[]) =>
+declare module "../../desk/parts.ts" {
+  interface Parts {
+    fileNamings: Naming<OwnedTable>;
+  }
+}
+
+export const these = (table: OwnedTable, rows: { seq: number }[]): SQL =>
   among(
     table.seq,
     rows.map(({ seq }) => seq),
@@ -33,6 +39,7 @@ const these = (table: OwnedTable, rows: { seq: number }[]) =>
 
 /** Retention deletes a run's oldest steps first, so the first one speaks for all. */
 const transcripts: Naming<typeof steps> = {
+  name: "transcripts",
   table: steps,
   where: sql`${steps.seq} = (select min(seq) from steps as same where same.owner_id = steps.owner_id and same.run_id = steps.run_id)`,
   keyOf: ({ key }) => key,
@@ -48,6 +55,7 @@ const transcripts: Naming<typeof steps> = {
 
 /** The importer deletes each part that it has taken, and reads the original again if it is told of no parts. */
 const importParts: Naming<typeof imports> = {
+  name: "import parts",
   table: imports,
   where: and(eq(imports.state, "queued"), isNotNull(imports.parts)),
   keyOf: ({ id, partsDone }) => keys.importPart(id, partsDone),
@@ -56,6 +64,7 @@ const importParts: Naming<typeof imports> = {
 
 /** An original is deleted when nothing came of it. */
 const originals: Naming<typeof imports> = {
+  name: "originals",
   table: imports,
   where: eq(imports.state, "queued"),
   keyOf: ({ id }) => keys.original(id),
@@ -67,33 +76,27 @@ const originals: Naming<typeof imports> = {
 
 /** A picture that its sender has replaced or withdrawn stays gone. */
 const pictures = (kind: "portrait" | "logo"): Naming<typeof interviews> => ({
+  name: kind,
   table: interviews,
   where: isNotNull(interviews[kind]),
   keyOf: (row) => imageKey(row[kind] ?? ""),
   mend: (desk, rows) => desk.store.update(interviews, { [kind]: null }, these(interviews, rows)),
 });
 
-const workFiles: Naming<typeof chatFiles> = {
-  table: chatFiles,
-  keyOf: fileKey,
-  mend: (desk, rows) => desk.store.delete(chatFiles, these(chatFiles, rows)),
-};
-
-const NAMINGS: Record<string, Naming<OwnedTable>> = {
+export const fileNamings: Naming<OwnedTable>[] = [
   importParts,
   originals,
-  portraits: pictures("portrait"),
-  logos: pictures("logo"),
-  workFiles,
+  pictures("portrait"),
+  pictures("logo"),
   transcripts,
-};
+];
 
 /** Mends some of the restored rows whose files were deleted after the backup. Undefined once all have been looked at. */
 export async function lostFilesStep(desk: Desk, restore: Restore): Promise<Step | undefined> {
   const seen = restore.filesSeen ?? {};
-  const [name, naming] = Object.entries(NAMINGS).find(([one]) => seen[one] !== null) ?? [];
-  if (!name || !naming) return undefined;
-  const { table } = naming;
+  const naming = desk.parts("fileNamings").find((one) => seen[one.name] !== null);
+  if (!naming) return undefined;
+  const { name, table } = naming;
   const where = and(naming.where, gt(table.seq, seen[name] ?? 0));
   const rows = await desk.store.all(table, { where, orderBy: table.seq, limit: ROWS_PER_STEP });
   const present = await Promise.all(rows.map((row) => desk.files.has(naming.keyOf(row))));
