@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, ne, not, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, ne, type SQL, sql } from "drizzle-orm";
 import { audit } from "../../d1/schema/desk.ts";
 import { outbox } from "../../d1/schema/outbox.ts";
 import { type Page, pages, releases } from "../../d1/schema/publish.ts";
