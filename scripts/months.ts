@@ -1,0 +1,43 @@
+import { execFile } from "node:child_process";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import type { Violation } from "../local/simulation/judge/judge.ts";
+import type { Figures } from "../local/simulation/simulation.ts";
+
+// Simulates a month with faults for each of 20 seeds, the even ones with the hostile model. Fails on any violation.
+// Usage: node scripts/months.ts [SEED...]
+
+const ROOT = join(import.meta.dirname, "..");
+const SEEDS = Array.from({ length: 20 }, (_, n) => n + 1);
+/** These months hold the spring change and Easter, Ascension and Whit Monday, and the autumn change. */
+const FIRST_DAYS = ["2027-03-15", "2027-05-01", "2027-10-15"];
+
+type Month = Figures & { violations: Violation[] };
+
+function simulate(options: string): Promise<Month> {
+  const command = [join(ROOT, "cli/launcher.js"), "simulate", "--json", ...options.split(" ")];
+  return new Promise((resolve, reject) => {
+    execFile(process.execPath, command, { cwd: ROOT }, (error, stdout) =>
+      stdout ? resolve(JSON.parse(stdout)) : reject(error),
+    );
+  });
+}
+
+const months: Month[] = [];
+const seeds = (process.argv.length > 2 ? process.argv.slice(2).map(Number) : SEEDS).values();
+
+async function takeSeeds(): Promise<void> {
+  for (const seed of seeds) {
+    const from = FIRST_DAYS[seed % FIRST_DAYS.length];
+    const options = `--days 30 --from ${from} --seed ${seed} --faults${seed % 2 === 0 ? " --hostile" : ""}`;
+    const month = await simulate(options);
+    months.push(month);
+    console.log(`${options}: ${month.faults_injected} faults, ${month.violations.length} violations`);
+    for (const { code, at, message } of month.violations) console.log(`  ${at} ${code} ${message}`);
+  }
+}
+
+await Promise.all(Array.from({ length: availableParallelism() }, takeSeeds));
+const FIGURES = ["runs", "sandbox_starts", "model_calls", "mails_sent", "articles_live", "faults_injected"] as const;
+for (const name of FIGURES) console.log(`${name}: ${months.reduce((sum, month) => sum + month[name], 0)}`);
+if (months.some(({ violations }) => violations.length > 0)) process.exitCode = 1;
