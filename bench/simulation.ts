@@ -1,0 +1,22 @@
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { DAY, SECOND } from "../core/desk/time.ts";
+import type { Measurement } from "./support/measurement.ts";
+import { timed } from "./support/timing.ts";
+
+const DAYS = 30;
+const TIMES_FASTER = 10_000;
+
+/** The whole command, with its start-up, its closing Astro build and the verdict. */
+export async function measure(): Promise<Measurement[]> {
+  const command = ["cli/launcher.js", "simulate", "--days", `${DAYS}`, "--from", "2027-02-01"];
+  const ms = await timed(() =>
+    promisify(execFile)(process.execPath, command, { cwd: join(import.meta.dirname, "..") }),
+  );
+  const baseline = {
+    what: `A ${TIMES_FASTER.toLocaleString("en")}th of a month`,
+    value: (DAYS * DAY) / SECOND / TIMES_FASTER,
+  };
+  return [{ what: `\`simulate --days ${DAYS}\``, ours: ms / SECOND, unit: "s", baseline, atMost: 1 }];
+}
