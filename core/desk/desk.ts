@@ -23,6 +23,13 @@ export function onlyIf(holds: SQL, code: string, message: string): Precondition 
   return { holds, otherwise: refusal(code, message) };
 }
 
+/** What `with`, `withOnce` and `holding` have added to a desk. */
+interface Riders {
+  always?: Write;
+  once?: Write[];
+  held?: Write[];
+}
+
 /** One owner's publication, as one actor works on it. */
 export class Desk {
   readonly ports: Ports;
@@ -34,8 +41,9 @@ export class Desk {
   readonly tombstones: Tombstones;
   readonly #always: Write;
   readonly #once: Write[];
+  readonly #held: Write[] | undefined;
 
-  constructor(ports: Ports, owner: string, settings: Settings, actor: Actor, always?: Write, once: Write[] = []) {
+  constructor(ports: Ports, owner: string, settings: Settings, actor: Actor, { always, once = [], held }: Riders = {}) {
     this.ports = ports;
     this.owner = owner;
     this.settings = settings;
@@ -45,6 +53,7 @@ export class Desk {
     this.tombstones = new Tombstones(ports.bucket, owner);
     this.#always = always;
     this.#once = once;
+    this.#held = held;
   }
 
   now(): Date {
@@ -62,17 +71,32 @@ export class Desk {
 
   /** A desk whose every change also carries these writes, such as the condition of a run's lease. */
   with(...writes: Write[]): Desk {
-    return new Desk(this.ports, this.owner, this.settings, this.actor, [this.#always, writes], this.#once);
+    return this.#carrying({ always: [this.#always, writes] });
   }
 
   /** A desk whose first change carries these writes, and empties the list to show that it did. */
   withOnce(writes: Write[]): Desk {
-    return new Desk(this.ports, this.owner, this.settings, this.actor, this.#always, writes);
+    return this.#carrying({ once: writes });
+  }
+
+  /** A desk that writes nothing. It adds each change to the list, to be committed on this desk with others. */
+  holding(held: Write[]): Desk {
+    return this.#carrying({ always: undefined, held });
+  }
+
+  #carrying(change: Riders): Desk {
+    const riders = { always: this.#always, once: this.#once, held: this.#held, ...change };
+    return new Desk(this.ports, this.owner, this.settings, this.actor, riders);
   }
 
   /** Checks every precondition, writes every statement in one transaction, then wakes. */
   async commit(...writes: Write[]): Promise<Refusal | undefined> {
     const pieces = flatten([this.#always, writes, this.#once]);
+    if (this.#held) {
+      this.#held.push(pieces);
+      this.#once.length = 0;
+      return undefined;
+    }
     const preconditions = pieces.filter((piece) => "holds" in piece);
     const broken = await this.store.batch(
       preconditions.map((precondition) => precondition.holds),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Role } from "../../d1/schema/governance.ts";
 import { hasRole, SYSTEM } from "./actor.ts";
 import { audited } from "./audit.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk, Write } from "./desk.ts";
 import { type Refusal, refusal, refused } from "./refusal.ts";
 
 /** A capability. Tools, the HTTP API, the CLI and the cockpit are all views of these. */
@@ -88,6 +88,20 @@ export async function invoke<Input extends z.ZodObject, Output extends z.ZodType
     await desk.as(SYSTEM).commit(audited(desk, operation.name, subject, refused(result) ? result.code : "OK"));
   }
   return refused(result) ? result : operation.output.parse(result);
+}
+
+/**
+ * Calls an operation, but gives its change to the caller, who commits it in one batch with what must not be parted from it.
+ * The result holds only if that batch does. It suits an operation that does not read what it has written.
+ */
+export async function prepare<Input extends z.ZodObject, Output extends z.ZodType>(
+  desk: Desk,
+  operation: Operation<Input, Output>,
+  rawInput: unknown,
+): Promise<{ result: z.output<Output>; writes: Write } | Refusal> {
+  const writes: Write[] = [];
+  const result = await invoke(desk.holding(writes), operation, rawInput);
+  return refused(result) ? result : { result, writes };
 }
 
 export function notFound(what: string, id: string | number): Refusal {
