@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { type Desk, openDesk } from "../core/desk/desk.ts";
 import { logError } from "../core/desk/log.ts";
+import { partsOf } from "../core/desk/parts.ts";
 import type { Ports } from "../core/desk/ports.ts";
 import { executeRun, tendTask } from "../core/runs/supervise.ts";
 import type { Run } from "../d1/schema/runs.ts";
@@ -37,8 +38,9 @@ export abstract class TaskGuard<Env> extends DurableObject<Env> {
 
   async #tend(): Promise<void> {
     const [owner = "", task = ""] = this.ctx.id.name?.split("/") ?? [];
+    const { watchMs = WATCH_MS } = partsOf(this.ports.areas, "tasks").find(({ name }) => name === task) ?? {};
     // Armed before the lease is granted, so that a crash in between leaves no run unwatched.
-    await this.ctx.storage.setAlarm(Date.now() + WATCH_MS);
+    await this.ctx.storage.setAlarm(Date.now() + watchMs);
     const desk = await openDesk(this.ports, owner);
     const running = await tendTask(desk, task);
     for (const [lease, execution] of this.#executing) {

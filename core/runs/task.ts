@@ -26,6 +26,8 @@ export interface Task extends Partial<Chore> {
   /** A cron expression in the owner's time zone. */
   schedule?: string;
   limits: { minutes: number; runsPerHour: number; concurrency: number; cost: number };
+  /** How often its guard reads a running run's row unasked. Default: each second. Set by a task that only waits and spends nothing. */
+  watchMs?: number;
   /** The switches that hold it back now. Default: the kill switch and its own. */
   switches?(desk: Desk): Promise<string[]>;
   /** Does the work under the run's lease. It is called again if its Durable Object is evicted, so it must be safe to repeat. */
