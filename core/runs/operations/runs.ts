@@ -7,6 +7,7 @@ import { refusal } from "../../desk/refusal.ts";
 import { aName, anId, pageOf, paging, said } from "../../desk/shapes.ts";
 import { fromMicro } from "../../model/prices.ts";
 import { shortened } from "../../model/transcript.ts";
+import { whyWithheld } from "../transcript-access.ts";
 
 const usage = {
   cost: z.int().transform(fromMicro).pipe(z.number()),
@@ -77,6 +78,7 @@ export const showRun = operation({
     subject: z.string().nullable(),
     documents: z.record(z.string(), z.int()),
     steps: z.array(step),
+    withheld: z.string().optional().describe("Why the steps come without what was said"),
     next: z.int().nullable(),
   }),
   async run(desk, { id, transcript, cursor = 0, limit }) {
@@ -94,7 +96,9 @@ export const showRun = operation({
       link: await signedFilePath(desk.ports.config.SIGNING_KEY, desk.owner, row.key, desk.now()),
     });
     const next = rows.length > limit ? (page.at(-1)?.seq ?? null) : null;
-    return { ...withDuration(run), steps: transcript ? await Promise.all(page.map(told)) : page, next };
+    const withheld = transcript ? await whyWithheld(desk, run) : undefined;
+    const shown = transcript && !withheld ? await Promise.all(page.map(told)) : page;
+    return { ...withDuration(run), steps: shown, withheld, next };
   },
 });
 

@@ -146,7 +146,7 @@ const KINDS = { brief: "Brief", model: "Model", tool: "Tool", log: "Log" };
 const AS_EXPECTED = ["OK", "tool_use", "end_turn", "finished"];
 
 /** A run's model turns and tool calls, in order. */
-export const Timeline: FC<{ steps: Step[] }> = ({ steps }) => (
+export const Timeline: FC<{ steps: Step[]; withheld: boolean }> = ({ steps, withheld }) => (
   <ol class="timeline">
     {steps.map((step) => (
       <li class={step.kind}>
@@ -162,7 +162,7 @@ export const Timeline: FC<{ steps: Step[] }> = ({ steps }) => (
             <OutsideLink url={step.link}>Full record</OutsideLink>
           </small>
         </div>
-        <Said {...step} />
+        {!withheld && <Said {...step} />}
       </li>
     ))}
   </ol>

@@ -91,8 +91,9 @@ routes.get("/:id", async (c) => {
         }}
       />
       <Panel title="Timeline" aside={following && <small>Updates every {FOLLOW_SECONDS} seconds</small>}>
+        {run.withheld && <p class="muted">{run.withheld}</p>}
         {run.steps.length > 0 ? (
-          <Timeline steps={run.steps} />
+          <Timeline steps={run.steps} withheld={run.withheld !== undefined} />
         ) : (
           <Empty>{underWay ? "No step yet." : "This run used no model and no tool."}</Empty>
         )}
