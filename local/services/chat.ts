@@ -12,6 +12,6 @@ export async function startChatServices({ now }: ServicesOptions): Promise<ChatS
     matrix,
     hosts: { [HOMESERVER]: matrix },
     config: { MATRIX_HOMESERVER: `https://${HOMESERVER}`, MATRIX_TOKEN: TOKEN },
-    close: async () => matrix.close(),
+    close: async () => matrix.endWaits(),
   };
 }

@@ -1,12 +1,17 @@
 import { EventEmitter, once } from "node:events";
 import { type Context, Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { z } from "zod";
 import type { MatrixEvent } from "../../core/chat/matrix/client.ts";
 import { connectionLost, Faults } from "./faults.ts";
 
 const MAX_EVENT_BYTES = 65_536;
 const TRANSACTION_MS = 30 * 60_000;
 const MESSAGE = "m.room.message";
+const DEFAULT_LIMIT = 10;
+/** A server may give fewer events than it is asked for. */
+const MAX_LIMIT = 20;
+const GONE = ["leave", "ban"];
 
 /** `replay` answers a sync with all that the room has ever held. */
 export type MatrixFault = "rate-limit" | "outage" | "lose-reply" | "revoked" | "replay";
@@ -26,12 +31,42 @@ export interface MatrixStandIn {
   heard(room: string): string[];
   /** How many requests it has had. */
   requests(): number;
-  close(): void;
+  /** Answers every sync that is waiting, as its timeout would. */
+  endWaits(): void;
 }
 
 const fail = (c: Context, status: ContentfulStatusCode, errcode: string) => c.json({ errcode, error: errcode }, status);
-const token = (position: number) => `s${position}`;
-const positionOf = (given: string | undefined) => Number(given?.slice(1) ?? 0);
+
+const json = z.string().transform((text): unknown => JSON.parse(text));
+const position = z
+  .string()
+  .regex(/^s\d+_\d+$/)
+  .transform((token) => Number.parseInt(token.slice(1), 10));
+const eventFilter = z.strictObject({ types: z.array(z.string()), limit: z.int().positive() }).partial();
+type EventFilter = z.infer<typeof eventFilter>;
+const roomFilter = z
+  .strictObject({
+    rooms: z.array(z.string()),
+    timeline: eventFilter,
+    state: eventFilter,
+    ephemeral: eventFilter,
+    account_data: eventFilter,
+  })
+  .partial();
+const syncQuery = z.strictObject({
+  since: position.optional(),
+  timeout: z.coerce.number().int().min(0).default(0),
+  filter: json
+    .pipe(z.strictObject({ room: roomFilter, presence: eventFilter, account_data: eventFilter }).partial())
+    .optional(),
+});
+const messagesQuery = z.strictObject({
+  dir: z.literal("f"),
+  from: position,
+  to: position.optional(),
+  limit: z.coerce.number().int().positive().default(DEFAULT_LIMIT),
+  filter: json.pipe(eventFilter).optional(),
+});
 
 export function matrixStandIn(options: { user: string; token: string; now(): Date }): MatrixStandIn {
   const { user, now } = options;
@@ -54,34 +89,61 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
     const all = events.filter((event) => event.room_id === room && event.state_key !== undefined);
     return [...new Map(all.map((event) => [`${event.type} ${event.state_key}`, event])).values()];
   };
-  const membership = (room: string) => stateOf(room).find(({ state_key }) => state_key === user)?.content.membership;
-  const messages = (room: string, from: number, to = events.length) =>
-    events.slice(from, to).filter((event) => event.room_id === room && event.type === MESSAGE);
+  const membership = (room: string) =>
+    stateOf(room).find(({ type, state_key }) => type === "m.room.member" && state_key === user)?.content.membership;
+  const eventsOf = (room: string, { types }: EventFilter, from = 0, to = events.length) =>
+    events.slice(from, to).filter((event) => event.room_id === room && (types?.includes(event.type) ?? true));
+  const token = (position: number) => `s${position}_${requests}`;
 
+  function timelineOf(
+    room: string,
+    from: number,
+    filter: EventFilter,
+  ): { events: MatrixEvent[]; limited: boolean; prev_batch: string } {
+    const all = eventsOf(room, filter, from);
+    const shown = all.slice(-Math.min(filter.limit ?? DEFAULT_LIMIT, MAX_LIMIT));
+    return {
+      events: shown.map(({ room_id: _, ...event }) => event),
+      limited: all.length > shown.length,
+      prev_batch: token(shown[0] ? events.indexOf(shown[0]) : from),
+    };
+  }
+
+  /** Names a room only if the filter passes something new of it, and moves `next_batch` on whether or not it does. */
   async function sync(c: Context): Promise<Response> {
-    const { rooms, timeline } = JSON.parse(c.req.query("filter") ?? "{}").room as {
-      rooms: string[];
-      timeline: { limit: number };
-    };
-    const since = c.req.query("since");
-    if (since && positionOf(since) >= events.length) {
-      const signal = AbortSignal.any([c.req.raw.signal, AbortSignal.timeout(Number(c.req.query("timeout") ?? 0))]);
-      await once(news, "event", { signal }).catch(() => {});
-    }
-    const from = faults.take(c.req.raw, ["replay"]) ? 0 : positionOf(since);
-    const timelineOf = (room: string) => {
-      const all = messages(room, from);
-      const shown = all.slice(-timeline.limit);
-      return {
-        events: shown,
-        limited: all.length > shown.length,
-        prev_batch: token(shown[0] ? events.indexOf(shown[0]) : from),
-      };
-    };
-    const those = (state: string) => rooms.filter((room) => membership(room) === state);
-    const join = Object.fromEntries(those("join").map((room) => [room, { timeline: timelineOf(room) }]));
-    const leave = Object.fromEntries((since ? those("leave") : []).map((room) => [room, {}]));
-    return c.json({ next_batch: token(events.length), rooms: { join, leave } });
+    const query = syncQuery.safeParse(c.req.query()).data;
+    if (!query) return fail(c, 400, "M_INVALID_PARAM");
+    const { since, timeout, filter } = query;
+    const { rooms = [...new Set(events.map(({ room_id }) => room_id))], timeline = {} } = filter?.room ?? {};
+    const those = (states: unknown[], from: number) =>
+      rooms
+        .filter((room) => states.includes(membership(room)))
+        .map((room) => [room, { timeline: timelineOf(room, from, timeline) }] as const)
+        .filter(([, { timeline }]) => since === undefined || timeline.events.length > 0);
+
+    const signal = AbortSignal.any([c.req.raw.signal, AbortSignal.timeout(timeout)]);
+    for (let over = since === undefined; !over && those(["join", ...GONE], since ?? 0).length === 0; )
+      over = await once(news, "event", { signal }).then(
+        ([ending]) => ending === true,
+        () => true,
+      );
+    const from = faults.take(c.req.raw, ["replay"]) ? 0 : (since ?? 0);
+    const [join, leave] = [those(["join"], from), since === undefined ? [] : those(GONE, from)];
+    const changed = { join: Object.fromEntries(join), leave: Object.fromEntries(leave) };
+    return c.json({ next_batch: token(events.length), rooms: join.length + leave.length > 0 ? changed : undefined });
+  }
+
+  /** A page counts the events that the filter drops, so an empty one need not be the last. */
+  function page(c: Context, room: string): Response {
+    const query = messagesQuery.safeParse(c.req.query()).data;
+    if (!query) return fail(c, 400, "M_INVALID_PARAM");
+    const { from, to = events.length, limit, filter = {} } = query;
+    const end = Math.min(to, from + Math.min(limit, MAX_LIMIT));
+    return c.json({
+      start: token(from),
+      chunk: eventsOf(room, filter, from, end),
+      end: end > from ? token(end) : undefined,
+    });
   }
 
   async function send(c: Context, room: string): Promise<Response> {
@@ -100,6 +162,7 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
     .basePath("/_matrix/client/v3")
     .use(async (c, next) => {
       const fault = faults.take(c.req.raw, ["rate-limit", "outage", "revoked"]);
+      if (!c.req.header("authorization")) return fail(c, 401, "M_MISSING_TOKEN");
       if (fault === "revoked" || c.req.header("authorization") !== `Bearer ${options.token}`)
         return fail(c, 401, "M_UNKNOWN_TOKEN");
       if (fault === "rate-limit") c.header("retry-after", "2");
@@ -118,13 +181,7 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
       membership(c.req.param("room")) === "join" ? next() : fail(c, 403, "M_FORBIDDEN"),
     )
     .get("/rooms/:room/state", (c) => c.json(stateOf(c.req.param("room"))))
-    .get("/rooms/:room/messages", (c) => {
-      const { from, to, dir, limit = "10" } = c.req.query();
-      if (dir !== "f") return fail(c, 400, "M_INVALID_PARAM");
-      const chunk = messages(c.req.param("room"), positionOf(from), positionOf(to)).slice(0, Number(limit));
-      const last = chunk.at(-1);
-      return c.json({ start: from, chunk, end: last && token(events.indexOf(last) + 1) });
-    })
+    .get("/rooms/:room/messages", (c) => page(c, c.req.param("room")))
     .put(`/rooms/:room/send/${MESSAGE}/:transaction`, (c) => send(c, c.req.param("room")))
     .notFound((c) => fail(c, 404, "M_UNRECOGNIZED"));
 
@@ -144,8 +201,11 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
     },
     say: (room, sender, body, more) =>
       void add(room, { type: MESSAGE, sender, content: { msgtype: "m.text", body, ...more } }),
-    heard: (room) => messages(room, 0).flatMap(({ sender, content }) => (sender === user ? String(content.body) : [])),
+    heard: (room) =>
+      eventsOf(room, { types: [MESSAGE] }).flatMap(({ sender, content }) =>
+        sender === user ? String(content.body) : [],
+      ),
     requests: () => requests,
-    close: () => void news.emit("event"),
+    endWaits: () => void news.emit("event", true),
   };
 }
