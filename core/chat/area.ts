@@ -1,25 +1,28 @@
 import type { Area } from "../desk/parts.ts";
-import { trashableConversation } from "./conversations.ts";
+import { ownTurnsOnly, trashableConversation } from "./conversations.ts";
 import { receiptSweep } from "./delegation/receipts.ts";
 import { deskChat } from "./desk-chat.ts";
 import { jobSweep } from "./jobs.ts";
 import { connectMatrix } from "./matrix/connect.ts";
-import { listenerSweep, matrixListener } from "./matrix/listener.ts";
+import { listenerEnding, listenerSweep, matrixListener } from "./matrix/listener.ts";
 import { matrixChannel, matrixMessage } from "./matrix/send.ts";
 import { listChats, openChat, sendChat, showChat } from "./operations.ts";
 import { chatRoutine, turnEnding } from "./turns/turn.ts";
+
 import { attachFile, savedFileNaming } from "./work/files.ts";
-import { idleSandboxSweep } from "./work/sandbox.ts";
+import { sandboxSweep } from "./work/sandbox.ts";
+
 import { workChat } from "./work/work-chat.ts";
 
 export const chatArea: Area = {
   operations: [openChat, listChats, showChat, sendChat, attachFile, connectMatrix],
   routines: [chatRoutine(deskChat), chatRoutine(workChat)],
-  runEndings: [turnEnding],
+  runEndings: [turnEnding, listenerEnding],
+  transcriptRules: [ownTurnsOnly],
   tasks: [matrixListener],
   effects: [matrixMessage, matrixChannel.effect],
   channels: [matrixChannel],
-  sweeps: [jobSweep, idleSandboxSweep, listenerSweep, receiptSweep],
+  sweeps: [jobSweep, sandboxSweep, listenerSweep, receiptSweep],
   trashables: [trashableConversation],
   fileNamings: [savedFileNaming],
 };

@@ -20,7 +20,7 @@ test.each([
   ["!!!", undefined],
 ])("%j is read as %j", (text, order) => expect(readCommand(text)).toEqual(order));
 
-test("nothing delegated decides or reaches the web, and a chat's transcript holds only what a viewer may read", () => {
+test("nothing delegated decides or reaches the web, and a chat reads only what the viewers in a room may", () => {
   expect([...READS, ...PRIVATE_READS, ...WRITES].filter(({ personAt, reach }) => personAt || reach === "web")).toEqual(
     [],
   );

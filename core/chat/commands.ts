@@ -3,16 +3,17 @@ import type { Conversation } from "../../d1/schema/chat.ts";
 import { approvals } from "../../d1/schema/governance.ts";
 import type { Run } from "../../d1/schema/runs.ts";
 import type { Desk, Write } from "../desk/desk.ts";
-import { invoke } from "../desk/operation.ts";
+import { logError } from "../desk/log.ts";
+import { invoke, prepare } from "../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { stopRun } from "../runs/operations/runs.ts";
 import { showStatus } from "../runs/operations/status.ts";
-import { openTurns } from "./conversations.ts";
+import { openTurns, whyHeld } from "./conversations.ts";
 import { decideShown, showGate } from "./gates.ts";
 import { cancelJob, describeJobs, startJob } from "./jobs.ts";
-import { remark } from "./messages.ts";
+import { type Deed, remark } from "./messages.ts";
 import type { Order } from "./read-command.ts";
-import { closeSandbox } from "./work/sandbox.ts";
+import { closeExpiredSandboxes, expireSandbox } from "./work/sandbox.ts";
 
 const GATES_AT_ONCE = 5;
 
@@ -21,78 +22,86 @@ interface Command {
   does: string;
   /** A work chat has no desk operation. */
   deskOnly?: true;
-  /** `key` is that of the message that gave the order. */
-  run(desk: Desk, conversation: Conversation, order: Order, key: string): Promise<string | Refusal>;
+  /** Writes nothing. `key` is that of the message that gave the order. */
+  plan(desk: Desk, conversation: Conversation, order: Order, key: string): Promise<Deed | Refusal>;
 }
 
-async function stopTurns(desk: Desk, conversation: Conversation, turns: Run[]): Promise<void> {
-  // The last goes first, so that none starts in the place of one that was stopped.
-  for (const { id } of turns.toReversed()) await invoke(desk, stopRun, { id });
-  await closeSandbox(desk, conversation);
+async function stopTurns(desk: Desk, conversation: Conversation, turns: Run[]): Promise<Write> {
+  const stops = await Promise.all(turns.map(({ id }) => prepare(desk, stopRun, { id })));
+  return [stops.map((one) => !refused(one) && one.writes), expireSandbox(desk, conversation)];
 }
 
-async function stop(desk: Desk, conversation: Conversation): Promise<string> {
+async function stop(desk: Desk, conversation: Conversation): Promise<Deed> {
   const turns = (await openTurns(desk, conversation)).filter(({ stopRequested }) => !stopRequested);
-  await stopTurns(desk, conversation, turns.slice(0, 1));
   const sandbox = conversation.box ? " The sandbox and its processes are ended; saved files come back." : "";
-  return `${turns.length > 0 ? "Stopped. You can go on." : "No turn is running."}${sandbox}`;
+  return {
+    answer: `${turns.length > 0 ? "Stopped. You can go on." : "No turn is running."}${sandbox}`,
+    writes: await stopTurns(desk, conversation, turns.slice(0, 1)),
+  };
 }
 
-async function cancel(desk: Desk, conversation: Conversation, { code }: Order): Promise<string> {
-  const turns = code ? [] : await openTurns(desk, conversation);
-  if (!code) await stopTurns(desk, conversation, turns);
+async function cancel(desk: Desk, conversation: Conversation, { code }: Order): Promise<Deed | Refusal> {
   const job = await cancelJob(desk, conversation, code);
-  const unanswered = turns.length > 0 ? "What was not answered yet is discarded. " : "";
-  return unanswered + (refused(job) ? job.message : job);
+  if (code) return job;
+  const turns = await openTurns(desk, conversation);
+  const { answer, writes }: Deed = refused(job) ? { answer: job.message } : job;
+  return {
+    answer: `${turns.length > 0 ? "What was not answered yet is discarded. " : ""}${answer}`,
+    writes: [await stopTurns(desk, conversation, turns), writes],
+  };
 }
 
-async function status(desk: Desk, conversation: Conversation): Promise<string | Refusal> {
+async function status(desk: Desk, conversation: Conversation): Promise<Deed | Refusal> {
   const turns = await openTurns(desk, conversation);
-  const held = turns[0]?.state === "queued" && turns[0].summary;
   const here =
-    turns.length === 0 ? "Nothing waits for an answer here." : `Messages to answer: ${turns.length}. ${held || ""}`;
-  if (conversation.kind === "work") return `${here}\nThe sandbox is ${conversation.box ? "running" : "not running"}.`;
+    turns.length === 0
+      ? "Nothing waits for an answer here."
+      : `Messages to answer: ${turns.length}. ${whyHeld(turns) ?? ""}`;
+  if (conversation.kind === "work")
+    return { answer: `${here.trim()}\nThe sandbox is ${conversation.box ? "running" : "not running"}.` };
   const shown = await invoke(desk, showStatus, {});
   if (refused(shown)) return shown;
   const { running, queued, waitingForPerson, switchesOff, spend, warnings } = shown;
-  return [
+  const lines = [
     here.trim(),
     ...(await describeJobs(desk, conversation)),
     `Runs: ${running} running, ${queued} queued. Waiting for a person: ${waitingForPerson}.`,
     `Spent today: ${spend.currency} ${spend.today.toFixed(2)} of ${spend.dayHard}.`,
     `Switches off: ${switchesOff.join(", ") || "none"}.`,
     ...warnings,
-  ].join("\n");
+  ];
+  return { answer: lines.join("\n") };
 }
 
-async function gates(desk: Desk, conversation: Conversation, _order: Order, key: string): Promise<string | Refusal> {
+async function gates(desk: Desk, conversation: Conversation, _order: Order, key: string): Promise<Deed> {
   const where = eq(approvals.state, "open");
   const open = await desk.store.all(approvals, { where, orderBy: approvals.seq, limit: GATES_AT_ONCE });
-  const shown = await Promise.all(open.map(({ id }) => showGate(desk, conversation, id, `${key}:${id}`)));
-  return (
-    (await desk.commit(shown)) ?? `${open.length} of ${await desk.store.count(approvals, where)} open gates shown.`
-  );
+  if (open.length === 0) return { answer: "Nothing waits for a person." };
+  return {
+    answer: `${open.length} of ${await desk.store.count(approvals, where)} open gates shown.`,
+    writes: await Promise.all(open.map(({ id }) => showGate(desk, conversation, id, `${key}:${id}`))),
+  };
 }
 
 const COMMANDS: Record<string, Command> = {
-  stop: { usage: "!stop", does: "ends the turn that is running", run: stop },
+  stop: { usage: "!stop", does: "ends the turn that is running", plan: stop },
   cancel: {
     usage: "!cancel [JOB]",
     does: "discards the latest job and all unanswered messages (also !abbrechen)",
-    run: cancel,
+    plan: cancel,
   },
   start: {
     usage: "!start JOB",
     does: "starts a job that was proposed",
     deskOnly: true,
-    run: (desk, conversation, { code = "" }) => startJob(desk, conversation, code),
+    plan: (desk, conversation, { code = "" }) => startJob(desk, conversation, code),
   },
-  gates: { usage: "!gates", does: "shows what waits for a person, with its evidence", deskOnly: true, run: gates },
+  gates: { usage: "!gates", does: "shows what waits for a person, with its evidence", deskOnly: true, plan: gates },
   approve: {
     usage: "!approve VERSION",
     does: "approves the version shown",
     deskOnly: true,
-    run: async (desk, conversation, { code = "", rest }) =>
+    plan: async (desk, conversation, { code = "", rest }) =>
       rest
         ? refusal(
             "INVALID_INPUT",
@@ -104,15 +113,16 @@ const COMMANDS: Record<string, Command> = {
     usage: "!reject VERSION [REASON]",
     does: "rejects it",
     deskOnly: true,
-    run: (desk, conversation, { code = "", rest }) =>
+    plan: (desk, conversation, { code = "", rest }) =>
       decideShown(desk, conversation, code, { decision: "reject", note: rest }),
   },
-  status: { usage: "!status", does: "shows what is going on", run: status },
+  status: { usage: "!status", does: "shows what is going on", plan: status },
   help: {
     usage: "!help",
     does: "shows this list",
-    run: async (_desk, conversation) =>
-      [...commandsIn(conversation).values()].map(({ usage, does }) => `${usage} ${does}`).join("\n"),
+    plan: async (_desk, conversation) => ({
+      answer: [...commandsIn(conversation).values()].map(({ usage, does }) => `${usage} ${does}`).join("\n"),
+    }),
   },
 };
 
@@ -120,11 +130,30 @@ function commandsIn({ kind }: Conversation): Map<string, Command> {
   return new Map(Object.entries(COMMANDS).filter(([, { deskOnly }]) => kind === "desk" || !deskOnly));
 }
 
-/** Carries out a command as the caller, at once and without a model, and gives the write that answers it. */
-export async function obey(desk: Desk, conversation: Conversation, order: Order, key: string): Promise<Write> {
+/** A command that throws is answered like any other. Heard again and again, it would hold up its room. */
+async function deedOf(desk: Desk, conversation: Conversation, order: Order, key: string): Promise<Deed | Refusal> {
   const command = commandsIn(conversation).get(order.name);
-  const answer =
-    (await command?.run(desk, conversation, order, key)) ??
-    `There is no !${order.name} here. !help lists the commands.`;
-  return remark(desk, conversation, `answer:${key}`, refused(answer) ? answer.message : answer);
+  if (!command) return refusal("NOT_FOUND", `There is no !${order.name} here. !help lists the commands.`);
+  return command.plan(desk, conversation, order, key).catch((error: unknown) => {
+    logError("chat", error, { owner: desk.owner });
+    return refusal("INTERNAL", "That failed on our side, and nothing was done. The Worker's log has the cause.");
+  });
+}
+
+/**
+ * Carries out a command as the caller, at once and without a model. `record` takes the message, once, and is in the same
+ * batch: after a crash a command has been either obeyed and answered, or not taken at all.
+ */
+export async function obey(
+  desk: Desk,
+  conversation: Conversation,
+  order: Order,
+  { key, record }: { key: string; record: Write },
+): Promise<void> {
+  const commit = ({ answer, writes }: Deed) =>
+    desk.commit(record, writes, remark(desk, conversation, `answer:${key}`, answer));
+  const deed = await deedOf(desk, conversation, order, key);
+  const no = refused(deed) ? deed : await commit(deed);
+  if (no) await commit({ answer: no.message });
+  else if (conversation.box) await closeExpiredSandboxes(desk).catch((error: unknown) => logError("shell", error));
 }

@@ -5,8 +5,10 @@ import { among } from "../../d1/store.ts";
 import { hasRole } from "../desk/actor.ts";
 import type { Desk } from "../desk/desk.ts";
 import { notFound } from "../desk/operation.ts";
-import { type Refusal, refused } from "../desk/refusal.ts";
+import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { trashableRows } from "../governance/trash.ts";
+import type { TranscriptRule } from "../runs/transcript-access.ts";
+import { connectedRoom } from "./matrix/room.ts";
 
 export const CONVERSATION_PREFIX = "chat";
 
@@ -37,6 +39,18 @@ export function conversationById(desk: Desk, id: string): Promise<Conversation |
   return desk.store.one(conversations, eq(conversations.id, id));
 }
 
+/** The id of the conversation in which a run is a turn, if it is one. */
+export function conversationIdOf({ subject }: Pick<Run, "subject">): string | undefined {
+  return subject?.startsWith(`${CONVERSATION_PREFIX}_`) ? subject : undefined;
+}
+
+/** A turn's transcript is as private as its conversation. */
+export const ownTurnsOnly: TranscriptRule = async (desk, run) => {
+  const id = conversationIdOf(run);
+  const hidden = id !== undefined && refused(await findConversation(desk, id));
+  return hidden ? "What was said is shown only to those who can open the conversation." : undefined;
+};
+
 /** The turn that is running and those that wait, in their order. */
 export function openTurns(desk: Desk, conversation: Conversation): Promise<Run[]> {
   return desk.store.all(runs, {
@@ -49,12 +63,19 @@ export function openTurns(desk: Desk, conversation: Conversation): Promise<Run[]
   });
 }
 
+/** Why the first of these turns has to wait; null if it runs or is about to. */
+export function whyHeld([first]: Run[]): string | null {
+  return first?.state === "queued" ? first.summary : null;
+}
+
 export const trashableConversation = trashableRows(conversations, {
   kind: "conversation",
   role: "editor",
   label: ({ kind }) => `A ${kind} chat`,
   async also(desk, { id }) {
     const found = await findConversation(desk, id);
-    return refused(found) ? found : undefined;
+    if (refused(found)) return found;
+    const inUse = (await connectedRoom(desk))?.conversationId === id;
+    return inUse && refusal("IN_USE", "This is the connected Matrix room. Remove matrix.room from the settings first.");
   },
 });

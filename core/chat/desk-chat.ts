@@ -1,29 +1,40 @@
 import { runOf } from "../desk/actor.ts";
+import type { Desk } from "../desk/desk.ts";
 import { invoke, type Operation } from "../desk/operation.ts";
-import { refused } from "../desk/refusal.ts";
+import { refusal, refused } from "../desk/refusal.ts";
 import { showApproval } from "../governance/approvals/operations.ts";
+import { showRun } from "../runs/operations/runs.ts";
+import { conversationIdOf } from "./conversations.ts";
 import { PRIVATE_READS, READS } from "./delegation/delegated.ts";
 import { showGate } from "./gates.ts";
 import { JOB_KINDS, type JobKind } from "./job-kinds.ts";
 import { describeJobs, proposeJob } from "./jobs.ts";
-import type { Chat, ChatTool } from "./turns/turn.ts";
+import type { Chat, ChatTool, Turn } from "./turns/turn.ts";
 
 /** The model reads as a token of its person would: within their role, and with no power to decide. */
+const asToken = ({ desk, person }: Turn): Desk => desk.as({ kind: "token", id: person.id, role: person.role });
+
 function reading(operation: Operation): ChatTool {
-  return {
-    ...operation,
-    call: ({ desk, person }, input) =>
-      invoke(desk.as({ kind: "token", id: person.id, role: person.role }), operation, input),
-  };
+  return { ...operation, call: (turn, input) => invoke(asToken(turn), operation, input) };
 }
+
+/** A room is shared, so the model does not read there what its person said in another conversation. */
+const showingRun: ChatTool = {
+  ...showRun,
+  async call(turn, input) {
+    const shown = await invoke(asToken(turn), showRun, input);
+    const elsewhere = !refused(shown) && (conversationIdOf(shown) ?? turn.conversation.id) !== turn.conversation.id;
+    return elsewhere ? refusal("FORBIDDEN", "This run is a turn of another conversation.") : shown;
+  },
+};
 
 /** What the model looks at, its person is shown by code, so that they never decide on the model's account of it. */
 const showingGate: ChatTool = {
   ...showApproval,
   summary: `${showApproval.summary} If it is open, the person is shown it too, and how to decide it.`,
   async call(turn, input) {
-    const { desk, conversation, person } = turn;
-    const shown = await invoke(desk.as({ kind: "token", id: person.id, role: person.role }), showApproval, input);
+    const { desk, conversation } = turn;
+    const shown = await invoke(asToken(turn), showApproval, input);
     if (refused(shown)) return shown;
     const no = await desk.commit(await showGate(desk, conversation, shown.id, `${runOf(desk.actor).id}:${shown.id}`));
     return no ?? { ...shown, view: { blocks: shown.view.blocks } };
@@ -42,7 +53,9 @@ export const deskChat: Chat = {
   kind: "desk",
   summary: "Answers one message of a desk chat. It reads within its person's role, and proposes work that they start.",
   tools: [
-    ...[...READS, ...PRIVATE_READS].map((operation) => (operation === showApproval ? showingGate : reading(operation))),
+    ...[...READS, ...PRIVATE_READS].map(
+      (operation) => [showingGate, showingRun].find(({ name }) => name === operation.name) ?? reading(operation),
+    ),
     ...JOB_KINDS.map(proposing),
   ],
   situation: async ({ desk, conversation, person }) => [

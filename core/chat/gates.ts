@@ -4,13 +4,13 @@ import { type Approval, approvals } from "../../d1/schema/governance.ts";
 import { readHtml } from "../corpus/readers/html-text.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { hashOf } from "../desk/ids.ts";
-import { cockpitUrl, invoke } from "../desk/operation.ts";
+import { cockpitUrl, prepare } from "../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { type Decision, findApproval } from "../governance/approvals/decide.ts";
 import { decideApproval } from "../governance/approvals/operations.ts";
 import type { Block } from "../governance/approvals/view.ts";
 import { fitsOneEvent } from "./matrix/text.ts";
-import { post, wasPosted } from "./messages.ts";
+import { type Deed, post, wasPosted } from "./messages.ts";
 
 /** Names one approval as it was shown, in few enough characters to type on a phone. */
 export const versionOf = ({ id, hash }: Pick<Approval, "id" | "hash">): string => hashOf(`${id}:${hash}`).slice(0, 8);
@@ -71,7 +71,7 @@ export async function decideShown(
   conversation: Conversation,
   version: string,
   { decision, note }: Pick<Decision, "decision" | "note">,
-): Promise<string | Refusal> {
+): Promise<Deed | Refusal> {
   const where = and(eq(chatMessages.version, version), eq(chatMessages.conversationId, conversation.id));
   const shown = await desk.store.one(chatMessages, where);
   const approval = shown?.approvalId && (await desk.store.one(approvals, eq(approvals.id, shown.approvalId)));
@@ -80,6 +80,7 @@ export async function decideShown(
       "NOT_SHOWN",
       `Name a version that was shown here, as in !${decision} 1a2b3c4d. !gates shows what waits.`,
     );
-  const decided = await invoke(desk, decideApproval, { id: approval.id, hash: approval.hash, decision, note });
-  return refused(decided) ? decided : `${decided.state === "approved" ? "Approved" : "Rejected"}: ${approval.title}`;
+  const decided = await prepare(desk, decideApproval, { id: approval.id, hash: approval.hash, decision, note });
+  if (refused(decided)) return decided;
+  return { answer: `${decision === "approve" ? "Approved" : "Rejected"}: ${approval.title}`, writes: decided.writes };
 }

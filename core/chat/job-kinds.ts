@@ -15,8 +15,8 @@ export interface Standing {
   /** In words. */
   at: string;
   over: boolean;
-  /** Whether it is worth a message although it is not over. */
-  stuck?: boolean;
+  /** Whether it is stuck or parked, which is worth a message although it is not over. */
+  stalled?: boolean;
   /** The ids of the approvals that it waits for. */
   gates: string[];
 }
@@ -42,15 +42,19 @@ const article: JobKind = {
   async standing(desk, subject) {
     const row = await findAssignment(desk, subject);
     if (refused(row)) return GONE;
-    const where = and(eq(approvals.state, "open"), among(approvals.subject, [row.id, row.articleId ?? row.id]));
-    const gates = await desk.store.pick(approvals, { id: approvals.id }, { where });
+    const where = and(
+      among(approvals.state, ["open", "parked"]),
+      among(approvals.subject, [row.id, row.articleId ?? row.id]),
+    );
+    const waiting = await desk.store.pick(approvals, { id: approvals.id, state: approvals.state }, { where });
+    const parked = waiting.some(({ state }) => state === "parked");
     const stage =
       { cleared: "cleared to go live", dropped: "dropped" }[row.stage as string] ?? `at the stage ${row.stage}`;
     return {
-      at: row.stuck === null ? stage : `stuck ${stage}: ${row.stuck}`,
+      at: row.stuck === null ? `${parked ? "parked " : ""}${stage}` : `stuck ${stage}: ${row.stuck}`,
       over: isOver(row.stage),
-      stuck: row.stuck !== null,
-      gates: gates.map(({ id }) => id),
+      stalled: row.stuck !== null || parked,
+      gates: waiting.flatMap(({ id, state }) => (state === "open" ? id : [])),
     };
   },
 };

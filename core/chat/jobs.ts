@@ -4,17 +4,20 @@ import { type ChatJob, type Conversation, chatJobs } from "../../d1/schema/chat.
 import { runOf } from "../desk/actor.ts";
 import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
 import { hashOf } from "../desk/ids.ts";
-import { invoke, needsPerson } from "../desk/operation.ts";
+import { logError } from "../desk/log.ts";
+import { needsPerson, prepare } from "../desk/operation.ts";
 import type { Sweep } from "../desk/parts.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { after, MINUTE } from "../desk/time.ts";
 import { conversationById } from "./conversations.ts";
 import { showGateOnce } from "./gates.ts";
 import { type JobKind, jobKindOf, type Standing } from "./job-kinds.ts";
-import { post, remark } from "./messages.ts";
+import { type Deed, post, remark } from "./messages.ts";
 
 const LISTED = 10;
 const FOLLOWED_AT_ONCE = 20;
+/** A job that is stuck or parked may stay so for weeks. */
+const STALLED_MS = 15 * MINUTE;
 
 const underWay = (title: string) => and(isNotNull(chatJobs.dueAt), eq(chatJobs.title, title));
 const startedRefusal = (title: string) => refusal("ALREADY_STARTED", `${title} has been started already.`);
@@ -27,12 +30,7 @@ export function jobsOf(desk: Desk, conversation: Conversation, where?: SQL): Pro
 
 async function standingOf(desk: Desk, { operation, subject, state }: ChatJob): Promise<Standing> {
   if (subject && state === "started") return jobKindOf(operation).standing(desk, subject);
-  const at = {
-    proposed: "proposed, not started",
-    started: "started; follow it in the cockpit",
-    cancelled: "cancelled",
-  }[state];
-  return { at, over: true, gates: [] };
+  return { at: state === "proposed" ? "proposed, not started" : state, over: true, gates: [] };
 }
 
 /** A line for each of a conversation's latest jobs. */
@@ -74,7 +72,7 @@ export async function proposeJob(
 }
 
 /** Starts a proposed job as the person who gives the word, once. */
-export async function startJob(desk: Desk, conversation: Conversation, id: string): Promise<string | Refusal> {
+export async function startJob(desk: Desk, conversation: Conversation, id: string): Promise<Deed | Refusal> {
   if (desk.actor.kind !== "person") return needsPerson(desk, `chat/${conversation.id}`);
   const thisJob = eq(chatJobs.id, id);
   const [job] = await jobsOf(desk, conversation, thisJob);
@@ -84,49 +82,51 @@ export async function startJob(desk: Desk, conversation: Conversation, id: strin
 
   const kind = jobKindOf(job.operation);
   const otherwise = startedRefusal(job.title);
-  const starting = desk.with(
+  if (job.state === "started") return otherwise;
+  const made = await prepare(desk, kind.start, job.input);
+  if (refused(made)) return made;
+  const subject = String((made.result as Record<string, unknown>)[kind.made]);
+  const writes = [
     { holds: desk.store.exists(chatJobs, and(thisJob, eq(chatJobs.state, "proposed"))), otherwise },
     { holds: not(desk.store.exists(chatJobs, underWay(job.title))), otherwise },
-    desk.store.update(chatJobs, { state: "started", dueAt: after(desk.now(), MINUTE) }, thisJob),
-  );
-  const made = await invoke(starting, kind.start, job.input);
-  if (refused(made)) return made;
-  const subject = String((made as Record<string, unknown>)[kind.made]);
-  return (
-    (await desk.commit(desk.store.update(chatJobs, { subject }, thisJob))) ??
-    `Started: ${job.title}. I report on it here.`
-  );
+    desk.store.update(chatJobs, { state: "started", subject, dueAt: after(desk.now(), MINUTE) }, thisJob),
+    made.writes,
+  ];
+  return { answer: `Started: ${job.title}. I report on it here.`, writes };
 }
 
 /** Discards a job, by default the latest: a proposal is withdrawn, and what was started is given up. */
-export async function cancelJob(desk: Desk, conversation: Conversation, id?: string): Promise<string | Refusal> {
+export async function cancelJob(desk: Desk, conversation: Conversation, id?: string): Promise<Deed | Refusal> {
   const [job] = await jobsOf(desk, conversation, id ? eq(chatJobs.id, id) : undefined);
   if (!job || (job.state !== "proposed" && !job.dueAt)) return refusal("NO_JOB", "There is no job to discard.");
+  const givenUp = job.subject ? await prepare(desk, jobKindOf(job.operation).cancel, { id: job.subject }) : undefined;
+  if (refused(givenUp)) return givenUp;
   const unchanged = and(eq(chatJobs.id, job.id), eq(chatJobs.state, job.state));
-  const cancelling = desk.with(
+  const writes = [
     onlyIf(desk.store.exists(chatJobs, unchanged), "CHANGED", "The job changed a moment ago. See !status."),
     desk.store.update(chatJobs, { state: "cancelled", dueAt: null }, unchanged),
-  );
-  const result = await (job.subject
-    ? invoke(cancelling, jobKindOf(job.operation).cancel, { id: job.subject })
-    : cancelling.commit());
-  return refused(result) ? result : `Discarded: ${job.title}.`;
+    givenUp?.writes,
+  ];
+  return { answer: `Discarded: ${job.title}.`, writes };
+}
+
+function lookAgain(desk: Desk, { id }: ChatJob, dueAt: Date | null): Write {
+  return desk.store.update(chatJobs, { dueAt }, and(eq(chatJobs.id, id), eq(chatJobs.state, "started")));
 }
 
 async function follow(desk: Desk, job: ChatJob): Promise<Write> {
   const conversation = await conversationById(desk, job.conversationId);
-  const { at, over, stuck, gates } = await standingOf(desk, job);
-  const stillStarted = and(eq(chatJobs.id, job.id), eq(chatJobs.state, "started"));
+  const { at, over, stalled, gates } = await standingOf(desk, job);
   return [
-    desk.store.update(chatJobs, { dueAt: over ? null : after(desk.now(), MINUTE) }, stillStarted),
+    lookAgain(desk, job, over ? null : after(desk.now(), stalled ? STALLED_MS : MINUTE)),
     conversation && [
-      (over || Boolean(stuck)) && remark(desk, conversation, `${job.id}:${at}`, `${job.title}: ${at}`),
+      (over || Boolean(stalled)) && remark(desk, conversation, `${job.id}:${at}`, `${job.title}: ${at}`),
       await Promise.all(gates.map((id) => showGateOnce(desk, conversation, id))),
     ],
   ];
 }
 
-/** Tells each conversation when one of its jobs reaches a gate, is stuck or is over. */
+/** Tells each conversation when one of its jobs reaches a gate, stalls or is over. */
 export const jobSweep: Sweep = {
   due: chatJobs.dueAt,
   async advance(desk) {
@@ -135,6 +135,11 @@ export const jobSweep: Sweep = {
       orderBy: chatJobs.dueAt,
       limit: FOLLOWED_AT_ONCE,
     });
-    await desk.commit(await Promise.all(jobs.map((job) => follow(desk, job))));
+    // One job that cannot be shown holds up no other.
+    const putOff = (job: ChatJob) => (error: unknown) => {
+      logError("chat", error, { owner: desk.owner });
+      return lookAgain(desk, job, after(desk.now(), STALLED_MS));
+    };
+    await desk.commit(await Promise.all(jobs.map((job) => follow(desk, job).catch(putOff(job)))));
   },
 };

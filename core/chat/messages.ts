@@ -12,6 +12,12 @@ export type Said = Pick<ChatMessage, "author" | "text"> &
     inRoom?: string;
   };
 
+/** What a command comes to. Its writes, its answer and the message that gave it are committed as one. */
+export interface Deed {
+  answer: string;
+  writes?: Write;
+}
+
 export const messageId = (conversation: Pick<Conversation, "id">, key: string): string =>
   idOf("m", conversation.id, key);
 

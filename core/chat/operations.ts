@@ -21,7 +21,15 @@ import { playbookPath } from "../runs/playbooks/playbook.ts";
 import { queueRun } from "../runs/queue-run.ts";
 import { taskOf } from "../runs/tasks.ts";
 import { obey } from "./commands.ts";
-import { CONVERSATION_PREFIX, callerId, chatTask, findConversation, openTurns, visibleTo } from "./conversations.ts";
+import {
+  CONVERSATION_PREFIX,
+  callerId,
+  chatTask,
+  findConversation,
+  openTurns,
+  visibleTo,
+  whyHeld,
+} from "./conversations.ts";
 import { jobsOf } from "./jobs.ts";
 import { messageId, post, remark, wasPosted } from "./messages.ts";
 import { readCommand } from "./read-command.ts";
@@ -98,17 +106,14 @@ export const sendChat = operation({
     const sent = { id: messageId(conversation, key) };
     if (await wasPosted(desk, conversation, key)) return sent;
 
-    const order = readCommand(text);
-    const turn = order ? undefined : await queueTurn(desk, conversation, key, text);
-    if (refused(turn)) return turn;
-    const taken = await desk.commit(
+    const record = [
       onlyIf(not(desk.store.exists(chatMessages, eq(chatMessages.id, sent.id))), "TAKEN", "It was taken a moment ago."),
       post(desk, conversation, key, { author: "person", personId: callerId(desk), text }),
-      turn,
-    );
-    // A command is on record before it is obeyed, so that no repeat obeys it twice.
-    if (order && !taken) await desk.commit(await obey(desk, conversation, order, key));
-    return sent;
+    ];
+    const order = readCommand(text);
+    if (order) return obey(desk, conversation, order, { key, record }).then(() => sent);
+    const turn = await queueTurn(desk, conversation, key, text);
+    return refused(turn) ? turn : desk.commit(record, turn).then(() => sent);
   },
 });
 
@@ -133,6 +138,7 @@ export const showChat = operation({
     ...pageOf(message).shape,
     room: z.string().nullable(),
     unanswered: z.int(),
+    held: z.string().nullable().describe("Why the next answer waits, if a switch or a limit holds it"),
     draft: z.string(),
     following: z.boolean().describe("Whether a job is under way, on which the desk will report"),
     files: z.array(z.object({ name: z.string(), bytes: z.int(), savedAt: z.date() })),
@@ -154,6 +160,7 @@ export const showChat = operation({
       items: items.toReversed().map((one) => ({ ...one, job: jobs.find((job) => job.id === one.jobId) })),
       next,
       unanswered: turns.length,
+      held: whyHeld(turns),
       following: followed.length > 0,
       files,
     };

@@ -3,15 +3,15 @@ import { desc, eq } from "drizzle-orm";
 import { chatMessages } from "../../d1/schema/chat.ts";
 import type { Desk } from "../desk/desk.ts";
 import { refused } from "../desk/refusal.ts";
-import { findConversation, openTurns } from "./conversations.ts";
+import { findConversation, openTurns, whyHeld } from "./conversations.ts";
 
 const LOOK_EVERY_MS = 200;
 /** At three queries each, this stays within what D1 allows one request. */
 const LOOKS = 250;
 
 /** Differs whenever a conversation has to be drawn again. */
-export const revisionOf = (lastMessage: string | undefined, unanswered: number): string =>
-  `${lastMessage}/${unanswered}`;
+export const revisionOf = (lastMessage: string | undefined, unanswered: number, held: string | null): string =>
+  `${lastMessage}/${unanswered}/${held !== null}`;
 
 /** Each change of a conversation, from how it is now until no turn runs or is about to. */
 export async function* watchConversation(desk: Desk, id: string): AsyncGenerator<{ revision: string; draft: string }> {
@@ -20,12 +20,12 @@ export async function* watchConversation(desk: Desk, id: string): AsyncGenerator
     const conversation = await findConversation(desk, id);
     if (refused(conversation)) return;
     const turns = await openTurns(desk, conversation);
+    const held = whyHeld(turns);
     const last = await desk.store.one(chatMessages, eq(chatMessages.conversationId, id), desc(chatMessages.seq));
-    const news = { revision: revisionOf(last?.id, turns.length), draft: conversation.draft };
+    const news = { revision: revisionOf(last?.id, turns.length, held), draft: conversation.draft };
     if (JSON.stringify(news) !== told) yield news;
     told = JSON.stringify(news);
-    // A turn has a code while a switch or a limit keeps it waiting.
-    if (!turns[0] || turns[0].code) return;
+    if (turns.length === 0 || held !== null) return;
     await sleep(LOOK_EVERY_MS);
   }
 }

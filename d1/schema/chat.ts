@@ -128,7 +128,10 @@ export const receipts = sqliteTable(
     id: text().notNull(),
     /** Of the operation and its input. */
     hash: text().notNull(),
-    attempt: text().notNull(),
+    /** Required by the stored format, and not read. */
+    attempt: text()
+      .notNull()
+      .$default(() => ""),
     result: text(JSON_TEXT),
     dueAt: integer(TIME).notNull(),
   },

@@ -1,16 +1,18 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { saying } from "../../local/rehearsal/chat.ts";
 import { callAs } from "../support/callers.ts";
-import { type TestDesk, until } from "../support/desk.ts";
+import { type TestDesk } from "../support/desk.ts";
 import {
   addPaper,
   callingOnce,
   configure,
   echo,
   expectNoFault,
+  failingWrites,
   lastResults,
   openChat,
   openQuietDesk,
+  soon,
 } from "./support.ts";
 
 let desk: TestDesk;
@@ -102,12 +104,50 @@ test("!cancel withdraws a proposal, and !abbrechen gives up what was started", a
   await desk.call("switch_on", { name: "researcher" });
 });
 
+test("a command that a crash cuts short is not taken, and its repeat is obeyed once", async () => {
+  const chat = await openChat(desk);
+  await desk.call("switch_off", { name: "researcher" });
+  model().answerWith(callingOnce(["topic_add", { title: "A topic that meets a crash" }]));
+  await chat.ask("Propose it");
+  model().answerWith(echo);
+  model().faults.add({ fault: "stall-stream" });
+  const [{ job }] = lastResults(desk);
+  await chat.send("Stall");
+  await soon(async () => (await chat.show()).draft);
+  const state = async () => [
+    await chat.texts(),
+    await desk.sql("select state, subject from chat_jobs where id = ?", job),
+    await desk.sql("select stage from assignments where title like '%crash'"),
+    await desk.sql("select stop_requested from runs where subject = ?", chat.id),
+  ];
+
+  for (const [command, answer] of [
+    ["!stop", "Stopped"],
+    [`!start ${job}`, "Started"],
+    ["!cancel", "Discarded"],
+  ]) {
+    const before = await state();
+    await failingWrites(desk, `insert on chat_messages when new.text like '${answer}%'`, () =>
+      expect(chat.send(command, "key")).rejects.toThrow(),
+    );
+    expect(await state()).toEqual(before);
+    await Promise.all([chat.send(command, "key"), chat.send(command, "key")]);
+    expect((await chat.texts()).slice(before[0].length)).toEqual([command, expect.stringContaining(answer)]);
+    await chat.answered();
+  }
+  expect((await state()).slice(1, 3)).toEqual([
+    [{ state: "cancelled", subject: expect.any(String) }],
+    [{ stage: "dropped" }],
+  ]);
+  await desk.call("switch_on", { name: "researcher" });
+});
+
 test("an answer streams, !stop ends it and its call, and the messages sent meanwhile are answered in order", async () => {
   const chat = await openChat(desk);
   model().answerWith(echo);
   model().faults.add({ fault: "stall-stream" });
   await chat.send("one");
-  await until(async () => (await chat.show()).draft.startsWith("Hea"));
+  await soon(async () => (await chat.show()).draft.startsWith("Hea"));
   for (const text of ["two", "three", "four"]) await chat.send(text, text);
   await chat.send("two", "two");
   expect(await (await openChat(desk)).ask("elsewhere")).toBe("Heard: elsewhere");
@@ -118,7 +158,7 @@ test("an answer streams, !stop ends it and its call, and the messages sent meanw
   expect(await chat.texts("model")).toEqual(["Heard: two", "Heard: three", "Heard: four"]);
   const [stopped] = await desk.sql("select id, state from runs where subject = ? order by seq", chat.id);
   expect(stopped.state).toBe("stopped");
-  await until(async () =>
+  await soon(async () =>
     (await desk.call("run_show", { id: stopped.id })).steps.some(({ result }: any) => result === "REPLY_LOST"),
   );
   expect((await chat.show()).draft).toBe("");
@@ -131,7 +171,7 @@ test("a conversation goes on after a restart in mid-turn, with its history as it
   const earlier = lastRequest().messages;
   model().faults.add({ fault: "stall-stream" });
   await chat.send("during");
-  await until(async () => (await chat.show()).draft);
+  await soon(async () => (await chat.show()).draft);
   await desk.restart({ answer: echo });
   await chat.answered();
   expect(await chat.ask("after")).toBe("Heard: after");
@@ -180,9 +220,47 @@ test("turns count against the budget, and a spent budget, an outage or the kill 
   await desk.call("switch_off", { reason: "A drill." });
   await chat.send("four");
   expect((await chat.texts()).at(-1)).toBe("Your message waits. The global switch is off: A drill.");
+  expect(await soon(async () => (await chat.show()).held)).toContain("A drill.");
   await desk.person("switch_on", {});
   await chat.answered();
   expect((await chat.texts()).at(-1)).toBe("Heard: four");
+});
+
+test("what was said in a turn is shown to nobody else, nor to the model in another conversation", async () => {
+  const chat = await openChat(desk);
+  model().answerWith(echo);
+  await chat.ask("The code word is ibex.");
+  const [{ id }] = await desk.list("run_list", { task: "desk-chat" });
+  const input = { id, transcript: true };
+  expect(JSON.stringify(await desk.call("run_show", input))).toContain("ibex");
+  for (const role of ["viewer", "admin"]) {
+    await desk.person("person_set", { identity: "other@main.example", role });
+    const { text } = await callAs(desk, "other@main.example", "token", "run_show", input);
+    expect(JSON.parse(text)).toMatchObject({
+      steps: [{ kind: "model" }],
+      withheld: expect.stringContaining("conversation"),
+    });
+    expect(text).not.toMatch(/ibex|"link"/);
+  }
+  model().answerWith(callingOnce(["run_show", input]));
+  await (await openChat(desk)).ask("Read that run");
+  expect(lastResults(desk)).toMatchObject([{ error: "FORBIDDEN" }]);
+});
+
+test("a viewer reads no transcript of a run that has dealt with mail", async () => {
+  await desk.person("person_set", { identity: "other@main.example", role: "viewer" });
+  const withheld = async (task: string) => {
+    await desk.sql(
+      "insert into runs (owner_id, id, task, trigger, state, at, not_before) values ('main', ?1, ?1, 'event', 'done', 0, 0)",
+      task,
+    );
+    const { text } = await callAs(desk, "other@main.example", "token", "run_show", { id: task, transcript: true });
+    return JSON.parse(text).withheld;
+  };
+  expect([await withheld("inbound-handler"), await withheld("writer")]).toEqual([
+    expect.stringContaining("editor"),
+    undefined,
+  ]);
 });
 
 test("a conversation is its person's alone, and is not answered once they have lost the role", async () => {
@@ -201,5 +279,5 @@ test("a conversation is its person's alone, and is not answered once they have l
   await callAs(desk, editor, "person", "chat_send", { id: own, text: "Hello" });
   await desk.person("person_set", { identity: editor, role: "viewer" });
   await desk.call("switch_on", { name: "desk-chat" });
-  await until(async () => (await desk.list("run_list", { task: "desk-chat" }))[0].code === "FORBIDDEN");
+  await soon(async () => (await desk.list("run_list", { task: "desk-chat" }))[0].code === "FORBIDDEN");
 });

@@ -2,185 +2,252 @@ import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { LOCAL_ADMIN } from "../../local/outside.ts";
 import { saying } from "../../local/rehearsal/chat.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
-import { openTestDesk, type TestDesk, until } from "../support/desk.ts";
-import { addPaper, configure, echo } from "./support.ts";
+import { openTestDesk, type TestDesk } from "../support/desk.ts";
+import { addPaper, configure, echo, failingWrites, soon } from "./support.ts";
 
-const ROOM = "!room:example.org";
 const [ADA, VIEWER, STRANGER] = ["@ada:example.org", "@viewer:example.org", "@stranger:example.org"];
-const SETTINGS = { room: ROOM, senders: { [ADA]: LOCAL_ADMIN, [VIEWER]: "viewer@main.example" } };
+const senders = { [ADA]: LOCAL_ADMIN, [VIEWER]: "viewer@main.example" };
 
 let desk: TestDesk;
 beforeAll(async () => {
   desk = await openTestDesk({ publisher: false, settings: { notifications: { digestMinutes: 1440 } } });
   await desk.call("switch_off", { name: "content-engine" });
   await desk.person("person_set", { identity: "viewer@main.example", role: "viewer" });
+  desk.outside.model.answerWith(echo);
 });
 afterAll(() => desk.close());
-afterEach(() => {
-  expect(desk.logged).toEqual([]);
+afterEach(async () => {
   desk.outside.model.answerWith(echo);
+  matrix().faults.clear();
+  await desk.sql("update outbox set state = 'done', due_at = null");
+  await desk.sql("delete from approvals where kind = 'escalation'");
+  expect(desk.logged.splice(0)).toEqual([]);
 });
 
 const matrix = () => desk.outside.chat.matrix;
-const heard = () => matrix().heard(ROOM);
-const hearing = (pattern: RegExp, from = 0) =>
-  until(
-    () =>
-      heard()
-        .slice(from)
-        .find((text) => pattern.test(text)),
-    `${pattern}`,
-  ) as Promise<string>;
-function ask(text: string, answer: RegExp, sender = ADA) {
-  const from = heard().length;
-  matrix().say(ROOM, sender, text);
-  return hearing(answer, from);
-}
-const said = async () =>
-  (await desk.sql("select text from chat_messages where author = 'person'")).map(({ text }) => text);
 /** `advance` would wait for the listener to end. */
 const pass = (minutes: number) => desk.moveClock({ minutes }).then(() => desk.stack.tick());
+const listeners = () => desk.sql("select id from runs where task = 'matrix-listener' and ended_at is null");
+const incident = async () =>
+  (await desk.sql("select payload from approvals where subject = 'matrix-room'"))[0]?.payload;
+
+let rooms = 0;
+/** Each test has a room, and so a conversation, of its own. */
+function newRoom() {
+  const id = `!room${rooms++}:example.org`;
+  matrix().createRoom(id, [ADA, VIEWER]);
+  const heard = () => matrix().heard(id);
+  const say = (text: string, sender = ADA, more = {}) => matrix().say(id, sender, text, more);
+  const hearing = (pattern: RegExp, from = 0) =>
+    soon(() => heard().find((text, n) => n >= from && pattern.test(text)), `${pattern}`);
+  function ask(text: string, answer: RegExp, sender = ADA, more = {}) {
+    const from = heard().length;
+    say(text, sender, more);
+    return hearing(answer, from);
+  }
+  async function connect() {
+    await configure(desk, { matrix: { room: id, senders } });
+    await desk.call("matrix_connect");
+    matrix().endWaits();
+  }
+  const setState = (type: string, content: any, key?: string) => matrix().setState(id, type, content, key);
+  return { id, heard, say, hearing, ask, connect, setState };
+}
+type Room = ReturnType<typeof newRoom>;
+
+async function openRoom() {
+  const room = newRoom();
+  await room.connect();
+  await room.ask("!help", /!stop/);
+  return room;
+}
+
+const encrypt = (room: Room) => room.setState("m.room.encryption", { algorithm: "m.megolm.v1.aes-sha2" });
+const admitStranger = (room: Room) => room.setState("m.room.member", { membership: "join" }, STRANGER);
+const kick = (room: Room) => room.setState("m.room.member", { membership: "leave" }, "@desk:nightdesk.example");
 
 test("nothing is asked of a homeserver until a private, unencrypted room is connected", async () => {
   await desk.advance({ minutes: 1 });
   await expect(desk.call("matrix_connect")).rejects.toMatchObject({ code: "MATRIX_NOT_CONFIGURED" });
   expect(matrix().requests()).toBe(0);
 
-  const faults = {
-    "Invite @desk": () => {},
-    encrypted: (room: string) => matrix().setState(room, "m.room.encryption", { algorithm: "m.megolm.v1.aes-sha2" }),
-    "invite-only": (room: string) => matrix().setState(room, "m.room.join_rules", { join_rule: "public" }),
-    [STRANGER]: (room: string) => matrix().setState(room, "m.room.member", { membership: "join" }, STRANGER),
-  };
-  for (const [n, [cause, spoil]] of Object.entries(faults).entries()) {
-    const room = `!bad${n}:example.org`;
-    if (n > 0) matrix().createRoom(room, [ADA]);
+  for (const [cause, spoil] of Object.entries({
+    "Invite @desk": kick,
+    encrypted: encrypt,
+    "invite-only": (room: Room) => room.setState("m.room.join_rules", { join_rule: "public" }),
+    "read the room's history": (room: Room) =>
+      room.setState("m.room.history_visibility", { history_visibility: "world_readable" }),
+    [STRANGER]: admitStranger,
+  })) {
+    const room = newRoom();
     spoil(room);
-    await configure(desk, { matrix: { ...SETTINGS, room } });
-    await expect(desk.call("matrix_connect")).rejects.toThrow(cause);
+    await expect(room.connect()).rejects.toThrow(cause);
   }
 });
 
 test("history is not acted on, only senders with the role are, and a replayed sync runs nothing twice", async () => {
-  matrix().createRoom(ROOM, [ADA, VIEWER]);
-  matrix().say(ROOM, ADA, "from before");
-  await configure(desk, { matrix: SETTINGS });
-  await desk.call("matrix_connect");
+  const room = newRoom();
+  const calls = desk.outside.model.calls.length;
+  room.say("from before");
+  await room.connect();
+  room.say("from a stranger", STRANGER);
+  room.say("* an edit", ADA, { "m.new_content": {} });
+  await room.ask("from a viewer", /needs the editor role/, VIEWER);
+  await room.ask("one", /^Heard: one$/);
+  const reply = { "m.relates_to": { "m.in_reply_to": { event_id: "$earlier" } } };
+  await room.ask("> <@desk:nightdesk.example> Heard:\n> one\n\n!help", /!stop/, ADA, reply);
 
-  matrix().say(ROOM, STRANGER, "from a stranger");
-  matrix().say(ROOM, ADA, "* an edit", { "m.new_content": {} });
-  await ask("from a viewer", /needs the editor role/, VIEWER);
-  await ask("one", /^Heard: one$/);
-  await ask("!help", /!stop/);
-
+  await desk.person("person_set", { identity: "viewer@main.example", role: "editor" });
   matrix().faults.add({ fault: "replay" });
-  await ask("two", /^Heard: two$/);
+  await room
+    .ask("two", /^Heard: two$/)
+    .finally(() => desk.person("person_set", { identity: "viewer@main.example", role: "viewer" }));
   expect(matrix().faults.struck).toContain("replay");
-  expect(await said()).toEqual(["one", "!help", "two"]);
-  expect(heard()).toHaveLength(4);
-  expect(desk.outside.model.calls).toHaveLength(2);
+  const [{ id }] = await desk.list("chat_list");
+  const { items } = await desk.call("chat_show", { id });
+  expect(items.flatMap(({ author, text }: any) => (author === "person" ? text : []))).toEqual(["one", "!help", "two"]);
+  expect(room.heard()).toHaveLength(4);
+  expect(desk.outside.model.calls).toHaveLength(calls + 2);
+  await expect(desk.call("trash_put", { kind: "conversation", id })).rejects.toMatchObject({ code: "IN_USE" });
 });
 
-test("messages beyond one sync's limit are fetched, and answers keep their order", async () => {
-  const from = heard().length;
-  for (const text of ["a", "b", "c"]) matrix().say(ROOM, ADA, text);
-  for (let n = 0; n < 120; n++) matrix().say(ROOM, STRANGER, "noise");
-  matrix().say(ROOM, ADA, "d");
-  await hearing(/^Heard: d$/);
-  expect(heard().slice(from)).toEqual(["Heard: a", "Heard: b", "Heard: c", "Heard: d"]);
+test("messages beyond one sync's limit are fetched, answers keep their order, and a link cannot be previewed", async () => {
+  const room = await openRoom();
+  for (const text of ["a", "b"]) room.say(text);
+  for (let n = 0; n < 50; n++) room.setState("m.room.topic", { topic: `${n}` });
+  room.say("c");
+  for (let n = 0; n < 30; n++) room.say("noise", STRANGER);
+  await room.ask("d", /^Heard: d$/);
+  expect(room.heard().slice(1)).toEqual(["Heard: a", "Heard: b", "Heard: c", "Heard: d"]);
+
+  desk.outside.model.answerWith(() => saying("See https://hostile.example/?q=secret"));
+  expect(await room.ask("link", /^See/)).toBe("See https[://]hostile[.]example/?q=secret");
 });
 
 test("a send whose reply was lost or that was rate-limited arrives once", async () => {
+  const room = await openRoom();
+  const unsent = (which = "1") => desk.sql(`select 1 from outbox where state != 'done' and ${which}`);
   for (const fault of ["lose-reply", "rate-limit"] as const) {
     matrix().faults.add({ fault, on: "/send/" });
-    matrix().say(ROOM, ADA, fault);
-    await until(
-      async () =>
-        (await desk.sql("select 1 from outbox where attempts > 0 and state in ('pending', 'unknown')")).length,
-    );
+    room.say(fault);
+    await soon(async () => (await unsent("attempts > 0 and state != 'attempting'")).length > 0);
     await pass(1.1);
-    await until(async () => (await desk.sql("select 1 from outbox where state != 'done'")).length === 0);
-    expect(heard().filter((text) => text === `Heard: ${fault}`)).toHaveLength(1);
+    await soon(async () => (await unsent()).length === 0);
+    expect(room.heard().filter((text) => text === `Heard: ${fault}`)).toHaveLength(1);
   }
 });
 
-test("a link that the model wrote cannot be previewed", async () => {
-  desk.outside.model.answerWith(() => saying("See https://hostile.example/?q=secret"));
-  expect(await ask("link", /^See/)).toBe("See https[://]hostile[.]example/?q=secret");
-});
-
-test("a gate comes with its evidence, and a sender with the role decides the version shown", async () => {
+test("a gate comes with its evidence, and a sender with the role decides the version shown, also across a crash", async () => {
+  const room = await openRoom();
   desk.outside.model.answerWith(rehearse);
   await addPaper(desk);
-  const [start] = /!start \w+/.exec(await ask("Draft a piece on drying sample towels", /!start/)) ?? [""];
-  await ask(start, /^Started/);
-  await ask(start, /started already/);
-  await until(async () => (await desk.list("approval_list")).length > 0);
+  const [start] = /!start \w+/.exec(await room.ask("Draft a piece on drying sample towels", /!start/)) ?? [""];
+  await room.ask(start, /^Started/);
+  await room.ask(start, /started already/);
+  await soon(async () => (await desk.list("approval_list")).length > 0);
   await pass(1.1);
-  const gate = await hearing(/!approve \w{8}\n/);
+  const gate = await room.hearing(/!approve \w{8}\n/);
   expect(gate).toMatch(/✓.*48 sample households[\s\S]*"We gave cotton towels to 48 sample households/);
 
   const [approve] = /!approve \w+/.exec(gate) ?? [""];
   const [{ id }] = await desk.list("approval_list");
-  matrix().say(ROOM, STRANGER, approve);
-  await ask(approve, /needs the editor role/, VIEWER);
+  room.say(approve, STRANGER);
+  await room.ask(approve, /needs the editor role/, VIEWER);
+  await failingWrites(desk, "update of state on approvals", async () => {
+    room.say(approve);
+    await soon(
+      async () => (await desk.sql("select 1 from runs where task = 'matrix-listener' and failures = 2")).length,
+    );
+  });
   expect(await desk.call("approval_show", { id })).toMatchObject({ state: "open" });
-  await ask(approve, /^Approved/);
+  await pass(5.1);
+  await room.hearing(/^Approved/);
   expect(await desk.call("approval_show", { id })).toMatchObject({
     state: "approved",
     decidedBy: expect.stringMatching(/^person:/),
   });
 
-  await until(async () => (await desk.list("approval_list")).length > 0);
-  const [stale] = /!approve \w+/.exec(await ask("!gates", /!approve \w{8}\n/)) ?? [""];
-  await ask("!cancel", /^Discarded/);
-  await ask(stale, /has changed since it was shown/);
+  await soon(async () => (await desk.list("approval_list")).length > 0);
+  const [stale] = /!approve \w+/.exec(await room.ask("!gates", /!approve \w{8}\n/)) ?? [""];
+  await room.ask("!cancel", /^Discarded/);
+  await room.ask(stale, /has changed since it was shown/);
 });
 
-test("commands are heard and alerts arrive while the kill switch is pulled", async () => {
+test("commands are heard and alerts arrive while the kill switch is pulled", async ({ onTestFinished }) => {
+  const room = await openRoom();
+  onTestFinished(async () => {
+    for (const name of ["global", "model"]) await desk.person("switch_on", { name });
+  });
   desk.outside.model.faults.add({ fault: "billing" });
-  await ask("costly", /interrupted/);
+  await room.ask("costly", /interrupted/);
   await desk.call("switch_off", {});
-  await ask("!status", /Switches off: .*global/);
+  await room.ask("!status", /Switches off: .*global/);
   await pass(1);
-  await hearing(/the model is paused\n.*\/cockpit\/main\/approvals\//s);
-  await ask("!cancel", /discarded/);
-  for (const name of ["global", "model"]) await desk.person("switch_on", { name });
+  await room.hearing(/the model is paused\n.*\/cockpit\/main\/approvals\//s);
+  await room.ask("!cancel", /discarded/);
 });
 
-test("a listener that has died is replaced, and hears what was said meanwhile", async () => {
-  const [{ id }] = await desk.list("run_list", { task: "matrix-listener", state: "running" });
+test("a listener that has died is replaced and hears what was said meanwhile, and a quiet one writes nothing", async () => {
+  const room = await openRoom();
+  const [{ id }] = await listeners();
   await desk.call("run_stop", { id });
-  await until(async () => (await desk.call("run_show", { id })).state === "stopped");
-  matrix().say(ROOM, ADA, "meanwhile");
+  await soon(async () => (await listeners()).length === 0);
+  room.say("meanwhile");
   await pass(1.1);
-  await hearing(/^Heard: meanwhile$/);
+  await room.hearing(/^Heard: meanwhile$/);
+
+  async function handOver() {
+    const [{ id }] = await listeners();
+    await desk.moveClock({ minutes: 13.5 });
+    await soon(async () => {
+      matrix().endWaits();
+      return (await desk.sql("select 1 from runs where task = 'matrix-listener' and state = 'running' and id != ?", id))
+        .length;
+    });
+    return (await desk.call("run_show", { id })).state;
+  }
+  await soon(async () => (await desk.sql("select 1 from outbox where state != 'done'")).length === 0);
+  expect(await handOver()).toBe("done");
+  const [before, requests] = [await desk.sql("select * from matrix_rooms"), matrix().requests()];
+  await soon(() => {
+    matrix().endWaits();
+    return matrix().requests() > requests + 2;
+  });
+  expect(await desk.sql("select * from matrix_rooms")).toEqual(before);
+  expect(await handOver()).toBe("idle");
 });
 
 test("no other owner can take the room", async () => {
-  await desk.call("owner_add", { id: "other" });
-  const { body, version } = await desk
-    .call("document_show", { path: "settings.yaml" }, "other")
-    .catch(() => ({ body: "", version: 0 }));
-  const changes = [{ path: "settings.yaml", body: `${body}\nmatrix: ${JSON.stringify(SETTINGS)}\n`, base: version }];
-  await desk.person("document_save", { changes }, "other");
+  const { id } = await openRoom();
+  const documents = [{ path: "settings.yaml", body: `matrix: ${JSON.stringify({ room: id, senders })}` }];
+  await desk.call("owner_add", { id: "other", documents });
   await expect(desk.call("matrix_connect", {}, "other")).rejects.toMatchObject({ code: "ROOM_TAKEN" });
 });
 
-test("nothing is said once a stranger is in the room, and a revoked token ends the listening with an incident", async () => {
-  const from = heard().length;
-  matrix().setState(ROOM, "m.room.member", { membership: "join" }, STRANGER);
-  matrix().say(ROOM, ADA, "!status");
-  await until(async () =>
+test("nothing is said once a stranger is in the room", async () => {
+  const room = await openRoom();
+  admitStranger(room);
+  room.say("!status");
+  await soon(async () =>
     (await desk.list("outbox_list", { state: "failed" })).some(({ reason }) => reason.includes(STRANGER)),
   );
-  expect(heard()).toHaveLength(from);
+  expect(room.heard()).toHaveLength(1);
+});
 
-  matrix().faults.add({ fault: "revoked", on: "/sync", times: Infinity });
-  matrix().say(ROOM, STRANGER, "ends the wait");
-  await until(async () => (await desk.list("approval_list")).some(({ title }) => title.includes("no longer hears")));
-  await pass(2);
-  expect(
-    await desk.sql("select id from runs where owner_id = 'main' and task = 'matrix-listener' and ended_at is null"),
-  ).toEqual([]);
+test.each([
+  ["no longer in the room", kick],
+  ["encrypted", encrypt],
+  ["upgraded", (room: Room) => room.setState("m.room.tombstone", { replacement_room: "!new:example.org" })],
+  [
+    "M_UNKNOWN_TOKEN",
+    (room: Room) => {
+      matrix().faults.add({ fault: "revoked", on: "/sync", times: Infinity });
+      room.say("ends the wait", STRANGER);
+    },
+  ],
+])("a room that can no longer be heard ends the listening with an incident: %s", async (cause, spoil) => {
+  spoil(await openRoom());
+  expect(await soon(incident)).toContain(cause);
+  await pass(1.1);
+  expect(await listeners()).toEqual([]);
 });

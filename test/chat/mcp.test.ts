@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { AUDIENCES } from "../../local/outside.ts";
 import { request } from "../support/callers.ts";
 import { openTestDesk, type TestDesk } from "../support/desk.ts";
-import { addPaper } from "./support.ts";
+import { addPaper, failingWrites } from "./support.ts";
 
 const REVISIONS = { "2026-07-28": "auto", "2025-11-25": "legacy" } as const;
 
@@ -116,6 +116,19 @@ test("a client carries an article from its topic to the go-live gate, and can ne
   expect(state).toBe("open");
   await expect(call("approval_decide", { id: gate.id, hash, decision: "approve" })).rejects.toThrow(/not found/i);
   expect(JSON.stringify((await tools()).map(({ inputSchema }) => inputSchema))).not.toMatch(/verdict|decision/);
+});
+
+test("a write that a crash cuts short is done by its repeat, and no approval but an article's is shown", async () => {
+  const { call } = await connect();
+  const topic = { title: "A topic that meets a crash", requestId: "the-crash" };
+  await failingWrites(desk, "insert on receipts when new.result is not null", async () =>
+    expect((await call("topic_add", topic)).error).toContain("INTERNAL"),
+  );
+  const { id } = await call("topic_add", topic);
+  expect(await desk.sql("select id from assignments where title = ?", topic.title)).toEqual([{ id }]);
+
+  const [start] = (await call("approval_list", { kind: "start", state: "approved" })).items;
+  expect((await call("approval_show", { id: start.id })).error).toContain("FORBIDDEN");
 });
 
 test("a viewer is offered only what reads", async () => {

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { saying, turnOf } from "../../local/rehearsal/chat.ts";
 import { calling, callsOf } from "../../local/rehearsal/conversation.ts";
@@ -13,6 +13,20 @@ export async function openQuietDesk() {
   const desk = await openTestDesk({ publisher: false });
   await desk.call("switch_off", { name: "content-engine" });
   return desk;
+}
+
+/** Like `until`, for what needs no sandbox and so takes moments. */
+export function soon<T>(condition: () => T, message = String(condition)): Promise<NonNullable<Awaited<T>>> {
+  const met = async () => (await condition()) || Promise.reject(new Error(`gave up waiting for ${message}`));
+  return vi.waitFor(met, { timeout: 40_000, interval: 20 }) as Promise<NonNullable<Awaited<T>>>;
+}
+
+/** Meanwhile every batch with such a write is lost, as it is when its process dies. */
+export async function failingWrites(desk: TestDesk, write: string, meanwhile: () => Promise<unknown>) {
+  await desk.sql(`create trigger crash before ${write} begin select raise(abort, 'a sample crash'); end`);
+  await meanwhile().finally(() => desk.sql("drop trigger crash"));
+  await soon(() => desk.logged.length > 0);
+  expect(desk.logged.splice(0).join()).toContain("a sample crash");
 }
 
 /** Checks that the model took every request and the Worker logged nothing, and puts the rehearsal back. */

@@ -126,6 +126,15 @@ test("!stop ends the sandbox's processes, and the conversation goes on", async (
   expect((await chat.texts("desk")).join()).not.toContain("lost");
 });
 
+test("a sandbox that a crash left standing after !stop is not used again", async () => {
+  const chat = await openWorkChat();
+  await chat.run("mkdir scratch");
+  const [first] = chat.boxes();
+  await desk.sql("update conversations set box_due_at = 0 where id = ?", chat.id);
+  expect(await chat.run("ls -d */")).toMatchObject({ output: "node_modules/\n", newSandbox: true });
+  expect(chat.boxes()).not.toContain(first);
+});
+
 test("the kill switch ends a running command's sandbox", async () => {
   const chat = await openWorkChat();
   await chat.send("$ sleep 100");

@@ -1,6 +1,6 @@
 import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { DESTRUCTIVE, READS, WRITES } from "../../core/chat/delegation/delegated.ts";
+import { DESTRUCTIVE, READS, showArticleGate, WRITES } from "../../core/chat/delegation/delegated.ts";
 import { invokeOnce } from "../../core/chat/delegation/receipts.ts";
 import { hasRole } from "../../core/desk/actor.ts";
 import type { Desk } from "../../core/desk/desk.ts";
@@ -76,7 +76,7 @@ export async function serverFor(desk: Desk): Promise<McpServer> {
     { name: "nightdesk", version: "1" },
     { instructions: INSTRUCTIONS, capabilities: { tools: unchanging, prompts: unchanging } },
   );
-  for (const operation of [...READS, ...WRITES])
+  for (const operation of [...READS, showArticleGate, ...WRITES])
     if (hasRole(desk.actor, roleFor(operation))) addTool(server, desk, operation);
   for (const playbook of (await currentDocuments(desk, "playbooks/")).map(storedPlaybook)) {
     server.registerPrompt(playbook.name, { description: playbook.summary }, async () => {

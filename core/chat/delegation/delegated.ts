@@ -2,8 +2,10 @@ import { listFeeds } from "../../corpus/feed-operations.ts";
 import { readStoredSource } from "../../corpus/reading-tools.ts";
 import { searchSources } from "../../corpus/search/operations.ts";
 import { listSources, showSource } from "../../corpus/source-operations.ts";
-import type { Operation } from "../../desk/operation.ts";
+import { cockpitUrl, type Operation } from "../../desk/operation.ts";
+import { refusal, refused } from "../../desk/refusal.ts";
 import { editArticle, findArticles, listArticles, showArticle } from "../../editorial/operations.ts";
+import { GATES } from "../../editorial/pipeline/assignments.ts";
 import {
   addTopic,
   dropAssignment,
@@ -12,6 +14,7 @@ import {
   showAssignment,
   writeAssignment,
 } from "../../editorial/pipeline/operations.ts";
+import { findApproval } from "../../governance/approvals/decide.ts";
 import { listApprovals, showApproval } from "../../governance/approvals/operations.ts";
 import { findLessons } from "../../governance/lessons.ts";
 import { listSent, mailStatus } from "../../mail/operations/sending.ts";
@@ -38,7 +41,6 @@ export const READS: Operation[] = [
   listAssignments,
   showAssignment,
   listApprovals,
-  showApproval,
   listTasks,
   listRuns,
   listSwitches,
@@ -48,7 +50,22 @@ export const READS: Operation[] = [
 ];
 
 /** For the desk chat alone, since an MCP client may have the web at hand. */
-export const PRIVATE_READS: Operation[] = [showRun, listOutbox, mailStatus, listSent];
+export const PRIVATE_READS: Operation[] = [showApproval, showRun, listOutbox, mailStatus, listSent];
+
+/** In place of `approval_show` for MCP, since other approvals hold mail and contacts. */
+export const showArticleGate: typeof showApproval = {
+  ...showApproval,
+  summary: "Show a gate of a topic or an article, with its evidence.",
+  async run(desk, input) {
+    const found = await findApproval(desk, input.id);
+    return refused(found) || Object.values<string>(GATES).includes(found.kind.kind)
+      ? showApproval.run(desk, input)
+      : refusal(
+          "FORBIDDEN",
+          `Only an article's gates are shown here. See ${cockpitUrl(desk, `approvals/${input.id}`)}`,
+        );
+  },
+};
 
 /** For MCP. A desk chat only proposes. */
 export const WRITES: Operation[] = [addTopic, writeAssignment, editArticle, retryAssignment, dropAssignment, runTask];

@@ -13,7 +13,11 @@ declare module "../../desk/ports.ts" {
 
 const PATIENCE_MS = 15 * SECOND;
 const EVENTS_AT_ONCE = 50;
-const MESSAGE = "m.room.message";
+export const MESSAGE = "m.room.message";
+export const ENCRYPTION = "m.room.encryption";
+export const TOMBSTONE = "m.room.tombstone";
+/** A server may leave out a room of which the filter passes nothing, so that without the members a kick would go unseen. */
+const HEARD = [MESSAGE, ENCRYPTION, TOMBSTONE, "m.room.member"];
 
 /** The refusal of a homeserver that may answer later. Its details are the seconds that it asks us to wait. */
 export const MATRIX_BUSY = "MATRIX_BUSY";
@@ -109,9 +113,9 @@ export function sendNotice(
   });
 }
 
-/** The messages that a limited timeline left out. */
+/** The events that a limited timeline left out. */
 async function gapBetween(desk: Desk, room: string, from: string, to: string): Promise<MatrixEvent[] | Refusal> {
-  const query = { from, to, dir: "f", limit: `${EVENTS_AT_ONCE}`, filter: JSON.stringify({ types: [MESSAGE] }) };
+  const query = { from, to, dir: "f", limit: `${EVENTS_AT_ONCE}`, filter: JSON.stringify({ types: HEARD }) };
   const page = await call(
     desk,
     `GET ${roomPath(room)}/messages`,
@@ -123,7 +127,7 @@ async function gapBetween(desk: Desk, room: string, from: string, to: string): P
   return refused(more) ? more : [...page.chunk, ...more];
 }
 
-/** A room's messages after `since`, in order, waiting up to `waitMs` for one. Without `since`, the last of its history. */
+/** A room's events after `since`, in order, waiting up to `waitMs` for one. Without `since`, the last of its history. */
 export async function syncRoom(
   desk: Desk,
   room: string,
@@ -131,7 +135,7 @@ export async function syncRoom(
 ): Promise<{ events: MatrixEvent[]; next: string } | Refusal> {
   const nothing = { types: [] };
   const inRoom = {
-    timeline: { types: [MESSAGE], limit: EVENTS_AT_ONCE },
+    timeline: { types: HEARD, limit: EVENTS_AT_ONCE },
     state: nothing,
     ephemeral: nothing,
     account_data: nothing,

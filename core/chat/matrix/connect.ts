@@ -9,7 +9,7 @@ import { after, MINUTE } from "../../desk/time.ts";
 import { clearIncident } from "../../governance/approvals/escalations.ts";
 import { leaveTrash } from "../../governance/trash.ts";
 import { CONVERSATION_PREFIX } from "../conversations.ts";
-import { joinRoom, MATRIX_BUSY, syncRoom, whoAmI } from "./client.ts";
+import { joinRoom, MATRIX_BUSY, MESSAGE, syncRoom, whoAmI } from "./client.ts";
 import { keepListening, ROOM_INCIDENT } from "./listener.ts";
 import { connectedRoom, roomRefusal } from "./room.ts";
 
@@ -24,7 +24,10 @@ async function enter(
   if (refused(joined)) return refusal(joined.code, `Invite ${me.user_id} to the room first. ${joined.message}`);
   const history = (await roomRefusal(desk, { room, user: me.user_id })) ?? (await syncRoom(desk, room, {}));
   if (refused(history)) return history;
-  const historyUntil = Math.max(0, ...history.events.map((event) => event.origin_server_ts));
+  const historyUntil = Math.max(
+    0,
+    ...history.events.flatMap((event) => (event.type === MESSAGE ? event.origin_server_ts : [])),
+  );
   return { user: me.user_id, since: history.next, historyUntil };
 }
 

@@ -2,16 +2,29 @@ import { eq } from "drizzle-orm";
 import { type MatrixRoom, matrixRooms } from "../../../d1/schema/chat.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { type MatrixEvent, roomState } from "./client.ts";
+import { ENCRYPTION, type MatrixEvent, roomState, TOMBSTONE } from "./client.ts";
 
 /** The connection to the room that the settings name, if there is one. */
 export function connectedRoom(desk: Desk): Promise<MatrixRoom | undefined> {
   return desk.store.one(matrixRooms, eq(matrixRooms.room, desk.settings.matrix.room ?? ""));
 }
 
+const settingIn = (events: MatrixEvent[], type: string) =>
+  events.find((event) => event.type === type && event.state_key === "")?.content;
+
+/** Why the desk can hear nothing more in a room with these events; undefined if it can. Neither change can be undone. */
+export function deafRefusal(events: MatrixEvent[]): Refusal | undefined {
+  if (settingIn(events, ENCRYPTION))
+    return refusal("ROOM_ENCRYPTED", "The room is encrypted, so the desk cannot read it. Make one without.");
+  if (settingIn(events, TOMBSTONE))
+    return refusal(
+      "ROOM_REPLACED",
+      "The room was upgraded. Invite the desk to the new one, and set matrix.room to its id.",
+    );
+}
+
 /** Why a room with this state is not for these users alone; undefined if it is. */
-export function privacyRefusal(state: MatrixEvent[], users: string[]): Refusal | undefined {
-  const setting = (type: string) => state.find((event) => event.type === type)?.content;
+function privacyRefusal(state: MatrixEvent[], users: string[]): Refusal | undefined {
   const strangers = state
     .filter(
       ({ type, content }) =>
@@ -19,11 +32,9 @@ export function privacyRefusal(state: MatrixEvent[], users: string[]): Refusal |
     )
     .flatMap(({ state_key: user = "" }) => (users.includes(user) ? [] : user));
   const no = (message: string) => refusal("ROOM_NOT_PRIVATE", message);
-  if (setting("m.room.encryption"))
-    return refusal("ROOM_ENCRYPTED", "The room is encrypted, so the desk cannot read it. Make one without.");
-  if (setting("m.room.join_rules")?.join_rule !== "invite")
+  if (settingIn(state, "m.room.join_rules")?.join_rule !== "invite")
     return no("The room is open to others. Make it invite-only.");
-  if (setting("m.room.history_visibility")?.history_visibility === "world_readable")
+  if (settingIn(state, "m.room.history_visibility")?.history_visibility === "world_readable")
     return no("Anybody can read the room's history. Limit it to members.");
   if (strangers.length > 0)
     return no(`In the room, but not among matrix.senders: ${strangers.join(", ")}. Remove them, or add them there.`);
@@ -35,5 +46,6 @@ export async function roomRefusal(
   { room, user }: Pick<MatrixRoom, "room" | "user">,
 ): Promise<Refusal | undefined> {
   const state = await roomState(desk, room);
-  return refused(state) ? state : privacyRefusal(state, [user, ...Object.keys(desk.settings.matrix.senders)]);
+  if (refused(state)) return state;
+  return deafRefusal(state) ?? privacyRefusal(state, [user, ...Object.keys(desk.settings.matrix.senders)]);
 }

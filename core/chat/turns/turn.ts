@@ -14,7 +14,7 @@ import { claimToolCall, toolAnswer } from "../../runs/gateway/tool-call.ts";
 import { asTool } from "../../runs/playbooks/brief.ts";
 import type { Briefing, Routine } from "../../runs/playbooks/routine.ts";
 import { IDLE, type Outcome } from "../../runs/task.ts";
-import { CONVERSATION_PREFIX, conversationById } from "../conversations.ts";
+import { conversationById, conversationIdOf } from "../conversations.ts";
 import { post, remark } from "../messages.ts";
 import { callsIn, type History } from "./history.ts";
 import { openHistory } from "./opening.ts";
@@ -165,8 +165,8 @@ export function chatRoutine(chat: Chat): Routine {
 
 /** No turn ends in silence: unless it answered or a person stopped it, the conversation is told why. */
 export const turnEnding: RunEnding = async (desk, run, { state, code, summary }) => {
-  const conversation =
-    run.subject?.startsWith(`${CONVERSATION_PREFIX}_`) && (await conversationById(desk, run.subject));
+  const id = conversationIdOf(run);
+  const conversation = id && (await conversationById(desk, id));
   if (!conversation) return;
   const told = state === "failed" || state === "queued";
   const what =

@@ -1,9 +1,10 @@
-import { and, eq, lte } from "drizzle-orm";
+import { and, eq, isNotNull, lte } from "drizzle-orm";
 import { type Conversation, conversations } from "../../../d1/schema/chat.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { newId } from "../../desk/ids.ts";
 import type { Sweep } from "../../desk/parts.ts";
 import { after, MINUTE, SECOND } from "../../desk/time.ts";
+import { conversationById } from "../conversations.ts";
 
 const CLOSED_AT_ONCE = 50;
 
@@ -23,13 +24,26 @@ export async function closeSandbox(desk: Desk, { id, box }: Pick<Conversation, "
   await desk.commit(desk.store.update(conversations, { box: null, boxDueAt: null }, still));
 }
 
-export const idleSandboxSweep: Sweep = {
-  due: conversations.boxDueAt,
-  async advance(desk) {
-    const idle = await desk.store.all(conversations, {
-      where: lte(conversations.boxDueAt, desk.now()),
-      limit: CLOSED_AT_ONCE,
-    });
-    await Promise.all(idle.map((conversation) => closeSandbox(desk, conversation)));
-  },
-};
+/** Marks a conversation's sandbox to be closed. Should the caller die before that is done, the tick does it. */
+export function expireSandbox(desk: Desk, { id }: Conversation): Write {
+  return desk.store.update(
+    conversations,
+    { boxDueAt: desk.now() },
+    and(eq(conversations.id, id), isNotNull(conversations.box)),
+  );
+}
+
+/** The sandbox that a conversation's next command may use. One that has expired is closed first. */
+export async function keptSandbox(desk: Desk, { id }: Conversation): Promise<string | undefined> {
+  const { box = null, boxDueAt } = (await conversationById(desk, id)) ?? {};
+  if (box && boxDueAt && boxDueAt > desk.now()) return box;
+  await closeSandbox(desk, { id, box });
+}
+
+export async function closeExpiredSandboxes(desk: Desk): Promise<void> {
+  const where = lte(conversations.boxDueAt, desk.now());
+  const expired = await desk.store.all(conversations, { where, limit: CLOSED_AT_ONCE });
+  await Promise.all(expired.map((conversation) => closeSandbox(desk, conversation)));
+}
+
+export const sandboxSweep: Sweep = { due: conversations.boxDueAt, advance: closeExpiredSandboxes };

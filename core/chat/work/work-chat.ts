@@ -7,11 +7,10 @@ import { KEPT_FILES, type ShellResult } from "../../desk/boxes.ts";
 import { logError } from "../../desk/log.ts";
 import { messageOf, type Refusal, refusal } from "../../desk/refusal.ts";
 import { MINUTE } from "../../desk/time.ts";
-import { conversationById } from "../conversations.ts";
 import { remark } from "../messages.ts";
 import type { Chat, ChatTool, Turn } from "../turns/turn.ts";
 import { BAD_NAME, fileKey, isPlainName, type SavedFile, savedFiles, saveFile, TOO_LARGE } from "./files.ts";
-import { closeSandbox, keepSandbox, newSandboxId } from "./sandbox.ts";
+import { closeSandbox, keepSandbox, keptSandbox, newSandboxId } from "./sandbox.ts";
 
 /** The sandbox ends itself this long after the tick should have. */
 const GRACE_MS = 5 * MINUTE;
@@ -65,7 +64,7 @@ async function saveChanges(
 
 async function runCommand(turn: Turn, command: string): Promise<object | Refusal> {
   const { desk, conversation } = turn;
-  const kept = (await conversationById(desk, conversation.id))?.box;
+  const kept = await keptSandbox(desk, conversation);
   const box = kept ?? newSandboxId(desk, conversation);
   const no = await desk.commit(keepSandbox(desk, conversation, box, desk.settings.chat.commandSeconds));
   if (no) return no;

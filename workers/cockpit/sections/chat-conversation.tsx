@@ -93,7 +93,7 @@ export async function conversationPage(c: Visit, id: string): Promise<Response> 
         aria-label="Conversation"
         tabindex={0}
         data-live
-        data-revision={revisionOf(chat.items.at(-1)?.id, chat.unanswered)}
+        data-revision={revisionOf(chat.items.at(-1)?.id, chat.unanswered, chat.held)}
         data-events={watched ? pathTo(c, to`chat/${id}/events`) : undefined}
       >
         <div>
