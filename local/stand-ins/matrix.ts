@@ -103,7 +103,7 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
     const all = eventsOf(room, filter, from);
     const shown = all.slice(-Math.min(filter.limit ?? DEFAULT_LIMIT, MAX_LIMIT));
     return {
-      events: shown.map(({ room_id: _, ...event }) => event),
+      events: shown.map((event) => ({ ...event, room_id: undefined })),
       limited: all.length > shown.length,
       prev_batch: token(shown[0] ? events.indexOf(shown[0]) : from),
     };
