@@ -8,10 +8,8 @@ import { listenerEnding, listenerSweep, matrixListener } from "./matrix/listener
 import { matrixChannel, matrixMessage } from "./matrix/send.ts";
 import { listChats, openChat, sendChat, showChat } from "./operations.ts";
 import { chatRoutine, turnEnding } from "./turns/turn.ts";
-
 import { attachFile, savedFileNaming } from "./work/files.ts";
 import { sandboxSweep } from "./work/sandbox.ts";
-
 import { workChat } from "./work/work-chat.ts";
 
 export const chatArea: Area = {
