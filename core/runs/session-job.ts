@@ -3,7 +3,7 @@ import { z } from "zod";
 
 /** The `job.json` that the session program reads. */
 export interface SessionJob {
-  /** Informative: the gateway fixes model and token limit itself. */
+  /** For the record only, as are `maxTokens` and `tools`: the gateway fixes them itself. */
   model: string;
   maxTokens: number;
   maxTurns: number;

@@ -1,6 +1,5 @@
-import { APIError } from "@anthropic-ai/sdk";
+import type { IncomingHttpHeaders } from "node:http";
 import type { Message } from "@anthropic-ai/sdk/resources/messages";
-import { messageOf } from "../../core/desk/refusal.ts";
 import type { SessionResult } from "../../core/runs/session-job.ts";
 
 /** A session's result, cut to the lengths that `sessionResult` accepts. */
@@ -26,20 +25,25 @@ export function unusableReply({ stop_reason: reason, stop_details: details }: Me
   }
 }
 
+/** A call that gave no answer. An error inside a stream has a type but no status; a lost connection has neither. */
+export interface Fault {
+  message: string;
+  status?: number;
+  headers?: IncomingHttpHeaders;
+  type?: string;
+  code?: string;
+}
+
 /** What a failed call means for the session. Only a transient failure is worth repeating. */
-export function failedCall(route: "MODEL" | "TOOL", error: unknown): SessionResult {
-  const message = messageOf(error);
-  const outage = ending(`${route}_UNAVAILABLE`, message, true);
-  if (!(error instanceof APIError)) return outage;
+export function failedCall(route: "MODEL" | "TOOL", { message, status, headers, type, code }: Fault): SessionResult {
+  const retry = headers?.["x-should-retry"];
+  if (status === 403 && retry === "false" && code) return ending(code, message);
 
-  const { status, errorCode, type } = error;
-  const retry = error.headers?.get("x-should-retry");
-  if (status === 403 && retry === "false" && errorCode) return ending(errorCode, error.apiMessage ?? message);
-  if (errorCode === "enforced_spend_limit_reached") return ending(`${route}_SPEND_LIMIT`, message);
-  if (status === 401 || type === "authentication_error") return ending(`${route}_UNAUTHORIZED`, message);
-  if (status === 402 || type === "billing_error") return ending(`${route}_BILLING`, message);
+  const said = status ? `${status} ${message}` : message;
+  if (code === "enforced_spend_limit_reached") return ending(`${route}_SPEND_LIMIT`, said);
+  if (status === 401 || type === "authentication_error") return ending(`${route}_UNAUTHORIZED`, said);
+  if (status === 402 || type === "billing_error") return ending(`${route}_BILLING`, said);
 
-  // An error event inside a stream has a type but no status; a lost connection has neither.
   const passing = status ? status >= 500 || [408, 409, 429].includes(status) : type !== "invalid_request_error";
-  return passing || retry === "true" ? outage : ending(`${route}_REJECTED`, message);
+  return passing || retry === "true" ? ending(`${route}_UNAVAILABLE`, said, true) : ending(`${route}_REJECTED`, said);
 }

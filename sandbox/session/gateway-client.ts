@@ -1,8 +1,8 @@
-import Anthropic, { APIError } from "@anthropic-ai/sdk";
 import type { Message, MessageCreateParamsBase, ToolUseBlock } from "@anthropic-ai/sdk/resources/messages";
-import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
+import { messageOf } from "../../core/desk/refusal.ts";
 import type { SessionResult, ToolAnswer } from "../../core/runs/session-job.ts";
-import { failedCall } from "./endings.ts";
+import { type Fault, failedCall } from "./endings.ts";
+import type { Post, Reply } from "./post.ts";
 
 const MAX_ATTEMPTS = 4;
 const FIRST_WAIT_MS = 1000;
@@ -10,49 +10,68 @@ const MAX_WAIT_MS = 60_000;
 
 /** A call's answer or, once repeating it is of no use, the end of the session. */
 export type Called<Answer> = { answer: Answer } | { failure: SessionResult };
+type Tried<Answer> = { answer: Answer } | { fault: Fault };
+
+/** All of a request that is a session's to choose. */
+export type Conversation = Pick<MessageCreateParamsBase, "system" | "cache_control" | "messages">;
 
 export interface Gateway {
-  askModel(request: MessageCreateParamsBase): Promise<Called<Message>>;
+  askModel(conversation: Conversation): Promise<Called<Message>>;
   callTool(call: ToolUseBlock): Promise<Called<ToolAnswer>>;
 }
 
-export interface Connection {
-  token: string;
-  fetch: typeof fetch;
-  sleep: (ms: number) => Promise<unknown>;
-}
-
 /** The session's two routes through the gateway. */
-export function connectGateway({ token, fetch, sleep }: Connection): Gateway {
-  const origin = `http://${GATEWAY_HOST}`;
-  // The SDK's own retries would repeat a spend cap's 429, and would not repeat a stream that fails after its 200.
-  const client = new Anthropic({ baseURL: `${origin}/model`, authToken: token, fetch, maxRetries: 0 });
-
-  async function persist<Answer>(route: "MODEL" | "TOOL", call: () => Promise<Answer>): Promise<Called<Answer>> {
+export function connectGateway(post: Post, sleep: (ms: number) => Promise<unknown>): Gateway {
+  async function persist<Answer>(
+    route: "MODEL" | "TOOL",
+    send: () => Promise<Reply>,
+    read: (text: string) => Tried<Answer>,
+  ): Promise<Called<Answer>> {
     for (let attempt = 1; ; attempt++) {
-      try {
-        return { answer: await call() };
-      } catch (error) {
-        const failure = failedCall(route, error);
-        const wait = requestedWait(error) ?? FIRST_WAIT_MS * 2 ** (attempt - 1);
-        if (!failure.transient || attempt === MAX_ATTEMPTS || wait > MAX_WAIT_MS) return { failure };
-        await sleep(wait);
-      }
+      const tried = await send()
+        .then((reply) => (reply.status === 200 ? read(reply.text) : { fault: faultIn(reply) }))
+        .catch((error: unknown): Tried<Answer> => ({ fault: { message: messageOf(error) } }));
+      if ("answer" in tried) return tried;
+      const failure = failedCall(route, tried.fault);
+      const wait = requestedWait(tried.fault) ?? FIRST_WAIT_MS * 2 ** (attempt - 1);
+      if (!failure.transient || attempt === MAX_ATTEMPTS || wait > MAX_WAIT_MS) return { failure };
+      await sleep(wait);
     }
   }
 
   return {
-    askModel: (request) => persist("MODEL", () => client.messages.stream(request).finalMessage()),
+    askModel: (conversation) => persist("MODEL", () => post("/model/v1/messages", conversation), turnIn),
     callTool: ({ id, name, input }) =>
-      persist("TOOL", () =>
-        client.post<ToolAnswer>(`${origin}/tools/${encodeURIComponent(name)}`, { body: { id, input } }),
+      persist<ToolAnswer>(
+        "TOOL",
+        () => post(`/tools/${encodeURIComponent(name)}`, { id, input }),
+        (text) => ({ answer: JSON.parse(text) }),
       ),
   };
 }
 
-function requestedWait(error: unknown): number | undefined {
-  if (!(error instanceof APIError) || !error.headers) return undefined;
-  if (error.headers.get("x-should-retry") === "false") return Number.POSITIVE_INFINITY;
-  const waits = [Number(error.headers.get("retry-after-ms")), Number(error.headers.get("retry-after")) * 1000];
-  return waits.find((ms) => ms > 0);
+/** The gateway sends pings, and then either the whole message or an error. */
+function turnIn(events: string): Tried<Message> {
+  const [, type, data = ""] = /event: (message_start|error)\ndata: ([^\n]+)\n/.exec(events) ?? [];
+  if (type === "message_start") return { answer: JSON.parse(data).message };
+  return { fault: errorIn(type ? data : "The model's reply broke off.") };
+}
+
+function faultIn({ status, headers, text }: Reply): Fault {
+  return { ...errorIn(text), status, headers };
+}
+
+/** Whatever lies between the sandbox and the gateway may answer in plain text. */
+function errorIn(text: string): Fault {
+  try {
+    const { type, message = text, details } = JSON.parse(text).error;
+    return { type, message, code: details?.error_code };
+  } catch {
+    return { message: text };
+  }
+}
+
+function requestedWait({ headers = {} }: Fault): number | undefined {
+  if (headers["x-should-retry"] === "false") return Number.POSITIVE_INFINITY;
+  return [Number(headers["retry-after-ms"]), Number(headers["retry-after"]) * 1000].find((ms) => ms > 0);
 }

@@ -5,16 +5,15 @@ import type { SessionJob, SessionResult } from "../../core/runs/session-job.ts";
 import { writeWhole } from "../write-whole.ts";
 import { ending } from "./endings.ts";
 import { connectGateway } from "./gateway-client.ts";
+import { postWith } from "./post.ts";
 import { runSession } from "./tool-loop.ts";
 
 async function main(): Promise<SessionResult> {
   const token = process.env.RUN_TOKEN;
   if (!token) throw new Error("RUN_TOKEN is not set");
   const job: SessionJob = JSON.parse(await readFile("job.json", "utf8"));
-  return runSession(job, connectGateway({ token, fetch, sleep }));
+  return runSession(job, connectGateway(postWith(token), sleep));
 }
 
 const result = await main().catch((error: unknown) => ending("SESSION_FAILED", messageOf(error)));
 await writeWhole("result.json", JSON.stringify(result));
-// Node would otherwise wait for a connection that a failed stream left open.
-process.exit();

@@ -8,27 +8,14 @@ type Step = () => Response;
 type Block = { type: string; input?: object; [field: string]: unknown };
 
 const job = { model: "sample", maxTokens: 64_000, maxTurns: 10, system: "Rules", tools: [], prompt: "Work" };
-const said = { type: "text", text: "Done." };
+const said = { type: "text", text: "Done.\u2028event: error\ndata: {}\n" };
 const use = (name: string, input = {}) => ({ type: "tool_use", id: `id-${name}`, name, input });
 const sse = (events: { type: string }[]) =>
   events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
 
-function events(reason: string, blocks: Block[]) {
-  const delta = (input: object) => ({ type: "input_json_delta", partial_json: JSON.stringify(input) });
-  return [
-    { type: "message_start", message: { id: "msg", role: "assistant", content: [], usage: {} } },
-    ...blocks.flatMap((block, index) => [
-      { type: "content_block_start", index, content_block: { ...block, input: block.input && {} } },
-      ...(block.input ? [{ type: "content_block_delta", index, delta: delta(block.input) }] : []),
-      { type: "content_block_stop", index },
-    ]),
-    { type: "message_delta", delta: { stop_reason: reason, stop_details: { category: "bio" } }, usage: {} },
-    { type: "message_stop" },
-  ];
-}
-
-function reply(reason: string, ...blocks: Block[]): Step {
-  return () => new Response(sse(events(reason, blocks)));
+function reply(reason: string, ...content: Block[]): Step {
+  const message = { content, stop_reason: reason, stop_details: { category: "bio" } };
+  return () => new Response(sse([{ type: "ping" }, { type: "message_start", message }, { type: "message_stop" }]));
 }
 
 function failure(status: number, code?: string, headers = {}): Step {
@@ -37,10 +24,10 @@ function failure(status: number, code?: string, headers = {}): Step {
 }
 
 const finish = reply("tool_use", use("finish"));
-const unfinished = events("tool_use", [use("unfinished")]).slice(0, -1);
-const cut: Step = () => new Response(sse(unfinished));
+const unfinished = sse([{ type: "message_start", message: { stop_reason: "tool_use", content: [use("unfinished")] } }]);
+const cut: Step = () => new Response(unfinished.slice(0, -2));
 const overloaded: Step = () =>
-  new Response(sse([...unfinished, { type: "error", error: { type: "overloaded_error" } }]));
+  new Response(sse([{ type: "ping" }, { type: "error", error: { type: "overloaded_error" } }]));
 const broken: Step = () =>
   new Response(new ReadableStream({ pull: (stream) => stream.error(new TypeError("terminated")) }));
 const unreachable: Step = () => {
@@ -52,18 +39,19 @@ async function session(model: Step[], toolFaults: Step[] = []) {
   const asked = [];
   const called = [];
   const waits = [];
-  async function fetch(url: string, init: RequestInit) {
-    if (new Headers(init.headers).get("authorization") !== "Bearer run-token") return failure(401)();
-    const body = JSON.parse(init.body as string);
-    if (url === "http://gateway.internal/model/v1/messages")
-      return model[Math.min(asked.push(body), model.length) - 1]();
-    const name = url.replace("http://gateway.internal/tools/", "");
+  function answer(path: string, body: object) {
+    if (path === "/model/v1/messages") return model[Math.min(asked.push(body), model.length) - 1]();
+    const name = path.replace("/tools/", "");
     const fault = toolFaults[called.push({ name, ...body }) - 1];
     return fault?.() ?? Response.json({ content: name, isError: name === "refused", ends: name === "finish" });
   }
+  async function post(path: string, body: object) {
+    const response = answer(path, structuredClone(body));
+    return { status: response.status, headers: Object.fromEntries(response.headers), text: await response.text() };
+  }
   const result = await runSession(
     job,
-    connectGateway({ token: "run-token", fetch, sleep: async (ms) => waits.push(ms) }),
+    connectGateway(post, async (ms) => waits.push(ms)),
   );
   return { ...sessionResult.parse(result), asked, called, waits };
 }
@@ -85,10 +73,6 @@ test("tools run in order, their answers go back, and nothing follows the call th
   expect(called[0]).toEqual({ name: "read", id: "id-read", input: { page: 2 } });
   expect(asked).toHaveLength(2);
   expect(asked[1]).toEqual({
-    model: "sample",
-    max_tokens: 64_000,
-    stream: true,
-    tools: [],
     system: [{ type: "text", text: "Rules", cache_control: { type: "ephemeral" } }],
     cache_control: { type: "ephemeral" },
     messages: [
@@ -158,6 +142,7 @@ const outages = Object.entries({
   overloaded,
   broken,
   unreachable,
+  "a proxy's page": () => new Response("Bad Gateway", { status: 502 }),
   408: failure(408),
   429: failure(429),
   529: failure(529),

@@ -21,9 +21,6 @@ export async function runSession(job: SessionJob, gateway: Gateway): Promise<Ses
 
   for (let turn = 0; turn < job.maxTurns; turn++) {
     const asked = await gateway.askModel({
-      model: job.model,
-      max_tokens: job.maxTokens,
-      tools: job.tools,
       system: [{ type: "text", text: job.system, cache_control: { type: "ephemeral" } }],
       cache_control: { type: "ephemeral" },
       messages,
