@@ -8,8 +8,13 @@ import type { Database, OwnedTable } from "./store.ts";
 
 // The few queries that look across owners. They return owners' ids and nothing of their data.
 
+const opened = new WeakMap<D1Database, Database>();
+
+/** One for each binding, since each works out the names of a table's columns anew. */
 export function openDatabase(d1: D1Database): Database {
-  return drizzle(d1, { casing: "snake_case" });
+  const db = opened.get(d1) ?? drizzle(d1, { casing: "snake_case" });
+  opened.set(d1, db);
+  return db;
 }
 
 /** When the cron and the watchdog's alarm last came by, as the oldest owner saw it. Undefined while there is no owner. */

@@ -117,8 +117,10 @@ function flatten(write: Write): (Statement | Precondition | Wake)[] {
   return Array.isArray(write) ? write.flatMap(flatten) : write ? [write] : [];
 }
 
+/** Matches the document that a desk's settings are read from. */
+export const CURRENT_SETTINGS = and(eq(documents.current, true), eq(documents.path, SETTINGS_PATH));
+
 export async function openDesk(ports: Ports, owner: string, actor: Actor = SYSTEM): Promise<Desk> {
-  const store = new Store(ports.db, owner);
-  const document = await store.one(documents, and(eq(documents.current, true), eq(documents.path, SETTINGS_PATH)));
+  const document = await new Store(ports.db, owner).one(documents, CURRENT_SETTINGS);
   return new Desk(ports, owner, storedSettings(owner, document?.body ?? ""), actor);
 }

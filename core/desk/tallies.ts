@@ -17,9 +17,10 @@ export function today(desk: Desk): string {
   return localTime(desk.now(), desk.settings.timeZone).day;
 }
 
-export function addTo(desk: Desk, tally: Tally, amount: number): Write {
+export function addTo(desk: Desk, some: Tally | Tally[], amount: number): Write {
+  const rows = [some].flat().map((tally) => ({ ...tally, used: amount }));
   const set = { used: plus(tallies.used, amount) };
-  return desk.store.insert(tallies, { ...tally, used: amount }, { key: [tallies.period, tallies.name], set });
+  return desk.store.insert(tallies, rows, { key: [tallies.period, tallies.name], set });
 }
 
 export function hasRoom(desk: Desk, tally: Tally, amount: number, cap: number, otherwise: Refusal): Precondition {

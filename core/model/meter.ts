@@ -57,7 +57,7 @@ function book(desk: Desk, charge: Charge, amount: number): Write {
     { name: `cost:model:${charge.model}`, period: charge.day },
   ];
   return [
-    tallies.map((tally) => addTo(desk, tally, amount)),
+    addTo(desk, tallies, amount),
     desk.store.update(runs, { cost: plus(runs.cost, amount) }, eq(runs.id, charge.runId)),
   ];
 }
@@ -91,27 +91,33 @@ export async function reserve(desk: Desk, model: string, amount: number, also?: 
   return no ?? charge;
 }
 
+const SOFT_CAP = refusal("SOFT_CAP", "Spending has passed the soft cap.");
+
+function softCapAlert(desk: Desk, day: string): Write {
+  const { currency, daySoft, dayHard } = desk.settings.money;
+  return escalate(desk, {
+    subject: `soft-cap:${day}`,
+    occasion: day,
+    title: `Spending has passed the soft cap of ${currency} ${daySoft}`,
+    cause: `On ${day} spending passed ${currency} ${daySoft}. Work goes on up to the hard cap of ${currency} ${dayHard}.`,
+    cure: "Look at the costs by task. Switch off what should not be spending, or raise money.daySoft.",
+  });
+}
+
 /** Replaces a reservation by the real cost, once, even if the run's lease has ended meanwhile. */
 export async function settle(runDesk: Desk, charge: Charge, cost: number, also?: Write): Promise<void> {
   const desk = runDesk.as(SYSTEM);
   const unsettled = and(eq(charges.id, charge.id), isNull(charges.settled));
-  await desk.commit(
+  const difference = cost - charge.reserved;
+  const settlement = [
     onlyIf(desk.store.exists(charges, unsettled), "SETTLED", "This call is settled already."),
     desk.store.update(charges, { settled: cost }, unsettled),
-    book(desk, charge, cost - charge.reserved),
+    book(desk, charge, difference),
     also,
-  );
-  const { currency, daySoft, dayHard } = desk.settings.money;
-  if ((await usedOf(desk, spendOn(charge.day))) <= toMicro(daySoft)) return;
-  await desk.commit(
-    escalate(desk, {
-      subject: `soft-cap:${charge.day}`,
-      occasion: charge.day,
-      title: `Spending has passed the soft cap of ${currency} ${daySoft}`,
-      cause: `On ${charge.day} spending passed ${currency} ${daySoft}. Work goes on up to the hard cap of ${currency} ${dayHard}.`,
-      cure: "Look at the costs by task. Switch off what should not be spending, or raise money.daySoft.",
-    }),
-  );
+  ];
+  const underSoftCap = hasRoom(desk, spendOn(charge.day), difference, toMicro(desk.settings.money.daySoft), SOFT_CAP);
+  if ((await desk.commit(settlement, underSoftCap)) === SOFT_CAP)
+    await desk.commit(settlement, softCapAlert(desk, charge.day));
 }
 
 /** Why a task could not make a call of this size now; asked before a sandbox is started for it. */

@@ -1,9 +1,12 @@
-import { and, eq, gt, type SQL } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, type SQL, sql } from "drizzle-orm";
+import { documents, switches } from "../../d1/schema/desk.ts";
 import { type Run, runs } from "../../d1/schema/runs.ts";
 import { Store } from "../../d1/store.ts";
-import { type Desk, onlyIf, openDesk } from "../desk/desk.ts";
+import { SYSTEM } from "../desk/actor.ts";
+import { CURRENT_SETTINGS, Desk, onlyIf } from "../desk/desk.ts";
 import type { Ports } from "../desk/ports.ts";
 import { type Refusal, refusal } from "../desk/refusal.ts";
+import { storedSettings } from "../desk/settings/settings.ts";
 import { switchRefusal, whileOn } from "../desk/switches.ts";
 
 const LEASE_OVER = refusal("LEASE_OVER", "This run is over.");
@@ -22,22 +25,37 @@ export function underLease(desk: Desk, run: Run, kind: "task" | "agent"): Desk {
     .with(() => onlyIf(held(), LEASE_OVER.code, LEASE_OVER.message), whileOn(desk, run.switches));
 }
 
+function expiry(run: Run, now: Date): Refusal | undefined {
+  if (run.stopRequested) return refusal("STOPPED", "An operator stopped it.");
+  if (!run.deadline || run.deadline <= now) return refusal("DEADLINE", "It did not finish before its deadline.");
+}
+
 /** Why a running run must end now; undefined if it may go on. */
 export async function reasonToEnd(desk: Desk, run: Run): Promise<Refusal | undefined> {
-  if (run.stopRequested) return refusal("STOPPED", "An operator stopped it.");
-  if (!run.deadline || run.deadline <= desk.now()) return refusal("DEADLINE", "It did not finish before its deadline.");
-  return switchRefusal(desk, run.switches);
+  return expiry(run, desk.now()) ?? switchRefusal(desk, run.switches);
 }
 
 export function runToken(desk: Desk, run: Run): string {
   return `${desk.owner}.${run.lease}`;
 }
 
-/** The desk of the run that a sandbox's token stands for, if that run may still act. */
+/** The desk of the run that a sandbox's token stands for, if that run may still act. Each of its calls asks, so it is one query. */
 export async function deskForToken(ports: Ports, token: string): Promise<Desk | Refusal> {
   const [owner = "", lease = ""] = token.split(".");
-  const run = await new Store(ports.db, owner).one(runs, eq(runs.lease, lease));
-  if (!run) return LEASE_OVER;
-  const desk = await openDesk(ports, owner);
-  return (await reasonToEnd(desk, run)) ?? underLease(desk, run, run.grant ? "agent" : "task");
+  const store = new Store(ports.db, owner);
+  const itsOwnOff = and(
+    sql`${switches.name} in (select value from json_each(${runs.switches}))`,
+    eq(switches.enabled, false),
+  );
+  const fields = {
+    ...getTableColumns(runs),
+    settings: store.select(documents, documents.body, CURRENT_SETTINGS).mapWith(String),
+    switchedOff: store.exists(switches, itsOwnOff).mapWith(Boolean),
+  };
+  const [found] = await store.pick(runs, fields, { where: eq(runs.lease, lease) });
+  if (!found) return LEASE_OVER;
+  const { settings, switchedOff, ...run } = found;
+  const desk = new Desk(ports, owner, storedSettings(owner, settings ?? ""), SYSTEM);
+  const reason = switchedOff ? await reasonToEnd(desk, run) : expiry(run, desk.now());
+  return reason ?? underLease(desk, run, run.grant ? "agent" : "task");
 }
