@@ -3,7 +3,7 @@ import { toSnakeCase } from "drizzle-orm/casing";
 import type { DrizzleD1Database } from "drizzle-orm/d1";
 import type { SelectResultFields } from "drizzle-orm/query-builders/select.types";
 import type { SelectedFieldsFlat, SQLiteColumn, SQLiteTable, SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
-import { brokenPreconditions } from "./schema/desk.ts";
+import { brokenPosition, checksOf, MAX_PARAMETERS } from "./preconditions.ts";
 
 export type OwnedTable = SQLiteTable & { seq: SQLiteColumn; ownerId: SQLiteColumn };
 export type Database = DrizzleD1Database & { $client: D1Database };
@@ -23,7 +23,6 @@ export interface Paging {
   limit: number;
 }
 
-const MAX_PARAMETERS = 100;
 /** A parameter holds at most 2 MB, and a character takes up to 3 bytes. */
 const MAX_JSON_LENGTH = 300_000;
 
@@ -158,21 +157,15 @@ export class Store {
 
   /** Runs the statements as one transaction if all conditions hold. Otherwise gives the position of the first that does not. */
   async batch(conditions: SQL[], statements: Statement[]): Promise<number | undefined> {
-    // D1 commits a batch even when an UPDATE matches nothing, so a broken condition has to raise an error.
-    const checks = conditions.map((condition, position) =>
-      this.#db
-        .insert(brokenPreconditions)
-        .select(sql`select ${this.#owner}, ${sql.raw(`${position}`)} where not coalesce(${condition}, 0)`)
-        .toSQL(),
-    );
+    const checks = checksOf(this.#owner, conditions);
     const d1 = this.#db.$client;
     const queries = [...checks, ...statements].map((query) => d1.prepare(query.sql).bind(...query.params));
     try {
       if (queries.length > 0) await d1.batch(queries);
     } catch (error) {
-      const position = /broken precondition (\d+)/.exec(String(error))?.[1];
+      const position = brokenPosition(error);
       if (position === undefined) throw error;
-      return Number(position);
+      return position;
     }
   }
 }
