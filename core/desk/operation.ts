@@ -71,6 +71,17 @@ export async function invoke<Input extends z.ZodObject, Output extends z.ZodType
   operation: Operation<Input, Output>,
   rawInput: unknown,
 ): Promise<z.output<Output> | Refusal> {
+  const { result, audit } = await perform(desk, operation, rawInput);
+  if (audit) await desk.as(SYSTEM).commit(audit);
+  return result;
+}
+
+/** `invoke` for a caller with a batch of its own to write. `audit` is the row that no change has carried, and belongs in it. */
+export async function perform<Input extends z.ZodObject, Output extends z.ZodType>(
+  desk: Desk,
+  operation: Operation<Input, Output>,
+  rawInput: unknown,
+): Promise<{ result: z.output<Output> | Refusal; audit: Write }> {
   const input = operation.input.strict().safeParse(rawInput) as z.ZodSafeParseResult<z.output<Input>>;
   const subject = input.success ? idLike(operation.subject?.(input.data) ?? input.data.id) : null;
   const unwritten = [audited(desk, operation.name, subject)];
@@ -84,10 +95,8 @@ export async function invoke<Input extends z.ZodObject, Output extends z.ZodType
         : await operation.run(desk.withOnce(unwritten), input.data));
 
   const worthAuditing = desk.actor.kind === "agent" || !operation.reads;
-  if (worthAuditing && (refused(result) || unwritten.length > 0)) {
-    await desk.as(SYSTEM).commit(audited(desk, operation.name, subject, refused(result) ? result.code : "OK"));
-  }
-  return refused(result) ? result : operation.output.parse(result);
+  if (refused(result)) return { result, audit: worthAuditing && audited(desk, operation.name, subject, result.code) };
+  return { result: operation.output.parse(result), audit: worthAuditing && unwritten[0] };
 }
 
 /**

@@ -4,7 +4,7 @@ import { plus } from "../../../d1/store.ts";
 import { runOf, SYSTEM } from "../../desk/actor.ts";
 import { audited } from "../../desk/audit.ts";
 import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { invoke } from "../../desk/operation.ts";
+import { perform } from "../../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { storeStep } from "../../model/transcript.ts";
 import { leaseOf } from "../lease.ts";
@@ -49,8 +49,13 @@ export async function callTool(desk: Desk, name: string, input: unknown): Promis
   if (spent) return spent;
 
   const operation = desk.parts("operations").find((one) => one.name === name);
-  const result = operation ? await invoke(desk, operation, input) : refusal("FORBIDDEN", "There is no such tool.");
+  const { result, audit } = operation
+    ? await perform(desk, operation, input)
+    : {
+        result: refusal("FORBIDDEN", "There is no such tool."),
+        audit: audited(desk, "unknown_tool", null, "FORBIDDEN"),
+      };
   const { record, ...answer } = await toolAnswer(desk, { name, input, at }, result);
-  await desk.as(SYSTEM).commit(record, !operation && audited(desk, "unknown_tool", null, "FORBIDDEN"));
+  await desk.as(SYSTEM).commit(record, audit);
   return { ...answer, ends: operation === finish && !answer.isError };
 }

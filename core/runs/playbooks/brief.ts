@@ -76,6 +76,11 @@ export function toolsOf(desk: Desk, names: string[]): Tool[] {
     .map(asTool);
 }
 
+/** Each turn sends them all again. */
+const inputSchemas = new WeakMap<object, Tool.InputSchema>();
+
 export function asTool({ name, summary, input }: Pick<Operation, "name" | "summary" | "input">): Tool {
-  return { name, description: summary, input_schema: { ...jsonSchemaOf(input, "input"), type: "object" } };
+  const schema = inputSchemas.get(input) ?? { ...jsonSchemaOf(input, "input"), type: "object" };
+  inputSchemas.set(input, schema);
+  return { name, description: summary, input_schema: schema };
 }
