@@ -55,6 +55,9 @@ export async function bundleWorker(own: Pick<BuildOptions, "entryPoints" | "plug
     jsxImportSource: "hono/jsx",
     bundle: true,
     format: "esm",
+    // A third less for workerd to read, while a stack trace keeps its names.
+    minifyWhitespace: true,
+    legalComments: "none",
     write: false,
     logLevel: "error",
     ...own,
