@@ -153,6 +153,14 @@ export async function connect({ state, server, owner }: GlobalOptions): Promise<
   return new Client({ ...local, owner });
 }
 
+/** As `connect`, but on one's own machine as the local admin, who vouches for the sources that they add. */
+export async function connectVouching(options: GlobalOptions): Promise<Client> {
+  const client = await connect(options);
+  if (options.server) return client;
+  const { owner } = await client.call<{ owner: string }>("status_show");
+  return new Client({ url: client.url, dir: dirname(client.syncFile), owner, asPerson: true });
+}
+
 /** Approves as the person at a local stack. */
 export async function approve(person: Client, id: string): Promise<void> {
   const { hash } = await person.call<{ hash: string }>("approval_show", { id });

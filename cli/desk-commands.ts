@@ -40,7 +40,9 @@ export function addDeskCommands(program: Command): void {
     .action((_options, command) => resume(command.optsWithGlobals()));
   program
     .command("push")
-    .description("Save this folder's settings, playbooks and rules. What loosens a gate or cap waits for approval.")
+    .description(
+      "Save this folder's settings, playbooks and rules. New wording, and what loosens a gate or cap, waits for approval.",
+    )
     .option("--force", "Overwrite a newer version where both sides have changed")
     .action(async (_options, command) => (await import("./push-pull.ts")).pushFolder(command.optsWithGlobals()));
   program

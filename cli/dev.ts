@@ -87,8 +87,9 @@ export async function dev(options: DevOptions): Promise<void> {
       JSON.stringify({ url: stack.url, siteUrl: stack.siteUrl, pid: process.pid, dir } satisfies LocalServer),
     );
     const client = new Client({ url: stack.url, dir, owner: FIRST_OWNER });
-    const isNew = await seed(client, new Client({ url: stack.url, dir, owner: FIRST_OWNER, asPerson: true }), files);
-    await addSources(client, options.source ?? [], isNew);
+    const person = new Client({ url: stack.url, dir, owner: FIRST_OWNER, asPerson: true });
+    const isNew = await seed(client, person, files);
+    await addSources(person, options.source ?? [], isNew);
     await stack.tick();
     if (options.json && !options.once) printJson({ url: stack.url, site_url: stack.siteUrl });
     if (!options.once) console.error(`The main job starts. Watch it at ${stack.url}/cockpit`);

@@ -2,8 +2,10 @@ import { readFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { messageOf } from "../core/desk/refusal.ts";
 import type { Field, Listed } from "./catalogue.ts";
-import { type Client, connect, type GlobalOptions } from "./client.ts";
+import { type Client, connect, connectVouching, type GlobalOptions } from "./client.ts";
 import { CommandError, printResult } from "./output.ts";
+
+const VOUCHING = ["feed_add", "source_add"];
 
 /** `--state` names the local stack's folder, so a list's filter by state is `--only`. */
 const optionFor = (field: string) => (field === "state" ? "only" : field);
@@ -56,7 +58,7 @@ function addCommand(parent: Command, name: string, operation: Listed): void {
   }
   command.action(async () => {
     const options = command.optsWithGlobals<GlobalOptions>();
-    const client = await connect(options);
+    const client = await (VOUCHING.includes(operation.name) ? connectVouching : connect)(options);
     const given = {
       ...command.opts(),
       ...Object.fromEntries(positional.map(([field], n) => [optionFor(field), command.processedArgs[n]])),

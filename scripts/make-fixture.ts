@@ -22,7 +22,7 @@ async function work({ url }: Stack, dir: string): Promise<void> {
     Client,
   ];
   await seed(token, person, await projectFiles(ROOT));
-  await token.call("feed_add", { url: SAMPLE_FEED });
+  await person.call("feed_add", { url: SAMPLE_FEED });
   await token.call("task_run", { task: "content-engine" });
   await followAll(token);
   await person.call("person_set", { identity: "editor@nightdesk.example", role: "editor" });

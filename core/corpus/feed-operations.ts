@@ -3,12 +3,13 @@ import { z } from "zod";
 import { feeds } from "../../d1/schema/corpus.ts";
 import type { Desk } from "../desk/desk.ts";
 import { idOf } from "../desk/ids.ts";
-import { notFound, operation } from "../desk/operation.ts";
+import { cockpitUrl, notFound, operation } from "../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { anId, pageOf, paging } from "../desk/shapes.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
-import { leaveTrash, trashableRows } from "../governance/trash.ts";
+import { leaveTrash, type Trashable, trashableRows } from "../governance/trash.ts";
 import { listedFeeds, pollFeed } from "./feeds.ts";
+import { vouches } from "./vouching.ts";
 import { publicUrl } from "./web/public-address.ts";
 
 /** Each costs a run a few requests and queries, of which one invocation has a limited number. */
@@ -21,13 +22,16 @@ async function test(desk: Desk, id: string): Promise<z.infer<typeof tested> | Re
   if (!feed) return notFound("feed", id);
   const polled = await pollFeed(desk, feed);
   if (refused(polled)) return { id, ok: false, message: polled.message };
-  return { id, ok: true, message: `Read as a ${polled.kind}: ${polled.found} found, ${polled.fresh} new.` };
+  const waits = feed.vouched
+    ? ""
+    : ` Its articles wait for approval until a person trusts it: ${cockpitUrl(desk, "sources")}`;
+  return { id, ok: true, message: `Read as a ${polled.kind}: ${polled.found} found, ${polled.fresh} new.${waits}` };
 }
 
 export const addFeed = operation({
   name: "feed_add",
   summary:
-    "List a feed, or a site's page, and read it once. An article from listed sources alone may go live by itself.",
+    "List a feed, or a site's page, and read it once. If a person lists it, an article from it may go live by itself.",
   callers: ["operator"],
   role: "editor",
   subject: ({ url }) => idOf("f", URL.parse(url)?.href ?? url),
@@ -37,10 +41,12 @@ export const addFeed = operation({
     const url = publicUrl(input.url);
     if (refused(url)) return url;
     const id = idOf("f", url.href);
-    const others = (await listedFeeds(desk)).filter((feed) => feed.id !== id);
-    if (others.length >= MAX_FEEDS)
+    const all = await listedFeeds(desk);
+    const known = all.find((feed) => feed.id === id);
+    if (!known && all.length >= MAX_FEEDS)
       return refusal("TOO_MANY", `At most ${MAX_FEEDS} feeds and sites can be listed. Remove one first.`);
-    const add = desk.store.insert(feeds, { id, url: url.href }, { key: [feeds.id], set: { trashedAt: null } });
+    const set = { trashedAt: null, vouched: vouches(desk) || Boolean(known?.vouched) };
+    const add = desk.store.insert(feeds, { id, url: url.href, ...set }, { key: [feeds.id], set });
     return (await desk.commit(add, leaveTrash(desk, "feed", id))) ?? test(desk, id);
   },
 });
@@ -69,14 +75,18 @@ export const listFeeds = operation({
       title: z.string().nullable(),
       lastSuccessAt: z.date().nullable(),
       lastError: z.string().nullable(),
+      vouched: z.boolean().describe("False means that an article citing it waits for a person"),
     }),
   ),
   run: (desk, input) => desk.store.page(feeds, input, isNull(feeds.trashedAt)),
 });
 
-export const trashableFeed = trashableRows(feeds, {
-  kind: "feed",
-  role: "editor",
-  label: (feed) => feed.url,
-  also: async (desk, feed) => clearIncident(desk, `feed:${feed.id}`),
-});
+export const trashableFeed: Trashable = {
+  ...trashableRows(feeds, {
+    kind: "feed",
+    role: "editor",
+    label: (feed) => feed.url,
+    also: async (desk, feed) => clearIncident(desk, `feed:${feed.id}`),
+  }),
+  restore: async (desk, id) => desk.store.update(feeds, { trashedAt: null, vouched: vouches(desk) }, eq(feeds.id, id)),
+};

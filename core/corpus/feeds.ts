@@ -48,7 +48,7 @@ async function entriesOf(desk: Desk, feed: Feed, reading: Reading): Promise<Writ
     const place = placeOf(record);
     if ("url" in place) return addEntry(desk, record, feed.id, place);
     const source = record.text
-      ? await storeSource(desk, { ...record, url: record.url ?? feed.url }, { listed: true })
+      ? await storeSource(desk, { ...record, url: record.url ?? feed.url }, { listed: feed.vouched })
       : undefined;
     return source && [source.write, addEntry(desk, record, feed.id, place)];
   };

@@ -102,7 +102,10 @@ export const readPage = operation({
     if (reading.format === "feed" || !record?.text)
       return refusal("NO_TEXT", `${url} has no text that could be cited.`);
 
-    const listed = entry !== undefined || feeds.some((feed) => feed.kind === "site" && isOnSite(feed.url, reading.url));
+    const listed = feeds.some(
+      (feed) =>
+        feed.vouched && (feed.id === entry?.feedId || (feed.kind === "site" && isOnSite(feed.url, reading.url))),
+    );
     const { id, write } = await storeSource(desk, { ...record, url: reading.url }, { listed });
     const no = await desk.commit(
       write,

@@ -15,6 +15,7 @@ import { fullestOf, merged, replaceSource, saveDetails } from "./import/merge.ts
 import { normaliseDoi } from "./readers/read-source.ts";
 import { checkSoon } from "./retractions/standing.ts";
 import { IS_CURRENT, sourcesById } from "./sources.ts";
+import { vouches } from "./vouching.ts";
 
 const listed = z.object({
   id: z.string(),
@@ -131,7 +132,14 @@ export const editSource = operation({
       ?.split(";")
       .map((name) => name.trim())
       .filter(Boolean);
-    const saved = await saveOrMerge(desk, { ...before, ...details, doi, authors: names ?? before.authors });
+    const edited = {
+      ...before,
+      ...details,
+      doi,
+      authors: names ?? before.authors,
+      listed: before.listed && vouches(desk),
+    };
+    const saved = await saveOrMerge(desk, edited);
     const no = await desk.commit(saved.write, doi !== before.doi && checkSoon(desk, newId("edit")));
     return no ?? { id: saved.id, message: saved.id === id ? "Saved." : `Saved, and merged with ${saved.id}.` };
   },

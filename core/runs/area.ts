@@ -6,6 +6,7 @@ import { listTasks, runTask } from "./operations/tasks.ts";
 import { playbookDocument } from "./playbooks/check.ts";
 import { finish } from "./playbooks/finish.ts";
 import { always } from "./playbooks/probe.ts";
+import { playbookWording, publicWording } from "./playbooks/wording.ts";
 import { scheduleSweep } from "./schedule.ts";
 import { runSweep } from "./supervise.ts";
 
@@ -23,7 +24,7 @@ export const runsArea: Area = {
     switchOn,
     finish,
   ],
-  documentKinds: [playbookDocument],
+  documentKinds: [playbookDocument, playbookWording, publicWording],
   probes: [always],
   sweeps: [scheduleSweep, runSweep],
 };

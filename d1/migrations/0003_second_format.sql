@@ -1,3 +1,5 @@
+ALTER TABLE `feeds` ADD `vouched` integer DEFAULT true NOT NULL;--> statement-breakpoint
+ALTER TABLE `imports` ADD `vouched` integer DEFAULT true NOT NULL;--> statement-breakpoint
 ALTER TABLE `interviews` ADD `confirming_mail` text;--> statement-breakpoint
 ALTER TABLE `outbound_mails` ADD `asked_for` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `restores` ADD `files_seen` text;--> statement-breakpoint

@@ -15,6 +15,8 @@ export const feeds = sqliteTable(
     lastSuccessAt: integer(TIME),
     lastError: text(),
     failures: integer().notNull().default(0),
+    /** Whether its sources are `listed`. False while only a token has added it. */
+    vouched: integer(FLAG).notNull().default(true),
     trashedAt: integer(TIME),
   },
   (t) => [uniqueIndex("feeds_id").on(t.ownerId, t.id)],
@@ -77,7 +79,7 @@ export const sources = sqliteTable(
     lastImport: text(),
     /** The source that holds a fuller text of the same paper. This one stays for the articles that cite it. */
     replacedBy: text(),
-    /** Whether it came from one of the owner's feeds, sites or files. */
+    /** Whether it came from a feed, site or file that a person vouches for. */
     listed: integer(FLAG).notNull(),
     /** In the owner's language, from the extraction. */
     summary: text(),
@@ -118,6 +120,8 @@ export const imports = sqliteTable(
     kind: text({ enum: SOURCE_KINDS }),
     /** Whether its sources are offered to the news run. */
     offer: integer(FLAG).notNull(),
+    /** Whether its sources are `listed`. False if a token added it. */
+    vouched: integer(FLAG).notNull().default(true),
     /** The source whose text this file supplies. */
     replaces: text(),
     state: text({ enum: IMPORT_STATES }).notNull(),

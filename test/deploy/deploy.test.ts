@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readFile, rm, stat, symlink, writeFile } from "node:fs/
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { connect } from "../../cli/client.ts";
+import { approve, Client, connect } from "../../cli/client.ts";
 import { deploy, dryRun } from "../../cli/deploy/deploy.ts";
 import { deployDocuments } from "../../cli/deploy/documents.ts";
 import { init } from "../../cli/init/init.ts";
@@ -79,6 +79,8 @@ const edit = async (path: string, change: (text: string) => string) =>
 const binding = (name: string) => cloudflare.worker.bindings.find((one) => one.name === name);
 const call = async (name: string, input = {}): Promise<any> =>
   (await connect({ state: home, server: stack.url })).call(name, input);
+
+const person = () => new Client({ url: stack.url, dir: home, owner: "main", asPerson: true });
 
 test.each([
   ["a rehearsal", "[vars]", '[vars]\nREHEARSAL = "true"', "a rehearsal cannot be deployed"],
@@ -177,6 +179,7 @@ test("from a fresh checkout a second deployment creates nothing, sets only the s
   ]);
   expect(Object.values(steps)).not.toContain("created");
   expect([binding("SIGNING_KEY").text, cloudflare.unknown]).toEqual([key, []]);
+  await approve(person(), (await call("approval_list", { subject: "rules/02-tone.md" })).items[0].id);
   expect((await call("document_show", { path: "rules/02-tone.md" })).body).toContain("Prefer short words.");
 });
 
@@ -184,9 +187,9 @@ test("a fresh checkout overwrites neither an edit nor a rollback made on the ser
   const path = "rules/02-tone.md";
   const client = await connect({ state: join(home, "fresh"), server: stack.url, owner: "main" });
   const pushed = async () => deployDocuments(client, dir, [{ path, body: await readFile(join(dir, path), "utf8") }]);
-  await call("document_rollback", { path, version: 1 });
+  await person().call("document_rollback", { path, version: 1 });
   await expect(pushed()).rejects.toMatchObject({ code: "NEWER_VERSION" });
-  await call("document_save", { changes: [{ path, body: "# Tone\n\nEdited in the cockpit.\n", base: 3 }] });
+  await person().call("document_save", { changes: [{ path, body: "# Tone\n\nEdited in the cockpit.\n", base: 3 }] });
   await expect(pushed()).rejects.toMatchObject({ code: "NEWER_VERSION" });
 });
 

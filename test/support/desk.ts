@@ -54,6 +54,8 @@ async function documentsOf({ settings, documents, watch }: DeskOptions) {
   const own = {
     ...parse(shipped["settings.yaml"]),
     notifications: { ntfy: { topic: "test" } },
+    // Tests set their scene with a token. `tokens: {}` gives the shipped behaviour.
+    tokens: { approveWording: false, approveSources: false },
     ...(!watch && QUIET_SETTINGS),
     ...settings,
   };

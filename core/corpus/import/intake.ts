@@ -9,6 +9,7 @@ import { lookUp, notAtCrossref, recordOfWork } from "../crossref.ts";
 import { doiOfLink } from "../readers/doi.ts";
 import { MAX_WORKER_BYTES, normaliseDoi, readSource } from "../readers/read-source.ts";
 import { sourceRecord } from "../readers/source-record.ts";
+import { vouches } from "../vouching.ts";
 import { fetchWeb } from "../web/read-web.ts";
 import { inParts, type Part, RECORDS_PER_PART, readingOf } from "./parts.ts";
 import { type Job, type Placement, shelve } from "./shelve.ts";
@@ -33,7 +34,18 @@ function newJob(
   { kind = null, offer = false, replaces = null }: Wishes,
 ): Job {
   const nothingYet = { code: null, message: null, parts: null, partsDone: 0, added: 0, known: 0, sourceId: null };
-  return { id: newId("im"), name, url, kind, offer, replaces, state: "queued", ...nothingYet, createdAt: desk.now() };
+  return {
+    id: newId("im"),
+    name,
+    url,
+    kind,
+    offer,
+    replaces,
+    vouched: vouches(desk),
+    state: "queued",
+    ...nothingYet,
+    createdAt: desk.now(),
+  };
 }
 
 async function save(desk: Desk, job: Job, placements: Placement[] = [], also?: Write): Promise<Progress | Refusal> {

@@ -29,7 +29,8 @@ export function merged(keeper: NewSource, twins: NewSource[]): NewSource {
     year: first("year"),
     language: keeper.language ?? first("language"),
     kind: twins.some(({ kind }) => kind === "paper") ? "paper" : "page",
-    listed: twins.some(({ listed }) => listed),
+    // It is the text that was vouched for. Anybody can give another text the same DOI.
+    listed: twins.some(({ id, listed }) => listed && id === keeper.id),
   };
 }
 

@@ -57,7 +57,13 @@ async function loadShelf(desk: Desk, ids: string[], dois: string[]): Promise<She
 function sourceOf(desk: Desk, job: Job, format: Reading["format"], record: SourceRecord): NewSource {
   const extent = format === "ris" || format === "bibtex" ? "record" : "full";
   const kind = job.kind ?? (format === "pdf" || extent === "record" || record.doi ? "paper" : "page");
-  return newSource(desk, record, { listed: true, kind, extent, file: job.url ? null : job.name, original: job.id });
+  return newSource(desk, record, {
+    listed: job.vouched,
+    kind,
+    extent,
+    file: job.url ? null : job.name,
+    original: job.id,
+  });
 }
 
 /** Adds an import's records to the library, each paper once. The write is refused if another import brought one of them meanwhile. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { free } from "./loosening.ts";
+import { free, gate } from "./loosening.ts";
 
 export const aClock = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'use a time such as "07:30"');
 
@@ -7,6 +7,23 @@ export const approvals = z
   .strictObject({
     remindAfterHours: free(z.number().positive().max(10_000).default(24).describe("When the one reminder is sent.")),
     parkAfterHours: free(z.number().positive().max(10_000).default(72).describe("Counted from the reminder.")),
+  })
+  .prefault({});
+
+export const tokens = z
+  .strictObject({
+    approveWording: gate(
+      z
+        .boolean()
+        .default(true)
+        .describe("Whether a token's change to the text of a playbook, rule or template waits for an admin."),
+    ),
+    approveSources: gate(
+      z
+        .boolean()
+        .default(true)
+        .describe("Whether an article waits for a person if it cites a feed or file that a token added."),
+    ),
   })
   .prefault({});
 

@@ -7,7 +7,7 @@ import { interviewsSettings } from "./interviews.ts";
 import { free } from "./loosening.ts";
 import { mailSettings } from "./mail.ts";
 import { money, prices, search } from "./money.ts";
-import { approvals, notifications } from "./operator.ts";
+import { approvals, notifications, tokens } from "./operator.ts";
 import { publicSettings } from "./public.ts";
 import { site } from "./site.ts";
 import { transferSettings } from "./transfer.ts";
@@ -49,6 +49,7 @@ export const settingsSchema = z.strictObject({
   prices,
   search,
   approvals,
+  tokens,
   notifications,
 });
 

@@ -170,7 +170,7 @@ const imageGate = gate("image-gate", {
 
 function reasonToWait(desk: Desk, shown: AtGate): string {
   if (shown.unlisted.length > 0)
-    return `It cites what is not among your feeds, sites or files: ${shown.unlisted.join(", ")}`;
+    return `It cites what is not among the feeds, sites or files that a person added: ${shown.unlisted.join(", ")}`;
   if (shown.progress.edited) return "It was edited.";
   if (shown.probation && shown.desk === "news") return "A person approves the first news articles of a new deployment.";
   return desk.settings.articles.approveAll

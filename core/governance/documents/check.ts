@@ -54,7 +54,7 @@ export async function changeRefusal(
 }
 
 export function whatLoosens(desk: Desk, path: string, before: string | undefined, after: string): string[] {
-  return kindsOf(desk.ports.areas, path).flatMap((kind) => kind.loosens?.(before, after) ?? []);
+  return kindsOf(desk.ports.areas, path).flatMap((kind) => kind.loosens?.(before, after, desk.settings) ?? []);
 }
 
 /** The warnings about each of these changes, which have passed `changeRefusal`. */

@@ -21,7 +21,7 @@ export interface DocumentKind {
   matches: RegExp;
   problems(body: string, library: Library, areas: Area[], path: string): Problem[];
   /** What a valid change loosens. `before` is undefined for a new document. */
-  loosens?(before: string | undefined, after: string): string[];
+  loosens?(before: string | undefined, after: string, settings: Settings): string[];
   /** What is allowed but probably not meant, in a valid library that this path was just saved to. */
   warnings?(path: string, library: Library, now: Date): string[];
   /** Problems that only the stored data can show. */

@@ -65,7 +65,7 @@ export const documentHistory = operation({
 export const saveDocument = operation({
   name: "document_save",
   summary:
-    "Save new versions of documents, all or none. From a token, a change that loosens a gate or cap waits for approval.",
+    "Save new versions of documents, all or none. From a token, new wording or a looser gate or cap waits for approval.",
   callers: ["operator"],
   subject: ({ changes }) => (changes.length === 1 ? changes[0]?.path : undefined),
   input: z.object({

@@ -45,12 +45,12 @@ const proposedChange = z.object({
 
 export const documentChange: ApprovalKind<z.infer<typeof proposedChange>> = {
   kind: "document",
-  label: "Changes that loosen a gate or cap",
+  label: "Changes to settings, playbooks and rules",
   role: "admin",
   payload: proposedChange,
   show: async (desk, { path, body, base, loosens }) => ({
     blocks: [
-      { type: "list", label: "What it loosens", items: loosens.map((text) => ({ text })) },
+      { type: "list", label: "Why it needs you", items: loosens.map((text) => ({ text })) },
       { type: "diff", label: path, diff: diffOf((await documentVersion(desk, path, base))?.body ?? "", body) },
     ],
     editable: body,

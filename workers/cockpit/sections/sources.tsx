@@ -37,10 +37,11 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Table
         rows={items}
         columns={{
-          Source: ({ url, title, lastError }) => (
+          Source: ({ url, title, lastError, vouched }) => (
             <>
               <OutsideLink url={url}>{title || url}</OutsideLink>
               {title && <small>{url}</small>}
+              {!vouched && <small>A token added it, so its articles wait for you.</small>}
               {lastError && (
                 <small>
                   <Badge state="failed" /> {lastError}
@@ -50,8 +51,9 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
           ),
           Kind: ({ kind }) => kind,
           "Last success": ({ lastSuccessAt }) => <Time at={lastSuccessAt} />,
-          Actions: ({ id }) => (
+          Actions: ({ id, url, vouched }) => (
             <>
+              {!vouched && <Button operation={addFeed} fixed={{ url }} submit="Trust it" />}
               <Button operation={testFeed} fixed={{ id }} submit="Test" />
               <Button operation={putInTrash} fixed={{ kind: "feed", id }} submit="Remove" />
             </>

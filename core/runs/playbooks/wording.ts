@@ -1,0 +1,27 @@
+import type { DocumentKind } from "../../governance/documents/documents.ts";
+import { readPlaybook } from "./playbook.ts";
+
+/** What a playbook puts into its prompt. */
+function wordingOf(body: string): string {
+  const { instructions, value } = readPlaybook(body);
+  return JSON.stringify([instructions, value?.rules]);
+}
+
+// Code cannot tell whether words loosen anything: one sentence can tell the fact checker to pass every claim.
+
+export const playbookWording: DocumentKind = {
+  matches: /^playbooks\//,
+  problems: () => [],
+  loosens: (before, after, { tokens }) =>
+    tokens.approveWording && before !== undefined && wordingOf(before) !== wordingOf(after)
+      ? ["other instructions or rules for the agent"]
+      : [],
+};
+
+/** Rules are also shown on the site, and templates are mailed. */
+export const publicWording: DocumentKind = {
+  matches: /^(rules|templates)\//,
+  problems: () => [],
+  loosens: (_before, _after, { tokens }) =>
+    tokens.approveWording ? ["wording that the agent follows and the public reads"] : [],
+};
