@@ -17,6 +17,8 @@ export interface Briefing {
   playbook: Playbook;
   /** The system prompt. Reading it puts the versions of its documents on the run's record. */
   system(): Promise<string>;
+  /** Asks with another playbook's model and prompt, within this run's limits. */
+  askAs(other: Playbook): Ask;
   signal: AbortSignal;
 }
 
@@ -40,18 +42,22 @@ export function runRoutine(
   routine: Routine,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const { model, effort, limits } = playbook;
-  let prompt: Promise<string> | undefined;
-  async function loadPrompt(): Promise<string> {
-    const { system, documents } = await systemPrompt(desk, playbook);
+  const documents: Record<string, number> = {};
+  async function loadPrompt(of: Playbook): Promise<string> {
+    const prompt = await systemPrompt(desk, of);
+    Object.assign(documents, prompt.documents);
     await desk.commit(desk.store.update(runs, { documents }, leaseOf(run)));
-    return system;
+    return prompt.system;
   }
-  function system(): Promise<string> {
-    prompt ??= loadPrompt();
+  const prompts = new Map<string, Promise<string>>();
+  function system(of = playbook): Promise<string> {
+    const prompt = prompts.get(of.name) ?? loadPrompt(of);
+    prompts.set(of.name, prompt);
     return prompt;
   }
-  const asking: Ask = async (question, schema) =>
-    ask(desk, { model, effort, maxTokens: limits.tokens, system: await system(), signal }, question, schema);
-  return routine.run(desk, run, asking, { playbook, system, signal });
+  function askAs(of: Playbook): Ask {
+    const asker = { model: of.model, effort: of.effort, maxTokens: playbook.limits.tokens, signal };
+    return async (question, schema) => ask(desk, { ...asker, system: await system(of) }, question, schema);
+  }
+  return routine.run(desk, run, askAs(playbook), { playbook, system, askAs, signal });
 }
