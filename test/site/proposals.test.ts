@@ -51,12 +51,17 @@ test("a topic and a profile come about only when a person approves, as edited; a
   expect(await desk.list("assignment_list")).toMatchObject([{ title: "How do night buses change a town?" }]);
 });
 
-test("a correction that code cannot apply stays accepted until a person closes it", async () => {
+test("a correction that code cannot apply stays accepted, and after an hour on the worklist, until a person closes it", async () => {
   await send({ text: "The date in your last article is wrong." });
   await desk.decide((await waiting())[0].id, "approve");
   const { id, state } = await newest();
   expect(state).toBe("accepted");
+  const overdue = async () => JSON.stringify(await desk.call("worklist_list")).includes(id);
+  expect(await overdue()).toBe(false);
+  await desk.sql("update proposals set moved_at = moved_at - 3600 * 1000 where id = ?", id);
+  expect(await overdue()).toBe(true);
   await desk.person("proposal_close", { id, outcome: "done" });
+  expect(await overdue()).toBe(false);
   expect(await newest()).toMatchObject({ state: "done" });
 });
 

@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { SAMPLE_WEBHOOK } from "../../local/services/site.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import { openTestDesk } from "../support/desk.ts";
@@ -135,6 +136,40 @@ test("a removal takes page and search entry down for good, and so does an erasur
   expect((await desk.call("release_rollback", { number: 1 })).message).toContain("as it was");
 });
 
+test("without approval, a draft goes out only if the fact checker bears out each sentence", async () => {
+  const [truth, invention] = [
+    "The sample garden grows old kinds of apples for the town.",
+    "It has won every national prize.",
+  ];
+  await changeSettings(desk, () => ({ directory: { approval: false } }));
+  desk.outside.web.set(
+    "https://org2.example/",
+    `<html lang="en"><title>Garden</title><main><p>${truth}</p></main></html>`,
+  );
+  const drafted = async (text: string) => {
+    const draft = {
+      usable: true,
+      description: { text: truth, quotes: [truth] },
+      paragraphs: [{ text, quotes: [truth] }],
+    };
+    desk.outside.model.answerWith((request) =>
+      JSON.stringify(request.system).includes("You are the fact checker")
+        ? rehearse(request)
+        : { content: [{ type: "text", text: JSON.stringify(draft) }] },
+    );
+    await desk.call("profile_draft", { id: garden });
+    await desk.drain();
+    desk.outside.model.answerWith(rehearse);
+    return desk.call("profile_show", { id: garden });
+  };
+  expect(await drafted(`${truth} ${invention}`)).toMatchObject({
+    text: null,
+    draftNote: expect.stringContaining(`UNSUPPORTED in "${invention}"`),
+  });
+  expect(await drafted(truth)).toMatchObject({ text: truth, draftNote: null, by: "agent" });
+  expect(await waiting("profile")).toEqual([]);
+});
+
 test("an approved correction is applied; every former slug redirects; directory and transparency can be switched off", async () => {
   await desk.decide((await waiting("proposal"))[0].id, "approve");
   expect(await desk.call("profile_show", { id: garden })).toMatchObject({ city: "Thun" });
@@ -156,12 +191,24 @@ test("an approved correction is applied; every former slug redirects; directory 
   expect((await fetch(`${desk.stack.url}/api/agent-status`)).status).toBe(404);
 });
 
-test("more organisations than one release takes are all listed, each once", async () => {
+test("a rollback gives a profile its earlier text, and an article its first address", async () => {
   await changeSettings(desk, () => ({ directory: { enabled: true } }));
+  const [, before] = await desk.list("release_list");
+  await desk.call("release_rollback", { number: before.number });
+  expect(await desk.call("profile_show", { id: garden })).toMatchObject({ city: "Bern", text: null });
+  expect(await desk.sql("select path, content from pages where state = 'queued' order by path")).toEqual([
+    { path: "/articles/second/", content: null },
+    { path: "/articles/third/", content: null },
+    { path: await pathOf(desk, garden), content: expect.stringContaining('"city":"Bern"') },
+  ]);
+});
+
+test("more organisations than one release takes are all listed, each once", async () => {
   await desk.sql(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 450)
     insert into organisations (owner_id, id, name) select 'main', printf('org_%012d', i), 'Sample ' || i from n`);
   await desk.person("profile_publish");
   await desk.stack.tick();
-  const queued = "select count(*) as pages, count(distinct path) as paths from pages where state = 'queued'";
+  const queued =
+    "select count(*) as pages, count(distinct path) as paths from pages where state = 'queued' and revision = 1 and kind = 'profile'";
   expect(await desk.sql(queued)).toEqual([{ pages: 450, paths: 450 }]);
 });

@@ -6,10 +6,11 @@ import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { claimDaily, today, usedOf } from "../../desk/tallies.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
-import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
+import type { Ask, Briefing, Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
 import { checkProfileDraft, type OwnPage, profileDraft } from "./draft-guard.ts";
+import { checkerPlaybook, uncheckedStatements } from "./fact-check.ts";
 import { directoryRefusal, findListing, type Listing } from "./publish.ts";
 import { proposeRevision, type RevisionRequest, reviseProfile } from "./review.ts";
 
@@ -44,7 +45,7 @@ async function ownPages(desk: Desk, website: string): Promise<OwnPage[] | Refusa
 async function draftOf(
   desk: Desk,
   { page }: Listing,
-  ask: Ask,
+  { writer, checker }: Record<"writer" | "checker", Ask>,
 ): Promise<Pick<RevisionRequest, "changes" | "evidence"> | Refusal> {
   const { name, city, category, website } = page;
   const pages = await ownPages(desk, website ?? "");
@@ -54,15 +55,17 @@ async function draftOf(
   let refusedDraft: { draft: unknown; problems: string[] } | undefined;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const question = { organisation: { name, city, category }, language, pages, refusedDraft };
-    const draft = await ask(JSON.stringify(question, null, 1), profileDraft);
+    const draft = await writer(JSON.stringify(question, null, 1), profileDraft);
     if (refused(draft)) return draft;
     if (!draft.usable) return refusal("NO_DRAFT", `${website} does not say what this organisation does.`);
-    const { problems, evidence } = checkProfileDraft(draft, pages, rules);
+    const { problems: guarded, evidence } = checkProfileDraft(draft, pages, rules);
+    const problems = guarded.length > 0 ? guarded : await uncheckedStatements(checker, draft, pages, rules);
+    if (refused(problems)) return problems;
     const text = draft.paragraphs.map((paragraph) => paragraph.text.trim()).join("\n\n");
     if (problems.length === 0) return { changes: { description: draft.description.text.trim(), text }, evidence };
     refusedDraft = { draft, problems };
   }
-  return refusal("NO_DRAFT", `The guards refused it twice. ${refusedDraft?.problems.join(". ").slice(0, 500)}`);
+  return refusal("NO_DRAFT", `The checks refused it twice. ${refusedDraft?.problems.join(". ").slice(0, 500)}`);
 }
 
 function settle(desk: Desk, { id, revision }: Listing, draftNote: string | null): Write {
@@ -73,16 +76,18 @@ function settle(desk: Desk, { id, revision }: Listing, draftNote: string | null)
   ];
 }
 
-async function draftOne(desk: Desk, run: Run, id: string, ask: Ask): Promise<Outcome> {
+async function draftOne(desk: Desk, run: Run, id: string, writer: Ask, briefing: Briefing): Promise<Outcome> {
   const listing =
     (await desk.store.count(listings, and(eq(listings.id, id), undrafted()))) > 0 && (await findListing(desk, id));
   if (!listing) return IDLE;
+  const checker = await checkerPlaybook(desk);
+  if (refused(checker)) return refusedOutcome(desk, checker);
   const { draftsPerDay, approval } = desk.settings.directory;
   const enough = refusal("DAILY_LIMIT", `Today's ${draftsPerDay} profiles are drafted. The rest follow tomorrow.`);
   const full = await desk.commit(claimDaily(desk, DRAFTS, draftsPerDay, enough));
   if (full) return full === enough ? { ...IDLE, summary: full.message } : refusedOutcome(desk, full);
 
-  const draft = await draftOf(desk, listing, ask);
+  const draft = await draftOf(desk, listing, { writer, checker: briefing.askAs(checker) });
   if (refused(draft)) {
     if (draft.code !== "NO_DRAFT" && !HOPELESS_CODES.includes(draft.code)) return refusedOutcome(desk, draft);
     await desk.commit(settle(desk, listing, draft.message));
@@ -118,8 +123,8 @@ export const profileDrafter: Routine = {
   name: "profiles-to-draft",
   summary: "Each published profile that has a website and no full text yet.",
   reach: "web",
-  async run(desk, run, ask) {
+  async run(desk, run, ask, briefing) {
     if (await directoryRefusal(desk)) return IDLE;
-    return run.subject ? draftOne(desk, run, run.subject, ask) : plan(desk, run);
+    return run.subject ? draftOne(desk, run, run.subject, ask, briefing) : plan(desk, run);
   },
 };

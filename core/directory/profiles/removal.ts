@@ -4,6 +4,8 @@ import { approvals } from "../../../d1/schema/governance.ts";
 import { pages } from "../../../d1/schema/publish.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { type Refusal, refused } from "../../desk/refusal.ts";
+import { HERO_WIDTHS } from "../../editorial/format/hero-sizes.ts";
+import { imageKey } from "../../editorial/images/images.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
@@ -38,7 +40,9 @@ export const profilePages: PageKind = {
     const listing = await findListing(desk, subject);
     if (!listing || listing.state === "removed" || !content) return undefined;
     const page = { ...profilePage.parse(JSON.parse(content)), updated: desk.now().toISOString() };
-    return queueProfile(desk, listing, { ...page, by: makerOf(desk.actor.kind) }, change);
+    // A logo's files go when its interview is withdrawn.
+    const logo = page.logo && (await desk.files.has(imageKey(page.logo, HERO_WIDTHS[0]))) ? page.logo : null;
+    return queueProfile(desk, listing, { ...page, logo, by: makerOf(desk.actor.kind) }, change);
   },
   async withdraw(desk, { subject }, change) {
     const listing = await findListing(desk, subject);

@@ -1,0 +1,55 @@
+import type { Desk } from "../../desk/desk.ts";
+import { idOf } from "../../desk/ids.ts";
+import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { sentenceEnds } from "../../editorial/claims/sentences.ts";
+import { checkClaims } from "../../editorial/fact-check/check.ts";
+import type { Claim } from "../../editorial/fact-check/claims.ts";
+import { currentDocument } from "../../governance/documents/documents.ts";
+import { type Playbook, playbookPath, storedPlaybook } from "../../runs/playbooks/playbook.ts";
+import type { Ask } from "../../runs/playbooks/routine.ts";
+import type { OwnPage, ProfileDraft } from "./draft-guard.ts";
+
+const CHECKER = "fact-checker";
+const SOURCE = "their-site";
+
+/** The playbook that checks articles. A check that cannot run has not passed, so without it nothing is drafted. */
+export async function checkerPlaybook(desk: Desk): Promise<Playbook | Refusal> {
+  const document = await currentDocument(desk, playbookPath(CHECKER));
+  return document
+    ? storedPlaybook(document)
+    : refusal("NO_CHECKER", `Profiles need ${playbookPath(CHECKER)}. Push it.`);
+}
+
+function claimsIn(paragraph: string, language: string): Claim[] {
+  const line = paragraph.replace(/\s+/g, " ").trim();
+  const sentences = sentenceEnds(line, language).map((end, n, ends) => line.slice(ends[n - 1] ?? 0, end).trim());
+  return sentences.map((text, n) => ({
+    key: idOf("k", text),
+    kind: "cited",
+    text,
+    context: sentences[n - 1] ?? "",
+    language,
+    sources: [SOURCE],
+    markers: [],
+  }));
+}
+
+/** Puts each sentence of a draft through the articles' fact check, against the organisation's pages. Gives what failed. */
+export async function uncheckedStatements(
+  ask: Ask,
+  { description, paragraphs }: ProfileDraft,
+  pages: OwnPage[],
+  { name, language }: { name: string; language: string },
+): Promise<string[] | Refusal> {
+  // A figure in the name needs a quote like any other.
+  const texts = [`This is the website of ${name}.`, ...pages.map(({ text }) => text)];
+  const source = { id: SOURCE, title: name, language: pages[0]?.language ?? null, pages: texts, paged: false };
+  // No answer is stored: the run's transcript goes with an erasure, and a shared table of answers would not.
+  const examiner = { ask, read: async () => source, recall: async () => [], keep: async () => undefined };
+  const checked = await checkClaims(
+    examiner,
+    [description, ...paragraphs].flatMap(({ text }) => claimsIn(text, language)),
+  );
+  if (refused(checked)) return checked;
+  return checked.flatMap(({ text, faults }) => faults.map(({ code, message }) => `${code} in "${text}": ${message}`));
+}
