@@ -131,6 +131,24 @@ test("a Word file reads as it shows with its changes accepted, and a bad one is 
     expect(readDocx(bytes)).toMatchObject({ code: "BAD_DOCUMENT" });
 });
 
+const run = (text: string, format = "") => `<w:r><w:rPr>${format}</w:rPr><w:t>${text}</w:t></w:r>`;
+const box = `<w:txbxContent>${paragraph("Boxed.")}</w:txbxContent>`;
+
+test.each([
+  [`<w:p>${run("Seen")}${run(" secret", "<w:vanish/>")}${run(" too", '<w:vanish w:val="false"/>')}</w:p>`, "Seen too"],
+  [
+    `<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>${run("We like vans")}</w:p>${paragraph(" on hills.")}`,
+    "We like vans on hills.",
+  ],
+  [
+    `<w:p>${run("It is")}<w:r><mc:Choice>${box}</mc:Choice><mc:Fallback>${box}</mc:Fallback></w:r>${run(" old.")}</w:p>`,
+    "It is old.\n\nBoxed.",
+  ],
+  [`<w:tbl><w:tr><w:tc>${paragraph("Why?")}</w:tc><w:tc>${paragraph("So.")}</w:tc></w:tr></w:tbl>`, "Why?\n\nSo."],
+])("hidden text, a struck paragraph end, a text box and a table leave sentences whole: %#", (body, text) => {
+  expect(readDocx(wordFile(body))).toBe(text);
+});
+
 test.each([
   ['<A HREF="//www.news.example/a/">x</A>', "link"],
   ['<a href="https://news.example/"><img src="https://news.example/badge.svg"></a>', "badge"],
