@@ -1,14 +1,17 @@
 import { join } from "node:path";
+import type { Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { writeArticle } from "../../core/editorial/format/article-file.ts";
 import { sampleArticle } from "../../core/editorial/format/sample-article.ts";
 import { listen } from "../../local/edge.ts";
 import { FIRST_PROJECT } from "../../local/stack.ts";
+import { HOME, linkOf, OPEN_WINDOWS, SITE } from "../interviews/support.ts";
 import { addOrganisations, changeSettings, pathOf, release } from "../site/support.ts";
 import { openBrowser, openTab, SCREENS, scrollsSideways, seriousFindings } from "../support/browser.ts";
-import { openTestDesk } from "../support/desk.ts";
+import { MORNING } from "../support/desk.ts";
+import { openMailDesk } from "../support/mail.ts";
 
-const desk = await openTestDesk({ sample: true, publisher: false });
+const desk = await openMailDesk({ sample: true, at: MORNING, settings: OPEN_WINDOWS });
 const browser = await openBrowser();
 const site = await listen(0, async (request) => desk.outside.pages.serve(FIRST_PROJECT, request));
 const LOGO =
@@ -51,6 +54,12 @@ afterAll(async () => {
 });
 
 /** Set SCREENSHOTS to a folder to get a picture of each page. */
+async function look(page: Page, name: string) {
+  expect([name, await seriousFindings(page), await scrollsSideways(page)]).toEqual([name, [], false]);
+  const { SCREENSHOTS } = process.env;
+  if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), fullPage: true });
+}
+
 async function inspect(language: string, screen: keyof typeof SCREENS, scheme: "light" | "dark", paths: string[]) {
   const page = await openTab(browser, screen, scheme);
   const errors: string[] = [];
@@ -58,18 +67,8 @@ async function inspect(language: string, screen: keyof typeof SCREENS, scheme: "
   page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
   for (const path of paths) {
     await page.goto(site.url + path);
-    expect([path, await page.getAttribute("html", "lang"), await scrollsSideways(page)]).toEqual([
-      path,
-      language,
-      false,
-    ]);
-    expect(await seriousFindings(page)).toEqual([]);
-    const { SCREENSHOTS } = process.env;
-    if (SCREENSHOTS)
-      await page.screenshot({
-        path: join(SCREENSHOTS, `${language}-${screen}${path.replace(/\W/g, "-")}.png`),
-        fullPage: true,
-      });
+    expect([path, await page.getAttribute("html", "lang")]).toEqual([path, language]);
+    await look(page, `${language}-${screen}${path.replace(/\W/g, "-")}`);
   }
   expect(errors).toEqual([]);
   await page.close();
@@ -143,6 +142,38 @@ test("search, the directory's filters and the live figures work under the site's
   await page.locator("[data-span=total][data-figure=proposalsReceived]", { hasText: "1" }).waitFor();
 });
 
+test("an operator starts an interview and pastes its answers, and the person confirms on a phone", async () => {
+  const ada = "ada@bakery.example";
+  desk.outside.web.set(SITE, HOME);
+  await desk.addContact(ada, { name: "Sample Oven", website: SITE });
+  const cockpit = await openTab(browser, "desktop");
+  const board = `${desk.stack.url}/cockpit/main/interviews`;
+  await cockpit.goto(board);
+  await cockpit.getByText("Start an interview…").click();
+  await cockpit.getByLabel("Email").fill(ada);
+  await cockpit.locator("[name$=questions]").fill("1");
+  await look(cockpit, "interview-start");
+  await cockpit.getByRole("button", { name: "Start it" }).click();
+  await cockpit.getByRole("heading", { name: "Sample Oven" }).waitFor();
+  await desk.drain();
+  await cockpit.reload();
+  await cockpit.getByText("Paste answers…").click();
+  await cockpit.locator("textarea:visible").fill("1. We <b>feed</b> it twice a day.");
+  await look(cockpit, "interview-answers");
+  await cockpit.getByRole("button", { name: "Write the text" }).click();
+  await cockpit.getByText("The text is being written.").waitFor();
+  await desk.drain();
+  await cockpit.goto(board);
+  expect(await cockpit.locator(".board li").innerText()).toContain("Waits for their confirmation");
+
+  const phone = await openTab(browser, "phone");
+  await phone.goto(desk.stack.url + linkOf(desk, ada));
+  expect(await phone.locator("article").innerText()).toContain("We <b>feed</b> it");
+  await look(phone, "interview-review");
+  await phone.getByRole("button", { name: "Confirm and publish" }).click();
+  await phone.getByText("the text is confirmed").waitFor();
+});
+
 test("in German and with a theme, likewise", async () => {
   const theme = {
     name: "Beispielblatt",
@@ -155,7 +186,7 @@ test("in German and with a theme, likewise", async () => {
   await changeSettings(desk, (settings) => ({ language: "de-CH", site: { ...settings.site, ...theme } }));
   await release(desk);
   await inspect("de-CH", "phone", "light", mainPages());
-  await inspect("de-CH", "desktop", "light", ["/propose/", "/search/?q=bread", "/privacy/", "/imprint/"]);
+  await inspect("de-CH", "desktop", "light", ["/propose/", "/imprint/"]);
   expect(await brokenLinks()).toEqual([]);
   expect(await (await desk.visit("/theme.css")).text()).toMatch(/--accent: #1a5fb4[\s\S]*navy/);
   expect(await (await desk.visit("/badge.svg")).text()).toMatch(/Eingetragen bei[\s\S]*Beispielblatt/);

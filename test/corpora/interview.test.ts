@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { HERO_WIDTHS, imageName } from "../../core/editorial/format/hero-sizes.ts";
 import { drawCover } from "../../core/editorial/images/cover.ts";
 import { lastMail, linkOf, openPage, paragraph, wordFile } from "../interviews/support.ts";
 import { startMailDesk } from "../support/mail.ts";
@@ -86,7 +87,14 @@ test.skipIf(!existsSync(dataFile("webpages", "files")))(
     const [article, profile] = [/\/articles\/\S+/, /\/directory\/\S+/].map((path) => path.exec(request)![0]);
     expect(await (await desk.visit(article!)).text()).toContain(ANSWERS[1]);
     expect(await (await desk.visit(profile!)).text()).toContain(article);
-    expect(await desk.open("logo")).toHaveLength(1);
+    const [{ logo }] = await desk.open("logo");
+    const logoPath = `/logos/main/${imageName(logo, HERO_WIDTHS.at(-1)!)}`;
+    const logoStatus = async () => (await fetch(desk.stack.url + logoPath)).status;
+    expect(await logoStatus()).toBe(404);
+    await approve("logo");
+    expect(await logoStatus()).toBe(200);
+    const shownLogo = /class="logo" src="([^"]+)"/.exec(await (await desk.visit(profile!)).text())![1]!;
+    expect((await fetch(shownLogo)).headers.get("content-type")).toBe("image/webp");
 
     await restartKeepingMail(/<a href.*<\/a>/.exec(request)![0]);
     await desk.advance({ hours: 4, minutes: 10 });
@@ -107,8 +115,8 @@ test.skipIf(!existsSync(dataFile("webpages", "files")))(
     await page.send({ choice: "withdraw" });
     await desk.advance();
     expect((await desk.visit(article!)).status).toBe(404);
-    expect(await (await desk.visit(profile!)).text()).not.toContain(article);
-    expect(await desk.open("logo")).toEqual([]);
+    expect(await (await desk.visit(profile!)).text()).not.toMatch(new RegExp(`${article}|/logos/`));
+    expect(await logoStatus()).toBe(404);
     expect(desk.logged).toEqual([]);
   },
   300_000,

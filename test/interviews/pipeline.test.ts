@@ -2,12 +2,30 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { pdfText, samplePdf } from "../../core/corpus/readers/testing/sample-pdf.ts";
 import { LOCAL_ADDRESS } from "../../local/services/mail.ts";
 import { type MailDesk, openMailDesk } from "../support/mail.ts";
-import { confirm, HOME, lastMail, linkOf, OPEN_WINDOWS, openPage, SITE, startInterview } from "./support.ts";
+import {
+  confirm,
+  HOME,
+  lastMail,
+  linkOf,
+  OPEN_WINDOWS,
+  onlyPlaybooks,
+  openPage,
+  SITE,
+  startInterview,
+} from "./support.ts";
 import { allFiles, allRows, linksIn, linksInReach } from "./token-reach.ts";
 
 let desk: MailDesk;
 beforeAll(async () => {
-  desk = await openMailDesk({ settings: OPEN_WINDOWS });
+  const needed = [
+    "outreach-sender",
+    "inbound-handler",
+    "feature-pipeline",
+    "interview-researcher",
+    "fact-checker",
+    "illustrator",
+  ];
+  desk = await openMailDesk({ settings: OPEN_WINDOWS, documents: onlyPlaybooks(...needed) });
   desk.outside.web.set(SITE, HOME);
 });
 afterAll(() => desk.close());
@@ -70,7 +88,10 @@ test("no link that a token can find confirms, however it was quoted, and the per
   }
 
   const sent = desk.mailbox.to(ida).length;
-  const found = await linksInReach(desk, ida);
+  const { links: found, operations } = await linksInReach(desk, ida);
+  expect(operations).toEqual(
+    expect.arrayContaining(["mail_show", "thread_show", "run_show", "interview_show", "contact_export"]),
+  );
   expect(found.sort()).toEqual(quoted.slice(0, 2).sort());
   for (const link of quoted) expect((await (await openPage(desk, link)).send({ choice: "confirm" })).status).toBe(202);
   expect([(await shown(id)).stage, desk.mailbox.to(ida).length]).toEqual(["review", sent]);

@@ -1,10 +1,21 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { strToU8, zipSync } from "fflate";
 import { expect } from "vitest";
+import { ROOT } from "../support/desk.ts";
 import type { MailDesk } from "../support/mail.ts";
 
 /** Mail of every kind may go at any hour, so that a test moves the clock only where it means to. */
 const allDay = { from: "00:00", to: "23:59", workingDaysOnly: false };
 export const OPEN_WINDOWS = { mail: { windows: { outreach: allDay, replies: allDay, interviews: allDay } } };
+
+/** Leaves the other shipped playbooks out, so that days can pass without their runs. */
+export const onlyPlaybooks = (...names: string[]) =>
+  Object.fromEntries(
+    readdirSync(join(ROOT, "playbooks"))
+      .filter((file) => !names.includes(file.replace(".md", "")))
+      .map((file) => [`playbooks/${file}`, null]),
+  );
 
 export const wordFile = (body: string) =>
   Buffer.from(

@@ -28,16 +28,16 @@ export async function allFiles(desk: MailDesk): Promise<string[]> {
 }
 
 /** The answers of each operation that gives a token something to read, on each thing that it could be asked about. */
-async function allAnswers(desk: MailDesk, rows: Record<string, any[]>, email: string): Promise<string[]> {
+async function allAnswers(desk: MailDesk, rows: Record<string, any[]>, email: string) {
   const idsByTable = Object.values(rows).map((table) => table.map(({ id }) => id).filter(isId));
-  const answers: string[] = [];
+  const answers: { name: string; text: string }[] = [];
   for (const { name, callers, personAt, reads, input } of areas.flatMap(({ operations = [] }) => operations)) {
     if (!callers.includes("operator") || personAt || !(reads || name === "contact_export")) continue;
     const more = "transcript" in input.shape ? { transcript: true } : {};
     const ask = (given: object) =>
       input.strict().safeParse(given).success &&
       desk.call(name, given).then(
-        (answer) => answers.push(JSON.stringify(answer)),
+        (answer) => answers.push({ name, text: JSON.stringify(answer) }),
         () => false,
       );
     await Promise.all([ask({}), ask({ email })]);
@@ -49,9 +49,11 @@ async function allAnswers(desk: MailDesk, rows: Record<string, any[]>, email: st
 }
 
 /** The personal links in all that an admin's token can get at: rows, files, and what operations make of them. */
-export async function linksInReach(desk: MailDesk, email: string): Promise<string[]> {
+export async function linksInReach(desk: MailDesk, email: string) {
   const rows = await allRows(desk);
-  return linksIn([JSON.stringify(rows), ...(await allFiles(desk)), ...(await allAnswers(desk, rows, email))]);
+  const answers = await allAnswers(desk, rows, email);
+  const links = linksIn([JSON.stringify(rows), ...(await allFiles(desk)), ...answers.map(({ text }) => text)]);
+  return { links, operations: answers.map(({ name }) => name) };
 }
 
 export function linksIn(texts: string[]): string[] {
