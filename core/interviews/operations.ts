@@ -107,11 +107,12 @@ export const startInterview = operation({
   input: z.object({
     email: anAddress,
     questions: z.int().min(1).max(MAX_QUESTIONS).optional().describe("How many"),
-    form: z.enum(["formal", "informal"]).optional(),
+    form: z.enum(["formal", "informal"]).optional().describe("How they are addressed: Sie or du"),
     language: z
       .string()
       .regex(/^[a-z]{2}$/, "use two letters, such as de")
-      .optional(),
+      .optional()
+      .describe("Two letters, such as de"),
     questionsOn: z.iso.date().optional().describe("The day from which they want the questions"),
     publishOn: z.iso.date().optional().describe("The day before which it must not appear"),
   }),

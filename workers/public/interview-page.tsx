@@ -15,6 +15,7 @@ article h3 { margin-bottom: 0; font-size: 1.15rem; }
 label { display: block; margin-top: 1rem; font-weight: 600; }
 small { display: block; font-weight: 400; }
 input, textarea, button { max-width: 100%; margin-top: 0.4rem; font: inherit; box-sizing: border-box; }
+input, textarea { font-weight: 400; }
 textarea { width: 100%; padding: 0.5rem; }
 button { margin: 1rem 0.6rem 0 0; padding: 0.65rem 1.2rem; border: 1px solid var(--accent); border-radius: 0.4rem; }
 button { background: none; color: var(--accent); cursor: pointer; }

@@ -42,6 +42,8 @@ const COLUMNS: Record<string, InterviewStage[]> = {
   Over: ["live", "withdrawn"],
 };
 
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+
 const css = `
 .board { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: 0.6rem; margin-bottom: 1.5rem; }
 .board > section { padding: 0.6rem; border-radius: var(--radius); background: var(--sunk); }
@@ -148,7 +150,14 @@ routes.get("/:id", async (c) => {
     <>
       {onward && <Button operation={resumeInterview} fixed={{ id }} submit={onward} />}
       {transition(one, "wrote") && (
-        <Form operation={answerInterview} fixed={{ id }} folded="Paste answers…" submit="Write the text" />
+        <Form
+          operation={answerInterview}
+          fixed={{ id }}
+          fields={{ text: { rows: 12 } }}
+          folded="Paste answers…"
+          submit="Write the text"
+          tone="primary"
+        />
       )}
       {transition(one, "withdrawn") && (
         <Form operation={withdrawInterview} fixed={{ id }} folded="Withdraw…" submit="Withdraw it" tone="danger">
@@ -173,7 +182,9 @@ routes.get("/:id", async (c) => {
       {one.stuck && <p class="notice warn">{one.stuck}</p>}
       <Facts
         of={{
-          Wishes: `${wishes.questions} questions, ${wishes.form}, in ${wishes.language}`,
+          "Questions wished": wishes.questions,
+          "Form of address": wishes.form,
+          Language: LANGUAGES.of(wishes.language),
           "Questions from": wishes.questionsOn,
           "Not to appear before": wishes.publishOn,
           Since: <Time at={one.movedAt} />,
