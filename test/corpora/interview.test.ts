@@ -89,12 +89,16 @@ test.skipIf(!existsSync(dataFile("webpages", "files")))(
     expect(await (await desk.visit(profile!)).text()).toContain(article);
     const [{ logo }] = await desk.open("logo");
     const logoPath = `/logos/main/${imageName(logo, HERO_WIDTHS.at(-1)!)}`;
-    const logoStatus = async () => (await fetch(desk.stack.url + logoPath)).status;
+    const logoStatus = async () => {
+      const response = await fetch(desk.stack.url + logoPath);
+      await response.arrayBuffer();
+      return response.status;
+    };
     expect(await logoStatus()).toBe(404);
     await approve("logo");
     expect(await logoStatus()).toBe(200);
     const shownLogo = /class="logo" src="([^"]+)"/.exec(await (await desk.visit(profile!)).text())![1]!;
-    expect((await fetch(shownLogo)).headers.get("content-type")).toBe("image/webp");
+    expect((await (await fetch(shownLogo)).blob()).type).toBe("image/webp");
 
     await restartKeepingMail(/<a href.*<\/a>/.exec(request)![0]);
     await desk.advance({ hours: 4, minutes: 10 });
