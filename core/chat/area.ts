@@ -7,6 +7,7 @@ import { connectMatrix } from "./matrix/connect.ts";
 import { listenerEnding, listenerSweep, matrixListener } from "./matrix/listener.ts";
 import { matrixChannel, matrixMessage } from "./matrix/send.ts";
 import { listChats, openChat, sendChat, showChat } from "./operations.ts";
+import { chatHolding, historyBegun, historyRetention } from "./personal-data.ts";
 import { chatRoutine, turnEnding } from "./turns/turn.ts";
 import { attachFile, savedFileNaming } from "./work/files.ts";
 import { sandboxSweep } from "./work/sandbox.ts";
@@ -15,12 +16,13 @@ import { workChat } from "./work/work-chat.ts";
 export const chatArea: Area = {
   operations: [openChat, listChats, showChat, sendChat, attachFile, connectMatrix],
   routines: [chatRoutine(deskChat), chatRoutine(workChat)],
-  runEndings: [turnEnding, listenerEnding],
+  runEndings: [turnEnding, listenerEnding, historyBegun],
   transcriptRules: [ownTurnsOnly],
   tasks: [matrixListener],
   effects: [matrixMessage, matrixChannel.effect],
   channels: [matrixChannel],
-  sweeps: [jobSweep, sandboxSweep, listenerSweep, receiptSweep],
+  sweeps: [jobSweep, sandboxSweep, listenerSweep, receiptSweep, historyRetention],
+  personalData: [chatHolding],
   trashables: [trashableConversation],
   fileNamings: [savedFileNaming],
 };

@@ -1,5 +1,8 @@
 import type { Area } from "../desk/parts.ts";
 import { addContact, exportDirectory, importContacts, listContacts, trashableContact } from "./contact-operations.ts";
+import { libraryHolding } from "./erasure/library.ts";
+import { reapplyErasures } from "./erasure/revived.ts";
+import { siteHolding } from "./erasure/site.ts";
 import { contactHolding, contactRetention, eraseContact, exportContact } from "./privacy.ts";
 import { listingSweep } from "./profiles/bulk.ts";
 import { profileDrafter } from "./profiles/drafter.ts";
@@ -22,6 +25,7 @@ export const directoryArea: Area = {
     listContacts,
     exportContact,
     eraseContact,
+    reapplyErasures,
     exportDirectory,
     addSuppression,
     liftSuppression,
@@ -36,7 +40,7 @@ export const directoryArea: Area = {
   approvalKinds: [profileApproval],
   pageKinds: [profilePages],
   routines: [profileDrafter],
-  personalData: [contactHolding, profileHolding],
+  personalData: [contactHolding, profileHolding, libraryHolding, siteHolding],
   sweeps: [contactRetention, listingSweep],
   trashables: [trashableContact],
 };

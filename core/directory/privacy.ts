@@ -1,16 +1,18 @@
-import { and, eq, inArray, lte, ne, not, type SQL } from "drizzle-orm";
+import { and, eq, inArray, lte, ne, not, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { contacts, organisations } from "../../d1/schema/directory.ts";
 import { trash } from "../../d1/schema/governance.ts";
 import { runs, steps } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
+import type { Desk, Write } from "../desk/desk.ts";
+import { mentionOf } from "../desk/mentions.ts";
 import { operation } from "../desk/operation.ts";
 import type { Sweep } from "../desk/parts.ts";
-import type { Refusal } from "../desk/refusal.ts";
+import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { said } from "../desk/shapes.ts";
 import { anAddress } from "./contact-operations.ts";
 import { contactIdOf, profilesOf } from "./contacts.ts";
+import { freeTextNaming, redactFreeText } from "./erasure/free-text.ts";
 import { addressHash, suppress, suppressionOf } from "./suppression.ts";
 
 /** What one area holds about the person at an address. */
@@ -22,6 +24,10 @@ export interface Holding {
   /** Their files in the bucket. */
   files: string[];
   erase: Write;
+  /** Takes them out of what is shared with other matters and stays. `runIds` are all runs that saw their data. Safe to repeat. */
+  scrub?(runIds: string[]): Promise<Write>;
+  /** Names what has their address and is not erased, since a person has to decide on it. */
+  stays?: string[];
 }
 
 declare module "../desk/parts.ts" {
@@ -32,14 +38,31 @@ declare module "../desk/parts.ts" {
 
 const PURGE_BATCH = 100;
 
+export const BEING_READ: Refusal = refusal(
+  "BUSY",
+  "A run is reading their data and would leave a transcript. Erase again in a minute.",
+);
+
 const stepsAbout = (desk: Desk, subjects: string[]): SQL =>
   inArray(steps.runId, desk.store.select(runs, runs.id, among(runs.subject, subjects)));
 
-/** Deletes files and the transcripts of the runs about these subjects. Rows go last, so a crash can be made good by a repeat. */
-export async function purge(desk: Desk, subjects: string[], files: string[] = []): Promise<Write> {
-  const told = await desk.store.pick(steps, { key: steps.key }, { where: stepsAbout(desk, subjects) });
+/** Rows go last, so a crash can be made good by a repeat. */
+async function purgeSteps(desk: Desk, where: SQL, files: string[]): Promise<Write> {
+  const told = await desk.store.pick(steps, { key: steps.key }, { where });
   await desk.files.delete([...files, ...told.map(({ key }) => key)]);
-  return desk.store.delete(steps, stepsAbout(desk, subjects));
+  return desk.store.delete(steps, where);
+}
+
+/** Deletes files and the transcripts of the runs about these subjects. */
+export function purge(desk: Desk, subjects: string[], files: string[] = []): Promise<Write> {
+  return purgeSteps(desk, stepsAbout(desk, subjects), files);
+}
+
+/** The runs in whose transcripts the address or one of these subjects comes up, whatever the run was about. */
+async function runsNaming(desk: Desk, address: string, subjects: string[]): Promise<string[]> {
+  const named = among(sql`mention.value`, [mentionOf(address), ...subjects]);
+  const where = sql`exists (select 1 from json_each(${steps.mentions}) as mention where ${named})`;
+  return (await desk.store.pick(steps, { id: steps.runId }, { where, groupBy: [steps.runId] })).map(({ id }) => id);
 }
 
 export async function contactHolding(desk: Desk, address: string): Promise<Holding> {
@@ -62,42 +85,60 @@ export async function contactHolding(desk: Desk, address: string): Promise<Holdi
   };
 }
 
-async function holdingsOf(desk: Desk, address: string): Promise<Holding> {
+async function holdingsOf(desk: Desk, address: string): Promise<Required<Holding> & { runIds: string[] }> {
   const all = await Promise.all(desk.parts("personalData").map((holding) => holding(desk, address)));
+  const subjects = all.flatMap((holding) => holding.subjects);
   return {
+    subjects,
+    runIds: await runsNaming(desk, address, subjects),
     records: Object.assign({}, ...all.map(({ records }) => records)),
-    subjects: all.flatMap(({ subjects }) => subjects),
     files: all.flatMap(({ files }) => files),
     erase: all.map(({ erase }) => erase),
+    scrub: (runIds) => Promise.all(all.map(async (holding) => holding.scrub?.(runIds))),
+    stays: all.flatMap(({ stays = [] }) => stays),
   };
 }
 
 export const exportContact = operation({
   name: "contact_export",
-  summary: "Give all that is held about the person at an address: directory, mails, raw files and transcripts.",
+  summary: "Give all that is held about the person at an address: directory, mails, raw files, chats and transcripts.",
   callers: ["operator"],
   input: z.object({ email: anAddress }),
-  output: z.looseObject({ email: z.string(), suppressed: z.string().nullable(), transcripts: z.array(z.unknown()) }),
+  output: z.looseObject({
+    email: z.string(),
+    suppressed: z.string().nullable(),
+    transcripts: z.array(z.unknown()),
+    namedIn: z.array(z.string()).describe("Runs, pages, documents and rows that name them among other people's matters"),
+  }),
   async run(desk, { email }) {
-    const { records, subjects } = await holdingsOf(desk, email);
+    const { records, subjects, runIds, stays } = await holdingsOf(desk, email);
     const told = await desk.store.all(steps, { where: stepsAbout(desk, subjects), orderBy: steps.seq });
     const transcripts = await Promise.all(
-      told.map(async ({ runId, at, key }) => ({ runId, at, said: await desk.files.json(key) })),
+      told.map(async ({ runId, at, key }) => ({ runId, at, said: await (await desk.files.get(key))?.json() })),
     );
-    return { email, suppressed: (await suppressionOf(desk, email)) ?? null, ...records, transcripts };
+    const otherRuns = runIds.filter((id) => !told.some(({ runId }) => runId === id));
+    const namedIn = [...otherRuns, ...stays, ...(await freeTextNaming(desk, email))];
+    return { email, suppressed: (await suppressionOf(desk, email)) ?? null, ...records, transcripts, namedIn };
   },
 });
 
-export async function erasePerson(desk: Desk, email: string): Promise<Refusal | undefined> {
+/** Gives the names of what stays. Whatever leads to a file is deleted after that file, so a repeat finishes what a crash began. */
+export async function erasePerson(desk: Desk, email: string): Promise<string[] | Refusal> {
   const suppression = await suppress(desk, addressHash(desk, email), "erased");
-  const { subjects, files, erase } = await holdingsOf(desk, email);
-  const running = desk.store.exists(runs, and(among(runs.subject, subjects), eq(runs.state, "running")));
-  return desk.commit(
-    onlyIf(not(running), "BUSY", "A run is reading their data and would leave a transcript. Erase again in a minute."),
+  const { subjects, runIds, files, erase, scrub, stays } = await holdingsOf(desk, email);
+  const sawThem = or(among(runs.subject, subjects), among(runs.id, runIds));
+  const reading = and(eq(runs.state, "running"), sawThem);
+  if ((await desk.store.count(runs, reading)) > 0) return BEING_READ;
+
+  await redactFreeText(desk, email);
+  const no = await desk.commit(
+    { holds: not(desk.store.exists(runs, reading)), otherwise: BEING_READ },
     suppression,
-    await purge(desk, subjects, files),
+    await scrub(runIds),
+    await purgeSteps(desk, inArray(steps.runId, desk.store.select(runs, runs.id, sawThem)), files),
     erase,
   );
+  return no ?? stays;
 }
 
 export const eraseContact = operation({
@@ -108,8 +149,11 @@ export const eraseContact = operation({
   input: z.object({ email: anAddress }),
   output: said,
   async run(desk, { email }) {
-    const no = await erasePerson(desk, email);
-    return no ?? { message: "Erased. A hash of the address stays, so that it is never written to again." };
+    const stays = await erasePerson(desk, email);
+    if (refused(stays)) return stays;
+    const erased = "Erased. A hash of the address stays, so that it is never written to again.";
+    const left = `The address still stands in ${stays.join(", ")}. Edit or settle that, then erase again.`;
+    return { message: stays.length > 0 ? `${erased} ${left}` : erased };
   },
 });
 

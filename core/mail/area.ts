@@ -3,7 +3,6 @@ import { mailSettingsDocument, outreachSchedule, templateDocument } from "./docu
 import { mailAttention } from "./inbound/attention.ts";
 import { inboundRoutine } from "./inbound/handler.ts";
 import { inboundSweep, mailRetention } from "./inbound/receive.ts";
-import { reapplyErasures } from "./operations/erasures.ts";
 import { listSent, mailStatus, testSmtp } from "./operations/sending.ts";
 import {
   listReceived,
@@ -34,7 +33,6 @@ export const mailArea: Area = {
     takeThread,
     releaseThread,
     writeInThread,
-    reapplyErasures,
   ],
   effects: [mailEffect, mailAlert],
   channels: [mailChannel],

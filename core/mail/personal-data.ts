@@ -1,9 +1,10 @@
-import { eq, or } from "drizzle-orm";
+import { and, eq, isNull, not, or } from "drizzle-orm";
 import { approvals } from "../../d1/schema/governance.ts";
 import { inboundMails, outboundMails, threads } from "../../d1/schema/mail.ts";
-import { among } from "../../d1/store.ts";
+import { among, holds } from "../../d1/store.ts";
 import { rawMailKey } from "../../r2-assets/mail-keys.ts";
 import type { Desk } from "../desk/desk.ts";
+import { mentionOf } from "../desk/mentions.ts";
 import type { Holding } from "../directory/privacy.ts";
 import { voidApproval } from "../governance/approvals/approval.ts";
 import { mailAttention } from "./inbound/attention.ts";
@@ -12,25 +13,39 @@ import { mailDraft } from "./outbound/drafts.ts";
 
 const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
+/** Other people's mails that name them, if only in a header or a quote. The raw file goes, unless the mail is still to be dealt with. */
+async function namedByOthers(desk: Desk, address: string, own: string[]): Promise<{ done: string[]; open: string[] }> {
+  const where = and(holds(inboundMails.mentions, mentionOf(address)), not(among(inboundMails.id, own)));
+  const mails = await desk.store.pick(inboundMails, { id: inboundMails.id, state: inboundMails.state }, { where });
+  const { open = [], done = [] } = Object.groupBy(mails, ({ state }) =>
+    state === "waiting" || state === "person" ? "open" : "done",
+  );
+  return { done: idsOf(done), open: idsOf(open) };
+}
+
 /** Their threads with every mail in them, the operator's copies included, and what they wrote into the threads of others. */
 export async function mailHolding(desk: Desk, address: string): Promise<Holding> {
   const theirs = await desk.store.all(threads, { where: eq(threads.address, address) });
-  const isReceived = or(among(inboundMails.threadId, idsOf(theirs)), eq(inboundMails.sender, address));
-  const isSent = among(outboundMails.threadId, idsOf(theirs));
+  const unreadable = and(isNull(inboundMails.sender), eq(inboundMails.envelopeFrom, address));
+  const isReceived = or(among(inboundMails.threadId, idsOf(theirs)), eq(inboundMails.sender, address), unreadable);
+  const isSent = or(among(outboundMails.threadId, idsOf(theirs)), eq(outboundMails.recipient, address));
   const received = await desk.store.all(inboundMails, { where: isReceived });
   const sent = await desk.store.all(outboundMails, { where: isSent });
-  const withRaw = async ({ envelopeTo: _signed, ...mail }: (typeof received)[number]) => ({
+  const named = await namedByOthers(desk, address, idsOf(received));
+  const withRaw = async ({ envelopeTo: _signed, mentions: _others, ...mail }: (typeof received)[number]) => ({
     ...mail,
     raw: await rawMailUrl(desk, mail),
   });
   return {
     records: { threads: theirs, received: await Promise.all(received.map(withRaw)), sent },
     subjects: idsOf(received),
-    files: idsOf(received).map(rawMailKey),
+    files: [...idsOf(received), ...named.done].map(rawMailKey),
+    stays: named.open.map((id) => `the mail ${id}`),
     erase: [
       received.filter(({ state }) => state === "person").map(({ id }) => voidApproval(desk, mailAttention, id)),
       sent.filter(({ state }) => state === "draft").map(({ id }) => voidApproval(desk, mailDraft, id)),
       desk.store.update(approvals, { note: null }, among(approvals.subject, idsOf([...received, ...sent]))),
+      desk.store.update(inboundMails, { purgeAt: null, mentions: null }, among(inboundMails.id, named.done)),
       desk.store.delete(inboundMails, among(inboundMails.id, idsOf(received))),
       desk.store.delete(outboundMails, isSent),
       desk.store.delete(threads, eq(threads.address, address)),

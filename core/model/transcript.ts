@@ -4,6 +4,7 @@ import { keys } from "../../r2-assets/keys.ts";
 import { runOf } from "../desk/actor.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { newId } from "../desk/ids.ts";
+import { mentionsIn } from "../desk/mentions.ts";
 
 export type Step = Omit<NewRow<typeof steps>, "runId" | "ms" | "key"> & { key?: string };
 
@@ -12,8 +13,9 @@ export async function storeStep(desk: Desk, step: Step, said: unknown): Promise<
   const runId = runOf(desk.actor).id;
   const ms = desk.now().getTime() - step.at.getTime();
   const key = step.key ?? keys.step(runId, newId("step"));
-  await desk.files.putJson(key, said);
-  return desk.store.insert(steps, { ...step, runId, ms, key });
+  const json = JSON.stringify(said);
+  await desk.files.put(key, json, "application/json");
+  return desk.store.insert(steps, { ...step, runId, ms, key, mentions: mentionsIn(json) });
 }
 
 const LONGEST_TEXT = 20_000;

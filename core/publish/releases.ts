@@ -7,6 +7,7 @@ import { newId } from "../desk/ids.ts";
 import { type Refusal, refusal } from "../desk/refusal.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
 import { kindOf } from "./queue.ts";
+import { spentReleaseFiles } from "./release-files.ts";
 import type { SnapshotHead } from "./snapshot-format.ts";
 import type { Target } from "./targets/target.ts";
 
@@ -41,12 +42,14 @@ export async function startRelease(
   const number = ((await desk.store.one(releases, undefined, desc(releases.seq)))?.number ?? 0) + 1;
   const id = newId(`r${number}`);
   const seqs = items.map(({ seq }) => seq);
+  const takedown = items.some((item) => item.takedown);
+  const spent = takedown ? await spentReleaseFiles(desk) : [];
+  if (spent.length > 0) await desk.files.delete(spent);
   await target.freeze?.({ release: id, site }, items);
   const overtaken = desk.store.exists(
     pages,
     and(eq(pages.state, "queued"), eq(pages.takedown, true), not(among(pages.seq, seqs))),
   );
-  const takedown = items.some((item) => item.takedown);
   const no = await desk.commit(
     onlyIf(not(overtaken), "OVERTAKEN", "A takedown came first."),
     onlyIf(not(desk.store.exists(releases, eq(releases.state, "open"))), "OVERTAKEN", "Another release is under way."),

@@ -5,6 +5,7 @@ import { createBackup, listBackups, listFiles, openUpload, restoreBackup, showRe
 import { backupTask } from "./backup/task.ts";
 import { exportArticles } from "./export.ts";
 import { forgetPages, importPages, importPost, listKnownPages } from "./import/operations.ts";
+import { backupHolding } from "./personal-data.ts";
 import { portableArticles } from "./portable-article.ts";
 
 export const transferArea: Area = {
@@ -24,5 +25,6 @@ export const transferArea: Area = {
   tasks: [backupTask],
   approvalKinds: [restoreApproval, heldEffect],
   fileNamings,
+  personalData: [backupHolding],
   portables: [portableArticles],
 };

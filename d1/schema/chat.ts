@@ -19,6 +19,8 @@ export const conversations = sqliteTable(
     room: text(),
     /** Where the model's view of it lies in R2. */
     historyKey: text(),
+    /** When that is deleted. */
+    historyPurgeAt: integer(TIME),
     /** What the model has written so far of the answer that it is giving. */
     draft: text().notNull().default(""),
     /** A work chat's sandbox, and when that is stopped. */
@@ -31,6 +33,7 @@ export const conversations = sqliteTable(
     uniqueIndex("conversations_id").on(t.ownerId, t.id),
     index("conversations_owner").on(t.ownerId),
     index("conversations_due").on(t.ownerId, t.boxDueAt).where(sql`box_due_at is not null`),
+    index("conversations_purge").on(t.ownerId, t.historyPurgeAt).where(sql`history_purge_at is not null`),
   ],
 );
 

@@ -76,6 +76,8 @@ export const inboundMails = sqliteTable(
     subject: text().notNull().default(""),
     text: text().notNull().default(""),
     attachments: text(JSON_TEXT).$type<AttachmentNote[]>().notNull().default([]),
+    /** The addresses and ids in the raw mail's headers and text, quoted history included. */
+    mentions: text(JSON_TEXT).$type<string[]>(),
     class: text({ enum: MAIL_CLASSES }),
   },
   (t) => [

@@ -89,6 +89,8 @@ export const steps = sqliteTable(
     cachedTokens: integer().notNull().default(0),
     outputTokens: integer().notNull().default(0),
     key: text().notNull(),
+    /** The addresses and ids in what was said. */
+    mentions: text(JSON_TEXT).$type<string[]>(),
   },
   (t) => [index("steps_run").on(t.ownerId, t.runId)],
 );

@@ -100,7 +100,7 @@ export const mailRetention: Sweep = {
     const ids = (await desk.store.pick(inboundMails, { id: inboundMails.id }, due)).map(({ id }) => id);
     await desk.commit(
       await purge(desk, ids, ids.map(rawMailKey)),
-      desk.store.update(inboundMails, { purgeAt: null }, among(inboundMails.id, ids)),
+      desk.store.update(inboundMails, { purgeAt: null, mentions: null }, among(inboundMails.id, ids)),
     );
   },
 };

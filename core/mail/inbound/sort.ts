@@ -126,7 +126,7 @@ async function sortHumanMail(
         ];
   const no = await desk.commit(arrival, onward);
   if (no?.code === "DUPLICATE")
-    return desk.commit(moveInbound(desk, row, { threadId, sender: read.sender, state: "duplicate" }));
+    return desk.commit(moveInbound(desk, row, { threadId, sender: read.sender, mentions: read.mentions, state: "duplicate" }));
   if (no !== OVER_CAP) return no;
   return desk.commit(arrival, leaveUnread(desk, row, sorted));
 }
@@ -142,6 +142,7 @@ export async function sortMail(desk: Desk, row: InboundMail, raw: Uint8Array): P
     sender: normaliseAddress(mail.from) ?? null,
     subject: mail.subject.slice(0, 500).toWellFormed(),
     text: withoutPersonalUrls(mail.text).slice(0, MAX_TEXT).toWellFormed(),
+    mentions: mail.mentions,
     messageId: mail.messageId?.slice(0, 500),
     references: mail.references.filter((id) => id.length <= 500).slice(-20),
     attachments: mail.attachments.slice(0, 100).map(({ filename, contentType }) => ({

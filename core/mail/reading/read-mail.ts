@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { Email } from "postal-mime";
+import { mentionsIn } from "../../desk/mentions.ts";
 import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { failuresIn } from "./failures.ts";
 import { addressesOf, hasHeader, header, messageIdsIn, senderOf } from "./headers.ts";
@@ -28,6 +29,8 @@ export type Mail = {
   /** What the sender newly wrote. */
   text: string;
   fullText: string;
+  /** The addresses in its headers, its text and the mails that it carries. */
+  mentions: string[];
   /** In angle brackets, like every message id here. */
   messageId: string | null;
   /** References, then In-Reply-To: the direct parent comes last. */
@@ -67,6 +70,7 @@ export async function readMail(raw: Uint8Array | ReadableStream, context: MailCo
     subject,
     text: isReport ? report.notice.trim() : newText(fullText, subject),
     fullText,
+    mentions: mentionsIn([...email.headers.map(({ value }) => value), fullText, email.html, report.fields, report.returned].join("\n")),
     messageId: messageIdsIn(header(email, "message-id"))[0] ?? null,
     references: referencesOf(email),
     original: isReport ? originalIn(report) : NO_ORIGINAL,

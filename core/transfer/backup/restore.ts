@@ -1,8 +1,6 @@
 import { and, eq, isNotNull, isNull, ne, not, or } from "drizzle-orm";
 import { requeueLivePages } from "../../../d1/requeue.ts";
-import { contacts } from "../../../d1/schema/directory.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
-import { inboundMails, threads } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { releases } from "../../../d1/schema/publish.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
@@ -17,8 +15,7 @@ import { audited } from "../../desk/audit.ts";
 import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { messageOf, refusal, refused } from "../../desk/refusal.ts";
 import { KILL_SWITCH, setSwitch, switchRefusal } from "../../desk/switches.ts";
-import { eraseContact } from "../../directory/privacy.ts";
-import { addressHash, ERASURE_TOMBSTONE } from "../../directory/suppression.ts";
+import { eraseRevived } from "../../directory/erasure/revived.ts";
 import { raise, voidApproval } from "../../governance/approvals/approval.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import { reschedule } from "../../governance/documents/documents.ts";
@@ -105,29 +102,13 @@ async function swapStep(desk: Desk, run: Run, restore: Restore): Promise<Step> {
   ]);
 }
 
-/** An address that was erased and has come back with the backup. */
-async function revivedAddress(desk: Desk): Promise<string | undefined> {
-  const erased = new Set(await desk.tombstones.list(ERASURE_TOMBSTONE));
-  if (erased.size === 0) return undefined;
-  for (const [table, address] of [
-    [contacts, contacts.email],
-    [threads, threads.address],
-    [inboundMails, inboundMails.sender],
-  ] as const) {
-    const rows = await desk.store.pick(table, { address }, { groupBy: [address] });
-    const revived = rows.find((row) => row.address && erased.has(addressHash(desk, row.address)));
-    if (revived?.address) return revived.address;
-  }
-}
-
 async function tidyStep(desk: Desk, restore: Restore): Promise<Step> {
+  // Before any row is mended, since the rows of lost transcripts tell what else quotes a person.
+  const again = restore.filesSeen ? undefined : await eraseRevived(desk);
+  if (refused(again)) return again;
+  if (again?.left) return refusal("ERASING", `${again.left} more people have to be erased again.`);
   const mended = await lostFilesStep(desk, restore);
   if (mended) return mended;
-  const email = await revivedAddress(desk);
-  if (email) {
-    const result = await eraseContact.run(desk, { email });
-    return refused(result) ? result : {};
-  }
   const asked = and(eq(approvals.kind, heldEffect.kind), eq(approvals.subject, outbox.id), isNull(approvals.decidedAt));
   const where = and(HELD, not(desk.store.exists(approvals, asked)));
   const held = await desk.store.pick(outbox, { id: outbox.id, kind: outbox.kind }, { where, limit: HELD_PER_STEP });

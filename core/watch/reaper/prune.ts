@@ -1,4 +1,4 @@
-import { and, desc, eq, lt, not, type SQL } from "drizzle-orm";
+import { and, desc, eq, lt, not, or, type SQL } from "drizzle-orm";
 import { robotsFiles } from "../../../d1/schema/corpus.ts";
 import { releases } from "../../../d1/schema/publish.ts";
 import { runs, steps } from "../../../d1/schema/runs.ts";
@@ -6,6 +6,7 @@ import { among, type OwnedTable } from "../../../d1/store.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { after, DAY } from "../../desk/time.ts";
+import { pastMailRetention } from "../../mail/transcripts.ts";
 
 /** As many keys as one call to R2 deletes. */
 const BATCH = 1000;
@@ -27,7 +28,7 @@ async function deleteFiles(desk: Desk, files: { key: string }[]): Promise<number
 
 /** Files go first, so that a crash leaves rows to find the rest by. */
 async function transcripts(desk: Desk): Promise<number> {
-  const where = lt(steps.at, daysAgo(desk, desk.settings.retention.transcriptDays));
+  const where = or(lt(steps.at, daysAgo(desk, desk.settings.retention.transcriptDays)), await pastMailRetention(desk));
   const old = await desk.store.pick(steps, { seq: steps.seq, key: steps.key }, { where, limit: BATCH });
   await deleteFiles(desk, old);
   return deleteRows(

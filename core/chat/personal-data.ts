@@ -1,0 +1,109 @@
+import { and, between, eq, isNotNull, isNull, lte, not, or, type SQL, sql } from "drizzle-orm";
+import { chatFiles, chatMessages, conversations } from "../../d1/schema/chat.ts";
+import { outbox } from "../../d1/schema/outbox.ts";
+import { runs } from "../../d1/schema/runs.ts";
+import { among } from "../../d1/store.ts";
+import { type Desk, type Write } from "../desk/desk.ts";
+import { ERASED_MARK, mentions } from "../desk/mentions.ts";
+import type { Sweep } from "../desk/parts.ts";
+import { after, DAY, HOUR } from "../desk/time.ts";
+import { mayMention } from "../directory/erasure/free-text.ts";
+import { BEING_READ, type Holding, purge } from "../directory/privacy.ts";
+import { outboxId } from "../outbox/effect.ts";
+import type { RunEnding } from "../runs/conclude.ts";
+import { CONVERSATION_PREFIX } from "./conversations.ts";
+import { matrixMessage } from "./matrix/send.ts";
+import { fileKey, type SavedFile } from "./work/files.ts";
+
+const EXPIRED_AT_ONCE = 100;
+
+const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
+
+function isAnswering(desk: Desk): SQL {
+  return desk.store.exists(runs, and(eq(runs.subject, conversations.id), eq(runs.state, "running")));
+}
+
+/** The model's next turn begins a new history, with a recap of the messages. */
+async function forgetHistories(desk: Desk, ids: string[]): Promise<Write> {
+  const where = among(conversations.id, ids);
+  // By folder, since a turn that was cut off leaves a history that no row names.
+  for (const id of ids) {
+    const histories = await desk.files.list(`chats/${id}/history`);
+    if (histories.length > 0) await desk.files.delete(histories.map(({ key }) => key));
+  }
+  return [
+    { holds: not(desk.store.exists(conversations, and(where, isAnswering(desk)))), otherwise: BEING_READ },
+    desk.store.update(conversations, { historyKey: null, historyPurgeAt: null }, where),
+  ];
+}
+
+async function filesNaming(desk: Desk, address: string): Promise<SavedFile[]> {
+  const naming: SavedFile[] = [];
+  for (const file of await desk.store.all(chatFiles)) {
+    const text = await (await desk.files.get(fileKey(file)))?.text();
+    // A file that is gone was deleted by an erasure that stopped before its row.
+    if (text === undefined || mentions(`${file.name}\n${text}`, address)) naming.push(file);
+  }
+  return naming;
+}
+
+/** What the model said in these runs, which may quote a mail without naming its sender. */
+function saidIn(desk: Desk, runIds: string[]): SQL | undefined {
+  const during = between(chatMessages.at, runs.at, sql`coalesce(${runs.endedAt}, ${desk.now().getTime()})`);
+  const inTurn = and(among(runs.id, runIds), eq(runs.subject, chatMessages.conversationId), during);
+  return and(eq(chatMessages.author, "model"), desk.store.exists(runs, inTurn));
+}
+
+/** The messages and files that have their address. The conversations stay, without those and without what the model saw there. */
+export async function chatHolding(desk: Desk, address: string): Promise<Holding> {
+  const { store } = desk;
+  const found = await store.all(chatMessages, { where: mayMention(chatMessages.text, address) });
+  const messages = found.filter(({ text }) => mentions(text, address));
+  const files = await filesNaming(desk, address);
+
+  async function scrub(runIds: string[]): Promise<Write> {
+    const about = or(among(chatMessages.id, idsOf(messages)), saidIn(desk, runIds));
+    const blanked = await store.pick(chatMessages, { id: chatMessages.id }, { where: about });
+    const naming = [...messages, ...files].map(({ conversationId }) => conversationId);
+    const sawThem = store.exists(runs, and(among(runs.id, runIds), eq(runs.subject, conversations.id)));
+    const touched = idsOf(await store.all(conversations, { where: or(among(conversations.id, naming), sawThem) }));
+    const inRoom = blanked.map(({ id }) => outboxId(matrixMessage, id));
+    const isTouched = among(conversations.id, touched);
+    return [
+      await forgetHistories(desk, touched),
+      await purge(desk, touched, files.map(fileKey)),
+      store.update(chatMessages, { text: ERASED_MARK }, among(chatMessages.id, idsOf(blanked))),
+      store.update(outbox, { payload: sql`json_set(${outbox.payload}, '$.text', ${ERASED_MARK})` }, among(outbox.id, inRoom)),
+      store.delete(chatFiles, among(chatFiles.seq, files.map(({ seq }) => seq))),
+      store.update(conversations, { title: "" }, and(among(conversations.id, naming), isNull(conversations.room))),
+      store.update(conversations, { boxDueAt: desk.now() }, and(isTouched, isNotNull(conversations.box))),
+    ];
+  }
+
+  const records = {
+    chatMessages: messages.map(({ at, author, text }) => ({ at, author, text })),
+    chatFiles: files.map(({ conversationId, name }) => ({ conversationId, name })),
+  };
+  return { records, subjects: [], files: [], erase: undefined, scrub };
+}
+
+/** A history holds what the model's tools read, mail among it. Its retention runs from the end of its first turn. */
+export const historyBegun: RunEnding = async (desk, { subject }) => {
+  if (!subject?.startsWith(`${CONVERSATION_PREFIX}_`)) return undefined;
+  const { mail, retention } = desk.settings;
+  const historyPurgeAt = after(desk.now(), Math.min(mail.retentionDays, retention.transcriptDays) * DAY);
+  const isNew = and(eq(conversations.id, subject), isNull(conversations.historyPurgeAt));
+  return desk.store.update(conversations, { historyPurgeAt }, isNew);
+};
+
+export const historyRetention: Sweep = {
+  due: conversations.historyPurgeAt,
+  async advance(desk) {
+    const due = lte(conversations.historyPurgeAt, desk.now());
+    const quiet = await desk.store.all(conversations, { where: and(due, not(isAnswering(desk))), limit: EXPIRED_AT_ONCE });
+    await desk.commit(
+      await forgetHistories(desk, idsOf(quiet)),
+      desk.store.update(conversations, { historyPurgeAt: after(desk.now(), HOUR) }, and(due, isAnswering(desk))),
+    );
+  },
+};

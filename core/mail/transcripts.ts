@@ -1,0 +1,20 @@
+import { and, inArray, lt, type SQL } from "drizzle-orm";
+import { runs, steps } from "../../d1/schema/runs.ts";
+import { among } from "../../d1/store.ts";
+import type { Desk } from "../desk/desk.ts";
+import { after, DAY } from "../desk/time.ts";
+import { currentDocuments } from "../governance/documents/documents.ts";
+import { storedPlaybook } from "../runs/playbooks/playbook.ts";
+
+/** Matches the steps that can hold mail, since their playbook's work or one of its tools is private, and whose retention has ended. */
+export async function pastMailRetention(desk: Desk): Promise<SQL | undefined> {
+  const uses = [...desk.parts("operations"), ...desk.parts("probes"), ...desk.parts("routines")];
+  const secret = new Set(uses.flatMap(({ name, reach }) => (reach === "private" ? name : [])));
+  const tasks = (await currentDocuments(desk, "playbooks/"))
+    .map(storedPlaybook)
+    .flatMap(({ name, work, tools }) => ([work, ...tools].some((used) => secret.has(used)) ? name : []));
+  return and(
+    lt(steps.at, after(desk.now(), -desk.settings.mail.retentionDays * DAY)),
+    inArray(steps.runId, desk.store.select(runs, runs.id, among(runs.task, tasks))),
+  );
+}
