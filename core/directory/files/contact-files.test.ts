@@ -37,6 +37,8 @@ test.each([
   ["clean", CLEAN],
   ["a byte-order mark and CRLF", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
   ["tabs in UTF-16", Buffer.from(`\ufeff${CLEAN.replaceAll(",", "\t")}`, "utf16le")],
+  ["semicolons in Windows-1252", Buffer.from(CLEAN.replaceAll(",", ";").replaceAll("\n", "\r\n"), "latin1")],
+  ["a Markdown fence", `Here it is:\n\`\`\`csv\n${CLEAN}\`\`\`\n`],
   ["a declared separator", `sep=;\n${CLEAN.replaceAll(",", ";")}`],
   [
     "a title, empty rows and German",
@@ -81,6 +83,18 @@ test("a bad row is named, the rest go in, and so is what was not read", async ()
   });
 });
 
+test("Windows-1252 keeps its own letters, and what cannot be told or follows a fence is named", async () => {
+  const names = async (text) => (await read(Buffer.from(text, "latin1"))).rows.map(({ name, error }) => name ?? error);
+  const unclear = expect.stringContaining("CSV UTF-8");
+  expect(await names("name\nL\x92\x9cuf \x80 \x8aimek\nM\x9fller\nM\x81ller\nM\xc3\xbcller")).toEqual([
+    "L’œuf € Šimek",
+    unclear,
+    unclear,
+    unclear,
+  ]);
+  expect(await names("~~~\nname\nA\n~~~\nHope this helps")).toEqual(["A", expect.stringContaining("ends the table")]);
+});
+
 test("a workbook is read with its gaps, shared text and way of counting days", async () => {
   const sheet = `<sheetData>
     <row r="2"><c r="A2" t="s"><v>0</v></c><c r="C2" t="inlineStr"><is><t>Datum</t></is></c></row>
@@ -97,7 +111,7 @@ test("a file that cannot be read is refused with the cause", async () => {
   expect(await read(workbook("").subarray(0, 100))).toMatchObject({ code: "BAD_WORKBOOK" });
   expect(await read(workbook("<a>".repeat(1000)))).toMatchObject({ message: expect.stringContaining("nested") });
   expect(await read(`name${",x".repeat(300)}`)).toMatchObject({ code: "TOO_LARGE" });
-  expect(await read(Buffer.from(CLEAN, "latin1"))).toMatchObject({ code: "ENCODING" });
+  expect(await read(Buffer.from(CLEAN, "utf16le"))).toMatchObject({ code: "BINARY" });
   expect(await read("Sample,ada@example.org")).toMatchObject({ code: "NO_HEADINGS" });
 });
 

@@ -19,6 +19,9 @@ const DAYS_FROM_1900_TO_1904 = 1462;
 /** What people type for "not known". */
 const BLANK = /^([-–—?]+|n\/a|k\. ?a\.|null|unknown|unbekannt)?$/i;
 
+/** What a Mac's or DOS's code page, or UTF-8 in a file that mixes encodings, turns into. No name has these. */
+const MISREAD = /[\u0080-\u009f\ufffd]|\p{Ll}[ŸŠŽ]|\p{L}[Ÿˆ‚„]\p{Ll}|Ã[\u00a0-\u00bf]/u;
+
 /** The contact in one row, or all that is wrong with the row. */
 export function contactIn(
   cells: string[],
@@ -34,6 +37,8 @@ export function contactIn(
   if (cells.some((cell) => cell.length > MAX_CELL_LENGTH)) {
     return refusal("BAD_ROW", `A cell is longer than ${MAX_CELL_LENGTH} characters. Shorten it.`);
   }
+  if (cells.some((cell) => MISREAD.test(cell)))
+    return refusal("BAD_ROW", 'The row has letters in an encoding that cannot be told. Save the file as "CSV UTF-8".');
   const faults: string[] = [];
   const text = (column: Column) =>
     unguardFormulas(cells[columns.indexOf(column)]?.trim() ?? "")

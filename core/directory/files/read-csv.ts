@@ -1,18 +1,24 @@
+import { Buffer, isUtf8 } from "node:buffer";
+import { decodeBuffer } from "encoding-sniffer";
 import Papa from "papaparse";
-import { decodeText } from "../../corpus/readers/decode-text.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../desk/refusal.ts";
 import { columnsOf } from "./headings.ts";
 import { HEADING_ROWS, MAX_COLUMNS, MAX_ROWS, type TableRow, TOO_WIDE } from "./table.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+const FENCE = /^\s*(`{3,}|~{3,}) ?\w*\s*$/;
 
 /** The rows of a CSV file that hold anything, and one more than is allowed at most. */
 export function readCsv(bytes: Uint8Array): TableRow[] | Refusal {
-  const decoded = decodeText(bytes);
-  if (refused(decoded)) {
-    const fault = decoded.code === "BINARY" ? "is neither CSV nor xlsx. Save it as one of them." : decoded.message;
-    return refusal(decoded.code, `The file ${fault}`);
-  }
+  // A byte-order mark comes before the default. Excel's plain "CSV" has none, and is in the code page of Windows.
+  const defaultEncoding = isUtf8(bytes) ? "utf-8" : "windows-1252";
+  const decoded = decodeBuffer(Buffer.from(bytes), { defaultEncoding }).replace(/\r\n?/g, "\n");
+  if (!decoded.trim()) return refusal("EMPTY", "The file is empty. Save it again.");
+  if (decoded.includes("\0"))
+    return refusal(
+      "BINARY",
+      "The file is neither xlsx nor CSV in UTF-8, Windows-1252 or marked UTF-16. Save it as one of them.",
+    );
   const [hint = "", declared] = /^"?sep=(.)"?.*\n/i.exec(decoded) ?? [];
   const text = decoded.slice(hint.length);
   const rows: TableRow[] = [];
@@ -31,7 +37,16 @@ export function readCsv(bytes: Uint8Array): TableRow[] | Refusal {
       if (rows.length > MAX_ROWS + HEADING_ROWS) parser.abort();
     },
   });
-  return rows.some(({ cells }) => cells.length > MAX_COLUMNS) ? TOO_WIDE : rows;
+  return rows.some(({ cells }) => cells.length > MAX_COLUMNS) ? TOO_WIDE : withoutFence(rows);
+}
+
+/** A table that was copied from a chat or a Markdown page. Words after its fence are no contact. */
+function withoutFence(rows: TableRow[]): TableRow[] {
+  const [opening, closing] = rows.filter(({ cells }) => FENCE.test(cells.join("")));
+  const fault = "The row stands after the ``` that ends the table. Delete it, or move it above that line.";
+  return rows
+    .filter((one) => one !== opening && one !== closing)
+    .map((one) => (closing && one.row > closing.row ? { ...one, fault } : one));
 }
 
 /** The delimiter that brings out the most headings. Counting delimiters would be misled by a title row. */
