@@ -3,6 +3,7 @@ import type { Desk } from "../../desk/desk.ts";
 import type { MailAccount } from "../account.ts";
 import { PERSONAL_LINK, personalUrl, replyAddress, unsubscribeUrl } from "../signing.ts";
 import type { Message } from "../transports/transport.ts";
+import { isPublic } from "./purposes.ts";
 
 export type Composable = Pick<
   OutboundMail,
@@ -43,7 +44,7 @@ export function compose(desk: Desk, account: MailAccount, mail: Composable): Mes
   const references = mail.references.filter((one) => MESSAGE_ID.test(one)).slice(-MAX_REFERENCES);
   const parent = references.at(-1);
   const wording = WORDING[language.slice(0, 2)] ?? ENGLISH;
-  const toOutside = purpose !== "operator" && purpose !== "test";
+  const toOutside = isPublic(purpose);
   const optOutUrl = toOutside && unsubscribeUrl(desk, recipient);
   const text = purpose === "interview" ? mail.text.replace(PERSONAL_LINK, () => personalUrl(desk, id)) : mail.text;
   const footer = [

@@ -21,6 +21,11 @@ export const PURPOSE_RULES: Record<Purpose, PurposeRules> = {
   test: { switches: [KILL_SWITCH] },
 };
 
+/** Whether such mail goes to somebody outside. */
+export function isPublic(purpose: Purpose): boolean {
+  return purpose !== "operator" && purpose !== "test";
+}
+
 /** The purposes that come first when the day's places are scarce. */
 export const ANSWERS: Purpose[] = ["reply", "manual"];
 

@@ -13,7 +13,7 @@ import { REPEATABLE_MS } from "../transports/resend.ts";
 import { handOver } from "../transports/transports.ts";
 import { compose } from "./compose.ts";
 import { gate } from "./gate.ts";
-import { openingFor, PURPOSE_RULES } from "./purposes.ts";
+import { isPublic, openingFor, PURPOSE_RULES } from "./purposes.ts";
 import { recordTrouble } from "./trouble.ts";
 
 const ERASED = "The recipient's data was erased.";
@@ -70,7 +70,7 @@ export function mailOperator(
 
 // A mail of its own: as a blind copy, a suppressed operator would fail the whole send on Cloudflare.
 function copyOf(desk: Desk, { id, purpose, threadId, recipient, subject, text }: OutboundMail): Write {
-  if (!desk.settings.mail.copies || purpose === "operator" || purpose === "test") return undefined;
+  if (!desk.settings.mail.copies || !isPublic(purpose)) return undefined;
   return mailOperator(
     desk,
     { key: `copy:${id}`, subject: `Copy: ${subject}`, text: `Sent to ${recipient}:\n\n${text}` },

@@ -36,8 +36,12 @@ export function warmedUpCap(policy: Policy, firstDay: string, day: string): numb
 /** `supervised`: every mail needs approval, by the settings or because none has gone out yet. */
 export async function outreachStanding(desk: Desk): Promise<{ cap: number; supervised: boolean }> {
   const { outreach, timeZone } = desk.settings;
-  const tried = and(eq(outboundMails.purpose, "outreach"), isNotNull(outboundMails.claimedAt));
-  const first = await desk.store.one(outboundMails, tried, outboundMails.claimedAt);
+  const sent = and(
+    eq(outboundMails.purpose, "outreach"),
+    isNotNull(outboundMails.claimedAt),
+    isNotNull(outboundMails.sentAt),
+  );
+  const first = await desk.store.one(outboundMails, sent, outboundMails.claimedAt);
   return {
     cap: warmedUpCap(outreach, localTime(first?.claimedAt ?? desk.now(), timeZone).day, today(desk)),
     supervised: outreach.approval || !first,

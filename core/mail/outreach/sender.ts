@@ -22,6 +22,7 @@ import { type NewMail, queueMail } from "../outbound/send.ts";
 import { smtpRefusal } from "../outbound/smtp-proof.ts";
 import { textRefusal } from "../outbound/text-guard.ts";
 import { historyOf, openThread, threadIdOf } from "../threads.ts";
+import { pauseForRate } from "./pause.ts";
 import { basisIsAllowed, outreachRefusal, outreachStanding } from "./policy.ts";
 import { nextRecipients } from "./recipients.ts";
 
@@ -36,6 +37,8 @@ const letter = z.object({
 async function plan(desk: Desk, run: Run): Promise<Outcome> {
   const account = accountOf(desk);
   if (refused(account)) return { state: "idle", code: account.code, summary: account.message };
+  const paused = await pauseForRate(desk, run.id);
+  if (paused) return { state: "done", code: "PAUSED", summary: paused.cause, writes: paused.writes };
   const noSmtp = await smtpRefusal(desk, account);
   const withoutSmtp = among(contacts.basis, account.transport === "smtp" ? [] : ["consent"]);
   const ids = (await nextRecipients(desk, noSmtp && withoutSmtp)).map(({ id }) => id);
