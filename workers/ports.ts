@@ -1,5 +1,6 @@
 import type { Boxes, BoxResult, ShellResult } from "../core/desk/boxes.ts";
 import type { Ports, Wake } from "../core/desk/ports.ts";
+import { encryptedRoute } from "../core/mail/transports/smtp.ts";
 import { PUBLISHER } from "../core/publish/queue.ts";
 import { openDatabase } from "../d1/deployment.ts";
 import { areas } from "./areas.ts";
@@ -43,7 +44,7 @@ export function portsOf(env: Env): Ports {
     images: env.IMAGES,
     boxes: boxesOf(env),
     email: env.EMAIL,
-    smtpRoute: ({ host, port }) => ({ host, port, secure: port === 465, requireTLS: true }),
+    smtpRoute: encryptedRoute,
     config: env,
     areas,
     now: () => new Date(),

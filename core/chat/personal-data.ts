@@ -73,8 +73,18 @@ export async function chatHolding(desk: Desk, address: string): Promise<Holding>
       await forgetHistories(desk, touched),
       await purge(desk, touched, files.map(fileKey)),
       store.update(chatMessages, { text: ERASED_MARK }, among(chatMessages.id, idsOf(blanked))),
-      store.update(outbox, { payload: sql`json_set(${outbox.payload}, '$.text', ${ERASED_MARK})` }, among(outbox.id, inRoom)),
-      store.delete(chatFiles, among(chatFiles.seq, files.map(({ seq }) => seq))),
+      store.update(
+        outbox,
+        { payload: sql`json_set(${outbox.payload}, '$.text', ${ERASED_MARK})` },
+        among(outbox.id, inRoom),
+      ),
+      store.delete(
+        chatFiles,
+        among(
+          chatFiles.seq,
+          files.map(({ seq }) => seq),
+        ),
+      ),
       store.update(conversations, { title: "" }, and(among(conversations.id, naming), isNull(conversations.room))),
       store.update(conversations, { boxDueAt: desk.now() }, and(isTouched, isNotNull(conversations.box))),
     ];
@@ -100,7 +110,10 @@ export const historyRetention: Sweep = {
   due: conversations.historyPurgeAt,
   async advance(desk) {
     const due = lte(conversations.historyPurgeAt, desk.now());
-    const quiet = await desk.store.all(conversations, { where: and(due, not(isAnswering(desk))), limit: EXPIRED_AT_ONCE });
+    const quiet = await desk.store.all(conversations, {
+      where: and(due, not(isAnswering(desk))),
+      limit: EXPIRED_AT_ONCE,
+    });
     await desk.commit(
       await forgetHistories(desk, idsOf(quiet)),
       desk.store.update(conversations, { historyPurgeAt: after(desk.now(), HOUR) }, and(due, isAnswering(desk))),

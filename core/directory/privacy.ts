@@ -108,7 +108,9 @@ export const exportContact = operation({
     email: z.string(),
     suppressed: z.string().nullable(),
     transcripts: z.array(z.unknown()),
-    namedIn: z.array(z.string()).describe("Runs, pages, documents and rows that name them among other people's matters"),
+    namedIn: z
+      .array(z.string())
+      .describe("Runs, pages, documents and rows that name them among other people's matters"),
   }),
   async run(desk, { email }) {
     const { records, subjects, runIds, stays } = await holdingsOf(desk, email);

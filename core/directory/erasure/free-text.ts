@@ -66,7 +66,11 @@ export async function* textsWith(
   const texts = sql`json_array(${sql.join(place.columns, sql`, `)})`.mapWith(JSON.parse);
   const hasPart = or(...place.columns.map((column) => mayMention(column, part)));
   for (let last: number | undefined = 0; last !== undefined; ) {
-    const selection = { where: and(place.where, hasPart, gt(table.seq, last)), orderBy: table.seq, limit: ROWS_AT_ONCE };
+    const selection = {
+      where: and(place.where, hasPart, gt(table.seq, last)),
+      orderBy: table.seq,
+      limit: ROWS_AT_ONCE,
+    };
     const rows: { seq: number; texts: (string | null)[] }[] = await desk.store.pick(
       table,
       { seq: sql<number>`${table.seq}`, texts },
@@ -97,7 +101,9 @@ export async function redactFreeText(desk: Desk, address: string): Promise<void>
       return redacted !== text && desk.store.update(table, { [column.name]: sql`${redacted}` }, unchanged);
     };
     for await (const rows of textsWith(desk, place, address)) {
-      const writes = rows.map(({ seq, texts }) => place.columns.map((column, n) => redact(seq, column, texts[n] ?? "")));
+      const writes = rows.map(({ seq, texts }) =>
+        place.columns.map((column, n) => redact(seq, column, texts[n] ?? "")),
+      );
       if (rows.length > 0) await desk.commit(writes);
     }
   }

@@ -51,7 +51,8 @@ export async function eraseRevived(desk: Desk): Promise<{ erased: number; left: 
 
 export const reapplyErasures = operation({
   name: "erasure_reapply",
-  summary: "After D1 was set back by other means than a restore: erase again all that is held about people who were erased.",
+  summary:
+    "After D1 was set back by other means than a restore: erase again all that is held about people who were erased.",
   callers: ["operator"],
   input: z.object({}),
   output: z.object({ erased: z.int(), left: z.int() }),

@@ -45,15 +45,20 @@ export const mailAttention: ApprovalKind<z.infer<typeof request>> = {
     desk.store.update(inboundMails, { state: "handled" }, inState({ id, state: "person" })),
 };
 
+/** The day by which a mail of this class has to be answered. */
+export function deadlineOf(desk: Desk, { receivedAt }: InboundMail, found?: MailClass | null): string {
+  const days = (found && DAYS_TO_ANSWER[found]) ?? USUAL_DAYS;
+  return localTime(after(receivedAt, days * DAY), desk.settings.timeZone).day;
+}
+
 /** Puts a mail in the inbox with its deadline. `why` goes into records that outlive an erasure, so it quotes nobody. */
 export function handToPerson(desk: Desk, row: InboundMail, why: string, set: Partial<InboundMail> = {}): Write {
-  const days = set.class ? DAYS_TO_ANSWER[set.class] : undefined;
-  const answerBy = localTime(after(row.receivedAt, (days ?? USUAL_DAYS) * DAY), desk.settings.timeZone).day;
+  const answerBy = deadlineOf(desk, row, set.class);
   return [
     moveInbound(desk, row, { ...set, state: "person" }),
     raise(desk, mailAttention, {
       subject: row.id,
-      title: `A ${days ? `${set.class} ` : ""}mail needs you by ${answerBy}`,
+      title: `A ${set.class && set.class in DAYS_TO_ANSWER ? `${set.class} ` : ""}mail needs you by ${answerBy}`,
       urgent: set.class === "legal" || set.class === "press",
       payload: { id: row.id, why, answerBy },
     }),

@@ -24,13 +24,11 @@ declare module "../../desk/parts.ts" {
   }
 }
 
-/** Parsing takes a multiple of this in memory. A process that dies of it must not be the one that owes the sender an answer. */
-const MAX_SORTED_AT_ONCE = 5 * 2 ** 20;
 const MAX_SORTINGS = 3;
 const SWEEP_BATCH = 10;
 const PURGE_BATCH = 100;
 
-/** Stores a mail, and throws only if that failed. Sorting follows at once; what fails or is large is left to the tick. */
+/** Stores a mail, and throws only if that failed. Sorting follows at once; what fails is left to the tick. */
 export async function receiveMail(desk: Desk, raw: Uint8Array, envelope: Envelope): Promise<void> {
   const now = desk.now();
   const envelopeTo = envelope.to.toLowerCase();
@@ -45,7 +43,6 @@ export async function receiveMail(desk: Desk, raw: Uint8Array, envelope: Envelop
   };
   const envelopeFrom = envelope.from?.toLowerCase() ?? null;
   await desk.commit(desk.store.insert(inboundMails, { id, state: "stored", envelopeFrom, envelopeTo, ...times }));
-  if (raw.length > MAX_SORTED_AT_ONCE) return;
   await findInbound(desk, id)
     .then((row) => row && sortMail(desk, row, raw))
     .catch((error: unknown) => logError("sort", error, { owner: desk.owner, mail: id }));

@@ -23,10 +23,11 @@ import { queueRun } from "../../runs/queue-run.ts";
 import { accountOf, domainsOf } from "../account.ts";
 import { recordTrouble } from "../outbound/trouble.ts";
 import { isOptOut } from "../reading/opt-out.ts";
+import { mayBePrivacyRequest } from "../reading/privacy-request.ts";
 import { type Mail, readMail } from "../reading/read-mail.ts";
 import { threadOfAddress, withoutPersonalUrls } from "../signing.ts";
 import { findThread, openThread, threadIdOf } from "../threads.ts";
-import { moveInbound } from "./attention.ts";
+import { deadlineOf, handToPerson, moveInbound } from "./attention.ts";
 
 export const INBOUND_HANDLER = "inbound-handler";
 
@@ -69,17 +70,22 @@ function claimReading(desk: Desk, thread: Pick<Thread, "id" | "origin">): Write 
   ];
 }
 
-/** For mail that can come by the thousand: all of it shares one incident. */
+/** For mail that can come by the thousand: all of it shares one incident, but for what may start the law's clock. */
 function leaveUnread(desk: Desk, row: InboundMail, read: Partial<InboundMail>): Write {
+  if (mayBePrivacyRequest({ ...row, ...read }))
+    return handToPerson(desk, row, "The model has not read it. Its words suggest a privacy request.", {
+      ...read,
+      class: "privacy",
+    });
   return [
     moveInbound(desk, row, { ...read, state: "person" }),
     escalate(desk, {
       subject: "mail-unread",
-      title: "Mail has come that the model will not read",
+      title: `Mail that the model will not read needs you by ${deadlineOf(desk, row)}`,
       urgent: false,
       cause:
         "It is over today's cap on reading, is damaged or has no valid sender. It is stored, and its opt-outs hold.",
-      cure: `Look through it for privacy and legal requests: ${cockpitUrl(desk, "mail?state=person")}`,
+      cure: `Look through it for legal, press and privacy requests: ${cockpitUrl(desk, "mail?state=person")}`,
     }),
   ];
 }
@@ -126,7 +132,9 @@ async function sortHumanMail(
         ];
   const no = await desk.commit(arrival, onward);
   if (no?.code === "DUPLICATE")
-    return desk.commit(moveInbound(desk, row, { threadId, sender: read.sender, mentions: read.mentions, state: "duplicate" }));
+    return desk.commit(
+      moveInbound(desk, row, { threadId, sender: read.sender, mentions: read.mentions, state: "duplicate" }),
+    );
   if (no !== OVER_CAP) return no;
   return desk.commit(arrival, leaveUnread(desk, row, sorted));
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { abridge } from "./abridge.ts";
 import { MAX_MAIL_BYTES, readMail } from "./read-mail.ts";
 
 const OURS =
@@ -19,10 +20,10 @@ function report(type, fields, returned = `Content-Type: message/rfc822\n\n${OURS
 const failure = (address, status, words, action = "failed") =>
   `Final-Recipient: rfc822; ${address}\nAction: ${action}\nStatus: ${status}\nDiagnostic-Code: smtp; ${words}\n`;
 
-test("a reply gives its sender, thread and new words, from a stream too", async () => {
+test("a reply gives its sender, thread and new words", async () => {
   const headers =
     "From: =?utf-8?q?Ad=C3=A4?= <Ada@Example.com>\nTo: desk@example.org\nReferences: <1@x> <2@x>\nIn-Reply-To: <1@x>";
-  const mail = await readMail(new Blob([bytesOf(`${headers}\n\nYes.\n\n> May we?`)]).stream());
+  const mail = await readMail(bytesOf(`${headers}\n\nYes.\n\n> May we?`));
 
   expect(mail).toMatchObject({
     kind: "human",
@@ -65,6 +66,11 @@ test("mail from an address of ours is our own", async () => {
 test.each([
   [true, "5.1.1", "550 5.1.1 Nobody here by that name"],
   [true, "5.4.4", "Host not found"],
+  [true, "5.1.10", "556 Null MX"],
+  [true, "5.0.0", "550 No such user (in reply to RCPT TO command)"],
+  [false, "4.1.1", "450 User unknown (in reply to RCPT TO command)"],
+  [false, "5.2.1", "550 User unknown"],
+  [false, "5.7.1", "550 User unknown (in reply to RCPT TO command)"],
   [false, "5.2.2", "552 Mailbox full"],
   [false, "5.7.1", "550 Blocked"],
   [false, "5.1.8", "553 Domain of sender address does not exist"],
@@ -103,12 +109,36 @@ test("the returned mail is found however it is embedded, and its words decide no
 });
 
 test("what is too large, too deep or no mail is refused", async () => {
-  const endless = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(2 ** 20)) });
-
-  expect(await readMail(endless)).toMatchObject({ code: "MAIL_TOO_LARGE" });
   expect(await readMail(new Uint8Array(MAX_MAIL_BYTES + 1))).toMatchObject({ code: "MAIL_TOO_LARGE" });
   expect(await read("Content-Type: text/html", "<div>".repeat(5000))).toMatchObject({ code: "MAIL_UNREADABLE" });
   expect(await readMail(bytesOf("name,email"))).toMatchObject({ code: "NOT_A_MAIL" });
+});
+
+const multipart = (boundary, ...parts) =>
+  `Content-Type: multipart/mixed;\n boundary="${boundary}"\n\n${parts.map((part) => `--${boundary}\n${part}\n`).join("")}--${boundary}--`;
+
+test("a large mail is parsed without its bulk, and keeps its words and every byte of its files", async () => {
+  const files = [1_200_000, 10, 3000, 50_000].map((size) => Buffer.alloc(size, `file of ${size}`));
+  const [first, ...others] = files.map(
+    (file) =>
+      `Content-Type: application/pdf\nContent-Description: A file\nContent-Transfer-Encoding: base64\n\n${file.toString("base64").replace(/.{76}/g, "$&\n")}`,
+  );
+  const raw = bytesOf(
+    `From: ada@example.com\n${multipart("a", "\nBefore.\n--\nAda", multipart("b", first, ...others), "\nAfter.")}`,
+  );
+  const mail = await readMail(raw);
+  expect(abridge(raw).source.length).toBeLessThan(20_000);
+  expect(mail.text).toBe("Before.\n--\nAda\nAfter.");
+  expect(mail.attachments.map(({ bytes }, n) => files[n].equals(bytes))).toEqual([true, true, true, true]);
+});
+
+test("a text that is cut says so, and a large mail of too many parts is refused", async () => {
+  const long = `${"x".repeat(999)}\n`.repeat(1100);
+  expect((await read("From: ada@example.com", long)).text.slice(-30)).toContain("in the raw mail");
+  expect(abridge(bytesOf(multipart("a", ...Array(5).fill(`\n${long}`)))).source.length).toBeLessThan(2.1 * 2 ** 20);
+  expect(await readMail(bytesOf(multipart("a", long, ...Array(500).fill("\nA"))))).toMatchObject({
+    code: "MAIL_UNREADABLE",
+  });
 });
 
 test.each(["\n", "\r", "\r\n"])("lines may end in %j", async (end) => {

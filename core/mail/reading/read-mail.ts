@@ -1,7 +1,7 @@
-import { Buffer } from "node:buffer";
 import type { Email } from "postal-mime";
 import { mentionsIn } from "../../desk/mentions.ts";
 import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { abridge } from "./abridge.ts";
 import { failuresIn } from "./failures.ts";
 import { addressesOf, hasHeader, header, messageIdsIn, senderOf } from "./headers.ts";
 import { kindOf, type MailContext, type MailKind } from "./mail-kind.ts";
@@ -11,6 +11,7 @@ import { NO_ORIGINAL, type Original, originalIn, splitReport } from "./report.ts
 export const MAX_MAIL_BYTES = 25 * 2 ** 20;
 
 const [LF, CR] = [10, 13];
+const TEXT_WAS_CUT = "\n\n[This mail is too long to be read whole. The rest is in the raw mail.]";
 
 export type Mail = {
   kind: MailKind;
@@ -37,22 +38,27 @@ export type Mail = {
   references: string[];
   /** The mail that a bounce or complaint returns. */
   original: Original;
-  attachments: { filename: string | null; contentType: string; bytes: Uint8Array }[];
+  /** A large file is decoded each time that its `bytes` are read. */
+  attachments: { filename: string | null; contentType: string; readonly bytes: Uint8Array }[];
 };
 
 /** Reads a raw mail and tells a person's words from what machines send. */
-export async function readMail(raw: Uint8Array | ReadableStream, context: MailContext = {}): Promise<Mail | Refusal> {
-  const email = await parse(raw);
+export async function readMail(raw: Uint8Array, context: MailContext = {}): Promise<Mail | Refusal> {
+  if (raw.length > MAX_MAIL_BYTES)
+    return refusal(
+      "MAIL_TOO_LARGE",
+      `The mail is larger than ${MAX_MAIL_BYTES / 2 ** 20} MiB. Send large files as a link.`,
+    );
+  const abridged = abridge(withLineFeeds(raw));
+  if (refused(abridged)) return abridged;
+  const email = await parse(abridged.source);
   if (refused(email)) return email;
 
   const fullText = await textOf(email);
   if (refused(fullText)) return fullText;
-  const attachments = email.attachments.map(({ filename, mimeType, content }) => ({
-    filename,
-    contentType: mimeType,
-    bytes: new Uint8Array(content as ArrayBuffer),
-  }));
-  const report = splitReport(fullText, attachments);
+  const cutFiles = email.attachments.filter(({ description = "" }) => abridged.cut.has(description));
+  const note = abridged.cut.size > cutFiles.length ? TEXT_WAS_CUT : "";
+  const report = splitReport(fullText, email.attachments);
   const kind = kindOf(email, report, context);
   const isReport = kind === "bounce" || kind === "complaint";
   const failures = isReport ? failuresIn(email, report) : undefined;
@@ -68,25 +74,25 @@ export async function readMail(raw: Uint8Array | ReadableStream, context: MailCo
     fromName: email.from?.name ?? "",
     to: addressesOf(email.to),
     subject,
-    text: isReport ? report.notice.trim() : newText(fullText, subject),
+    text: (isReport ? report.notice.trim() : newText(fullText, subject)) + note,
     fullText,
-    mentions: mentionsIn([...email.headers.map(({ value }) => value), fullText, email.html, report.fields, report.returned].join("\n")),
+    mentions: mentionsIn(
+      [...email.headers.map(({ value }) => value), fullText, email.html, report.fields, report.returned].join("\n"),
+    ),
     messageId: messageIdsIn(header(email, "message-id"))[0] ?? null,
     references: referencesOf(email),
     original: isReport ? originalIn(report) : NO_ORIGINAL,
-    attachments,
+    attachments: email.attachments.map(({ filename, mimeType, content, description = "" }) => ({
+      filename,
+      contentType: mimeType,
+      get bytes() {
+        return abridged.cut.get(description)?.() ?? new Uint8Array(content as ArrayBuffer);
+      },
+    })),
   };
 }
 
-async function parse(raw: Uint8Array | ReadableStream): Promise<Email | Refusal> {
-  const bytes = raw instanceof Uint8Array ? raw : await readUpToLimit(raw);
-  if (!bytes || bytes.length > MAX_MAIL_BYTES) {
-    return refusal(
-      "MAIL_TOO_LARGE",
-      `The mail is larger than ${MAX_MAIL_BYTES / 2 ** 20} MiB. Send large files as a link.`,
-    );
-  }
-  const source = withLineFeeds(bytes);
+async function parse(source: Uint8Array): Promise<Email | Refusal> {
   const { default: PostalMime } = await import("postal-mime");
   try {
     const email = await PostalMime.parse(source, { forceRfc822Attachments: true });
@@ -109,17 +115,6 @@ function bodyOfBrokenMultipart(email: Email, bytes: Uint8Array): string | undefi
   if (!boundary) return;
   const raw = new TextDecoder().decode(bytes);
   return raw.includes(`\n--${boundary}`) ? undefined : raw.slice(raw.search(/\n\r?\n|$/));
-}
-
-async function readUpToLimit(stream: ReadableStream<Uint8Array>): Promise<Uint8Array | undefined> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > MAX_MAIL_BYTES) return;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 async function textOf({ text, html }: Email): Promise<string | Refusal> {

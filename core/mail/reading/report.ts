@@ -1,3 +1,4 @@
+import type { Attachment } from "postal-mime";
 import { anyOf } from "./any-of.ts";
 import { addressesIn, messageIdsIn } from "./headers.ts";
 
@@ -15,8 +16,6 @@ export type Original = { messageId: string | null; mailId: string | null; replyT
 
 export const NO_ORIGINAL: Original = { messageId: null, mailId: null, replyTo: null };
 
-type Part = { contentType: string; bytes: Uint8Array };
-
 /** Reports and headers are short; this keeps the work on a large mail small. */
 const OPENING_LENGTH = 64 * 1024;
 
@@ -30,12 +29,14 @@ const RETURNED_STARTS = anyOf(
 );
 const FIELD = /^(reporting-mta|final-recipient|original-recipient|feedback-type):/im;
 
-export function splitReport(text: string, parts: Part[]): Report {
+export function splitReport(text: string, parts: Attachment[]): Report {
   const decoded = (type: RegExp) =>
     parts
-      .filter(({ contentType }) => type.test(contentType))
+      .filter(({ mimeType }) => type.test(mimeType))
       .slice(0, 10)
-      .map(({ bytes }) => new TextDecoder().decode(bytes.subarray(0, OPENING_LENGTH)).replace(/\r\n?/g, "\n"))
+      .map(({ content }) =>
+        new TextDecoder().decode((content as ArrayBuffer).slice(0, OPENING_LENGTH)).replace(/\r\n?/g, "\n"),
+      )
       .join("\n\n");
   const lines = text.slice(0, OPENING_LENGTH).split("\n");
   const cut = lines.findIndex((line) => RETURNED_STARTS.test(line));

@@ -1,5 +1,6 @@
 import MailComposer from "nodemailer/lib/mail-composer";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
+import type { Ports } from "../../desk/ports.ts";
 import { SECOND } from "../../desk/time.ts";
 import { domainOf } from "../../directory/suppression.ts";
 import type { Handover, Transport } from "./transport.ts";
@@ -7,6 +8,14 @@ import type { Handover, Transport } from "./transport.ts";
 type SmtpError = Error & { responseCode?: number; command?: string };
 
 const TIMEOUTS = { connectionTimeout: 20 * SECOND, greetingTimeout: 20 * SECOND, socketTimeout: 60 * SECOND };
+
+/** Port 465 is TLS from the first byte (RFC 8314). On any other the login waits for STARTTLS, and fails without it. */
+export const encryptedRoute: Ports["smtpRoute"] = ({ host, port }) => ({
+  host,
+  port,
+  secure: port === 465,
+  requireTLS: true,
+});
 
 /** Only the server's own word, or a failure before the mail was offered, shows that it was not sent. */
 function handoverOf({ responseCode, command, message }: SmtpError, offered: boolean): Handover {
