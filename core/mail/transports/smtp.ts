@@ -1,3 +1,5 @@
+import net from "node:net";
+import tls from "node:tls";
 import MailComposer from "nodemailer/lib/mail-composer";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
 import type { Ports } from "../../desk/ports.ts";
@@ -25,6 +27,13 @@ function handoverOf({ responseCode, command, message }: SmtpError, offered: bool
   return { state: "failed", reason, dead: command === "RCPT TO" && /\b5\.1\.(1|10)\b/.test(message) };
 }
 
+/** Left to itself, Nodemailer looks the host up and connects to its IP address. The runtime needs the name, to check the certificate. */
+function connectionTo(route: ReturnType<Ports["smtpRoute"]>, name: string): SMTPConnection {
+  const { host, port, secure } = route;
+  const connection = secure ? tls.connect({ host, port, servername: host }) : net.connect({ host, port });
+  return new SMTPConnection({ ...route, ...TIMEOUTS, name, connection, secured: secure });
+}
+
 /** The owner's own mailbox. Its bounces go back to that mailbox, which has to forward them. */
 export const sendBySmtp: Transport = async (ports, { smtp }, { id, fromName, ...message }) => {
   if (!smtp) return { state: "failed", reason: "This owner has no smtp entry in the secret MAIL_ACCOUNTS." };
@@ -33,7 +42,7 @@ export const sendBySmtp: Transport = async (ports, { smtp }, { id, fromName, ...
   const from = { name: fromName, address: smtp.from };
   const raw = await new MailComposer({ ...message, from, messageId, date: ports.now() }).compile().build();
 
-  const connection = new SMTPConnection({ ...ports.smtpRoute(smtp), ...TIMEOUTS, name: domain });
+  const connection = connectionTo(ports.smtpRoute(smtp), domain);
   const { promise, resolve } = Promise.withResolvers<Handover>();
   let offered = false;
   const fail = (error: SmtpError) => resolve(handoverOf(error, offered));
