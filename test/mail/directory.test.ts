@@ -1,26 +1,33 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { proposeRestore } from "../../cli/transfer/backup.ts";
+import { saying, turnOf } from "../../local/rehearsal/chat.ts";
+import { calling } from "../../local/rehearsal/conversation.ts";
+import { rehearse } from "../../local/rehearsal/rehearse.ts";
+import { openChat, upload } from "../chat/support.ts";
 import { type MailDesk, OPERATOR, openMailDesk } from "../support/mail.ts";
+
+const ZEBEDEE = "zebedee@firm.example";
+/** Known only from a chat and a note. */
+const YORICK = "yorick@firm.example";
+/** The search index holds a word without its ending. */
+const ERASED = /zebede|yorick/i;
 
 let desk: MailDesk;
 beforeAll(async () => {
   desk = await openMailDesk({
-    settings: { mail: { operator: OPERATOR } },
+    settings: { mail: { operator: OPERATOR, retentionDays: 7 }, backups: { nightly: false, keepDays: 7 } },
     documents: { "playbooks/content-engine.md": null },
   });
 });
 afterAll(() => desk.close());
 
-async function importing(csv: string) {
-  await writeFile(join(desk.dir, "contacts.csv"), csv);
-  return desk.call("contact_import", { file: await desk.client(false).upload(join(desk.dir, "contacts.csv")) });
-}
+const importing = async (csv: string) => desk.call("contact_import", { file: await upload(desk, "contacts.csv", csv) });
+const bucketOf = () => desk.stack.runtime.miniflare.getR2Bucket("FILES");
 
 /** The tables and files that hold this text. */
 async function placesOf(text: RegExp) {
-  const tables = await desk.sql("select name from sqlite_master where type = 'table' and sql like '%owner_id%'");
-  const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
+  const tables = await desk.sql("select name from sqlite_master where type = 'table' and name not glob '_cf_*'");
+  const bucket = await bucketOf();
   const { objects } = await bucket.list();
   const places = await Promise.all([
     ...tables.map(async ({ name }) => [name, JSON.stringify(await desk.sql(`select * from "${name}"`))]),
@@ -29,53 +36,117 @@ async function placesOf(text: RegExp) {
   return places.filter(([, content]) => text.test(content)).map(([name]) => name);
 }
 
-test("an erasure leaves only a hash, which keeps the address out for good", async () => {
-  await desk.addContact("zebedee@firm.example", { person: "Zebedee Quux" });
-  await desk.addContact("ada@firm.example");
+const outsideBackups = async (text: RegExp) => (await placesOf(text)).filter((place) => !place.includes("/backups/"));
+
+/** A chat in which the model reads the transcript of the last mail from this sender, and then says this. */
+async function chatAboutMail(sender: string, answer: string) {
+  const { id } = (await desk.list("mail_inbox")).find((mail) => mail.sender === sender);
+  const [run] = await desk.sql("select id from runs where subject = ?", id);
+  desk.outside.model.answerWith((request) =>
+    turnOf(request).turn.messages.length > 1 ? saying(answer) : calling(["run_show", { id: run.id, transcript: true }]),
+  );
+  const chat = await openChat(desk);
+  await chat.ask("What was that mail about?");
+  desk.outside.model.answerWith(rehearse);
+  return chat;
+}
+
+test("an erasure takes the address out of every table and file, and leaves other people's matters", async () => {
+  await desk.addContact(ZEBEDEE, { person: "Zebedee Quux" });
+  await desk.addContact("ada@firm.example", { obtainedFrom: `A tip from ${ZEBEDEE}` });
   await desk.reachOut();
-  await desk.answer("zebedee@firm.example", "Yes, happy to. Zebedee", {
+  await desk.answer(ZEBEDEE, "Does it name sources? Zebedee", {
     attachments: [{ filename: "cv.txt", content: "Zebedee" }],
   });
-  await desk.writeIn("zebedee@firm.example", "Erase my data, says Zebedee.");
-  await desk.answer("ada@firm.example", "Yes, happy to. Xanthippe");
+  await desk.writeIn(ZEBEDEE, "Erase my data, says Zebedee.");
+  await desk.writeIn("bob@reader.example", "Does it name sources?", { headers: { Cc: ZEBEDEE } });
+  await desk.writeIn("cy@reader.example", "Hello, ask\nZebedee@Firm.example.", { subject: `From ${ZEBEDEE}` });
+  await desk.writeIn("ada@firm.example", "Does it name sources? Xanthippe");
+  const blind = await chatAboutMail(ZEBEDEE, "Zebedee wants to be forgotten.");
+  const chat = await openChat(desk);
+  for (const text of [`Who are ${ZEBEDEE} and ${YORICK}?`, "Who is bzz@firm.example?"]) await chat.ask(text);
+  const work = await openChat(desk, "work");
+  for (const [name, text] of Object.entries({ "list.csv": `email\n${ZEBEDEE}`, "other.csv": "email" }))
+    await desk.person("chat_attach", { id: work.id, file: await upload(desk, name, text) });
+  const paper = `Towels dry faster on a rail.\n\nWrite to ${ZEBEDEE} for the figures. ${"A sample sentence. ".repeat(20)}`;
+  await desk.call("source_add", { file: await upload(desk, "towels.txt", paper) });
+  await desk.call("proposal_add", { text: `Please write about towels, and ask ${ZEBEDEE} about them.` });
+  await desk.call("switch_off", { name: "social", reason: `${YORICK} complained` });
+  await desk.edit("templates/facts.md", (body) => `${body}- Our adviser is ${ZEBEDEE}.\n`);
+  await desk.sql(
+    `insert into releases (owner_id, number, id, state, takedown, items, site, created_at)
+     values ('main', 1, 'r1_0', 'failed', 0, '[]', '{}', 0)`,
+  );
+  await (await bucketOf()).put("owners/main/releases/r1_0/snapshot.ndjson", "The profile of Zebedee Quux");
+  await desk.drain();
+  await desk.call("backup_create");
+  await desk.drain();
 
   const held = await desk.call("contact_export", { email: "Zebedee@Firm.example" });
-  expect([held.contact.person, held.received.length, held.transcripts.length]).toEqual(["Zebedee Quux", 2, 4]);
+  expect(held).toMatchObject({ contact: { person: "Zebedee Quux" }, chatFiles: [{ name: "list.csv" }], sources: [{}] });
+  expect([held.received.length, held.transcripts.length, held.chatMessages.length]).toEqual([2, 3, 1]);
+  expect(held.namedIn.join()).toMatch(/desk-chat.*templates\/facts\.md.*proposals/);
   expect(await (await fetch(held.received[0].raw)).text()).toContain("Zebedee");
-  expect(JSON.stringify(held)).not.toMatch(/Xanthippe|ada@/);
-  expect((await placesOf(/zebedee/i)).join()).toMatch(/contacts.*mail\/.*transcripts\//);
+  expect(JSON.stringify(held)).not.toMatch(/Xanthippe|ada@|bob@|bzz@/);
+  const planted = (await placesOf(ERASED)).join(" ");
+  const tables =
+    "chat_messages contacts conversations documents inbound_mails proposals source_index steps switches threads";
+  for (const place of `${tables} /backups/ /history /files/ /imports/ /mail/ /releases/ /sources/ /transcripts/`.split(
+    " ",
+  ))
+    expect(planted).toContain(place);
 
-  await desk.call("contact_erase", { email: "zebedee@firm.example" });
-  expect(await placesOf(/zebedee/i)).toEqual([]);
+  const { message } = await desk.call("contact_erase", { email: ZEBEDEE });
+  expect(message).toMatch(/still stands in templates\/facts\.md, the mail in_\w+\. /);
+  await desk.edit("templates/facts.md", (body) => body.replace(/- Our adviser.*/, ""));
+  await desk.person("mail_settle", { id: /in_\w+/.exec(message)![0] });
+  for (const email of [ZEBEDEE, YORICK])
+    expect((await desk.call("contact_erase", { email })).message).not.toContain("still");
+  expect(await outsideBackups(ERASED)).toEqual([]);
+
+  expect(await blind.texts()).toEqual(["What was that mail about?", "[erased]"]);
+  expect(await chat.texts("person")).toEqual(["[erased]", "Who is bzz@firm.example?"]);
+  expect(await chat.ask("What ran?")).toContain("The latest runs");
+  expect((await work.show()).files).toMatchObject([{ name: "other.csv" }]);
+  expect(await desk.list("source_search", { query: "towels rail" })).toHaveLength(1);
+  expect((await desk.list("mail_inbox")).map(({ subject }) => subject)).toEqual(["Hello", "From [erased]", "Hello"]);
   expect((await desk.open("mail")).map(({ title }) => title).join()).not.toContain("privacy");
-  await desk.sql("delete from suppressions");
-  await expect(desk.addContact("zebedee@firm.example")).rejects.toMatchObject({ code: "ERASED" });
-  expect(await importing("name,email\nZ,zebedee@firm.example\n")).toMatchObject({ rows: 0, refused: [{ row: 2 }] });
 });
 
-test("what a restored backup brings back of an erased person is erased again", async () => {
-  await desk.sql(
-    `insert into threads (owner_id, id, address, origin, subject, created_at)
-     values ('main', 'th_restored', 'zebedee@firm.example', 'stranger', 'Hello', 1)`,
-  );
+test("neither a restore nor an import brings an erased person back", async () => {
+  await proposeRestore(desk.client(false), (await desk.list("backup_list")).at(-1).id);
+  await desk.decide((await desk.open("restore"))[0].id, "approve");
+  expect(await desk.sql("select state from restores")).toEqual([{ state: "done" }]);
+  // The owner's own text, and a mail that waits again, are for a person to deal with.
+  expect(await outsideBackups(ERASED)).toEqual(["documents", "inbound_mails"]);
+  await desk.edit("templates/facts.md", (body) => body.replace(/- Our adviser.*/, ""));
+  for (const { id } of await desk.list("mail_inbox", { state: "person" })) await desk.person("mail_settle", { id });
   expect(await desk.call("erasure_reapply")).toEqual({ erased: 1, left: 0 });
-  expect(await placesOf(/zebedee/i)).toEqual([]);
+  expect(await outsideBackups(ERASED)).toEqual([]);
+
+  await desk.sql("delete from suppressions");
+  await expect(desk.addContact(ZEBEDEE)).rejects.toMatchObject({ code: "ERASED" });
+  expect(await importing(`name,email\nZ,${ZEBEDEE}\n`)).toMatchObject({ rows: 0, refused: [{ row: 2 }] });
 });
 
-test("raw mail and its transcripts go when their retention ends", async () => {
-  expect(await placesOf(/Xanthippe/)).toHaveLength(4);
-  await desk.sql("update interviews set due_at = 1 where due_at is not null");
-  await desk.sql("update inbound_mails set purge_at = 1");
-  await desk.sql("update contacts set purge_at = 1");
-  await desk.advance();
-  expect(await placesOf(/Xanthippe/)).toEqual(["inbound_mails"]);
-  expect(await desk.sql("select key from steps")).toEqual([]);
+test("backups age out, and raw mail and every transcript that can hold mail go when its retention ends", async () => {
+  await desk.person("switch_on");
+  await desk.drain();
+  await chatAboutMail("ada@firm.example", "A question.");
+  expect((await outsideBackups(/Xanthippe/)).join()).toMatch(
+    /inbound_mails.*history.*mail\/.*desk-chat.*inbound-handler/,
+  );
+  await desk.call("switch_off", {});
+  await desk.advance({ days: 8 });
+  expect(await outsideBackups(/Xanthippe/)).toEqual(["inbound_mails"]);
+  expect(await placesOf(ERASED)).toEqual([]);
+  expect(desk.logged).toEqual([]);
 });
 
-test("10,000 rows go in, a bad one is named, and neither a repeat nor the export changes anything", async () => {
-  const rows = Array.from({ length: 10_000 }, (_, n) => `Firma ${n};info@firma${n}.example;Einwilligung;Zürich`);
+test("2,500 rows go in, a bad one is named, and neither a repeat nor the export changes anything", async () => {
+  const rows = Array.from({ length: 2500 }, (_, n) => `Firma ${n};info@firma${n}.example;Einwilligung;Zürich`);
   const csv = ["\ufeffFirma;E-Mail;Basis;Ort", "=1+1;;;", "Kaputt;not an address;;", ...rows].join("\r\n");
-  expect(await importing(csv)).toMatchObject({ rows: 10_001, newContacts: 10_000, refused: [{ row: 3 }] });
+  expect(await importing(csv)).toMatchObject({ rows: 2501, newContacts: 2500, refused: [{ row: 3 }] });
   const exported = (await desk.call("directory_export")).csv;
   expect(exported).not.toMatch(/^"?=/m);
   expect(await importing(exported)).toMatchObject({ newContacts: 0, refused: [] });

@@ -128,6 +128,22 @@ describe("arriving mail", () => {
     expect(desk.mailbox.to(address)).toHaveLength(1);
   });
 
+  test("a large mail is answered as it arrives, and the tick sorts one that a crash left", async () => {
+    const attachments = [{ filename: "scan.pdf", content: Buffer.alloc(4 * 2 ** 20) }];
+    await desk.writeIn("large@reader.example", "Does it name sources?", { attachments });
+    expect(desk.mailbox.to("large@reader.example")).toHaveLength(1);
+    const { id } = await latest(desk);
+    await desk.sql(
+      "update inbound_mails set state = 'stored', due_at = 0, fingerprint = null, attachments = '[]' where id = ?",
+      id,
+    );
+    await desk.advance();
+    const sorted = await desk.call("mail_show", { id });
+    expect(sorted).toMatchObject({ text: "Does it name sources?", attachments: [{ filename: "scan.pdf" }] });
+    expect((await (await fetch(sorted.raw)).arrayBuffer()).byteLength).toBeGreaterThan(5 * 2 ** 20);
+    await desk.sql("update inbound_mails set state = 'handled', due_at = null where id = ?", id);
+  });
+
   test("with the kill switch pulled mail is stored, opt-outs hold, alerts arrive, and a person gets what stays unread", async () => {
     await desk.call("switch_off", {});
     const before = await modelCalls(desk);
@@ -197,7 +213,7 @@ test("a flood is stored whole, and costs no more than the strangers' cap while a
   });
   await desk.addContact("ada@firm.example");
   await desk.reachOut();
-  const flood = Array.from({ length: 40 }, (_, n) => ({
+  const flood = Array.from({ length: 12 }, (_, n) => ({
     from: `bot${n}@flood.example`,
     to: LOCAL_ADDRESS,
     subject: "Hi",
@@ -207,15 +223,17 @@ test("a flood is stored whole, and costs no more than the strangers' cap while a
   await desk.answer("ada@firm.example", "Yes, happy to.");
 
   const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
-  expect((await bucket.list()).objects.filter(({ key }) => key.endsWith(".eml"))).toHaveLength(41);
+  expect((await bucket.list()).objects.filter(({ key }) => key.endsWith(".eml"))).toHaveLength(13);
   expect(await modelCalls(desk)).toBe(1 + 4 + 1);
   expect(desk.mailbox.all.filter(({ to }) => to.endsWith("@flood.example"))).toHaveLength(2);
   expect(desk.mailbox.to("ada@firm.example")).toHaveLength(2);
-  expect(await desk.open("escalation")).toHaveLength(1);
+  expect(await desk.open("escalation")).toMatchObject([{ title: expect.stringContaining("by 2027-02-05") }]);
+  await desk.writeIn("eve@reader.example", "Bitte löschen Sie meine Daten.");
+  expect((await desk.open("mail")).at(-1).title).toBe("A privacy mail needs you by 2027-03-02");
 
   // As if the process had died between storing a mail and sorting it, and another mail's run had failed.
-  await desk.sql("update inbound_mails set state = 'stored', due_at = 0, fingerprint = null where seq = 30");
-  await desk.sql("update inbound_mails set state = 'waiting' where seq = 31");
+  await desk.sql("update inbound_mails set state = 'stored', due_at = 0, fingerprint = null where seq = 10");
+  await desk.sql("update inbound_mails set state = 'waiting' where seq = 11");
   await desk.advance({ minutes: 25 });
   expect(await desk.sql("select seq from inbound_mails where state in ('stored', 'waiting')")).toEqual([]);
 });

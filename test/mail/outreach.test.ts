@@ -1,8 +1,9 @@
-import { expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { DAY } from "../../core/desk/time.ts";
 import { LOCAL_ADDRESS } from "../../local/services/mail.ts";
 import { bounceOf } from "../../local/stand-ins/mail/post.ts";
 import { until } from "../support/desk.ts";
-import { type MailDesk, startMailDesk } from "../support/mail.ts";
+import { type MailDesk, openMailDesk, startMailDesk } from "../support/mail.ts";
 
 const NO_SCHEDULES = { "playbooks/content-engine.md": null, "playbooks/inbound-handler.md": null };
 const outreachIsOn = async (desk: MailDesk) =>
@@ -129,16 +130,112 @@ test("a schedule that misses its window warns, and the gate decides at the momen
   );
 });
 
-test("the rest before a follow-up counts from the try at which the first mail went", async () => {
-  const desk = await startMailDesk({ documents: NO_SCHEDULES });
-  await desk.addContact("ada@firm.example");
-  desk.outside.mail.cloudflare.faults.add({ fault: "E_RATE_LIMIT_EXCEEDED" });
-  await desk.reachOut();
-  expect(desk.mailbox.all).toEqual([]);
-  await desk.advance({ days: 3 });
-  expect(desk.mailbox.all).toHaveLength(1);
+describe("the record of what was sent", () => {
+  let desk: MailDesk;
+  beforeAll(async () => {
+    desk = await openMailDesk({ documents: NO_SCHEDULES });
+  });
+  afterAll(() => desk.close());
 
-  await desk.moveClock({ days: 3 });
-  await desk.reachOut();
-  expect(desk.mailbox.all).toHaveLength(1);
+  let planted = 0;
+  /** Mails to `n@planted.example` under the id `n`, counting up. Gives the last id. */
+  async function plant(
+    count: number,
+    { daysAgo = 0, purpose = "reply", trouble = null, sent = true, owner = "main" } = {},
+  ) {
+    const ids = Array.from({ length: count }, () => ++planted);
+    const at = desk.stack.now().getTime() - daysAgo * DAY - 60_000;
+    await desk.sql(
+      `insert into outbound_mails
+         (owner_id, id, state, purpose, recipient, subject, text, language, created_at, claimed_at, sent_at, trouble)
+       select ?, 'm' || value, 'queued', ?, value || '@planted.example', '', '', 'en', 0, ? + value, ?, ? from json_each(?)`,
+      ...[owner, purpose, at, sent ? at : null, trouble, JSON.stringify(ids)],
+    );
+    return `m${planted}`;
+  }
+  function bounce(id: string) {
+    const mail = {
+      to: "x@planted.example",
+      from: LOCAL_ADDRESS,
+      messageId: "<x@x>",
+      headers: { "x-nightdesk-mail": id },
+    };
+    return desk.outside.mail.post.deliver(bounceOf(mail as never), {
+      from: "editor@mailbox.example",
+      to: LOCAL_ADDRESS,
+    });
+  }
+  async function startAfresh() {
+    await desk.sql("delete from outbound_mails");
+    await desk.sql("delete from switches where name = 'outreach'");
+    await desk.sql("delete from approvals");
+  }
+
+  test("the rest before a follow-up counts from the try at which the first mail went", async () => {
+    await desk.addContact("ada@firm.example");
+    desk.outside.mail.cloudflare.faults.add({ fault: "E_RATE_LIMIT_EXCEEDED" });
+    await desk.reachOut();
+    expect(desk.mailbox.all).toEqual([]);
+    await desk.advance({ days: 3 });
+    expect(desk.mailbox.all).toHaveLength(1);
+
+    await desk.moveClock({ days: 3 });
+    await desk.reachOut();
+    expect(desk.mailbox.all).toHaveLength(1);
+  });
+
+  test("the warm-up counts weeks from this owner's first outreach mail that went out", async () => {
+    await startAfresh();
+    await plant(1, { daysAgo: 40 });
+    await plant(1, { daysAgo: 40, purpose: "outreach", sent: false });
+    await plant(1, { daysAgo: 40, purpose: "outreach", owner: "other" });
+    const caps = [];
+    for (const daysAgo of [0, 6, 7, 13, 14, 21, 99]) {
+      await plant(1, { daysAgo, purpose: "outreach" });
+      caps.push((await desk.call("mail_status")).outreachPerDay);
+    }
+    expect(caps).toEqual([5, 5, 10, 10, 15, 20, 20]);
+  });
+
+  test("the bounce rate is of this owner's public mail that went out in 7 days, and one report pauses once", async () => {
+    await startAfresh();
+    for (const uncounted of [{ daysAgo: 7.1 }, { purpose: "operator" }, { purpose: "test" }, { owner: "other" }])
+      await plant(5, { ...uncounted, trouble: "hard-bounce" });
+    await plant(100, { sent: false });
+    await plant(289, { daysAgo: 6.9, purpose: "interview" });
+    await plant(1, { trouble: "complaint" });
+    await plant(8, { trouble: "soft-bounce" });
+    const [ninth, tenth] = [await plant(1), await plant(1)];
+    await bounce(ninth);
+    expect(await outreachIsOn(desk)).toBe(true);
+    await bounce(tenth);
+    expect(await outreachIsOn(desk)).toBe(false);
+    expect(await desk.open("escalation")).toMatchObject([{ cause: "10 of 300 mails in 7 days bounced." }]);
+
+    await desk.person("switch_on", { name: "outreach" });
+    await bounce(tenth);
+    await desk.run("outreach-sender");
+    expect(await outreachIsOn(desk)).toBe(true);
+  });
+
+  test("the 300th mail need not bounce for the rate to count", async () => {
+    await startAfresh();
+    await plant(288);
+    await plant(10, { trouble: "soft-bounce" });
+    await bounce(await plant(1));
+    expect(await outreachIsOn(desk)).toBe(true);
+    await plant(1);
+    expect(await desk.run("outreach-sender")).toMatchObject({ code: "PAUSED", cost: 0 });
+    expect(await outreachIsOn(desk)).toBe(false);
+  });
+
+  test("a dead address counts for 50 outreach mails", async () => {
+    await startAfresh();
+    await plant(2, { purpose: "outreach", trouble: "hard-bounce" });
+    const earlier = await plant(48, { purpose: "outreach" });
+    await bounce(await plant(1, { purpose: "outreach" }));
+    expect(await outreachIsOn(desk)).toBe(true);
+    await bounce(earlier);
+    expect(await outreachIsOn(desk)).toBe(false);
+  });
 });

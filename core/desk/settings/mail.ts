@@ -46,7 +46,7 @@ const mail = z
     region: z.string().default("CH-ZH").describe("Whose holidays count: a canton such as CH-BE, a country, or none."),
     daysOff: z.array(z.iso.date()).max(366).default([]).describe("Your own days off, such as 2027-12-24."),
     retentionDays: cap(
-      z.int().min(7).max(3650).default(90).describe("How long raw mail and its transcripts are kept."),
+      z.int().min(7).max(3650).default(90).describe("How long raw mail is kept, and transcripts that can hold mail."),
     ),
   })
   .prefault({});

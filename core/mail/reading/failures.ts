@@ -3,7 +3,7 @@ import { meansDeadAddress } from "./dead-address.ts";
 import { addressesIn, addressesOf, header, senderOf } from "./headers.ts";
 import { field, type Report } from "./report.ts";
 
-export type Failures = { recipients: string[]; dead: string[]; hard: boolean; delayed: boolean };
+export type Failures = { recipients: string[]; hard: boolean; delayed: boolean };
 
 type Failure = { address: string | undefined; dead: boolean; delayed: boolean };
 
@@ -16,12 +16,9 @@ const STILL_TRYING =
 export function failuresIn(email: Email, report: Report): Failures {
   const stated = statedFailures(report);
   const failures = stated.length > 0 ? stated : describedFailures(email, report);
-  const addresses = (list: Failure[]) => [...new Set(list.flatMap(({ address }) => address ?? []))];
-  const dead = failures.filter((failure) => failure.dead && !failure.delayed);
   return {
-    recipients: addresses(failures),
-    dead: addresses(dead),
-    hard: dead.length > 0,
+    recipients: [...new Set(failures.flatMap(({ address }) => address ?? []))],
+    hard: failures.some(({ dead, delayed }) => dead && !delayed),
     delayed: failures.every(({ delayed }) => delayed),
   };
 }

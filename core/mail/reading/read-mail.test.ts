@@ -88,7 +88,7 @@ test("each recipient of a report has a fate of their own", async () => {
   ];
   expect(await report("delivery-status", fields.join("\n"))).toMatchObject({
     recipients: ["gone@example.com", "full@example.com"],
-    deadRecipients: ["gone@example.com"],
+    hard: true,
   });
   expect(await report("delivery-status", fields[2])).toMatchObject({ kind: "delivered", recipients: [] });
 });

@@ -19,8 +19,6 @@ export type Mail = {
   hard: boolean | null;
   /** The addresses that a bounce or complaint is about. */
   recipients: string[];
-  /** Those of the recipients that are gone. One bounce can name a dead address beside a full mailbox. */
-  deadRecipients: string[];
   /** Whether a bounce only warns that the server is still trying. */
   delayed: boolean;
   from: string;
@@ -68,7 +66,6 @@ export async function readMail(raw: Uint8Array, context: MailContext = {}): Prom
     kind,
     hard: bounce?.hard ?? null,
     recipients: failures?.recipients ?? [],
-    deadRecipients: bounce?.dead ?? [],
     delayed: bounce?.delayed ?? false,
     from: senderOf(email),
     fromName: email.from?.name ?? "",
