@@ -11,7 +11,7 @@ import { mayMention } from "../directory/erasure/free-text.ts";
 import { BEING_READ, type Holding, purge } from "../directory/privacy.ts";
 import { outboxId } from "../outbox/effect.ts";
 import type { RunEnding } from "../runs/conclude.ts";
-import { CONVERSATION_PREFIX } from "./conversations.ts";
+import { conversationIdOf } from "./conversations.ts";
 import { matrixMessage } from "./matrix/send.ts";
 import { fileKey, type SavedFile } from "./work/files.ts";
 
@@ -27,10 +27,7 @@ function isAnswering(desk: Desk): SQL {
 async function forgetHistories(desk: Desk, ids: string[]): Promise<Write> {
   const where = among(conversations.id, ids);
   // By folder, since a turn that was cut off leaves a history that no row names.
-  for (const id of ids) {
-    const histories = await desk.files.list(`chats/${id}/history`);
-    if (histories.length > 0) await desk.files.delete(histories.map(({ key }) => key));
-  }
+  for (const id of ids) await desk.files.delete((await desk.files.list(`chats/${id}/history`)).map(({ key }) => key));
   return [
     { holds: not(desk.store.exists(conversations, and(where, isAnswering(desk)))), otherwise: BEING_READ },
     desk.store.update(conversations, { historyKey: null, historyPurgeAt: null }, where),
@@ -98,11 +95,12 @@ export async function chatHolding(desk: Desk, address: string): Promise<Holding>
 }
 
 /** A history holds what the model's tools read, mail among it. Its retention runs from the end of its first turn. */
-export const historyBegun: RunEnding = async (desk, { subject }) => {
-  if (!subject?.startsWith(`${CONVERSATION_PREFIX}_`)) return undefined;
+export const historyBegun: RunEnding = async (desk, run) => {
+  const id = conversationIdOf(run);
+  if (!id) return undefined;
   const { mail, retention } = desk.settings;
   const historyPurgeAt = after(desk.now(), Math.min(mail.retentionDays, retention.transcriptDays) * DAY);
-  const isNew = and(eq(conversations.id, subject), isNull(conversations.historyPurgeAt));
+  const isNew = and(eq(conversations.id, id), isNull(conversations.historyPurgeAt));
   return desk.store.update(conversations, { historyPurgeAt }, isNew);
 };
 

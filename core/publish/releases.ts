@@ -7,7 +7,7 @@ import { newId } from "../desk/ids.ts";
 import { type Refusal, refusal } from "../desk/refusal.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
 import { kindOf } from "./queue.ts";
-import { spentReleaseFiles } from "./release-files.ts";
+import { deleteSpentReleaseFiles } from "./release-files.ts";
 import type { SnapshotHead } from "./snapshot-format.ts";
 import type { Target } from "./targets/target.ts";
 
@@ -43,8 +43,7 @@ export async function startRelease(
   const id = newId(`r${number}`);
   const seqs = items.map(({ seq }) => seq);
   const takedown = items.some((item) => item.takedown);
-  const spent = takedown ? await spentReleaseFiles(desk) : [];
-  if (spent.length > 0) await desk.files.delete(spent);
+  if (takedown) await deleteSpentReleaseFiles(desk);
   await target.freeze?.({ release: id, site }, items);
   const overtaken = desk.store.exists(
     pages,

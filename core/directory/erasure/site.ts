@@ -4,7 +4,7 @@ import { pages } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { mentions } from "../../desk/mentions.ts";
-import { spentReleaseFiles } from "../../publish/release-files.ts";
+import { deleteSpentReleaseFiles } from "../../publish/release-files.ts";
 import type { Holding } from "../privacy.ts";
 import { mayMention } from "./free-text.ts";
 
@@ -19,8 +19,9 @@ export async function siteHolding(desk: Desk, address: string): Promise<Holding>
   return {
     records: {},
     subjects: [],
-    files: await spentReleaseFiles(desk),
+    files: [],
     erase: undefined,
+    scrub: () => deleteSpentReleaseFiles(desk),
     stays: texts.flat().flatMap(({ path, text }) => (mentions(text ?? "", address) ? path : [])),
   };
 }
