@@ -3,7 +3,7 @@ import { anyOf } from "./any-of.ts";
 const WORDING = anyOf(
   /\b(gdpr|dsgvo|dsg|rgpd|lpd|ccpa)\b|data (protection|subject)|subject access|right (to be forgotten|of access|to erasure)/,
   /\b(my|our) (personal )?(data|details|information)\b|\b(data|information)\b.{0,40}\b(about|on) me\b/,
-  /\b(meine[rn]?|unsere[rn]?) (\p{L}+ )?daten\b|\bdaten\b.{0,40}(über|ueber) mich|auskunfts(begehren|recht|ersuchen)|datenschutzgesetz/,
+  /\b(meine[rn]?|unsere[rn]?) (\p{L}+ )?daten\b|\bdaten\b.{0,40}(über|ueber) mich|auskunfts(begehren|recht|ersuchen)|datenschutzgesetz/u,
   /\b(mes|nos) donn[ée]es|donn[ée]es.{0,40}me concern|droit (d['’]acc[èe]s|[àa] l['’](oubli|effacement))/,
   /\b(miei|nostri) dati\b|dati.{0,40}mi riguardano|diritto (di accesso|all['’]oblio|alla cancellazione)/,
 );
