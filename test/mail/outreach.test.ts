@@ -149,7 +149,12 @@ describe("the record of what was sent", () => {
       `insert into outbound_mails
          (owner_id, id, state, purpose, recipient, subject, text, language, created_at, claimed_at, sent_at, trouble)
        select ?, 'm' || value, 'queued', ?, value || '@planted.example', '', '', 'en', 0, ? + value, ?, ? from json_each(?)`,
-      ...[owner, purpose, at, sent ? at : null, trouble, JSON.stringify(ids)],
+      owner,
+      purpose,
+      at,
+      sent ? at : null,
+      trouble,
+      JSON.stringify(ids),
     );
     return `m${planted}`;
   }

@@ -63,7 +63,10 @@ async function send(port: number, options: object) {
       .pipe(client);
   }).listen(0, "127.0.0.1");
   await Promise.all([once(behind, "listening"), once(tap, "listening")]);
-  onTestFinished(() => void [tap.close(), server.close()]);
+  onTestFinished(() => {
+    tap.close();
+    server.close();
+  });
 
   const account = { smtp: { host: "localhost", port, user: "editor", pass: PASSWORD, from: "editor@mailbox.example" } };
   const body = JSON.stringify({ account, message, listening: (tap.address() as AddressInfo).port });

@@ -6,6 +6,8 @@ import { columnsOf } from "./headings.ts";
 import { HEADING_ROWS, MAX_COLUMNS, MAX_ROWS, type TableRow, TOO_WIDE } from "./table.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+/** But for those from U+0080 on, which show that a row was misread. */
+const UNPRINTABLE = /[^\P{Cc}\s\u0080-\u009f]|\ufeff/gu;
 const FENCE = /^\s*(`{3,}|~{3,}) ?\w*\s*$/;
 
 /** The rows of a CSV file that hold anything, and one more than is allowed at most. */
@@ -20,7 +22,7 @@ export function readCsv(bytes: Uint8Array): TableRow[] | Refusal {
       "The file is neither xlsx nor CSV in UTF-8, Windows-1252 or marked UTF-16. Save it as one of them.",
     );
   const [hint = "", declared] = /^"?sep=(.)"?.*\n/i.exec(decoded) ?? [];
-  const text = decoded.slice(hint.length);
+  const text = decoded.slice(hint.length).replace(UNPRINTABLE, "");
   const rows: TableRow[] = [];
   let row = 0;
   Papa.parse<string[]>(text, {
