@@ -24,6 +24,35 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
   return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
 }
 
+/** YAML as data, or the fault that keeps it from being read. */
+export interface ParsedYaml {
+  data?: unknown;
+  fault?: Problem;
+  lineOf(this: void, path: PropertyKey[]): number;
+}
+
+export function parseYaml(text: string): ParsedYaml {
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, logLevel: "error" });
+  const lineAt = (offset: number) => Math.max(1, lines.linePos(offset).line);
+  const lineOf = (path: PropertyKey[]) => lineAt(offsetOf(document, path));
+  const malformed = (offset: number, cause: string): ParsedYaml => ({
+    lineOf,
+    fault: {
+      line: lineAt(offset),
+      message: `${cause}. Indent with spaces, and quote a value that holds ":" or starts with "*".`,
+    },
+  });
+
+  const [error] = document.errors;
+  if (error) return malformed(error.pos[0], error.message);
+  try {
+    return { data: document.toJS(), lineOf };
+  } catch (aliasError) {
+    return malformed(Math.max(0, text.search(/(?<=: *)\*/)), messageOf(aliasError));
+  }
+}
+
 export interface YamlReading<T> {
   value?: T;
   problems: Problem[];
@@ -33,32 +62,13 @@ export interface YamlReading<T> {
 
 /** Reads YAML against a schema and gives every fault its line. */
 export function readYaml<T>(text: string, schema: z.ZodType<T>): YamlReading<T> {
-  const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
-  const lineAt = (offset: number) => Math.max(1, lines.linePos(offset).line);
+  const { data, fault, lineOf } = parseYaml(text);
   const problemAt = (path: PropertyKey[], message: string): Problem => ({
-    line: lineAt(offsetOf(document, path)),
+    line: lineOf(path),
     message: path.length > 0 ? `${path.join(".")}: ${message}` : message,
   });
-  const malformed = (offset: number, cause: string): YamlReading<T> => ({
-    problems: [
-      {
-        line: lineAt(offset),
-        message: `${cause}. Indent with spaces, and quote a value that holds ":" or starts with "*".`,
-      },
-    ],
-    problemAt,
-  });
-
-  const [error] = document.errors;
-  if (error) return malformed(error.pos[0], error.message);
-  let data: unknown;
-  try {
-    data = document.toJS() ?? {};
-  } catch (cause) {
-    return malformed(Math.max(0, text.search(/(?<=: *)\*/)), messageOf(cause));
-  }
-  const parsed = schema.safeParse(data, {
+  if (fault) return { problems: [fault], problemAt };
+  const parsed = schema.safeParse(data ?? {}, {
     error: (issue) => (issue.input === undefined ? "is missing; add it" : undefined),
   });
   const problems = (parsed.error?.issues ?? []).flatMap((issue) =>

@@ -1,6 +1,7 @@
-import { type Document, isMap, isNode, LineCounter, parseDocument, stringify } from "yaml";
-import type { z } from "zod";
-import { messageOf, type Refusal, refusal } from "../../desk/refusal.ts";
+import { stringify } from "yaml";
+import { z } from "zod";
+import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { parseYaml } from "../../desk/yaml-document.ts";
 import { type Finding, findingsOf } from "../guards/finding.ts";
 import { type FrontMatter, frontMatter } from "./front-matter.ts";
 
@@ -26,6 +27,7 @@ export interface ArticleParts {
 const MAX_FRONT_MATTER = 400_000;
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /\n---[ \t]*(?:\n|$)/;
+const anyFields = z.record(z.string(), z.unknown());
 const finding = findingsOf("contract");
 
 export { articlePath } from "./article-path.ts";
@@ -46,38 +48,36 @@ export function readArticle(text: string): Article | Refusal {
   );
 }
 
-/** Splits a file into front matter and body, so that the body can be checked however broken the rest is. */
-export function articleParts(saved: string): ArticleParts {
-  const text = saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-  const unread = (code: string, line: number, message: string, bodyStart = 0): ArticleParts => ({
-    ...bodyFrom(text, bodyStart),
-    fields: {},
-    findings: [finding(code, line, message)],
-    lineOf: () => 1,
-  });
-  const missing = () => unread("FRONT_MATTER_MISSING", 1, "the file must start with YAML fields between two --- lines");
+/** A file's front matter, if it has one, and the rest. */
+export function splitArticle(saved: string): Pick<ArticleParts, "body" | "bodyOffset"> & { head?: string } {
+  const text = cleaned(saved);
   const closing = CLOSING.exec(text.slice(OPENING.exec(text)?.[0].length ?? text.length));
-  if (!closing) return missing();
-
+  if (!closing) return { body: text, bodyOffset: 0 };
   const head = text.slice(0, text.length - closing.input.length + closing.index);
   const bodyStart = head.length + closing[0].length;
+  return { head, body: text.slice(bodyStart), bodyOffset: text.slice(0, bodyStart).split("\n").length - 1 };
+}
+
+/** Reads as much of a file as it can, so that the body can be checked however broken the rest is. */
+export function articleParts(saved: string): ArticleParts {
+  const { head = "", ...rest } = splitArticle(saved);
+  const unread = (found: Finding): ArticleParts => ({ ...rest, fields: {}, findings: [found], lineOf: () => 1 });
   const invalid = (line: number, cause: string) =>
-    unread("FRONT_MATTER_INVALID", line, `front matter: ${cause}`, bodyStart);
+    unread(finding("FRONT_MATTER_INVALID", line, `front matter: ${cause}`));
   if (head.length > MAX_FRONT_MATTER) return invalid(1, `it has more than ${MAX_FRONT_MATTER} characters`);
 
-  const lines = new LineCounter();
-  const yaml = parseDocument(head, { lineCounter: lines, prettyErrors: false, logLevel: "error" });
-  const [error] = yaml.errors;
-  if (error) return invalid(lines.linePos(error.pos[0]).line, `${error.message}; put values with : or # in quotes`);
-  if (!isMap(yaml.contents)) return missing();
-
-  const lineOf = (path: PropertyKey[]) => lines.linePos(offsetOf(yaml, path)).line;
-  try {
-    return { ...bodyFrom(text, bodyStart), ...validate(yaml.toJS(), lineOf), lineOf };
-  } catch (aliasError) {
-    return invalid(1, messageOf(aliasError));
-  }
+  const { data, fault, lineOf } = parseYaml(head);
+  if (fault) return invalid(fault.line, fault.message);
+  const fields = anyFields.safeParse(data).data;
+  if (fields) return { ...rest, ...validate(fields, lineOf), lineOf };
+  // What stands between two rules and holds no fields is part of the body.
+  const missing = unread(
+    finding("FRONT_MATTER_MISSING", 1, "the file must start with YAML fields between two --- lines"),
+  );
+  return { ...missing, body: cleaned(saved), bodyOffset: 0 };
 }
+
+const cleaned = (saved: string) => saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 
 function validate(fields: ArticleParts["fields"], lineOf: ArticleParts["lineOf"]) {
   const { data, error } = frontMatter.safeParse(fields, { reportInput: true });
@@ -100,16 +100,6 @@ function codeOf(issue: z.core.$ZodIssue): string {
   if (isAbsent(issue)) return "FIELD_MISSING";
   if (field === "slug") return "SLUG_FORMAT";
   return field === "description" ? "DESCRIPTION_LENGTH" : "FIELD_INVALID";
-}
-
-function offsetOf(yaml: Document, path: PropertyKey[]): number {
-  if (path.length === 0) return 0;
-  const node = yaml.getIn(path, true);
-  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(yaml, path.slice(0, -1));
-}
-
-function bodyFrom(text: string, start: number) {
-  return { body: text.slice(start), bodyOffset: text.slice(0, start).split("\n").length - 1 };
 }
 
 // The first line keeps its indentation, which can make it a code block.
