@@ -3,51 +3,55 @@ import { pages, type Release } from "../../d1/schema/publish.ts";
 import type { Run } from "../../d1/schema/runs.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import { SYSTEM } from "../desk/actor.ts";
-import type { BoxResult } from "../desk/boxes.ts";
 import type { Desk } from "../desk/desk.ts";
 import { newId } from "../desk/ids.ts";
-import { MINUTE } from "../desk/time.ts";
 import { ownerOf } from "../governance/owners.ts";
 import { storeStep } from "../model/transcript.ts";
-import { runToken } from "../runs/lease.ts";
-import { boxId } from "../runs/task.ts";
+import { type Ending, runProgram } from "../runs/sandboxed.ts";
 import { siteOf } from "./inventory.ts";
-import type { Failure } from "./selection.ts";
+import { fileLimit } from "./pages-api/proxy.ts";
+import { type Failure, hostFailure } from "./selection.ts";
 import { writeSnapshot } from "./snapshot.ts";
-import { type BuildJob, buildResult, type SnapshotPage } from "./snapshot-format.ts";
+import { type BuildJob, type BuildResult, buildResult, type SnapshotPage } from "./snapshot-format.ts";
 
 export const BUILD_MINUTES = 15;
+/** Of the files that Pages allows, these are kept free, so that a takedown goes out even from a full site. */
+const SPARE_FILES = 100;
+const CONTENT_STEPS: BuildResult["step"][] = ["content", "build", "links"];
 
-function failureOf(box: BoxResult): Failure {
-  if (box.ended === "lost") return { reason: box.reason, content: false, problems: [] };
-  const result = box.ended === "finished" ? buildResult.safeParse(box.result).data : undefined;
-  if (!result)
-    return { reason: `The build crashed. ${"log" in box ? box.log.slice(-500) : ""}`, content: true, problems: [] };
-  const { step, problems, log } = result;
+function failureOf(box: Ending<BuildResult>): Failure {
+  if (box.ended === "lost") return hostFailure(box.reason);
+  if (box.ended === "crashed")
+    return { reason: `The build crashed. ${box.log.slice(-500)}`, content: true, problems: [] };
+  const { step, problems, log } = box.result;
+  if (step === "size") return hostFailure(log);
   const cause = problems[0] ? `${problems[0].path}: ${problems[0].message}` : log.trim().slice(-500);
-  return { reason: `The ${step} step failed. ${cause}`, content: step !== "upload" && step !== "done", problems };
+  return { reason: `The ${step} step failed. ${cause}`, content: CONTENT_STEPS.includes(step), problems };
 }
 
-async function build(desk: Desk, run: Run, what: { snapshot: string; name: string; trial?: true }): Promise<BoxResult> {
+async function build(
+  desk: Desk,
+  run: Run,
+  { snapshot, name, ...job }: Omit<BuildJob, "project"> & { snapshot: string; name: string },
+): Promise<Ending<BuildResult>> {
   const at = desk.now();
-  const job: BuildJob = { project: (await ownerOf(desk)).pagesProject, trial: what.trial };
-  const box = await desk.ports.boxes.run(boxId(desk, run), {
+  const box = await runProgram(desk, run, {
     program: "build-site",
     instance: "standard-1",
-    token: runToken(desk, run),
-    files: [
-      { name: "job.json", text: JSON.stringify(job) },
-      { name: "snapshot.ndjson", key: desk.files.locate(keys.snapshot(what.snapshot)) },
-    ],
-    limitMs: BUILD_MINUTES * MINUTE,
+    minutes: BUILD_MINUTES,
+    job: { ...job, project: (await ownerOf(desk)).pagesProject } satisfies BuildJob,
+    stored: { "snapshot.ndjson": keys.snapshot(snapshot) },
+    result: buildResult,
   });
-  await desk.as(SYSTEM).commit(await storeStep(desk, { kind: "log", name: what.name, result: box.ended, at }, box));
+  await desk.as(SYSTEM).commit(await storeStep(desk, { kind: "log", name, result: box.ended, at }, box));
   return box;
 }
 
 /** Builds, link-checks and uploads a release in a sandbox. Gives what to blame in case no deployment comes of it. */
-export async function buildRelease(desk: Desk, run: Run, release: Release): Promise<Failure> {
-  return failureOf(await build(desk, run, { snapshot: release.id, name: `build of release ${release.number}` }));
+export async function buildRelease(desk: Desk, run: Run, { id, number, takedown }: Release): Promise<Failure> {
+  const limit = await fileLimit(desk);
+  const maxFiles = limit && limit - (takedown ? 0 : SPARE_FILES);
+  return failureOf(await build(desk, run, { snapshot: id, name: `build of release ${number}`, maxFiles }));
 }
 
 /** Builds and link-checks the live site with one page put in, and uploads nothing. Undefined if that works. */
@@ -58,6 +62,5 @@ export async function trialBuild(desk: Desk, run: Run, page: SnapshotPage): Prom
   const box = await build(desk, run, { snapshot, name: "trial build", trial: true }).finally(() =>
     desk.files.delete([keys.snapshot(snapshot)]),
   );
-  const passed = box.ended === "finished" && buildResult.safeParse(box.result).data?.step === "done";
-  return passed ? undefined : failureOf(box);
+  return box.ended === "finished" && box.result.step === "done" ? undefined : failureOf(box);
 }

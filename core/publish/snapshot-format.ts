@@ -46,6 +46,8 @@ export interface SnapshotPage {
 /** The `job.json` that the build program reads, beside `snapshot.ndjson`. */
 export interface BuildJob {
   project: string;
+  /** A site of more files is refused. */
+  maxFiles?: number;
   /** Stops before the upload. */
   trial?: true;
 }
@@ -53,10 +55,10 @@ export interface BuildJob {
 /** The `result.json` that the build program writes. */
 export const buildResult = z.object({
   /** The step that failed, or `done` once the upload went through. */
-  step: z.enum(["content", "build", "links", "upload", "done"]),
+  step: z.enum(["content", "build", "links", "size", "upload", "done"]),
   /** Faults that belong to one page of the site, by its path. */
   problems: z.array(z.object({ path: z.string(), message: z.string() })),
-  /** The end of the tools' output. */
+  /** The end of the tools' output, or why the site is too large. */
   log: z.string(),
 });
 export type BuildResult = z.infer<typeof buildResult>;

@@ -4,11 +4,16 @@ import { Parser } from "htmlparser2";
 import { sitePath, targetOf } from "../../core/editorial/format/link-targets.ts";
 import type { BuildResult } from "../../core/publish/snapshot-format.ts";
 
+/** Every file below a folder, by its path from there. */
+export function filesIn(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => `/${relative(folder, join(entry.parentPath, entry.name))}`);
+}
+
 /** Internal links, assets and same-page anchors of the built pages that lead nowhere, by the page that holds them. */
 export function brokenLinks(siteDir: string, siteUrl: string, redirected: string[]): BuildResult["problems"] {
-  const files = readdirSync(siteDir, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => `/${relative(siteDir, join(entry.parentPath, entry.name))}`);
+  const files = filesIn(siteDir);
   const served = new Set([...files.map(sitePath), ...redirected]);
 
   const leadsSomewhere = (address: string) => {

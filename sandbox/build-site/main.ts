@@ -1,12 +1,13 @@
-import { readFile } from "node:fs/promises";
+import { readFile, rename } from "node:fs/promises";
+import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/desk/refusal.ts";
 import type { BuildJob, BuildResult } from "../../core/publish/snapshot-format.ts";
 import { writeWhole } from "../write-whole.ts";
 import { buildPages } from "./build-pages.ts";
-import { brokenLinks } from "./check-links.ts";
+import { brokenLinks, filesIn } from "./check-links.ts";
 import { writeHostRules } from "./host-rules.ts";
-import { indexPages } from "./index-pages.ts";
+import { fragmentsFor, indexPages } from "./index-pages.ts";
 import { readSnapshot } from "./read-snapshot.ts";
 import { upload } from "./upload.ts";
 
@@ -20,6 +21,13 @@ const QUIET_TOOLS = {
   WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
   CLOUDFLARE_CF_FETCH_ENABLED: "false",
 };
+
+function tooLarge(files: number, maxFiles: number): string {
+  return (
+    `The site is full: it would have ${files} files, and its Cloudflare plan has room for ${maxFiles}. What is live stays live. ` +
+    "Move to a paid plan, which allows up to 100,000, or remove articles or profiles."
+  );
+}
 
 /** Turns the snapshot in the working directory into a deployment, stopping at the first step that fails. */
 async function publish(): Promise<BuildResult> {
@@ -37,18 +45,27 @@ async function publish(): Promise<BuildResult> {
 
   try {
     const job: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
-    const { edition, problems } = await readSnapshot("snapshot.ndjson");
+    const { edition, searchable, problems } = await readSnapshot("snapshot.ndjson");
     if (problems.length > 0) return result(problems);
 
     advanceTo("build");
-    const siteDir = await buildPages(edition);
-    await Promise.all([writeHostRules(siteDir, edition), indexPages(siteDir, edition)]);
+    const fragments = fragmentsFor(searchable.length + edition.reports.length, job.maxFiles);
+    const [siteDir, indexDir] = await Promise.all([
+      buildPages(edition),
+      searchable.length > 0 && indexPages(searchable, edition.site.language, fragments),
+    ]);
+    if (indexDir) await rename(indexDir, join(siteDir, "pagefind"));
 
     advanceTo("links");
     const broken = brokenLinks(siteDir, edition.site.url, Object.keys(edition.redirects));
     if (broken.length > 0) return result(broken);
 
+    advanceTo("size");
+    const files = filesIn(siteDir).length;
+    if (job.maxFiles && files > job.maxFiles) return { ...result(), log: tooLarge(files, job.maxFiles) };
+
     advanceTo("upload");
+    await writeHostRules(siteDir, edition);
     if (!job.trial) log.push(await upload(siteDir, job.project));
     advanceTo("done");
   } catch (error) {

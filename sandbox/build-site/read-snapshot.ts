@@ -6,6 +6,7 @@ import type { BuildResult, SnapshotHead, SnapshotPage } from "../../core/publish
 import type { Edition, Story } from "../../site/src/edition-format.ts";
 import { sectionPaths } from "../../site/src/sections.ts";
 import { addressesOf } from "./addresses.ts";
+import type { Searchable } from "./index-pages.ts";
 import { proseHtml } from "./prose.ts";
 import { storyOf } from "./story.ts";
 
@@ -32,7 +33,9 @@ function misfits(pages: SnapshotPage[]): Problems {
 }
 
 /** Checks and renders every page of a snapshot. Faults of single pages are returned; a damaged snapshot throws. */
-export async function readSnapshot(file: string): Promise<{ edition: Edition; problems: Problems }> {
+export async function readSnapshot(
+  file: string,
+): Promise<{ edition: Edition; searchable: Searchable[]; problems: Problems }> {
   const { head, pages } = await readLines(file);
   const { site, system } = head;
   const problems = misfits(pages);
@@ -62,7 +65,7 @@ export async function readSnapshot(file: string): Promise<{ edition: Edition; pr
   const html = (markdown = "") => proseHtml(markdown, site.url, present);
   const edition = {
     ...head,
-    stories: stories.sort(newestFirst),
+    stories: stories.sort(newestFirst).map(({ text: _text, ...story }) => story),
     profiles,
     reports: reports.map(({ markdown, ...report }) => ({ ...report, html: html(withoutPrivateDetails(markdown)) })),
     redirects,
@@ -73,7 +76,19 @@ export async function readSnapshot(file: string): Promise<{ edition: Edition; pr
       privacy: html(site.privacy),
     },
   };
-  return { edition, problems };
+  const searchable = [
+    ...stories.toReversed().map(({ path, meta, text }) => ({
+      path,
+      title: meta.title,
+      texts: [meta.description, text, ...(meta.corrections ?? []).map((correction) => correction.text)],
+    })),
+    ...profiles.map(({ path, name, description, category, city, text }) => ({
+      path,
+      title: name,
+      texts: [description, category, city, text],
+    })),
+  ];
+  return { edition, searchable, problems };
 }
 
 function byPath(a: { path: string }, b: { path: string }): number {

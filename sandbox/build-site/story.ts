@@ -1,8 +1,15 @@
-import { articleParts, articlePath } from "../../core/editorial/format/article-file.ts";
+import { load } from "js-yaml";
+import {
+  type ArticleParts,
+  articleParts,
+  articlePath,
+  splitArticle,
+} from "../../core/editorial/format/article-file.ts";
 import { limitFinding } from "../../core/editorial/format/body-limits.ts";
+import { frontMatter } from "../../core/editorial/format/front-matter.ts";
 import { linksOf } from "../../core/editorial/format/link-targets.ts";
 import { renderTree } from "../../core/editorial/format/render.ts";
-import { parseBody } from "../../core/editorial/format/syntax-tree.ts";
+import { parseBody, wordingOf } from "../../core/editorial/format/syntax-tree.ts";
 import { markupFindings } from "../../core/editorial/guards/contract.ts";
 import type { Finding } from "../../core/editorial/guards/finding.ts";
 import { linkFindings } from "../../core/editorial/guards/links.ts";
@@ -11,13 +18,23 @@ import type { Story } from "../../site/src/edition-format.ts";
 import { wordingFor } from "../../site/src/wording.ts";
 import { withoutLinksTo } from "./prose.ts";
 
-/** The page as a story, or what is wrong with it. Its links to what was `withdrawn`, such as a removed profile, become text. */
+/** The parser that keeps lines takes longer than all the rest of a build, so it reads only what is at fault. */
+function quickParts(content: string): Pick<ArticleParts, "meta" | "body" | "bodyOffset" | "findings"> {
+  try {
+    const { head = "", ...rest } = splitArticle(content);
+    return { ...rest, meta: frontMatter.parse(load(head)), findings: [] };
+  } catch {
+    return articleParts(content);
+  }
+}
+
+/** The page as a story with its plain text, or what is wrong with it. Its links to what was `withdrawn` become text. */
 export function storyOf(
   { path, content }: SnapshotPage,
   { url: siteUrl, language }: SnapshotHead["site"],
   withdrawn: (path: string) => boolean,
-): Story | string[] {
-  const { meta, body, bodyOffset, findings } = articleParts(content);
+): (Story & { text: string }) | string[] {
+  const { meta, body, bodyOffset, findings } = quickParts(content);
   if (!meta) return describe(findings, 0);
   if (articlePath(meta.slug) !== path) return [`the slug "${meta.slug}" does not belong at this path`];
 
@@ -27,7 +44,8 @@ export function storyOf(
   const outdated = linksOf(tree, siteUrl).some(({ target }) => target.kind === "internal" && withdrawn(target.path));
   const shown = outdated ? parseBody(withoutLinksTo(body, siteUrl, withdrawn)) : tree;
   const citationLabel = wordingFor(language).source;
-  return { path, meta, html: renderTree(shown, { siteUrl, citationLabel, quotes: meta.evidence !== undefined }) };
+  const html = renderTree(shown, { siteUrl, citationLabel, quotes: meta.evidence !== undefined });
+  return { path, meta, html, text: wordingOf(shown) };
 }
 
 function describe(findings: Finding[], lineOffset: number): string[] {

@@ -1,14 +1,14 @@
 import { readFile } from "node:fs/promises";
 import type { z } from "zod";
 import { inParts, MAX_PART_MB, type readingResult } from "../../core/corpus/import/parts.ts";
-import { readSource } from "../../core/corpus/readers/read-source.ts";
+import { type Origin, readSource } from "../../core/corpus/readers/read-source.ts";
 import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
 import { refusal, refused } from "../../core/desk/refusal.ts";
 import { writeWhole } from "../write-whole.ts";
 
 /** Reads the file in the working directory. Its text is too much for `result.json`, so that goes to the gateway. */
 async function read(): Promise<z.infer<typeof readingResult>> {
-  const origin: { name: string } = JSON.parse(await readFile("job.json", "utf8"));
+  const origin: Origin & { name: string } = JSON.parse(await readFile("job.json", "utf8"));
   const reading = await readSource(await readFile("original"), origin);
   const parts = refused(reading) ? reading : inParts(reading, origin.name);
   if (refused(parts)) return parts;

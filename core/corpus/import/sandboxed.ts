@@ -3,9 +3,7 @@ import { keys } from "../../../r2-assets/keys.ts";
 import { runOf } from "../../desk/actor.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { type Refusal, refusal } from "../../desk/refusal.ts";
-import { MINUTE } from "../../desk/time.ts";
-import { runToken } from "../../runs/lease.ts";
-import { boxId } from "../../runs/task.ts";
+import { runProgram } from "../../runs/sandboxed.ts";
 import type { Origin } from "../readers/read-source.ts";
 import { IMPORTER } from "./intake.ts";
 import { MAX_PARTS, part, readingResult } from "./parts.ts";
@@ -17,21 +15,17 @@ export const SANDBOX_LOST = "SANDBOX_LOST";
 /** Has a sandbox read an import's file, and gives the number of parts that it sent through the gateway. */
 export async function readInSandbox(desk: Desk, run: Run, job: Job): Promise<number | Refusal> {
   const origin: Origin = { name: job.name, url: job.url ?? undefined };
-  const box = await desk.ports.boxes.run(boxId(desk, run), {
+  const box = await runProgram(desk, run, {
     program: "read-source",
     instance: "standard-1",
-    token: runToken(desk, run),
-    files: [
-      { name: "job.json", text: JSON.stringify(origin) },
-      { name: "original", key: desk.files.locate(keys.original(job.id)) },
-    ],
-    limitMs: READING_MINUTES * MINUTE,
+    minutes: READING_MINUTES,
+    job: origin,
+    stored: { original: keys.original(job.id) },
+    result: readingResult,
   });
   if (box.ended === "lost") return refusal(SANDBOX_LOST, `${job.name} could not be read. ${box.reason}`);
-  const result = box.ended === "finished" ? readingResult.safeParse(box.result).data : undefined;
-  if (!result)
-    return refusal("BROKEN_FILE", `${job.name} crashed its reader. ${"log" in box ? box.log.slice(-300) : ""}`);
-  return "parts" in result ? result.parts : refusal(result.code, result.message);
+  if (box.ended === "crashed") return refusal("BROKEN_FILE", `${job.name} crashed its reader. ${box.log.slice(-300)}`);
+  return "parts" in box.result ? box.result.parts : refusal(box.result.code, box.result.message);
 }
 
 /** Keeps a part that a sandbox has read, for the import that its run is about and no other. */

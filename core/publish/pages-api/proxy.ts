@@ -12,6 +12,7 @@ import { type Manifest, pagesDeploy } from "./effects.ts";
 
 // What `wrangler pages deploy` needs of the Pages API, without a real token ever reaching the sandbox.
 
+const USUAL_FILE_LIMIT = 20_000;
 const RULE_FILES = ["_headers", "_redirects"] as const;
 const IGNORED_FIELDS = ["branch", "commit_message", "commit_hash", "commit_dirty"];
 const RUNS_CODE = /^\/(_worker\.|_routes\.json$|functions\/)/;
@@ -42,15 +43,20 @@ async function realUploadToken(desk: Desk): Promise<Reply<{ jwt: string }>> {
   return reply;
 }
 
+const fileLimitIn = (jwt: string) => Number(decodeJwt(jwt).max_file_count_allowed ?? USUAL_FILE_LIMIT);
+
+/** How many files the account's plan allows a deployment. Undefined if Pages does not answer, which the upload will then report. */
+export async function fileLimit(desk: Desk): Promise<number | undefined> {
+  const token = await realUploadToken(desk).catch(() => undefined);
+  return token?.result ? fileLimitIn(token.result.jwt) : undefined;
+}
+
 /** Wrangler reads claims from its upload token, so it gets the run token wrapped in one. */
 export async function lendUploadToken(desk: Desk): Promise<Reply<unknown>> {
   const real = await realUploadToken(desk);
   if (!real.result) return real;
-  const { max_file_count_allowed } = decodeJwt(real.result.jwt);
-  const token = new UnsecuredJWT({ run: runToken(desk, runOf(desk.actor)), max_file_count_allowed }).setExpirationTime(
-    "1h",
-  );
-  return ok({ jwt: token.encode() });
+  const claims = { run: runToken(desk, runOf(desk.actor)), max_file_count_allowed: fileLimitIn(real.result.jwt) };
+  return ok({ jwt: new UnsecuredJWT(claims).setExpirationTime("1h").encode() });
 }
 
 /** The run token in a bearer that may be a lent upload token. */

@@ -1,0 +1,37 @@
+import type { z } from "zod";
+import type { Run } from "../../d1/schema/runs.ts";
+import type { BoxJob, BoxResult } from "../desk/boxes.ts";
+import type { Desk } from "../desk/desk.ts";
+import { MINUTE } from "../desk/time.ts";
+import { runToken } from "./lease.ts";
+import { boxId } from "./task.ts";
+
+export interface Program<Result> extends Pick<BoxJob, "program" | "instance"> {
+  minutes: number;
+  /** Becomes `job.json`. */
+  job: object;
+  /** Further files of the working folder: the key of each in the owner's bucket, by its name. */
+  stored?: Record<string, string>;
+  result: z.ZodType<Result>;
+}
+
+export type Ending<Result> = Exclude<BoxResult, { ended: "finished" }> | { ended: "finished"; result: Result };
+
+/** Runs a program in this attempt's sandbox. A result of another shape counts as a crash. */
+export async function runProgram<Result>(
+  desk: Desk,
+  run: Run,
+  { program, instance, minutes, job, stored = {}, result }: Program<Result>,
+): Promise<Ending<Result>> {
+  const files = Object.entries(stored).map(([name, key]) => ({ name, key: desk.files.locate(key) }));
+  const box = await desk.ports.boxes.run(boxId(desk, run), {
+    program,
+    instance,
+    token: runToken(desk, run),
+    files: [{ name: "job.json", text: JSON.stringify(job) }, ...files],
+    limitMs: minutes * MINUTE,
+  });
+  if (box.ended !== "finished") return box;
+  const read = result.safeParse(box.result);
+  return read.success ? { ...box, result: read.data } : { ended: "crashed", log: "Its result cannot be read." };
+}
