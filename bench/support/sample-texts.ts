@@ -27,10 +27,10 @@ export function wordsFrom(seed: number): (count: number) => string {
   return (count) => times(count, word).join(" ");
 }
 
-/** A paper of 6,000 words, in lines of 20. */
+/** A paper of 6,000 words, a sentence of 20 on each line. */
 export function samplePaper(number: number): string {
   const words = wordsFrom(number);
-  return `Sample paper ${number}\n\n${times(300, () => `${words(20)} results.`).join("\n")}`;
+  return `Sample paper ${number}\n\n${times(300, () => `The ${words(18)} results.`).join("\n")}`;
 }
 
 /** The file of a cleared study: 1,200 words on eight sources, with a citation and a quote for each of its 60 sentences. */

@@ -1,0 +1,44 @@
+import { execFile } from "node:child_process";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { load } from "js-yaml";
+import { splitArticle } from "../../core/editorial/format/article-file.ts";
+import { renderBody } from "../../core/editorial/format/render.ts";
+import { prepareRoot } from "../../sandbox/build-site/build-pages.ts";
+import { EDITION_FILE, type Edition } from "../../site/src/edition-format.ts";
+import { ROOT, scratchFolder } from "./desk.ts";
+import { timed } from "./timing.ts";
+
+const QUIET = { ASTRO_TELEMETRY_DISABLED: "1", ASTRO_DISABLE_UPDATE_CHECK: "true" };
+/** The same words that Nightdesk indexes. */
+const INDEXED = ["--glob", "articles/*/index.html", "--root-selector", "article.story"];
+const LEFT_OUT = ["--exclude-selectors", ".evidence, .references, .disclosure, .dateline, .kicker, .citation"];
+
+/** Turns articles into HTML and does nothing else: no schema, guard or link check. Gives milliseconds. */
+export function bareRendering(files: string[]): Promise<number> {
+  return timed(async () => {
+    for (const { head = "", body } of files.map(splitArticle)) {
+      load(head);
+      renderBody(body, { quotes: true });
+    }
+  });
+}
+
+/** The `astro build` and `pagefind` commands, without a cache, on articles that are HTML already. Gives milliseconds. */
+export async function bareBuild(edition: Edition): Promise<number> {
+  await using folder = await scratchFolder();
+  const root = join(folder.path, "astro");
+  const settings = await prepareRoot(root, edition.site.url);
+  await writeFile(join(root, "astro.config.mjs"), `export default ${JSON.stringify(settings)};`);
+  await writeFile(join(root, EDITION_FILE), JSON.stringify(edition));
+  const run = (command: string, ...args: string[]) =>
+    promisify(execFile)(process.execPath, [join(ROOT, "node_modules/.bin", command), ...args], {
+      cwd: root,
+      env: { ...process.env, ...QUIET },
+    });
+  return await timed(async () => {
+    await run("astro", "build", "--silent");
+    await run("pagefind", "--site", "dist", "--quiet", ...INDEXED, ...LEFT_OUT);
+  });
+}
