@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../core/desk/refusal.ts";
-import { numbersNotIn, statedValues } from "../core/editorial/claims/numbers.ts";
+import { numbersNotIn, type Stated, statedValues } from "../core/editorial/claims/numbers.ts";
 import { readText } from "./inspect-article.ts";
 import { inspectSource } from "./inspect-source.ts";
 
@@ -31,7 +31,7 @@ export async function* inspectClaims(file: string): AsyncGenerator<ClaimReport> 
     return yield { file, error: messageOf(error) };
   }
   if (!text.trim()) return yield { file, error: `${file} is empty. Write one JSON object on each line.` };
-  const sources = new Map<string, Promise<Set<string>>>();
+  const sources = new Map<string, Promise<Stated>>();
   for (const [index, written] of text.split(/\r\n?|\n/).entries()) {
     if (!written.trim()) continue;
     try {
@@ -55,7 +55,7 @@ function parseLine(written: string): z.infer<typeof claimLine> {
   return data;
 }
 
-async function valuesIn(path: string, language: string): Promise<Set<string>> {
+async function valuesIn(path: string, language: string): Promise<Stated> {
   const source = await inspectSource(path);
   if ("error" in source) throw new Error(source.error);
   return statedValues(source.records.flatMap(({ title, text }) => [title, text].map((text) => ({ text, language }))));

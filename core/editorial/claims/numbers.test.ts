@@ -42,6 +42,10 @@ test.each([
   ["One of the first, and no one minds. Second, a third party may.", "nothing"],
   ["de: Ein Arzt und eine Ärztin achten auf Millionen", "nothing"],
   ["one year", "a year"],
+  ["de: 5 Milligramm für zwölf Wochen", "5 mg/day in a 12-wk trial"],
+  ["5 mg", "Dose (mg) | 5 | over 5 weeks"],
+  ["5 mg and 10 mg", "5 to 10 mg"],
+  ["7 mmHg", "7 mm Hg"],
 ])("%s is stated by %s", (claim, evidence) => {
   expect(missing(claim, evidence)).toEqual([]);
 });
@@ -50,6 +54,9 @@ test.each([
   ["de: 1.500 mg", "1.500 mg", "1.500"],
   ["de: 1,500 mg", "1,500 mg", "1,500"],
   ["5 mg", "15 mg, 1.5 mg or 5.1 mg", "5"],
+  ["5 mg", "5 g", "5 mg"],
+  ["de: nach zwölf Monaten", "after 12 weeks", "zwölf Monaten"],
+  ["a 6-week course", "6 days, at 6 µg", "6-week"],
   ["500", "de: 1 500", "500"],
   ["12%", "12 patients (40%)", "12%"],
   ["12%", "12.4%", "12%"],

@@ -67,7 +67,7 @@ test.each([
 test.each([
   ["missing", "Text.\n\n\n\n# Title\n<hr>", ["FRONT_MATTER_MISSING", 1]],
   ["broken", "---\nslug: a\ntitle: a: b\n---\n# Title\n<hr>", ["FRONT_MATTER_INVALID", 3]],
-  ["using an unknown alias", "---\nslug: a\ntitle: *b\n---\n# Title\n<hr>", ["FRONT_MATTER_INVALID", 1]],
+  ["using an unknown alias", "---\nslug: a\ntitle: *b\n---\n# Title\n<hr>", ["FRONT_MATTER_INVALID", 3]],
 ])("with the front matter %s, the body is still checked, by file lines", (_, text, first) => {
   expect(checkArticle(text).map(({ code, line }) => [code, line])).toEqual([first, ["H1_IN_BODY", 5], ["RAW_HTML", 6]]);
 });
