@@ -32,6 +32,10 @@ test.each([
     "significant",
   ]),
   ...["was 10", "was 1.5", "was 1 000", "was 1'000", "was 1²"].map((source) => [source, "was 1"]),
+  ["an insignificant gain in weight", "significant gain in weight"],
+  ["female patients recovered", "male patients recovered"],
+  ["nonHDL fell and VLDL fell", "HDL fell"],
+  ["nonHDL fell and VLDL fell", "LDL fell"],
   ["1 500 mg", "500 mg"],
   ["1 5 mg", "15 mg"],
   ["10² cells", "102 cells"],
@@ -42,6 +46,14 @@ test.each([
   ["Any text.", " . "],
 ])("%j does not hold %j", (source, quote) => {
   expect(locateQuote([source], quote)).toBeUndefined();
+});
+
+test.each([
+  ["In May, there was a gain.", "here was a gain", "there was a gain"],
+  ["Group (n)p-valueWeight 71.2 70.4", "Weight 71.2", "p-valueWeight 71.2"],
+  ["Mean ±SDBMI 27.1", "BMI 27.1", "SDBMI 27.1"],
+])("in %j, %j comes back from the start of its first word", (source, quote, whole) => {
+  expect(locateQuote([source], quote)?.quote).toBe(whole);
 });
 
 test("any run of words is found however it is broken, and none with a word changed", async () => {

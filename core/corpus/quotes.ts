@@ -45,11 +45,15 @@ const BONDS = [
   [String.raw`(?:^|[\s(\[=<>])[-−–.]`, "", String.raw`\d`],
 ].map(([left, joint, right]) => new RegExp(`(?<=${left})${joint}(?=${right})`, "uy"));
 const LONGEST_JOINT = 20;
+// A quote may start inside a word only where the lost letters cannot turn its meaning, as those of "insignificant" or "female" do.
+const LEADING_WORD = /^(?:the|that|this|there|these|those|they|their|which|and|der|die|das|dass|und)$/i;
+/** The head of a table, where it has run into a capital in the first cell. */
+const RUN_IN_HEAD = /(?:\p{Ll}{5}|± ?S[DE]M?)$/u;
 
 const sources = new WeakMap<string[], Source>();
 
 /**
- * Finds a quote word for word, forgiving only typography, and never inside a word or a number.
+ * Finds a quote word for word, forgiving only typography. What it gives never starts or ends inside a word or a number.
  * The source is prepared once for all the calls that pass the same array.
  */
 export function locateQuote(pages: string[], quote: string): LocatedQuote | undefined {
@@ -57,16 +61,17 @@ export function locateQuote(pages: string[], quote: string): LocatedQuote | unde
   const wanted = fold(quote).plain;
   const { text, plain, origins } = sourceOf(pages);
   for (let at = plain.indexOf(wanted); at >= 0; at = plain.indexOf(wanted, at + 1)) {
-    const start = origins[at] ?? 0;
-    const reach = text.slice(start, origins[at + wanted.length]).trimEnd();
+    const cut = origins[at] ?? 0;
+    const reach = text.slice(cut, origins[at + wanted.length]).trimEnd();
     // A dash between two words is folded away, so it still hangs on a quote that ends before it.
     const passage = wanted.endsWith("-") ? reach : reach.replace(TRAILING_DASH, "");
-    const end = start + passage.length;
-    if (cutsWord(text, start) || cutsWord(text, end) || fold(passage).plain !== wanted) continue;
+    const end = cut + passage.length;
+    const start = cutsWord(text, cut) ? harmlessStart(text, cut, passage) : cut;
+    if (start === undefined || cutsWord(text, end) || fold(passage).plain !== wanted) continue;
     return {
       page: pageAt(pages, start),
       before: oneLine(text.slice(Math.max(0, start - CONTEXT), start)).replace(start > CONTEXT ? /^\S* / : /^ /, ""),
-      quote: oneLine(passage),
+      quote: oneLine(text.slice(start, end)),
       after: oneLine(text.slice(end, end + CONTEXT)).replace(end + CONTEXT < text.length ? / \S*$/ : / $/, ""),
     };
   }
@@ -119,6 +124,15 @@ function cutsWord(text: string, cut: number): boolean {
     }
   }
   return false;
+}
+
+/** The start of the word in which a passage begins, if nothing that matters is lost with its first letters. */
+function harmlessStart(text: string, cut: number, passage: string): number | undefined {
+  const before = text.slice(Math.max(0, cut - CONTEXT), cut);
+  const [lost = ""] = /[\p{L}-]+$/u.exec(before) ?? [];
+  const [rest = ""] = /^\p{L}+(?=[\s\d])/u.exec(passage) ?? [];
+  const harmless = LEADING_WORD.test(lost + rest) || (RUN_IN_HEAD.test(before) && /^\p{Lu}/u.test(rest));
+  return rest && harmless && !cutsWord(text, cut - lost.length) ? cut - lost.length : undefined;
 }
 
 function pageAt(pages: string[], offset: number): number {

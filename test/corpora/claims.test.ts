@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { locateQuote } from "../../core/corpus/quotes.ts";
-import { missingNumbers } from "../../core/editorial/claims/numbers.ts";
+import { missingNumbers, numbersNotIn, statedValues } from "../../core/editorial/claims/numbers.ts";
 import { dataFile, expectedOf } from "./data.ts";
 
 test("the number check flags few supported claims and many of the others", () => {
@@ -16,19 +16,38 @@ test("the number check flags few supported claims and many of the others", () =>
   expect(flaggedShare(claims.filter(({ label }) => label !== "supported"))).toBeGreaterThanOrEqual(0.3);
 });
 
-test("every evidence quote is found, save four that start inside a word and are found from that word's start", () => {
-  const clipped = expectedOf("claims-trials").flatMap(({ file, findings }) => {
-    const pages = [readFileSync(dataFile("claims-trials", file), "utf8")];
-    return findings.flatMap(({ evidence }) =>
-      evidence.filter((quote) => !locateQuote(pages, quote)).map((quote) => ({ pages, quote })),
-    );
-  });
+const trials = () =>
+  expectedOf("claims-trials").map(({ file, findings }) => ({
+    text: readFileSync(dataFile("claims-trials", file), "utf8"),
+    quotes: findings.flatMap(({ evidence }) => evidence),
+  }));
+const english = (text) => ({ text, language: "en" });
 
-  expect(clipped).toHaveLength(4);
-  for (const { pages, quote } of clipped) {
-    const [text, wording] = [pages[0], quote].map((each) => each.replace(/\s+/g, " ").trim());
-    const wordStart = text.slice(0, text.indexOf(wording)).split(" ").at(-1);
-    expect(wordStart).toMatch(/\p{L}$/u);
-    expect(locateQuote(pages, wordStart + wording)).toBeDefined();
+test("every evidence quote is found, also those that start inside a word", () => {
+  for (const { text, quotes } of trials()) {
+    const pages = [text];
+    expect(quotes.filter((quote) => !locateQuote(pages, quote))).toEqual([]);
   }
+});
+
+test("an abstract's quantities are seldom held against their units in the report, and a swapped unit is caught", () => {
+  const QUANTITY = /(?<![\d.,])\d+(?:\.\d+)? (mg|ml|kg|days|weeks|months)\b/g;
+  const SWAPS = { mg: "g", ml: "L", kg: "mg", days: "weeks", weeks: "months", months: "years" };
+  const alarms = trials().flatMap(({ text }) => {
+    const at = text.indexOf("BODY");
+    const stated = statedValues([english(text.slice(at))]);
+    const quantities = [...text.slice(0, at).matchAll(QUANTITY)].map(([quantity]) => quantity);
+    return quantities.map((quantity) => numbersNotIn(english(quantity), stated).includes(quantity));
+  });
+  const caught = trials().flatMap(({ quotes }) =>
+    quotes.flatMap((quote) =>
+      [...quote.matchAll(QUANTITY)].map(
+        ([quantity, unit]) => missingNumbers(english(quantity.replace(unit, SWAPS[unit])), [english(quote)]).length > 0,
+      ),
+    ),
+  );
+  console.log(alarms.filter(Boolean).length, alarms.length, caught.filter(Boolean).length, caught.length);
+
+  expect(alarms.filter(Boolean).length / alarms.length).toBeLessThanOrEqual(0.02);
+  expect(caught.filter(Boolean).length / caught.length).toBeGreaterThanOrEqual(0.8);
 });
