@@ -110,8 +110,9 @@ test("what is covered is not offered again, and what had no room is offered the 
   expect(desk.outside.model.calls).toHaveLength(calls);
 });
 
-test("neither a page that is down nor a reply that is too long loses an entry", async () => {
+test("neither a page that is down, however long its entry has waited, nor a reply that is too long loses an entry", async () => {
   const desk = await startDesk({ sample: true, publisher: false });
+  await desk.sql("update entries set created_at = 0");
   desk.outside.web.faults.add({ fault: "server-error", on: "night-buses" });
   desk.outside.model.answerWith((request) =>
     desk.outside.model.calls.length === 2

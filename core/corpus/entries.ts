@@ -1,5 +1,5 @@
-import { and, desc, eq, gt, isNull, not, or, type SQL } from "drizzle-orm";
-import { entries, feeds, type Source } from "../../d1/schema/corpus.ts";
+import { and, desc, eq, gt, isNull, not, or, type SQL, sql } from "drizzle-orm";
+import { entries, type Feed, feeds, type Source } from "../../d1/schema/corpus.ts";
 import { among } from "../../d1/store.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { idOf } from "../desk/ids.ts";
@@ -13,7 +13,7 @@ export type Entry = typeof entries.$inferSelect;
 export type Place = { url: string } | { sourceId: string };
 
 const SUMMARY_CHARACTERS = 300;
-/** How long an entry is kept for a site that is down. */
+/** How long an entry is kept for a site that is down, from the first failed read. */
 const PATIENCE_MS = 3 * DAY;
 
 /** An entry is known by its address; one that is stored already, by its text. */
@@ -52,14 +52,13 @@ export function passEntries(desk: Desk, ids: string[]): Write {
   return desk.store.update(entries, { state: "passed" }, and(among(entries.id, ids), eq(entries.state, "new")));
 }
 
-/** Keeps the entry at this address from being passed over when the run ends. */
-export function postponeEntry(desk: Desk, url: string): Write {
-  const recent = gt(entries.createdAt, after(desk.now(), -PATIENCE_MS));
-  return desk.store.update(
-    entries,
-    { state: "postponed" },
-    and(eq(entries.url, url), eq(entries.state, "new"), recent),
-  );
+/** Keeps the entries at this address, or those of the site that is listed under it, from being passed over when the run ends. */
+export function postponeEntries(desk: Desk, url: string, site: Feed | undefined): Write {
+  const now = desk.now();
+  const failingSince = sql`coalesce(${entries.failingSince}, ${now.getTime()})`;
+  const there = or(eq(entries.url, url), site && eq(entries.feedId, site.id));
+  const where = and(there, eq(entries.state, "new"), gt(failingSince, after(now, -PATIENCE_MS).getTime()));
+  return desk.store.update(entries, { state: "postponed", failingSince }, where);
 }
 
 export function renewPostponedEntries(desk: Desk): Write {

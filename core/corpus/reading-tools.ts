@@ -7,7 +7,7 @@ import { notFound, operation } from "../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { anId } from "../desk/shapes.ts";
 import { giveUrls, plainUrl, wasGiven } from "../runs/gateway/given-urls.ts";
-import { fromListedFeed, postponeEntry } from "./entries.ts";
+import { fromListedFeed, postponeEntries } from "./entries.ts";
 import { verifiedExtraction } from "./extraction/verified.ts";
 import { isOnSite, listedFeeds } from "./feeds.ts";
 import { citationRefusal, markedPages, pagesOf, sourcesById, storeSource } from "./sources.ts";
@@ -89,14 +89,15 @@ export const readPage = operation({
       listedFeeds(desk),
       wasGiven(desk, url),
     ]);
-    if (!entry && !given && !feeds.some((feed) => plainUrl(feed.url) === url)) {
+    const site = feeds.find((feed) => plainUrl(feed.url) === url);
+    if (!entry && !given && !site) {
       return refusal(
         "URL_NOT_GIVEN",
         "Only an address that your work, a page or a search gave you can be read, exactly as given.",
       );
     }
     const reading = await readWeb(desk, url);
-    if (refused(reading) && isOutage(reading)) await desk.as(SYSTEM).commit(postponeEntry(desk, url));
+    if (refused(reading) && isOutage(reading)) await desk.as(SYSTEM).commit(postponeEntries(desk, url, site));
     if (refused(reading)) return reading;
     const [record] = reading.records;
     if (reading.format === "feed" || !record?.text)

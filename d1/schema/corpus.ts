@@ -36,6 +36,8 @@ export const entries = sqliteTable(
     published: text(),
     /** `postponed` is one whose site was down. The next look at the feeds makes it new again. */
     state: text({ enum: ["new", "postponed", "covered", "passed"] }).notNull(),
+    /** When it was first postponed. */
+    failingSince: integer(TIME),
     createdAt: integer(TIME).notNull(),
   },
   (t) => [

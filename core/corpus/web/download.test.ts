@@ -51,3 +51,10 @@ test("an endless body is cut off at the limit", async () => {
     new Response(new ReadableStream({ pull: (controller) => controller.enqueue(new Uint8Array(2 ** 20)) }));
   expect(await download(recording(endless).fetch, "https://site.example/")).toMatchObject({ code: "TOO_LARGE" });
 });
+
+test("a fault of our own in asking for permission is not put down to the site", async () => {
+  const permit = () => Promise.reject(new Error("D1 is overloaded"));
+  await expect(download(recording(() => new Response("")).fetch, "https://site.example/", permit)).rejects.toThrow(
+    "D1",
+  );
+});

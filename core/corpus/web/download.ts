@@ -30,40 +30,42 @@ async function bytesOf(response: Response, url: URL): Promise<Uint8Array | Refus
   return Buffer.concat(chunks);
 }
 
-async function follow(fetch: Ports["fetch"], address: string, permit?: Permit): Promise<Download | Refusal> {
-  const init = {
+/** One request: the file, or the address to which it redirects. */
+async function request(fetch: Ports["fetch"], url: URL, signal: AbortSignal): Promise<Download | URL | Refusal> {
+  const response = await fetch(url.href, {
     redirect: "manual",
     headers: { "user-agent": `${ROBOT_NAME}/1.0` },
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  };
-  let url = publicUrl(address);
-  for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
-    if (refused(url)) return url;
-    const no = await permit?.(url);
-    if (no) return no;
-    const response = await fetch(url.href, init as RequestInit);
-    if (response.ok) {
-      const bytes = await bytesOf(response, url);
-      return refused(bytes)
-        ? bytes
-        : { url: url.href, contentType: response.headers.get("content-type") ?? undefined, bytes };
-    }
-    await response.body?.cancel();
-    const location = response.status < 400 && response.headers.get("location");
-    if (!location) return refusal("HTTP_ERROR", `${url.href} answered ${response.status}.`, response.status);
-    url = publicUrl(location, url);
+    signal,
+  });
+  if (response.ok) {
+    const bytes = await bytesOf(response, url);
+    return refused(bytes)
+      ? bytes
+      : { url: url.href, contentType: response.headers.get("content-type") ?? undefined, bytes };
   }
-  return refusal("TOO_MANY_REDIRECTS", `${address} redirects more than ${MAX_REDIRECTS} times.`);
+  await response.body?.cancel();
+  const location = response.status < 400 && response.headers.get("location");
+  return location
+    ? publicUrl(location, url)
+    : refusal("HTTP_ERROR", `${url.href} answered ${response.status}.`, response.status);
 }
 
 /** Whether a download was refused for a reason that may pass. */
 export function isOutage({ code, details }: Refusal): boolean {
-  return code === "UNREACHABLE" || (code === "HTTP_ERROR" && (Number(details) >= 500 || details === 429));
+  return (
+    code === "UNREACHABLE" || (code === "HTTP_ERROR" && (Number(details) >= 500 || details === 408 || details === 429))
+  );
 }
 
-/** Fetches from the public web, within limits on size, time and redirects. */
-export function download(fetch: Ports["fetch"], address: string, permit?: Permit): Promise<Download | Refusal> {
-  return follow(fetch, address, permit).catch((error: unknown) =>
-    refusal("UNREACHABLE", `${address} could not be read: ${messageOf(error)}`),
-  );
+/** Fetches from the public web, within limits on size, time and redirects. A fault of `permit` is ours and not the site's, so it throws. */
+export async function download(fetch: Ports["fetch"], address: string, permit?: Permit): Promise<Download | Refusal> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const unreachable = (error: unknown) => refusal("UNREACHABLE", `${address} could not be read: ${messageOf(error)}`);
+  let next: Download | URL | Refusal = publicUrl(address);
+  for (let hop = 0; next instanceof URL; hop++) {
+    if (hop > MAX_REDIRECTS)
+      return refusal("TOO_MANY_REDIRECTS", `${address} redirects more than ${MAX_REDIRECTS} times.`);
+    next = (await permit?.(next)) ?? (await request(fetch, next, signal).catch(unreachable));
+  }
+  return next;
 }
