@@ -19,7 +19,7 @@ export function listedFeeds(desk: Desk): Promise<Feed[]> {
 }
 
 /** Whether an address lies in or below a listed site's path. A host's other paths may be somebody else's. */
-export function isOnSite(site: string, address: string): boolean {
+export function liesUnder(address: string, site: string): boolean {
   const [base, url] = [new URL(site), new URL(address)];
   const folder = base.pathname.replace(/\/(index\.\w+)?$/, "");
   const host = ({ host }: URL) => host.replace(/^www\./, "");

@@ -9,7 +9,7 @@ import { anId } from "../desk/shapes.ts";
 import { giveUrls, plainUrl, wasGiven } from "../runs/gateway/given-urls.ts";
 import { fromListedFeed, postponeEntries } from "./entries.ts";
 import { verifiedExtraction } from "./extraction/verified.ts";
-import { isOnSite, listedFeeds } from "./feeds.ts";
+import { liesUnder, listedFeeds } from "./feeds.ts";
 import { citationRefusal, markedPages, pagesOf, sourcesById, storeSource } from "./sources.ts";
 import { isOutage } from "./web/download.ts";
 import { readWeb } from "./web/read-web.ts";
@@ -105,7 +105,7 @@ export const readPage = operation({
 
     const listed = feeds.some(
       (feed) =>
-        feed.vouched && (feed.id === entry?.feedId || (feed.kind === "site" && isOnSite(feed.url, reading.url))),
+        feed.vouched && (feed.id === entry?.feedId || (feed.kind === "site" && liesUnder(reading.url, feed.url))),
     );
     const { id, write } = await storeSource(desk, { ...record, url: reading.url }, { listed });
     const no = await desk.commit(

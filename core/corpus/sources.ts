@@ -1,4 +1,4 @@
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, type SQL, sql } from "drizzle-orm";
 import { type Source, sources } from "../../d1/schema/corpus.ts";
 import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
@@ -22,6 +22,14 @@ const TELLING_LENGTH = 200;
 
 /** Matches the sources that the library shows: neither in the trash nor replaced by a fuller text. */
 export const IS_CURRENT: SQL | undefined = and(isNull(sources.trashedAt), isNull(sources.replacedBy));
+
+/** Matches the papers that an article can cite. Only they are worth extracting, or planning with. */
+export const IS_CITABLE_PAPER: SQL | undefined = and(
+  IS_CURRENT,
+  eq(sources.kind, "paper"),
+  gt(sources.characters, 0),
+  sql`${sources.retraction} is not 'retracted'`,
+);
 
 /** The same text is the same source, wherever it was found. */
 export function sourceIdOf(record: SourceRecord, extent: Source["extent"] = "full"): string {

@@ -46,7 +46,6 @@ test("an abstract's quantities are seldom held against their units in the report
       ),
     ),
   );
-  console.log(alarms.filter(Boolean).length, alarms.length, caught.filter(Boolean).length, caught.length);
 
   expect(alarms.filter(Boolean).length / alarms.length).toBeLessThanOrEqual(0.02);
   expect(caught.filter(Boolean).length / caught.length).toBeGreaterThanOrEqual(0.8);

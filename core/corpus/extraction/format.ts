@@ -58,23 +58,31 @@ export function withQuoteChecked<Quoted extends { quote: string; page: number }>
   return { ...quoted, page: place?.page ?? quoted.page, found: place !== undefined };
 }
 
-const cited = ({ quote, page, found }: Item | Objection) =>
-  found ? `p. ${page}: ${JSON.stringify(quote)}` : "its quote is not in the source";
+/** `quotes: false` is for a reader who has the paper itself. */
+export interface Detail {
+  quotes: boolean;
+}
 
-export function itemLine(item: Item): string {
+function cited({ quote, page, found }: Item | Objection, { quotes }: Detail): string {
+  if (!found) return " (its quote is not in the source)";
+  return quotes ? ` (p. ${page}: ${JSON.stringify(quote)})` : "";
+}
+
+export function itemLine(item: Item, detail: Detail): string {
   const { number, topic, statement, group, timePoint, spread } = item;
   const labels = [topic, group && `group: ${group}`, timePoint && `time: ${timePoint}`, spread && `spread: ${spread}`];
-  return `${number}. [${labels.filter(Boolean).join("; ")}] ${statement} (${cited(item)})`;
+  return `${number}. [${labels.filter(Boolean).join("; ")}] ${statement}${cited(item, detail)}`;
 }
 
 /** The items whose quotes are real, each with what the second pass holds against it. Nothing is corrected in silence. */
-export function compactText(items: Item[], objections: Objection[]): string {
-  const objectionLine = (one: Objection) => `OBJECTION (${one.fault}): ${one.correction} (${cited(one)})`;
+export function compactText(items: Item[], objections: Objection[], detail: Detail): string {
+  const objectionLine = (one: Objection) =>
+    `OBJECTION (${one.fault}): ${one.correction}${cited(one, { quotes: true })}`;
   const shown = items.filter(({ found }) => found);
   const general = objections.filter((one) => !items.some(({ number }) => number === one.item));
   return [
     ...shown.flatMap((item) => [
-      itemLine(item),
+      itemLine(item, detail),
       ...objections.filter((one) => one.item === item.number).map((one) => `   ${objectionLine(one)}`),
     ]),
     ...general.map(objectionLine),

@@ -11,8 +11,8 @@ import { anId } from "../../desk/shapes.ts";
 import { currentDocument } from "../../governance/documents/documents.ts";
 import { costOf, fromMicro, priceOf } from "../../model/prices.ts";
 import { playbookPath, storedPlaybook } from "../../runs/playbooks/playbook.ts";
-import { sourcesById } from "../sources.ts";
-import { EXTRACTION_CHECKER, EXTRACTOR, IS_EXTRACTABLE, startPass } from "./passes.ts";
+import { IS_CITABLE_PAPER, sourcesById } from "../sources.ts";
+import { EXTRACTION_CHECKER, EXTRACTOR, startPass } from "./passes.ts";
 
 /** Some 80 pages. A longer work is no single study, and one call on it could pass a run's cap. */
 const MAX_CHARACTERS = 300_000;
@@ -47,7 +47,7 @@ type Estimate = z.infer<typeof estimate>;
 function unstarted({ id, imports, through }: z.infer<typeof scope>): SQL | undefined {
   return and(
     or(isNull(sources.extraction), eq(sources.extraction, "failed")),
-    IS_EXTRACTABLE,
+    IS_CITABLE_PAPER,
     id === undefined ? undefined : eq(sources.id, id),
     imports && among(sources.lastImport, imports),
     through === undefined ? undefined : lte(sources.seq, through),
@@ -74,7 +74,7 @@ async function estimateFor(desk: Desk, input: z.infer<typeof scope>): Promise<Es
   const [[totals], tooLong, underWay] = await Promise.all([
     desk.store.pick(sources, fields, { where: and(wanted, FITS) }),
     desk.store.count(sources, and(wanted, gt(sources.characters, MAX_CHARACTERS))),
-    desk.store.count(sources, and(among(sources.extraction, ["queued", "read"]), IS_EXTRACTABLE)),
+    desk.store.count(sources, and(among(sources.extraction, ["queued", "read"]), IS_CITABLE_PAPER)),
   ]);
   const papers = totals?.papers ?? 0;
   const { currency, tasks, taskDay } = desk.settings.money;

@@ -1,33 +1,24 @@
-import { and, eq, gt, ne, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, ne, sql } from "drizzle-orm";
 import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
+import { HOPELESS_CODES } from "../../model/ask.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { queueFollowUp, queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
 import { indexAbout } from "../search/indexing.ts";
-import { IS_CURRENT, markedPages, pagesOf } from "../sources.ts";
+import { IS_CITABLE_PAPER, markedPages, pagesOf } from "../sources.ts";
 import { type Extraction, firstReading, itemLine, secondReading, withQuoteChecked } from "./format.ts";
 
 export const EXTRACTOR = "extractor";
 export const EXTRACTION_CHECKER = "extraction-checker";
 
-/** Refusals that the same paper would meet again. */
-const PAPER_FAULTS = ["MAX_TOKENS", "RUN_CAP", "MODEL_REFUSED", "MODEL_REJECTED"];
 /** How often a malformed answer is paid for. */
 const BAD_ANSWERS = 2;
 const MAX_KEYWORDS = 30;
-
-/** Matches the papers that are worth a model's reading. */
-export const IS_EXTRACTABLE: SQL | undefined = and(
-  IS_CURRENT,
-  eq(sources.kind, "paper"),
-  gt(sources.characters, 0),
-  sql`${sources.retraction} is not 'retracted'`,
-);
 
 type Pass = (desk: Desk, source: Source, ask: Ask, run: Run) => Promise<{ summary: string; writes: Write } | Refusal>;
 
@@ -59,7 +50,7 @@ function giveUp(desk: Desk, source: Source, { code, message }: Refusal, followUp
 
 /** A run takes the oldest paper that waits for this pass, and leaves the next to another run. */
 function overPapers(state: "queued" | "read", pass: Pass): Routine["run"] {
-  const waiting = and(eq(sources.extraction, state), IS_EXTRACTABLE);
+  const waiting = and(eq(sources.extraction, state), IS_CITABLE_PAPER);
   return async (desk, run, ask) => {
     const source = await desk.store.one(sources, waiting, sources.seq);
     if (!source) return IDLE;
@@ -68,7 +59,7 @@ function overPapers(state: "queued" | "read", pass: Pass): Routine["run"] {
     if (!refused(result))
       return { state: "done", summary: `${source.id}: ${result.summary}`, writes: [result.writes, more] };
     const hopeless =
-      PAPER_FAULTS.includes(result.code) || (result.code === "BAD_ANSWER" && run.failures + 1 >= BAD_ANSWERS);
+      HOPELESS_CODES.includes(result.code) || (result.code === "BAD_ANSWER" && run.failures + 1 >= BAD_ANSWERS);
     return hopeless ? giveUp(desk, source, result, more) : refusedOutcome(desk, result);
   };
 }
@@ -121,7 +112,10 @@ const check: Pass = async (desk, source, ask) => {
       pagesOf(desk, source.id),
       desk.files.json<Extraction>(keys.extraction(source.id)),
     ]);
-    const lines = [`Summary: ${summary}`, ...items.filter(({ found }) => found).map(itemLine)];
+    const lines = [
+      `Summary: ${summary}`,
+      ...items.filter(({ found }) => found).map((item) => itemLine(item, { quotes: true })),
+    ];
     const answer = await ask(
       `${paperBlock(source, pages)}\n\n<extraction>\n${lines.join("\n")}\n</extraction>`,
       secondReading,

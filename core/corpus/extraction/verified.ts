@@ -1,6 +1,6 @@
 import { keys } from "../../../r2-assets/keys.ts";
 import type { Desk } from "../../desk/desk.ts";
-import { compactText, type Extraction, type Objection } from "./format.ts";
+import { compactText, type Detail, type Extraction, type Objection } from "./format.ts";
 
 /** What the two passes have stored of a source so far. */
 export async function storedExtraction(
@@ -12,7 +12,11 @@ export async function storedExtraction(
 }
 
 /** A source's extraction as compact text for a prompt; undefined until the second pass has checked it. */
-export async function verifiedExtraction(desk: Desk, id: string): Promise<string | undefined> {
+export async function verifiedExtraction(
+  desk: Desk,
+  id: string,
+  detail: Detail = { quotes: true },
+): Promise<string | undefined> {
   const { items, objections } = await storedExtraction(desk, id);
-  return (items && objections && compactText(items, objections)) || undefined;
+  return (items && objections && compactText(items, objections, detail)) || undefined;
 }

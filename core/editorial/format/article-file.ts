@@ -77,7 +77,9 @@ export function articleParts(saved: string): ArticleParts {
   return { ...missing, body: cleaned(saved), bodyOffset: 0 };
 }
 
-const cleaned = (saved: string) => saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+function cleaned(saved: string): string {
+  return saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
 
 function validate(fields: ArticleParts["fields"], lineOf: ArticleParts["lineOf"]) {
   const { data, error } = frontMatter.safeParse(fields, { reportInput: true });

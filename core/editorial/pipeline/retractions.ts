@@ -5,6 +5,7 @@ import { among, holds } from "../../../d1/store.ts";
 import type { RetractionWatcher } from "../../corpus/retractions/watcher.ts";
 import { refused } from "../../desk/refusal.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
+import { ARTICLE } from "../articles.ts";
 import { articlePath, readArticle } from "../format/article-file.ts";
 
 /** Tells the operator of each article on the site, or on its way there, that cites a retracted source. The guards stop all others. */
@@ -15,7 +16,7 @@ export const citingArticles: RetractionWatcher = {
     const candidates = await desk.store.pick(articles, { id, slug, title }, { where });
     const paths = candidates.map(({ slug }) => articlePath(slug));
     const onSite = await desk.store.all(pages, {
-      where: and(among(pages.path, paths), among(pages.state, ["live", "queued"]), eq(pages.kind, "article")),
+      where: and(among(pages.path, paths), among(pages.state, ["live", "queued"]), eq(pages.kind, ARTICLE.kind)),
     });
     const cites = (content: string | null) => {
       const article = readArticle(content ?? "");

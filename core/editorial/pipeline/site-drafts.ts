@@ -14,7 +14,7 @@ import { currentOf, findAssignment, SITE_DRAFTS } from "./assignments.ts";
 
 type Shown = Pick<Assignment, "id" | "articleId" | "revision" | "imageId" | "desk">;
 
-async function draftOf(desk: Desk, row: Shown): Promise<Draft> {
+async function siteDraftOf(desk: Desk, row: Shown): Promise<Draft> {
   const [{ article }, stored] = await Promise.all([currentOf(desk, row), imageById(desk, row.imageId)]);
   const image = stored?.origin ? { id: stored.id, alt: stored.alt, origin: stored.origin } : undefined;
   const meta = { ...article.meta, desk: row.desk, image };
@@ -23,7 +23,7 @@ async function draftOf(desk: Desk, row: Shown): Promise<Draft> {
 
 /** For the go-live gate: a link to this very wording on the owner's site, if it is there. */
 export async function draftLink(desk: Desk, row: Shown): Promise<Block[]> {
-  const url = await draftUrl(desk, await draftOf(desk, row));
+  const url = await draftUrl(desk, await siteDraftOf(desk, row));
   return url ? [{ type: "list", label: "On your site", items: [{ text: "Open the draft", url }] }] : [];
 }
 
@@ -31,7 +31,7 @@ async function push(desk: Desk, id: string): Promise<{ message: string } | Refus
   const row = await findAssignment(desk, id);
   if (refused(row)) return row;
   if (row.revision === null || row.stage === "dropped") return refusal("WRONG_STAGE", `"${row.title}" has no draft.`);
-  const write = await queueDraft(desk, await draftOf(desk, row));
+  const write = await queueDraft(desk, await siteDraftOf(desk, row));
   if (!write) return refusal("WRONG_TARGET", "Only the signed HTTP target takes drafts.");
   return (await desk.commit(write)) ?? { message: `The draft of "${row.title}" is on its way to the site.` };
 }

@@ -1,7 +1,8 @@
-import { and, desc, eq, gt, isNotNull, isNull, ne, or, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, ne, or } from "drizzle-orm";
 import { sources } from "../../../d1/schema/corpus.ts";
 import { articles, assignments } from "../../../d1/schema/editorial.ts";
 import { among } from "../../../d1/store.ts";
+import { IS_CITABLE_PAPER } from "../../corpus/sources.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { DAY } from "../../desk/time.ts";
 import { UNDER_WAY } from "../pipeline/assignments.ts";
@@ -20,16 +21,9 @@ export interface Coverage {
 /** The citable papers set against the articles and the topics under way. */
 export async function coverageMap(desk: Desk): Promise<Coverage> {
   const { id, title, year, keywords, summary } = sources;
-  const citable = and(
-    eq(sources.kind, "paper"),
-    gt(sources.characters, 0),
-    isNull(sources.trashedAt),
-    isNull(sources.replacedBy),
-    sql`${sources.retraction} is not 'retracted'`,
-  );
   const standing = and(or(ne(articles.state, "rejected"), isNotNull(articles.publishedAt)), isNull(articles.trashedAt));
   const [papers, written, open, dropped] = await Promise.all([
-    desk.store.pick(sources, { id, keywords }, { where: citable, orderBy: sources.seq }),
+    desk.store.pick(sources, { id, keywords }, { where: IS_CITABLE_PAPER, orderBy: sources.seq }),
     desk.store.pick(
       articles,
       { title: articles.title, cites: articles.cites },

@@ -20,10 +20,10 @@ import { type Event, stagesAhead, transition } from "../pipeline/stages.ts";
 
 const SHOWING_QUOTES: Stage[] = ["overrule-gate", "check-gate", "live-gate"];
 
-async function readSource(desk: Desk, id: string): Promise<Text | Refusal> {
+async function textOf(desk: Desk, id: string): Promise<Text | Refusal> {
   const [source] = await sourcesById(desk, [id]);
   if (!source) return notFound("source", id);
-  const [pages, extraction] = await Promise.all([pagesOf(desk, id), verifiedExtraction(desk, id)]);
+  const [pages, extraction] = await Promise.all([pagesOf(desk, id), verifiedExtraction(desk, id, { quotes: false })]);
   return { id, title: source.title, language: source.language, paged: source.pages !== null, pages, extraction };
 }
 
@@ -48,10 +48,7 @@ async function check(desk: Desk, row: Assignment, ask: Ask): Promise<Made | Refu
   const found =
     row.desk === "interviews"
       ? checkConfirmed(article, await confirmedOf(desk, id))
-      : await checkClaims(
-          { ask, read: (source) => readSource(desk, source), ...storedAnswers(desk) },
-          claimsOf(article),
-        );
+      : await checkClaims({ ask, read: (source) => textOf(desk, source), ...storedAnswers(desk) }, claimsOf(article));
   if (refused(found)) return found;
   // A person's ruling holds for as long as its claim is unchanged.
   const rulings = new Map((await checkedClaims(desk, row.checkId)).map(({ key, overruledBy }) => [key, overruledBy]));

@@ -10,6 +10,7 @@ import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import type { Outcome } from "../../runs/task.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { draftOf } from "../draft-file.ts";
+import { claimsOf } from "../fact-check/claims.ts";
 import { stands } from "../fact-check/evidence.ts";
 import { checkedClaims } from "../fact-check/results.ts";
 import { articlePath } from "../format/article-file.ts";
@@ -29,7 +30,8 @@ function houseOf({ settings }: Desk) {
   };
 }
 
-async function sourcesOf(desk: Desk, { notes }: Assignment) {
+/** The notes by source, and the extractions of the `needed` sources or else of all. */
+async function sourcesOf(desk: Desk, { notes }: Assignment, needed?: string[]) {
   const bySource = Map.groupBy(notes, ({ source }) => source);
   const describe = async ({ id, title, authors, year, language }: Source) => ({
     id,
@@ -37,7 +39,7 @@ async function sourcesOf(desk: Desk, { notes }: Assignment) {
     firstAuthor: authors[0],
     year,
     language,
-    extraction: await verifiedExtraction(desk, id),
+    extraction: (needed?.includes(id) ?? true) ? await verifiedExtraction(desk, id) : undefined,
     notes: bySource.get(id)?.map(({ point, quote }) => ({ point, quote })),
   });
   return Promise.all((await sourcesById(desk, [...bySource.keys()])).map(describe));
@@ -81,13 +83,14 @@ async function correct(desk: Desk, row: Assignment, ask: Ask): Promise<Made | Re
     faults: faults.map(({ message }) => message),
     sourceSays: quotes.map(({ source, quote }) => ({ source, quote })),
   }));
+  const atFault = claimsOf(article).filter(({ key }) => failed.some((claim) => claim.key === key));
   const work = {
     job: "correct",
     ...houseOf(desk),
     draft: text,
     findings,
     editorsNote: row.wish ?? undefined,
-    sources: await sourcesOf(desk, row),
+    sources: await sourcesOf(desk, row, row.wish ? undefined : atFault.flatMap(({ sources }) => sources)),
   };
   return askUntilAccepted(ask, { work, schema: draft.omit({ slug: true }), attempts: ATTEMPTS }, async (answer) => {
     const checked = await checkDraft(desk, { ...answer, slug }, { byModel: true });
