@@ -47,10 +47,10 @@ const article = (slug, meta, body) => ({
   content: writeArticle(sampleArticle({ slug, ...meta }, body)),
 });
 
-async function build(project, head, lines) {
+async function build(project, head, lines, job = {}) {
   const work = mkdtempSync(join(dir, "work-"));
   const snapshot = [{ release: "r1", site, ...head }, ...lines].map((line) => JSON.stringify(line));
-  writeFileSync(join(work, "job.json"), JSON.stringify({ project }));
+  writeFileSync(join(work, "job.json"), JSON.stringify({ project, ...job }));
   writeFileSync(join(work, "snapshot.ndjson"), snapshot.join("\n"));
   const program = ["node", "/opt/nightdesk/sandbox/build-site/main.ts"];
   const { argv, cwd, env } = launch(
@@ -174,4 +174,13 @@ test("a damaged snapshot and a refused upload each leave a result with the cause
     problems: [],
     log: expect.stringContaining("does not exist"),
   });
+});
+
+test("a site of more files than the plan allows is refused before the upload, with both numbers", async () => {
+  const requests = pages.requests.length;
+  expect(await build("none", {}, [], { maxFiles: 10 })).toMatchObject({
+    step: "size",
+    log: expect.stringMatching(/^The site is full: it would have \d+ files, .* room for 10\./),
+  });
+  expect(pages.requests).toHaveLength(requests);
 });
