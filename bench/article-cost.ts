@@ -1,118 +1,118 @@
-// What a 1,200-word article on eight stored papers costs, by role, from the real requests and the price table.
-// Usage: node bench/article-cost.ts FOLDER_OF_PAPERS
-import { mkdtempDisposable, readdir, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
-import { Client, type ResultOf } from "../cli/client.ts";
-import { followAll } from "../cli/follow.ts";
-import { seed } from "../cli/main-job.ts";
-import { table } from "../cli/output.ts";
-import { projectFiles } from "../cli/project.ts";
+import { approve } from "../cli/client.ts";
 import { settingsSchema } from "../core/desk/settings/settings.ts";
 import { escaped } from "../core/editorial/escaped.ts";
-import type { showArticle } from "../core/editorial/operations.ts";
-import type { showAssignment } from "../core/editorial/pipeline/operations.ts";
-import type { listApprovals, showApproval } from "../core/governance/approvals/operations.ts";
-import type { listRuns } from "../core/runs/operations/runs.ts";
+import { fromMicro } from "../core/model/prices.ts";
 import { jobOf } from "../local/rehearsal/jobs.ts";
 import { rehearse } from "../local/rehearsal/rehearse.ts";
-import { FIRST_OWNER, startStack } from "../local/stack.ts";
-import type { Reply } from "../local/stand-ins/anthropic/answerer.ts";
+import type { Answerer } from "../local/stand-ins/anthropic/answerer.ts";
 import { tokensIn } from "../local/stand-ins/anthropic/models.ts";
+import { type BenchDesk, openDesk } from "./support/desk.ts";
+import type { Measurement } from "./support/measurement.ts";
+import { samplePaper } from "./support/sample-texts.ts";
+import { until } from "./support/timing.ts";
 
 const PAPERS = 8;
+const FAULTY_PAPERS = 3;
+/** The most that the extractor's playbook allows. */
+const ITEMS = 30;
 /** Assumed, for each call, by the playbook's effort. No model has been measured. */
 const THINKING_TOKENS: Record<string, number> = { low: 300, medium: 1000, high: 3000 };
 const ROLES = ["planner", "researcher", "writer", "polisher", "fact-checker", "illustrator"];
-
+const EXTRACTION = ["extractor", "extraction-checker"];
 /** Changes a claim, and is hidden from the rehearsal's checker. */
 const MENDED = "Put plainly, ";
-let faultsToPlant = 3;
 
-/** The rehearsal with thinking added, and a checker that fails one claim in each of three papers, which takes a correction round. */
-async function answer(request: MessageCreateParams): Promise<Reply> {
-  const reply = await rehearse(JSON.parse(JSON.stringify(request).replaceAll(MENDED, "")));
-  const [block] = reply.content;
-  if (jobOf(request)?.job === "check-source" && block?.type === "text" && faultsToPlant-- > 0)
-    block.text = block.text.replace('"verdict":"supported"', '"verdict":"partly"');
-  // A real writer mends a claim where the rehearsal cuts it, and a mended claim is checked again.
-  const correcting = jobOf<{ draft: { body: string }; findings: { claim: string }[] }>(request);
-  if (correcting?.job === "correct" && block?.type === "text") {
-    const mend = (body: string, { claim }: { claim: string }) => body.replace(escaped(claim), `${MENDED}$&`);
-    block.text = JSON.stringify({ ...correcting.draft, body: correcting.findings.reduce(mend, correcting.draft.body) });
-  }
-  const thinking = THINKING_TOKENS[request.output_config?.effort ?? "medium"] ?? 0;
-  return { ...reply, outputTokens: tokensIn(JSON.stringify(reply.content)) + thinking };
+const { money, prices, images } = settingsSchema.parse({});
+
+/** A real extractor fills its list, where the rehearsal finds little in invented words. */
+function fullExtraction(request: MessageCreateParams, rehearsed: object): object {
+  const sentences = JSON.stringify(request.messages).match(/The [a-z ]+ results\./g) ?? [];
+  const about = { topic: "figure", group: "the treated group", timePoint: "week 12", spread: "SD", page: 1 };
+  return { ...rehearsed, items: sentences.slice(-ITEMS).map((quote) => ({ ...about, statement: quote, quote })) };
 }
 
-/** The papers around the median size. */
-async function typicalPapers(folder: string): Promise<{ file: string; size: number }[]> {
-  const files = (await readdir(folder)).map((name) => join(folder, name));
-  const sized = await Promise.all(files.map(async (file) => ({ file, size: (await stat(file)).size })));
-  const from = Math.max(0, Math.floor((sized.length - PAPERS) / 2));
-  return sized.sort((a, b) => a.size - b.size).slice(from, from + PAPERS);
+/** A real writer mends a claim where the rehearsal cuts it, and a mended claim is checked again. */
+function mendedDraft({ draft, findings }: { draft: { body: string }; findings: { claim: string }[] }): object {
+  return {
+    ...draft,
+    body: findings.reduce((body, { claim }) => body.replace(escaped(claim), `${MENDED}$&`), draft.body),
+  };
+}
+
+/** The rehearsal with thinking added, and a checker that fails one claim in each of three papers, which takes a correction round. */
+function modelledClaude(): Answerer {
+  let faultsToPlant = FAULTY_PAPERS;
+  return async (request) => {
+    const reply = await rehearse(JSON.parse(JSON.stringify(request).replaceAll(MENDED, "")));
+    const [block] = reply.content;
+    const work = jobOf<Parameters<typeof mendedDraft>[0]>(request);
+    if (block?.type === "text") {
+      if (work?.job === "check-source" && faultsToPlant-- > 0)
+        block.text = block.text.replace('"verdict":"supported"', '"verdict":"partly"');
+      if (work?.job === "correct") block.text = JSON.stringify(mendedDraft(work));
+      if (block.text.includes('"keywords":'))
+        block.text = JSON.stringify(fullExtraction(request, JSON.parse(block.text)));
+    }
+    const thinking = THINKING_TOKENS[request.output_config?.effort ?? "medium"] ?? 0;
+    return { ...reply, outputTokens: tokensIn(JSON.stringify(reply.content)) + thinking };
+  };
+}
+
+async function extractPapers({ dir, token, sql }: BenchDesk): Promise<void> {
+  const file = join(dir, "paper.txt");
+  for (let number = 0; number < PAPERS; number++) {
+    await writeFile(file, samplePaper(number));
+    await token.call("import_file", { file: await token.upload(file), kind: "paper" });
+  }
+  await token.call("extraction_start");
+  await until(async () => (await sql("select 1 from sources where extraction = 'verified'")).length === PAPERS);
 }
 
 /** Approves each gate until the article is cleared. */
-async function approveThrough(person: Client): Promise<string> {
-  for (let id: string | undefined; ; await sleep(200)) {
-    for (const waiting of (await person.call<ResultOf<typeof listApprovals>>("approval_list")).items) {
-      const { hash, kind, subject, view } = await person.call<ResultOf<typeof showApproval>>("approval_show", {
-        id: waiting.id,
-      });
-      if (kind === "escalation" || kind === "failed-claims")
-        throw new Error(`It did not go through: ${JSON.stringify(view.blocks.slice(0, 2))}`);
-      await person.call("approval_decide", { id: waiting.id, hash, decision: "approve" });
-      id = subject;
+async function writeArticle({ token, person, sql }: BenchDesk): Promise<void> {
+  await token.call("task_run", { task: "planner" });
+  await until(async () => {
+    const open = await sql<{ id: string; kind: string; title: string }>("select * from approvals where state = 'open'");
+    for (const { id, kind, title } of open) {
+      if (kind === "escalation" || kind === "failed-claims") throw new Error(`it did not go through: ${title}`);
+      await approve(person, id);
     }
-    const { stage, articleId } = id
-      ? await person.call<ResultOf<typeof showAssignment>>("assignment_show", { id })
-      : {};
-    if (stage === "cleared" && articleId) return articleId;
-  }
+    return (await sql("select 1 from assignments where stage = 'cleared'")).length > 0;
+  });
 }
 
-const [folder] = process.argv.slice(2);
-if (!folder) throw new Error("Name a folder of papers, as text files or PDFs.");
-await using dir = await mkdtempDisposable(join(tmpdir(), "nightdesk-bench-"));
-const stack = await startStack({ dir: dir.path, answer, log: console.error });
-try {
-  const client = (asPerson: boolean) => new Client({ url: stack.url, dir: dir.path, owner: FIRST_OWNER, asPerson });
-  const [token, person] = [client(false), client(true)];
-  await seed(token, person, await projectFiles(join(import.meta.dirname, "..")));
-  for (const name of ["publisher", "content-engine"]) await token.call("switch_off", { name });
-  const papers = await typicalPapers(folder);
-  for (const { file } of papers) await token.call("import_file", { file: await token.upload(file), kind: "paper" });
-  await token.call("extraction_start");
-  await followAll(token);
-  await token.call("task_run", { task: "planner" });
-
-  const { view } = await token.call<ResultOf<typeof showArticle>>("article_show", { id: await approveThrough(person) });
-  const { items } = await token.call<ResultOf<typeof listRuns>>("run_list", { limit: 200 });
-  const sum = (tasks: string[], of: (run: (typeof items)[number]) => number) =>
-    items.filter(({ task }) => tasks.includes(task)).reduce((all, run) => all + of(run), 0);
-  const row = (role: string, tasks = [role]) => ({
-    role,
-    tokensIn: sum(tasks, (run) => run.inputTokens),
-    cached: sum(tasks, (run) => run.cachedTokens),
-    tokensOut: sum(tasks, (run) => run.outputTokens),
-    dollars: sum(tasks, (run) => run.cost) / settingsSchema.parse({}).money.perDollar,
-  });
-  const words = view.editable
-    ?.split("---\n")[2]
-    ?.replace(/\[@\w+\]/g, "")
-    .trim()
-    .split(/\s+/).length;
-  console.log(`${words} words on ${papers.length} papers of ${papers.reduce((all, { size }) => all + size, 0)} bytes`);
-  console.log(
-    table([
-      ...ROLES.map((role) => row(role)),
-      row("the article", ROLES),
-      row("extraction, once for each paper", ["extractor", "extraction-checker"]),
-    ]),
+/** What these tasks cost, and what their tokens would on the writer's model without a cache. In US dollars. */
+async function costOf({ sql }: BenchDesk, tasks: string[]): Promise<{ paid: number; plain: number }> {
+  const [writer] = await sql<{ model: string }>("select model from charges where task = 'writer' limit 1");
+  const price = prices[writer?.model ?? ""];
+  const [spent] = await sql<{ cost: number; input: number; output: number }>(
+    `select sum(cost) as cost, sum(input_tokens) as input, sum(output_tokens) as output
+     from runs where task in (select value from json_each(?))`,
+    JSON.stringify(tasks),
   );
-} finally {
-  await stack.close();
+  if (!price || !spent) throw new Error("the writer was not paid for");
+  const image = tasks.includes("illustrator") ? images.standard.dollars : 0;
+  const plain = (spent.input * price.input + spent.output * price.output) / 1e6 + image;
+  return { paid: fromMicro(spent.cost) / money.perDollar, plain };
+}
+
+/** A 1,200-word article on eight papers of 6,000 words, with one correction round: the real requests, at list prices. */
+export async function measure(): Promise<Measurement[]> {
+  await using desk = await openDesk({ answer: modelledClaude() });
+  for (const name of ["publisher", "content-engine"]) await desk.token.call("switch_off", { name });
+  await extractPapers(desk);
+  await writeArticle(desk);
+
+  const { paid, plain } = await costOf(desk, ROLES);
+  const line = (what: string, ours: number) => ({ what, ours, unit: "USD" });
+  const article = line("A checked article on 8 papers, modelled", paid);
+  return [
+    { ...article, baseline: { what: "uncached, on the writer's model", value: plain }, atMost: 0.5 },
+    { ...article, atMost: 1 },
+    ...(await Promise.all(ROLES.map(async (role) => line(`Of that, the ${role}`, (await costOf(desk, [role])).paid)))),
+    line("Not in that: extracting the 8 papers, once", (await costOf(desk, EXTRACTION)).paid),
+  ];
 }

@@ -57,12 +57,13 @@ async function grow(desk: BenchDesk, studies: string[], size: number): Promise<v
 /** From a person's click until the live check has passed. */
 async function approveToLive(desk: BenchDesk): Promise<number> {
   const [waiting] = await desk.sql<{ id: string; subject: string }>(
-    "select id, subject from approvals where kind = 'article' and state = 'pending'",
+    "select id, subject from approvals where kind = 'article' and state = 'open'",
   );
   if (!waiting) throw new Error("no article waits for approval");
   const { id, subject } = waiting;
   const { hash } = await desk.person.call<{ hash: string }>("approval_show", { id });
-  const isLive = async () => (await desk.sql("select 1 from articles where id = ? and state = 'live'", subject)).length > 0;
+  const isLive = async () =>
+    (await desk.sql("select 1 from articles where id = ? and state = 'live'", subject)).length > 0;
   const ms = await timed(async () => {
     await desk.person.call("approval_decide", { id, hash, decision: "approve" });
     await until(isLive, 50);
@@ -100,7 +101,11 @@ export async function measure(): Promise<Measurement[]> {
         const [before, uploaded] = [liveFiles(desk), pages.filesUploaded];
         const ms = await approveToLive(desk);
         const now = liveFiles(desk);
-        Object.assign(files, { uploaded: pages.filesUploaded - uploaded, changed: now.difference(before).size, all: now.size });
+        Object.assign(files, {
+          uploaded: pages.filesUploaded - uploaded,
+          changed: now.difference(before).size,
+          all: now.size,
+        });
         return ms;
       },
       build: () => bareBuild(edition),
@@ -109,7 +114,11 @@ export async function measure(): Promise<Measurement[]> {
     const site = `${articles.toLocaleString("en")} articles`;
     const time = { what: `Approval to live, ${site}`, ours: ours / 1000, unit: "s" };
     measurements.push(
-      { ...time, baseline: { what: "Markdown, `astro build`, `pagefind`", value: (rendering + build) / 1000 }, atMost: 1.25 },
+      {
+        ...time,
+        baseline: { what: "Markdown, `astro build`, `pagefind`", value: (rendering + build) / 1000 },
+        atMost: 1.25,
+      },
       { ...time, baseline: { what: "the same without the Markdown", value: build / 1000 } },
       {
         what: `Uploaded for it, of ${files.all.toLocaleString("en")} files`,

@@ -1,5 +1,6 @@
 ALTER TABLE `conversations` ADD `history_purge_at` integer;--> statement-breakpoint
 CREATE INDEX `conversations_purge` ON `conversations` (`owner_id`,`history_purge_at`) WHERE history_purge_at is not null;--> statement-breakpoint
+ALTER TABLE `entries` ADD `failing_since` integer;--> statement-breakpoint
 ALTER TABLE `feeds` ADD `vouched` integer DEFAULT true NOT NULL;--> statement-breakpoint
 ALTER TABLE `imports` ADD `vouched` integer DEFAULT true NOT NULL;--> statement-breakpoint
 ALTER TABLE `interviews` ADD `confirming_mail` text;--> statement-breakpoint
