@@ -119,12 +119,10 @@ const multipart = (boundary, ...parts) =>
 
 test("a large mail is parsed without its bulk, and keeps its words and every byte of its files", async () => {
   const files = [1_200_000, 10, 3000, 50_000].map((size) => Buffer.alloc(size, `file of ${size}`));
-  const [first, ...others] = files.map(
-    (file) =>
-      `Content-Type: application/pdf\nContent-Description: A file\nContent-Transfer-Encoding: base64\n\n${file.toString("base64").replace(/.{76}/g, "$&\n")}`,
-  );
+  const headers = "Content-Type: application/pdf\nContent-Description: A file\nContent-Transfer-Encoding: base64";
+  const parts = files.map((file) => `${headers}\n\n${file.toString("base64").replace(/.{76}/g, "$&\n")}`);
   const raw = bytesOf(
-    `From: ada@example.com\n${multipart("a", "\nBefore.\n--\nAda", multipart("b", first, ...others), "\nAfter.")}`,
+    `From: ada@example.com\n${multipart("a", "\nBefore.\n--\nAda", multipart("b", ...parts), "\nAfter.")}`,
   );
   const mail = await readMail(raw);
   expect(abridge(raw).source.length).toBeLessThan(20_000);
