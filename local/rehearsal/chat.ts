@@ -79,10 +79,12 @@ function chartCommand(table: string, out: string): string {
   const script = `
     import fs from "node:fs"; import Papa from "papaparse";
     const title = ${JSON.stringify(table)};
-    const [[x, y], ...rows] = Papa.parse(fs.readFileSync(title, "utf8"), { skipEmptyLines: true }).data;
-    const values = rows.map(([label, value = ""]) => ({ label, value: Number(value.replace(",", ".")) }));
+    const { data: [[x, y], ...rows], meta } = Papa.parse(fs.readFileSync(title, "utf8"), { skipEmptyLines: "greedy" });
+    const withPoint = (value) => (meta.delimiter === ";" ? value.replace(/^(-?\\d+),(\\d{1,2})$/, "$1.$2") : value);
+    const cells = rows.map(([label, value = ""]) => [label, withPoint(value)]);
+    fs.writeFileSync(".table.csv", Papa.unparse([["label", "value"], ...cells], { delimiter: meta.delimiter }));
     const encoding = { x: { field: "label", title: x, sort: null }, y: { field: "value", title: y, type: "quantitative" } };
-    console.log(JSON.stringify({ title, width: 400, data: { values }, mark: "bar", encoding }));`;
+    console.log(JSON.stringify({ title, width: 400, data: { url: ".table.csv" }, mark: "bar", encoding }));`;
   return `set -e; node --input-type=module >.spec.json <<'END'${script}\nEND\nchart .spec.json ${out}`;
 }
 
