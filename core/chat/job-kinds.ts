@@ -2,6 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { approvals } from "../../d1/schema/governance.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
+import { sourcesById } from "../corpus/sources.ts";
 import type { Desk } from "../desk/desk.ts";
 import type { Operation } from "../desk/operation.ts";
 import { refused } from "../desk/refusal.ts";
@@ -29,6 +30,8 @@ export interface JobKind {
   cancel: Operation;
   /** Two jobs with one title are the same job. */
   title(input: Record<string, unknown>): string;
+  /** What a person is shown of the input besides the title, by name. */
+  details(desk: Desk, input: Record<string, unknown>): Promise<Record<string, unknown>>;
   standing(desk: Desk, subject: string): Promise<Standing>;
 }
 
@@ -39,6 +42,11 @@ const article: JobKind = {
   made: "id",
   cancel: dropAssignment,
   title: ({ title }) => `The article "${String(title)}"`,
+  async details(desk, input) {
+    const { title: _, papers, ...rest } = addTopic.input.parse(input);
+    const found = await sourcesById(desk, papers);
+    return { papers: papers.map((id) => found.find((source) => source.id === id)?.title ?? id), ...rest };
+  },
   async standing(desk, subject) {
     const row = await findAssignment(desk, subject);
     if (refused(row)) return GONE;
@@ -64,6 +72,7 @@ const taskRun: JobKind = {
   made: "run",
   cancel: stopRun,
   title: ({ task }) => `A run of ${String(task)}`,
+  details: async () => ({}),
   async standing(desk, subject) {
     const run = await desk.store.one(runs, eq(runs.id, subject));
     return run

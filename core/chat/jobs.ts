@@ -12,6 +12,7 @@ import { after, MINUTE } from "../desk/time.ts";
 import { conversationById } from "./conversations.ts";
 import { showGateOnce } from "./gates.ts";
 import { type JobKind, jobKindOf, type Standing } from "./job-kinds.ts";
+import { withoutLinks } from "./matrix/text.ts";
 import { type Deed, post, remark } from "./messages.ts";
 
 const LISTED = 10;
@@ -53,10 +54,11 @@ export async function proposeJob(
   if (await desk.store.one(chatJobs, underWay(title))) return startedRefusal(title);
 
   const id = hashOf(JSON.stringify([runOf(desk.actor).id, kind.start.name, input])).slice(0, 8);
-  const details = Object.entries(input)
-    .map(([name, value]) => [name, [value].flat().join(", ")])
+  const details = Object.entries(await kind.details(desk, input))
+    .map(([name, value]) => [name, [value].flat().join("; ")])
     .flatMap(([name, value]) => (value ? [`• ${name}: ${value}`] : []));
-  const text = [`Proposed: ${title}`, ...details, `To start it: !start ${id}`].join("\n");
+  const text = [`Proposed: ${title}`, ...details].join("\n");
+  const inRoom = withoutLinks(`${text}\nTo start it: !start ${id}`, desk.ports.config.PUBLIC_URL);
   const no = await desk.commit(
     desk.store.insert(chatJobs, {
       id,
@@ -66,7 +68,7 @@ export async function proposeJob(
       title,
       state: "proposed",
     }),
-    post(desk, conversation, `job:${id}`, { author: "desk", text, jobId: id }),
+    post(desk, conversation, `job:${id}`, { author: "desk", text, inRoom, jobId: id }),
   );
   return no ?? { job: id, message: "The person has been shown this proposal and how to start it. It has not started." };
 }

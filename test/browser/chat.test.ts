@@ -45,8 +45,10 @@ test("a person chats, stops in mid-turn, goes on, starts an article and approves
   release.resolve();
   await sees(tab, "A long answer");
   expect(await tab.locator("#injected").count()).toBe(0);
-  await press(tab, "Stop");
+  await tab.getByLabel("Message").fill("Half written");
+  await Promise.all([tab.waitForEvent("load"), press(tab, "Stop")]);
   await sees(tab, "Stopped. You can go on.");
+  expect(await tab.getByLabel("Message").inputValue()).toBe("Half written");
   await tab.locator("#draft").waitFor({ state: "detached" });
 
   desk.outside.model.answerWith(rehearse);

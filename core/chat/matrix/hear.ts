@@ -13,7 +13,7 @@ import { type MatrixEvent, MESSAGE } from "./client.ts";
 const QUOTE = /^> <@.*\n(?:>.*\n)*\n?/;
 
 /** What a person has just typed; undefined for history, edits, files and what bots say. */
-export function typedText({ type, content, origin_server_ts }: MatrixEvent, historyUntil: number): string | undefined {
+function typedText({ type, content, origin_server_ts }: MatrixEvent, historyUntil: number): string | undefined {
   const isEdit = "m.new_content" in content;
   const isNew = type === MESSAGE && origin_server_ts > historyUntil && !isEdit;
   if (!isNew || content.msgtype !== "m.text" || typeof content.body !== "string") return undefined;

@@ -61,15 +61,17 @@ const Files: FC<{ chat: Chat }> = ({ chat }) => {
   if (chat.files.length === 0) return <p class="muted">What you add and what the agent makes is kept here.</p>;
   return (
     <ul class="chat-files">
-      {chat.files.map(({ name, bytes, savedAt }) => {
-        const path = pathTo(c, to`chat/${chat.id}/files/${name}?at=${savedAt.getTime()}`);
-        return (
-          <li>
-            {PICTURE.test(name) && <img src={path} alt={`Preview of ${name}`} />}
-            <a href={path}>{name}</a> <small>{counted(bytes, "byte")}</small>
-          </li>
-        );
-      })}
+      {chat.files
+        .toSorted((a, b) => b.savedAt.getTime() - a.savedAt.getTime())
+        .map(({ name, bytes, savedAt }) => {
+          const path = pathTo(c, to`chat/${chat.id}/files/${name}?at=${savedAt.getTime()}`);
+          return (
+            <li>
+              {PICTURE.test(name) && <img src={path} alt={`Preview of ${name}`} />}
+              <a href={path}>{name}</a> <small>{counted(bytes, "byte")}</small>
+            </li>
+          );
+        })}
     </ul>
   );
 };
@@ -87,7 +89,7 @@ export async function conversationPage(c: Visit, id: string): Promise<Response> 
   return page(
     c,
     { title: `${inWords(chat.kind)} chat`, up: { to: "chat", label: "Chat" } },
-    <>
+    <div class={`chat ${chat.kind}-chat`}>
       <section
         id="conversation"
         aria-label="Conversation"
@@ -105,7 +107,11 @@ export async function conversationPage(c: Visit, id: string): Promise<Response> 
             ))}
             {chat.unanswered > 0 && (
               <li class="said by-model">
-                <small>Answering{chat.unanswered > 1 && `, with ${chat.unanswered - 1} more waiting`}…</small>
+                <small>
+                  {chat.held === null ? "Answering" : "Held back"}
+                  {chat.unanswered > 1 && `, with ${chat.unanswered - 1} more waiting`}…
+                </small>
+                {chat.held !== null && <p>{chat.held}</p>}
                 <p id="draft" class="written">
                   {chat.draft}
                 </p>
@@ -133,9 +139,6 @@ export async function conversationPage(c: Visit, id: string): Promise<Response> 
       </div>
       {chat.kind === "work" && (
         <Panel title="Files">
-          <div id="files" data-live>
-            <Files chat={chat} />
-          </div>
           <Form
             operation={attachFile}
             fixed={{ id }}
@@ -143,9 +146,12 @@ export async function conversationPage(c: Visit, id: string): Promise<Response> 
             folded="Add a file…"
             submit="Add the file"
           />
+          <div id="files" data-live>
+            <Files chat={chat} />
+          </div>
         </Panel>
       )}
       <script type="module" src={script} />
-    </>,
+    </div>,
   );
 }
