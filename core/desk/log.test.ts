@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { hideFromLogs, logError } from "./log.ts";
+import { hideFromLogs, logError, scrubbed } from "./log.ts";
 
 function logged(error: unknown) {
   const spy = vi.spyOn(console, "error").mockImplementation(() => {});
@@ -19,4 +19,19 @@ test("a log line has the ids, and no secret, address or quoted input", async () 
   const unparsed = await Promise.try(() => JSON.parse("Dear desk")).catch((error: unknown) => error);
   expect(String(unparsed)).toContain("Dear desk");
   expect(logged(unparsed)).not.toContain("Dear desk");
+});
+
+test("of an account only the credentials are secret, and a private key is so line by line", () => {
+  const resend = { apiKey: "re_sample_key", webhookSecret: "whsec_sample" };
+  const privateKey = "-----BEGIN PRIVATE KEY-----\nc2FtcGxlLW9uZQ\nc2FtcGxlLXR3bw\n";
+  hideFromLogs({
+    MAIL_ACCOUNTS: JSON.stringify({ main: { transport: "cloudflare", resend } }, null, 2),
+    TRAFFIC_ACCOUNTS: JSON.stringify({
+      main: { plausible: { site: "news.example.org" }, searchConsole: { privateKey } },
+    }),
+    NTFY_TOKEN: "tk_sample_token\n",
+  });
+  expect(scrubbed("cloudflare news.example.org re_sample_key whsec_sample c2FtcGxlLXR3bw tk_sample_token")).toBe(
+    "cloudflare news.example.org [secret] [secret] [secret] [secret]",
+  );
 });

@@ -1,6 +1,7 @@
 type Ids = Record<string, string | undefined>;
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|ACCOUNTS|HEARTBEAT/;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|ACCOUNTS|HEARTBEAT/i;
+const JSON_FIELD = /"(\w+)"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
 const SHORTEST_SECRET = 8;
 const MAX_ERROR = 4000;
 
@@ -11,11 +12,15 @@ export function hideFromLogs(variables: object): void {
   config = variables;
 }
 
-/** A secret that is JSON may turn up in pieces. */
+/** A variable that is JSON also holds hosts, names and other ordinary words. Its secrets may turn up line by line. */
+function secretsIn(value: string): string[] {
+  const fields = Array.from(value.matchAll(JSON_FIELD)).filter(([, name = ""]) => SECRET_NAME.test(name));
+  return [value, ...fields.flatMap(([, , text = ""]) => text.split(/\\./))];
+}
+
 function secrets(): string[] {
   return Object.entries(config)
-    .flatMap(([name, value]) => (SECRET_NAME.test(name) && typeof value === "string" ? [value] : []))
-    .flatMap((value) => [value, ...Array.from(value.matchAll(/:\s*"([^"]*)"/g), ([, piece = ""]) => piece)])
+    .flatMap(([name, value]) => (SECRET_NAME.test(name) && typeof value === "string" ? secretsIn(value.trim()) : []))
     .filter(({ length }) => length >= SHORTEST_SECRET);
 }
 
