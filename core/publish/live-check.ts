@@ -24,9 +24,15 @@ async function serves(desk: Desk, target: Target, release: Release, items: Page[
   return (await Promise.all(newest.slice(-PAGES_CHECKED).map(check))).every(Boolean);
 }
 
-/** Whether the site itself hands back this release and its pages. */
-export async function isServed(desk: Desk, target: Target, release: Release, items: Page[]): Promise<boolean> {
-  for (const pause of target.wholeSite ? PAUSES_MS : [0]) {
+/** Whether the site itself hands back this release and its pages. With `patience` it is given a few seconds to. */
+export async function isServed(
+  desk: Desk,
+  target: Target,
+  release: Release,
+  items: Page[],
+  patience: boolean,
+): Promise<boolean> {
+  for (const pause of patience && target.wholeSite ? PAUSES_MS : [0]) {
     await sleep(pause);
     if (await serves(desk, target, release, items).catch(() => false)) return true;
   }

@@ -84,13 +84,14 @@ async function goLive(desk: Desk, run: Run, target: Target, release: Release, it
 async function advance(desk: Desk, run: Run, target: Target, release: Release): Promise<Outcome> {
   const items = await itemsOf(desk, release);
   const failed = (failure: Failure) => fail(desk, run, release, items, failure);
-  const blame = (await deployOf(desk, release)) ? undefined : await target.queue(release, run);
+  const earlier = await deployOf(desk, release);
+  const blame = earlier ? undefined : await target.queue(release, run);
   const queued = await deployOf(desk, release);
   if (!queued) return failed(blame ?? hostFailure("Its deployment is missing."));
 
   const deploy = await deliverNow(desk.as(SYSTEM), queued.id);
   if (deploy.state === "failed" || deploy.state === "expired") return failed(failureOf(deploy));
-  if (deploy.state !== "pending" && (await isServed(desk, target, release, items)))
+  if (deploy.state !== "pending" && (await isServed(desk, target, release, items, earlier?.state !== "done")))
     return goLive(desk, run, target, release, items);
   // A host that cannot be asked leaves the verdict to the deadline.
   const build = await target.hostBuild?.(deploy, items).catch(() => undefined);

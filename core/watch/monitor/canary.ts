@@ -44,7 +44,7 @@ export const checkServed: Check = {
       and(eq(pages.state, "live"), eq(pages.kind, ARTICLE.kind)),
       desc(pages.seq),
     );
-    const served = await isServed(desk, target, release, newest ? [newest] : []);
+    const served = await isServed(desk, target, release, newest ? [newest] : [], !known.has(NOT_SERVED));
     if (served) return clearFault(desk, known, NOT_SERVED);
     const overtaken = (await desk.store.one(releases, undefined, desc(releases.seq)))?.id !== release.id;
     return (
