@@ -101,21 +101,6 @@ test("a run that a restart cut off is attempted again, in a new sandbox, and its
   expect(await session.send("/tools/learning_add", lesson)).toMatchObject({ status: 403 });
 });
 
-test("sessions that report no outcome have failed; the third in a row is one incident, which a success clears", async () => {
-  const desk = await startDesk({ documents });
-  desk.outside.model.answerWith(() => ({ content: [{ type: "text", text: "All done, I think." }] }));
-  for (const alerts of [0, 0, 1, 1]) {
-    expect(await desk.run("job")).toMatchObject({ state: "failed", code: "NO_OUTCOME" });
-    await desk.advance();
-    expect(desk.outside.ntfy.messages).toHaveLength(alerts);
-  }
-  expect(await desk.list("approval_list")).toMatchObject([{ title: "job has failed 3 times in a row" }]);
-
-  desk.outside.model.answerWith(() => finishing("done", "Better."));
-  await desk.run("job");
-  expect(await desk.list("approval_list")).toEqual([]);
-});
-
 test("a model outage costs nothing, loses no entry, and the run goes on when it is over", async () => {
   const desk = await startDesk({ sample: true, publisher: false });
   desk.outside.model.faults.add({ fault: "overloaded", times: 8 });

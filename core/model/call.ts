@@ -1,4 +1,3 @@
-import Anthropic from "@anthropic-ai/sdk";
 import type { Message, MessageCreateParamsBase, MessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
 import { eq } from "drizzle-orm";
 import { runs } from "../../d1/schema/runs.ts";
@@ -7,6 +6,7 @@ import { runOf, SYSTEM } from "../desk/actor.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { MODEL_SWITCH, whileOn } from "../desk/switches.ts";
+import { anthropicOf } from "./client.ts";
 import { failureOf, type ModelFailure, pauseModel } from "./failures.ts";
 import { reserve, settle } from "./meter.ts";
 import { costOf, priceOf, promptTokensOf, worstCaseOf } from "./prices.ts";
@@ -22,10 +22,8 @@ export interface CallOptions {
 export type Called = { message: Message } | { failure: ModelFailure };
 
 async function stream(desk: Desk, request: MessageCreateParamsBase, { signal, onEvent }: CallOptions): Promise<Called> {
-  // A retry is billed again, so each one has to come back through the meter.
-  const client = new Anthropic({ apiKey: desk.ports.config.ANTHROPIC_API_KEY, fetch: desk.ports.fetch, maxRetries: 0 });
   try {
-    const reply = client.messages.stream(request, { signal });
+    const reply = anthropicOf(desk.ports).messages.stream(request, { signal });
     if (onEvent) reply.on("streamEvent", onEvent);
     return { message: await reply.finalMessage() };
   } catch (error) {
@@ -44,7 +42,8 @@ export async function callModel(
   const countTurns = (turns: number) => desk.store.update(runs, { turns: plus(runs.turns, turns) }, thisRun);
   const price = priceOf(desk.settings, request.model);
   if (!price) return refusal("UNKNOWN_MODEL", `${request.model} has no price. Add it under prices in the settings.`);
-  if (!desk.ports.config.ANTHROPIC_API_KEY) await system.commit(pauseModel(system, "ANTHROPIC_API_KEY is not set."));
+  if (!desk.ports.config.ANTHROPIC_API_KEY)
+    await system.commit(pauseModel(system, "ANTHROPIC_API_KEY is not set.", true));
   const charge = await reserve(desk, request.model, worstCaseOf(desk.settings, price, request), [
     whileOn(desk, [MODEL_SWITCH]),
     options.claims,
@@ -66,7 +65,7 @@ export async function callModel(
     await settle(desk, charge, cost, [
       record,
       status !== undefined && countTurns(-1),
-      permanent && pauseModel(system, message),
+      permanent && pauseModel(system, message, status === 401),
     ]);
     return called;
   }

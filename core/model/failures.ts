@@ -1,7 +1,11 @@
 import { APIError } from "@anthropic-ai/sdk";
+import { and, eq } from "drizzle-orm";
+import { switches } from "../../d1/schema/desk.ts";
+import { faults } from "../../d1/schema/watch.ts";
+import { actorName, SYSTEM } from "../desk/actor.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { messageOf, type Refusal, refusal } from "../desk/refusal.ts";
-import { MODEL_SWITCH, setSwitch } from "../desk/switches.ts";
+import { MODEL_SWITCH } from "../desk/switches.ts";
 import { escalate } from "../governance/approvals/escalations.ts";
 
 /** A call that gave no message. */
@@ -42,16 +46,29 @@ export function failureRefusal({ status, permanent, message }: ModelFailure): Re
   return refusal(passing ? "MODEL_UNAVAILABLE" : "MODEL_REJECTED", message);
 }
 
-/** Stops all use of the model and tells the operator, once. */
-export function pauseModel(desk: Desk, cause: string): Write {
+/** The subject of the pause's incident. */
+export const MODEL_PAUSED = `switch:${MODEL_SWITCH}`;
+/** The fault that is on record while the pause is the key's doing, and so can be seen to be over. */
+export const KEY_REFUSED = "model-key";
+
+/** Stops all use of the model and tells the operator, once. A switch that is off already keeps its author and reason. */
+export function pauseModel(desk: Desk, cause: string, byKey: boolean): Write {
+  const { store } = desk;
+  const off = { enabled: false, reason: cause.slice(0, 500), changedBy: actorName(SYSTEM), changedAt: desk.now() };
   return [
-    setSwitch(desk, MODEL_SWITCH, false, cause.slice(0, 500)),
+    store.insert(switches, { name: MODEL_SWITCH, ...off }),
+    store.update(switches, off, and(eq(switches.name, MODEL_SWITCH), eq(switches.enabled, true))),
+    byKey
+      ? store.insert(faults, { subject: KEY_REFUSED, since: desk.now() })
+      : store.delete(faults, eq(faults.subject, KEY_REFUSED)),
     escalate(desk, {
-      subject: `switch:${MODEL_SWITCH}`,
+      subject: MODEL_PAUSED,
       title: "Anthropic refuses our calls, so the model is paused",
       cause,
       quotable: true,
-      cure: "Check ANTHROPIC_API_KEY, billing and spend limits in the Anthropic Console. Then turn the model switch on.",
+      cure: byKey
+        ? "Store a valid key: wrangler secret put ANTHROPIC_API_KEY. Work goes on by itself within 5 minutes."
+        : "Check billing, spend limits and the key's permissions in the Anthropic Console. Then turn the model switch on.",
       actions: [{ label: "Turn the model on", operation: "switch_on", input: { name: MODEL_SWITCH } }],
     }),
   ];

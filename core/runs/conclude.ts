@@ -1,20 +1,22 @@
-import { and, desc, eq, gt } from "drizzle-orm";
+import { and, desc, eq } from "drizzle-orm";
 import { givenUrls, type Run, runs } from "../../d1/schema/runs.ts";
 import { audited } from "../desk/audit.ts";
 import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
 import type { Refusal } from "../desk/refusal.ts";
 import { after, MINUTE } from "../desk/time.ts";
-import { clearIncident, escalate } from "../governance/approvals/escalations.ts";
 import { leaseOf } from "./lease.ts";
 import { rewakeAt } from "./queue-run.ts";
 import { boxId, type Outcome } from "./task.ts";
 
 /** How long a run waits after each transient failure. After the last it has failed. */
 const RETRY_DELAYS_MS = [0, 5 * MINUTE, 30 * MINUTE];
-const FAILURES_TO_ESCALATE = 3;
 
 /** Adds to the change that ends an attempt, whoever or whatever ends it. */
-export type RunEnding = (desk: Desk, run: Run, ended: Pick<Run, "state" | "code" | "summary">) => Promise<Write>;
+export type RunEnding = (
+  desk: Desk,
+  run: Run,
+  ended: Pick<Run, "state" | "code" | "summary"> & { outcome: Outcome },
+) => Promise<Write>;
 
 declare module "../desk/parts.ts" {
   interface Parts {
@@ -51,24 +53,6 @@ export function lastDone(desk: Desk, task: string): Promise<Run | undefined> {
   return desk.store.one(runs, and(eq(runs.task, task), eq(runs.state, "done")), desc(runs.seq));
 }
 
-async function escalateStreak(desk: Desk, run: Run, cause: string, code?: string): Promise<Write> {
-  const since = (await lastDone(desk, run.task))?.seq ?? 0;
-  const where = and(eq(runs.task, run.task), eq(runs.state, "failed"), gt(runs.seq, since));
-  const earlier = await desk.store.pick(runs, { seq: runs.seq }, { where, limit: FAILURES_TO_ESCALATE });
-  return (
-    earlier.length + 1 >= FAILURES_TO_ESCALATE &&
-    escalate(desk, {
-      subject: `failing:${run.task}`,
-      occasion: `${since}`,
-      follows: code,
-      title: `${run.task} has failed ${FAILURES_TO_ESCALATE} times in a row`,
-      cause: `The last run, ${run.id}, ended with: ${cause}`,
-      cure: "Read that run's timeline and mend the cause. Then run the task again, or switch it off.",
-      actions: [{ label: "Run it now", operation: "task_run", input: { task: run.task } }],
-    })
-  );
-}
-
 /** Ends an attempt: takes the lease back and records the outcome, unless the attempt has been ended already. */
 export async function conclude(desk: Desk, run: Run, outcome: Outcome): Promise<void> {
   const now = desk.now();
@@ -83,14 +67,9 @@ export async function conclude(desk: Desk, run: Run, outcome: Outcome): Promise<
       audited(desk, "run_end", run.id, outcome.code ?? next.state.toUpperCase()),
       desk.store.delete(givenUrls, eq(givenUrls.runId, run.id)),
     ],
-    next.state === "done" && clearIncident(desk, `failing:${run.task}`),
-    next.state === "failed" &&
-      outcome.state === "failed" &&
-      !outcome.handled &&
-      (await escalateStreak(desk, run, summary, outcome.code)),
     outcome.writes,
     await Promise.all(
-      desk.parts("runEndings").map((ending) => ending(desk, run, { state: next.state, code, summary })),
+      desk.parts("runEndings").map((ending) => ending(desk, run, { state: next.state, code, summary, outcome })),
     ),
   );
 }

@@ -6,8 +6,8 @@ import type { Chore } from "../desk/signs.ts";
 import { clearIncident, escalate, type Incident } from "../governance/approvals/escalations.ts";
 import { IDLE, type Outcome } from "../runs/task.ts";
 
-/** Something that a watcher finds broken. All of its words go into the alert. */
-export type Fault = Pick<Incident, "subject" | "title" | "cause" | "cure" | "actions">;
+/** Something that a watcher finds broken. Its cause goes into the alert, unless it is not `quotable`. */
+export type Fault = Pick<Incident, "subject" | "title" | "cause" | "quotable" | "cure" | "actions">;
 
 /** What is broken now: since when, by subject. */
 export type KnownFaults = Map<string, Date>;
@@ -31,7 +31,7 @@ export function noteFault(desk: Desk, subject: string): Write {
 
 /** Alerts, unless this fault has been known since it began. */
 export function raiseFault(desk: Desk, known: KnownFaults, fault: Fault): Write {
-  const incident = { ...fault, cause: scrubbed(fault.cause), quotable: true };
+  const incident = { quotable: true, ...fault, cause: scrubbed(fault.cause) };
   return !known.has(fault.subject) && [noteFault(desk, fault.subject), escalate(desk, incident)];
 }
 
@@ -39,7 +39,7 @@ export function clearFault(desk: Desk, known: KnownFaults, subject: string): Wri
   return known.has(subject) && [desk.store.delete(faults, eq(faults.subject, subject)), clearIncident(desk, subject)];
 }
 
-/** Makes these the faults whose subjects start with `prefix`: new ones alert, and those that are over leave the inbox. */
+/** Raises the faults that were found. Of the others, those whose subjects start with `prefix` are over and leave the inbox. */
 export function setFaults(desk: Desk, known: KnownFaults, prefix: string, found: Fault[]): Write {
   const over = knownUnder(known, prefix).filter((subject) => !found.some((fault) => fault.subject === subject));
   return [

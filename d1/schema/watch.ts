@@ -52,6 +52,24 @@ export const faults = sqliteTable(
   (t) => [uniqueIndex("faults_subject").on(t.ownerId, t.subject)],
 );
 
+/** Work whose last attempt failed. The row goes once the work has ended well or is with a person. */
+export const runFailures = sqliteTable(
+  "run_failures",
+  {
+    ...owned,
+    task: text().notNull(),
+    /** Empty for a run that is about nothing in particular, such as a slot's. */
+    subject: text().notNull(),
+    runId: text().notNull(),
+    code: text().notNull(),
+    /** The task has dealt with it in its own way. */
+    handled: integer(FLAG).notNull(),
+    since: integer(TIME).notNull(),
+    lastAt: integer(TIME).notNull(),
+  },
+  (t) => [uniqueIndex("run_failures_work").on(t.ownerId, t.task, t.subject)],
+);
+
 /** A deadline that the agent has named: in a mail to `recipient`, or in a report to the operator. */
 export const commitments = sqliteTable(
   "commitments",
@@ -93,5 +111,6 @@ export const reports = sqliteTable(
   (t) => [uniqueIndex("reports_run").on(t.ownerId, t.runId), index("reports_owner").on(t.ownerId)],
 );
 
+export type RunFailure = typeof runFailures.$inferSelect;
 export type Commitment = typeof commitments.$inferSelect;
 export type TrafficDay = typeof trafficDays.$inferSelect;

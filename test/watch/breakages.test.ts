@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeEach, expect, test } from "vitest";
 import { calling, callsOf, finishing } from "../../local/rehearsal/conversation.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { openTestDesk, type TestDesk, until } from "../support/desk.ts";
@@ -25,13 +25,20 @@ const tick = () => desk.stack.tick();
 const runJob = (task = "job") => desk.call("task_run", { task });
 const mail = () => withMail(desk);
 
-beforeAll(async () => {
+let spoiled = true;
+
+// The cases share a desk for as long as each leaves it whole.
+beforeEach(async ({ onTestFailed }) => {
+  onTestFailed(() => void (spoiled = true));
+  if (!spoiled) return;
+  await desk?.close();
   desk = await openTestDesk({
     at: MID_MORNING,
     settings: { watch: { hungAfterHours: 72 }, transparency: { enabled: false } },
     documents: { "playbooks/job.md": playbook({ tools: ["learning_add"], limits: { runsPerHour: 100, minutes: 2 } }) },
   });
   await desk.advance({ minutes: 5 });
+  spoiled = false;
 });
 afterAll(() => desk.close());
 
@@ -85,7 +92,7 @@ const BREAKAGES: Breakage[] = [
     name: "a sandbox hangs",
     start: () => holdSession(desk, "job"),
     minute: tick,
-    alert: [/job hung/, /run the task again/],
+    alert: [/job hung/, /limits.minutes/],
     lasts: [30],
     async end() {
       await until(() => desk.stack.boxes.running().length === 0);
@@ -99,7 +106,61 @@ const BREAKAGES: Breakage[] = [
     start: () => (desk.outside.model.faults.add({ fault: "unauthorized", times: Infinity }), runJob()),
     alert: [/refuses our calls.*invalid x-api-key/s, /ANTHROPIC_API_KEY/],
     lasts: [120],
-    end: () => (desk.outside.model.faults.clear(), desk.call("switch_on", { name: "model" })),
+    async end() {
+      const calls = desk.outside.model.calls.length;
+      expect(await modelIsOn()).toBe(false);
+      desk.outside.model.faults.clear();
+      await desk.advance({ minutes: 5 });
+      expect([await modelIsOn(), desk.outside.model.calls.length]).toEqual([true, calls]);
+    },
+  },
+  {
+    name: "the model answers 401, and a person switches it off meanwhile",
+    start: () => (desk.outside.model.faults.add({ fault: "unauthorized", times: Infinity }), runJob()),
+    alert: [/refuses our calls/, /ANTHROPIC_API_KEY/],
+    lasts: [],
+    async end() {
+      await desk.person("switch_off", { name: "model" });
+      desk.outside.model.faults.clear();
+      await desk.advance({ minutes: 5 });
+      expect([await modelIsOn(), await incidentsOf(desk)]).toEqual([false, []]);
+      await desk.call("switch_on", { name: "model" });
+    },
+  },
+  {
+    name: "a run fails for a reason of its own",
+    async start() {
+      desk.outside.model.answerWith(() => ({ content: [{ type: "text", text: "All done, I think." }] }));
+      expect(await desk.run("job")).toMatchObject({ state: "failed", code: "NO_OUTCOME" });
+    },
+    alert: [/job ended without saying how it went/, /nightdesk run show job:manual/],
+    lasts: [60],
+    async end() {
+      await desk.run("job");
+      await desk.advance({ minutes: 15 });
+      desk.outside.model.answerWith(rehearse);
+      await desk.run("job");
+    },
+  },
+  {
+    name: "the answers about one mail are malformed, and then sound",
+    async start() {
+      desk.outside.model.answerWith(() => ({ content: [{ type: "text", text: "{}" }] }));
+      await mail().writeIn("gil@example.org", "No thanks.");
+      expect(await desk.list("run_list", { state: "queued" })).toMatchObject([{ code: "BAD_ANSWER" }]);
+      desk.outside.model.answerWith(rehearse);
+    },
+    lasts: [],
+  },
+  {
+    name: "the answers about one mail stay malformed",
+    async start() {
+      desk.outside.model.answerWith(() => ({ content: [{ type: "text", text: "{}" }] }));
+      await mail().writeIn("hal@example.org", "No thanks.");
+    },
+    alert: [/inbound-handler gets answers from the model that it cannot use/, /playbook/],
+    lasts: [31, 60, 15],
+    end: async () => desk.outside.model.answerWith(rehearse),
   },
   {
     name: "the model answers 529 for hours",
@@ -151,18 +212,21 @@ const BREAKAGES: Breakage[] = [
     async start() {
       desk.outside.pages.faults.add({ fault: "stale-site", times: 2 });
       await queueReportPage(desk, "2027-01-03");
-      await desk.advance();
-      await desk.advance({ minutes: 11 });
+      await desk.drain();
+      await desk.moveClock({ minutes: 11 });
+      await tick().then(desk.drain);
     },
     grace: -11,
     minute: tick,
     alert: [/Releases fail.*does not serve it/s, /release's log/],
     lasts: [],
-    end: () => desk.advance({ minutes: 11 }),
+    end: () => desk.moveClock({ minutes: 11 }).then(tick).then(desk.drain),
   },
   {
     name: "the site is gone, long after its release",
     async start() {
+      if ((await desk.list("release_list"))[0]?.state !== "live")
+        await queueReportPage(desk, "2027-01-04").then(desk.drain);
       await desk.sql("update releases set id = id || 'x' where state = 'live'");
       await desk.run("canary");
     },
@@ -238,6 +302,10 @@ const BREAKAGES: Breakage[] = [
     end: () => acknowledge("lesson"),
   },
 ];
+
+async function modelIsOn() {
+  return (await desk.list("switch_list")).find(({ name }) => name === "model").enabled;
+}
 
 function minutesUntil(utcHour: number, minute: number) {
   const now = desk.stack.now();

@@ -120,6 +120,15 @@ test("the week's idea becomes a topic only on a person's word", async () => {
   expect(await topics()).toEqual([{ title: "cold showers", stage: "research" }]);
 });
 
+test("the planner is given last month's queries and top pages", async () => {
+  await desk.sql("update sources set kind = 'paper'");
+  const asked = answering({ plan: { topics: [] } });
+  expect(await desk.run("planner")).toMatchObject({ state: "done" });
+  expect(asked.plan?.[0]).toContain(
+    `"readers":{"queries":[{"name":"cold showers","count":3}],"pages":[{"name":"/articles/a/","count":17},`,
+  );
+});
+
 test("the report wakes the owners of the top three items, and the public text is written without the private facts", async () => {
   await desk.call("switch_off", { name: "inbound-handler" });
   for (const name of ["ada", "bea", "cem", "dan"]) await withMail(desk).writeIn(`${name}@example.org`, "No thanks.");
@@ -181,10 +190,13 @@ test("a traffic service that stays down is one alert, which its return clears", 
   const earlier = alertsOf(desk).length;
   desk.outside.watch.plausible.faults.add({ fault: "server-error", times: Infinity });
   await desk.run("traffic");
-  for (const minutes of [6, 31]) await desk.advance({ minutes });
-  expect(alertsOf(desk).slice(earlier)).toEqual([expect.stringContaining("plausible.io answered 500")]);
+  for (const minutes of [6, 6]) await desk.advance({ minutes });
+  expect(alertsOf(desk).slice(earlier)).toEqual([expect.stringContaining("traffic cannot fetch its figures")]);
+  const [{ id }] = await desk.list("approval_list", { kind: "escalation" });
+  expect(JSON.stringify(await desk.call("approval_show", { id }))).toContain("plausible.io answered 500");
   desk.outside.watch.plausible.faults.clear();
   await desk.run("traffic");
+  await desk.advance({ minutes: 5 });
   expect(await incidentsOf(desk)).toEqual([]);
 });
 

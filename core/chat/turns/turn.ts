@@ -8,7 +8,6 @@ import type { Desk, Write } from "../../desk/desk.ts";
 import { hashOf, newId } from "../../desk/ids.ts";
 import type { Operation } from "../../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { BUDGET_CODES } from "../../model/meter.ts";
 import type { RunEnding } from "../../runs/conclude.ts";
 import { claimToolCall, toolAnswer } from "../../runs/gateway/tool-call.ts";
 import { asTool } from "../../runs/playbooks/brief.ts";
@@ -148,7 +147,7 @@ async function takeTurn(chat: Chat, desk: Desk, run: Run, briefing: Briefing): P
   const no = await converse(turn, run, briefing, tools, history);
   // An answer that came hours later would be of no use, so a spent budget ends a turn instead of holding it.
   return no
-    ? { state: "failed", code: no.code, summary: no.message, handled: BUDGET_CODES.includes(no.code) }
+    ? { state: "failed", code: no.code, summary: no.message, handled: true }
     : { state: "done", summary: "Answered a message." };
 }
 

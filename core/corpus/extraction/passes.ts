@@ -45,7 +45,7 @@ function giveUp(desk: Desk, source: Source, { code, message }: Refusal, followUp
     }),
     followUp,
   ];
-  return { state: "failed", code, summary: `${source.id}: ${message}`, writes };
+  return { state: "failed", code, summary: `${source.id}: ${message}`, handled: true, writes };
 }
 
 /** A run takes the oldest paper that waits for this pass, and leaves the next to another run. */

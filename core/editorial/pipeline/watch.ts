@@ -1,13 +1,13 @@
 import { eq, lte } from "drizzle-orm";
 import { type Assignment, assignments } from "../../../d1/schema/editorial.ts";
-import { runs } from "../../../d1/schema/runs.ts";
+import { type Run, runs } from "../../../d1/schema/runs.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import type { Sweep } from "../../desk/parts.ts";
 import { after } from "../../desk/time.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import { incidentOf, steer, stillAt, WATCH_MS } from "./assignments.ts";
 
-function reportStuck(desk: Desk, row: Assignment, cause: string, follows?: string | null): Write {
+function reportStuck(desk: Desk, row: Assignment, cause: string, run?: Run): Write {
   const input = { id: row.id };
   return [
     desk.store.update(assignments, { stuck: cause, dueAt: null }, eq(assignments.id, row.id)),
@@ -15,7 +15,8 @@ function reportStuck(desk: Desk, row: Assignment, cause: string, follows?: strin
       subject: incidentOf(row),
       title: `"${row.title}" is stuck at the stage ${row.stage}`,
       cause,
-      follows,
+      follows: run?.code,
+      failingTask: run?.task,
       cure: "Mend the cause and try the stage again, edit the article, or drop it. What earlier stages made is kept.",
       actions: [
         { label: "Try again", operation: "assignment_retry", input },
@@ -33,7 +34,7 @@ async function tend(desk: Desk, row: Assignment): Promise<Write> {
     ? `The run ${run.id} ended as ${run.state} without finishing the stage: ${run.summary}`
     : "Its run is lost.";
   const lookAgain = desk.store.update(assignments, { dueAt: after(desk.now(), WATCH_MS) }, eq(assignments.id, row.id));
-  return [stillAt(desk, row), alive ? lookAgain : reportStuck(desk, row, cause, run?.code)];
+  return [stillAt(desk, row), alive ? lookAgain : reportStuck(desk, row, cause, run)];
 }
 
 /** Lets scheduled articles go on, and tells a person of every stage whose run ended, in whatever way, without moving it. */

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { faults } from "../../../d1/schema/watch.ts";
+import { among } from "../../../d1/store.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { idOf } from "../../desk/ids.ts";
 import type { Sweep } from "../../desk/parts.ts";
@@ -28,11 +29,18 @@ export interface Incident extends z.infer<typeof report> {
   urgent?: boolean;
   /** The outage that may be behind it: a run's code or an effect's kind. While that one is known, this gives no alert of its own. */
   follows?: string | null;
+  /** The task whose failure is behind it. While that task is known to fail, this gives no alert of its own either. */
+  failingTask?: string;
 }
 
 /** The subject of the one incident for all that fails with this code, or for all effects of this kind. */
 export function outageOf(codeOrKind: string): string {
   return `outage:${codeOrKind}`;
+}
+
+/** The subject of the one incident for all runs of this task that fail for reasons of their own. */
+export function troubleOf(task: string): string {
+  return outageOf(`task:${task}`);
 }
 
 export const escalation: ApprovalKind<z.infer<typeof report>> = {
@@ -52,9 +60,10 @@ export const escalation: ApprovalKind<z.infer<typeof report>> = {
 
 /** Puts an incident in front of a person, with one alert. */
 export function escalate(desk: Desk, incident: Incident): Write {
-  const { subject, occasion, title, urgent = true, follows, ...payload } = incident;
+  const { subject, occasion, title, urgent = true, follows, failingTask, ...payload } = incident;
   const id = occasion === undefined ? undefined : idOf("ap", subject, occasion);
-  const explained = follows ? desk.store.exists(faults, eq(faults.subject, outageOf(follows))) : undefined;
+  const causes = [follows && outageOf(follows), failingTask && troubleOf(failingTask)].flatMap((one) => one || []);
+  const explained = causes.length > 0 && desk.store.exists(faults, among(faults.subject, causes));
   return [
     raise(desk, escalation, { id, subject, title, urgent, payload }),
     explained && desk.store.update(approvals, { notifyAt: null }, and(undecided(escalation, subject), explained)),

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { switches } from "../../../d1/schema/desk.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { runs } from "../../../d1/schema/runs.ts";
-import type { Desk } from "../../desk/desk.ts";
+import type { Desk, Write } from "../../desk/desk.ts";
 import { operation } from "../../desk/operation.ts";
 import { type Refusal, refusal } from "../../desk/refusal.ts";
 import { aReason, pageOf, said, sliceOf, slicing } from "../../desk/shapes.ts";
@@ -118,6 +118,18 @@ export const showBacklog = operation({
   },
 });
 
+/** Turns a switch on, ends its incident and wakes what has waited. */
+export async function turnOn(desk: Desk, name: string, reason: string): Promise<Write> {
+  const queued = { where: eq(runs.state, "queued"), groupBy: [runs.task] };
+  const waiting = await desk.store.pick(runs, { task: runs.task }, queued);
+  return [
+    setSwitch(desk, name, true, reason),
+    clearIncident(desk, `switch:${name}`),
+    recheckOutbox(desk),
+    waiting.map(({ task }) => ({ to: "task", task })),
+  ];
+}
+
 export const switchOn = operation({
   name: "switch_on",
   summary: "Turn a switch on; by default the kill switch. The backlog starts at once.",
@@ -128,17 +140,9 @@ export const switchOn = operation({
   async run(desk, input) {
     const name = await switchNamed(desk, input.name);
     if (typeof name !== "string") return name;
-    const waiting = await desk.store.pick(
-      runs,
-      { task: runs.task },
-      { where: eq(runs.state, "queued"), groupBy: [runs.task] },
-    );
     const no = await desk.commit(
       name === KILL_SWITCH && startWasApproved(desk),
-      setSwitch(desk, name, true, input.reason),
-      clearIncident(desk, `switch:${name}`),
-      recheckOutbox(desk),
-      waiting.map(({ task }) => ({ to: "task", task })),
+      await turnOn(desk, name, input.reason),
     );
     return no ?? { message: `The ${name} switch is on.` };
   },

@@ -3,15 +3,17 @@ import { dueAmong } from "../../desk/signs.ts";
 import { checkCommitments, recordPromises } from "../commitments/commitments.ts";
 import { type Check, knownFaults } from "../faults.ts";
 import { checkHung, checkServed } from "./canary.ts";
-import { checkDeadlines, checkEffects, checkRunOutages } from "./outages.ts";
+import { checkEffects } from "./effects.ts";
+import { checkFailingRuns } from "./failing-runs.ts";
+import { checkModelKey } from "./model-key.ts";
 import { checkPublishing } from "./publishing.ts";
 import { checkDeadLetters, checkQueues } from "./queues.ts";
 
 const CHECKS: Check[] = [
   checkQueues,
   checkDeadLetters,
-  checkRunOutages,
-  checkDeadlines,
+  checkFailingRuns,
+  checkModelKey,
   checkEffects,
   checkPublishing,
   recordPromises,

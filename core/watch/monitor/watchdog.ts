@@ -1,5 +1,5 @@
 import { lt, lte, not, sql } from "drizzle-orm";
-import { allOwners } from "../../../d1/deployment.ts";
+import { allOwners, findOwner } from "../../../d1/deployment.ts";
 import { owners } from "../../../d1/schema/desk.ts";
 import { watches } from "../../../d1/schema/watch.ts";
 import { type Desk, onlyIf, openDesk } from "../../desk/desk.ts";
@@ -116,7 +116,8 @@ export const alarmSweep: Sweep = {
     );
     if (no || !watch?.late) return;
     await patrol(desk);
-    await sendHeartbeat(desk.ports);
+    const speaksForAll = (await findOwner(desk.ports.db, undefined)) === desk.owner;
+    if (speaksForAll) await sendHeartbeat(desk.ports);
   },
 };
 

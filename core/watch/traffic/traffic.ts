@@ -2,20 +2,19 @@ import { desc, eq } from "drizzle-orm";
 import { z } from "zod";
 import { type TrafficDay, trafficDays } from "../../../d1/schema/watch.ts";
 import type { Desk } from "../../desk/desk.ts";
+import { scrubbed } from "../../desk/log.ts";
 import { operation } from "../../desk/operation.ts";
 import { messageOf, refused } from "../../desk/refusal.ts";
 import { today } from "../../desk/tallies.ts";
 import { addDays } from "../../desk/time.ts";
 import { recentTraffic, topOf } from "../../publish/readers.ts";
-import type { Task } from "../../runs/task.ts";
-import { clearFault, knownFaults, raiseFault } from "../faults.ts";
+import { IDLE, type Task } from "../../runs/task.ts";
 import { CODE_LIMITS } from "../watcher.ts";
 import { trafficAccountOf } from "./accounts.ts";
 import type { CountedDay, Span } from "./counts.ts";
 import { countedByPlausible } from "./plausible.ts";
 import { countedByGoogle } from "./search-console.ts";
 
-const TRAFFIC = "traffic";
 /** Both services revise their newest days. */
 const REFETCHED_DAYS = 7;
 const FIRST_DAYS = 30;
@@ -58,25 +57,17 @@ async function fetchAll(desk: Desk): Promise<(string | undefined)[]> {
 }
 
 export const traffic: Task = {
-  name: TRAFFIC,
+  name: "traffic",
   summary: "Fetches visitors from Plausible and searches from Google Search Console, recent days again.",
   schedule: "30 6 * * *",
   limits: CODE_LIMITS,
-  async execute(desk, run) {
-    const [results, known] = await Promise.all([fetchAll(desk), knownFaults(desk)]);
+  async execute(desk) {
+    const results = await fetchAll(desk);
+    if (results.length === 0) return { ...IDLE, summary: "No service is set up." };
     const cause = results.filter(Boolean).join(" ");
-    const cleared = clearFault(desk, known, TRAFFIC);
-    if (results.length === 0)
-      return { state: "idle", code: "NO_WORK", summary: "No service is set up.", writes: cleared };
-    if (!cause) return { state: "done", summary: "The recent days are fetched.", writes: cleared };
-    const fault = {
-      subject: TRAFFIC,
-      title: "Traffic figures cannot be fetched",
-      cause,
-      cure: "Check the secret TRAFFIC_ACCOUNTS and the service's status. The days in between are fetched afterwards.",
-    };
-    const writes = run.failures >= 2 && raiseFault(desk, known, fault);
-    return { state: "failed", code: "TRAFFIC_UNAVAILABLE", summary: cause, transient: true, handled: true, writes };
+    return cause
+      ? { state: "failed", code: "TRAFFIC_UNAVAILABLE", summary: scrubbed(cause), transient: true }
+      : { state: "done", summary: "The recent days are fetched." };
   },
 };
 

@@ -12,10 +12,14 @@ export function modelLookedUp({ method, url }: Pick<Request, "method" | "url">):
   return method === "GET" ? /^\/v1\/models\/([^/]+)$/.exec(new URL(url).pathname)?.[1] : undefined;
 }
 
+export function listsModels({ method, url }: Pick<Request, "method" | "url">): boolean {
+  return method === "GET" && new URL(url).pathname === "/v1/models";
+}
+
 /** Why a request is turned away before its body is read as JSON; undefined if it is not. */
 export function envelopeError({ method, url, headers }: Request, body: string, apiKey: string): ApiError | undefined {
   const known = method === "POST" ? new URL(url).pathname === "/v1/messages" : modelLookedUp({ method, url });
-  if (!known) return { status: 404, message: "Not found" };
+  if (!known && !listsModels({ method, url })) return { status: 404, message: "Not found" };
   if (Buffer.byteLength(body) > MAX_REQUEST_BYTES) return { status: 413, message: "Request exceeds the maximum size" };
 
   const keys = [headers.get("x-api-key"), headers.get("authorization")?.replace(/^Bearer /, "")].filter(Boolean);

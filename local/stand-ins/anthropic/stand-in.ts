@@ -1,6 +1,6 @@
 import type { Message, MessageCreateParams, Usage } from "@anthropic-ai/sdk/resources/messages";
 import { connectionLost, Faults, untilAborted } from "../faults.ts";
-import { admit, envelopeError, modelLookedUp, parseBody } from "./admission.ts";
+import { admit, envelopeError, listsModels, modelLookedUp, parseBody } from "./admission.ts";
 import type { Answerer } from "./answerer.ts";
 import { type ApiError, ERROR_FAULTS, errorResponse, newId } from "./errors.ts";
 import { type StreamFault, streamResponse } from "./event-stream.ts";
@@ -41,6 +41,10 @@ export function anthropicStandIn({ apiKey, answer, now = () => new Date() }: Ant
 
   async function fetch(http: Request): Promise<Response> {
     const body = await http.text();
+    if (listsModels(http)) {
+      const error = envelopeError(http, body, apiKey);
+      return listModels(error ?? (faults.take(body, ["unauthorized"]) && ERROR_FAULTS.unauthorized));
+    }
     const id = modelLookedUp(http);
     if (id) return describeModel(id, envelopeError(http, body, apiKey));
     const json = parseBody(body);
@@ -93,6 +97,13 @@ export function anthropicStandIn({ apiKey, answer, now = () => new Date() }: Ant
   }
 
   return { fetch, answerWith, calls, faults };
+}
+
+function listModels(error: ApiError | undefined): Response {
+  if (error) return errorResponse(error);
+  const ids = [...MIN_CACHED_TOKENS.keys()];
+  const data = ids.map((id) => ({ type: "model", id, display_name: id }));
+  return Response.json({ data, has_more: false, first_id: ids[0], last_id: ids.at(-1) });
 }
 
 function describeModel(id: string, error: ApiError | undefined): Response {

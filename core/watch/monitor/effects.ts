@@ -1,0 +1,44 @@
+import { and, desc, eq, gt, gte, isNotNull } from "drizzle-orm";
+import { outbox } from "../../../d1/schema/outbox.ts";
+import { among } from "../../../d1/store.ts";
+import { outageOf } from "../../governance/approvals/escalations.ts";
+import { anyKnown, type Check, clearFault, raiseFault } from "../faults.ts";
+
+/** An effect has been attempted this often after 7 minutes. */
+const ATTEMPTS = 4;
+
+const RETRYING = and(
+  isNotNull(outbox.dueAt),
+  gte(outbox.attempts, ATTEMPTS),
+  among(outbox.state, ["pending", "unknown"]),
+);
+
+/** One incident for each service that keeps refusing or not answering. It lasts until an effect of that kind goes through. */
+export const checkEffects: Check = {
+  signs: (desk) => [desk.store.exists(outbox, RETRYING), anyKnown(desk, outageOf(""))],
+  async look(desk, known) {
+    const fields = { kind: outbox.kind };
+    const retrying = await desk.store.pick(outbox, fields, { where: RETRYING, groupBy: [outbox.kind] });
+    const watched = desk.parts("effects").filter(({ alert, reportedByTask }) => !alert && !reportedByTask);
+    return Promise.all(
+      watched.map(async ({ kind }) => {
+        const subject = outageOf(kind);
+        if (retrying.some((row) => row.kind === kind))
+          return raiseFault(desk, known, {
+            subject,
+            title: `The ${kind} provider keeps failing`,
+            cause: `It has failed ${ATTEMPTS} attempts in a row. What waits is tried again for about two hours.`,
+            cure: "The cockpit's Outbox has the provider's answer. Check its status page, and your account's limits.",
+          });
+        const since = known.get(subject);
+        const wentThrough =
+          since && and(eq(outbox.state, "done"), eq(outbox.kind, kind), gt(outbox.attemptedAt, since));
+        return (
+          wentThrough &&
+          (await desk.store.one(outbox, wentThrough, desc(outbox.seq))) &&
+          clearFault(desk, known, subject)
+        );
+      }),
+    );
+  },
+};
