@@ -122,11 +122,13 @@ test("the week's idea becomes a topic only on a person's word", async () => {
 
 test("the planner is given last month's queries and top pages", async () => {
   await desk.sql("update sources set kind = 'paper'");
+  await desk.sql("update articles set cites = '[]'");
   const asked = answering({ plan: { topics: [] } });
   expect(await desk.run("planner")).toMatchObject({ state: "done" });
   expect(asked.plan?.[0]).toContain(
     `"readers":{"queries":[{"name":"cold showers","count":3}],"pages":[{"name":"/articles/a/","count":17},`,
   );
+  await desk.sql("update sources set characters = 0");
 });
 
 test("the report wakes the owners of the top three items, and the public text is written without the private facts", async () => {
