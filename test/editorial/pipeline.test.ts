@@ -9,6 +9,7 @@ import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { importing, paper, upload } from "../corpus/papers.ts";
 import { nightdesk } from "../support/command.ts";
 import { openTestDesk, type TestDesk } from "../support/desk.ts";
+import { alertsOf, incidentsOf } from "../watch/support.ts";
 
 let desk: TestDesk;
 let stories = 0;
@@ -169,6 +170,19 @@ test("a stage that keeps failing, or whose run is lost, reaches a person, and go
       .map(({ job }) => job),
   ).toEqual(["check-rest", "brief", "inspect"]);
   expect(await stageOf(id)).toBe("cleared");
+});
+
+test("a stage whose answers stay malformed alerts in time, and not again when its article is stuck", async () => {
+  const earlier = alertsOf(desk).length;
+  tamper("check-rest", () => ({}));
+  const id = await commission();
+  for (const minutes of [5, 5]) await desk.advance({ minutes });
+  expect(alertsOf(desk).slice(earlier)).toEqual([expect.stringContaining("fact-checker gets answers")]);
+
+  for (const minutes of [26, 3, 5]) await desk.advance({ minutes });
+  expect(alertsOf(desk)).toHaveLength(earlier + 1);
+  expect(await incidentsOf(desk)).toEqual([expect.stringContaining("is stuck at the stage check")]);
+  await desk.person("assignment_drop", { id });
 });
 
 test("a new category needs approval, a note sends a draft back, and going live waits for its time", async () => {

@@ -55,11 +55,12 @@ test("known faults are mended by code as visible revisions, and not while the he
   expect(alertsOf(desk)).toEqual([]);
 });
 
-test("a lost image is replaced by a cover, until the day's fixes are used up", async () => {
+test("a lost image is found by the canary and replaced by a cover, until the day's fixes are used up", async () => {
   await desk.call("switch_off", { name: "publisher" });
   const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
   await bucket.delete((await bucket.list({ prefix: "owners/main/images/" })).objects.map(({ key }) => key));
-  expect((await desk.run("deploy-healer")).summary).toContain("3 fixes are used up");
+  await desk.run("canary");
+  expect((await desk.list("run_list", { task: "deploy-healer" }))[0].summary).toContain("3 fixes are used up");
 
   const notes = await Promise.all(articles.map(noteOf));
   expect(notes.filter((note) => note.includes("with a cover"))).toHaveLength(1);
