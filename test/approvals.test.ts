@@ -71,7 +71,7 @@ test("what waits gives one digest and one reminder, outside the quiet hours, is 
 
 test("an alert goes out at night, with the kill switch pulled and the queues down, and is retried when ntfy fails", async () => {
   const desk = await startDesk({ documents, at: new Date("2027-02-02T02:00:00Z") });
-  desk.outside.model.faults.add({ fault: "unauthorized" });
+  desk.outside.model.faults.add({ fault: "unauthorized", times: Infinity });
   desk.outside.ntfy.faults.add({ fault: "server-error" });
   await desk.run("job");
   await desk.call("switch_off");
@@ -88,7 +88,7 @@ test("an alert goes out at night, with the kill switch pulled and the queues dow
 
 test("a push whose reply was lost is not repeated, and its unknown outcome reaches the inbox", async () => {
   const desk = await startDesk({ documents });
-  desk.outside.model.faults.add({ fault: "unauthorized" });
+  desk.outside.model.faults.add({ fault: "unauthorized", times: Infinity });
   desk.outside.ntfy.faults.add({ fault: "lost-reply" });
   await desk.run("job");
   await desk.advance();
