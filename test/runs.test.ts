@@ -3,7 +3,6 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { finishing } from "../local/rehearsal/conversation.ts";
 import { ROOT, startDesk, until } from "./support/desk.ts";
 import { holdSession, playbook } from "./support/sessions.ts";
 

@@ -1,3 +1,16 @@
+CREATE TABLE `run_failures` (
+	`seq` integer PRIMARY KEY NOT NULL,
+	`owner_id` text NOT NULL,
+	`task` text NOT NULL,
+	`subject` text NOT NULL,
+	`run_id` text NOT NULL,
+	`code` text NOT NULL,
+	`handled` integer NOT NULL,
+	`since` integer NOT NULL,
+	`last_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `run_failures_work` ON `run_failures` (`owner_id`,`task`,`subject`);--> statement-breakpoint
 ALTER TABLE `conversations` ADD `history_purge_at` integer;--> statement-breakpoint
 CREATE INDEX `conversations_purge` ON `conversations` (`owner_id`,`history_purge_at`) WHERE history_purge_at is not null;--> statement-breakpoint
 ALTER TABLE `entries` ADD `failing_since` integer;--> statement-breakpoint
