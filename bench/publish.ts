@@ -36,7 +36,7 @@ async function writeArticles(desk: BenchDesk): Promise<void> {
   const file = join(desk.dir, "story.txt");
   for (let n = 0; n < APPROVALS; n++) {
     await writeFile(file, samplePaper(n));
-    await desk.token.call("source_add", { file: await desk.token.upload(file) });
+    await desk.person.call("source_add", { file: await desk.token.upload(file) });
   }
   await desk.token.call("task_run", { task: "content-engine" });
   await rest(desk);
