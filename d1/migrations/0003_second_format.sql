@@ -22,4 +22,5 @@ ALTER TABLE `outbound_mails` ADD `asked_for` integer DEFAULT false NOT NULL;--> 
 ALTER TABLE `steps` ADD `mentions` text;--> statement-breakpoint
 ALTER TABLE `restores` ADD `files_seen` text;--> statement-breakpoint
 ALTER TABLE `watches` ADD `mail_read_until` integer;--> statement-breakpoint
+CREATE INDEX `approvals_owner` ON `approvals` (`owner_id`);--> statement-breakpoint
 CREATE INDEX `runs_cut_off` ON `runs` (`owner_id`,`started_at`) WHERE state in ('failed', 'stopped', 'queued');
