@@ -6,15 +6,18 @@ import { newId } from "../desk/ids.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { after, DAY, MINUTE } from "../desk/time.ts";
 import type { Profile } from "../directory/contacts.ts";
+import { openingFor } from "../mail/outbound/purposes.ts";
 import { findMail, mailIdOf } from "../mail/outbound/send.ts";
+import { readMail } from "../mail/reading/read-mail.ts";
 import { findThread } from "../mail/threads.ts";
 import { amend, findInterview } from "./interviews.ts";
 import { mailKey, writeTo } from "./letters.ts";
 import { reachableContact } from "./withdrawal.ts";
 import type { Wording } from "./wording.ts";
 
-/** For so long a fresh link counts as on its way, and a further click brings no other. */
+/** For so long after it may leave, a fresh link counts as on its way, and a further click brings no other. */
 const UNDER_WAY_MS = 15 * MINUTE;
+const MAX_SEARCHED_BYTES = 500_000;
 
 /** An interview, opened by the link in one of its mails. */
 export interface Opened {
@@ -48,7 +51,9 @@ export async function sendAnotherLink(desk: Desk, row: Interview, { askedFor = f
   const contact = await reachableContact(desk, row);
   if (!contact) return refusal("SUPPRESSED", "This address gets no mail.");
   const last = await findMail(desk, row.confirmingMail ?? "");
-  if (askedFor && last?.askedFor && desk.now() < after(last.createdAt, UNDER_WAY_MS)) return undefined;
+  const underWay =
+    last?.askedFor && desk.now() < after(openingFor("reply", last.createdAt, desk.settings), UNDER_WAY_MS);
+  if (askedFor && underWay) return undefined;
   return [amend(desk, row, { step: row.step + 1 }), sendLink(desk, row, contact, { askedFor })];
 }
 
@@ -57,14 +62,23 @@ export function onlyIfLinkConfirms(desk: Desk, { row, mailId }: Opened): Write {
   return onlyIf(desk.store.exists(interviews, still), "CHANGED", "The link no longer confirms.");
 }
 
+/** A link can be rewritten, wrapped or photographed, so this looks for the word that it and its mail hold in every language. */
+async function mayQuoteLink(raw: Uint8Array): Promise<boolean> {
+  const mail = raw.length <= MAX_SEARCHED_BYTES && (await readMail(raw));
+  if (!mail || refused(mail) || mail.attachments.length > 0) return true;
+  const texts = [new TextDecoder().decode(raw), mail.subject, mail.fullText];
+  return mail.recipients.length > 0 || texts.some((text) => /interview/i.test(text.replace(/[\s>=]/g, "")));
+}
+
 /**
- * Any mail that arrives may quote a link that has left, in a form that no search finds, and tokens can read mail.
- * So before one is stored, those links stop confirming. They still open the page, which then mails a fresh one.
+ * Tokens can read mail. So before one is stored that may quote a link, those that have left stop confirming.
+ * They still open the page, which then mails a fresh one.
  */
-export function disarmSentLinks({ store }: Desk): Write {
+export async function disarmSentLinks({ store }: Desk, raw: Uint8Array): Promise<Write> {
   const hasLeft = and(eq(outboundMails.id, interviews.confirmingMail), isNotNull(outboundMails.claimedAt));
   const armed = and(eq(interviews.stage, "review"), store.exists(outboundMails, hasLeft));
-  return store.update(interviews, { confirmingMail: null }, armed);
+  const atRisk = (await store.count(interviews, armed)) > 0 && (await mayQuoteLink(raw));
+  return atRisk && store.update(interviews, { confirmingMail: null }, armed);
 }
 
 /** A backup does not know which mail has left or come since it was taken. */

@@ -108,7 +108,7 @@ export const outboundMails = sqliteTable(
     /** The ids of the mails that it answers, oldest first. */
     references: text(JSON_TEXT).$type<string[]>().notNull().default([]),
     approved: integer(FLAG).notNull().default(false),
-    /** Its recipient has just asked for it and is waiting, so it goes at any hour, and in a thread that was taken over. */
+    /** Its recipient has just asked for it and is waiting, so it is timed as a reply, and goes in a thread that was taken over. */
     askedFor: integer(FLAG).notNull().default(false),
     createdAt: integer(TIME).notNull(),
 

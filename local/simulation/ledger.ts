@@ -11,7 +11,7 @@ export interface Text {
   sentences: string[];
 }
 
-/** Whether an interviewee asked for this mail on their page. Such a mail has no window. */
+/** Whether an interviewee asked for this mail on their page. It is timed as a reply. */
 export const isFreshLink = ({ text }: Delivered): boolean => /(fresh link:|neuen Link\.)\s+http/.test(text);
 
 /** What the stand-ins received, what the world did and what its operator was shown. None of it is read from the database. */

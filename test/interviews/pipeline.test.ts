@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { parse, stringify } from "yaml";
 import { pdfText, samplePdf } from "../../core/corpus/readers/testing/sample-pdf.ts";
 import { LOCAL_ADDRESS } from "../../local/services/mail.ts";
 import { type MailDesk, openMailDesk } from "../support/mail.ts";
@@ -14,6 +15,8 @@ import {
   startInterview,
 } from "./support.ts";
 import { allFiles, allRows, linksIn, linksInReach } from "./token-reach.ts";
+
+const CLOSED = { from: "00:00", to: "00:01", workingDaysOnly: false };
 
 let desk: MailDesk;
 beforeAll(async () => {
@@ -41,7 +44,7 @@ async function tablesWith(text: string) {
   );
 }
 
-test("no link that a token can find confirms, however it was quoted, and the person gets a fresh one at any hour", async () => {
+test("no link that a token can find confirms, however it was quoted, and the person gets a fresh one as a reply", async () => {
   const ida = "ida@bakery.example";
   const id = await asked(ida);
   await desk.answer(ida, "1. We rise before the sun.");
@@ -74,11 +77,16 @@ test("no link that a token can find confirms, however it was quoted, and the per
     await desk.outside.mail.post.deliver(raw.join("\r\n"), envelope);
     await desk.drain();
     if (encoding === "base64") {
-      // Neither erasing that mail, nor taking the thread, nor a closed window changes anything.
+      // Neither erasing that mail, nor taking the thread, nor the interviews' closed window changes anything.
       expect(linksIn(await allFiles(desk)).sort()).toEqual(quoted.toSorted());
       await desk.call("contact_erase", { email: envelope.from });
       await desk.call("thread_take", { id: (await desk.list("thread_list", { address: ida }))[0].id });
-      await desk.edit("settings.yaml", (body) => body.replaceAll("23:59", "00:01"));
+      await desk.edit("settings.yaml", (body) =>
+        stringify({
+          ...parse(body),
+          mail: { ...parse(body).mail, windows: { ...OPEN_WINDOWS.mail.windows, interviews: CLOSED } },
+        }),
+      );
     }
     expect(await (await openPage(desk, quoted.at(-1)!)).send({ choice: "confirm" })).toMatchObject({
       status: 202,
@@ -96,6 +104,13 @@ test("no link that a token can find confirms, however it was quoted, and the per
   for (const link of quoted) expect((await (await openPage(desk, link)).send({ choice: "confirm" })).status).toBe(202);
   expect([(await shown(id)).stage, desk.mailbox.to(ida).length]).toEqual(["review", sent]);
   await desk.edit("settings.yaml", (body) => body.replaceAll("00:01", "23:59"));
+  await desk.outside.mail.post.send({
+    from: "reader@example.org",
+    to: LOCAL_ADDRESS,
+    subject: "Hello",
+    text: "Who are you?",
+  });
+  await desk.drain();
   await (await confirm(desk, ida)).send({ choice: "withdraw" });
 });
 

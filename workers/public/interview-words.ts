@@ -18,8 +18,8 @@ const ENGLISH = {
   confirm: "Confirm and publish",
   correct: "Send corrections",
   linkSent:
-    "One more step: to make sure that it is you, we are mailing you a fresh link. Please open it right away, and confirm there. " +
-    "Any pictures that you chose are kept.",
+    "One more step: to make sure that it is you, we are mailing you a fresh link. At night it waits for the morning. " +
+    "Please confirm there. Any pictures that you chose are kept.",
   notDone: "That did not work, so nothing was done. Please reply to our mail.",
   withdrawal: "I would rather withdraw",
   withdrawalHint: "The interview will not appear, or is taken down if it has. This cannot be undone.",
@@ -60,7 +60,7 @@ function german(say: (sie: string, du: string) => string): PageWords {
     correct: "Korrekturen senden",
     linkSent:
       `Noch ein Schritt: Zur Sicherheit schicken wir ${say("Ihnen", "dir")} per E-Mail einen neuen Link. ` +
-      "Bitte gleich öffnen und dort bestätigen. Gewählte Bilder bleiben erhalten.",
+      "Nachts kommt er erst am Morgen. Bitte dort bestätigen. Gewählte Bilder bleiben erhalten.",
     notDone: "Das hat nicht geklappt, nichts ist geschehen. Bitte auf unsere E-Mail antworten.",
     withdrawal: "Ich möchte lieber zurückziehen",
     withdrawalHint: "Das Interview erscheint nicht oder wird wieder entfernt. Das lässt sich nicht rückgängig machen.",

@@ -19,8 +19,8 @@ export interface Envelope {
 
 declare module "../../desk/parts.ts" {
   interface Parts {
-    /** What must be written before anybody can read a mail that has arrived, whatever it holds. */
-    beforeMailIsStored: (desk: Desk) => Write;
+    /** What must be written before anybody can read a mail that has arrived. */
+    beforeMailIsStored: (desk: Desk, raw: Uint8Array) => Promise<Write>;
   }
 }
 
@@ -34,7 +34,7 @@ export async function receiveMail(desk: Desk, raw: Uint8Array, envelope: Envelop
   const envelopeTo = envelope.to.toLowerCase();
   const id = `in_${hashOf(`${desk.owner} ${envelopeTo} ${hashOf(raw)}`).slice(0, 24)}`;
   if (await findInbound(desk, id)) return;
-  await desk.commit(desk.parts("beforeMailIsStored").map((writes) => writes(desk)));
+  await desk.commit(await Promise.all(desk.parts("beforeMailIsStored").map((writes) => writes(desk, raw))));
   await desk.files.put(rawMailKey(id), raw, "message/rfc822");
   const times = {
     receivedAt: now,

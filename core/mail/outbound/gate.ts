@@ -121,7 +121,8 @@ export async function gate(desk: Desk, mail: OutboundMail): Promise<Verdict> {
   const unready = transport === "smtp" && writesFirst ? await smtpRefusal(desk, account) : undefined;
   if (unready) return waitUntil(after(now, 15 * MINUTE), unready.message);
 
-  const opening = mail.askedFor ? now : openingFor(mail.purpose, now, settings);
+  const timedAs = mail.askedFor ? "reply" : mail.purpose;
+  const opening = openingFor(timedAs, now, settings);
   const { day, clock } = localTime(opening, settings.timeZone);
   if (opening > now) return waitUntil(opening, `It waits for its window, which opens on ${day} at ${clock}.`);
 
@@ -129,8 +130,7 @@ export async function gate(desk: Desk, mail: OutboundMail): Promise<Verdict> {
   const caps = hasPlace ? [] : await capsOf(desk, matter);
   const used = await Promise.all(caps.map(({ name }) => usedOf(desk, { name, period: today(desk) })));
   const full = caps.find(({ cap }, n) => (used[n] ?? 0) >= cap);
-  if (full)
-    return waitUntil(openingFor(mail.purpose, nextLocal(now, "00:00", settings.timeZone), settings), spent(full));
+  if (full) return waitUntil(openingFor(timedAs, nextLocal(now, "00:00", settings.timeZone), settings), spent(full));
 
   const stillWelcome = not(desk.store.exists(suppressions, suppresses(desk, mail.recipient)));
   return {

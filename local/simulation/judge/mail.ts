@@ -40,8 +40,7 @@ const once: Rule = function* (ledger, settings) {
 const inWindow: Rule = function* (ledger, settings) {
   const { windows, region, daysOff } = settings.mail;
   for (const mail of mailsToPeople(ledger, settings)) {
-    if (isFreshLink(mail)) continue;
-    const kind = kindOf(mail, ledger);
+    const kind = isFreshLink(mail) ? "replies" : kindOf(mail, ledger);
     const { from, to, workingDaysOnly } = windows[kind];
     const { day, clock } = localTime(new Date(mail.at), settings.timeZone);
     if (clock < from || clock >= to || (workingDaysOnly && !isWorkingDay(day, region, daysOff)))
