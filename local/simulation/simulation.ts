@@ -2,6 +2,7 @@ import { parseDocument } from "yaml";
 import { SETTINGS_PATH, type Settings } from "../../core/desk/settings/settings.ts";
 import { DAY, localTime, nextLocal } from "../../core/desk/time.ts";
 import { PUBLISHER } from "../../core/publish/queue.ts";
+import { askSql } from "../sql.ts";
 import { type Stack, startStack } from "../stack.ts";
 import { startSimulatedBoxes } from "./boxes.ts";
 import { bundleSimulation, type Patch } from "./bundle.ts";
@@ -57,6 +58,7 @@ export interface Simulation {
   ledger: Ledger;
   /** Lives through the next day, and gives its date. */
   liveDay(): Promise<string>;
+  /** Ask at least once a week, or runs are pruned uncounted. */
   figures(): Promise<Figures>;
   /** Has the real site build make one more release, without faults. Gives a violation if that fails. */
   buildSite(): Promise<Violation[]>;
@@ -89,6 +91,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
   const stack = await startStack({
     dir,
     log,
+    config: { HEARTBEAT_URL: "" },
     answer: simulatedModel(chance, now, options.hostile ?? false),
     variant: {
       now,
@@ -131,6 +134,8 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
     if (options.faults) clock.faults = seed;
 
     let daysLived = 0;
+    let countedAt = 0;
+    const runs = new Set<string>();
     return {
       stack,
       clock,
@@ -143,9 +148,12 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
         return localTime(new Date(day.start), settings.timeZone).day;
       },
       async figures() {
-        const started = "select count(*) as runs from runs where started_at is not null";
+        // Old idle runs are pruned, so the table cannot simply be counted.
+        const recent = "select id from runs where started_at >= ?";
+        for (const { id } of await askSql<{ id: string }>(stack.runtime.fetch, recent, [countedAt])) runs.add(id);
+        countedAt = clock.now;
         return {
-          runs: (await stack.runtime.db.prepare(started).first<number>("runs")) ?? 0,
+          runs: runs.size,
           sandbox_starts: stack.boxes.started(),
           model_calls: ledger.modelCalls.length,
           cost: totalOf(billOf(ledger, settings)),

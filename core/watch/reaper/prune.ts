@@ -9,12 +9,12 @@ import { after, DAY } from "../../desk/time.ts";
 import { pastMailRetention } from "../../mail/transcripts.ts";
 
 /** As many keys as one call to R2 deletes. */
-const BATCH = 1000;
+export const PRUNED_AT_ONCE = 1000;
 
 const daysAgo = (desk: Desk, days: number) => after(desk.now(), -days * DAY);
 
 async function deleteRows(desk: Desk, table: OwnedTable, where: SQL | undefined): Promise<number> {
-  const seqs = (await desk.store.pick(table, { seq: table.seq }, { where, limit: BATCH })).map(({ seq }) =>
+  const seqs = (await desk.store.pick(table, { seq: table.seq }, { where, limit: PRUNED_AT_ONCE })).map(({ seq }) =>
     Number(seq),
   );
   if (seqs.length > 0) await desk.commit(desk.store.delete(table, and(where, among(table.seq, seqs))));
@@ -29,7 +29,7 @@ async function deleteFiles(desk: Desk, files: { key: string }[]): Promise<number
 /** Files go first, so that a crash leaves rows to find the rest by. */
 async function transcripts(desk: Desk): Promise<number> {
   const where = or(lt(steps.at, daysAgo(desk, desk.settings.retention.transcriptDays)), await pastMailRetention(desk));
-  const old = await desk.store.pick(steps, { seq: steps.seq, key: steps.key }, { where, limit: BATCH });
+  const old = await desk.store.pick(steps, { seq: steps.seq, key: steps.key }, { where, limit: PRUNED_AT_ONCE });
   await deleteFiles(desk, old);
   return deleteRows(
     desk,

@@ -11,7 +11,7 @@ import { interrupt } from "../../runs/conclude.ts";
 import { reasonToEnd } from "../../runs/lease.ts";
 import { boxId, IDLE, type Task } from "../../runs/task.ts";
 import { watcher } from "../watcher.ts";
-import { prune } from "./prune.ts";
+import { PRUNED_AT_ONCE, prune } from "./prune.ts";
 
 /** Longer than any run may last. */
 const STALE_MS = 30 * MINUTE;
@@ -67,12 +67,12 @@ const settleReservations: Reaping = {
   },
 };
 
-/** Pruning reads finished rows, so it stops for the day once it has found nothing more. */
+/** Pruning reads finished rows, so it stops for the day after a pass that left nothing over. */
 const pruneDaily: Reaping = {
   signs: (desk) => [not(desk.store.exists(tallies, and(eq(tallies.period, today(desk)), eq(tallies.name, PRUNED))))],
   async reap(desk) {
     const pruned = await prune(desk);
-    if (pruned === 0) await desk.commit(addTo(desk, { name: PRUNED, period: today(desk) }, 1));
+    if (pruned < PRUNED_AT_ONCE) await desk.commit(addTo(desk, { name: PRUNED, period: today(desk) }, 1));
     return counted("Rows and files pruned", pruned);
   },
 };
