@@ -24,11 +24,11 @@ interface Slots {
   next: number;
 }
 
-/** The tasks that can tell from the database that they have nothing to do. */
-async function withoutWork(desk: Desk, tasks: Task[]): Promise<Set<string>> {
-  const chores = tasks.flatMap(({ name, signs }) => (signs ? [{ name, signs }] : []));
+/** The tasks that can tell from the database that they have nothing to do. Those that share their signs are asked once. */
+async function withoutWork(desk: Desk, tasks: Task[]): Promise<Task[]> {
+  const chores = [...new Set(tasks.flatMap(({ signs }) => signs ?? []))].map((signs) => ({ signs }));
   const due = await dueAmong(desk, chores);
-  return new Set(chores.filter((chore) => !due.includes(chore)).map(({ name }) => name));
+  return tasks.filter(({ signs }) => signs && !due.some((chore) => chore.signs === signs));
 }
 
 /** Of a task's overdue slots only the last one runs, and that only if the task may have work. */
@@ -61,7 +61,7 @@ export const scheduleSweep: Sweep = {
     const due = scheduled.filter(({ come }) => come.length > 0);
     const dueTasks = due.map(({ task }) => task);
     const idle = await withoutWork(desk, dueTasks);
-    const rows = due.flatMap((slots) => slotRuns(desk, slots, idle.has(slots.task.name)));
+    const rows = due.flatMap((slots) => slotRuns(desk, slots, idle.includes(slots.task)));
     const names = dueTasks.map(({ name }) => name);
     const overtaken = and(eq(runs.state, "queued"), among(runs.task, names), eq(runs.trigger, "schedule"));
     const dueAt = new Date(Math.min(after(to, DAY).getTime(), ...scheduled.map(({ next }) => next)));
