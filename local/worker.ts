@@ -5,7 +5,9 @@ import { assemble } from "../workers/assemble.ts";
 import type { Env } from "../workers/env.ts";
 import { portsOf } from "../workers/ports.ts";
 import { CONNECTION_LOST, CONTROL_HOST, type Control, EMAIL_BINDING_HOST } from "./control.ts";
+import { answerUsage, countSubrequest, limited } from "./limits.ts";
 import { answerSql, SQL_HOST } from "./sql.ts";
+import { USAGE_HOST } from "./usage.ts";
 
 // The real Worker, with what only the platform has (containers) and what only a test needs (a clock that moves).
 
@@ -17,6 +19,7 @@ function localPorts(env: Env): Ports {
   const real = portsOf(env);
   const current = () => control ?? (env as LocalEnv).CONTROL;
   const fetch: Ports["fetch"] = async (input, init) => {
+    countSubrequest();
     const response = await real.fetch(input, init);
     // Miniflare can hand the Worker nothing but a response.
     if (response.headers.has(CONNECTION_LOST)) throw new Error(await response.text());
@@ -49,6 +52,11 @@ export { Sandbox } from "./boxes/hosted-sandbox.ts";
 export const { Gateway } = worker;
 
 export class TaskGuard extends worker.TaskGuard {
+  /** The runs that a look starts count as part of it. */
+  override look(): Promise<void> {
+    return limited(this.env, `task ${this.ctx.id.name?.split("/")[1]}`, () => super.look());
+  }
+
   /** Drops the object in mid-flight, as a deploy would. */
   evict(): void {
     this.ctx.abort();
@@ -70,7 +78,11 @@ export class Watchdog extends worker.Watchdog {
     const now = this.ports.now().getTime();
     if (control?.alarmDown || now < this.#dueAt || (await this.ctx.storage.getAlarm()) === null) return;
     this.#dueAt = now + RING_MS;
-    await super.alarm();
+    await limited(this.env, "watchdog", () => super.alarm());
+  }
+
+  override ringFor(owner: string): Promise<void> {
+    return limited(this.env, "watchdog", () => super.ringFor(owner));
   }
 
   lose(): Promise<void> {
@@ -78,14 +90,21 @@ export class Watchdog extends worker.Watchdog {
   }
 }
 
+const { handlers } = worker;
+
 export default {
-  ...worker.handlers,
+  scheduled: (cron, env, ctx) => limited(env, "tick", () => handlers.scheduled(cron, env, ctx)),
+  queue: (batch, env, ctx) => limited(env, `queue ${batch.queue}`, () => handlers.queue(batch, env, ctx)),
+  email: (message, env, ctx) => limited(env, "mail", () => handlers.email(message, env, ctx)),
   async fetch(request, env, ctx) {
-    const { hostname } = new URL(request.url);
+    const { hostname, pathname } = new URL(request.url);
     if (hostname === SQL_HOST) return answerSql(request, env.DB);
-    if (hostname === GATEWAY_HOST) return new Gateway(ctx, env).fetch?.(request) ?? Response.error();
-    if (hostname !== CONTROL_HOST) return worker.handlers.fetch(request, env, ctx);
+    if (hostname === USAGE_HOST) return answerUsage(request);
+    if (hostname === GATEWAY_HOST)
+      return limited(env, "gateway", () => new Gateway(ctx, env).fetch?.(request) ?? Response.error());
+    if (hostname !== CONTROL_HOST)
+      return limited(env, `${request.method} ${pathname}`, () => handlers.fetch(request, env, ctx));
     control = await request.json<Control>();
     return new Response(null, { status: 204 });
   },
-} satisfies typeof worker.handlers;
+} satisfies typeof handlers;

@@ -1,0 +1,76 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { Env } from "../workers/env.ts";
+import { LIMITS, type Usage } from "./usage.ts";
+
+// workerd by itself lets an invocation make any number of calls, and stores a value of any size.
+
+type Method = (this: unknown, ...args: never[]) => unknown;
+type Sent = { meta?: { rows_read?: number } };
+/** Every query passes through here. Only at this level does `raw()`, which Drizzle reads with, tell its rows. */
+type Send = (endpoint: string, sql: string | string[], params: unknown[], ...rest: unknown[]) => Promise<Sent | Sent[]>;
+
+const present = new AsyncLocalStorage<Usage>();
+let recorded: Usage[] | undefined;
+let watching = false;
+
+export function countSubrequest(): void {
+  const usage = present.getStore();
+  if (usage && ++usage.subrequests > LIMITS.subrequests) throw new Error(`Too many subrequests in ${usage.invocation}`);
+}
+
+function countQuery(statements: number, values: unknown[]): void {
+  if (values.some((value) => typeof value === "string" && Buffer.byteLength(value) > LIMITS.rowBytes))
+    throw new Error("D1_ERROR: string or blob too big: SQLITE_TOOBIG");
+  const usage = present.getStore();
+  if (!usage) return;
+  usage.statements += statements;
+  if (++usage.queries > LIMITS.queries) throw new Error(`Too many queries in ${usage.invocation}`);
+  countSubrequest();
+}
+
+function watchQueries(db: D1Database): void {
+  const session: { _send: Send } = Object.getPrototypeOf(db.withSession());
+  const send = session._send;
+  session._send = async function (endpoint, sql, params, ...rest) {
+    const statements = [sql].flat();
+    countQuery(statements.length, params.flat());
+    const answer = await send.call(this, endpoint, sql, params, ...rest);
+    const rowsRead = recorded && present.getStore()?.rowsRead;
+    const results = [answer].flat();
+    if (rowsRead)
+      for (const [n, text] of statements.entries())
+        rowsRead[text] = (rowsRead[text] ?? 0) + (results[n]?.meta?.rows_read ?? 0);
+    return answer;
+  };
+}
+
+function watchCalls(binding: object, names: string[]): void {
+  const methods: Record<string, Method> = Object.getPrototypeOf(binding);
+  for (const name of names) {
+    const method = methods[name];
+    methods[name] = async function (...args) {
+      countSubrequest();
+      return method?.apply(this, args);
+    };
+  }
+}
+
+/** Does the work as one invocation, which fails where it would on Cloudflare. */
+export function limited<T>(env: Env, invocation: string, work: () => T): T {
+  if (!watching) {
+    watchQueries(env.DB);
+    watchCalls(env.FILES, ["head", "get", "put", "delete", "list"]);
+    watchCalls(env.RUNS, ["send", "sendBatch"]);
+    watching = true;
+  }
+  const usage = { invocation, queries: 0, statements: 0, subrequests: 0, rowsRead: {} };
+  recorded?.push(usage);
+  return present.run(usage, work);
+}
+
+/** The Worker's side of `usageDuring`. */
+export function answerUsage({ method }: Request): Response {
+  const soFar = recorded ?? [];
+  recorded = method === "PUT" ? [] : undefined;
+  return Response.json(soFar);
+}
