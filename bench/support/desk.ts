@@ -6,6 +6,7 @@ import { seed } from "../../cli/main-job.ts";
 import { type ProjectFile, projectFiles } from "../../cli/project.ts";
 import { askSql } from "../../local/sql.ts";
 import { FIRST_OWNER, type Stack, type StackOptions, startStack } from "../../local/stack.ts";
+import { until } from "./timing.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 
@@ -46,4 +47,12 @@ export async function openDesk({ documents = [], ...options }: BenchDeskOptions 
     sql: (query, ...values) => askSql(stack.runtime.fetch, query, values),
     [Symbol.asyncDispose]: () => kept.disposeAsync(),
   };
+}
+
+const BUSY = `select 1 from runs where due_at is not null and (state = 'running' or (code is null and not_before <= ?))
+  union all select 1 from outbox where due_at is not null and (state = 'attempting' or reason is null) limit 1`;
+
+/** Waits until no run and no effect is under way. */
+export function comeToRest({ sql, stack }: BenchDesk): Promise<void> {
+  return until(async () => (await sql(BUSY, stack.now().getTime())).length === 0, 25);
 }

@@ -1,0 +1,58 @@
+import { parseHTML } from "linkedom";
+import { partsOf } from "../../core/desk/parts.ts";
+import { FIRST_OWNER } from "../../local/stack.ts";
+import { areas } from "../../workers/areas.ts";
+import type { BenchDesk } from "../support/desk.ts";
+
+const HOME = `/cockpit/${FIRST_OWNER}/`;
+/** They leave the cockpit, or are there to read all of history or a longer window of it. */
+const PASSED_OVER = /^site\/|export|data\.json|days=(90|365)/;
+const AN_ID = /(?<=\/|=)(?:[^/?&]*(?:[\d_:.]|%)[^/?&]*)/g;
+
+/** Something to ask of a desk, under a name that is the same on every desk. */
+export type Requests = Map<string, () => Promise<unknown>>;
+
+async function load({ stack }: BenchDesk, path: string): Promise<string> {
+  const response = await fetch(stack.url + path);
+  const text = await response.text();
+  if (response.status >= 500) throw new Error(`${path} answered ${response.status}`);
+  return text;
+}
+
+/** Its links, and each single choice of its filters. */
+function pagesFrom(page: string, html: string): string[] {
+  const { document } = parseHTML(html);
+  const links = [...document.querySelectorAll(`a[href^="${HOME}"]`)].map((link) =>
+    link.getAttribute("href").slice(HOME.length),
+  );
+  const choices = [...document.querySelectorAll("form.filter option:not([value])")].map(
+    (option) => `${page.split("?")[0]}?${option.parentNode.getAttribute("name")}=${option.textContent}`,
+  );
+  return [...links, ...choices].map((link) => link.replace(/#.*/, ""));
+}
+
+/** One page of each shape that the cockpit's links lead to, and the public ones that read the database. */
+export async function pagesOf(desk: BenchDesk): Promise<Requests> {
+  const found = new Map([["today", "today"]]);
+  for (const page of found.values())
+    for (const next of pagesFrom(page, await load(desk, HOME + page))) {
+      const shape = next.replace(/(?<=days=)\d+/, "…").replace(AN_ID, "…");
+      if (!PASSED_OVER.test(next) && !found.has(shape)) found.set(shape, next);
+    }
+  return new Map([
+    ...[...found].map(([shape, page]) => [shape, () => load(desk, HOME + page)] as const),
+    ...["/api/agent-status", "/health"].map((path) => [path, () => load(desk, path)] as const),
+  ]);
+}
+
+/** Every operation that only reads, and needs no input. */
+export function listingsOf({ person }: BenchDesk): Requests {
+  const listings = partsOf(areas, "operations").filter(
+    ({ reads, callers, input }) => reads && callers.includes("operator") && input.safeParse({}).success,
+  );
+  return new Map(listings.map(({ name }) => [name, () => person.call(name).catch(unlessRefused)]));
+}
+
+function unlessRefused(error: Error & { code?: string }): void {
+  if (error.code === "INTERNAL" || error.code === "UNREACHABLE") throw error;
+}
