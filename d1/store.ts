@@ -1,4 +1,4 @@
-import { and, count, desc, eq, getTableColumns, getTableName, lt, type Query, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, getTableColumns, getTableName, lt, type Query, type SQL, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { DrizzleD1Database } from "drizzle-orm/d1";
 import type { SelectResultFields } from "drizzle-orm/query-builders/select.types";
@@ -48,8 +48,10 @@ export class Store {
   }
 
   #own(table: OwnedTable, where?: SQL): SQL | undefined {
+    // Untold, SQLite takes an owner to have ten rows, and would rather read them all than use a better index.
+    const owned = sql`likelihood(${table.ownerId} = ${this.#owner}, 0.01)`;
     // The brackets keep an `or` in raw SQL from escaping the owner's scope.
-    return and(eq(table.ownerId, this.#owner), where && sql`(${where})`);
+    return and(owned, where && sql`(${where})`);
   }
 
   async pick<F extends SelectedFieldsFlat>(
@@ -173,6 +175,11 @@ export class Store {
 /** `column in (…)` for any number of values, as one bound parameter. */
 export function among(column: SQLiteColumn | SQL, values: readonly (string | number)[]): SQL {
   return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
+}
+
+/** Marks a condition that few rows meet, so that SQLite uses its index even in an `or`, or if it then has to sort. */
+export function rarely(condition: SQL): SQL {
+  return sql`unlikely(${condition})`;
 }
 
 /** Whether a column that holds a JSON array has this value. */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ARTICLE_STATES, articles, assignments, revisions, STAGES } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { runs } from "../../d1/schema/runs.ts";
-import { among } from "../../d1/store.ts";
+import { among, rarely } from "../../d1/store.ts";
 import { cockpitUrl, notFound, operation } from "../desk/operation.ts";
 import { refusal, refused } from "../desk/refusal.ts";
 import { anId, pageOf, paging, said } from "../desk/shapes.ts";
@@ -210,13 +210,17 @@ export const articleCosts = operation({
       { where: among(assignments.articleId, ids) },
     );
     const theirs = or(
-      among(
-        runs.id,
-        published.flatMap(({ runId }) => runId ?? []),
+      rarely(
+        among(
+          runs.id,
+          published.flatMap(({ runId }) => runId ?? []),
+        ),
       ),
-      among(
-        runs.subject,
-        made.map(({ id }) => id),
+      rarely(
+        among(
+          runs.subject,
+          made.map(({ id }) => id),
+        ),
       ),
     );
     const [spent] = await desk.store.pick(

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { organisations } from "../../d1/schema/directory.ts";
 import { INTERVIEW_STAGES, type Interview, interviews, SILENCES } from "../../d1/schema/interviews.ts";
-import { among } from "../../d1/store.ts";
+import { among, rarely } from "../../d1/store.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { needsPerson, notFound, operation } from "../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
@@ -57,7 +57,7 @@ export const listInterviews = operation({
   }),
   output: pageOf(summary),
   async run(desk, { stages, ...page }) {
-    const { items, next } = await desk.store.page(interviews, page, stages && among(interviews.stage, stages));
+    const { items, next } = await desk.store.page(interviews, page, stages && rarely(among(interviews.stage, stages)));
     return { items: await named(desk, items), next };
   },
 });

@@ -1,5 +1,6 @@
 import { eq, or } from "drizzle-orm";
 import { outboundMails } from "../../d1/schema/mail.ts";
+import { rarely } from "../../d1/store.ts";
 import { type Desk, openDesk } from "../desk/desk.ts";
 import type { Ports } from "../desk/ports.ts";
 import { type Refusal, refusal } from "../desk/refusal.ts";
@@ -19,7 +20,7 @@ function troubleOf(type: string, hard: boolean): Trouble | undefined {
 async function record(desk: Desk, trouble: Trouble, providerId: string, id = ""): Promise<boolean> {
   const mail = await desk.store.one(
     outboundMails,
-    or(eq(outboundMails.providerId, providerId), eq(outboundMails.id, id)),
+    or(rarely(eq(outboundMails.providerId, providerId)), eq(outboundMails.id, id)),
   );
   if (mail) await recordTrouble(desk, mail, trouble);
   return mail !== undefined;

@@ -1,4 +1,4 @@
-import { and, inArray, lt, type SQL } from "drizzle-orm";
+import { and, eq, lt, type SQL } from "drizzle-orm";
 import { runs, steps } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
 import type { Desk } from "../desk/desk.ts";
@@ -15,6 +15,6 @@ export async function pastMailRetention(desk: Desk): Promise<SQL | undefined> {
     .flatMap(({ name, work, tools }) => ([work, ...tools].some((used) => secret.has(used)) ? name : []));
   return and(
     lt(steps.at, after(desk.now(), -desk.settings.mail.retentionDays * DAY)),
-    inArray(steps.runId, desk.store.select(runs, runs.id, among(runs.task, tasks))),
+    desk.store.exists(runs, and(eq(runs.id, steps.runId), among(runs.task, tasks))),
   );
 }

@@ -1,6 +1,6 @@
 import { and, eq, gt, isNotNull, not, or, type SQL, sql } from "drizzle-orm";
 import { pages } from "../../d1/schema/publish.ts";
-import { among } from "../../d1/store.ts";
+import { among, rarely } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Desk } from "../desk/desk.ts";
 import type { SnapshotHead, SnapshotPage } from "./snapshot-format.ts";
@@ -11,7 +11,7 @@ const PAGES_AT_ONCE = 250;
 export function pagesOfRelease(items: { seq: number; path: string }[]): SQL | undefined {
   const newest = new Map(items.toSorted((a, b) => a.seq - b.seq).map(({ path, seq }) => [path, seq]));
   const untouched = and(eq(pages.state, "live"), not(among(pages.path, [...newest.keys()])));
-  return and(or(among(pages.seq, [...newest.values()]), untouched), isNotNull(pages.content));
+  return and(or(rarely(among(pages.seq, [...newest.values()])), untouched), isNotNull(pages.content));
 }
 
 /** Streams a release's whole site into R2, one line for each page. */

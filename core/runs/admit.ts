@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { and, count, desc, eq, gt, isNotNull, isNull, lt, lte, ne, notInArray, or } from "drizzle-orm";
+import { and, count, desc, eq, gt, isNull, lt, lte, ne, notInArray, or, sql } from "drizzle-orm";
 import { type Run, runs } from "../../d1/schema/runs.ts";
 import { type Desk, onlyIf } from "../desk/desk.ts";
 import { KILL_SWITCH, switchRefusal, whileOn } from "../desk/switches.ts";
@@ -76,7 +76,7 @@ async function grantLease(desk: Desk, task: Task, run: Run, switches: string[]):
 export async function admitNext(desk: Desk, name: string, running: number): Promise<Run | undefined> {
   const now = desk.now();
   const ready = and(inState(name, "queued"), lte(runs.notBefore, now));
-  const inHand = desk.store.select(runs, runs.subject, and(inState(name, "running"), isNotNull(runs.subject)));
+  const inHand = desk.store.select(runs, sql`coalesce(${runs.subject}, '')`, inState(name, "running"));
   const subjectIsFree = or(isNull(runs.subject), notInArray(runs.subject, inHand));
   const next = await desk.store.one(runs, and(ready, subjectIsFree), runs.seq);
   if (!next) return undefined;

@@ -84,6 +84,7 @@ export const contacts = sqliteTable(
     uniqueIndex("contacts_id").on(t.ownerId, t.id),
     index("contacts_owner").on(t.ownerId),
     index("contacts_organisation").on(t.ownerId, t.organisationId),
+    index("contacts_unanswered").on(t.ownerId, t.attempts).where(sql`replied_at is null`),
     index("contacts_purge").on(t.ownerId, t.purgeAt).where(sql`purge_at is not null`),
   ],
 );

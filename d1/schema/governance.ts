@@ -48,6 +48,7 @@ export const approvals = sqliteTable(
     uniqueIndex("approvals_undecided").on(t.ownerId, t.kind, t.subject).where(sql`decided_at is null`),
     index("approvals_owner").on(t.ownerId),
     index("approvals_state").on(t.ownerId, t.state),
+    index("approvals_incidents").on(t.ownerId, t.createdAt).where(sql`kind = 'escalation'`),
     index("approvals_notes").on(t.ownerId, t.task, t.decidedAt),
     index("approvals_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
     index("approvals_notify").on(t.ownerId, t.notifyAt).where(sql`notify_at is not null`),
@@ -66,7 +67,11 @@ export const lessons = sqliteTable(
     createdAt: integer(TIME).notNull(),
     trashedAt: integer(TIME),
   },
-  (t) => [uniqueIndex("lessons_id").on(t.ownerId, t.id), index("lessons_state").on(t.ownerId, t.state)],
+  (t) => [
+    uniqueIndex("lessons_id").on(t.ownerId, t.id),
+    index("lessons_state").on(t.ownerId, t.state),
+    index("lessons_task").on(t.ownerId, t.state, t.task),
+  ],
 );
 
 export const trash = sqliteTable(

@@ -92,6 +92,7 @@ export const interviews = sqliteTable(
     uniqueIndex("interviews_id").on(t.ownerId, t.id),
     index("interviews_owner").on(t.ownerId),
     index("interviews_stage").on(t.ownerId, t.stage),
+    index("interviews_moved").on(t.ownerId, t.stage, t.movedAt),
     index("interviews_contact").on(t.ownerId, t.contactId),
     index("interviews_organisation").on(t.ownerId, t.organisationId),
     index("interviews_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
@@ -133,6 +134,7 @@ export const backlinks = sqliteTable(
     uniqueIndex("backlinks_id").on(t.ownerId, t.id),
     index("backlinks_check").on(t.ownerId, t.checkAt),
     index("backlinks_found").on(t.ownerId, t.foundAt),
+    index("backlinks_listed").on(t.ownerId).where(sql`found_at is not null`),
   ],
 );
 

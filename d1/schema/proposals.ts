@@ -28,6 +28,7 @@ export const proposals = sqliteTable(
     uniqueIndex("proposals_id").on(t.ownerId, t.id),
     index("proposals_owner").on(t.ownerId),
     index("proposals_state").on(t.ownerId, t.state),
+    index("proposals_moved").on(t.ownerId, t.state, t.movedAt),
     index("proposals_received").on(t.ownerId, t.receivedAt),
     index("proposals_purge").on(t.ownerId, t.purgeAt).where(sql`purge_at is not null`),
   ],

@@ -67,6 +67,7 @@ export const runs = sqliteTable(
     index("runs_state").on(t.ownerId, t.state),
     index("runs_state_task").on(t.ownerId, t.state, t.task),
     index("runs_started").on(t.ownerId, t.task, t.startedAt),
+    index("runs_ended").on(t.ownerId, t.endedAt).where(sql`ended_at is not null`),
     index("runs_cut_off").on(t.ownerId, t.startedAt).where(CUT_OFF),
     index("runs_subject").on(t.ownerId, t.subject).where(sql`subject is not null`),
     index("runs_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
@@ -92,7 +93,7 @@ export const steps = sqliteTable(
     /** The addresses and ids in what was said. */
     mentions: text(JSON_TEXT).$type<string[]>(),
   },
-  (t) => [index("steps_run").on(t.ownerId, t.runId)],
+  (t) => [index("steps_run").on(t.ownerId, t.runId), index("steps_at").on(t.ownerId, t.at)],
 );
 
 /** Addresses that a page or a search gave a run, and that it may therefore fetch. */

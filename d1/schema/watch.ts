@@ -91,6 +91,7 @@ export const commitments = sqliteTable(
   },
   (t) => [
     uniqueIndex("commitments_id").on(t.ownerId, t.id),
+    index("commitments_owner").on(t.ownerId),
     index("commitments_evidence").on(t.ownerId, t.evidence),
     index("commitments_recipient").on(t.ownerId, t.recipient),
   ],

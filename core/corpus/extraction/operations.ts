@@ -2,7 +2,7 @@ import type { Usage } from "@anthropic-ai/sdk/resources/messages";
 import { and, count, eq, gt, isNull, lte, max, or, type SQL, sum } from "drizzle-orm";
 import { z } from "zod";
 import { sources } from "../../../d1/schema/corpus.ts";
-import { among } from "../../../d1/store.ts";
+import { among, rarely } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { newId } from "../../desk/ids.ts";
 import { notFound, operation } from "../../desk/operation.ts";
@@ -46,7 +46,7 @@ type Estimate = z.infer<typeof estimate>;
 
 function unstarted({ id, imports, through }: z.infer<typeof scope>): SQL | undefined {
   return and(
-    or(isNull(sources.extraction), eq(sources.extraction, "failed")),
+    or(rarely(isNull(sources.extraction)), rarely(eq(sources.extraction, "failed"))),
     IS_CITABLE_PAPER,
     id === undefined ? undefined : eq(sources.id, id),
     imports && among(sources.lastImport, imports),

@@ -9,7 +9,7 @@ import {
   STAGES,
   type Stage,
 } from "../../../d1/schema/editorial.ts";
-import { among, type NewRow } from "../../../d1/store.ts";
+import { among, type NewRow, rarely } from "../../../d1/store.ts";
 import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { idOf, newId } from "../../desk/ids.ts";
 import { notFound } from "../../desk/operation.ts";
@@ -44,9 +44,11 @@ export const GATES = {
   "live-gate": "article",
 } as const satisfies Partial<Record<Stage, string>>;
 
-export const UNDER_WAY = among(
-  assignments.stage,
-  STAGES.filter((stage) => !isOver(stage)),
+export const UNDER_WAY = rarely(
+  among(
+    assignments.stage,
+    STAGES.filter((stage) => !isOver(stage)),
+  ),
 );
 export const PRO_IMAGE = { kind: "pro-image" };
 export const SITE_DRAFTS = "site-drafts";
@@ -101,7 +103,7 @@ export function routeOf(
 /** By its own id, or by the id or slug of its article. */
 export async function findAssignment(desk: Desk, id: string): Promise<Assignment | Refusal> {
   const bySlug = desk.store.select(articles, articles.id, eq(articles.slug, id));
-  const where = or(eq(assignments.id, id), eq(assignments.articleId, id), eq(assignments.articleId, bySlug));
+  const where = or(eq(assignments.id, id), eq(assignments.articleId, sql`coalesce(${bySlug}, ${id})`));
   return (await desk.store.one(assignments, where)) ?? notFound("topic or article", id);
 }
 

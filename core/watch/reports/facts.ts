@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, isNotNull, isNull, max, not, or, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, isNotNull, max, not, or, sql } from "drizzle-orm";
 import { articles } from "../../../d1/schema/editorial.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
@@ -81,8 +81,8 @@ async function ownFigures(desk: Desk, since: Date, days: number): Promise<Facts[
     actions: sql<number>`coalesce(sum(${runs.toolCalls}), 0)`,
   };
   const [[spent], waiting, traffic] = await Promise.all([
-    desk.store.pick(runs, sums, { where: gt(runs.startedAt, since) }),
-    desk.store.count(approvals, isNull(approvals.decidedAt)),
+    desk.store.pick(runs, sums, { where: gt(runs.endedAt, since) }),
+    desk.store.count(approvals, among(approvals.state, ["open", "parked"])),
     recentTraffic(desk, days),
   ]);
   const counted = traffic.filter(({ service }) => service === "plausible");

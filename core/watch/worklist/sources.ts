@@ -4,7 +4,7 @@ import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import { inboundMails } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { pages, releases } from "../../../d1/schema/publish.ts";
-import { among } from "../../../d1/store.ts";
+import { among, rarely } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { switchRefusal } from "../../desk/switches.ts";
 import { after, DAY, HOUR } from "../../desk/time.ts";
@@ -88,7 +88,7 @@ const unansweredMail: WorklistSource = {
   weight: 4,
   async overdue(desk, limit) {
     const { id, state, receivedAt } = inboundMails;
-    const unread = and(among(state, ["stored", "waiting"]), lte(receivedAt, ago(desk, 2 * HOUR)));
+    const unread = and(rarely(among(state, ["stored", "waiting"])), lte(receivedAt, ago(desk, 2 * HOUR)));
     const [waiting, handedOver] = await Promise.all([
       desk.store.pick(inboundMails, { id, since: receivedAt }, { where: unread, orderBy: inboundMails.seq, limit }),
       inInbox(desk, and(eq(approvals.kind, mailAttention.kind), lte(approvals.createdAt, ago(desk, DAY))), limit),
