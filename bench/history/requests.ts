@@ -7,10 +7,11 @@ import type { BenchDesk } from "../support/desk.ts";
 const HOME = `/cockpit/${FIRST_OWNER}/`;
 /** They leave the cockpit, or are there to read all of history or a longer window of it. */
 const PASSED_OVER = /^site\/|export|data\.json|days=(90|365)/;
-const AN_ID = /(?<=\/|=)(?:[^/?&]*(?:[\d_:.]|%)[^/?&]*)/g;
+/** An id, or the name of a task: one stands for all. */
+const AN_ID = /(?<=[/=])[^/?&]*[\d_:.%][^/?&]*|(?<=task=)[^&]+/g;
 
 /** Something to ask of a desk, under a name that is the same on every desk. */
-export type Requests = Map<string, () => Promise<unknown>>;
+export type Requests = Iterable<[name: string, ask: () => Promise<unknown>]>;
 
 async function load({ stack }: BenchDesk, path: string): Promise<string> {
   const response = await fetch(stack.url + path);
@@ -31,26 +32,26 @@ function pagesFrom(page: string, html: string): string[] {
   return [...links, ...choices].map((link) => link.replace(/#.*/, ""));
 }
 
-/** One page of each shape that the cockpit's links lead to, and the public ones that read the database. */
-export async function pagesOf(desk: BenchDesk): Promise<Requests> {
+/** One page of each shape that the cockpit's links lead to, and the public ones that read the database. Each visit finds more. */
+export function* pagesOf(desk: BenchDesk): Requests {
   const found = new Map([["today", "today"]]);
-  for (const page of found.values())
+  async function visit(page: string): Promise<void> {
     for (const next of pagesFrom(page, await load(desk, HOME + page))) {
-      const shape = next.replace(/(?<=days=)\d+/, "…").replace(AN_ID, "…");
+      const shape = next.replace(AN_ID, "…");
       if (!PASSED_OVER.test(next) && !found.has(shape)) found.set(shape, next);
     }
-  return new Map([
-    ...[...found].map(([shape, page]) => [shape, () => load(desk, HOME + page)] as const),
-    ...["/api/agent-status", "/health"].map((path) => [path, () => load(desk, path)] as const),
-  ]);
+  }
+  for (const [shape, page] of found) yield [shape, () => visit(page)];
+  for (const path of ["/api/agent-status", "/health"]) yield [path, () => load(desk, path)];
 }
 
 /** Every operation that only reads, and needs no input. */
 export function listingsOf({ person }: BenchDesk): Requests {
   const listings = partsOf(areas, "operations").filter(
-    ({ reads, callers, input }) => reads && callers.includes("operator") && input.safeParse({}).success,
+    ({ name, reads, callers, input }) =>
+      reads && !PASSED_OVER.test(name) && callers.includes("operator") && input.safeParse({}).success,
   );
-  return new Map(listings.map(({ name }) => [name, () => person.call(name).catch(unlessRefused)]));
+  return listings.map(({ name }) => [name, () => person.call(name).catch(unlessRefused)]);
 }
 
 function unlessRefused(error: Error & { code?: string }): void {

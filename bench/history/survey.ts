@@ -8,6 +8,9 @@ import { listingsOf, pagesOf, type Requests } from "./requests.ts";
 /** A Sunday, so that the day holds the weekly summary and ends in the planner's Monday. */
 const START = new Date("2027-02-07T07:20:00Z");
 
+/** The one gives totals, which it keeps for a minute. The other compares all papers with all articles, once a week. */
+export const READS_ALL = ["/api/agent-status", "task planner"];
+
 /** The invocations that each thing took. */
 export type Survey = Record<"pages" | "listings" | "day", Map<string, Usage[]>>;
 
@@ -48,7 +51,7 @@ async function passDay(desk: BenchDesk, ticks: number): Promise<void> {
 /** What every page, every listing and a day without news use, the day in so many ticks. */
 export async function survey(days: number, ticks: number): Promise<Survey> {
   await using desk = await deskWithHistory(days);
-  const pages = await usageOfEach(desk, await pagesOf(desk));
+  const pages = await usageOfEach(desk, pagesOf(desk));
   const listings = await usageOfEach(desk, listingsOf(desk));
   const day = await usageDuring(desk.stack.runtime.fetch, () => passDay(desk, ticks));
   return { pages, listings, day: Map.groupBy(day, ({ invocation }) => invocation) };
