@@ -60,6 +60,18 @@ export interface YamlReading<T> {
   problemAt(path: PropertyKey[], message: string): Problem;
 }
 
+function plainly(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return "is missing; add it";
+  if (issue.input === null) return "is empty; fill it in or remove the line";
+  if (issue.code === "invalid_type" && issue.expected === "number")
+    return "must be a number without quotes, such as 1200 or 0.5";
+}
+
+function withUnseenCause(text: string, { line, message }: Problem): Problem {
+  const pasted = text.split("\n", line)[line - 1]?.includes("\u00A0");
+  return { line, message: pasted ? `${message} (This line holds a no-break space. Type a plain one.)` : message };
+}
+
 /** Reads YAML against a schema and gives every fault its line. */
 export function readYaml<T>(text: string, schema: z.ZodType<T>): YamlReading<T> {
   const { data, fault, lineOf } = parseYaml(text);
@@ -67,10 +79,8 @@ export function readYaml<T>(text: string, schema: z.ZodType<T>): YamlReading<T> 
     line: lineOf(path),
     message: path.length > 0 ? `${path.join(".")}: ${message}` : message,
   });
-  if (fault) return { problems: [fault], problemAt };
-  const parsed = schema.safeParse(data ?? {}, {
-    error: (issue) => (issue.input === undefined ? "is missing; add it" : undefined),
-  });
+  if (fault) return { problems: [withUnseenCause(text, fault)], problemAt };
+  const parsed = schema.safeParse(data ?? {}, { error: plainly });
   const problems = (parsed.error?.issues ?? []).flatMap((issue) =>
     issue.code === "unrecognized_keys"
       ? issue.keys.map((key) =>
@@ -78,5 +88,5 @@ export function readYaml<T>(text: string, schema: z.ZodType<T>): YamlReading<T> 
         )
       : [problemAt(issue.path, issue.message)],
   );
-  return { value: parsed.data, problems, problemAt };
+  return { value: parsed.data, problems: problems.map((problem) => withUnseenCause(text, problem)), problemAt };
 }
