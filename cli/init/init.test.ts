@@ -1,4 +1,4 @@
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { storedSettings } from "../../core/desk/settings/settings.ts";
@@ -31,12 +31,15 @@ test("the studies preset differs in its settings alone, and a name stays text", 
   expect((await checkedProject(studies.dir)).slice(1)).toEqual((await checkedProject(directory.dir)).slice(1));
 });
 
-test("what the folder holds is kept, and its state is never committed", async () => {
+test("what the folder holds is kept, a deleted playbook stays away, and its state is never committed", async () => {
   const { dir, read } = await installedIn();
   await writeFile(join(dir, "settings.yaml"), "language: de\n");
   await writeFile(join(dir, ".gitignore"), "mine");
   await init(dir, QUIETLY);
+  for (const path of ["playbooks/outreach-sender.md", "templates/facts.md"]) await rm(join(dir, path));
   await init(dir, QUIETLY);
+  expect(await readdir(join(dir, "playbooks"))).not.toContain("outreach-sender.md");
+  expect(await readdir(join(dir, "templates"))).toContain("facts.md");
   expect(await read("settings.yaml")).toBe("language: de\n");
   expect((await read(".gitignore")).match(/^(mine|\.nightdesk\/)$/gm)).toEqual(["mine", ".nightdesk/"]);
   const { scripts, dependencies, devDependencies } = JSON.parse(await read("package.json"));

@@ -39,15 +39,19 @@ async function extendIgnoreFile(file: string, wanted: string): Promise<"kept" | 
   return "extended";
 }
 
-async function place(dir: string, { path, body }: ProjectFile): Promise<"written" | "kept" | "extended"> {
+type Placed = "written" | "kept" | "extended" | "left out";
+
+/** A playbook acts and spends, and one that a project lacks may have been deleted on purpose. */
+async function place(dir: string, { path, body }: ProjectFile, isProject: boolean): Promise<Placed> {
   const file = join(dir, path);
   if (existsSync(file)) return path === ".gitignore" ? extendIgnoreFile(file, body) : "kept";
+  if (isProject && path.startsWith("playbooks/")) return "left out";
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, body, { flag: "wx" });
   return "written";
 }
 
-/** Makes a user's project. Run again, as after an upgrade, it adds only the files that are missing. */
+/** Makes a user's project. Run again, as after an upgrade, it adds the files that are missing, and only names such playbooks. */
 export async function init(folder: string, options: InitOptions): Promise<void> {
   const dir = resolve(folder);
   if (dir === root) throw new CommandError("This is Nightdesk's own folder. Name another: nightdesk init ../my-site");
@@ -57,7 +61,10 @@ export async function init(folder: string, options: InitOptions): Promise<void> 
     await answersFor(dir, { ...options, yes: options.yes || existsSync(join(dir, "settings.yaml")) }),
   );
 
-  const results = await Promise.all(files.map(async (file) => ({ path: file.path, result: await place(dir, file) })));
+  const isProject = ["wrangler.toml", "playbooks"].every((name) => existsSync(join(dir, name)));
+  const results = await Promise.all(
+    files.map(async (file) => ({ path: file.path, result: await place(dir, file, isProject) })),
+  );
   await completeManifest(dir, manifest);
   if (options.install && !existsSync(join(dir, "node_modules/nightdesk"))) {
     console.error("Installing the packages …");
@@ -66,8 +73,13 @@ export async function init(folder: string, options: InitOptions): Promise<void> 
   }
 
   if (options.json) return results.forEach(printJson);
-  const kept = results.filter(({ result }) => result === "kept").map(({ path }) => path);
-  console.log(`Wrote ${results.length - kept.length} files in ${dir}`);
+  const pathsOf = (...some: Placed[]) => results.filter(({ result }) => some.includes(result)).map(({ path }) => path);
+  const [written, kept, leftOut] = [pathsOf("written", "extended"), pathsOf("kept"), pathsOf("left out")];
+  console.log(`Written in ${dir}: ${isProject ? written.join(", ") || "nothing" : `${written.length} files`}`);
+  if (leftOut.length > 0)
+    console.log(
+      `Not in this project: ${leftOut.join(", ")}. To have one, copy it from node_modules/nightdesk/playbooks.`,
+    );
   if (kept.length > 0)
     console.log(`Kept as they were: ${[...new Set(kept.map((path) => path.replace(/\/.*/, "/")))].join(", ")}`);
   console.log(`\nNext:\n${dir === process.cwd() ? "" : `  cd ${folder}\n`}  npm start`);

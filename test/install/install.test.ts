@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { appendFile, glob, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -11,6 +11,11 @@ const NOTE = `# The sample ferry will run all winter
 
 The sample town's ferry will keep running through the winter for the first time. The council has set aside 40,000 francs for the trial.
 Crossings will leave every hour from early morning until dusk.`;
+
+const LATER_NOTE = `# The sample pool opens an hour earlier
+
+The sample pool will open an hour earlier on weekdays from the spring onwards. Swimmers had asked for it in a petition with 900 names.
+The price of a ticket stays the same as it was last year.`;
 
 const ENV = {
   ...Object.fromEntries(
@@ -27,34 +32,37 @@ const ENV = {
 const scratch = await mkdtemp(join(tmpdir(), "nightdesk-test-"));
 afterAll(() => rm(scratch, { recursive: true, force: true, maxRetries: 5 }));
 
+const dir = join(scratch, "my-site");
+
 const shellIn =
   (cwd: string, env = {}) =>
   (program: string, ...args: string[]) =>
     promisify(execFile)(program, args, { cwd, env: { ...ENV, ...env } });
 const readJson = async (...path: string[]) => JSON.parse(await readFile(join(...path), "utf8"));
 
-/** Runs the main job as `npm start` does, and gives the article's page. */
-async function mainJob(dir: string) {
-  await writeFile(join(dir, "ferry.md"), NOTE);
-  const { stdout, stderr } = await shellIn(dir)(
-    "npm",
-    "start",
-    "--silent",
-    "--",
-    "--once",
-    "--source",
-    "ferry.md",
-    "--json",
+/** Runs the main job on a note as `npm start` does, and gives the pages of all articles, newest first. */
+async function mainJob(note: string) {
+  await writeFile(join(scratch, "note.md"), note);
+  const args = ["--once", "--source", "../note.md", "--json"];
+  const { stdout, stderr } = await shellIn(dir)("npm", "start", "--silent", "--", ...args);
+  const { articles } = JSON.parse(stdout);
+  return { stderr, pages: await Promise.all<string>(articles.map(({ html_file }) => readFile(html_file, "utf8"))) };
+}
+
+async function usersFiles() {
+  const paths = await Array.fromAsync(
+    glob(["{playbooks,rules,templates}/*", "*.{yaml,toml,md}", ".github/*/*"], { cwd: dir }),
   );
-  return { stderr, page: await readFile(JSON.parse(stdout).articles[0].html_file, "utf8") };
+  return Object.fromEntries(
+    await Promise.all(paths.map(async (path) => [path, await readFile(join(dir, path), "hex")])),
+  );
 }
 
 test("a new project depends on a packed copy, runs the main job, and is ready to deploy", async () => {
-  const dir = join(scratch, "my-site");
   await shellIn(ROOT)("node", "cli/launcher.js", "init", dir, "--yes", "--name", "Sample Courier");
   expect((await readJson(dir, "package.json")).dependencies.nightdesk).toMatch(/^file:vendor\/nightdesk-.*\.tgz$/);
-  const { page, stderr } = await mainJob(dir);
-  expect(page).toMatch(/Sample Courier[\s\S]*40,000 francs/);
+  const { pages, stderr } = await mainJob(NOTE);
+  expect(pages).toEqual([expect.stringMatching(/Sample Courier[\s\S]*40,000 francs/)]);
   expect(stderr).not.toMatch(/Installing|Warning|plain processes/);
 
   const run = shellIn(dir);
@@ -75,27 +83,35 @@ test("a new project depends on a packed copy, runs the main job, and is ready to
   expect(locked["node_modules/vite"].version).toBe(installed["node_modules/vite"].version);
 });
 
-test("installed from git, it runs in that folder, also where bubblewrap does not work", async () => {
-  const [repository, dir] = ["engine.git", "from-git"].map((name) => join(scratch, name));
+test("an upgrade from git brings a new engine, keeps the user's files and state, and runs without bubblewrap", async () => {
+  const repository = join(scratch, "engine.git");
   const git = shellIn(ROOT, { GIT_DIR: repository, GIT_WORK_TREE: ROOT }).bind(null, "git");
   await git("init", "-q");
   await git("add", "-A");
-  await git("-c", "user.name=Sample", "-c", "user.email=sample@sample.example", "commit", "-qm", "The working tree");
-  await mkdir(dir);
-  await writeFile(join(dir, "package.json"), "{}");
-  // The other packages are the same, and unpacking them is most of an install's time.
-  await rm(join(scratch, "my-site/node_modules/nightdesk"), { recursive: true });
-  await rename(join(scratch, "my-site/node_modules"), join(dir, "node_modules"));
+  // The new engine ships another rule in place of the user's, and a migration that shows on the old article's page.
+  const changes = {
+    "rules/02-tone.md": "# Tone\n\n2.1 The new engine's tone.\n",
+    "d1/migrations/9999_upgrade.sql": "update pages set content = replace(content, '40,000', '41,000');",
+  };
+  for (const [path, text] of Object.entries(changes)) {
+    await writeFile(join(scratch, "blob"), text);
+    const { stdout } = await git("hash-object", "-w", join(scratch, "blob"));
+    await git("update-index", "--add", "--cacheinfo", `100644,${stdout.trim()},${path}`);
+  }
+  await git("-c", "user.name=Sample", "-c", "user.email=sample@sample.example", "commit", "-qm", "The next version");
+
+  for (const path of ["settings.yaml", "wrangler.toml", "rules/02-tone.md"])
+    await appendFile(join(dir, path), "# Mine\r\n");
+  await rm(join(dir, "playbooks/weekly-summary.md"));
+  const before = await usersFiles();
   const run = shellIn(dir);
   await run("npm", "install", `git+file://${repository}`);
-  const { dependencies } = await readJson(dir, "package.json");
-  await run("npx", "--no", "nightdesk", "init", ".", "--yes");
-  expect((await readJson(dir, "package.json")).dependencies).toEqual(dependencies);
+  await run("npx", "--no", "nightdesk", "init", ".");
+  expect((await readJson(dir, "package.json")).dependencies.nightdesk).toMatch(/^git\+file:/);
 
   await writeFile(join(dir, "node_modules/.bin/bwrap"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
-  const { page, stderr } = await mainJob(dir);
-  expect([page, stderr]).toEqual([
-    expect.stringContaining("40,000 francs"),
-    expect.stringContaining("plain processes"),
-  ]);
+  const { pages, stderr } = await mainJob(LATER_NOTE);
+  expect(pages).toEqual([expect.stringContaining("900 names"), expect.stringContaining("41,000 francs")]);
+  expect(stderr).toContain("plain processes");
+  expect(await usersFiles()).toEqual(before);
 });
