@@ -95,6 +95,8 @@ export async function backUp(
   const { owner, takenAt, parts } = manifest.parse(JSON.parse(text));
   const [folder, pool] = [join(dir, owner, takenAt.replaceAll(":", "-")), join(dir, owner, "files")];
   await Promise.all([mkdir(folder, PRIVATE), mkdir(pool, PRIVATE)]);
+  // It holds mail and contacts, and may lie in a project that is pushed.
+  await writeFile(join(dir, owner, ".gitignore"), "*\n");
 
   await inParallel("parts", [...parts.entries()], async ([n, hash]) => {
     const file = join(folder, `rows-${n}.json`);

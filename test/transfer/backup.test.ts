@@ -213,6 +213,7 @@ test("only an admin reaches a backup, an edited one is refused or shown as such,
   const client = desk.client(false);
   const { folder } = await backUp(client, dir);
   expect(await backupsIn(dir)).toMatchObject([{ folder }]);
+  expect(await readFile(join(folder, "../.gitignore"), "utf8")).toBe("*\n");
 
   await desk.person("person_set", { identity: "editor@main.example", role: "editor" });
   const editor = await desk.outside.access.token({
@@ -235,6 +236,8 @@ test("only an admin reaches a backup, an edited one is refused or shown as such,
     (await desk.call("approval_show", { id: (await inbox(desk, "restore"))[0].id })).view.blocks[1].label;
   await propose();
   expect(await origin()).toBe("Origin");
+  const [uploaded, original] = await desk.list("backup_list");
+  expect(uploaded).toMatchObject({ reason: "uploaded", rows: original.rows });
   const [before, after] = await edit("rows-0.json", (text) => text.replace("keepDays: 2", "keepDays: 9"));
   await expect(propose()).rejects.toThrow("rows-0.json is damaged or was edited");
   await edit("manifest.json", (text) => text.replace(before, after));

@@ -12,7 +12,7 @@ import { libraryRefusal } from "../../governance/documents/check.ts";
 import { currentDocuments } from "../../governance/documents/documents.ts";
 import { diffOf } from "../../governance/documents/save.ts";
 import { restoreApproval } from "./approvals.ts";
-import { type Manifest, manifest, manifestSeal } from "./manifest.ts";
+import { type Manifest, manifest, manifestSeal, rowsIn } from "./manifest.ts";
 import { move } from "./restore-state.ts";
 import { type Step, stagedFor, step } from "./step.ts";
 
@@ -99,8 +99,7 @@ async function ask(desk: Desk, restore: Restore, listed: Manifest): Promise<Step
   const selection = { where: stagedFor(restore.id), groupBy: [stagedRows.tableName] };
   const counts = await desk.store.pick(stagedRows, { name: stagedRows.tableName, rows: count() }, selection);
   const rows = counts.reduce((sum, one) => sum + one.rows, 0);
-  const promised = Object.values(listed.tables).reduce((sum, one) => sum + one.rows, 0);
-  if (rows !== promised || counts.some((one) => one.rows !== listed.tables[one.name]?.rows))
+  if (rows !== rowsIn(listed) || counts.some((one) => one.rows !== listed.tables[one.name]?.rows))
     return bad("It does not hold the rows that its manifest lists. Use another copy.");
 
   const theirs = await stagedDocuments(desk, restore);

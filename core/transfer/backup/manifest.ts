@@ -21,6 +21,10 @@ export const manifest = z.object({
 });
 export type Manifest = z.infer<typeof manifest>;
 
+export function rowsIn({ tables }: Manifest): number {
+  return Object.values(tables).reduce((sum, { rows }) => sum + rows, 0);
+}
+
 /** Proof that this deployment handed something out, and that nobody has changed it since. */
 function sealOf({ ports, owner }: Desk, content: unknown): string {
   if (!ports.config.SIGNING_KEY)

@@ -13,7 +13,7 @@ import { eventRunId, queueRun } from "../../runs/queue-run.ts";
 import { taskSwitch } from "../../runs/task.ts";
 import { restoreApproval } from "./approvals.ts";
 import { hashOfManifest, manifestOf } from "./check.ts";
-import { fileSeal } from "./manifest.ts";
+import { fileSeal, rowsIn } from "./manifest.ts";
 import { end, UNFINISHED } from "./restore-state.ts";
 import { BACKUP } from "./step.ts";
 import { wantBackup } from "./take.ts";
@@ -115,10 +115,11 @@ async function requestRestore(desk: Desk, backupId: string): Promise<z.infer<typ
   // The bucket has the last word, so that a backup outlives the database that listed it.
   const files = new BackupFiles(desk.ports.bucket, desk.owner);
   if ((await files.count(backupKeys.manifest(backupId))) === 0) return notFound("finished backup", backupId);
-  const found = { id: backupId, reason: "uploaded", state: "ready", createdAt: desk.now() } as const;
   const unsealed = (await files.count(backupKeys.files(backupId))) > 0;
   const listed = await manifestOf(desk, backupId);
   if (refused(listed)) return listed;
+  const set = { state: "ready", rows: rowsIn(listed) } as const;
+  const found = { ...set, id: backupId, reason: "uploaded", unsealed, createdAt: desk.now() } as const;
   const earlier = await desk.store.one(restores, eq(restores.state, "waiting"));
   const id = newId("restore");
   const no = await desk.commit(
@@ -128,7 +129,7 @@ async function requestRestore(desk: Desk, backupId: string): Promise<z.infer<typ
       "A restore is under way.",
     ),
     earlier && [end(desk, earlier, "Another was asked for."), voidApproval(desk, restoreApproval, desk.owner)],
-    desk.store.insert(backups, { ...found, unsealed }, { key: [backups.id], set: { state: "ready" } }),
+    desk.store.insert(backups, found, { key: [backups.id], set }),
     desk.store.insert(restores, { id, backupId, manifestHash: hashOfManifest(listed), state: "checking" }),
     queueRun(desk, BACKUP, id),
   );
