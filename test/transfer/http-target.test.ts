@@ -29,9 +29,9 @@ async function withReceiver(options: DeskOptions = {}) {
   return { ...started, receiver, faults, sent, visit, secret };
 }
 
-test("a release arrives once with its full payload, can be set back to draft and taken down, and cannot be replayed", async () => {
-  const { desk, articles, publish, receiver, faults, sent, visit } = await withReceiver();
-  const [gone, withdrawn] = articles;
+test("a release arrives once with its full payload, can be set back to draft and taken down, and only its own secret signs it", async () => {
+  const { desk, articles, publish, receiver, faults, sent, visit, secret } = await withReceiver();
+  const [gone, withdrawn, stays] = articles;
   await desk.sql("update pages set not_before = not_before + 36e5 where subject = ?", withdrawn.id);
   faults.add({ fault: "lost-request", on: '"action":"release"' });
   faults.add({ fault: "lost-reply", on: '"action":"release"' });
@@ -77,15 +77,13 @@ test("a release arrives once with its full payload, can be set back to draft and
   expect(await stored(gone)).toEqual({ live: null, draft: null });
   expect(await stored(withdrawn)).toEqual({ live: null, draft: expect.stringContaining(withdrawn.title) });
   expect((await desk.list("release_list")).map(({ state }) => state)).toEqual(["live", "live", "live", "live"]);
-});
 
-test("links are judged by what the site says is live, and each owner and endpoint has its own secret", async () => {
-  const { desk, articles, publish, receiver, secret } = await withReceiver();
-  await publish();
+  // Links are judged by what the site says is live.
+  await desk.call("switch_on");
+  await receiver.db.prepare("update pages set live = null where path = ?").bind(pathOf(stays)).run();
+  await expect(editArticle(desk, stays.id, linkTo(pathOf(stays)))).rejects.toThrow("DEAD_LINK");
   await receiver.db.prepare("insert into pages (path, live) values ('/about/', '{}')").run();
-  await receiver.db.prepare("update pages set live = null where path = ?").bind(pathOf(articles[1])).run();
-  await expect(editArticle(desk, articles[0].id, linkTo(pathOf(articles[1])))).rejects.toThrow("DEAD_LINK");
-  await editArticle(desk, articles[0].id, linkTo("/about/"));
+  await editArticle(desk, stays.id, linkTo("/about/"));
 
   await expect(desk.call("target_secret")).rejects.toMatchObject({ code: "NEEDS_PERSON" });
   await desk.call("owner_add", { id: "second" });
