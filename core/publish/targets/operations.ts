@@ -24,7 +24,7 @@ async function publishTo(desk: Desk, destination: Destination): Promise<{ messag
       "Only the deployment's ADMIN_EMAIL can choose a target, since all sites share its secrets.",
     );
   if (destination.kind === "git" && !ports.config.GITHUB_TOKEN)
-    return refusal("NO_SECRET", "GITHUB_TOKEN is not set. Set it with: wrangler secret put GITHUB_TOKEN");
+    return refusal("NO_SECRET", "GITHUB_TOKEN is not set. Set it with: nightdesk deploy --secret GITHUB_TOKEN");
   const busy = [
     store.exists(releases, eq(releases.state, "open")),
     store.exists(runs, and(eq(runs.task, PUBLISHER), eq(runs.state, "running"))),
