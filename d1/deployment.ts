@@ -49,12 +49,13 @@ export function membershipsOf(db: Database, identity: string): Promise<{ owner: 
     .orderBy(people.seq);
 }
 
-/** For each deadline column, the owners that have a row due. One query, which reads no finished row. */
-export async function ownersDue(db: Database, columns: SQLiteColumn[], now: Date): Promise<string[][]> {
+/** For each deadline column, the owners that have a row due: of all, or `only` one. One query, which reads no row that is not due. */
+export async function ownersDue(db: Database, columns: SQLiteColumn[], now: Date, only?: string): Promise<string[][]> {
+  const asked = only === undefined ? undefined : sql`one.owner_id = ${only}`;
   const lists = columns.map((column) => {
     const table = column.table as OwnedTable;
-    const due = sql`select distinct ${table.ownerId} as owner from ${table} where ${lte(column, now)}`;
-    return sql`(select json_group_array(owner) from (${due}))`;
+    const due = sql`exists (select 1 from ${table} where ${table.ownerId} = one.owner_id and ${lte(column, now)})`;
+    return sql`(select json_group_array(one.owner_id) from ${owners} as one where ${and(asked, due)})`;
   });
   const [row = []] = await db.values<string[]>(sql`select ${sql.join(lists, sql`, `)}`);
   return row.map((list) => JSON.parse(list));

@@ -28,8 +28,9 @@ export async function advanceDue(ports: Ports, only?: string): Promise<void> {
       ports.db,
       sweeps.map((sweep) => sweep.due),
       ports.now(),
+      only,
     );
-    const owners = new Set(due.flat().filter((owner) => only === undefined || owner === only));
+    const owners = new Set(due.flat());
     if (owners.size === 0) return;
     const advance = async (owner: string) => {
       const report = (error: unknown) => logError("tick", error, { owner });

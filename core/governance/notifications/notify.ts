@@ -1,7 +1,7 @@
 import { and, count, eq, isNotNull, lte, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
-import { among } from "../../../d1/store.ts";
+import { among, rarely } from "../../../d1/store.ts";
 import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { cockpitUrl } from "../../desk/operation.ts";
 import type { Sweep } from "../../desk/parts.ts";
@@ -76,7 +76,7 @@ export const notificationSweep: Sweep = {
     const now = desk.now();
     const untold = (urgent: boolean) =>
       and(
-        isNotNull(approvals.notifyAt),
+        rarely(isNotNull(approvals.notifyAt)),
         eq(and(eq(approvals.urgent, true), eq(approvals.reminded, false)) as SQL, Number(urgent)),
       );
 

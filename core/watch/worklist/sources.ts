@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, isNotNull, isNull, lte, not, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, lte, not, type SQL, sql } from "drizzle-orm";
 import { assignments } from "../../../d1/schema/editorial.ts";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import { inboundMails } from "../../../d1/schema/mail.ts";
@@ -107,7 +107,8 @@ const unansweredMail: WorklistSource = {
 };
 
 function inInbox(desk: Desk, where: SQL | undefined, limit: number): Promise<Approval[]> {
-  return desk.store.all(approvals, { where: and(isNull(approvals.decidedAt), where), orderBy: approvals.seq, limit });
+  const undecided = rarely(among(approvals.state, ["open", "parked"]));
+  return desk.store.all(approvals, { where: and(undecided, where), orderBy: approvals.seq, limit });
 }
 
 function itemOf({ id, title, state, urgent, createdAt }: Approval, cure: string): Overdue {
