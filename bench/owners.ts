@@ -28,16 +28,24 @@ async function addOwners({ token, person }: BenchDesk, owners: number): Promise<
   for (const id of [FIRST_OWNER, ...added]) await token.at(id).call("switch_off", { name: "publisher" });
 }
 
-/** A tick's time runs until the work that it started is done. */
+/** Ticks, and waits until the work that this has started is done. */
+async function tickAt(desk: BenchDesk, minute: number): Promise<void> {
+  await desk.stack.control({ clockOffsetMs: START.getTime() + minute * MINUTE - Date.now() });
+  await desk.stack.tick();
+  await comeToRest(desk);
+}
+
 function ticksOf(desk: BenchDesk): Ticks {
   const { stack } = desk;
   const minutes = MINUTES.values();
   const most = { queries: 0, statements: 0, subrequests: 0 };
   async function next(): Promise<number> {
-    await stack.control({ clockOffsetMs: START.getTime() + (minutes.next().value ?? 0) * MINUTE - Date.now() });
+    const minute = minutes.next().value ?? 0;
+    // The tick before takes the jump of the clock, and has the watchdog ring.
+    await tickAt(desk, minute - 1);
     let ms = 0;
     const invocations = await usageDuring(stack.runtime.fetch, async () => {
-      ms = await timed(() => stack.tick().then(() => comeToRest(desk)));
+      ms = await timed(() => tickAt(desk, minute));
     });
     for (const count of ["queries", "statements", "subrequests"] as const)
       most[count] = Math.max(most[count], ...invocations.map((usage) => usage[count]));

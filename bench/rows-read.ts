@@ -1,9 +1,8 @@
 import type { Usage } from "../local/usage.ts";
 import { LIMITS } from "../local/usage.ts";
-import { type Growth, growthBetween, READS_ALL, survey } from "./history/survey.ts";
+import { type Growth, growthBetween, MONTH, READS_ALL, survey, THREE_YEARS } from "./history/survey.ts";
 import type { Measurement } from "./support/measurement.ts";
 
-const [MONTH, THREE_YEARS] = [31, 1096];
 /** One each quarter of an hour, which is when the watchers are due. */
 const TICKS = 104;
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { growthBetween, READS_ALL, survey } from "../bench/history/survey.ts";
+import { growthBetween, MONTH, READS_ALL, survey } from "../bench/history/survey.ts";
 
 test("no tick, page, listing or idle task reads more rows because the history is longer", async () => {
-  const [short, long] = await Promise.all([survey(31, 2), survey(124, 2)]);
+  const [short, long] = await Promise.all([survey(MONTH, 2), survey(4 * MONTH, 2)]);
   const growths = ["pages", "listings", "day"].flatMap((things) => growthBetween(short[things], long[things]));
   // A run that takes longer is looked at more often, which reads a few rows. The smallest table grows by 186.
   const grown = growths.filter((one) => one.long > 1.2 * one.short + 50);

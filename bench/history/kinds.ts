@@ -1,4 +1,4 @@
-/** Finished rows of one kind. Values are SQL over `i`, which numbers the rows from the newest back, and `at`, the row's time. */
+/** Finished rows of one kind. Values are SQL over `i` (its number, from the newest back), `at` (its time) and `?2` (today). */
 export interface Kind {
   table: string;
   perDay: number;
@@ -14,6 +14,8 @@ const ID = "'sample_' || i";
 const ADDRESS = "'reader' || i || '@example.org'";
 const DAY = "date(at / 1000, 'unixepoch')";
 const FAR_AHEAD = "at + 1e12";
+/** What is kept for 90 days waits that long for its deadline. */
+const PURGE = "iif(at > ?2 - 86 * 864e5, at + 90 * 864e5, null)";
 const PROFILE = `json_object('name', 'Sample ' || i, 'website', null, 'category', null, 'city', null, 'description', null,
   'text', 'A sample.', 'sources', json_array(), 'interviewPath', null, 'logo', null, 'updated', '2027-01-01T00:00:00Z', 'by', 'person')`;
 const PROGRESS = `'{"passed":[],"findings":"none","rounds":0,"imageVetted":true,"edited":false}'`;
@@ -108,6 +110,7 @@ export const KINDS: Kind[] = [
       authors: "'[]'",
       characters: "9000",
       listed: "1",
+      retraction_due_at: FAR_AHEAD,
       extraction: "iif(i % 2, null, 'verified')",
     },
   },
@@ -190,7 +193,13 @@ export const KINDS: Kind[] = [
   {
     table: "inbound_mails",
     perDay: 10,
-    values: { state: oneOf("handled", "handled", "machine"), thread_id: ID, sender: ADDRESS, fingerprint: ID },
+    values: {
+      state: oneOf("handled", "handled", "machine"),
+      thread_id: ID,
+      sender: ADDRESS,
+      fingerprint: ID,
+      purge_at: PURGE,
+    },
   },
   {
     table: "outbound_mails",
@@ -206,7 +215,7 @@ export const KINDS: Kind[] = [
     },
   },
   { table: "commitments", perDay: 2, values: { due_on: DAY, evidence: ID } },
-  { table: "proposals", perDay: 4, values: { state: oneOf("done", "refused"), kind: "'topic'" } },
+  { table: "proposals", perDay: 4, values: { state: oneOf("done", "refused"), kind: "'topic'", purge_at: PURGE } },
   { table: "reports", perDay: 2, values: { kind: "'daily'" } },
   {
     table: "traffic_days",

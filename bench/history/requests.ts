@@ -32,11 +32,15 @@ function pagesFrom(page: string, html: string): string[] {
   return [...links, ...choices].map((link) => link.replace(/#.*/, ""));
 }
 
-/** One page of each shape that the cockpit's links lead to, and the public ones that read the database. Each visit finds more. */
+/** One page of each shape that the cockpit's links lead to, and the public ones that read the database. A page's first visit finds more. */
 export function* pagesOf(desk: BenchDesk): Requests {
   const found = new Map([["today", "today"]]);
+  const followed = new Set<string>();
   async function visit(page: string): Promise<void> {
-    for (const next of pagesFrom(page, await load(desk, HOME + page))) {
+    const html = await load(desk, HOME + page);
+    if (followed.has(page)) return;
+    followed.add(page);
+    for (const next of pagesFrom(page, html)) {
       const shape = next.replace(AN_ID, "…");
       if (!PASSED_OVER.test(next) && !found.has(shape)) found.set(shape, next);
     }

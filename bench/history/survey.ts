@@ -5,6 +5,8 @@ import { type BenchDesk, comeToRest, openDesk } from "../support/desk.ts";
 import { addHistory } from "./add-history.ts";
 import { listingsOf, pagesOf, type Requests } from "./requests.ts";
 
+export const [MONTH, THREE_YEARS] = [31, 1096];
+
 /** A Sunday, so that the day holds the weekly summary and ends in the planner's Monday. */
 const START = new Date("2027-02-07T07:20:00Z");
 
