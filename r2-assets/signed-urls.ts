@@ -4,8 +4,9 @@ import { Files } from "./files.ts";
 const LIFETIME_MS = 5 * 60_000;
 const AUDIENCE = "file";
 
-function signingKey(secret: string | undefined): Uint8Array {
-  if (!secret) throw new Error("SIGNING_KEY is not set. Set it with: wrangler secret put SIGNING_KEY");
+/** The deployment's `SIGNING_KEY`. Nothing is signed without one. */
+export function signingKey(secret: string | undefined): Uint8Array {
+  if (!secret) throw new Error("The secret SIGNING_KEY is not set. `nightdesk deploy` sets it.");
   return new TextEncoder().encode(secret);
 }
 

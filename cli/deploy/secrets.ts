@@ -9,11 +9,13 @@ import type { Ask } from "../questions.ts";
 
 const SIGNING_KEY = "SIGNING_KEY";
 
-/** Cloudflare never shows a secret again, and no backup can be restored without this one. */
+/** Cloudflare never shows a secret again, and a new deployment needs this one to recognise backups and mailed links. */
 async function signingKeyIn(file: string): Promise<string> {
   await mkdir(dirname(file), { recursive: true });
   if (!existsSync(file)) await writeFile(file, randomBytes(32).toString("hex"), { mode: 0o600 });
-  console.error(`${SIGNING_KEY} is in ${file}. Keep a copy somewhere safe: a backup cannot be restored without it.`);
+  console.error(
+    `${SIGNING_KEY} is in ${file}. Keep a copy somewhere safe: backups and mailed links are signed with it.`,
+  );
   return readFile(file, "utf8");
 }
 

@@ -1,13 +1,12 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
 import type { Desk } from "../desk/desk.ts";
+import { signatureOf } from "../desk/signatures.ts";
 import { addressHash } from "../directory/suppression.ts";
 import type { MailAccount } from "./account.ts";
 
 /** 80 bits in lower-case hex, since mail servers may change an address's case. */
 export function sign({ ports, owner }: Pick<Desk, "ports" | "owner">, use: string, value: string): string {
-  if (!ports.config.SIGNING_KEY) throw new Error("The secret SIGNING_KEY is not set.");
-  const message = JSON.stringify(["mail", owner, use, value]);
-  return createHmac("sha256", ports.config.SIGNING_KEY).update(message).digest("hex").slice(0, 20);
+  return signatureOf(ports.config, JSON.stringify(["mail", owner, use, value])).slice(0, 20);
 }
 
 export function sameSecret(given: string, expected: string): boolean {

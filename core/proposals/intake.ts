@@ -1,10 +1,10 @@
-import { createHmac } from "node:crypto";
 import { eq, not } from "drizzle-orm";
 import { z } from "zod";
 import { proposals } from "../../d1/schema/proposals.ts";
 import { type Desk, type Write } from "../desk/desk.ts";
 import { idOf } from "../desk/ids.ts";
 import { type Refusal, refusal } from "../desk/refusal.ts";
+import { signatureOf } from "../desk/signatures.ts";
 import { claimDaily, today } from "../desk/tallies.ts";
 import { withoutPersonalUrls } from "../mail/signing.ts";
 import { queueRun } from "../runs/queue-run.ts";
@@ -45,11 +45,7 @@ export function networkOf(address: string): string {
 }
 
 function senderOf(desk: Desk, address: string): string {
-  const hmac = createHmac("sha256", desk.ports.config.SIGNING_KEY ?? "");
-  return hmac
-    .update(`proposal ${desk.owner} ${today(desk)} ${networkOf(address)}`)
-    .digest("hex")
-    .slice(0, 16);
+  return signatureOf(desk.ports.config, `proposal ${desk.owner} ${today(desk)} ${networkOf(address)}`).slice(0, 16);
 }
 
 /** Takes the public form. A filled trap and a repeat look like success to the sender, and store nothing. */

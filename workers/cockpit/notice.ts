@@ -1,4 +1,5 @@
 import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
+import { signatureOf } from "../../core/desk/signatures.ts";
 import type { Visit } from "./section.ts";
 import { pathTo } from "./visit.ts";
 
@@ -12,7 +13,7 @@ const COOKIE = "notice";
 /** Even where every character needs escaping, this fits a cookie. */
 const MAX_CHARACTERS = 400;
 
-const secretOf = (c: Visit) => `notice:${c.env.config.SIGNING_KEY}`;
+const secretOf = (c: Visit) => signatureOf(c.env.config, "notice");
 
 /** Sends the browser to one of this owner's pages, which shows the notice once, unless it is empty. */
 export async function redirectWith(c: Visit, page: string, { text, ok }: Notice): Promise<Response> {

@@ -2,11 +2,11 @@ import { and, eq, lte } from "drizzle-orm";
 import { type InboundMail, inboundMails } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
 import { rawMailKey } from "../../../r2-assets/mail-keys.ts";
-import { signedFilePath } from "../../../r2-assets/signed-urls.ts";
 import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { hashOf } from "../../desk/ids.ts";
 import { logError } from "../../desk/log.ts";
 import type { Sweep } from "../../desk/parts.ts";
+import { signedUrlOf } from "../../desk/signatures.ts";
 import { after, DAY, MINUTE } from "../../desk/time.ts";
 import { purge } from "../../directory/privacy.ts";
 import { handToPerson, inState } from "./attention.ts";
@@ -63,8 +63,7 @@ export async function rawMailUrl(
   desk: Desk,
   { id, purgeAt }: Pick<InboundMail, "id" | "purgeAt">,
 ): Promise<string | null> {
-  const { PUBLIC_URL = "", SIGNING_KEY } = desk.ports.config;
-  return purgeAt && PUBLIC_URL + (await signedFilePath(SIGNING_KEY, desk.owner, rawMailKey(id), desk.now()));
+  return purgeAt && signedUrlOf(desk, rawMailKey(id));
 }
 
 async function takeUp(desk: Desk, row: InboundMail): Promise<unknown> {

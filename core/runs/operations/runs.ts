@@ -1,10 +1,10 @@
 import { and, eq, gt } from "drizzle-orm";
 import { z } from "zod";
 import { RUN_STATES, type Run, runs, steps, TRIGGERS } from "../../../d1/schema/runs.ts";
-import { signedFilePath } from "../../../r2-assets/signed-urls.ts";
 import { notFound, operation } from "../../desk/operation.ts";
 import { refusal } from "../../desk/refusal.ts";
 import { aName, anId, pageOf, paging, said } from "../../desk/shapes.ts";
+import { signedPathOf } from "../../desk/signatures.ts";
 import { fromMicro } from "../../model/prices.ts";
 import { shortened } from "../../model/transcript.ts";
 import { whyWithheld } from "../transcript-access.ts";
@@ -93,7 +93,7 @@ export const showRun = operation({
     const told = async (row: (typeof rows)[number]) => ({
       ...row,
       said: await (await desk.files.get(row.key))?.text().then(shortened),
-      link: await signedFilePath(desk.ports.config.SIGNING_KEY, desk.owner, row.key, desk.now()),
+      link: await signedPathOf(desk, row.key),
     });
     const next = rows.length > limit ? (page.at(-1)?.seq ?? null) : null;
     const withheld = transcript ? await whyWithheld(desk, run) : undefined;

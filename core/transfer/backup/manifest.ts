@@ -1,6 +1,6 @@
-import { createHmac } from "node:crypto";
 import { z } from "zod";
 import type { Desk } from "../../desk/desk.ts";
+import { signatureOf } from "../../desk/signatures.ts";
 
 export const FORMAT = 1;
 
@@ -27,11 +27,7 @@ export function rowsIn({ tables }: Manifest): number {
 
 /** Proof that this deployment handed something out, and that nobody has changed it since. */
 function sealOf({ ports, owner }: Desk, content: unknown): string {
-  if (!ports.config.SIGNING_KEY)
-    throw new Error("SIGNING_KEY is not set. Set it with: wrangler secret put SIGNING_KEY");
-  return createHmac("sha256", ports.config.SIGNING_KEY)
-    .update(`backup ${JSON.stringify([owner, content])}`)
-    .digest("hex");
+  return signatureOf(ports.config, `backup ${JSON.stringify([owner, content])}`);
 }
 
 export function manifestSeal(

@@ -1,6 +1,6 @@
-import { createHmac } from "node:crypto";
 import { z } from "zod";
 import type { Desk } from "../../../desk/desk.ts";
+import { hmacOf, signatureOf } from "../../../desk/signatures.ts";
 import { SECOND } from "../../../desk/time.ts";
 import type { Attempt } from "../../../outbox/effect.ts";
 import type { HttpDestination } from "../destination.ts";
@@ -23,13 +23,9 @@ export interface Answer {
   json: unknown;
 }
 
-const hmac = (key: string, text: string) => createHmac("sha256", key).update(text).digest("hex");
-
 /** Each owner and endpoint has its own, so that no receiver can sign for another. */
 export function receiverSecret({ ports, owner }: Desk, { endpoint }: { endpoint: string }): string {
-  if (!ports.config.SIGNING_KEY)
-    throw new Error("SIGNING_KEY is not set. Set it with: wrangler secret put SIGNING_KEY");
-  return hmac(ports.config.SIGNING_KEY, `receiver ${owner} ${endpoint}`);
+  return signatureOf(ports.config, `receiver ${owner} ${endpoint}`);
 }
 
 export function sentPage(path: string, { image, ...page }: PortablePage): SentPage {
@@ -60,7 +56,7 @@ export async function sendSigned(desk: Desk, to: { endpoint: string }, message: 
     "content-type": "application/json",
     "user-agent": "Nightdesk",
     "nightdesk-timestamp": timestamp,
-    "nightdesk-signature": `v1=${hmac(receiverSecret(desk, to), `${timestamp}.${body}`)}`,
+    "nightdesk-signature": `v1=${hmacOf(receiverSecret(desk, to), `${timestamp}.${body}`)}`,
   };
   const signal = AbortSignal.timeout(30 * SECOND);
   return answerOf(await desk.ports.fetch(to.endpoint, { method: "POST", headers, body, redirect: "manual", signal }));
