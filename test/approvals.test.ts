@@ -125,6 +125,8 @@ test("documents keep their history, roll back, and cannot be deleted while in us
 
   await desk.call("trash_put", { kind: "document", id: "playbooks/job.md" });
   await expect(desk.run("job")).rejects.toMatchObject({ code: "NOT_FOUND" });
+  const again = { changes: [{ path: "playbooks/job.md", body: playbook() }] };
+  await expect(desk.person("document_save", again)).rejects.toThrow("is in the trash. Restore it");
   await desk.person("trash_restore", { kind: "document", id: "playbooks/job.md" });
   expect(await desk.run("job")).toMatchObject({ state: "done" });
 });

@@ -89,6 +89,11 @@ function plan(
 function staleRefusal({ path, body, base }: Change, stored: Document | undefined): Refusal | undefined {
   const version = stored?.version ?? 0;
   if (base === version || (stored?.current && stored.body === body)) return undefined;
+  if (stored && !stored.current)
+    return refusal(
+      "NEWER_VERSION",
+      `${path} is in the trash. Restore it there first, use another name, or remove its file.`,
+    );
   return refusal(
     "NEWER_VERSION",
     `${path} is at version ${version}, but this change was made from ${base}. Pull or reload it first.`,
