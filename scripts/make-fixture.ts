@@ -1,4 +1,5 @@
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "../cli/client.ts";
@@ -6,21 +7,21 @@ import { followAll } from "../cli/follow.ts";
 import { seed } from "../cli/main-job.ts";
 import { projectFiles } from "../cli/project.ts";
 import { hashOf } from "../core/desk/ids.ts";
+import { migrationNames } from "../local/migrate.ts";
 import { SAMPLE_FEED } from "../local/sample/sample.ts";
 import { FIRST_OWNER, type Stack, startStack } from "../local/stack.ts";
 
-// Writes test/fixtures/format-1.sql: the migrations as they are now, and the rows of a desk that has worked on the sample.
-// That pins those migrations: the test fails if one of them is ever edited.
+// Writes test/fixtures/format-NUMBER.sql: the present migrations, and the rows of a desk that has worked on the sample.
+// A fixture pins a released format, so none is ever replaced.
 
 const ROOT = join(import.meta.dirname, "..");
-const FIXTURE = join(ROOT, "test/fixtures/format-1.sql");
+const [number = ""] = process.argv.slice(2);
+const FIXTURE = join(ROOT, `test/fixtures/format-${number}.sql`);
 const MIGRATIONS = join(ROOT, "d1/migrations");
 
 async function work({ url }: Stack, dir: string): Promise<void> {
-  const [token, person] = [false, true].map((asPerson) => new Client({ url, dir, owner: FIRST_OWNER, asPerson })) as [
-    Client,
-    Client,
-  ];
+  const client = (asPerson: boolean) => new Client({ url, dir, owner: FIRST_OWNER, asPerson });
+  const [token, person] = [client(false), client(true)];
   await seed(token, person, await projectFiles(ROOT));
   await person.call("feed_add", { url: SAMPLE_FEED });
   await token.call("task_run", { task: "content-engine" });
@@ -33,14 +34,11 @@ async function work({ url }: Stack, dir: string): Promise<void> {
 
 /** A row with a value in every column, so that a table or column which the sample leaves empty cannot be lost unnoticed. */
 function fullRow(columns: { name: string; type: string }[]): string {
-  const valueOf = ({ name, type }: (typeof columns)[number], n: number) =>
-    name === "owner_id"
-      ? "'sample'"
-      : name === "seq"
-        ? "1000000"
-        : /text/i.test(type)
-          ? `'["Sample ${name}: Grüße ''${n}''"]'`
-          : `${n}`;
+  const valueOf = ({ name, type }: (typeof columns)[number], n: number) => {
+    if (name === "owner_id") return "'sample'";
+    if (name === "seq") return "1000000";
+    return /text/i.test(type) ? `'["Sample ${name}: Grüße ''${n}''"]'` : `${n}`;
+  };
   return columns.map(valueOf).join(", ");
 }
 
@@ -55,7 +53,7 @@ async function insertsFor(db: D1Database, table: string, virtual: boolean): Prom
 }
 
 async function dump(db: D1Database): Promise<string> {
-  const names = (await readdir(MIGRATIONS)).filter((name) => name.endsWith(".sql")).sort();
+  const names = await migrationNames();
   const scripts = await Promise.all(names.map((name) => readFile(join(MIGRATIONS, name), "utf8")));
   const { results } = await db
     .prepare(
@@ -71,11 +69,15 @@ async function dump(db: D1Database): Promise<string> {
   ].join("\n");
 }
 
+if (!/^\d+$/.test(number) || existsSync(FIXTURE)) {
+  console.error("Give the number of a format that has no fixture yet: node scripts/make-fixture.ts 2");
+  process.exit(1);
+}
+
 const dir = await mkdtemp(join(tmpdir(), "nightdesk-fixture-"));
 const stack = await startStack({ dir, log: console.error });
 try {
   await work(stack, dir);
-  await mkdir(join(FIXTURE, ".."), { recursive: true });
   await writeFile(FIXTURE, await dump(stack.runtime.db));
   console.log(`Wrote ${FIXTURE}`);
 } finally {
