@@ -2,7 +2,7 @@
 import { partsOf } from "../core/desk/parts.ts";
 import { SETTINGS_PATH, storedSettings } from "../core/desk/settings/settings.ts";
 import { jsonSchemaOf } from "../core/desk/shapes.ts";
-import { libraryRefusal } from "../core/governance/documents/check.ts";
+import { documentSetRefusal } from "../core/governance/documents/check.ts";
 import { tasksIn } from "../core/runs/tasks.ts";
 import { areas } from "../workers/areas.ts";
 import type { Field, Listed } from "./catalogue.ts";
@@ -22,7 +22,7 @@ export function listOperations(): Listed[] {
 /** Checks the documents together, and gives the schedules that they set. */
 export function timetableOf(files: ProjectFile[]): Timetable {
   const bodies = new Map(files.map(({ path, body }) => [path, body]));
-  const broken = libraryRefusal(areas, bodies);
+  const broken = documentSetRefusal(areas, bodies);
   if (broken) throw new CommandError(broken.message, broken.code);
   return {
     timeZone: storedSettings("", bodies.get(SETTINGS_PATH) ?? "").timeZone,

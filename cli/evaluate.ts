@@ -78,7 +78,8 @@ export async function evaluateChecker(
   const { rehearsal } = await client.call<ResultOf<typeof showStatus>>("status_show");
   if (rehearsal && !options.rehearsal)
     throw new CommandError(
-      "This is a rehearsal: no model would be asked, so there is no model's score. Set ANTHROPIC_API_KEY, or try the file with --rehearsal.",
+      "This is a rehearsal: no model would be asked, so there is no model's score. " +
+        "Set ANTHROPIC_API_KEY, or try the file with --rehearsal.",
       "REHEARSAL",
     );
   if (!rehearsal && !options.yes && !(await confirmed(`Pay for checking ${claims.length} claims?`)))

@@ -60,14 +60,12 @@ function merge({ name, columns: all }: Table): string[] {
 }
 
 function keepHighest(name: string): string[] {
+  const raise = (key: string, column: string) =>
+    `update staged_rows set data = json_set(data, '$.${column}', present."${column}") from "${name}" as present
+      where staged_rows.owner_id = ?1 and job = ?2 and table_name = '${name}' and present.owner_id = ?1
+      and present."${key}" = ${valueOf(key)} and present."${column}" > coalesce(${valueOf(column)}, 0)`;
   return NEVER_LOWER.filter(({ table }) => table === name).flatMap(({ key, columns }) =>
-    columns.map(
-      (
-        column,
-      ) => `update staged_rows set data = json_set(data, '$.${column}', present."${column}") from "${name}" as present
-        where staged_rows.owner_id = ?1 and job = ?2 and table_name = '${name}' and present.owner_id = ?1
-        and present."${key}" = ${valueOf(key)} and present."${column}" > coalesce(${valueOf(column)}, 0)`,
-    ),
+    columns.map((column) => raise(key, column)),
   );
 }
 

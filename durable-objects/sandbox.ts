@@ -3,13 +3,13 @@ import { Files } from "@cloudflare/sandbox";
 import { type BoxJob, type BoxResult, GATEWAY_HOST, type ShellJob, type ShellResult } from "../core/desk/boxes.ts";
 import { logError } from "../core/desk/log.ts";
 import { messageOf } from "../core/desk/refusal.ts";
+import { HOUR } from "../core/desk/time.ts";
 import { WORK } from "./sandbox-programs.ts";
 import { keptFile, runShell } from "./sandbox-shell.ts";
 import { collectResult, commandOf, exitLog, placeFile } from "./sandbox-work.ts";
 
 const POLL_MS = 1000;
-const HOUR_MS = 3_600_000;
-const MAX_INACTIVITY_MS = 6 * HOUR_MS;
+const MAX_INACTIVITY_MS = 6 * HOUR;
 
 type Ended = { phase: "ended"; result: BoxResult; forgetAt: number };
 type State = { phase: "starting" | "running" | "shell" } | Ended;
@@ -20,7 +20,7 @@ type State = { phase: "starting" | "running" | "shell" } | Ended;
  */
 export class Sandbox extends DurableObject<{ FILES: R2Bucket }> {
   /** How long an ended sandbox answers with its result, and so starts nothing, before its storage is deleted. */
-  protected readonly rememberMs: number = 24 * HOUR_MS;
+  protected readonly rememberMs: number = 24 * HOUR;
   readonly #stopped = Promise.withResolvers<BoxResult>();
   #supervision: Promise<BoxResult> | undefined;
 

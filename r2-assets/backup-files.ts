@@ -1,4 +1,5 @@
 import { Files } from "./files.ts";
+import { keysBelow } from "./listing.ts";
 
 const PASSING = /^(backups|uploads)\//;
 
@@ -47,11 +48,7 @@ export class BackupFiles {
 
   async count(prefix: string): Promise<number> {
     let total = 0;
-    for (let cursor: string | undefined, more = true; more; ) {
-      const page = await this.#bucket.list({ prefix: this.#files.locate(prefix), cursor });
-      total += page.objects.length;
-      [more, cursor] = page.truncated ? [true, page.cursor] : [false, undefined];
-    }
+    for await (const _ of keysBelow(this.#bucket, this.#files.locate(prefix))) total++;
     return total;
   }
 
@@ -71,14 +68,14 @@ export class BackupFiles {
         await object?.body.cancel();
       else await this.#bucket.put(this.#files.locate(place), object.body, { httpMetadata: object.httpMetadata });
     }
-    if (files.length > 0) await this.#files.delete(files.map(({ key }) => key));
+    await this.#files.delete(files.map(({ key }) => key));
     return files.length > 0 || next !== null;
   }
 
   /** Deletes some of a backup. False once nothing is left. */
   async deleteSome(backup: string): Promise<boolean> {
     const { files, next } = await this.#list(backupKeys.folder(backup), {});
-    if (files.length > 0) await this.#files.delete(files.map(({ key }) => key));
+    await this.#files.delete(files.map(({ key }) => key));
     return next !== null;
   }
 }

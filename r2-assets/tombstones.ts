@@ -1,3 +1,5 @@
+import { keysBelow } from "./listing.ts";
+
 /**
  * What must never come back: takedowns, opt-outs, erasures.
  * They lie outside the owner's files and outside D1, so that no rollback or restore reaches them.
@@ -32,14 +34,7 @@ export class Tombstones {
     return this.#below(this.#prefix);
   }
 
-  async #below(prefix: string): Promise<string[]> {
-    const names: string[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await this.#bucket.list({ prefix, cursor });
-      names.push(...page.objects.map((object) => decodeURIComponent(object.key.slice(prefix.length))));
-      cursor = page.truncated ? page.cursor : undefined;
-    } while (cursor);
-    return names;
+  #below(prefix: string): Promise<string[]> {
+    return Array.fromAsync(keysBelow(this.#bucket, prefix), (key) => decodeURIComponent(key.slice(prefix.length)));
   }
 }

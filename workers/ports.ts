@@ -1,4 +1,5 @@
 import type { Boxes, BoxResult, ShellResult } from "../core/desk/boxes.ts";
+import { chunksOf } from "../core/desk/chunks.ts";
 import type { Ports, Wake } from "../core/desk/ports.ts";
 import { encryptedRoute } from "../core/mail/transports/smtp.ts";
 import { PUBLISHER } from "../core/publish/queue.ts";
@@ -13,7 +14,7 @@ async function wake(env: Env, owner: string, wakes: Wake[]): Promise<void> {
   const queueOf = (one: Wake) => (one.to === "outbox" ? "OUTBOX" : one.task === PUBLISHER ? "PUBLISH" : "RUNS");
   for (const [queue, some] of Map.groupBy(wakes, queueOf)) {
     const messages = some.map((one) => ({ body: { ...one, owner } }));
-    while (messages.length > 0) await env[queue].sendBatch(messages.splice(0, MESSAGES_PER_SEND));
+    for (const some of chunksOf(messages, MESSAGES_PER_SEND)) await env[queue].sendBatch(some);
   }
 }
 

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { hasRole } from "../core/desk/actor.ts";
+import { roleRefusal } from "../core/desk/actor.ts";
 import { audited } from "../core/desk/audit.ts";
 import type { Desk } from "../core/desk/desk.ts";
 import { notFound } from "../core/desk/operation.ts";
@@ -19,8 +19,8 @@ export const transferRoutes = new Hono<WithPorts & { Variables: { desk: Desk } }
   .use(async (c, next) => {
     const desk = await deskOf(c.env, await identify(c.req.raw, c.env, "api"), c.req.query("owner"));
     if (refused(desk)) return refusalResponse(desk);
-    if (!hasRole(desk.actor, "admin"))
-      return refusalResponse(refusal("FORBIDDEN", "This needs the admin role. Ask an admin."));
+    const forbidden = roleRefusal(desk.actor, "admin");
+    if (forbidden) return refusalResponse(forbidden);
     c.set("desk", desk);
     await next();
   })

@@ -1,5 +1,6 @@
 import { ROLES, type Role } from "../../d1/schema/governance.ts";
 import type { Run } from "../../d1/schema/runs.ts";
+import { type Refusal, refusal } from "./refusal.ts";
 
 export type Actor =
   /** Signed in to the cockpit. */
@@ -22,6 +23,11 @@ export function actorName(actor: Actor): string {
 
 export function hasRole(actor: Actor, role: Role): boolean {
   return "role" in actor && ROLES.indexOf(actor.role) >= ROLES.indexOf(role);
+}
+
+/** Why this actor may not do what takes this role; undefined if they may. */
+export function roleRefusal(actor: Actor, role: Role): Refusal | undefined {
+  return hasRole(actor, role) ? undefined : refusal("FORBIDDEN", `This needs the ${role} role. Ask an admin.`);
 }
 
 /** The run on whose behalf this is done. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Role } from "../../d1/schema/governance.ts";
-import { hasRole, SYSTEM } from "./actor.ts";
+import { roleRefusal, SYSTEM } from "./actor.ts";
 import { audited } from "./audit.ts";
 import type { Desk, Write } from "./desk.ts";
 import { type Refusal, refusal, refused } from "./refusal.ts";
@@ -58,8 +58,7 @@ function permissionRefusal({ actor }: Desk, operation: Operation): Refusal | und
   }
   if (!operation.callers.includes("operator"))
     return refusal("FORBIDDEN", `Only the agent can call ${operation.name}.`);
-  if (!hasRole(actor, roleFor(operation)))
-    return refusal("FORBIDDEN", `This needs the ${roleFor(operation)} role. Ask an admin.`);
+  return roleRefusal(actor, roleFor(operation));
 }
 
 // Whatever a caller typed could be anybody's text, and the audit log keeps ids only.
@@ -86,13 +85,12 @@ export async function perform<Input extends z.ZodObject, Output extends z.ZodTyp
   const subject = input.success ? idLike(operation.subject?.(input.data) ?? input.data.id) : null;
   const unwritten = [audited(desk, operation.name, subject)];
 
-  const result =
-    permissionRefusal(desk, operation) ??
-    (!input.success
-      ? refusal("INVALID_INPUT", z.prettifyError(input.error))
-      : operation.personAt && desk.actor.kind !== "person"
-        ? needsPerson(desk, operation.personAt(input.data))
-        : await operation.run(desk.withOnce(unwritten), input.data));
+  async function run(): Promise<z.input<Output> | Refusal> {
+    if (!input.success) return refusal("INVALID_INPUT", z.prettifyError(input.error));
+    if (operation.personAt && desk.actor.kind !== "person") return needsPerson(desk, operation.personAt(input.data));
+    return operation.run(desk.withOnce(unwritten), input.data);
+  }
+  const result = permissionRefusal(desk, operation) ?? (await run());
 
   const worthAuditing = desk.actor.kind === "agent" || !operation.reads;
   if (refused(result)) return { result, audit: worthAuditing && audited(desk, operation.name, subject, result.code) };

@@ -6,6 +6,7 @@ export const anId = z.string().min(1).max(200);
 export const aName = z
   .string()
   .regex(/^[a-z][a-z0-9-]{0,39}$/, "use lower-case letters, digits and hyphens, at most 40");
+export const aCount = z.int().min(0).max(10_000);
 export const aReason = z.string().trim().min(1).max(2000);
 
 export const paging = {

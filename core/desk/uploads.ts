@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { keys } from "../../r2-assets/keys.ts";
-import { hasRole } from "./actor.ts";
+import { roleRefusal } from "./actor.ts";
 import type { Desk } from "./desk.ts";
 import { newId } from "./ids.ts";
 import { notFound } from "./operation.ts";
@@ -20,7 +20,8 @@ export async function storeUpload(
   bytes: number,
   body: ReadableStream,
 ): Promise<Upload | Refusal> {
-  if (!hasRole(desk.actor, "editor")) return refusal("FORBIDDEN", "This needs the editor role. Ask an admin.");
+  const forbidden = roleRefusal(desk.actor, "editor");
+  if (forbidden) return forbidden;
   if (!(bytes > 0)) return refusal("EMPTY_FILE", `${name} is empty, or its Content-Length is missing.`);
   if (bytes > MAX_UPLOAD_BYTES)
     return refusal("TOO_LARGE", `${name} is over the limit of ${MAX_UPLOAD_BYTES / 2 ** 20} MB.`);

@@ -1,7 +1,8 @@
 import type { Area } from "../desk/parts.ts";
-import { approvalSweep } from "./approvals/decide.ts";
-import { escalation, undeliveredSweep } from "./approvals/escalations.ts";
+import { escalation } from "./approvals/escalations.ts";
 import { decideApproval, listApprovals, reopenApproval, showApproval } from "./approvals/operations.ts";
+import { approvalSweep } from "./approvals/reminders.ts";
+import { undeliveredSweep } from "./approvals/undelivered.ts";
 import { listAudit } from "./audit-log.ts";
 import { settingsDocument } from "./documents/check.ts";
 import { proseDocument } from "./documents/figures.ts";

@@ -10,10 +10,10 @@ import { SETTINGS_PATH } from "../desk/settings/settings.ts";
 import { aName, said } from "../desk/shapes.ts";
 import { KILL_SWITCH, setSwitch } from "../desk/switches.ts";
 import { type ApprovalKind, raise, undecided } from "./approvals/approval.ts";
-import { libraryRefusal } from "./documents/check.ts";
+import { documentSetRefusal } from "./documents/check.ts";
 import { newVersion } from "./documents/documents.ts";
 import { someChanges } from "./documents/operations.ts";
-import { grantRole, personId } from "./people.ts";
+import { grantRole, isDeploymentAdmin } from "./people.ts";
 
 export type Owner = typeof owners.$inferSelect;
 
@@ -69,12 +69,12 @@ export const addOwner = operation({
   output: said,
   async run(desk, { id, project = `nightdesk-${id}`, documents }) {
     const admin = desk.ports.config.ADMIN_EMAIL?.toLowerCase();
-    const isAdmin = admin && "id" in desk.actor && desk.actor.id === personId(admin) && id === desk.owner;
-    if (!isAdmin) return refusal("FORBIDDEN", "Only the deployment's ADMIN_EMAIL can add an owner.");
+    if (!admin || !isDeploymentAdmin(desk) || id !== desk.owner)
+      return refusal("FORBIDDEN", "Only the deployment's ADMIN_EMAIL can add an owner.");
     const bodies = new Map([[SETTINGS_PATH, ""], ...documents.map(({ path, body }) => [path, body] as const)]);
     const now = desk.now();
     const no =
-      libraryRefusal(desk.ports.areas, bodies) ??
+      documentSetRefusal(desk.ports.areas, bodies) ??
       (await desk.commit(
         onlyIf(not(desk.store.exists(owners)), "EXISTS", `The owner ${id} exists already.`),
         onlyIf(not(projectTaken(project)), "EXISTS", `Another owner deploys to ${project}. Name another project.`),

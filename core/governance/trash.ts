@@ -3,7 +3,7 @@ import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { z } from "zod";
 import { type Role, trash } from "../../d1/schema/governance.ts";
 import type { OwnedTable } from "../../d1/store.ts";
-import { actorName, hasRole } from "../desk/actor.ts";
+import { actorName, roleRefusal } from "../desk/actor.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { needsPerson, notFound, operation } from "../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
@@ -65,9 +65,7 @@ function trashableOf(desk: Desk, kind: string): Trashable | Refusal {
   const all = desk.parts("trashables");
   const found = all.find((one) => one.kind === kind);
   if (!found) return refusal("INVALID_INPUT", `The kind must be one of: ${all.map((one) => one.kind).join(", ")}.`);
-  return hasRole(desk.actor, found.role)
-    ? found
-    : refusal("FORBIDDEN", `This needs the ${found.role} role. Ask an admin.`);
+  return roleRefusal(desk.actor, found.role) ?? found;
 }
 
 const aThing = z.object({

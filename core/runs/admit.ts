@@ -84,8 +84,10 @@ export async function admitNext(desk: Desk, name: string, running: number): Prom
   const skip = (code: string, summary: string) =>
     ({ state: "skipped", code, summary, dueAt: null, endedAt: now }) as const;
   const task = await taskOf(desk, name);
-  if (!task)
-    return desk.commit(desk.store.update(runs, skip("NO_TASK", "Its playbook is gone."), ready)).then(() => undefined);
+  if (!task) {
+    await desk.commit(desk.store.update(runs, skip("NO_TASK", "Its playbook is gone."), ready));
+    return undefined;
+  }
 
   const switches = await switchesOf(desk, task);
   const off = await switchRefusal(desk, switches);

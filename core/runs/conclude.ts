@@ -1,10 +1,10 @@
 import { and, desc, eq } from "drizzle-orm";
 import { givenUrls, type Run, runs } from "../../d1/schema/runs.ts";
 import { audited } from "../desk/audit.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
+import { type Desk, type Write } from "../desk/desk.ts";
 import type { Refusal } from "../desk/refusal.ts";
 import { after, MINUTE } from "../desk/time.ts";
-import { leaseOf } from "./lease.ts";
+import { leaseOf, whileLeased } from "./lease.ts";
 import { rewakeAt } from "./queue-run.ts";
 import { boxId, type Outcome } from "./task.ts";
 
@@ -61,7 +61,7 @@ export async function conclude(desk: Desk, run: Run, outcome: Outcome): Promise<
   const code = outcome.code ?? null;
   const summary = outcome.summary.slice(0, 2000);
   await desk.commit(
-    onlyIf(desk.store.exists(runs, leaseOf(run)), "LEASE_OVER", "This run is over."),
+    whileLeased(desk, run),
     desk.store.update(runs, { ...next, ...timing, lease: null, code, summary }, leaseOf(run)),
     next.state !== "idle" && [
       audited(desk, "run_end", run.id, outcome.code ?? next.state.toUpperCase()),

@@ -3,26 +3,28 @@ import { documents, switches } from "../../d1/schema/desk.ts";
 import { type Run, runs } from "../../d1/schema/runs.ts";
 import { Store } from "../../d1/store.ts";
 import { SYSTEM } from "../desk/actor.ts";
-import { CURRENT_SETTINGS, Desk, onlyIf } from "../desk/desk.ts";
+import { CURRENT_SETTINGS, Desk, type Precondition } from "../desk/desk.ts";
 import type { Ports } from "../desk/ports.ts";
 import { type Refusal, refusal } from "../desk/refusal.ts";
 import { storedSettings } from "../desk/settings/settings.ts";
 import { switchRefusal, whileOn } from "../desk/switches.ts";
 
-const LEASE_OVER = refusal("LEASE_OVER", "This run is over.");
+export const LEASE_OVER = refusal("LEASE_OVER", "This run is over.");
 
 /** Matches a run for as long as this attempt is the one running. */
 export function leaseOf(run: Run): SQL | undefined {
   return and(eq(runs.id, run.id), eq(runs.lease, run.lease ?? ""));
 }
 
+/** Refuses a change unless this attempt is still the one running, and its row meets these conditions too. */
+export function whileLeased(desk: Desk, run: Run, ...conditions: SQL[]): Precondition {
+  return { holds: desk.store.exists(runs, and(leaseOf(run), ...conditions)), otherwise: LEASE_OVER };
+}
+
 /** A desk whose every change is refused once the lease has ended, its deadline has passed or one of its switches is off. */
 export function underLease(desk: Desk, run: Run, kind: "task" | "agent"): Desk {
-  const held = () =>
-    desk.store.exists(runs, and(leaseOf(run), gt(runs.deadline, desk.now()), eq(runs.stopRequested, false)));
-  return desk
-    .as({ kind, run })
-    .with(() => onlyIf(held(), LEASE_OVER.code, LEASE_OVER.message), whileOn(desk, run.switches));
+  const inTime = () => whileLeased(desk, run, gt(runs.deadline, desk.now()), eq(runs.stopRequested, false));
+  return desk.as({ kind, run }).with(inTime, whileOn(desk, run.switches));
 }
 
 function expiry(run: Run, now: Date): Refusal | undefined {

@@ -130,7 +130,7 @@ export const assignments = sqliteTable(
     /** What it cites from outside the owner's feeds, sites and files. */
     unlisted: text(JSON_TEXT).$type<string[]>().notNull().default([]),
     /** It was written before a new deployment had earned trust, so a person approves it. */
-    probation: integer({ mode: "boolean" }).notNull().default(false),
+    probation: integer(FLAG).notNull().default(false),
     checkId: text(),
     /** Its row in `images` is made by the stage that illustrates. */
     imageId: text().notNull(),

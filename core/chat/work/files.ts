@@ -90,7 +90,7 @@ export const attachFile = operation({
     const conversation = await findConversation(desk, id);
     if (refused(conversation)) return conversation;
     if (conversation.kind !== "work")
-      return refusal("NOT_A_WORK_CHAT", "Only a work chat has files. For the corpus, add a source.");
+      return refusal("NOT_A_WORK_CHAT", "Only a work chat has files. For the library, add a source.");
     const name = file.name.normalize();
     const no = await consumeUpload(desk, file, async (object) => {
       if (!isPlainName(name)) return BAD_NAME;

@@ -6,7 +6,8 @@ import { pdfText, samplePdf } from "./testing/sample-pdf.ts";
 function fontWith(width: number) {
   const own = { "#": width, i: 270, f: 310 };
   const widths = Array.from({ length: 95 }, (_, n) => own[String.fromCharCode(32 + n)] ?? 500);
-  return `/Encoding << /BaseEncoding /WinAnsiEncoding /Differences [35 /uni0069] >> /FirstChar 32 /LastChar 126 /Widths [${widths.join(" ")}]`;
+  const encoding = "<< /BaseEncoding /WinAnsiEncoding /Differences [35 /uni0069] >>";
+  return `/Encoding ${encoding} /FirstChar 32 /LastChar 126 /Widths [${widths.join(" ")}]`;
 }
 
 test.each([

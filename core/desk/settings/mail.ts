@@ -1,8 +1,7 @@
 import { z } from "zod";
+import { aCount } from "../shapes.ts";
 import { allowance, cap, free, gate } from "./loosening.ts";
 import { aClock } from "./operator.ts";
-
-const count = z.int().min(0).max(10_000);
 
 function aWindow(from: string, to: string, workingDaysOnly: boolean) {
   return z
@@ -25,15 +24,15 @@ const mail = z
       .optional()
       .describe("Gets alerts, digests and reports. Without it none is mailed."),
     copies: gate(z.boolean().default(true).describe("Sends the operator a copy of each mail that went out.")),
-    perDay: cap(count.default(50).describe("Mails a day in all, not counting those to the operator.")),
-    repliesPerThread: cap(count.default(3).describe("Automatic replies a day in one thread.")),
+    perDay: cap(aCount.default(50).describe("Mails a day in all, not counting those to the operator.")),
+    repliesPerThread: cap(aCount.default(3).describe("Automatic replies a day in one thread.")),
     readsPerThread: cap(
-      count.default(10).describe("Mails a day that the model reads in one thread. A person gets the rest."),
+      aCount.default(10).describe("Mails a day that the model reads in one thread. A person gets the rest."),
     ),
     strangers: z
       .strictObject({
-        reads: cap(count.default(30).describe("Mails a day that the model reads from all who wrote to us first.")),
-        replies: cap(count.default(10).describe("Automatic replies a day to all who wrote to us first.")),
+        reads: cap(aCount.default(30).describe("Mails a day that the model reads from all who wrote to us first.")),
+        replies: cap(aCount.default(10).describe("Automatic replies a day to all who wrote to us first.")),
       })
       .prefault({}),
     windows: z
@@ -55,7 +54,7 @@ const outreach = z
   .strictObject({
     approval: gate(z.boolean().default(true).describe("Every mail waits for a person.")),
     batch: free(z.int().min(1).max(50).default(2).describe("How many drafts wait for a person at a time.")),
-    perDay: cap(count.default(20).describe("Outreach mails a day, once warmed up.")),
+    perDay: cap(aCount.default(20).describe("Outreach mails a day, once warmed up.")),
     warmUpStep: cap(z.int().min(1).default(5).describe("Mails a day in the first week, and how many each week adds.")),
     restDays: z
       .int()

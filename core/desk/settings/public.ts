@@ -1,13 +1,12 @@
 import { z } from "zod";
+import { aCount } from "../shapes.ts";
 import { cap, gate } from "./loosening.ts";
-
-const count = z.int().min(0).max(10_000);
 
 const directory = z
   .strictObject({
     enabled: z.boolean().default(true).describe("Whether the site has a directory and profile pages."),
     approval: gate(z.boolean().default(true).describe("Every profile that the agent drafts waits for a person.")),
-    draftsPerDay: cap(count.default(10).describe("Full profiles that the agent drafts in a day.")),
+    draftsPerDay: cap(aCount.default(10).describe("Full profiles that the agent drafts in a day.")),
   })
   .prefault({});
 
@@ -23,8 +22,8 @@ const transparency = z
 const proposals = z
   .strictObject({
     enabled: z.boolean().default(true).describe("Whether the site has a form for proposals."),
-    perDay: cap(count.default(50).describe("Proposals that are taken in a day.")),
-    perSender: cap(count.default(5).describe("Proposals that are taken in a day from one network address.")),
+    perDay: cap(aCount.default(50).describe("Proposals that are taken in a day.")),
+    perSender: cap(aCount.default(5).describe("Proposals that are taken in a day from one network address.")),
     retentionDays: cap(
       z.int().min(7).max(3650).default(90).describe("How long the text of a closed proposal is kept."),
     ),

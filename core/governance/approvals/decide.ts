@@ -1,12 +1,9 @@
-import { and, eq, lte } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import { actorName, hasRole } from "../../desk/actor.ts";
 import { type Desk, onlyIf } from "../../desk/desk.ts";
 import { notFound } from "../../desk/operation.ts";
-import type { Sweep } from "../../desk/parts.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { after, HOUR } from "../../desk/time.ts";
-import { nextDigestAt } from "../notifications/digest-time.ts";
 import type { ApprovalKind } from "./approval.ts";
 
 export interface Decision {
@@ -70,16 +67,3 @@ export async function decide(desk: Desk, input: Decision): Promise<{ state: "app
   );
   return lost ?? { state };
 }
-
-/** Reminds once, then parks. Time alone never approves and never discards. */
-export const approvalSweep: Sweep = {
-  due: approvals.dueAt,
-  advance(desk) {
-    const due = (reminded: boolean) => and(lte(approvals.dueAt, desk.now()), eq(approvals.reminded, reminded));
-    const parkAt = after(desk.now(), desk.settings.approvals.parkAfterHours * HOUR);
-    return desk.commit(
-      desk.store.update(approvals, { state: "parked", dueAt: null, notifyAt: null }, due(true)),
-      desk.store.update(approvals, { reminded: true, dueAt: parkAt, notifyAt: nextDigestAt(desk) }, due(false)),
-    );
-  },
-};

@@ -23,7 +23,7 @@ function joined(refusals: (Refusal | undefined)[]): Refusal | undefined {
 }
 
 /** Every fault in a set of documents. They are checked together, since playbooks name rules and both name settings. */
-export function libraryRefusal(areas: Area[], bodies: ReadonlyMap<string, string>): Refusal | undefined {
+export function documentSetRefusal(areas: Area[], bodies: ReadonlyMap<string, string>): Refusal | undefined {
   const { value: settings, problems } = settingsIn(bodies.get(SETTINGS_PATH));
   if (!settings) return documentRefusal(SETTINGS_PATH, problems);
   const check = ([path, body]: [string, string]) =>
@@ -50,7 +50,7 @@ export async function changeRefusal(
     );
     return problemsRefusal(path, problems.flat());
   };
-  return libraryRefusal(desk.ports.areas, bodies) ?? joined(await Promise.all(changes.map(conflicts)));
+  return documentSetRefusal(desk.ports.areas, bodies) ?? joined(await Promise.all(changes.map(conflicts)));
 }
 
 export function whatLoosens(desk: Desk, path: string, before: string | undefined, after: string): string[] {
@@ -60,8 +60,8 @@ export function whatLoosens(desk: Desk, path: string, before: string | undefined
 /** The warnings about each of these changes, which have passed `changeRefusal`. */
 export async function warningsAbout(desk: Desk, changes: { path: string; body: string }[]): Promise<string[][]> {
   const bodies = new Map([...(await currentDocuments(desk)), ...changes].map(({ path, body }) => [path, body]));
-  const library = { bodies, settings: settingsIn(bodies.get(SETTINGS_PATH)).value ?? desk.settings };
+  const set = { bodies, settings: settingsIn(bodies.get(SETTINGS_PATH)).value ?? desk.settings };
   return changes.map(({ path }) =>
-    kindsOf(desk.ports.areas, path).flatMap((kind) => kind.warnings?.(path, library, desk.now()) ?? []),
+    kindsOf(desk.ports.areas, path).flatMap((kind) => kind.warnings?.(path, set, desk.now()) ?? []),
   );
 }

@@ -11,7 +11,7 @@ import { documentRefusal, type Problem } from "../../desk/yaml-document.ts";
 export type Document = typeof documents.$inferSelect;
 
 /** All of an owner's documents, as they would be after a change. */
-export interface Library {
+export interface DocumentSet {
   bodies: ReadonlyMap<string, string>;
   settings: Settings;
 }
@@ -19,11 +19,11 @@ export interface Library {
 /** What an area demands of the documents that it reads. */
 export interface DocumentKind {
   matches: RegExp;
-  problems(body: string, library: Library, areas: Area[], path: string): Problem[];
+  problems(body: string, set: DocumentSet, areas: Area[], path: string): Problem[];
   /** What a valid change loosens. `before` is undefined for a new document. */
   loosens?(before: string | undefined, after: string, settings: Settings): string[];
-  /** What is allowed but probably not meant, in a valid library that this path was just saved to. */
-  warnings?(path: string, library: Library, now: Date): string[];
+  /** What is allowed but probably not meant, in a valid set that this path was just saved to. */
+  warnings?(path: string, set: DocumentSet, now: Date): string[];
   /** Problems that only the stored data can show. */
   conflicts?(desk: Desk, body: string): Promise<Problem[]>;
 }

@@ -5,8 +5,8 @@ import { runOf } from "../../desk/actor.ts";
 import { type Desk, onlyIf } from "../../desk/desk.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { type Called, type CallOptions, callModel } from "../../model/call.ts";
-import { leaseOf } from "../lease.ts";
-import { toolsOf } from "../playbooks/brief.ts";
+import { leaseOf, whileLeased } from "../lease.ts";
+import { toolsOf } from "../playbooks/tools.ts";
 import { giveUrls } from "./given-urls.ts";
 import { modelRequestOf } from "./model-request.ts";
 
@@ -29,7 +29,7 @@ export async function takeTurn(
 
   const { maxTurns } = run.grant;
   const claims = [
-    onlyIf(desk.store.exists(runs, and(leaseOf(run), isNull(runs.reported))), "LEASE_OVER", "This run is over."),
+    whileLeased(desk, run, isNull(runs.reported)),
     onlyIf(
       desk.store.exists(runs, and(leaseOf(run), lt(runs.turns, maxTurns))),
       "TURN_LIMIT",

@@ -7,7 +7,7 @@ import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { perform } from "../../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { storeStep } from "../../model/transcript.ts";
-import { leaseOf } from "../lease.ts";
+import { LEASE_OVER, leaseOf } from "../lease.ts";
 import { finish } from "../playbooks/finish.ts";
 import type { ToolAnswer } from "../session-job.ts";
 
@@ -44,7 +44,7 @@ export async function callTool(desk: Desk, name: string, input: unknown): Promis
   const run = runOf(desk.actor);
   const at = desk.now();
   if (!run.grant) return refusal("FORBIDDEN", "This run has no tools.");
-  if (run.reported && name !== finish.name) return refusal("LEASE_OVER", "This run is over.");
+  if (run.reported && name !== finish.name) return LEASE_OVER;
   const spent = await claimToolCall(desk, run.grant.maxTurns);
   if (spent) return spent;
 

@@ -5,7 +5,7 @@ import { outbox } from "../../../d1/schema/outbox.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { operation } from "../../desk/operation.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { aReason, pageOf, said, sliceOf, slicing } from "../../desk/shapes.ts";
 import { KILL_SWITCH, MODEL_SWITCH, setSwitch } from "../../desk/switches.ts";
 import { clearIncident } from "../../governance/approvals/escalations.ts";
@@ -23,7 +23,7 @@ const FIXED_SWITCHES = [
   { name: "healer", summary: "Automatic mending of failed builds." },
 ];
 
-async function switchesOf(desk: Desk): Promise<{ name: string; summary: string }[]> {
+async function allSwitches(desk: Desk): Promise<{ name: string; summary: string }[]> {
   return [
     ...FIXED_SWITCHES,
     ...(await tasksOf(desk)).map(({ name, summary }) => ({ name: taskSwitch(name), summary })),
@@ -32,7 +32,7 @@ async function switchesOf(desk: Desk): Promise<{ name: string; summary: string }
 
 /** A task's name will do for its switch. */
 async function switchNamed(desk: Desk, name: string): Promise<string | Refusal> {
-  const names = (await switchesOf(desk)).map((one) => one.name);
+  const names = (await allSwitches(desk)).map((one) => one.name);
   return (
     [name, taskSwitch(name)].find((one) => names.includes(one)) ??
     refusal("NOT_FOUND", `There is no switch ${name}. Use one of: ${names.join(", ")}.`)
@@ -58,7 +58,7 @@ export const listSwitches = operation({
     }),
   ),
   async run(desk, slice) {
-    const [all, rows] = await Promise.all([switchesOf(desk), desk.store.all(switches)]);
+    const [all, rows] = await Promise.all([allSwitches(desk), desk.store.all(switches)]);
     const labels = await actorLabels(
       desk,
       rows.map(({ changedBy }) => changedBy),
@@ -84,7 +84,7 @@ export const switchOff = operation({
   output: said,
   async run(desk, input) {
     const name = await switchNamed(desk, input.name);
-    if (typeof name !== "string") return name;
+    if (refused(name)) return name;
     return (await desk.commit(setSwitch(desk, name, false, input.reason))) ?? { message: `The ${name} switch is off.` };
   },
 });
@@ -139,7 +139,7 @@ export const switchOn = operation({
   output: said,
   async run(desk, input) {
     const name = await switchNamed(desk, input.name);
-    if (typeof name !== "string") return name;
+    if (refused(name)) return name;
     const no = await desk.commit(
       name === KILL_SWITCH && startWasApproved(desk),
       await turnOn(desk, name, input.reason),

@@ -1,10 +1,7 @@
-import type { Tool } from "@anthropic-ai/sdk/resources/messages";
 import { and, desc, eq, gt, isNotNull } from "drizzle-orm";
 import { approvals } from "../../../d1/schema/governance.ts";
 import type { Desk } from "../../desk/desk.ts";
-import type { Operation } from "../../desk/operation.ts";
 import { SETTINGS_PATH } from "../../desk/settings/settings.ts";
-import { jsonSchemaOf } from "../../desk/shapes.ts";
 import { localTime } from "../../desk/time.ts";
 import { currentDocuments } from "../../governance/documents/documents.ts";
 import { withFigures } from "../../governance/documents/figures.ts";
@@ -66,21 +63,4 @@ export async function openingMessage(desk: Desk, task: string, work: string): Pr
   return [`It is ${day}, ${clock} in ${desk.settings.timeZone}.`, notes, section("work", [work])]
     .filter(Boolean)
     .join("\n\n");
-}
-
-/** Operations as a model sees them, in the registry's order, so that the cached prefix stays the same. */
-export function toolsOf(desk: Desk, names: string[]): Tool[] {
-  return desk
-    .parts("operations")
-    .filter(({ name, callers }) => callers.includes("agent") && names.includes(name))
-    .map(asTool);
-}
-
-/** Each turn sends them all again. */
-const inputSchemas = new WeakMap<object, Tool.InputSchema>();
-
-export function asTool({ name, summary, input }: Pick<Operation, "name" | "summary" | "input">): Tool {
-  const schema = inputSchemas.get(input) ?? { ...jsonSchemaOf(input, "input"), type: "object" };
-  inputSchemas.set(input, schema);
-  return { name, description: summary, input_schema: schema };
 }

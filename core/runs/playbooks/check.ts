@@ -1,11 +1,11 @@
 import { type Area, partsOf } from "../../desk/parts.ts";
 import { loosened } from "../../desk/settings/loosening.ts";
 import type { Problem } from "../../desk/yaml-document.ts";
-import type { DocumentKind, Library } from "../../governance/documents/documents.ts";
+import type { DocumentKind, DocumentSet } from "../../governance/documents/documents.ts";
 import { priceOf } from "../../model/prices.ts";
 import { playbookFront, readPlaybook, rulePath } from "./playbook.ts";
 
-function playbookProblems(body: string, { bodies, settings }: Library, areas: Area[], path: string): Problem[] {
+function playbookProblems(body: string, { bodies, settings }: DocumentSet, areas: Area[], path: string): Problem[] {
   const { value: playbook, problems, problemAt, instructions } = readPlaybook(body);
   if (!playbook) return problems;
   const probes = [...partsOf(areas, "probes"), ...partsOf(areas, "routines")];

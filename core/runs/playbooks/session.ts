@@ -11,15 +11,16 @@ import { leaseOf, runToken } from "../lease.ts";
 import { queueFollowUp } from "../queue-run.ts";
 import { type SessionJob, sessionResult } from "../session-job.ts";
 import { boxId, IDLE, type Outcome, refusedOutcome } from "../task.ts";
-import { openingMessage, systemPrompt, toolsOf } from "./brief.ts";
+import { openingMessage, systemPrompt } from "./brief.ts";
 import { finish } from "./finish.ts";
 import type { Playbook } from "./playbook.ts";
 import type { Probe } from "./probe.ts";
+import { toolsOf } from "./tools.ts";
 
 const briefKey = (run: Run) => keys.step(run.id, `brief-${run.attempt}`);
 
 /** Looks for work and, if there is some, fixes what the session is told and may do. Gives an outcome if no session should start. */
-async function prepare(desk: Desk, run: Run, playbook: Playbook, probe: Probe): Promise<Outcome | undefined> {
+async function briefSession(desk: Desk, run: Run, playbook: Playbook, probe: Probe): Promise<Outcome | undefined> {
   const at = desk.now();
   const work = await probe.find(desk, run);
   if (!work) return IDLE;
@@ -77,7 +78,7 @@ function unreported(desk: Desk, box: BoxResult): Outcome {
 
 /** Probes for work and, if there is some, has a Claude session do it in a fresh sandbox. */
 export async function runSession(desk: Desk, run: Run, playbook: Playbook, probe: Probe): Promise<Outcome> {
-  const unstarted = run.grant ? undefined : await prepare(desk, run, playbook, probe);
+  const unstarted = run.grant ? undefined : await briefSession(desk, run, playbook, probe);
   if (unstarted) return unstarted;
 
   const box = await desk.ports.boxes.run(boxId(desk, run), {

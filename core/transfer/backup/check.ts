@@ -8,7 +8,7 @@ import type { Desk } from "../../desk/desk.ts";
 import { hashOf } from "../../desk/ids.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { requestApproval } from "../../governance/approvals/approval.ts";
-import { libraryRefusal } from "../../governance/documents/check.ts";
+import { documentSetRefusal } from "../../governance/documents/check.ts";
 import { currentDocuments } from "../../governance/documents/documents.ts";
 import { diffOf } from "../../governance/documents/save.ts";
 import { restoreApproval } from "./approvals.ts";
@@ -103,7 +103,7 @@ async function ask(desk: Desk, restore: Restore, listed: Manifest): Promise<Step
     return bad("It does not hold the rows that its manifest lists. Use another copy.");
 
   const theirs = await stagedDocuments(desk, restore);
-  const invalid = libraryRefusal(desk.ports.areas, theirs);
+  const invalid = documentSetRefusal(desk.ports.areas, theirs);
   if (invalid) return bad(`Its documents are not valid in this version. ${invalid.message}`);
   const ours = new Map((await currentDocuments(desk)).map(({ path, body }) => [path, body]));
   const changes = [...new Set([...ours.keys(), ...theirs.keys()])]
