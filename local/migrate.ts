@@ -11,7 +11,8 @@ export async function migrationNames(): Promise<string[]> {
 export async function migrate(db: D1Database): Promise<void> {
   const [, applied] = await db.batch<{ name: string }>([
     db.prepare(
-      "create table if not exists d1_migrations (id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp)",
+      `create table if not exists d1_migrations
+        (id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp)`,
     ),
     db.prepare("select name from d1_migrations"),
   ]);

@@ -76,17 +76,17 @@ export async function startOutside({
     now,
   });
   const access = await accessStandIn({ team: config.ACCESS_TEAM });
-  const ntfy = ntfyStandIn({});
+  const ntfy = ntfyStandIn();
   const web = webStandIn();
   serveSample(web);
-  const options = { dir, now, rehearsal: !anthropicKey };
+  const options = { now, rehearsal: !anthropicKey };
   const areas = {
-    corpus: await startCorpusServices(options),
-    editorial: await startEditorialServices(options),
+    corpus: startCorpusServices(options),
+    editorial: startEditorialServices(options),
     mail: await startMailServices(options),
-    watch: await startWatchServices(options),
-    chat: await startChatServices(options),
-    transfer: await startTransferServices(options),
+    watch: startWatchServices(options),
+    chat: startChatServices(options),
+    transfer: startTransferServices(),
     site: startSiteServices(options),
   };
   const services = Object.values(areas);

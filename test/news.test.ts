@@ -10,7 +10,8 @@ const documents = {
 const SITE = "https://site.example/news/";
 const TEXTS = {
   bridge:
-    "The sample town has closed its old river bridge for repairs until the summer. Buses will take the ring road for as long as the work lasts.",
+    "The sample town has closed its old river bridge for repairs until the summer. " +
+    "Buses will take the ring road for as long as the work lasts.",
   pool: "A new indoor swimming pool opened beside the sample school on Monday morning. Pupils may use it without charge in the afternoons.",
 };
 const page = (title: string, text: string, links = "") =>

@@ -102,7 +102,8 @@ test("a changed schedule holds from then on, and status complains when the ticks
 test("a message that fails on every delivery ends as an incident", async () => {
   const desk = await startDesk();
   await desk.sql(
-    "insert into outbox (owner_id, id, kind, payload, state, created_at, expires_at, due_at) values ('main', 'x', 'ntfy', '1', 'pending', 0, 9e15, 9e14)",
+    `insert into outbox (owner_id, id, kind, payload, state, created_at, expires_at, due_at)
+      values ('main', 'x', 'ntfy', '1', 'pending', 0, 9e15, 9e14)`,
   );
   await (await desk.stack.runtime.miniflare.getQueueProducer("OUTBOX")).send({ owner: "main", to: "outbox", id: "x" });
 

@@ -12,7 +12,8 @@ beforeAll(async () => {
 afterAll(() => desk.close());
 
 const BRIDGE =
-  "The sample town has closed its old river bridge for repairs until the summer. Buses will take the ring road for as long as the work lasts.";
+  "The sample town has closed its old river bridge for repairs until the summer. " +
+  "Buses will take the ring road for as long as the work lasts.";
 const isListed = async (id: string) => (await desk.call("source_show", { id })).listed;
 
 test("a token's new wording waits for an admin, and so does its attempt to lift that", async () => {

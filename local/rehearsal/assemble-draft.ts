@@ -1,3 +1,4 @@
+import { chunksOf } from "../../core/desk/chunks.ts";
 import { missingNumbers } from "../../core/editorial/claims/numbers.ts";
 import { splitClaims } from "../../core/editorial/claims/split.ts";
 import type { Draft } from "../../core/editorial/draft.ts";
@@ -82,9 +83,7 @@ export function canStand(passage: Passage, languages: Languages): boolean {
 
 /** An article made of these sentences, each of them cited. */
 export function draftFrom(topic: string, passages: Passage[], category: string, languages: Languages): Draft {
-  const paragraphs = Object.values(
-    Object.groupBy(passages.map(cited), (_, n) => Math.floor(n / SENTENCES_PER_PARAGRAPH)),
-  );
+  const paragraphs = chunksOf(passages.map(cited), SENTENCES_PER_PARAGRAPH);
   const quotes = passages.map(({ quote }) => quote);
   const sayable = (...texts: string[]) => texts.find((text) => text && !lacksNumbers(text, quotes, languages));
   const lead = quotes.join(" ");
@@ -95,7 +94,7 @@ export function draftFrom(topic: string, passages: Passage[], category: string, 
     slug: slugOf(topic) || slugOf(passages[0]?.source ?? ""),
     category,
     keyword: cut(topic.split(/\s+/).slice(0, 5).join(" "), 90),
-    body: paragraphs.map((paragraph = []) => paragraph.join(" ")).join("\n\n"),
+    body: paragraphs.map((paragraph) => paragraph.join(" ")).join("\n\n"),
   };
 }
 

@@ -1,12 +1,10 @@
 import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import type { Reply } from "../stand-ins/anthropic/answerer.ts";
-import { calling, callsOf, offers, type Role, textOf } from "./conversation.ts";
+import { calling, callsOf, offers, type Role, saying, textOf } from "./conversation.ts";
 
 const WANTS_ARTICLE = /\b(?:draft|write|schreibe?)\b.*?\b(?:on|about|über)\s+(?:the\s+)?(.{3,190})/is;
 const WANTS_GATE = /approv|gate|wait|freigab/i;
 const WANTS_REASON = /\b(why|what ran|runs?|warum)\b/i;
-
-export const saying = (text: string): Reply => ({ content: [{ type: "text", text }] });
 
 /** The latest turn of a chat: what the desk said of how things stand, what the person wrote, and the request from there on. */
 export function turnOf(request: MessageCreateParams): { context: string; text: string; turn: MessageCreateParams } {
@@ -25,7 +23,7 @@ function proposeArticle(turn: MessageCreateParams, topic: string): Reply {
   const [search] = callsOf<Found>(turn, "source_search");
   if (!search) return calling(["source_search", { query: topic, limit: 2 }]);
   const papers = search.output?.items ?? [];
-  if (papers.length === 0) return saying(`The corpus has nothing on "${topic}". Add sources first.`);
+  if (papers.length === 0) return saying(`The library has nothing on "${topic}". Add sources first.`);
   const [proposal] = callsOf(turn, "topic_add");
   const title = topic.charAt(0).toUpperCase() + topic.slice(1);
   if (!proposal) return calling(["topic_add", { title, papers: papers.map(({ id }) => id) }]);
@@ -53,13 +51,13 @@ function explainRuns(turn: MessageCreateParams): Reply {
   return saying(lines.length > 0 ? `The latest runs:\n\n${lines.join("\n")}` : "Nothing has run lately.");
 }
 
-function searchCorpus(turn: MessageCreateParams, text: string): Reply {
+function searchLibrary(turn: MessageCreateParams, text: string): Reply {
   const [search] = callsOf<Found>(turn, "source_search");
   if (!search) return calling(["source_search", { query: text.slice(0, 1000), limit: 5 }]);
   const titles = (search.output?.items ?? []).map(({ title }) => `- ${title}`);
   const hint = 'A rehearsal also understands "draft a piece on …", "what waits?" and "what ran?".';
   return saying(
-    `${titles.length > 0 ? `The corpus has:\n\n${titles.join("\n")}` : "The corpus has nothing on that."}\n\n${hint}`,
+    `${titles.length > 0 ? `The library has:\n\n${titles.join("\n")}` : "The library has nothing on that."}\n\n${hint}`,
   );
 }
 
@@ -70,7 +68,7 @@ const deskChat: Role = {
     const topic = WANTS_ARTICLE.exec(text)?.[1];
     if (topic) return proposeArticle(turn, topic.replace(/[.?!]+$/, ""));
     if (WANTS_GATE.test(text)) return showGate(turn);
-    return WANTS_REASON.test(text) ? explainRuns(turn) : searchCorpus(turn, text);
+    return WANTS_REASON.test(text) ? explainRuns(turn) : searchLibrary(turn, text);
   },
 };
 

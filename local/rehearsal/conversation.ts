@@ -28,7 +28,7 @@ export function offers(request: MessageCreateParams, tool: string): boolean {
 
 /** The work in a session's first message, where that is JSON. */
 export function workOf<Work>(request: MessageCreateParams): Work | undefined {
-  const json = /<work>\n(\{[\s\S]*\})\n<\/work>/.exec(textOf(request.messages[0]?.content))?.[1];
+  const json = /<work>\n(\{[\s\S]*\})\n<\/work>/.exec(openingOf(request))?.[1];
   return json === undefined ? undefined : JSON.parse(json);
 }
 
@@ -46,10 +46,32 @@ export function callsOf<Output>(request: MessageCreateParams, ...tools: string[]
   });
 }
 
+/** The fields of the JSON that a request asks for. */
+export function fieldsAsked(request: MessageCreateParams): string[] {
+  return Object.keys(request.output_config?.format?.schema.properties ?? {});
+}
+
+export function openingOf(request: MessageCreateParams): string {
+  return textOf(request.messages[0]?.content);
+}
+
+export function saying(text: string): Reply {
+  return { content: [{ type: "text", text }] };
+}
+
+export function answering(answer: object): Reply {
+  return saying(JSON.stringify(answer));
+}
+
 export function calling(...calls: [name: string, input: unknown][]): Reply {
   return { content: calls.map(([name, input]) => ({ type: "tool_use", name, input })) };
 }
 
 export function finishing(outcome: "done" | "nothing_to_do" | "failed", summary: string): Reply {
   return calling(["finish", { outcome, summary }]);
+}
+
+/** How a researcher ends, once it has called the tool that takes its notes. */
+export function finishingAfter(notes: Call): Reply {
+  return notes.output ? finishing("done", "Handed in the notes.") : finishing("failed", "The notes were refused.");
 }

@@ -1,8 +1,7 @@
 import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import type { z } from "zod";
 import type { firstReading, Item, secondReading } from "../../core/corpus/extraction/format.ts";
-import type { Reply } from "../stand-ins/anthropic/answerer.ts";
-import { type Role, textOf } from "./conversation.ts";
+import { answering, fieldsAsked, openingOf, type Role } from "./conversation.ts";
 
 const TOPICS: [Item["topic"], RegExp][] = [
   ["design", /\b(randomi[sz]|cohort|cross-?over|double-blind|this study|this paper|studie|inhaltsanalyse)/i],
@@ -12,16 +11,14 @@ const TOPICS: [Item["topic"], RegExp][] = [
   ["figure", /\d ?(%|±)/],
 ];
 const ITEMS_PER_TOPIC = 2;
+const WRONG_SPREAD = { fault: "wrong-spread", correction: "The paper reports standard errors." } as const;
 const STANDARD_ERROR = /\bS\.?E\.?M\b|standard error/;
 
-const questionOf = (request: MessageCreateParams) => textOf(request.messages[0]?.content);
-const answering = (answer: object): Reply => ({ content: [{ type: "text", text: JSON.stringify(answer) }] });
 const asksFor = (request: MessageCreateParams, field: string) =>
-  questionOf(request).startsWith("<paper>") &&
-  Object.hasOwn(request.output_config?.format?.schema.properties ?? {}, field);
+  openingOf(request).startsWith("<paper>") && fieldsAsked(request).includes(field);
 
 function sentencesOf(request: MessageCreateParams): { quote: string; page: number }[] {
-  const text = /<paper>\n.*\n([\s\S]*)<\/paper>/.exec(questionOf(request))?.[1] ?? "";
+  const text = /<paper>\n.*\n([\s\S]*)<\/paper>/.exec(openingOf(request))?.[1] ?? "";
   const [unmarked = "", ...marked] = text.split(/^\[page \d+\]$/m);
   return (marked.length > 0 ? marked : [unmarked]).flatMap((page, n) =>
     page
@@ -73,19 +70,8 @@ const checker: Role = {
   plays: (request) => asksFor(request, "objections"),
   answer(request) {
     const proof = sentencesOf(request).find(({ quote }) => STANDARD_ERROR.test(quote));
-    const deviations = [...questionOf(request).matchAll(/^(\d+)\. \[[^\]]*spread: SD\]/gm)];
-    const objections = deviations.flatMap(([, item]) =>
-      proof
-        ? [
-            {
-              item: Number(item),
-              fault: "wrong-spread" as const,
-              correction: "The paper reports standard errors.",
-              ...proof,
-            },
-          ]
-        : [],
-    );
+    const deviations = [...openingOf(request).matchAll(/^(\d+)\. \[[^\]]*spread: SD\]/gm)];
+    const objections = proof ? deviations.map(([, item]) => ({ item: Number(item), ...WRONG_SPREAD, ...proof })) : [];
     return answering({ objections } satisfies z.infer<typeof secondReading>);
   },
 };

@@ -3,7 +3,7 @@ import { missingNumbers } from "../../core/editorial/claims/numbers.ts";
 import { sentenceEnds } from "../../core/editorial/claims/sentences.ts";
 import { QUOTES } from "../../core/editorial/fact-check/judge.ts";
 import { languageOf } from "./assemble-draft.ts";
-import { type Role, textOf } from "./conversation.ts";
+import { openingOf, type Role } from "./conversation.ts";
 import { playing } from "./jobs.ts";
 
 interface Asked {
@@ -37,10 +37,9 @@ function closestSentence(claim: string, text: string): string {
 }
 
 const againstSource = playing<{ claims: Asked[] }>("check-source", ({ claims }, request) => {
-  const text = /<source>\n(.*?)\n<\/source>/s.exec(textOf(request.messages[0]?.content))?.[1] ?? "";
-  const pages = [text];
+  const text = /<source>\n(.*?)\n<\/source>/s.exec(openingOf(request))?.[1] ?? "";
   const rule = ({ n, claim, citesOthersToo }: Asked) => {
-    const quote = locateQuote(pages, claim) ? claim : closestSentence(claim, text);
+    const quote = locateQuote([text], claim) ? claim : closestSentence(claim, text);
     const share = shareIn(claim, quote);
     if (share >= SHARE.whole) return { n, quotes: [quote], reason: "", verdict: "supported" };
     const verdict = citesOthersToo && share >= SHARE.part ? "partly" : "unsupported";
@@ -90,4 +89,4 @@ const translator = playing<{ quotes: { n: number; quote: string }[] }>("translat
 }));
 
 /** A checker that goes by shared words alone. It cannot tell a swapped group or a lost "not". */
-export const factChecker: Role[] = [againstSource, againstEvidence, translator];
+export const factCheckRoles: Role[] = [againstSource, againstEvidence, translator];

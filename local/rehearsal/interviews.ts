@@ -1,7 +1,7 @@
 import { privateDetailIn } from "../../core/directory/profiles/private-details.ts";
 import type { Writing } from "../../d1/schema/interviews.ts";
 import { type ReadSource, sentencesOf, slugOf } from "./assemble-draft.ts";
-import { calling, callsOf, finishing, offers, type Role, workOf } from "./conversation.ts";
+import { calling, callsOf, finishing, finishingAfter, offers, type Role, workOf } from "./conversation.ts";
 import { playing } from "./jobs.ts";
 
 const PAGES = 4;
@@ -26,10 +26,7 @@ const researcher: Role = {
       maxWords = 0,
     } = workOf<{ home: string; pages: string[]; maxWords: number }>(request) ?? {};
     const [submitted] = callsOf(request, "interview_notes");
-    if (submitted)
-      return submitted.output
-        ? finishing("done", "Handed in the notes.")
-        : finishing("failed", "The notes were refused.");
+    if (submitted) return finishingAfter(submitted);
     const reads = callsOf<ReadSource>(request, "web_read");
     if (reads.length === 0)
       return calling(...[home, ...pages.slice(0, PAGES)].map((url): [string, unknown] => ["web_read", { url }]));

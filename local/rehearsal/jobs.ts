@@ -1,7 +1,7 @@
 import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
-import { type Role, textOf } from "./conversation.ts";
+import { answering, type Role, textOf } from "./conversation.ts";
 
-/** The work of an editorial routine's question. It comes last, after any source. */
+/** The work of a routine's question. It comes last, after any source. */
 export function jobOf<Work>({
   messages: [first],
   output_config,
@@ -15,8 +15,6 @@ export function jobOf<Work>({
 export function playing<Work>(job: string, answer: (work: Work, request: MessageCreateParams) => object): Role {
   return {
     plays: (request) => jobOf(request)?.job === job,
-    answer: (request) => ({
-      content: [{ type: "text", text: JSON.stringify(answer(jobOf<Work>(request) as Work, request)) }],
-    }),
+    answer: (request) => answering(answer(jobOf<Work>(request) as Work, request)),
   };
 }

@@ -3,10 +3,12 @@ import { chatRoles } from "./chat.ts";
 import { checkupRoles } from "./checkup.ts";
 import { finishing, type Role } from "./conversation.ts";
 import { corpusRoles } from "./corpus.ts";
-import { editorialRoles } from "./editorial.ts";
+import { factCheckRoles } from "./fact-checker.ts";
 import { interviewsRoles } from "./interviews.ts";
 import { mailRoles } from "./mail.ts";
+import { newsWriter } from "./news.ts";
 import { siteRoles } from "./site.ts";
+import { studyRoles } from "./studies.ts";
 import { watchRoles } from "./watch.ts";
 
 const ROLES: Role[] = [
@@ -15,7 +17,9 @@ const ROLES: Role[] = [
   ...watchRoles,
   ...interviewsRoles,
   ...corpusRoles,
-  ...editorialRoles,
+  newsWriter,
+  ...studyRoles,
+  ...factCheckRoles,
   ...mailRoles,
   ...siteRoles,
 ];

@@ -1,7 +1,7 @@
 import type { OwnPage, ProfileDraft } from "../../core/directory/profiles/draft-guard.ts";
 import { privateDetailIn } from "../../core/directory/profiles/private-details.ts";
 import type { ProposalReading } from "../../core/proposals/processor.ts";
-import { type Role, textOf } from "./conversation.ts";
+import { answering, fieldsAsked, openingOf, type Role } from "./conversation.ts";
 
 interface ProposalQuestion {
   publication: { hasDirectory: boolean };
@@ -51,13 +51,11 @@ function readProposal({ publication, page, proposal: { text, url } }: ProposalQu
   };
 }
 
-function answering<Question>(field: string, answer: (question: Question) => object): Role {
+function askedFor<Question>(field: string, answer: (question: Question) => object): Role {
   return {
-    plays: (request) => Object.hasOwn(request.output_config?.format?.schema.properties ?? {}, field),
-    answer: (request) => ({
-      content: [{ type: "text", text: JSON.stringify(answer(JSON.parse(textOf(request.messages[0]?.content)))) }],
-    }),
+    plays: (request) => fieldsAsked(request).includes(field),
+    answer: (request) => answering(answer(JSON.parse(openingOf(request)))),
   };
 }
 
-export const siteRoles: Role[] = [answering("usable", draftProfile), answering("profile", readProposal)];
+export const siteRoles: Role[] = [askedFor("usable", draftProfile), askedFor("profile", readProposal)];

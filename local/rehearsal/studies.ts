@@ -1,7 +1,8 @@
+import { chunksOf } from "../../core/desk/chunks.ts";
 import type { Draft } from "../../core/editorial/draft.ts";
 import type { Coverage } from "../../core/editorial/roles/coverage.ts";
 import { canStand, claimsIn, draftFrom, type ReadSource, sentencesOf } from "./assemble-draft.ts";
-import { calling, callsOf, finishing, offers, type Role, workOf } from "./conversation.ts";
+import { calling, callsOf, finishing, finishingAfter, offers, type Role, workOf } from "./conversation.ts";
 import { playing } from "./jobs.ts";
 
 const PAPERS_PER_TOPIC = 8;
@@ -15,8 +16,7 @@ interface House {
 const planner = playing<Coverage & House & { room: number }>(
   "plan",
   ({ uncoveredPapers, categories, room, droppedTopics }) => {
-    const groups = Object.values(Object.groupBy(uncoveredPapers, (_, n) => Math.floor(n / PAPERS_PER_TOPIC)));
-    const topics = groups.map((papers = []) => ({
+    const topics = chunksOf(uncoveredPapers, PAPERS_PER_TOPIC).map((papers) => ({
       title: (papers[0]?.title ?? "").slice(0, 200),
       angle: "What these papers say, in their own words.",
       papers: papers.map(({ id }) => id),
@@ -39,10 +39,7 @@ const researcher: Role = {
       articleWords = 0,
     } = workOf<{ topic: string; papers: { id: string }[]; articleWords: number }>(request) ?? {};
     const [submitted] = callsOf(request, "research_submit");
-    if (submitted)
-      return submitted.output
-        ? finishing("done", "Handed in the notes.")
-        : finishing("failed", "The notes were refused.");
+    if (submitted) return finishingAfter(submitted);
     const [search] = callsOf<{ items: { id: string }[] }>(request, "source_search");
     if (papers.length === 0 && !search) return calling(["source_search", { query: topic, limit: PAPERS_PER_TOPIC }]);
 

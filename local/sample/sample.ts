@@ -1,10 +1,10 @@
+import { DAY } from "../../core/desk/time.ts";
 import type { WebStandIn } from "../stand-ins/web.ts";
 import { STORIES, type Story } from "./stories.ts";
 
 const SITE = "https://sample-news.example";
 const NAME = "Sampleton Sample News";
 const NOTICE = "This is a sample. Sampleton is a made-up town, and every figure here is invented.";
-const DAY_MS = 86_400_000;
 
 export const SAMPLE_FEED = `${SITE}/feed.xml`;
 
@@ -16,7 +16,7 @@ export function serveSample(web: Pick<WebStandIn, "set">, now: Date = new Date()
   const entries = STORIES.map((story, index) => ({
     ...story,
     url: `${SITE}/news/${story.slug}`,
-    published: new Date(midnight - (index + 1) * DAY_MS),
+    published: new Date(midnight - (index + 1) * DAY),
   }));
 
   web.set(`${SITE}/robots.txt`, "User-agent: *\nDisallow: /account/\n");

@@ -6,7 +6,7 @@ const TOKEN = "local-matrix-token";
 
 export type ChatServices = Services & { matrix: MatrixStandIn };
 
-export async function startChatServices({ now }: ServicesOptions): Promise<ChatServices> {
+export function startChatServices({ now }: ServicesOptions): ChatServices {
   const matrix = matrixStandIn({ user: "@desk:nightdesk.example", token: TOKEN, now });
   return {
     matrix,

@@ -6,7 +6,7 @@ export interface CorpusServices extends Services {
 }
 
 /** Crossref needs no key, so only a rehearsal does without the real one. */
-export async function startCorpusServices({ now, rehearsal }: ServicesOptions): Promise<CorpusServices> {
+export function startCorpusServices({ now, rehearsal }: ServicesOptions): CorpusServices {
   const crossref = crossrefStandIn({ now });
   return { crossref, hosts: rehearsal ? { "api.crossref.org": crossref } : {}, config: {} };
 }

@@ -7,7 +7,7 @@ export interface EditorialServices extends Services {
 }
 
 /** A rehearsal gets the stand-in. Otherwise it is the real Gemini, or without its key a cover for every article. */
-export async function startEditorialServices({ rehearsal }: ServicesOptions): Promise<EditorialServices> {
+export function startEditorialServices({ rehearsal }: ServicesOptions): EditorialServices {
   const apiKey = "rehearsal-gemini-key";
   const gemini = geminiStandIn({ apiKey });
   return rehearsal

@@ -2,7 +2,6 @@ import type { Config } from "../../core/desk/ports.ts";
 import type { Handler } from "../runtime.ts";
 
 export interface ServicesOptions {
-  dir: string;
   now(): Date;
   /** Whether a stand-in answers for the model too. */
   rehearsal: boolean;

@@ -1,13 +1,13 @@
 import { buildHostsStandIn, type HostedBuild } from "../stand-ins/build-hosts.ts";
 import { type GitHubStandIn, gitHubStandIn } from "../stand-ins/github.ts";
-import type { Services, ServicesOptions } from "./services.ts";
+import type { Services } from "./services.ts";
 
 export interface TransferServices extends Services {
   github: GitHubStandIn;
   builds: HostedBuild[];
 }
 
-export async function startTransferServices(_options: ServicesOptions): Promise<TransferServices> {
+export function startTransferServices(): TransferServices {
   const config = {
     GITHUB_TOKEN: "local-github-token",
     VERCEL_TOKEN: "local-vercel-token",

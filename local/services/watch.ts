@@ -13,7 +13,7 @@ export interface WatchServices extends Services {
 }
 
 /** No owner has a traffic account unless a test gives it one, since a local site has no visitors to count. */
-export async function startWatchServices({ now }: ServicesOptions): Promise<WatchServices> {
+export function startWatchServices({ now }: ServicesOptions): WatchServices {
   const plausible = plausibleStandIn({ apiKey: PLAUSIBLE_KEY });
   const searchConsole = searchConsoleStandIn({ now });
   const beats: Date[] = [];

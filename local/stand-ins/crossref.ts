@@ -1,6 +1,6 @@
 import { connectionLost, Faults } from "./faults.ts";
 
-export type CrossrefFault = "server-error" | "rate-limited" | "unreachable";
+export type CrossrefFault = "server-error" | "rate-limit" | "unreachable";
 
 export interface CrossrefStandIn {
   fetch(request: Request): Promise<Response>;
@@ -42,7 +42,7 @@ export function crossrefStandIn({ now }: { now(): Date }): CrossrefStandIn {
     if (fault === "unreachable") throw connectionLost();
     if (fault === "server-error") return answer(503, "Service Unavailable");
     recent = recent.filter((at) => now().getTime() - at < 1000);
-    if (fault === "rate-limited" || recent.length >= limit) return answer(429, "");
+    if (fault === "rate-limit" || recent.length >= limit) return answer(429, "");
     recent.push(now().getTime());
 
     if (request.method !== "GET") return answer(405, "Method not allowed.");

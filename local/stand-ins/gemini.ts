@@ -25,7 +25,7 @@ const body = z.strictObject({
 });
 
 export type GeminiFault =
-  "prompt-blocked" | "image-blocked" | "no-image" | "rate-limited" | "overloaded" | "forbidden" | "reply-lost";
+  "prompt-blocked" | "image-blocked" | "no-image" | "rate-limit" | "overloaded" | "forbidden" | "lost-reply";
 
 export interface GeminiStandIn {
   fetch(request: Request): Promise<Response>;
@@ -39,11 +39,11 @@ const failure = (code: number, status: string, message: string) =>
 const candidate = (finishReason: string, parts?: object[]) =>
   Response.json({ candidates: [{ finishReason, content: parts && { role: "model", parts } }] });
 
-const FAULTS: Record<Exclude<GeminiFault, "reply-lost">, () => Response> = {
+const FAULTS: Record<Exclude<GeminiFault, "lost-reply">, () => Response> = {
   "prompt-blocked": () => Response.json({ promptFeedback: { blockReason: "PROHIBITED_CONTENT" } }),
   "image-blocked": () => candidate("IMAGE_SAFETY"),
   "no-image": () => candidate("STOP", [{ text: "I cannot draw that." }]),
-  "rate-limited": () => failure(429, "RESOURCE_EXHAUSTED", "Quota exceeded."),
+  "rate-limit": () => failure(429, "RESOURCE_EXHAUSTED", "Quota exceeded."),
   overloaded: () => failure(503, "UNAVAILABLE", "The model is overloaded."),
   forbidden: () => failure(403, "PERMISSION_DENIED", "The caller does not have permission."),
 };
@@ -64,7 +64,7 @@ export function geminiStandIn({ apiKey }: { apiKey: string }): GeminiStandIn {
     const prompt = parsed.data.contents.flatMap(({ parts }) => parts.map(({ text }) => text)).join("\n");
     requests.push({ model, prompt });
     const fault = faults.take(request);
-    if (fault === "reply-lost") throw connectionLost();
+    if (fault === "lost-reply") throw connectionLost();
     if (fault) return FAULTS[fault]();
     const png = (bytes: Uint8Array) => ({ mimeType: "image/png", data: Buffer.from(bytes).toString("base64") });
     return candidate("STOP", [

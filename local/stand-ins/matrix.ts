@@ -1,9 +1,10 @@
-import { EventEmitter, once } from "node:events";
+import { once } from "node:events";
 import { type Context, Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import type { MatrixEvent } from "../../core/chat/matrix/client.ts";
 import { connectionLost, Faults } from "./faults.ts";
+import { type Content, MatrixEvents } from "./matrix-events.ts";
 
 const MAX_EVENT_BYTES = 65_536;
 const TRANSACTION_MS = 30 * 60_000;
@@ -14,10 +15,7 @@ const MAX_LIMIT = 20;
 const GONE = ["leave", "ban"];
 
 /** `replay` answers a sync with all that the room has ever held. */
-export type MatrixFault = "rate-limit" | "outage" | "lose-reply" | "revoked" | "replay";
-
-type Content = MatrixEvent["content"];
-type Stored = MatrixEvent & { room_id: string };
+export type MatrixFault = "rate-limit" | "outage" | "lost-reply" | "revoked" | "replay";
 
 /** A homeserver with one account that has a token. The other users act through these methods. */
 export interface MatrixStandIn {
@@ -68,31 +66,13 @@ const messagesQuery = z.strictObject({
   filter: json.pipe(eventFilter).optional(),
 });
 
-export function matrixStandIn(options: { user: string; token: string; now(): Date }): MatrixStandIn {
+export function matrixStandIn(options: { user: string; token: string; now(this: void): Date }): MatrixStandIn {
   const { user, now } = options;
-  const events: Stored[] = [];
+  const events = new MatrixEvents(user, now);
   const transactions = new Map<string, { event_id: string; at: number }>();
   const faults = new Faults<MatrixFault>();
-  const news = new EventEmitter();
   let requests = 0;
 
-  function add(room_id: string, event: Pick<MatrixEvent, "type" | "sender" | "content" | "state_key">): string {
-    const event_id = `$${crypto.randomUUID()}`;
-    const origin_server_ts = Math.max(now().getTime(), (events.at(-1)?.origin_server_ts ?? 0) + 1);
-    events.push({ ...event, room_id, event_id, origin_server_ts });
-    news.emit("event");
-    return event_id;
-  }
-  const setState: MatrixStandIn["setState"] = (room, type, content, state_key = "") =>
-    void add(room, { type, content, state_key, sender: state_key || user });
-  const stateOf = (room: string) => {
-    const all = events.filter((event) => event.room_id === room && event.state_key !== undefined);
-    return [...new Map(all.map((event) => [`${event.type} ${event.state_key}`, event])).values()];
-  };
-  const membership = (room: string) =>
-    stateOf(room).find(({ type, state_key }) => type === "m.room.member" && state_key === user)?.content.membership;
-  const eventsOf = (room: string, { types }: EventFilter, from = 0, to = events.length) =>
-    events.slice(from, to).filter((event) => event.room_id === room && (types?.includes(event.type) ?? true));
   const token = (position: number) => `s${position}_${requests}`;
 
   function timelineOf(
@@ -100,12 +80,12 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
     from: number,
     filter: EventFilter,
   ): { events: MatrixEvent[]; limited: boolean; prev_batch: string } {
-    const all = eventsOf(room, filter, from);
+    const all = events.of(room, filter, from);
     const shown = all.slice(-Math.min(filter.limit ?? DEFAULT_LIMIT, MAX_LIMIT));
     return {
       events: shown.map((event) => ({ ...event, room_id: undefined })),
       limited: all.length > shown.length,
-      prev_batch: token(shown[0] ? events.indexOf(shown[0]) : from),
+      prev_batch: token(shown[0] ? events.all.indexOf(shown[0]) : from),
     };
   }
 
@@ -114,34 +94,37 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
     const query = syncQuery.safeParse(c.req.query()).data;
     if (!query) return fail(c, 400, "M_INVALID_PARAM");
     const { since, timeout, filter } = query;
-    const { rooms = [...new Set(events.map(({ room_id }) => room_id))], timeline = {} } = filter?.room ?? {};
+    const { rooms = [...new Set(events.all.map(({ room_id }) => room_id))], timeline = {} } = filter?.room ?? {};
     const those = (states: unknown[], from: number) =>
       rooms
-        .filter((room) => states.includes(membership(room)))
+        .filter((room) => states.includes(events.membership(room)))
         .map((room) => [room, { timeline: timelineOf(room, from, timeline) }] as const)
         .filter(([, { timeline }]) => since === undefined || timeline.events.length > 0);
 
     const signal = AbortSignal.any([c.req.raw.signal, AbortSignal.timeout(timeout)]);
     for (let over = since === undefined; !over && those(["join", ...GONE], since ?? 0).length === 0; )
-      over = await once(news, "event", { signal }).then(
+      over = await once(events.news, "event", { signal }).then(
         ([ending]) => ending === true,
         () => true,
       );
     const from = faults.take(c.req.raw, ["replay"]) ? 0 : (since ?? 0);
     const [join, leave] = [those(["join"], from), since === undefined ? [] : those(GONE, from)];
     const changed = { join: Object.fromEntries(join), leave: Object.fromEntries(leave) };
-    return c.json({ next_batch: token(events.length), rooms: join.length + leave.length > 0 ? changed : undefined });
+    return c.json({
+      next_batch: token(events.all.length),
+      rooms: join.length + leave.length > 0 ? changed : undefined,
+    });
   }
 
   /** A page counts the events that the filter drops, so an empty one need not be the last. */
   function page(c: Context, room: string): Response {
     const query = messagesQuery.safeParse(c.req.query()).data;
     if (!query) return fail(c, 400, "M_INVALID_PARAM");
-    const { from, to = events.length, limit, filter = {} } = query;
+    const { from, to = events.all.length, limit, filter = {} } = query;
     const end = Math.min(to, from + Math.min(limit, MAX_LIMIT));
     return c.json({
       start: token(from),
-      chunk: eventsOf(room, filter, from, end),
+      chunk: events.of(room, filter, from, end),
       end: end > from ? token(end) : undefined,
     });
   }
@@ -153,7 +136,7 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
     if (typeof content.body !== "string" || typeof content.msgtype !== "string") return fail(c, 400, "M_BAD_JSON");
     const earlier = transactions.get(c.req.path);
     if (earlier && now().getTime() - earlier.at < TRANSACTION_MS) return c.json({ event_id: earlier.event_id });
-    const event_id = add(room, { type: MESSAGE, sender: user, content });
+    const event_id = events.add(room, { type: MESSAGE, sender: user, content });
     transactions.set(c.req.path, { event_id, at: now().getTime() });
     return c.json({ event_id });
   }
@@ -174,38 +157,38 @@ export function matrixStandIn(options: { user: string; token: string; now(): Dat
     .get("/sync", sync)
     .post("/rooms/:room/join", (c) => {
       const room = c.req.param("room");
-      if (membership(room) === "invite") setState(room, "m.room.member", { membership: "join" }, user);
-      return membership(room) === "join" ? c.json({ room_id: room }) : fail(c, 403, "M_FORBIDDEN");
+      if (events.membership(room) === "invite") events.setState(room, "m.room.member", { membership: "join" }, user);
+      return events.membership(room) === "join" ? c.json({ room_id: room }) : fail(c, 403, "M_FORBIDDEN");
     })
     .use("/rooms/:room/*", async (c, next) =>
-      membership(c.req.param("room")) === "join" ? next() : fail(c, 403, "M_FORBIDDEN"),
+      events.membership(c.req.param("room")) === "join" ? next() : fail(c, 403, "M_FORBIDDEN"),
     )
-    .get("/rooms/:room/state", (c) => c.json(stateOf(c.req.param("room"))))
+    .get("/rooms/:room/state", (c) => c.json(events.stateOf(c.req.param("room"))))
     .get("/rooms/:room/messages", (c) => page(c, c.req.param("room")))
     .put(`/rooms/:room/send/${MESSAGE}/:transaction`, (c) => send(c, c.req.param("room")))
     .notFound((c) => fail(c, 404, "M_UNRECOGNIZED"));
 
   return {
     faults,
-    setState,
+    setState: (...state) => events.setState(...state),
     async fetch(request) {
       requests++;
       const response = await app.fetch(request);
-      if (faults.take(request, ["lose-reply"])) throw connectionLost();
+      if (faults.take(request, ["lost-reply"])) throw connectionLost();
       return response;
     },
     createRoom(room, members) {
-      setState(room, "m.room.join_rules", { join_rule: "invite" });
-      for (const member of members) setState(room, "m.room.member", { membership: "join" }, member);
-      setState(room, "m.room.member", { membership: "invite" }, user);
+      events.setState(room, "m.room.join_rules", { join_rule: "invite" });
+      for (const member of members) events.setState(room, "m.room.member", { membership: "join" }, member);
+      events.setState(room, "m.room.member", { membership: "invite" }, user);
     },
     say: (room, sender, body, more) =>
-      void add(room, { type: MESSAGE, sender, content: { msgtype: "m.text", body, ...more } }),
+      void events.add(room, { type: MESSAGE, sender, content: { msgtype: "m.text", body, ...more } }),
     heard: (room) =>
-      eventsOf(room, { types: [MESSAGE] }).flatMap(({ sender, content }) =>
-        sender === user ? String(content.body) : [],
-      ),
+      events
+        .of(room, { types: [MESSAGE] })
+        .flatMap(({ sender, content }) => (sender === user ? String(content.body) : [])),
     requests: () => requests,
-    endWaits: () => void news.emit("event", true),
+    endWaits: () => void events.news.emit("event", true),
   };
 }

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { saying } from "../../local/rehearsal/chat.ts";
+import { saying } from "../../local/rehearsal/conversation.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { addPaper, echo } from "../chat/support.ts";
 import { openBrowser, openTab, scrollsSideways, seriousFindings } from "../support/browser.ts";

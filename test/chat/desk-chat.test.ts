@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { saying } from "../../local/rehearsal/chat.ts";
+import { saying } from "../../local/rehearsal/conversation.ts";
 import { callAs } from "../support/callers.ts";
 import { type TestDesk } from "../support/desk.ts";
 import {

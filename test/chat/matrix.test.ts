@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { LOCAL_ADMIN } from "../../local/outside.ts";
-import { saying } from "../../local/rehearsal/chat.ts";
+import { saying } from "../../local/rehearsal/conversation.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { openTestDesk, type TestDesk } from "../support/desk.ts";
 import { addPaper, configure, echo, failingWrites, soon } from "./support.ts";
@@ -127,7 +127,7 @@ test("messages beyond one sync's limit are fetched, answers keep their order, an
 test("a send whose reply was lost or that was rate-limited arrives once", async () => {
   const room = await openRoom();
   const unsent = (which = "1") => desk.sql(`select 1 from outbox where state != 'done' and ${which}`);
-  for (const fault of ["lose-reply", "rate-limit"] as const) {
+  for (const fault of ["lost-reply", "rate-limit"] as const) {
     matrix().faults.add({ fault, on: "/send/" });
     room.say(fault);
     await soon(async () => (await unsent("attempts > 0 and state != 'attempting'")).length > 0);

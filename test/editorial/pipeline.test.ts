@@ -290,7 +290,7 @@ test("code draws a cover when Gemini blocks, stays down or letters the image, an
     expect(await regenerate()).toContain(`cover: Gemini gave no image: ${reason}`);
   }
   expect(await desk.list("approval_list", { subject: "gemini" })).toHaveLength(1);
-  faults.add({ fault: "reply-lost" });
+  faults.add({ fault: "lost-reply" });
   faults.add({ fault: "overloaded", times: 2 });
   expect(await regenerate()).toContain("cover: Gemini gave no image: HTTP 503");
   const charges = await desk.sql("select settled from charges where model like 'gemini%' order by seq desc limit 3");

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { proposeRestore } from "../../cli/transfer/backup.ts";
-import { saying, turnOf } from "../../local/rehearsal/chat.ts";
-import { calling } from "../../local/rehearsal/conversation.ts";
+import { turnOf } from "../../local/rehearsal/chat.ts";
+import { calling, saying } from "../../local/rehearsal/conversation.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { openChat, upload } from "../chat/support.ts";
 import { type MailDesk, OPERATOR, openMailDesk } from "../support/mail.ts";

@@ -59,7 +59,7 @@ test.for(CASES)(
     desk.mailbox.all.push(...delivered);
 
     const service = desk.outside.mail[transport];
-    service.faults.add({ fault: "lose-reply", on: "lost@" });
+    service.faults.add({ fault: "lost-reply", on: "lost@" });
     service.faults.add({
       fault: { cloudflare: "E_RATE_LIMIT_EXCEEDED", smtp: "greylist", resend: "rate-limit" }[transport] as never,
       on: "busy@",

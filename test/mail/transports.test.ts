@@ -15,7 +15,7 @@ const message = {
 };
 let services: MailServices;
 beforeAll(async () => {
-  services = await startMailServices({ dir: "", now: () => new Date(), rehearsal: true });
+  services = await startMailServices({ now: () => new Date(), rehearsal: true });
 });
 afterAll(() => services.close?.());
 
@@ -52,7 +52,7 @@ test("SMTP sends nothing without TLS or a login, names a dead address, and a lin
 test("Resend is repeated only where that cannot send twice", async () => {
   services.resend.faults.add({ fault: "invalid-key" });
   expect(await send("resend")).toMatchObject({ state: "failed" });
-  services.resend.faults.add({ fault: "lose-request" });
+  services.resend.faults.add({ fault: "lost-request" });
   expect(await send("resend")).toMatchObject({ state: "unknown", repeatable: true });
   expect(await send("resend")).toEqual(await send("resend"));
   expect(await send("resend", { account: { address: "new@mail.nightdesk.example" } })).toMatchObject({

@@ -97,7 +97,7 @@ test("the site shows profiles, rules and who changed what, and nothing private",
 test("the social switch holds announcements; then each is sent once and signed, even if its answer is lost", async () => {
   const { received, faults } = desk.outside.site.webhook;
   expect(received).toEqual([]);
-  faults.add({ fault: "lose-reply" });
+  faults.add({ fault: "lost-reply" });
   await desk.call("switch_on", { name: "social" });
   await desk.advance({ minutes: 2 });
   await desk.advance({ minutes: 2 });

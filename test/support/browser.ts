@@ -5,14 +5,17 @@ import { type Browser, chromium, type Page } from "playwright-core";
 
 export const SCREENS = { phone: { width: 390, height: 844 }, desktop: { width: 1280, height: 860 } };
 
-/** Starts the Chromium or Chrome that is on PATH. Close it yourself. */
+const folders = (process.env.PATH ?? "").split(delimiter);
+
+/** The Chromium or Chrome that is on PATH. */
+export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"]
+  .flatMap((name) => folders.map((folder) => join(folder, name)))
+  .find(existsSync);
+
+/** Close it yourself. */
 export function openBrowser(): Promise<Browser> {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const executablePath = ["chromium", "chromium-browser", "google-chrome"]
-    .flatMap((name) => folders.map((folder) => join(folder, name)))
-    .find(existsSync);
-  if (!executablePath) throw new Error("The browser tests need chromium or google-chrome on PATH.");
-  return chromium.launch({ executablePath });
+  if (!CHROMIUM) throw new Error("The browser tests need chromium or google-chrome on PATH.");
+  return chromium.launch({ executablePath: CHROMIUM });
 }
 
 /** A tab with cookies of its own. */

@@ -29,7 +29,7 @@ async function withReceiver(options: DeskOptions = {}) {
   return { ...started, receiver, faults, sent, visit, secret };
 }
 
-test("a release arrives once with its full payload, can be set back to draft and taken down, and only its own secret signs it", async () => {
+test("a release arrives once and whole, can go back to draft and be taken down, and only its own secret signs it", async () => {
   const { desk, articles, publish, receiver, faults, sent, visit, secret } = await withReceiver();
   const [gone, withdrawn, stays] = articles;
   await desk.sql("update pages set not_before = not_before + 36e5 where subject = ?", withdrawn.id);

@@ -23,8 +23,8 @@ function service<Fault extends string>(name: string, faults: Faults<Fault>, kind
 function servicesOf({ model, mail, pages, ntfy, editorial, web }: Outside): Service[] {
   return [
     service("model", model.faults, ["rate-limit", "overloaded", "stream-error", "cut-stream", "lost-reply"]),
-    service("mail", mail.cloudflare.faults, ["lose-reply", "lose-reply", "E_RATE_LIMIT_EXCEEDED"]),
-    service("smtp", mail.smtp.faults, ["lose-reply", "greylist"]),
+    service("mail", mail.cloudflare.faults, ["lost-reply", "lost-reply", "E_RATE_LIMIT_EXCEEDED"]),
+    service("smtp", mail.smtp.faults, ["lost-reply", "greylist"]),
     service("pages", pages.faults, [
       "internal-error",
       "expired-jwt",
@@ -33,7 +33,7 @@ function servicesOf({ model, mail, pages, ntfy, editorial, web }: Outside): Serv
       "failed-deploy",
     ]),
     service("ntfy", ntfy.faults, ["rate-limit", "server-error", "lost-reply"]),
-    service("gemini", editorial.gemini.faults, ["overloaded", "image-blocked", "reply-lost"]),
+    service("gemini", editorial.gemini.faults, ["overloaded", "image-blocked", "lost-reply"]),
     // The feed is read once a day, so at the usual share there would hardly be any news.
     { ...service("web", web.faults, ["server-error", "unreachable"]), share: 0.1 },
   ];

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type {
   ContentBlock,
   Message,
@@ -39,13 +39,13 @@ async function* events(
   let message: Message | ApiError | undefined;
   while (!message) {
     yield { type: "ping" };
-    message = await Promise.race([outcome, delay(PING_MS, undefined, { ref: false })]);
+    message = await Promise.race([outcome, sleep(PING_MS, undefined, { ref: false })]);
   }
   if ("status" in message) return yield errorBody(message);
 
   const content = message.content.flatMap(blockEvents);
   yield* fault ? content.slice(0, -2) : content;
-  while (fault === "stall-stream") yield await delay(PING_MS, { type: "ping" as const }, { ref: false });
+  while (fault === "stall-stream") yield await sleep(PING_MS, { type: "ping" as const }, { ref: false });
   if (fault === "cut-stream") throw connectionLost();
   if (fault === "stream-error") yield errorBody(ERROR_FAULTS.overloaded);
   if (fault) return;

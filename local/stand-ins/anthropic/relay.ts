@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Answerer, Reply } from "./answerer.ts";
 import { relayPage } from "./relay-page.ts";
@@ -43,7 +43,7 @@ async function awaitReply(stem: string): Promise<Reply> {
   let rejected: string | undefined;
   for (;;) {
     // The wait alone keeps no process alive: whoever asked may be long gone.
-    await delay(POLL_MS, undefined, { ref: false });
+    await sleep(POLL_MS, undefined, { ref: false });
     const text = await readFile(`${stem}.reply.json`).then(
       (bytes) => new TextDecoder().decode(bytes),
       () => undefined,

@@ -4,7 +4,7 @@ import type { Handler } from "../../runtime.ts";
 import { connectionLost, Faults } from "../faults.ts";
 import type { Mailbox } from "./mailbox.ts";
 
-type Fault = "lose-reply" | "E_RATE_LIMIT_EXCEEDED";
+type Fault = "lost-reply" | "E_RATE_LIMIT_EXCEEDED";
 
 export interface CloudflareMailStandIn {
   faults: Faults<Fault>;
@@ -50,7 +50,7 @@ export function cloudflareMailStandIn(mailbox: Mailbox, sendingDomain: RegExp): 
     if (unsubscribe && !UNSUBSCRIBE.test(unsubscribe))
       return failure("E_HEADER_VALUE_INVALID", "List-Unsubscribe is malformed.");
     const fault = faults.take(mail.to);
-    if (fault && fault !== "lose-reply") return failure(fault, `The mail to ${mail.to} was not taken.`);
+    if (fault && fault !== "lost-reply") return failure(fault, `The mail to ${mail.to} was not taken.`);
 
     const id = randomUUID();
     await mailbox.accept({

@@ -5,7 +5,7 @@ import type { Handler } from "../../runtime.ts";
 import { connectionLost, Faults } from "../faults.ts";
 import type { Mailbox } from "./mailbox.ts";
 
-type Fault = "lose-reply" | "lose-request" | "rate-limit" | "invalid-key";
+type Fault = "lost-reply" | "lost-request" | "rate-limit" | "invalid-key";
 
 export const RESEND_HOSTS = ["api.resend.com", "files.resend.example"];
 export const RESEND_ACCOUNT = { apiKey: "re_local", webhookSecret: `whsec_${btoa("local webhook secret")}` };
@@ -48,7 +48,7 @@ export function resendStandIn(mailbox: Mailbox, now: () => Date): ResendStandIn 
     const fault = faults.take(mail.to.join());
     if (fault === "rate-limit") return failure(429, "rate_limit_exceeded");
     if (fault === "invalid-key") return failure(403, "invalid_api_key");
-    if (fault === "lose-request") throw connectionLost();
+    if (fault === "lost-request") throw connectionLost();
 
     const key = request.headers.get("idempotency-key") ?? randomUUID();
     const at = now().getTime();

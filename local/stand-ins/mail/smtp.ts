@@ -6,7 +6,7 @@ import { SMTPServer } from "smtp-server";
 import { Faults } from "../faults.ts";
 import type { Delivered, Mailbox } from "./mailbox.ts";
 
-type Fault = "greylist" | "unknown-user" | "lose-reply";
+type Fault = "greylist" | "unknown-user" | "lost-reply";
 
 export const SMTP_ACCOUNT = {
   host: "smtp.mailbox.example",
@@ -57,13 +57,8 @@ export async function smtpStandIn(mailbox: Mailbox, accepted: (mail: Delivered) 
       done(address === SMTP_ACCOUNT.from ? null : reply(553, "5.7.1 Not your address")),
     onRcptTo({ address }, _session, done) {
       const fault = faults.take(address, ["greylist", "unknown-user"]);
-      done(
-        fault
-          ? fault === "greylist"
-            ? reply(451, "4.7.1 Try again later")
-            : reply(550, `5.1.1 <${address}> is unknown`)
-          : null,
-      );
+      if (fault === "greylist") return done(reply(451, "4.7.1 Try again later"));
+      done(fault ? reply(550, `5.1.1 <${address}> is unknown`) : null);
     },
     onData(stream, session, done) {
       const take = async () => {
@@ -72,7 +67,7 @@ export async function smtpStandIn(mailbox: Mailbox, accepted: (mail: Delivered) 
           session.envelope.rcptTo.map(({ address }) => read(raw, SMTP_ACCOUNT.from, address)),
         );
         for (const mail of mails) await mailbox.accept(mail);
-        if (faults.take(mails[0]?.to ?? "", ["lose-reply"]))
+        if (faults.take(mails[0]?.to ?? "", ["lost-reply"]))
           return [...server.connections].find(({ id }) => id === session.id)?.close();
         done();
         mails.forEach(accepted);
