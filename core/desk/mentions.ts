@@ -1,9 +1,9 @@
 /** What stands where an erased person's address or words were. */
 export const ERASED_MARK = "[erased]";
 
-// Inside JSON an address may follow an escaped line end, whose letter is no part of it.
-const WORD_START = /(?:(?<![a-z\d]|[a-z\d][_.+%'-])(?!(?<=\\)[nrt])|(?<=\\[nrt]))/;
-const MAILBOX = /[a-z\d](?:[\w+%'-]|\.(?!\.)){0,63}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,8}/;
+// Inside JSON an address may follow an escaped line or page end, whose letter is no part of it.
+const WORD_START = /(?:(?<![a-z\d]|[a-z\d][_.+%&'-])(?!(?<=\\)[fnrt])|(?<=\\[fnrt]))/;
+const MAILBOX = /[a-z\d](?:[\w+%&'-]|\.(?!\.)){0,63}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,8}/;
 const ADDRESS = new RegExp(WORD_START.source + MAILBOX.source, "gi");
 const ID = /\b[a-z]{2,3}_[0-9a-f]{12,24}\b/g;
 

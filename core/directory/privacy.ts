@@ -33,7 +33,13 @@ export interface Holding {
 declare module "../desk/parts.ts" {
   interface Parts {
     personalData: (desk: Desk, address: string) => Promise<Holding>;
+    /** The addresses by which the desk itself works. They stand in everybody's mail, so they are never erased. */
+    ownAddresses: (desk: Desk) => (string | undefined)[];
   }
+}
+
+export function isOwnAddress(desk: Desk, address: string): boolean {
+  return desk.parts("ownAddresses").some((addresses) => addresses(desk).includes(address));
 }
 
 const PURGE_BATCH = 100;
@@ -151,6 +157,12 @@ export const eraseContact = operation({
   input: z.object({ email: anAddress }),
   output: said,
   async run(desk, { email }) {
+    if (isOwnAddress(desk, email))
+      return refusal(
+        "OWN_ADDRESS",
+        "The desk works with this address, as mail.operator or in MAIL_ACCOUNTS. Replace it there first. " +
+          "To remove only a contact that has it, put that in the trash.",
+      );
     const stays = await erasePerson(desk, email);
     if (refused(stays)) return stays;
     const erased = "Erased. A hash of the address stays, so that it is never written to again.";

@@ -18,7 +18,7 @@ import { mailAlert, mailChannel } from "./outbound/channel.ts";
 import { mailDraft } from "./outbound/drafts.ts";
 import { mailEffect } from "./outbound/send.ts";
 import { outreachRoutine } from "./outreach/sender.ts";
-import { mailHolding } from "./personal-data.ts";
+import { mailHolding, ownAddresses } from "./personal-data.ts";
 
 export const mailArea: Area = {
   operations: [
@@ -41,4 +41,5 @@ export const mailArea: Area = {
   sweeps: [inboundSweep, mailRetention],
   documentKinds: [mailSettingsDocument, templateDocument, outreachSchedule],
   personalData: [mailHolding],
+  ownAddresses: [ownAddresses],
 };

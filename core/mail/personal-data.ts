@@ -7,11 +7,17 @@ import type { Desk } from "../desk/desk.ts";
 import { mentionOf } from "../desk/mentions.ts";
 import type { Holding } from "../directory/privacy.ts";
 import { voidApproval } from "../governance/approvals/approval.ts";
+import { accountsOf } from "./account.ts";
 import { mailAttention } from "./inbound/attention.ts";
 import { rawMailUrl } from "./inbound/receive.ts";
 import { mailDraft } from "./outbound/drafts.ts";
 
 const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
+
+export function ownAddresses({ ports, owner, settings }: Desk): (string | undefined)[] {
+  const account = accountsOf(ports.config).get(owner);
+  return [settings.mail.operator, account?.address, account?.smtp?.from];
+}
 
 /** Other people's mails that name them, if only in a header or a quote. The raw file goes, unless the mail is still to be dealt with. */
 async function namedByOthers(desk: Desk, address: string, own: string[]): Promise<{ done: string[]; open: string[] }> {

@@ -1,8 +1,10 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { proposeRestore } from "../../cli/transfer/backup.ts";
+import { addressHash } from "../../core/directory/suppression.ts";
 import { turnOf } from "../../local/rehearsal/chat.ts";
 import { calling, saying } from "../../local/rehearsal/conversation.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
+import { LOCAL_ADDRESS } from "../../local/services/mail.ts";
 import { openChat, upload } from "../chat/support.ts";
 import { type MailDesk, OPERATOR, openMailDesk } from "../support/mail.ts";
 
@@ -127,6 +129,30 @@ test("neither a restore nor an import brings an erased person back", async () =>
   await desk.sql("delete from suppressions");
   await expect(desk.addContact(ZEBEDEE)).rejects.toMatchObject({ code: "ERASED" });
   expect(await importing(`name,email\nZ,${ZEBEDEE}\n`)).toMatchObject({ rows: 0, refused: [{ row: 2 }] });
+});
+
+test("the desk's own addresses, which stand in everybody's mail, are not erased, nor by an old tombstone", async () => {
+  const before = await outsideBackups(/Xanthippe|boss@/);
+  for (const email of [LOCAL_ADDRESS, OPERATOR])
+    await expect(desk.call("contact_erase", { email })).rejects.toMatchObject({ code: "OWN_ADDRESS" });
+  const bucket = await bucketOf();
+  const [stone] = (await bucket.list()).objects.filter(({ key }) => key.includes("/erased/"));
+  await bucket.put(stone.key.replace(/\w+$/, addressHash({ owner: "main" } as any, OPERATOR)), "");
+  expect(await desk.call("erasure_reapply")).toEqual({ erased: 0, left: 0 });
+  expect(await outsideBackups(/Xanthippe|boss@/)).toEqual(before);
+});
+
+test("an approval that an erasure has changed cannot be decided as it was shown before", async () => {
+  const { body, version } = await desk.call("document_show", { path: "settings.yaml" });
+  const looser = `${body.replace("perDay: 5", "perDay: 9")}# Ask ${YORICK}\n`;
+  await desk.call("document_save", { changes: [{ path: "settings.yaml", body: looser, base: version }] });
+  const [{ id }] = await desk.open("document");
+  const { hash } = await desk.call("approval_show", { id });
+  await desk.call("contact_erase", { email: YORICK });
+  await expect(desk.person("approval_decide", { id, hash, decision: "approve" })).rejects.toMatchObject({
+    code: "CHANGED",
+  });
+  await desk.decide(id, "reject");
 });
 
 test("backups age out, and raw mail and every transcript that can hold mail go when its retention ends", async () => {

@@ -14,6 +14,7 @@ import { runs } from "../../../d1/schema/runs.ts";
 import { commitments, reports } from "../../../d1/schema/watch.ts";
 import type { OwnedTable } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
+import { hashOf } from "../../desk/ids.ts";
 import { mentionOf, mentions, withoutAddress } from "../../desk/mentions.ts";
 
 /** Some columns of one table, and the rows that count. */
@@ -98,7 +99,10 @@ export async function redactFreeText(desk: Desk, address: string): Promise<void>
     const redact = (seq: number, column: SQLiteColumn, text: string) => {
       const redacted = withoutAddress(text, address);
       const unchanged = and(eq(table.seq, seq), sql`${column} = ${text}`);
-      return redacted !== text && desk.store.update(table, { [column.name]: sql`${redacted}` }, unchanged);
+      // An approval is bound to what was shown, so whoever saw it before has to look again.
+      const rebound = column === approvals.payload && { hash: hashOf(redacted) };
+      const set = { [column.name]: sql`${redacted}`, ...rebound };
+      return redacted !== text && desk.store.update(table, set, unchanged);
     };
     for await (const rows of textsWith(desk, place, address)) {
       const writes = rows.map(({ seq, texts }) =>

@@ -7,7 +7,7 @@ import type { Desk } from "../../desk/desk.ts";
 import { addressesMentioned } from "../../desk/mentions.ts";
 import { operation } from "../../desk/operation.ts";
 import { type Refusal, refused } from "../../desk/refusal.ts";
-import { erasePerson } from "../privacy.ts";
+import { erasePerson, isOwnAddress } from "../privacy.ts";
 import { addressHash, ERASURE_TOMBSTONE } from "../suppression.ts";
 import { FREE_TEXT, type Place, textsWith } from "./free-text.ts";
 
@@ -35,7 +35,7 @@ async function revivedAddresses(desk: Desk): Promise<string[]> {
   if (buried.size === 0) return [];
   for await (const addresses of heldAddresses(desk))
     for (const address of addresses) if (buried.has(addressHash(desk, address))) revived.add(address);
-  return [...revived];
+  return [...revived].filter((address) => !isOwnAddress(desk, address));
 }
 
 /** Erases again some of the people whose data has come back. */
