@@ -87,12 +87,16 @@ test("a bad row is named, the rest go in, and so is what was not read", async ()
 test("Windows-1252 keeps its own letters, and what cannot be told or follows a fence is named", async () => {
   const names = async (text) => (await read(Buffer.from(text, "latin1"))).rows.map(({ name, error }) => name ?? error);
   const unclear = expect.stringContaining("CSV UTF-8");
-  expect(await names("name\nL\x92\x9cuf \x80 \x8aimek\nM\x9fller\nM\x81ller\nM\xc3\xbcller")).toEqual([
+  expect(await names("name\nL\x92\x9cuf \x80 \x8aimek\nS\xf8ren Forl\xec\nM\x81ller\nM\xc3\xbcller")).toEqual([
     "L’œuf € Šimek",
-    unclear,
+    "Søren Forlì",
     unclear,
     unclear,
   ]);
+  // Müller, Bär and École from a Mac; Dvořák, Němec, Łukasz and Michał from Central Europe. Köln alone would not show it.
+  for (const name of ["M\x9fller", "B\x8ar", "\x83cole", "Dvo\xf8\xe1k", "N\xecmec", "\xa3ukasz", "Micha\xb3"])
+    expect(await names(`name\nK\x9aln\n${name}\nPlain`)).toEqual([unclear, unclear, "Plain"]);
+  expect((await read(Buffer.from("\ufeffname\nIdee³", "utf16le"))).rows).toMatchObject([{ name: "Idee³" }]);
   expect(await names("~~~\nname\nA\n~~~\nHope this helps")).toEqual(["A", expect.stringContaining("ends the table")]);
 });
 

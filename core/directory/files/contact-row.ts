@@ -19,8 +19,8 @@ const DAYS_FROM_1900_TO_1904 = 1462;
 /** What people type for "not known". */
 const BLANK = /^([-–—?]+|n\/a|k\. ?a\.|null|unknown|unbekannt)?$/i;
 
-/** What a Mac's or DOS's code page, or UTF-8 in a file that mixes encodings, turns into. No name has these. */
-const MISREAD = /[\u0080-\u009f\ufffd]|\p{Ll}[ŸŠŽ]|\p{L}[Ÿˆ‚„]\p{Ll}|Ã[\u00a0-\u00bf]/u;
+/** What is left of letters that were read in a wrong encoding, here or before. No name has these. */
+const MISREAD = /[\u0080-\u009f\ufffd]|Ã[\u00a0-\u00bf]/u;
 
 /** The contact in one row, or all that is wrong with the row. */
 export function contactIn(

@@ -1,5 +1,5 @@
 import { Buffer, isUtf8 } from "node:buffer";
-import { decodeBuffer } from "encoding-sniffer";
+import { decodeBuffer, getEncoding } from "encoding-sniffer";
 import Papa from "papaparse";
 import { type Refusal, refusal } from "../../desk/refusal.ts";
 import { columnsOf } from "./headings.ts";
@@ -9,6 +9,10 @@ const DELIMITERS = [",", ";", "\t", "|"];
 /** But for those from U+0080 on, which show that a row was misread. */
 const UNPRINTABLE = /[^\P{Cc}\s\u0080-\u009f]|\ufeff/gu;
 const FENCE = /^\s*(`{3,}|~{3,}) ?\w*\s*$/;
+
+/** What the letters of a Mac's, DOS's or Central Europe's code page turn into, and Western European words never hold. */
+const OTHER_CODE_PAGE =
+  /\p{Ll}[ŸŠŽ]|\p{L}[ŸŠŽˆ‚„ƒ†‡‰§³¹¿¾¥]\p{Ll}|[£€ƒ†¯]\p{Ll}{2}|\p{Ll}{3}[³¹]|ì\p{Ll}|[øè][áíý]|[áíý][øè]/u;
 
 /** The rows of a CSV file that hold anything, and one more than is allowed at most. */
 export function readCsv(bytes: Uint8Array): TableRow[] | Refusal {
@@ -39,7 +43,18 @@ export function readCsv(bytes: Uint8Array): TableRow[] | Refusal {
       if (rows.length > MAX_ROWS + HEADING_ROWS) parser.abort();
     },
   });
-  return rows.some(({ cells }) => cells.length > MAX_COLUMNS) ? TOO_WIDE : withoutFence(rows);
+  if (rows.some(({ cells }) => cells.length > MAX_COLUMNS)) return TOO_WIDE;
+  return withoutFence(getEncoding(bytes, { defaultEncoding }) === "windows-1252" ? withCodePageFaults(rows) : rows);
+}
+
+/** A file has one code page. Where one word shows that it is another, no letter beyond ASCII can be trusted. */
+function withCodePageFaults(rows: TableRow[]): TableRow[] {
+  const telling = rows.find(({ cells }) => OTHER_CODE_PAGE.test(cells.join(" ")));
+  if (!telling) return rows;
+  const fault =
+    `Row ${telling.row} shows that the file is in a Mac's, DOS's or Central European encoding, ` +
+    'so the letters here may be misread. Save it as "CSV UTF-8".';
+  return rows.map((one) => (/\P{ASCII}/u.test(one.cells.join("")) ? { ...one, fault: one.fault ?? fault } : one));
 }
 
 /** A table that was copied from a chat or a Markdown page. Words after its fence are no contact. */
