@@ -12,7 +12,7 @@ import { articlePath } from "../editorial/format/article-file.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { markdownFile } from "../publish/targets/git/files.ts";
 import type { PortablePage } from "../publish/targets/portable.ts";
-import { portableArticles } from "./portable-article.ts";
+import { portableOf, storedArticle } from "./portable-article.ts";
 
 const FORMATS = ["markdown", "html"] as const;
 
@@ -36,11 +36,8 @@ ${raw(body)}
 async function exported(desk: Desk, row: ArticleRow, format: (typeof FORMATS)[number], siteUrl: string) {
   const path = articlePath(row.slug);
   const live = await desk.store.one(pages, and(eq(pages.path, path), eq(pages.state, "live")));
-  const page = portableArticles.render(
-    desk,
-    live?.content ?? (await revisionOf(desk, row.id, row.revision))?.content ?? "",
-    siteUrl,
-  );
+  const content = live?.content ?? (await revisionOf(desk, row.id, row.revision))?.content ?? "";
+  const page = portableOf(desk, storedArticle(content), siteUrl);
   const beside = `${row.slug}.webp`;
   return {
     slug: row.slug,

@@ -8,6 +8,8 @@ import { ARTICLE_ENGLISH, ARTICLE_GERMAN } from "../editorial/format/article-wor
 import { HERO_WIDTHS, imageName } from "../editorial/format/hero-sizes.ts";
 import { showsOn } from "../editorial/format/own-blocks.ts";
 import { renderBody } from "../editorial/format/render.ts";
+import { internalTargets, unlink } from "../editorial/guards/links.ts";
+import { livePaths } from "../publish/inventory.ts";
 import type { Portable, PortablePage } from "../publish/targets/portable.ts";
 import { asText, referenceLine, withoutTemplates, withPlainCitations } from "./plain-markdown.ts";
 
@@ -55,11 +57,21 @@ export function portableOf({ settings, ports, owner }: Desk, article: Article, s
   };
 }
 
+export function storedArticle(content: string): Article {
+  const article = readArticle(content);
+  if (refused(article)) throw new Error(`a stored article cannot be read: ${article.message}`);
+  return article;
+}
+
+/** An article that was written for Pages may link to a profile or a category, which do not move with it as other articles do. */
+async function withoutLinksLeftBehind(desk: Desk, { meta, body }: Article, siteUrl: string): Promise<Article> {
+  const others = internalTargets(body, siteUrl).filter((path) => path !== "/" && !path.startsWith("/articles/"));
+  const dead = others.length > 0 ? new Set(others).difference(await livePaths(desk, others)) : [];
+  return { meta, body: [...dead].reduce((text, path) => unlink(text, path, siteUrl), body) };
+}
+
 export const portableArticles: Portable = {
   ...ARTICLE,
-  render(desk, content, siteUrl) {
-    const article = readArticle(content);
-    if (refused(article)) throw new Error(`a stored article cannot be read: ${article.message}`);
-    return portableOf(desk, article, siteUrl);
-  },
+  render: async (desk, content, siteUrl) =>
+    portableOf(desk, await withoutLinksLeftBehind(desk, storedArticle(content), siteUrl), siteUrl),
 };

@@ -110,6 +110,12 @@ test("a release is one commit in the two folders, despite a moved head and a los
   expect(
     await desk.sql("select path, revision, state from pages where kind != 'article' and state != 'retired'"),
   ).toEqual([{ path: placeOf(kept), revision: 2, state: "live" }]);
+
+  const links = `\n\nSee [the firm](${placeOf(kept)}), [all news](/category/news/) and [more](${pathOf(linking)}).\n`;
+  await desk.sql("update pages set content = content || ? where path = ? and state = 'live'", links, pathOf(other));
+  await desk.person("target_git", TARGET);
+  await desk.advance();
+  expect(head().get(fileOf(other)).toString()).toContain(`See the firm, all news and [more](${pathOf(linking)}).`);
 });
 
 test.each([{ vercelProject: "blog" }, { netlifySite: "blog" }])(

@@ -25,7 +25,7 @@ export interface PortablePage {
 /** A kind of page that can go to such a site. */
 export interface Portable {
   kind: string;
-  render(desk: Desk, content: string, siteUrl: string): PortablePage;
+  render(desk: Desk, content: string, siteUrl: string): Promise<PortablePage>;
 }
 
 declare module "../../desk/parts.ts" {
@@ -69,9 +69,10 @@ export async function placementsOf(desk: Desk, release: Release, siteUrl: string
   const paths = [...new Set(touched.map(({ path }) => path))];
   const own = touched.filter(({ seq }) => release.items.includes(seq));
   const wanted = await desk.store.all(pages, { where: and(among(pages.path, paths), pagesOfRelease(own)) });
-  return paths.map((path) => {
+  const placements = paths.map(async (path) => {
     const row = wanted.find((page) => page.path === path);
     const portable = desk.parts("portables").find(({ kind }) => kind === row?.kind);
-    return { path, page: row?.content ? portable?.render(desk, row.content, siteUrl) : undefined };
+    return { path, page: row?.content ? await portable?.render(desk, row.content, siteUrl) : undefined };
   });
+  return Promise.all(placements);
 }

@@ -20,7 +20,7 @@ const pushDraft: Effect<Draft>["attempt"] = async (desk, { path, kind, content }
   const portable = desk.parts("portables").find((one) => one.kind === kind);
   if (to.kind !== "http" || !portable) return { state: "failed", reason: "The target has changed." };
   if (await desk.tombstones.has(TAKEDOWN, path)) return { state: "failed", reason: `${path} was taken down.` };
-  const page = sentPage(path, portable.render(desk, content, to.siteUrl));
+  const page = sentPage(path, await portable.render(desk, content, to.siteUrl));
   const answer = await send(desk, to, { action: "draft", version: row.createdAt.getTime(), page });
   const url = answer.status === 200 ? accepted.safeParse(answer.json).data?.url : undefined;
   return url ? { state: "done", result: url } : setbackOf(answer);
