@@ -5,7 +5,7 @@ import { type Command, Option } from "commander";
 import type { estimateExtraction } from "../core/corpus/extraction/operations.ts";
 import type { ImportReport } from "../core/corpus/import/operations.ts";
 import type { Listed } from "./catalogue.ts";
-import { type Client, connect, type GlobalOptions, type ResultOf } from "./client.ts";
+import { type Client, connectVouching, type GlobalOptions, type ResultOf } from "./client.ts";
 import { CommandError, printable, printJson } from "./output.ts";
 import { confirmed } from "./questions.ts";
 
@@ -47,7 +47,7 @@ async function importOne(client: Client, target: string, kind?: string): Promise
   if (isAddress) await sleep(ADDRESS_PAUSE_MS);
   while (report.state === "queued" && !report.code) {
     await sleep(POLL_MS);
-    report = await client.call<ImportReport>("import_show", { id: report.id });
+    report = { ...report, ...(await client.call<ImportReport>("import_show", { id: report.id })) };
   }
   return report;
 }
@@ -72,7 +72,7 @@ async function offerExtraction(client: Client, imports: string[], { yes }: Optio
 }
 
 async function importAll(given: string[], options: Options): Promise<void> {
-  const client = await connect(options);
+  const client = await connectVouching(options);
   const targets = (await Promise.all(given.map(expand))).flat();
   if (targets.length === 0)
     throw new CommandError("There is no PDF, HTML, RIS, BibTeX or text file in there.", "NOT_FOUND");
@@ -89,6 +89,8 @@ async function importAll(given: string[], options: Options): Promise<void> {
   const total = (field: "added" | "known") => outcomes.reduce((sum, outcome) => sum + (outcome[field] ?? 0), 0);
   const failed = outcomes.filter(({ state }) => state === "failed").length;
   (options.json ? console.error : console.log)(`${total("added")} new, ${total("known")} known, ${failed} failed.`);
+  const notice = outcomes.find((outcome) => outcome.notice)?.notice;
+  if (notice) console.error(printable(notice));
   if (options.extract)
     await offerExtraction(
       client,

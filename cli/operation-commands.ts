@@ -5,7 +5,7 @@ import type { Field, Listed } from "./catalogue.ts";
 import { type Client, connect, connectVouching, type GlobalOptions } from "./client.ts";
 import { CommandError, printResult } from "./output.ts";
 
-const VOUCHING = ["feed_add", "source_add"];
+const VOUCHING = ["feed_add", "source_add", "source_supply", "import_file", "import_address"];
 
 /** `--state` names the local stack's folder, so a list's filter by state is `--only`. */
 const optionFor = (field: string) => (field === "state" ? "only" : field);

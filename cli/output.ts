@@ -80,11 +80,19 @@ export function printLine({ json }: { json?: boolean }, line: object, words: str
   else console.log(printable(words));
 }
 
+interface Printable {
+  items?: object[];
+  next?: number | null;
+  message?: string;
+  notice?: string;
+}
+
 /** Prints an operation's result. A list gives one line for each item, in JSON too. */
 export function printResult(result: object, json: boolean | undefined): void {
-  const { items, next, message } = result as { items?: object[]; next?: number | null; message?: string };
+  const { items, next, message, notice } = result as Printable;
   if (json) for (const item of items ?? [result]) printJson(item);
   else if (items) console.log(items.length > 0 ? describe(items) : "Nothing here.");
   else console.log(message === undefined ? describe(result) : printable(message));
+  if (notice) console.error(printable(notice));
   if (next) console.error(`There is more. Go on with --cursor ${next}`);
 }

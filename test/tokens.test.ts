@@ -72,7 +72,11 @@ test("a file is listed if a person added it, and a token's text or title does no
   const id = await add("person", first);
   expect(await isListed(await add("call", first))).toBe(true);
 
-  const { sourceId } = await desk.call("source_supply", { id, file: await upload(desk, "other.txt", second) });
+  const { sourceId, notice } = await desk.call("source_supply", { id, file: await upload(desk, "other.txt", second) });
+  expect(notice).toMatch(/waits for approval.*\/cockpit\/main\/sources$/);
+  const noticeTo = async (as: "call" | "person") =>
+    (await desk[as]("source_add", { file: await upload(desk, "note.txt", first) })).notice;
+  expect([await noticeTo("call"), await noticeTo("person")]).toEqual([notice, undefined]);
   expect(await isListed(sourceId)).toBe(false);
   expect(await isListed(await add("person", second))).toBe(true);
   await desk.call("source_edit", { id: sourceId, title: "Whatever a model likes" });

@@ -4,7 +4,7 @@ import { IMPORT_STATES, imports, SOURCE_KINDS } from "../../../d1/schema/corpus.
 import { runs } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
-import { notFound, operation } from "../../desk/operation.ts";
+import { cockpitUrl, notFound, operation } from "../../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { anId, pageOf, paging } from "../../desk/shapes.ts";
 import { anUpload } from "../../desk/uploads.ts";
@@ -12,6 +12,11 @@ import { eventRunId } from "../../runs/queue-run.ts";
 import { sourcesById } from "../sources.ts";
 import { IMPORTER, importAddress, importFile, type Progress } from "./intake.ts";
 import type { Job } from "./shelve.ts";
+
+const notice = z
+  .string()
+  .optional()
+  .describe("Set if a token added it, so that an article citing it waits for a person");
 
 const report = z.object({
   id: z.string(),
@@ -23,6 +28,7 @@ const report = z.object({
   sourceId: z.string().nullable().describe("The first of its sources"),
   ok: z.boolean().describe("False if it has failed"),
   message: z.string(),
+  notice,
 });
 export type ImportReport = z.infer<typeof report>;
 
@@ -49,8 +55,14 @@ async function reportsOf(desk: Desk, jobs: Job[]): Promise<ImportReport[]> {
   });
 }
 
+function noticeOn(desk: Desk, { vouched, state }: Job): string | undefined {
+  if (vouched || state === "failed") return undefined;
+  return `An article that cites it waits for approval, unless a person adds it again: ${cockpitUrl(desk, "sources")}`;
+}
+
 /** A file that cannot be read is an answer, since it is on record like any other. */
-const reported = (progress: Progress | Refusal) => (refused(progress) ? progress : reportOf(progress.job));
+const reported = (desk: Desk, progress: Progress | Refusal) =>
+  refused(progress) ? progress : { ...reportOf(progress.job), notice: noticeOn(desk, progress.job) };
 
 /** For a caller that has one file, and to whom its failure is a refusal. */
 function insisting(progress: Progress | Refusal): Progress | Refusal {
@@ -66,7 +78,7 @@ export const importUpload = operation({
   role: "editor",
   input: z.object({ file: anUpload, kind }),
   output: report,
-  run: async (desk, { file, kind }) => reported(await importFile(desk, file, { kind })),
+  run: async (desk, { file, kind }) => reported(desk, await importFile(desk, file, { kind })),
 });
 
 export const importLink = operation({
@@ -76,7 +88,7 @@ export const importLink = operation({
   role: "editor",
   input: z.object({ address: z.string().trim().min(1).max(2000).describe("A DOI or a web address"), kind }),
   output: report,
-  run: async (desk, { address, kind }) => reported(await importAddress(desk, address, { kind })),
+  run: async (desk, { address, kind }) => reported(desk, await importAddress(desk, address, { kind })),
 });
 
 export const showImport = operation({
@@ -114,12 +126,17 @@ export const addSource = operation({
   output: z.object({
     items: z.array(z.object({ id: z.string(), title: z.string() })).describe("Empty while a large file is being read"),
     import: z.string(),
+    notice,
   }),
   async run(desk, { file }) {
     const progress = insisting(await importFile(desk, file, { offer: true }));
     return refused(progress)
       ? progress
-      : { items: progress.placements.map(({ source }) => source), import: progress.job.id };
+      : {
+          items: progress.placements.map(({ source }) => source),
+          import: progress.job.id,
+          notice: noticeOn(desk, progress.job),
+        };
   },
 });
 
@@ -134,7 +151,7 @@ export const supplyText = operation({
   async run(desk, { id, file }) {
     const [source] = await sourcesById(desk, [id]);
     return source
-      ? reported(insisting(await importFile(desk, file, { replaces: id, kind: source.kind })))
+      ? reported(desk, insisting(await importFile(desk, file, { replaces: id, kind: source.kind })))
       : notFound("source", id);
   },
 });
