@@ -45,6 +45,16 @@ test("while all is well, the alarm makes one query, and three for each owner in 
   expect(queries).toBe(1 + 3);
 });
 
+test("the incidents that version 0.1.0 raised for failing tasks end when their task succeeds", async () => {
+  const incident = { kind: "escalation", title: "It fails", payload: "{}", hash: "", state: "open", urgent: 1 };
+  for (const subject of ["failing:job", "failing:planner", "traffic"])
+    await insert("approvals", { ...incident, id: subject, subject, reminded: 0, created_at: hoursAgo(1) });
+  await insert("faults", { subject: "traffic", since: hoursAgo(1) });
+  for (const task of ["job", "fire-monitor"]) await desk.run(task);
+  const open = await desk.sql("delete from approvals where title = 'It fails' and state = 'open' returning id");
+  expect([open, await desk.sql("select 1 from faults")]).toEqual([[{ id: "failing:planner" }, { id: "traffic" }], []]);
+});
+
 describe("the reaper", () => {
   test("ends a lease that has expired where neither guard nor tick looks at it", async () => {
     const { id, show } = await holdSession(desk, "job");

@@ -5,6 +5,7 @@ import { type Check, knownFaults } from "../faults.ts";
 import { checkHung, checkServed } from "./canary.ts";
 import { checkEffects } from "./effects.ts";
 import { checkFailingRuns } from "./failing-runs.ts";
+import { checkFormerIncidents } from "./former-incidents.ts";
 import { checkModelKey } from "./model-key.ts";
 import { checkPublishing } from "./publishing.ts";
 import { checkDeadLetters, checkQueues } from "./queues.ts";
@@ -13,6 +14,7 @@ const CHECKS: Check[] = [
   checkQueues,
   checkDeadLetters,
   checkFailingRuns,
+  checkFormerIncidents,
   checkModelKey,
   checkEffects,
   checkPublishing,
