@@ -2,8 +2,11 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { backUp, backupsIn, proposeRestore, uploadBackup } from "../../cli/transfer/backup.ts";
+import { fileKey } from "../../core/chat/work/files.ts";
 import { hashOf } from "../../core/desk/ids.ts";
+import { imageKey } from "../../core/editorial/images/images.ts";
 import { AUDIENCES } from "../../local/outside.ts";
+import { openChat, upload } from "../chat/support.ts";
 import { callAs, request } from "../support/callers.ts";
 import { nightdesk } from "../support/command.ts";
 import { scratchDir, startDesk, type TestDesk } from "../support/desk.ts";
@@ -181,6 +184,15 @@ test("after a restore from the night's backup no row names a file that has been 
   await writeFile(file, Array.from({ length: 51 }, (_, n) => record(n)).join(""));
   const importIt = async () => desk.call("import_file", { file: await desk.client(false).upload(file) });
   const [fruitful, fruitless] = [await importIt(), await importIt()];
+  const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
+  await desk.sql(
+    `insert into interviews (owner_id, id, contact_id, organisation_id, stage, wishes, moved_at, portrait, logo)
+     values ('main', 'iv_1', 'c', 'o', 'live', '{}', 0, 'replaced', 'kept')`,
+  );
+  await bucket.put(`owners/main/${imageKey("kept")}`, "A logo");
+  const chat = await openChat(desk, "work");
+  for (const name of ["gone.csv", "kept.csv"])
+    await desk.person("chat_attach", { id: chat.id, file: await upload(desk, name, name) });
   await desk.run("backup");
   const [nightly] = await desk.list("backup_list");
   expect(nightly).toMatchObject({ reason: "nightly", state: "ready" });
@@ -189,13 +201,16 @@ test("after a restore from the night's backup no row names a file that has been 
   await desk.run("session-reaper");
   await desk.advance();
   // The importer deletes this itself unless the second import happens to add a paper before the first does.
-  const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
   await bucket.delete(`owners/main/imports/${fruitless.id}/original`);
   expect(await desk.sql("select 1 from steps where run_id = ?", pruned.id)).toEqual([]);
   expect(await desk.list("import_list")).toMatchObject([{ state: "done" }, { state: "done" }]);
+  const [gone] = await desk.sql("delete from chat_files where name = 'gone.csv' returning name, hash");
+  await bucket.delete(`owners/main/${fileKey({ ...gone, conversationId: chat.id })}`);
   await proposeRestore(desk.client(false), nightly.id);
   await approveRestore(desk);
 
+  expect(await desk.sql("select portrait, logo from interviews")).toEqual([{ portrait: null, logo: "kept" }]);
+  expect((await chat.show()).files).toMatchObject([{ name: "kept.csv" }]);
   expect(await desk.sql("select distinct run_id from steps")).toEqual([{ run_id: kept.id }]);
   const { steps } = await desk.call("run_show", { id: kept.id, transcript: true });
   expect(steps.map(({ said }) => said)).toEqual(kept.steps.map(({ said }) => said));
