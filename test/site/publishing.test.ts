@@ -191,15 +191,19 @@ test("an approved correction is applied; every former slug redirects; directory 
   expect((await fetch(`${desk.stack.url}/api/agent-status`)).status).toBe(404);
 });
 
-test("a rollback gives a profile its earlier text, and an article its first address", async () => {
+test("a rollback gives a profile its earlier text but no deleted logo, and an article its first address", async () => {
   await changeSettings(desk, () => ({ directory: { enabled: true } }));
   const [, before] = await desk.list("release_list");
+  await desk.sql(
+    "update pages set content = json_set(content, '$.logo', 'deleted') where subject = ? and content is not null",
+    garden,
+  );
   await desk.call("release_rollback", { number: before.number });
   expect(await desk.call("profile_show", { id: garden })).toMatchObject({ city: "Bern", text: null });
   expect(await desk.sql("select path, content from pages where state = 'queued' order by path")).toEqual([
     { path: "/articles/second/", content: null },
     { path: "/articles/third/", content: null },
-    { path: await pathOf(desk, garden), content: expect.stringContaining('"city":"Bern"') },
+    { path: await pathOf(desk, garden), content: expect.stringMatching(/(?=.*"logo":null).*"city":"Bern"/) },
   ]);
 });
 
