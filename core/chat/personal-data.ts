@@ -6,9 +6,10 @@ import { among } from "../../d1/store.ts";
 import { type Desk, type Write } from "../desk/desk.ts";
 import { ERASED_MARK, mentions } from "../desk/mentions.ts";
 import type { Sweep } from "../desk/parts.ts";
-import { after, DAY, HOUR } from "../desk/time.ts";
+import { after, HOUR } from "../desk/time.ts";
 import { mayMention } from "../directory/erasure/free-text.ts";
 import { BEING_READ, type Holding, purge } from "../directory/privacy.ts";
+import { historyEnd } from "../mail/transcripts.ts";
 import { outboxId } from "../outbox/effect.ts";
 import type { RunEnding } from "../runs/conclude.ts";
 import { conversationIdOf } from "./conversations.ts";
@@ -98,10 +99,8 @@ export async function chatHolding(desk: Desk, address: string): Promise<Holding>
 export const historyBegun: RunEnding = async (desk, run) => {
   const id = conversationIdOf(run);
   if (!id) return undefined;
-  const { mail, retention } = desk.settings;
-  const historyPurgeAt = after(desk.now(), Math.min(mail.retentionDays, retention.transcriptDays) * DAY);
   const isNew = and(eq(conversations.id, id), isNull(conversations.historyPurgeAt));
-  return desk.store.update(conversations, { historyPurgeAt }, isNew);
+  return desk.store.update(conversations, { historyPurgeAt: historyEnd(desk) }, isNew);
 };
 
 export const historyRetention: Sweep = {

@@ -6,6 +6,12 @@ import { after, DAY } from "../desk/time.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
 import { storedPlaybook } from "../runs/playbooks/playbook.ts";
 
+/** When a chat's history that begins now is deleted: it is a transcript, and can hold mail. */
+export function historyEnd(desk: Desk): Date {
+  const { mail, retention } = desk.settings;
+  return after(desk.now(), Math.min(mail.retentionDays, retention.transcriptDays) * DAY);
+}
+
 /** Matches the steps that can hold mail, since their playbook's work or one of its tools is private, and whose retention has ended. */
 export async function pastMailRetention(desk: Desk): Promise<SQL | undefined> {
   const uses = [...desk.parts("operations"), ...desk.parts("probes"), ...desk.parts("routines")];

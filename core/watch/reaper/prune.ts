@@ -1,4 +1,5 @@
-import { and, desc, eq, lt, not, or, type SQL } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, lt, not, or, type SQL } from "drizzle-orm";
+import { conversations } from "../../../d1/schema/chat.ts";
 import { robotsFiles } from "../../../d1/schema/corpus.ts";
 import { releases } from "../../../d1/schema/publish.ts";
 import { runs, steps } from "../../../d1/schema/runs.ts";
@@ -6,7 +7,7 @@ import { among, type OwnedTable } from "../../../d1/store.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { after, DAY } from "../../desk/time.ts";
-import { pastMailRetention } from "../../mail/transcripts.ts";
+import { historyEnd, pastMailRetention } from "../../mail/transcripts.ts";
 
 /** As many keys as one call to R2 deletes. */
 export const PRUNED_AT_ONCE = 1000;
@@ -71,8 +72,15 @@ function oldRobotsFiles(desk: Desk): Promise<number> {
   return deleteRows(desk, robotsFiles, lt(robotsFiles.fetchedAt, daysAgo(desk, 1)));
 }
 
+/** A chat of version 0.1.0 has no day on which its history goes, and gets none unless somebody writes in it again. */
+async function dateHistories(desk: Desk): Promise<void> {
+  const undated = and(isNotNull(conversations.historyKey), isNull(conversations.historyPurgeAt));
+  await desk.commit(desk.store.update(conversations, { historyPurgeAt: historyEnd(desk) }, undated));
+}
+
 /** Deletes one batch of each thing that has outlived its use, and counts it. Audit log, tombstones and sources are not among them. */
 export async function prune(desk: Desk): Promise<number> {
+  await dateHistories(desk);
   let pruned = 0;
   for (const some of [transcripts, idleRuns, snapshots, strayUploads, oldRobotsFiles]) pruned += await some(desk);
   return pruned;
