@@ -30,9 +30,10 @@ export function documentVersion(desk: Desk, path: string, version: number): Prom
   return desk.store.one(documents, and(eq(documents.path, path), eq(documents.version, version)));
 }
 
-/** A unified diff without its file header. */
+/** A unified diff without its file header. The search for it grows with its square, so a longer one shows both texts whole. */
 export function diffOf(before: string, after: string): string {
-  return createPatch("", before, after).split("\n").slice(4).join("\n");
+  const patch = createPatch("", before, after, undefined, undefined, { maxEditLength: 2000 });
+  return patch?.split("\n").slice(4).join("\n") ?? `${before.replace(/^/gm, "-")}\n${after.replace(/^/gm, "+")}`;
 }
 
 const proposedChange = z.object({
