@@ -1,3 +1,4 @@
+import Anthropic from "@anthropic-ai/sdk";
 import { expect, test } from "vitest";
 import { calling, callsOf, finishing } from "../local/rehearsal/conversation.ts";
 import { hostile } from "../local/rehearsal/hostile.ts";
@@ -86,7 +87,15 @@ test("the gateway fixes model, tools and token limit, and takes nothing but a co
     service_tier: "auto",
     tools: [{ type: "web_search_20260318", name: "web_search" }],
   };
-  expect(await send({ ...hello, ...greedy })).toMatchObject({ status: 200 });
+  // A sandbox from an image that a deploy has not replaced yet reads the reply with the SDK.
+  const sdk = new Anthropic({
+    apiKey: "unused",
+    fetch: async () => new Response((await send({ ...hello, ...greedy })).text),
+  });
+  expect(await sdk.messages.stream({ ...hello, ...greedy }).finalMessage()).toMatchObject({
+    stop_reason: "end_turn",
+    content: [{ type: "thinking" }, { type: "text", text: "Hi" }],
+  });
   expect(desk.outside.model.calls.at(-1)?.request).toEqual({
     ...hello,
     model: "claude-sonnet-5-6",
