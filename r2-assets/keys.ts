@@ -7,6 +7,7 @@ export const keys = {
   objections: (source: string): string => `sources/${source}/objections.json`,
   original: (imported: string): string => `imports/${imported}/original`,
   importPart: (imported: string, part: number): string => `imports/${imported}/part-${part}.json`,
+  rawMail: (mail: string): string => `mail/${mail}.eml`,
   step: (run: string, step: string): string => `transcripts/${run}/${step}.json`,
   snapshot: (release: string): string => `releases/${release}/snapshot.ndjson`,
   manifest: (release: string): string => `releases/${release}/manifest.json`,

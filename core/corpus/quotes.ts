@@ -70,9 +70,12 @@ export function locateQuote(pages: string[], quote: string): LocatedQuote | unde
     if (start === undefined || cutsWord(text, end) || fold(passage).plain !== wanted) continue;
     return {
       page: pageAt(pages, start),
-      before: oneLine(text.slice(Math.max(0, start - CONTEXT), start)).replace(start > CONTEXT ? /^\S* / : /^ /, ""),
-      quote: oneLine(text.slice(start, end)),
-      after: oneLine(text.slice(end, end + CONTEXT)).replace(end + CONTEXT < text.length ? / \S*$/ : / $/, ""),
+      before: runningText(text.slice(Math.max(0, start - CONTEXT), start)).replace(
+        start > CONTEXT ? /^\S* / : /^ /,
+        "",
+      ),
+      quote: runningText(text.slice(start, end)),
+      after: runningText(text.slice(end, end + CONTEXT)).replace(end + CONTEXT < text.length ? / \S*$/ : / $/, ""),
     };
   }
 }
@@ -144,7 +147,7 @@ function pageAt(pages: string[], offset: number): number {
   return index + 1;
 }
 
-function oneLine(text: string): string {
+function runningText(text: string): string {
   return text
     .replace(/\u00ad\s*/g, "")
     .replace(/(?<=\p{L}[-‐])[ \t\r]*\n\s*/gu, "")

@@ -5,7 +5,8 @@ import { siteUrlOf } from "../publish/inventory.ts";
 import type { PageKind } from "../publish/queue.ts";
 import { ARTICLE, addRevision, articleAt, queueArticle, queueRemoval, unchanged } from "./articles.ts";
 import { unlink } from "./guards/links.ts";
-import { assignmentOf, steer } from "./pipeline/assignments.ts";
+import { assignmentOf } from "./pipeline/assignments.ts";
+import { steer } from "./pipeline/moves.ts";
 import { takeDown } from "./takedown.ts";
 
 const rowOf = (desk: Desk, id: string) => desk.store.one(articles, eq(articles.id, id));

@@ -100,7 +100,8 @@ export function addRevision(
   const { id: articleId, revision: number } = row;
   const links = internalTargets(article.body, siteUrl);
   const cited = JSON.stringify(article.meta.sources.map(({ id }) => id));
-  const cites = sql`(select json_group_array(value) from (select value from json_each(${articles.cites}) union select value from json_each(${cited})))`;
+  const cites = sql`(select json_group_array(value)
+    from (select value from json_each(${articles.cites}) union select value from json_each(${cited})))`;
   return [
     desk.store.insert(revisions, {
       articleId,

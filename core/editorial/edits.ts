@@ -3,7 +3,8 @@ import type { Desk, Write } from "../desk/desk.ts";
 import { type Refusal, refused } from "../desk/refusal.ts";
 import { checkDraft, phraseRefusal } from "./draft.ts";
 import { readDraftFile } from "./draft-file.ts";
-import { currentOf, steer } from "./pipeline/assignments.ts";
+import { currentOf } from "./pipeline/assignments.ts";
+import { steer } from "./pipeline/moves.ts";
 import { nextWording } from "./wording.ts";
 
 export interface Edit {

@@ -12,7 +12,8 @@ import type { Probe } from "../runs/playbooks/probe.ts";
 import { articleAt } from "./articles.ts";
 import { checkDraft, draft } from "./draft.ts";
 import { articlePath } from "./format/article-file.ts";
-import { articleStateAt, assign } from "./pipeline/assignments.ts";
+import { articleStateAt } from "./pipeline/assignments.ts";
+import { assign } from "./pipeline/moves.ts";
 import { articlesLeft, firstWording } from "./wording.ts";
 
 const ENTRIES_PER_RUN = 20;

@@ -9,7 +9,8 @@ import { type Change, newChange, TAKEDOWN } from "../publish/queue.ts";
 import { addRevision, articleAt, queueArticle, queueRemoval, setState } from "./articles.ts";
 import { articlePath } from "./format/article-file.ts";
 import { unlink } from "./guards/links.ts";
-import { assignmentOf, steer } from "./pipeline/assignments.ts";
+import { assignmentOf } from "./pipeline/assignments.ts";
+import { steer } from "./pipeline/moves.ts";
 
 /**
  * Takes the links to `path` out of one article, as visible revisions. It can have three versions at once: the one that is live,

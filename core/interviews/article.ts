@@ -1,8 +1,9 @@
 import type { Interview, InterviewText } from "../../d1/schema/interviews.ts";
-import { oneLine, sourceRecord } from "../corpus/readers/source-record.ts";
+import { sourceRecord } from "../corpus/readers/source-record.ts";
 import { type NewSource, newSource } from "../corpus/sources.ts";
 import type { Desk } from "../desk/desk.ts";
 import { idOf } from "../desk/ids.ts";
+import { oneLine } from "../desk/one-line.ts";
 import { type Refusal, refused } from "../desk/refusal.ts";
 import { type Checked, checkDraft } from "../editorial/draft.ts";
 import { escaped } from "../editorial/escaped.ts";

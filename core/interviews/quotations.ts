@@ -1,4 +1,5 @@
 import { type LocatedQuote, locateQuote } from "../corpus/quotes.ts";
+import { oneLine } from "../desk/one-line.ts";
 
 const QUOTATION = /["“„«»‹›]([^"“”„«»‹›]+)["“”«»‹›]|(?<![\p{L}\p{N}])['‘‚](\S.*?)['’‘](?![\p{L}\p{N}])/gu;
 
@@ -26,7 +27,7 @@ function isWhole({ before, quote, after }: LocatedQuote, lines: string[]): boole
 export function ownWords(writings: string[], passage: string): string | undefined {
   for (const writing of writings) {
     const found = locateQuote([writing], passage);
-    const lines = writing.split(BREAK).map((line) => line.replace(/\s+/g, " ").trim());
+    const lines = writing.split(BREAK).map(oneLine);
     if (found && isWhole(found, lines.filter(Boolean))) return found.quote;
   }
 }

@@ -2,7 +2,7 @@ import { and, eq, isNull, not, or } from "drizzle-orm";
 import { approvals } from "../../d1/schema/governance.ts";
 import { inboundMails, outboundMails, threads } from "../../d1/schema/mail.ts";
 import { among, holds } from "../../d1/store.ts";
-import { rawMailKey } from "../../r2-assets/mail-keys.ts";
+import { keys } from "../../r2-assets/keys.ts";
 import type { Desk } from "../desk/desk.ts";
 import { mentionOf } from "../desk/mentions.ts";
 import type { Holding } from "../directory/privacy.ts";
@@ -45,7 +45,7 @@ export async function mailHolding(desk: Desk, address: string): Promise<Holding>
   return {
     records: { threads: theirs, received: await Promise.all(received.map(withRaw)), sent },
     subjects: idsOf(received),
-    files: [...idsOf(received), ...named.done].map(rawMailKey),
+    files: [...idsOf(received), ...named.done].map(keys.rawMail),
     stays: named.open.map((id) => `the mail ${id}`),
     erase: [
       received.filter(({ state }) => state === "person").map(({ id }) => voidApproval(desk, mailAttention, id)),

@@ -4,7 +4,7 @@ import { tallies } from "../../d1/schema/desk.ts";
 import { operation } from "../desk/operation.ts";
 import type { Area } from "../desk/parts.ts";
 import { today } from "../desk/tallies.ts";
-import { DAY } from "../desk/time.ts";
+import { addDays } from "../desk/time.ts";
 import { fromMicro } from "./prices.ts";
 
 const sums = z.array(z.object({ name: z.string(), cost: z.number() }));
@@ -18,9 +18,7 @@ export const showCosts = operation({
   output: z.object({ currency: z.string(), total: z.number(), byDay: sums, byTask: sums, byModel: sums }),
   async run(desk, { days }) {
     const last = today(desk);
-    const dates = Array.from({ length: days }, (_, n) =>
-      new Date(Date.parse(last) - (days - 1 - n) * DAY).toISOString().slice(0, 10),
-    );
+    const dates = Array.from({ length: days }, (_, n) => addDays(last, n + 1 - days));
     const rows = await desk.store.all(tallies, { where: between(tallies.period, dates[0] ?? last, last) });
     const sum = (some: typeof rows) => fromMicro(some.reduce((total, row) => total + row.used, 0));
     const by = (prefix: string) =>

@@ -7,7 +7,7 @@ import { aDesk } from "../desk/settings/editorial.ts";
 import { organisationIdOf } from "../directory/contacts.ts";
 import { basicProfile, changeProfile, findListing } from "../directory/profiles/publish.ts";
 import { editableOf, fieldBlocks, profileFields, readEdit, reviseProfile } from "../directory/profiles/review.ts";
-import { assign } from "../editorial/pipeline/assignments.ts";
+import { assign } from "../editorial/pipeline/moves.ts";
 import { aTitle } from "../editorial/pipeline/topics.ts";
 import type { ApprovalKind } from "../governance/approvals/approval.ts";
 import type { Action } from "../governance/approvals/view.ts";

@@ -3,10 +3,10 @@ import { html, raw } from "hono/html";
 import { z } from "zod";
 import { type ArticleRow, articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
-import { signedFilePath } from "../../r2-assets/signed-urls.ts";
 import type { Desk } from "../desk/desk.ts";
 import { operation } from "../desk/operation.ts";
 import { pageOf, paging } from "../desk/shapes.ts";
+import { signedPathOf } from "../desk/signatures.ts";
 import { revisionOf } from "../editorial/articles.ts";
 import { articlePath } from "../editorial/format/article-file.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
@@ -46,9 +46,7 @@ async function exported(desk: Desk, row: ArticleRow, format: (typeof FORMATS)[nu
       format === "html"
         ? await pasteReady(page, siteUrl, live ? page.image?.url : beside)
         : markdownFile("plain", path, page, beside),
-    image: page.image
-      ? await signedFilePath(desk.ports.config.SIGNING_KEY, desk.owner, page.image.key, desk.now())
-      : null,
+    image: page.image ? await signedPathOf(desk, page.image.key) : null,
   };
 }
 

@@ -1,4 +1,5 @@
 import { chunksOf } from "../../core/desk/chunks.ts";
+import { oneLine } from "../../core/desk/one-line.ts";
 import { missingNumbers } from "../../core/editorial/claims/numbers.ts";
 import { splitClaims } from "../../core/editorial/claims/split.ts";
 import type { Draft } from "../../core/editorial/draft.ts";
@@ -18,9 +19,9 @@ const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
 /** A text's first sentences that read like prose, or its first words if none does. */
 export function sentencesOf(text: string, most: number): string[] {
   const plain = text.slice(0, 20_000).replace(/^\[page \d+\]$/gm, "");
-  const all = [...segmenter.segment(plain)].map(({ segment }) => segment.replace(/\s+/g, " ").trim());
+  const all = [...segmenter.segment(plain)].map(({ segment }) => oneLine(segment));
   const prose = all.filter((sentence) => sentence.length >= 40 && sentence.length <= 400 && /[.!?。]$/.test(sentence));
-  return prose.length > 0 ? prose.slice(0, most) : [plain.replace(/\s+/g, " ").trim().slice(0, 300).toWellFormed()];
+  return prose.length > 0 ? prose.slice(0, most) : [oneLine(plain).slice(0, 300).toWellFormed()];
 }
 
 function cut(text: string, length: number): string {

@@ -1,11 +1,10 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { AxeBuilder } from "@axe-core/playwright";
 import { parseHTML } from "linkedom";
-import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { writeArticle } from "../../core/editorial/format/article-file.ts";
 import { sampleArticle } from "../../core/editorial/format/sample-article.ts";
@@ -13,8 +12,8 @@ import { buildResult } from "../../core/publish/snapshot-format.ts";
 import { serveGateway } from "../../local/boxes/gateway-socket.ts";
 import { plainLauncher, sealedLauncher } from "../../local/boxes/launchers.ts";
 import { pagesStandIn } from "../../local/stand-ins/pages/stand-in.ts";
+import { CHROMIUM, openBrowser } from "../../test/support/browser.ts";
 
-const CHROMIUM = "/usr/bin/chromium";
 const dir = mkdtempSync(join(tmpdir(), "build-site-"));
 const pages = pagesStandIn({ apiToken: "run-token", accountId: "0".repeat(32), dir: join(dir, "pages") });
 const gateway = await serveGateway(dir, (request) =>
@@ -115,28 +114,25 @@ describe("a published site", () => {
     expect(pages.filesUploaded - before).toBe(1);
   });
 
-  test.skipIf(!existsSync(CHROMIUM)).each(["light", "dark"])(
-    "pages are accessible and fit a phone, %s",
-    async (colorScheme) => {
-      const browser = await chromium.launch({ executablePath: CHROMIUM });
-      onTestFinished(() => browser.close());
-      const page = await (await browser.newContext({ colorScheme, viewport: { width: 320, height: 700 } })).newPage();
-      for (const [project, path] of [
-        ["live", "/"],
-        ["live", "/articles/new/"],
-        ["trial", "/category/empty/"],
-      ]) {
-        await page.route("**/*", async (route) => {
-          const response = await pages.serve(project, new Request(route.request().url()));
-          await route.fulfill({ headers: Object.fromEntries(response.headers), body: await response.text() });
-        });
-        const response = await page.goto(`http://127.0.0.1${path}`);
-        expect((await response.body()).length).toBeLessThan(50_000);
-        expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(320);
-        expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-      }
-    },
-  );
+  test.skipIf(!CHROMIUM).each(["light", "dark"])("pages are accessible and fit a phone, %s", async (colorScheme) => {
+    const browser = await openBrowser();
+    onTestFinished(() => browser.close());
+    const page = await (await browser.newContext({ colorScheme, viewport: { width: 320, height: 700 } })).newPage();
+    for (const [project, path] of [
+      ["live", "/"],
+      ["live", "/articles/new/"],
+      ["trial", "/category/empty/"],
+    ]) {
+      await page.route("**/*", async (route) => {
+        const response = await pages.serve(project, new Request(route.request().url()));
+        await route.fulfill({ headers: Object.fromEntries(response.headers), body: await response.text() });
+      });
+      const response = await page.goto(`http://127.0.0.1${path}`);
+      expect((await response.body()).length).toBeLessThan(50_000);
+      expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(320);
+      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    }
+  });
 });
 
 test("every page with bad content is blamed by its path", async () => {

@@ -1,4 +1,4 @@
-import { oneLine } from "./source-record.ts";
+import { oneLine } from "../../desk/one-line.ts";
 import { raisedAfter } from "./superscript.ts";
 import { visitVisible } from "./visible-html.ts";
 

@@ -1,3 +1,4 @@
+import { oneLine } from "../../desk/one-line.ts";
 import { type Refusal, refused } from "../../desk/refusal.ts";
 import { type BibtexEntry, bibtexEntries } from "./bibtex-entries.ts";
 import { isoDate, yearIn } from "./dates.ts";
@@ -5,7 +6,7 @@ import { doiOfLink, normaliseDoi } from "./doi.ts";
 import { withoutInlineTags } from "./html-text.ts";
 import { latexText } from "./latex-text.ts";
 import { webUrl } from "./links.ts";
-import { oneLine, type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
+import { type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
 
 /** A BibTeX or BibLaTeX file, a record for each entry, with the abstract as its text. */
 export function readBibtex(text: string): Reading | Refusal {

@@ -1,12 +1,13 @@
 import { decodeHTMLStrict } from "entities/decode";
 import { escapeUTF8 } from "entities/escape";
 import { type AnyFeed, type AtomFeed, type JsonFeed, parseFeed, type RdfFeed, type RssFeed } from "feedsmith";
+import { oneLine } from "../../desk/one-line.ts";
 import { messageOf, type Refusal, refusal } from "../../desk/refusal.ts";
 import { isoDate } from "./dates.ts";
 import { doiOfLink, normaliseDoi } from "./doi.ts";
 import { readHtml, withoutInlineTags } from "./html-text.ts";
 import { webLinks, webUrl } from "./links.ts";
-import { type Origin, oneLine, type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
+import { type Origin, type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
 
 /** What the feed formats have in common. Addresses may still be relative. */
 interface Entry {

@@ -1,10 +1,11 @@
+import { oneLine } from "../../desk/one-line.ts";
 import { isoDate, yearIn } from "./dates.ts";
 import { doiOfLink, normaliseDoi } from "./doi.ts";
 import { readHtml } from "./html-text.ts";
 import { webLinks, webUrl } from "./links.ts";
 import { mainText } from "./main-text.ts";
 import { pageParts } from "./page-parts.ts";
-import { type Origin, oneLine, type Reading, sourceRecord } from "./source-record.ts";
+import { type Origin, type Reading, sourceRecord } from "./source-record.ts";
 
 const DOI_TAGS = ["citation_doi", "prism.doi", "bepress_citation_doi", "dc.identifier.doi", "dc.identifier"];
 const DATE_TAGS = ["citation_publication_date", "citation_date", "article:published_time", "datepublished"];

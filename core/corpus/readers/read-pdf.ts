@@ -1,4 +1,5 @@
 import { extractTextItems, getDocumentProxy, getMeta, inspectPages } from "unpdf";
+import { oneLine } from "../../desk/one-line.ts";
 import { messageOf, type Refusal, refusal } from "../../desk/refusal.ts";
 import { isoDate, yearIn } from "./dates.ts";
 import { normaliseDoi } from "./doi.ts";
@@ -8,7 +9,7 @@ import { webUrl } from "./links.ts";
 import { printedDoi, printedYear, titleOf } from "./pdf-details.ts";
 import { lacksLigatures, ligaturesByPage, withLigatures } from "./pdf-ligatures.ts";
 import { type Line, linesOf, paragraphsOf } from "./pdf-lines.ts";
-import { type Origin, oneLine, type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
+import { type Origin, type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 /** The non-empty values that a PDF's metadata gives under some lower-case names. */

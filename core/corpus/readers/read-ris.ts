@@ -1,8 +1,9 @@
+import { oneLine } from "../../desk/one-line.ts";
 import { isoDate, yearIn } from "./dates.ts";
 import { doiOfLink, normaliseDoi } from "./doi.ts";
 import { withoutInlineTags } from "./html-text.ts";
 import { webUrl } from "./links.ts";
-import { oneLine, type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
+import { type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
 
 type Field = { tag: string; value: string };
 

@@ -1,3 +1,5 @@
+import { oneLine } from "../../desk/one-line.ts";
+
 /** One citable thing: a page, a paper, a feed entry or an entry of a bibliography. */
 export interface SourceRecord {
   title: string;
@@ -38,11 +40,6 @@ export interface Origin {
 }
 
 const UNTITLED_LENGTH = 120;
-
-/** The text on one line, with single spaces. */
-export function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
-}
 
 /** Completes what a reader found. A record without a title is named by its first words, or else by its address or id. */
 export function sourceRecord(found: Partial<SourceRecord>): SourceRecord {

@@ -1,5 +1,6 @@
 import type { Desk } from "../../desk/desk.ts";
 import { idOf } from "../../desk/ids.ts";
+import { oneLine } from "../../desk/one-line.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { sentenceEnds } from "../../editorial/claims/sentences.ts";
 import { checkClaims } from "../../editorial/fact-check/check.ts";
@@ -21,7 +22,7 @@ export async function checkerPlaybook(desk: Desk): Promise<Playbook | Refusal> {
 }
 
 function claimsIn(paragraph: string, language: string): Claim[] {
-  const line = paragraph.replace(/\s+/g, " ").trim();
+  const line = oneLine(paragraph);
   const sentences = sentenceEnds(line, language).map((end, n, ends) => line.slice(ends[n - 1] ?? 0, end).trim());
   return sentences.map((text, n) => ({
     key: idOf("k", text),

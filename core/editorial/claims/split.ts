@@ -1,4 +1,5 @@
 import type { Nodes, Root, Table } from "mdast";
+import { oneLine } from "../../desk/one-line.ts";
 import type { Citation } from "../format/citation-syntax.ts";
 import { lineOf, nodesOf, parseBody } from "../format/syntax-tree.ts";
 import { sentenceEnds } from "./sentences.ts";
@@ -64,7 +65,7 @@ function labelPieces(tree: Root): Piece[] {
 }
 
 function uncited(place: Claim["place"], line: number, text: string): Piece {
-  return { place, line, text: text.replace(/\s+/g, " ").trim(), citations: [] };
+  return { place, line, text: oneLine(text), citations: [] };
 }
 
 function whole(place: Claim["place"], node: Nodes): Piece {

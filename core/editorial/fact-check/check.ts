@@ -1,4 +1,5 @@
 import type { Answer, CheckedClaim } from "../../../d1/schema/editorial.ts";
+import { chunksOf } from "../../desk/chunks.ts";
 import { hashOf, idOf } from "../../desk/ids.ts";
 import { type Refusal, refused } from "../../desk/refusal.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
@@ -29,10 +30,6 @@ export interface Examiner {
 const keptId = (claim: Claim, scope: string) => idOf("v", claim.key, scope);
 const scopesOf = (claim: Claim) => [...claim.sources, CLOSING];
 
-function chunks<T>(items: T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
-}
-
 /** One fact check. It asks only what has not been answered before, and stores each answer as it comes. */
 class Check {
   readonly #examiner: Examiner;
@@ -56,7 +53,7 @@ class Check {
     open: Claim[],
     ask: (claims: Claim[]) => Promise<Answer[] | Refusal>,
   ): Promise<Refusal | undefined> {
-    for (const some of chunks(open, CLAIMS_PER_ASK)) {
+    for (const some of chunksOf(open, CLAIMS_PER_ASK)) {
       const answers = await ask(some);
       if (refused(answers)) return answers;
       const kept = some.map((claim, n) => ({
@@ -125,7 +122,7 @@ class Check {
 export async function checkClaims(examiner: Examiner, claims: Claim[]): Promise<CheckedClaim[] | Refusal> {
   const ids = claims.flatMap((claim) => scopesOf(claim).map((scope) => keptId(claim, scope)));
   const check = new Check(examiner, claims, await examiner.recall(ids));
-  for (const some of chunks([...new Set(claims.flatMap(({ sources }) => sources))], SOURCES_AT_ONCE)) {
+  for (const some of chunksOf([...new Set(claims.flatMap(({ sources }) => sources))], SOURCES_AT_ONCE)) {
     const no = (await Promise.all(some.map((source) => check.againstSource(source)))).find(Boolean);
     if (no) return no;
   }

@@ -1,10 +1,10 @@
 import { and, eq } from "drizzle-orm";
 import { articles, type Image, images } from "../../../d1/schema/editorial.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import { signedFilePath } from "../../../r2-assets/signed-urls.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { idOf } from "../../desk/ids.ts";
 import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { signedUrlOf } from "../../desk/signatures.ts";
 import { TAKEDOWN } from "../../publish/queue.ts";
 import { articlePath } from "../format/article-file.ts";
 import { HERO_HEIGHT, HERO_WIDTHS, imageName } from "../format/hero-sizes.ts";
@@ -60,8 +60,7 @@ export async function storeCover(
 
 /** An address at which a person sees an image for a few minutes, public or not. */
 export async function privateImageUrl(desk: Desk, id: string): Promise<string> {
-  const { SIGNING_KEY, PUBLIC_URL = "" } = desk.ports.config;
-  return PUBLIC_URL + (await signedFilePath(SIGNING_KEY, desk.owner, imageKey(id), desk.now()));
+  return signedUrlOf(desk, imageKey(id));
 }
 
 /** An image's bytes, if its article was cleared with it and has not been withdrawn or taken down since. */

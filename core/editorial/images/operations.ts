@@ -8,7 +8,8 @@ import { said } from "../../desk/shapes.ts";
 import { anUpload, consumeUpload } from "../../desk/uploads.ts";
 import { type ApprovalKind, requestApproval } from "../../governance/approvals/approval.ts";
 import { phraseRefusal } from "../draft.ts";
-import { advance, findAssignment, PRO_IMAGE } from "../pipeline/assignments.ts";
+import { findAssignment, PRO_IMAGE } from "../pipeline/assignments.ts";
+import { advance } from "../pipeline/moves.ts";
 import { anAssignment, changeAssignment } from "../pipeline/operations.ts";
 import { storeImage } from "./images.ts";
 

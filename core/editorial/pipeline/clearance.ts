@@ -62,9 +62,10 @@ async function clear(desk: Desk, row: Assignment): Promise<Made | Refusal> {
   const cleared = { meta, body: article.body };
   // A revision that has been on the site stays as it was, for a rollback to return to.
   const next = { ...stored, revision: current.revision + (article.meta.evidence ? 1 : 0) };
+  const leftOff = withheld > 0 ? ` Quotes left off for a forbidden phrase: ${withheld}.` : "";
   const thisRevision = and(eq(revisions.articleId, next.id), eq(revisions.number, next.revision));
   return {
-    summary: `Cleared ${articlePath(meta.slug)} for the site.${withheld > 0 ? ` Quotes left off for a forbidden phrase: ${withheld}.` : ""}`,
+    summary: `Cleared ${articlePath(meta.slug)} for the site.${leftOff}`,
     changes: { revision: next.revision, correction: null, goLiveAt: null },
     writes: [
       unchanged(desk, current),

@@ -7,7 +7,8 @@ import { refusal, refused } from "../../desk/refusal.ts";
 import { enterTrash, type Trashable } from "../../governance/trash.ts";
 import { setState } from "../articles.ts";
 import { articlePath } from "../format/article-file.ts";
-import { advance, currentOf, findAssignment, steer } from "./assignments.ts";
+import { currentOf, findAssignment } from "./assignments.ts";
+import { advance, steer } from "./moves.ts";
 
 const FORGOTTEN = { correction: null, goLiveAt: null, wish: null };
 

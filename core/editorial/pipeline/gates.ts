@@ -11,9 +11,10 @@ import { draftOf, writeDraftFile } from "../draft-file.ts";
 import { applyEdit } from "../edits.ts";
 import { claimsPreview, overrule } from "../fact-check/results.ts";
 import { imagePreview, preview } from "../preview.ts";
-import { type AtGate, advance, atGate, currentOf, findAssignment, GATES } from "./assignments.ts";
+import { type AtGate, atGate, currentOf, findAssignment, GATES } from "./assignments.ts";
 import { addCategory } from "./category.ts";
 import { drop } from "./drop.ts";
+import { advance } from "./moves.ts";
 import { draftLink } from "./site-drafts.ts";
 
 type Decided = Promise<Write | Refusal> | Write | Refusal;

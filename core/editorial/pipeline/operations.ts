@@ -9,8 +9,9 @@ import { aDesk } from "../../desk/settings/editorial.ts";
 import { aName, anId, pageOf, paging, said } from "../../desk/shapes.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { firstWording } from "../wording.ts";
-import { advance, assign, findAssignment, restart, steer, UNDER_WAY } from "./assignments.ts";
+import { findAssignment, UNDER_WAY } from "./assignments.ts";
 import { drop } from "./drop.ts";
+import { advance, assign, restart, steer } from "./moves.ts";
 import { isOver } from "./stages.ts";
 import { aTitle, checkTopic, MAX_PAPERS } from "./topics.ts";
 

@@ -5,7 +5,8 @@ import type { Desk, Write } from "../../desk/desk.ts";
 import { type Refusal, refused } from "../../desk/refusal.ts";
 import { TRANSIENT_CODES } from "../../model/ask.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
-import { advance, type Changes } from "./assignments.ts";
+import type { Changes } from "./assignments.ts";
+import { advance } from "./moves.ts";
 import type { Event } from "./stages.ts";
 
 /** What a stage made. It is stored in one batch with the move to the next stage. */

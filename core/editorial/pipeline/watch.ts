@@ -5,7 +5,8 @@ import type { Desk, Write } from "../../desk/desk.ts";
 import type { Sweep } from "../../desk/parts.ts";
 import { after } from "../../desk/time.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
-import { incidentOf, steer, stillAt, WATCH_MS } from "./assignments.ts";
+import { incidentOf, stillAt, WATCH_MS } from "./assignments.ts";
+import { steer } from "./moves.ts";
 
 function reportStuck(desk: Desk, row: Assignment, cause: string, run?: Run): Write {
   const input = { id: row.id };

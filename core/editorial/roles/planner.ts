@@ -7,7 +7,8 @@ import { readersInterests } from "../../publish/readers.ts";
 import { openingMessage } from "../../runs/playbooks/brief.ts";
 import type { Routine } from "../../runs/playbooks/routine.ts";
 import { IDLE, refusedOutcome } from "../../runs/task.ts";
-import { assign, UNDER_WAY } from "../pipeline/assignments.ts";
+import { UNDER_WAY } from "../pipeline/assignments.ts";
+import { assign } from "../pipeline/moves.ts";
 import { aTitle, checkTopic, MAX_PAPERS } from "../pipeline/topics.ts";
 import { coverageMap } from "./coverage.ts";
 

@@ -2,7 +2,7 @@ import { sources } from "../../../d1/schema/corpus.ts";
 import { images } from "../../../d1/schema/editorial.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import { refused } from "../../desk/refusal.ts";
-import { assign } from "../../editorial/pipeline/assignments.ts";
+import { assign } from "../../editorial/pipeline/moves.ts";
 import { firstWording } from "../../editorial/wording.ts";
 import { articleOf } from "../article.ts";
 import { startOf } from "../interviews.ts";

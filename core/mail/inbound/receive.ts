@@ -1,7 +1,7 @@
 import { and, eq, lte } from "drizzle-orm";
 import { type InboundMail, inboundMails } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
-import { rawMailKey } from "../../../r2-assets/mail-keys.ts";
+import { keys } from "../../../r2-assets/keys.ts";
 import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { hashOf } from "../../desk/ids.ts";
 import { logError } from "../../desk/log.ts";
@@ -35,7 +35,7 @@ export async function receiveMail(desk: Desk, raw: Uint8Array, envelope: Envelop
   const id = `in_${hashOf(`${desk.owner} ${envelopeTo} ${hashOf(raw)}`).slice(0, 24)}`;
   if (await findInbound(desk, id)) return;
   await desk.commit(await Promise.all(desk.parts("beforeMailIsStored").map((writes) => writes(desk, raw))));
-  await desk.files.put(rawMailKey(id), raw, "message/rfc822");
+  await desk.files.put(keys.rawMail(id), raw, "message/rfc822");
   const times = {
     receivedAt: now,
     dueAt: after(now, MINUTE),
@@ -54,7 +54,7 @@ export function findInbound(desk: Desk, id: string): Promise<InboundMail | undef
 
 /** The mail as it arrived; undefined once its retention has ended. */
 export async function rawMail(desk: Desk, id: string): Promise<Uint8Array | undefined> {
-  const object = await desk.files.get(rawMailKey(id));
+  const object = await desk.files.get(keys.rawMail(id));
   return object ? new Uint8Array(await object.arrayBuffer()) : undefined;
 }
 
@@ -63,7 +63,7 @@ export async function rawMailUrl(
   desk: Desk,
   { id, purgeAt }: Pick<InboundMail, "id" | "purgeAt">,
 ): Promise<string | null> {
-  return purgeAt && signedUrlOf(desk, rawMailKey(id));
+  return purgeAt && signedUrlOf(desk, keys.rawMail(id));
 }
 
 async function takeUp(desk: Desk, row: InboundMail): Promise<unknown> {
@@ -95,7 +95,7 @@ export const mailRetention: Sweep = {
     const due = { where: lte(inboundMails.purgeAt, desk.now()), limit: PURGE_BATCH };
     const ids = (await desk.store.pick(inboundMails, { id: inboundMails.id }, due)).map(({ id }) => id);
     await desk.commit(
-      await purge(desk, ids, ids.map(rawMailKey)),
+      await purge(desk, ids, ids.map(keys.rawMail)),
       desk.store.update(inboundMails, { purgeAt: null, mentions: null }, among(inboundMails.id, ids)),
     );
   },

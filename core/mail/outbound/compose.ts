@@ -29,7 +29,7 @@ const MAX_REFERENCES = 10;
 const MAX_SUBJECT = 200;
 
 /** Text that is safe in a header. A mail program would decode `=?…?=` into characters that nobody checked. */
-export function oneLine(text: string): string {
+export function headerLine(text: string): string {
   return text
     .replace(/[\p{Cc}\p{Zl}\p{Zp}\s]+/gu, " ")
     .replaceAll("=?", "= ?")
@@ -54,11 +54,11 @@ export function compose(desk: Desk, account: MailAccount, mail: Composable): Mes
   ];
   return {
     id,
-    fromName: oneLine(desk.settings.site.name),
+    fromName: headerLine(desk.settings.site.name),
     to: recipient,
     // The operator's copy must not let its reader pass for the contact.
     replyTo: threadId && purpose !== "operator" ? replyAddress(desk, account, threadId) : undefined,
-    subject: oneLine(mail.subject),
+    subject: headerLine(mail.subject),
     text: `${text.trim()}\n\n-- \n${footer.filter(Boolean).join("\n")}\n`,
     headers: {
       "X-Nightdesk-Mail": id,

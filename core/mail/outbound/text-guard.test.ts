@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { oneLine } from "./compose.ts";
+import { headerLine } from "./compose.ts";
 import { textRefusal } from "./text-guard.ts";
 
 const OURS = "https://news.example/articles/rain/\nFounded in 1999, with 1'200 members and a share of 3.5 per cent";
@@ -25,7 +25,7 @@ test("no text becomes a second header line or an encoded word", async () => {
     fc.constantFrom("\r\n", "\n", "\u2028", "\u0085", "=", "?", "Bcc: x"),
   );
   const property = fc.property(fc.array(piece), (pieces) => {
-    expect(oneLine(pieces.join(""))).not.toMatch(/[\p{Cc}\u2028\u2029]|=\?/u);
+    expect(headerLine(pieces.join(""))).not.toMatch(/[\p{Cc}\u2028\u2029]|=\?/u);
   });
   await fc.assert(property, { seed: 1 });
 });

@@ -1,4 +1,5 @@
 import { NestedTooDeep, visitVisible } from "../../corpus/readers/visible-html.ts";
+import { oneLine } from "../../desk/one-line.ts";
 import { type Refusal, refusal } from "../../desk/refusal.ts";
 
 const PARAGRAPH = /^(p|h[1-6]|blockquote|pre|table|ul|ol|hr)$/;
@@ -22,7 +23,7 @@ function linesOf(html: string): string[] {
   let preformatted = 0;
 
   function endLine(evenIfEmpty = false): void {
-    const words = line.replace(/\s+/g, " ").trim();
+    const words = oneLine(line);
     if (words) lines.push(quoted > 0 ? `> ${words}` : words);
     else if (evenIfEmpty && lines.at(-1)) lines.push("");
     line = "";

@@ -1,3 +1,4 @@
+import { oneLine } from "../../desk/one-line.ts";
 import { anyOf } from "./any-of.ts";
 
 // All patterns see one clause, in lower case and without accents.
@@ -90,8 +91,6 @@ export function isOptOut({ subject, text }: { subject: string; text: string }): 
 function plain(text: string): string {
   return text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'");
 }
-
-const oneLine = (text: string) => text.replace(/\s+/g, " ").trim();
 
 /** A comma may end a clause or stand inside one, so both readings are tried. A short line is taken to end one. */
 function clausesOf(sentence: string): string[] {

@@ -1,3 +1,4 @@
+import { oneLine } from "../../desk/one-line.ts";
 import { addDays } from "../../desk/time.ts";
 
 const MAX_SENTENCE = 500;
@@ -105,7 +106,7 @@ function deadlineIn(sentence: string, today: string): string | undefined {
 /** The sentences, in English or German, in which the writer says that something will be done by some day. */
 export function promisesIn(text: string, today: string): { what: string; dueOn: string }[] {
   // A full stop after one or two digits belongs to a date.
-  const sentences = text.split(/(?<=[!?]|(?<!\b\d\d?)\.)\s+|\n\n/).map((one) => one.replace(/\s+/g, " ").trim());
+  const sentences = text.split(/(?<=[!?]|(?<!\b\d\d?)\.)\s+|\n\n/).map(oneLine);
   return sentences.flatMap((sentence) => {
     const dueOn = WE_WILL.test(sentence) && !HEDGED.test(sentence) && deadlineIn(sentence, today);
     return dueOn ? [{ what: sentence.slice(0, MAX_SENTENCE).toWellFormed(), dueOn }] : [];

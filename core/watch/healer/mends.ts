@@ -9,7 +9,8 @@ import { type Article, articleParts, articlePath, readArticle } from "../../edit
 import { frontMatter } from "../../editorial/format/front-matter.ts";
 import { internalTargets, unlink } from "../../editorial/guards/links.ts";
 import { imageKey, storeCover } from "../../editorial/images/images.ts";
-import { assignmentOf, steer } from "../../editorial/pipeline/assignments.ts";
+import { assignmentOf } from "../../editorial/pipeline/assignments.ts";
+import { steer } from "../../editorial/pipeline/moves.ts";
 import { clearIncident } from "../../governance/approvals/escalations.ts";
 import { livePaths, siteUrlOf } from "../../publish/inventory.ts";
 import { newChange } from "../../publish/queue.ts";

@@ -5,7 +5,7 @@ import { runs } from "../../../d1/schema/runs.ts";
 import { runFailures } from "../../../d1/schema/watch.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
-import { restart } from "../../editorial/pipeline/assignments.ts";
+import { restart } from "../../editorial/pipeline/moves.ts";
 import { outageOf, troubleOf } from "../../governance/approvals/escalations.ts";
 import { PUBLISHER } from "../../publish/queue.ts";
 import type { RunEnding } from "../../runs/conclude.ts";

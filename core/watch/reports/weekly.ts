@@ -3,7 +3,7 @@ import type { Desk, Write } from "../../desk/desk.ts";
 import { idOf } from "../../desk/ids.ts";
 import { refused } from "../../desk/refusal.ts";
 import { today } from "../../desk/tallies.ts";
-import { assign } from "../../editorial/pipeline/assignments.ts";
+import { assign } from "../../editorial/pipeline/moves.ts";
 import { aTitle } from "../../editorial/pipeline/topics.ts";
 import { type ApprovalKind, raise } from "../../governance/approvals/approval.ts";
 import { acceptedLessons, aLesson, proposeLesson } from "../../governance/lessons.ts";

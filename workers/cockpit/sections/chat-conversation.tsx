@@ -56,6 +56,25 @@ const Said: FC<{ chat: Chat; message: Message; gate?: ShownApproval }> = ({ chat
   );
 };
 
+const Answering: FC<{ chat: Chat }> = ({ chat }) => (
+  <li class="said by-model">
+    <small>
+      {chat.held === null ? "Answering" : "Held back"}
+      {chat.unanswered > 1 && `, with ${chat.unanswered - 1} more waiting`}…
+    </small>
+    {chat.held !== null && <p>{chat.held}</p>}
+    <p id="draft" class="written">
+      {chat.draft}
+    </p>
+    <div class="actions">
+      <Command chat={chat} text="!stop" submit="Stop" tone="danger" />
+      <noscript>
+        <Link to={to`chat/${chat.id}`}>Look again</Link>
+      </noscript>
+    </div>
+  </li>
+);
+
 const Files: FC<{ chat: Chat }> = ({ chat }) => {
   const c = useVisit();
   if (chat.files.length === 0) return <p class="muted">What you add and what the agent makes is kept here.</p>;
@@ -105,24 +124,7 @@ export async function conversationPage(c: Visit, id: string): Promise<Response> 
             {chat.items.map((message) => (
               <Said chat={chat} message={message} gate={gates.find((gate) => gate.id === message.approvalId)} />
             ))}
-            {chat.unanswered > 0 && (
-              <li class="said by-model">
-                <small>
-                  {chat.held === null ? "Answering" : "Held back"}
-                  {chat.unanswered > 1 && `, with ${chat.unanswered - 1} more waiting`}…
-                </small>
-                {chat.held !== null && <p>{chat.held}</p>}
-                <p id="draft" class="written">
-                  {chat.draft}
-                </p>
-                <div class="actions">
-                  <Command chat={chat} text="!stop" submit="Stop" tone="danger" />
-                  <noscript>
-                    <Link to={to`chat/${id}`}>Look again</Link>
-                  </noscript>
-                </div>
-              </li>
-            )}
+            {chat.unanswered > 0 && <Answering chat={chat} />}
           </ol>
         </div>
       </section>
