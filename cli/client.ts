@@ -15,7 +15,7 @@ export interface GlobalOptions {
 }
 
 /** A value as it arrives in JSON, where a date is a string. */
-export type Sent<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Sent<T[K]> } : T;
+type Sent<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Sent<T[K]> } : T;
 export type ResultOf<O> = O extends Operation<z.ZodObject, infer Output> ? Sent<z.output<Output>> : never;
 
 /** What a running `nightdesk dev` leaves in its state folder. */

@@ -12,7 +12,7 @@ import { addSources, reportSite, runMainJob, seed } from "./main-job.ts";
 import { CommandError, printable, printJson } from "./output.ts";
 import { checkedProject } from "./project.ts";
 
-export interface DevOptions extends GlobalOptions {
+interface DevOptions extends GlobalOptions {
   port?: number;
   source?: string[];
   once?: boolean;

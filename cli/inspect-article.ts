@@ -5,7 +5,7 @@ import { checkArticle } from "../core/editorial/guards/check-article.ts";
 import { byLine, type Finding } from "../core/editorial/guards/finding.ts";
 import { polishFindings } from "../core/editorial/guards/polish.ts";
 
-export type ArticleReport = { file: string; findings: Finding[] } | { file: string; error: string };
+type ArticleReport = { file: string; findings: Finding[] } | { file: string; error: string };
 
 const MAX_MEGABYTES = 20;
 

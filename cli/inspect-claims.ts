@@ -6,7 +6,7 @@ import { numbersNotIn, type Stated, statedValues } from "../core/editorial/claim
 import { readText } from "./inspect-article.ts";
 import { inspectSource } from "./inspect-source.ts";
 
-export type ClaimReport =
+type ClaimReport =
   | { line: number; claim: string; missing_numbers: string[] }
   | { line: number; error: string }
   | { file: string; error: string };

@@ -3,7 +3,7 @@ import { type ContactRecord, readContacts } from "../core/directory/files/read-c
 import { MAX_FILE_BYTES } from "../core/directory/files/table.ts";
 import { readFileUpTo } from "./read-file.ts";
 
-export type ContactInspection = ContactRecord | { row: number; error: string } | { file: string; error: string };
+type ContactInspection = ContactRecord | { row: number; error: string } | { file: string; error: string };
 
 /** What an import would read from a file, row by row. What it would leave out is noted on standard error. */
 export async function inspectContacts(file: string): Promise<ContactInspection[]> {

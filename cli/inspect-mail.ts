@@ -4,7 +4,7 @@ import { readFileUpTo } from "./read-file.ts";
 
 type ShownMail = Pick<Mail, "kind" | "hard" | "recipients" | "from" | "subject" | "text">;
 
-export type MailInspection = ({ file: string } & ShownMail) | { file: string; error: string };
+type MailInspection = ({ file: string } & ShownMail) | { file: string; error: string };
 
 /** What the mail reader makes of a file. `own` lists the owner's addresses and domains. */
 export async function inspectMail(file: string, { own = [] }: { own?: string[] } = {}): Promise<MailInspection> {

@@ -5,7 +5,7 @@ import { readFileUpTo } from "./read-file.ts";
 
 type ShownRecord = Pick<SourceRecord, "title" | "doi" | "year" | "url" | "pages" | "text">;
 
-export type SourceInspection = { file: string; records: ShownRecord[] } | { file: string; error: string };
+type SourceInspection = { file: string; records: ShownRecord[] } | { file: string; error: string };
 
 /** What the readers make of a file. */
 export async function inspectSource(file: string): Promise<SourceInspection> {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { describe, printJson } from "./output.ts";
 
 /** Prints a report for each input. A file that cannot be read fails the command, after the others have had their turn. */
-export async function printReports<Report extends object>(
+async function printReports<Report extends object>(
   command: Command,
   reports: AsyncIterable<Report> | Report[],
   brief: (report: Report) => unknown = (report) => report,
@@ -15,10 +15,7 @@ export async function printReports<Report extends object>(
   }
 }
 
-export async function* eachOf<Report>(
-  files: string[],
-  inspect: (file: string) => Promise<Report>,
-): AsyncGenerator<Report> {
+async function* eachOf<Report>(files: string[], inspect: (file: string) => Promise<Report>): AsyncGenerator<Report> {
   for (const file of files) yield await inspect(file);
 }
 

@@ -44,7 +44,7 @@ export async function readLabelledClaims(file: string): Promise<LabelledClaim[]>
   return claims;
 }
 
-export interface Score {
+interface Score {
   claims: number;
   /** Faulty claims that were stopped, sound ones that were stopped, and faulty ones that passed. */
   caught: number;

@@ -8,7 +8,7 @@ import { Client } from "./client.ts";
 import { seed } from "./main-job.ts";
 import type { ProjectFile } from "./project.ts";
 
-export interface SimulatedProject extends Simulation {
+interface SimulatedProject extends Simulation {
   [Symbol.asyncDispose](): Promise<void>;
   /** What the Worker logged. It logs only faults. */
   logged: string[];

@@ -20,7 +20,7 @@ export interface Synced {
 }
 
 /** Which side has changed since the two were last in step. */
-export function drift(
+function drift(
   file: string | undefined,
   stored: Stored | undefined,
   base: Base | undefined,

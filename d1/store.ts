@@ -10,14 +10,14 @@ export type Database = DrizzleD1Database & { $client: D1Database };
 export type Statement = Query;
 export type NewRow<T extends OwnedTable> = Omit<T["$inferInsert"], "seq" | "ownerId">;
 
-export interface Selection {
+interface Selection {
   where?: SQL;
   orderBy?: SQL | SQLiteColumn;
   groupBy?: SQLiteColumn[];
   limit?: number;
 }
 
-export interface Paging {
+interface Paging {
   /** The `next` of the page before. */
   cursor?: number;
   limit: number;

@@ -16,7 +16,7 @@ const SEQ_LISTS = [{ table: "releases", column: "items", of: "pages" }];
 /** Room for the rows that other owners add between the planning of a swap and its batch. */
 const SEQ_MARGIN = 10_000;
 
-export interface Swap {
+interface Swap {
   owner: string;
   job: string;
   /** With the columns that the backup has. The others get their defaults. */

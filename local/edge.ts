@@ -6,7 +6,7 @@ import { endingQuietly } from "./boxes/gateway-socket.ts";
 import { AUDIENCES, LOCAL_ADMIN, type Outside } from "./outside.ts";
 import type { Handler } from "./runtime.ts";
 
-export interface Listener {
+interface Listener {
   url: string;
   close(): void;
 }

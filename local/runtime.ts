@@ -11,7 +11,7 @@ import { reapWorkerdWithParent } from "./reap.ts";
 
 export type Handler = (request: Request) => Promise<Response>;
 
-export interface RuntimeOptions {
+interface RuntimeOptions {
   dir: string;
   bindings: Record<string, unknown>;
   /** Receives every request that the Worker makes. */

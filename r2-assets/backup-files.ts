@@ -3,7 +3,7 @@ import { keysBelow } from "./listing.ts";
 
 const PASSING = /^(backups|uploads)\//;
 
-export interface StoredFile {
+interface StoredFile {
   key: string;
   bytes: number;
   md5: string;

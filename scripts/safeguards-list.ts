@@ -9,7 +9,7 @@ export interface Trial {
   settings?: object;
 }
 
-export interface Safeguard {
+interface Safeguard {
   name: string;
   /** What takes it out. */
   patches: Patch[];

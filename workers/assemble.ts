@@ -11,7 +11,7 @@ import type { Env, WakeMessage } from "./env.ts";
 import { gateway } from "./gateway/app.ts";
 import { consumeMailEvents, receiveEmail } from "./mail.ts";
 
-export interface Assembly {
+interface Assembly {
   handlers: Required<Pick<ExportedHandler<Env, WakeMessage>, "fetch" | "scheduled" | "queue" | "email">>;
   TaskGuard: new (ctx: DurableObjectState, env: Env) => Guard<Env> & { ports: Ports };
   Watchdog: new (ctx: DurableObjectState, env: Env) => Dog<Env> & { ports: Ports; peers: Dog<Env>["peers"] };

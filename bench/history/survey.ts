@@ -14,7 +14,7 @@ const START = new Date("2027-02-07T07:20:00Z");
 export const READS_ALL = ["/api/agent-status", "task planner"];
 
 /** The invocations that each thing took. */
-export type Survey = Record<"pages" | "listings" | "day", Map<string, Usage[]>>;
+type Survey = Record<"pages" | "listings" | "day", Map<string, Usage[]>>;
 
 /** Rows read for one thing on two desks. */
 export interface Growth {

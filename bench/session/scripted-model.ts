@@ -3,7 +3,7 @@ import { newId } from "../../local/stand-ins/anthropic/errors.ts";
 import { streamResponse } from "../../local/stand-ins/anthropic/event-stream.ts";
 import { openMessage } from "../../local/stand-ins/anthropic/message.ts";
 
-export const TOOL_CALLS = 20;
+const TOOL_CALLS = 20;
 export const TOOL = "learning_find";
 /** What each call of the tool finds: 2 kB. */
 export const LESSON = "A sample lesson about sources. ".repeat(64);

@@ -2,7 +2,7 @@ import { NAMES, requiredNames } from "../../core/checkup/environment.ts";
 import type { showCheckup } from "../../core/checkup/facts.ts";
 import { TICK_OVERDUE_MS } from "../../core/desk/tick.ts";
 import { MINUTE } from "../../core/desk/time.ts";
-import { type showStatus } from "../../core/runs/operations/status.ts";
+import type { showStatus } from "../../core/runs/operations/status.ts";
 import { migrationNames } from "../../local/migrate.ts";
 import type { Client, ResultOf } from "../client.ts";
 import { bindingsOf, readWranglerFile } from "../deploy/wrangler-file.ts";
@@ -15,7 +15,7 @@ import { mailRecordChecks, type ResolveTxt } from "./mail-records.ts";
 type Facts = ResultOf<typeof showCheckup>;
 
 /** How the deployment looks from outside. A local stack has no outside. */
-export interface OutsideView {
+interface OutsideView {
   visit: Visit;
   resolveTxt: ResolveTxt;
   dkimSelector?: string;

@@ -6,7 +6,7 @@ export type Visit = (path: string) => Promise<Response>;
 
 const CLOSED = ["/cockpit", "/cockpit/main/approvals", "/api/openapi.json", "/mcp"];
 /** One address of each public route. That nothing is found there does not matter, only who says so. */
-export const OPEN = [
+const OPEN = [
   "/health",
   "/api/agent-status",
   "/files/-",

@@ -27,13 +27,13 @@ export interface DeployOptions extends GlobalOptions {
   secret?: Name[];
 }
 
-export interface Step {
+interface Step {
   step: string;
   result: string;
 }
 
 /** All that a deployment takes from outside its folder. */
-export interface Surroundings {
+interface Surroundings {
   dir: string;
   env: NodeJS.ProcessEnv;
   ask: Ask;

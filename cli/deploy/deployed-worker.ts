@@ -2,7 +2,7 @@ import { CommandError } from "../output.ts";
 import type { Account } from "./account.ts";
 
 /** A variable, secret or binding of the deployed Worker. Only a variable shows its `text`. */
-export interface Binding {
+interface Binding {
   name: string;
   type: string;
   text?: string;

@@ -4,7 +4,7 @@ import type { WranglerFile } from "./wrangler-file.ts";
 export type Wrangler = (...args: string[]) => Promise<void>;
 
 /** Something that the account must hold before the Worker can be deployed. */
-export interface Resource {
+interface Resource {
   label: string;
   exists(account: Account): Promise<unknown>;
   create(wrangler: Wrangler, account: Account): Promise<void>;

@@ -15,7 +15,7 @@ const schema = z.object({
   ACCESS_API_AUD: audience,
 });
 
-export type Variables = z.output<typeof schema>;
+type Variables = z.output<typeof schema>;
 type Name = keyof Variables;
 
 const refuse = (message: string) => new CommandError(`${message} See docs/deploy.md.`, "INVALID_CONFIG");

@@ -10,7 +10,7 @@ import { completeManifest, readManifest } from "./manifest.ts";
 import { PRESETS, type Preset } from "./presets.ts";
 import { type Answers, newProjectFiles } from "./project-files.ts";
 
-export interface InitOptions extends Partial<Answers> {
+interface InitOptions extends Partial<Answers> {
   yes?: boolean;
   install: boolean;
   json?: boolean;

@@ -4,7 +4,7 @@ import type { exportArticles } from "../../core/transfer/export.ts";
 import { type Client, connect, type GlobalOptions, type ResultOf } from "../client.ts";
 import { CommandError, printLine } from "../output.ts";
 
-export interface ExportOptions {
+interface ExportOptions {
   format: "markdown" | "html";
   all?: boolean;
   force?: boolean;

@@ -1,7 +1,7 @@
 import { type Fields, textOf } from "./front-matter.ts";
 
 /** A post's file, by its path within the blog's folder. */
-export interface Post {
+interface Post {
   file: string;
   fields: Fields;
 }

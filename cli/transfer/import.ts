@@ -20,7 +20,7 @@ function take(client: Client, name: string, input: { url: string }): Promise<Out
   });
 }
 
-export async function importBlog(
+async function importBlog(
   client: Client,
   dir: string,
   options: BlogOptions,

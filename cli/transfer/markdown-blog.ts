@@ -18,7 +18,7 @@ export interface BlogOptions {
   pattern?: string;
 }
 
-export type Found = { file: string } & (
+type Found = { file: string } & (
   | { url: string; title: string; text: string }
   | { skipped: string }
   | { error: string }

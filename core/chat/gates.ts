@@ -13,7 +13,7 @@ import { fitsOneEvent } from "./matrix/text.ts";
 import { type Deed, post, wasPosted } from "./messages.ts";
 
 /** Names one approval as it was shown, in few enough characters to type on a phone. */
-export const versionOf = ({ id, hash }: Pick<Approval, "id" | "hash">): string => hashOf(`${id}:${hash}`).slice(0, 8);
+const versionOf = ({ id, hash }: Pick<Approval, "id" | "hash">): string => hashOf(`${id}:${hash}`).slice(0, 8);
 
 function linesOf(block: Block, origin: string | undefined): string[] {
   switch (block.type) {

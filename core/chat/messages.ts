@@ -6,7 +6,7 @@ import { enqueue } from "../outbox/effect.ts";
 import { matrixMessage } from "./matrix/send.ts";
 import { withoutLinks } from "./matrix/text.ts";
 
-export type Said = Pick<ChatMessage, "author" | "text"> &
+type Said = Pick<ChatMessage, "author" | "text"> &
   Partial<Pick<ChatMessage, "personId" | "approvalId" | "version" | "jobId">> & {
     /** What a Matrix room is sent instead of the text. */
     inRoom?: string;

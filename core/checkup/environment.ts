@@ -5,7 +5,7 @@ import type { Destination } from "../publish/targets/destination.ts";
 export type Name = Exclude<keyof Config, "REHEARSAL">;
 
 /** What a site uses. A project's folder knows only its settings. */
-export interface Usage {
+interface Usage {
   settings: Settings;
   /** The names that are set. */
   present: string[];

@@ -26,7 +26,7 @@ const work = z.object({
 
 export type Work = z.output<typeof work>;
 
-export interface Lookup {
+interface Lookup {
   /** Undefined if Crossref does not have the DOI, as with those of other agencies. */
   work?: Work;
   /** How long to wait before the next look-up. */

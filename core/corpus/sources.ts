@@ -12,7 +12,7 @@ import { indexSource } from "./search/indexing.ts";
 /** A source as it is before it has been written. */
 export type NewSource = Omit<Source, "seq" | "ownerId">;
 
-export interface Provenance extends Partial<Pick<Source, "kind" | "extent" | "file" | "original">> {
+interface Provenance extends Partial<Pick<Source, "kind" | "extent" | "file" | "original">> {
   /** Whether it came from one of the owner's feeds, sites or files. */
   listed: boolean;
 }

@@ -25,7 +25,7 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
 }
 
 /** YAML as data, or the fault that keeps it from being read. */
-export interface ParsedYaml {
+interface ParsedYaml {
   data?: unknown;
   fault?: Problem;
   lineOf(this: void, path: PropertyKey[]): number;

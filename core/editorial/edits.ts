@@ -7,7 +7,7 @@ import { currentOf } from "./pipeline/assignments.ts";
 import { steer } from "./pipeline/moves.ts";
 import { nextWording } from "./wording.ts";
 
-export interface Edit {
+interface Edit {
   /** The revision that was edited. */
   revision: number;
   text: string;

@@ -15,7 +15,7 @@ import { newVersion } from "./documents/documents.ts";
 import { someChanges } from "./documents/operations.ts";
 import { grantRole, isDeploymentAdmin } from "./people.ts";
 
-export type Owner = typeof owners.$inferSelect;
+type Owner = typeof owners.$inferSelect;
 
 export async function ownerOf(desk: Desk): Promise<Owner> {
   const owner = await desk.store.one(owners);

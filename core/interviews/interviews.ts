@@ -12,7 +12,7 @@ import { recallMail } from "../mail/outbound/send.ts";
 import { eventRunId, queueRun } from "../runs/queue-run.ts";
 import { type Event, type Position, transition, waitsForThem } from "./transition.ts";
 
-export const PIPELINE = "feature-pipeline";
+const PIPELINE = "feature-pipeline";
 
 /** The task that does each stage's work. Research has one of its own, since it reaches the web and must see no mail. */
 export const TASKS: Partial<Record<InterviewStage, string>> = {

@@ -13,7 +13,7 @@ import { withdraw } from "./withdrawal.ts";
 export const MAX_CORRECTIONS = 5000;
 const TRIES_PER_DAY = 10;
 
-export interface Decision extends Pictures {
+interface Decision extends Pictures {
   choice: "confirm" | "correct" | "withdraw";
   /** Of the text that the page showed. */
   hash: string;
@@ -21,7 +21,7 @@ export interface Decision extends Pictures {
 }
 
 /** What came of a decision. To confirm by a link that others could know only asks for a fresh one. */
-export type Deed = Decision["choice"] | "ask_link";
+type Deed = Decision["choice"] | "ask_link";
 
 export const hashOfText = (text: InterviewText | null): string => hashOf(JSON.stringify(text));
 

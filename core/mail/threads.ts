@@ -5,7 +5,7 @@ import { idOf } from "../desk/ids.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { type NewMail, queueMail } from "./outbound/send.ts";
 
-export type ThreadKey = Pick<Thread, "origin" | "address" | "matter">;
+type ThreadKey = Pick<Thread, "origin" | "address" | "matter">;
 
 const HISTORY = 4;
 const MAX_EARLIER_TEXT = 3000;
@@ -22,7 +22,7 @@ export function findThread(desk: Desk, id: string | null | undefined): Promise<T
   return desk.store.one(threads, eq(threads.id, id ?? ""));
 }
 
-export interface ContactMail extends Pick<NewMail, "key" | "subject" | "text" | "references" | "askedFor"> {
+interface ContactMail extends Pick<NewMail, "key" | "subject" | "text" | "references" | "askedFor"> {
   purpose: "interview" | "announcement";
   /** The id of the interview or article. Mails to one contact about one matter share a thread. */
   matter: string;

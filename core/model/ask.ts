@@ -12,7 +12,7 @@ export const TRANSIENT_CODES = ["MODEL_UNAVAILABLE", "BAD_ANSWER"];
 /** Those with which another attempt would end as well. */
 export const HOPELESS_CODES = ["MODEL_REFUSED", "MODEL_REJECTED", "MAX_TOKENS", "RUN_CAP"];
 
-export interface Asker extends Pick<SessionGrant, "model" | "effort" | "maxTokens"> {
+interface Asker extends Pick<SessionGrant, "model" | "effort" | "maxTokens"> {
   system: string;
   signal?: AbortSignal;
 }

@@ -6,7 +6,7 @@ import type { Desk, Write } from "../desk/desk.ts";
 import { newId } from "../desk/ids.ts";
 import { mentionsIn } from "../desk/mentions.ts";
 
-export type Step = Omit<NewRow<typeof steps>, "runId" | "ms" | "key"> & { key?: string };
+type Step = Omit<NewRow<typeof steps>, "runId" | "ms" | "key"> & { key?: string };
 
 /** Stores what was said in a step that began `at`, and gives the write that puts it on the run's timeline. */
 export async function storeStep(desk: Desk, step: Step, said: unknown): Promise<Write> {

@@ -22,7 +22,7 @@ export const aProposal = z.object({
   url: typed.max(maxUrl).optional().describe("The page or website that it is about"),
 });
 
-export const REPEATED = refusal("EXISTS", "The same proposal has come in today.");
+const REPEATED = refusal("EXISTS", "The same proposal has come in today.");
 
 /** Stores a proposal and has it read. */
 export function storeProposal(desk: Desk, { text, url }: z.infer<typeof aProposal>): { id: string; writes: Write } {
@@ -37,7 +37,7 @@ export function storeProposal(desk: Desk, { text, url }: z.infer<typeof aProposa
 }
 
 /** An IPv4 address, or the /64 of an IPv6 one, since a single connection has all of that to choose from. */
-export function networkOf(address: string): string {
+function networkOf(address: string): string {
   const host = URL.parse(`http://[${address}]`)?.hostname.slice(1, -1);
   if (!host || address.includes(".")) return address;
   const [left = [], right = []] = host.split("::").map((half) => half.split(":").filter(Boolean));

@@ -21,7 +21,7 @@ const SWEEP_BATCH = 100;
 
 const textOrNone = z.string().nullable();
 
-export const proposalReading = z.object({
+const proposalReading = z.object({
   decision: z.enum([...PROPOSAL_KINDS, "refusal"]),
   reason: z.string().describe("One or two sentences for the publisher, in English"),
   topic: z.object({ title: z.string(), angle: z.string() }).nullable(),

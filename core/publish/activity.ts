@@ -8,7 +8,7 @@ export const reportPages: PageKind = {
   optional: (desk) => !desk.settings.transparency.enabled,
 };
 
-export function reportPath(day: string): string {
+function reportPath(day: string): string {
   return `/agent-activity/${day}/`;
 }
 

@@ -6,7 +6,7 @@ export const MAX_FAILURES = 5;
 export const MAX_CHANGES = 200;
 const RETRY_DELAYS_MS = [0, MINUTE, 5 * MINUTE, 15 * MINUTE];
 
-export type Queued = Pick<Page, "seq" | "path" | "change" | "takedown" | "alone" | "failures" | "notBefore">;
+type Queued = Pick<Page, "seq" | "path" | "change" | "takedown" | "alone" | "failures" | "notBefore">;
 
 /** What the next release holds: takedowns before all else, then everything unsuspected together, then one suspect. */
 export function nextItems<T extends Queued>(queued: T[], now: Date, most = MAX_CHANGES): T[] {
@@ -31,7 +31,7 @@ export function hostFailure(reason: string): Failure {
   return { reason, content: false, problems: [] };
 }
 
-export interface Setback<T> {
+interface Setback<T> {
   page: T;
   set: Pick<Page, "state" | "failures" | "alone" | "reason" | "notBefore">;
 }

@@ -1,6 +1,6 @@
 import type { Maker } from "./page-formats.ts";
 
-export type CapName =
+type CapName =
   | "articlesPerDay"
   | "profilesPerDay"
   | "mailsPerDay"

@@ -10,7 +10,7 @@ import { type Task, taskSwitch } from "./task.ts";
 import { taskOf } from "./tasks.ts";
 
 /** How often a run that waits for a switch looks again by itself. */
-export const HELD_MS = 15 * MINUTE;
+const HELD_MS = 15 * MINUTE;
 
 const inState = (task: string, state: Run["state"]) => and(eq(runs.task, task), eq(runs.state, state));
 

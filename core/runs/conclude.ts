@@ -25,7 +25,7 @@ declare module "../desk/parts.ts" {
 }
 
 /** What an outcome makes of its run's row. */
-export function afterOutcome(
+function afterOutcome(
   run: Pick<Run, "trigger" | "failures">,
   outcome: Outcome,
   now: Date,

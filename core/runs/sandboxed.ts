@@ -6,7 +6,7 @@ import { MINUTE } from "../desk/time.ts";
 import { runToken } from "./lease.ts";
 import { boxId } from "./task.ts";
 
-export interface Program<Result> extends Pick<BoxJob, "program" | "instance"> {
+interface Program<Result> extends Pick<BoxJob, "program" | "instance"> {
   minutes: number;
   /** Becomes `job.json`. */
   job: object;

@@ -221,7 +221,7 @@ export const translations = sqliteTable(
   (t) => [uniqueIndex("translations_id").on(t.ownerId, t.id)],
 );
 
-export const IMAGE_ORIGINS = ["generated", "uploaded", "cover"] as const;
+const IMAGE_ORIGINS = ["generated", "uploaded", "cover"] as const;
 
 /** A hero image. Its bytes are in R2 and never change. */
 export const images = sqliteTable(

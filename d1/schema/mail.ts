@@ -19,7 +19,7 @@ export const MAIL_CLASSES = [
 /** `stored` is not yet sorted, `waiting` waits for the model, `person` for a person, and `machine` is never answered. */
 export const INBOUND_STATES = ["stored", "waiting", "person", "handled", "machine", "duplicate"] as const;
 
-export interface AttachmentNote {
+interface AttachmentNote {
   filename: string | null;
   contentType: string;
 }

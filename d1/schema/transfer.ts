@@ -7,7 +7,7 @@ export const BACKUP_STATES = ["wanted", "copying", "receiving", "ready"] as cons
 export const RESTORE_STATES = ["checking", "waiting", "swapping", "tidying", "done", "ended"] as const;
 
 /** Each table's columns, and how many rows it has. */
-export type Contents = Record<string, { columns: string[]; rows: number }>;
+type Contents = Record<string, { columns: string[]; rows: number }>;
 
 export const backups = sqliteTable(
   "backups",

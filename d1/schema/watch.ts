@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
 
-export const TRAFFIC_SERVICES = ["plausible", "search-console"] as const;
+const TRAFFIC_SERVICES = ["plausible", "search-console"] as const;
 export const RANKINGS = ["pages", "referrers", "queries"] as const;
 
 export type Ranking = { name: string; count: number }[];

@@ -14,7 +14,7 @@ const RUNTIME_PATH = "/cdn-cgi/";
 
 export type Gateway = (request: Request) => Promise<Response>;
 
-export interface GatewaySocket {
+interface GatewaySocket {
   path: string;
   close(): Promise<void>;
 }

@@ -20,7 +20,7 @@ export interface Command {
 export type Launcher = (command: Command, work: string) => Command;
 
 /** Where this machine keeps what the image and the platform would supply. */
-export interface Supplies {
+interface Supplies {
   sessionBundle: string;
   gatewaySocket: string;
 }

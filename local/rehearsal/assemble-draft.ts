@@ -40,7 +40,7 @@ export function slugOf(title: string): string {
 }
 
 /** A sentence of a source, and that source's id. */
-export interface Passage {
+interface Passage {
   source: string;
   quote: string;
 }

@@ -7,7 +7,7 @@ export interface Role {
   answer(request: MessageCreateParams): Reply;
 }
 
-export interface Call<Output = unknown> {
+interface Call<Output = unknown> {
   input: Record<string, unknown>;
   /** Undefined if the tool refused. */
   output?: Output;

@@ -6,7 +6,7 @@ import { quickBuild } from "./quick-build.ts";
 
 const SITE_BUILD = PROGRAMS.get("build-site")?.at(-1);
 
-export interface BoxRules {
+interface BoxRules {
   /** Whether a release is built by the real program. */
   astro(): boolean;
   /** Asked at each call that a sandbox makes to the gateway. */

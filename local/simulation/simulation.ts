@@ -33,7 +33,7 @@ export interface Scenario {
   patches?: Patch[];
 }
 
-export interface SimulationOptions extends Scenario {
+interface SimulationOptions extends Scenario {
   dir: string;
   settings: Settings;
   /** Makes the owner from the folder's documents. */

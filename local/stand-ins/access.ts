@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { calculateJwkThumbprint, exportJWK, generateKeyPair, SignJWT } from "jose";
 import { connectionLost, Faults } from "./faults.ts";
 
-export type AccessFault = "server-error" | "unreachable";
+type AccessFault = "server-error" | "unreachable";
 
-export type AccessTokenOptions = {
+type AccessTokenOptions = {
   /** A person's address. Leave it out, and give `commonName`, for a service token. */
   email?: string;
   commonName?: string;

@@ -10,7 +10,7 @@ export interface HostedBuild {
   log: string[];
 }
 
-export interface BuildHostsStandIn {
+interface BuildHostsStandIn {
   /** Oldest first. Both hosts answer from this list. */
   builds: HostedBuild[];
   vercel: Handler;

@@ -1,6 +1,6 @@
 import { connectionLost, Faults } from "./faults.ts";
 
-export type CrossrefFault = "server-error" | "rate-limit" | "unreachable";
+type CrossrefFault = "server-error" | "rate-limit" | "unreachable";
 
 export interface CrossrefStandIn {
   fetch(request: Request): Promise<Response>;

@@ -1,4 +1,4 @@
-export type PlannedFault<Fault> = {
+type PlannedFault<Fault> = {
   fault: Fault;
   /** Strike only requests whose description holds this. It is `METHOD URL` unless the stand-in says otherwise. */
   on?: RegExp | string;

@@ -24,7 +24,7 @@ const body = z.strictObject({
   }),
 });
 
-export type GeminiFault =
+type GeminiFault =
   "prompt-blocked" | "image-blocked" | "no-image" | "rate-limit" | "overloaded" | "forbidden" | "lost-reply";
 
 export interface GeminiStandIn {

@@ -3,9 +3,9 @@ import { z } from "zod";
 import { connectionLost, Faults } from "./faults.ts";
 
 /** `moved-head`: somebody else pushes just before the commit arrives. */
-export type GitHubFault = "lost-reply" | "lost-request" | "moved-head" | "rate-limit" | "server-error";
+type GitHubFault = "lost-reply" | "lost-request" | "moved-head" | "rate-limit" | "server-error";
 
-export interface Commit {
+interface Commit {
   oid: string;
   headline: string;
   files: Map<string, Buffer>;

@@ -15,7 +15,7 @@ const MAX_LIMIT = 20;
 const GONE = ["leave", "ban"];
 
 /** `replay` answers a sync with all that the room has ever held. */
-export type MatrixFault = "rate-limit" | "outage" | "lost-reply" | "revoked" | "replay";
+type MatrixFault = "rate-limit" | "outage" | "lost-reply" | "revoked" | "replay";
 
 /** A homeserver with one account that has a token. The other users act through these methods. */
 export interface MatrixStandIn {

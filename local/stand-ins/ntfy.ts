@@ -24,14 +24,14 @@ const publication = z.object({
   actions: z.array(action).max(3).optional(),
 });
 
-export type NtfyMessage = z.infer<typeof publication> & {
+type NtfyMessage = z.infer<typeof publication> & {
   id: string;
   time: number;
   event: "message";
   attachment?: { name: string; size: number };
 };
 
-export type NtfyFault = "rate-limit" | "server-error" | "unreachable" | "lost-reply";
+type NtfyFault = "rate-limit" | "server-error" | "unreachable" | "lost-reply";
 
 export type NtfyStandIn = {
   fetch(request: Request): Promise<Response>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Faults } from "./faults.ts";
 
-export interface PlausibleVisit {
+interface PlausibleVisit {
   site: string;
   day: string;
   page: string;

@@ -5,9 +5,9 @@ type Body = string | Uint8Array;
 type Answer = { status?: number; headers?: Record<string, string>; body?: Body };
 
 /** A body alone is served with status 200 and the content type of the URL's extension, or as HTML. */
-export type WebResource = Body | Answer | ((request: Request) => Response | Promise<Response>);
+type WebResource = Body | Answer | ((request: Request) => Response | Promise<Response>);
 
-export type WebFault = "server-error" | "unreachable" | "hang";
+type WebFault = "server-error" | "unreachable" | "hang";
 
 export type WebStandIn = {
   fetch(request: Request): Promise<Response>;

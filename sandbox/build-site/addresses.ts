@@ -1,6 +1,6 @@
 import type { AliasPage } from "../../core/publish/page-formats.ts";
 
-export interface Addresses {
+interface Addresses {
   /** Where each renamed article is served, by its first path. */
   servedAt: Map<string, string>;
   /** From every other path that an article has had, straight to the present one. */

@@ -4,7 +4,7 @@ import Papa from "papaparse";
 export type Measure = "number" | "date";
 export type Row = Record<string, string | number | null>;
 
-export interface Columns {
+interface Columns {
   measures: ReadonlyMap<string, Measure>;
   needed: string[];
 }

@@ -8,7 +8,7 @@ import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
 import { writeWhole } from "../write-whole.ts";
 
 /** The `job.json` of the seal check: things of the caller's own that must be out of reach. */
-export interface SealJob {
+interface SealJob {
   hostFiles?: string[];
   /** A port on which the caller listens, on its own loopback. */
   hostPort?: number;

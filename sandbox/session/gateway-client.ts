@@ -9,11 +9,11 @@ const FIRST_WAIT_MS = 1000;
 const MAX_WAIT_MS = 60_000;
 
 /** A call's answer or, once repeating it is of no use, the end of the session. */
-export type Called<Answer> = { answer: Answer } | { failure: SessionResult };
+type Called<Answer> = { answer: Answer } | { failure: SessionResult };
 type Tried<Answer> = { answer: Answer } | { fault: Fault };
 
 /** All of a request that is a session's to choose. */
-export type Conversation = Pick<MessageCreateParamsBase, "system" | "cache_control" | "messages">;
+type Conversation = Pick<MessageCreateParamsBase, "system" | "cache_control" | "messages">;
 
 export interface Gateway {
   askModel(conversation: Conversation): Promise<Called<Message>>;

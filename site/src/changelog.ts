@@ -3,7 +3,7 @@ import { profiles, storyAt, system } from "./edition.ts";
 
 const SHOWN = 200;
 
-export type Entry = PublicChange & { path?: string };
+type Entry = PublicChange & { path?: string };
 
 /** An article that has left the site leaves the changelog with it. */
 function named(change: PublicChange): Entry[] {

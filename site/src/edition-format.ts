@@ -11,7 +11,7 @@ export interface Story {
 
 export type Profile = ProfilePage & { path: string };
 
-export interface Report {
+interface Report {
   path: string;
   day: string;
   title: string;

@@ -12,7 +12,7 @@ export const { release, site, system, stories, profiles, reports, html } = editi
 export const words = wordingFor(site.language);
 export const systemWords = systemWordingFor(site.language);
 
-export type Category = Edition["site"]["categories"][number];
+type Category = Edition["site"]["categories"][number];
 
 /** Undefined once the owner has removed the category; its articles stay, without the label. */
 export function categoryOf(slug: string): Category | undefined {

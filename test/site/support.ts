@@ -3,7 +3,7 @@ import type { TestDesk } from "../support/desk.ts";
 
 export const SITE = "https://nightdesk-main.pages.dev";
 
-export const ORGANISATIONS = [
+const ORGANISATIONS = [
   { name: "Sample Bakery", city: "Bern", category: "Food", description: "Bakes bread with flour from the region." },
   {
     name: "Müller Velo",

@@ -7,7 +7,7 @@ import { type DeskOptions, openTestDesk, type TestDesk, until } from "./desk.ts"
 export const MID_MORNING = new Date("2027-02-02T08:40:00Z");
 export const OPERATOR = "boss@publisher.example";
 
-export interface MailOptions extends DeskOptions {
+interface MailOptions extends DeskOptions {
   /** Replaces fields of the first owner's mail account. */
   account?: object;
 }

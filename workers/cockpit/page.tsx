@@ -9,7 +9,7 @@ import { CurrentVisit, here, pathTo, read, useVisit } from "./visit.ts";
 
 export type Status = z.output<typeof showStatus.output>;
 
-export interface Heading {
+interface Heading {
   title: string;
   /** One line below the title. */
   lead?: Child;

@@ -12,7 +12,7 @@ import type { WithPorts } from "../env.ts";
 import { refuse, streamTurn } from "./model.ts";
 import { pages } from "./pages.ts";
 
-export type InRun = WithPorts & { Variables: { desk: Desk } };
+type InRun = WithPorts & { Variables: { desk: Desk } };
 
 const upTo = (megabytes: number) =>
   bodyLimit({

@@ -7,7 +7,7 @@ import { canGoOn, type History, recapOf, withCallsClosed } from "./history.ts";
 
 const RECALLED = 80;
 
-export interface Opening {
+interface Opening {
   conversation: Conversation;
   message: ChatMessage;
   frame: string;

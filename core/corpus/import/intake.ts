@@ -19,7 +19,7 @@ export const IMPORTER = "importer";
 /** The news run reads all that it is offered, at a cost. */
 const MAX_OFFERED_PARTS = 4;
 
-export type Wishes = Partial<Pick<Job, "kind" | "offer" | "replaces">>;
+type Wishes = Partial<Pick<Job, "kind" | "offer" | "replaces">>;
 
 /** How far an import has come, and the sources of this step. */
 export interface Progress {

@@ -11,7 +11,7 @@ import { assignDoi, fullestOf, merged, replaceSource, saveDetails } from "./merg
 
 export type Job = Omit<Import, "seq" | "ownerId">;
 /** Sources by id. */
-export type Shelf = Map<string, NewSource>;
+type Shelf = Map<string, NewSource>;
 
 export interface Placement {
   /** The one source that stands for the paper from now on. */

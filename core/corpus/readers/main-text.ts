@@ -19,7 +19,7 @@ interface PageElement {
   remove(): void;
 }
 
-export interface MainText {
+interface MainText {
   text: string;
   title?: string | null;
   byline?: string | null;

@@ -3,7 +3,7 @@ import { MAX_NESTING } from "./limits.ts";
 
 export type Attributes = Record<string, string | undefined>;
 
-export interface HtmlVisitor {
+interface HtmlVisitor {
   open(tag: string, attributes: Attributes): void;
   text(text: string): void;
   close(tag: string): void;

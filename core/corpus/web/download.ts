@@ -16,7 +16,7 @@ export interface Download {
 }
 
 /** Why an address must not be requested; asked before every hop. */
-export type Permit = (url: URL) => Promise<Refusal | undefined>;
+type Permit = (url: URL) => Promise<Refusal | undefined>;
 
 async function bytesOf(response: Response, url: URL): Promise<Uint8Array | Refusal> {
   const chunks: Uint8Array[] = [];

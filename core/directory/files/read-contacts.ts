@@ -6,10 +6,11 @@ import type { Sheet } from "./read-xlsx.ts";
 import { HEADING_ROWS, MAX_FILE_BYTES, MAX_ROWS, type TableRow } from "./table.ts";
 
 export type { ContactRecord };
-export type ContactRow = ({ row: number } & ContactRecord) | { row: number; error: string };
+
+type ContactRow = ({ row: number } & ContactRecord) | { row: number; error: string };
 
 /** `ignored` names the columns and sheets that were not read, so that nothing is left out in silence. */
-export type ContactFile = { rows: ContactRow[]; ignored: string[] };
+type ContactFile = { rows: ContactRow[]; ignored: string[] };
 
 type Headings = TableRow & { columns: (Column | undefined)[] };
 

@@ -26,7 +26,7 @@ export interface OwnPage {
   text: string;
 }
 
-export interface DraftCheck {
+interface DraftCheck {
   problems: string[];
   evidence: { quote: string; url: string }[];
 }

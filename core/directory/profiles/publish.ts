@@ -15,7 +15,7 @@ export const PROFILE = { kind: "profile" };
 export const badgePath = "/badge.svg";
 
 export type Listing = typeof listings.$inferSelect & { page: ProfilePage };
-export type ProfileChanges = Partial<Omit<ProfilePage, "updated" | "by">>;
+type ProfileChanges = Partial<Omit<ProfilePage, "updated" | "by">>;
 /** An organisation's profile as it stands, or as it would be published. Revision 0 is not stored yet. */
 export type Draftable = Pick<Listing, "id" | "path" | "revision" | "page">;
 

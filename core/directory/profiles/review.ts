@@ -24,7 +24,7 @@ export const profileFields = z.strictObject({
   description: upTo(2000).nullish().describe("One or two sentences, for lists"),
   text: upTo(6000).nullish().describe("Plain text, with an empty line between paragraphs"),
 });
-export type ProfileFields = z.infer<typeof profileFields>;
+type ProfileFields = z.infer<typeof profileFields>;
 
 const revisionRequest = z.object({
   id: z.string(),

@@ -2,7 +2,7 @@ import { readNumbers } from "./read-numbers.ts";
 import { unitAt } from "./units.ts";
 
 /** A text, and the language by which its numbers are read: "1.500" is 1.5 in English and 1500 in German. */
-export interface Wording {
+interface Wording {
   text: string;
   language: string;
 }

@@ -7,7 +7,7 @@ import type { Claim } from "./claims.ts";
 import { NO_ANSWER, QUOTES, readAnswer, type Text } from "./judge.ts";
 
 /** Of a longer source the checker gets the parts that share most words with the claims. */
-export const MAX_SOURCE_CHARACTERS = 300_000;
+const MAX_SOURCE_CHARACTERS = 300_000;
 const PART_CHARACTERS = 6000;
 
 // The evidence comes before the verdict, so that the verdict is given in view of it.
@@ -88,7 +88,7 @@ export async function askOnSource(
 }
 
 /** A quote that code has found, and the claim that it was given for, which says what it is about. */
-export interface Held {
+interface Held {
   found: Quote;
   claim: string;
 }

@@ -2,7 +2,7 @@ import type { Image, ImageReference, Link, LinkReference, Root } from "mdast";
 import { nodesOf } from "./syntax-tree.ts";
 
 /** Where an address leads. `href` is what a page may carry; the other kinds never reach a page. */
-export type Target =
+type Target =
   | { kind: "internal"; href: string; path: string }
   | { kind: "external"; href: string }
   | { kind: "script" | "relative" | "unsupported" };

@@ -6,7 +6,7 @@ import type { Citation } from "./citation-syntax.ts";
 import { type LinkUse, linksOf } from "./link-targets.ts";
 import { nodesOf, parseBody } from "./syntax-tree.ts";
 
-export interface RenderOptions {
+interface RenderOptions {
   /** Lets links and images that name the site in full count as its own. */
   siteUrl?: string;
   /** What a screen reader says before a citation's number. Default: "Source". */

@@ -6,7 +6,7 @@ import { byLine, type Finding } from "./finding.ts";
 import { type Inventory, linkFindings } from "./links.ts";
 
 /** What an article is checked against. What is left out is not judged. */
-export interface Known extends Inventory {
+interface Known extends Inventory {
   categories?: string[];
 }
 

@@ -25,7 +25,7 @@ const reply = z.object({
     .default([]),
 });
 
-export type Generated =
+type Generated =
   | { bytes: Uint8Array }
   /** `busy` and `refused` cost nothing. A `lost` reply may have. */
   | { failure: "blocked" | "busy" | "refused" | "lost"; reason: string };

@@ -24,7 +24,7 @@ import {
 import { type Event, isOver, type Position, start, transition } from "./stages.ts";
 
 /** The task that does each stage's work. */
-export const TASKS: Partial<Record<Stage, string>> = {
+const TASKS: Partial<Record<Stage, string>> = {
   research: "researcher",
   write: "writer",
   polish: "polisher",
@@ -70,7 +70,7 @@ function leave(desk: Desk, row: Assignment): Write {
   ];
 }
 
-export type NewAssignment = Changes & Pick<Row, "title"> & { desk: DeskName; id?: string };
+type NewAssignment = Changes & Pick<Row, "title"> & { desk: DeskName; id?: string };
 
 /** Puts a topic, or with `articleId` a written article, into the pipeline. `ownImage` is the id of a picture that came with it. */
 export function assign(

@@ -8,7 +8,7 @@ import type { Changes } from "./assignments.ts";
 
 export const MAX_PAPERS = 12;
 
-export interface Topic {
+interface Topic {
   title: string;
   angle: string;
   papers: string[];

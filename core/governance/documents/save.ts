@@ -9,7 +9,7 @@ import { type ApprovalKind, requestApproval, voidApproval } from "../approvals/a
 import { changeRefusal, warningsAbout, whatLoosens } from "./check.ts";
 import { aBody, type Document, newestVersion, newVersion } from "./documents.ts";
 
-export interface Change {
+interface Change {
   path: string;
   body: string;
   /** The version that it was made from; 0 for a new document. */

@@ -8,7 +8,7 @@ import { belongsTo, hostOf } from "../sites.ts";
 const LIKELY = /partner|press|medi(a|en)|news|aktuell|about|ueber|referen|links/i;
 const INERT = ["template", "noscript"];
 
-export interface PageLinks {
+interface PageLinks {
   /** How the page links to us, if it does. A badge is our image inside such a link. */
   kind?: "link" | "badge";
   /** Its own site's pages that are worth a look. */

@@ -15,7 +15,7 @@ import { amend, interviewOfRun, move } from "../interviews.ts";
 import { belongsTo } from "../sites.ts";
 import { reportStuck } from "../watch.ts";
 
-export const MAX_NOTE_WORDS = 500;
+const MAX_NOTE_WORDS = 500;
 const SHOWN_PAGES = 80;
 
 const NO_WEBSITE = refusal(

@@ -1,8 +1,8 @@
 import { after, localTime, MINUTE, within } from "../../desk/time.ts";
 import { isWorkingDay } from "./holidays.ts";
 
-export type SendWindow = { from: string; to: string; workingDaysOnly: boolean };
-export type Calendar = { timeZone: string; region: string; daysOff: string[] };
+type SendWindow = { from: string; to: string; workingDaysOnly: boolean };
+type Calendar = { timeZone: string; region: string; daysOff: string[] };
 
 const QUARTER_HOUR = 15 * MINUTE;
 

@@ -30,7 +30,7 @@ declare module "../../desk/parts.ts" {
   }
 }
 
-export async function attachmentsOf(desk: Desk, mailId: string): Promise<Mail["attachments"]> {
+async function attachmentsOf(desk: Desk, mailId: string): Promise<Mail["attachments"]> {
   const raw = await rawMail(desk, mailId);
   const mail = raw && (await readMail(raw));
   return mail && !refused(mail) ? mail.attachments : [];

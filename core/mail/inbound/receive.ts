@@ -12,7 +12,7 @@ import { purge } from "../../directory/privacy.ts";
 import { handToPerson, inState } from "./attention.ts";
 import { sortMail } from "./sort.ts";
 
-export interface Envelope {
+interface Envelope {
   from: string | null;
   to: string;
 }

@@ -29,7 +29,7 @@ import { threadOfAddress, withoutPersonalUrls } from "../signing.ts";
 import { findThread, openThread, threadIdOf } from "../threads.ts";
 import { deadlineOf, handToPerson, moveInbound } from "./attention.ts";
 
-export const INBOUND_HANDLER = "inbound-handler";
+const INBOUND_HANDLER = "inbound-handler";
 
 /** A row holds 2 MB. The whole text stays in the raw mail. */
 const MAX_TEXT = 100_000;

@@ -5,7 +5,7 @@ import { PERSONAL_LINK, personalUrl, replyAddress, unsubscribeUrl } from "../sig
 import type { Message } from "../transports/transport.ts";
 import { isPublic } from "./purposes.ts";
 
-export type Composable = Pick<
+type Composable = Pick<
   OutboundMail,
   "id" | "purpose" | "threadId" | "recipient" | "subject" | "text" | "language" | "references"
 >;

@@ -10,7 +10,7 @@ import { contactIsSuppressed } from "../../directory/suppression.ts";
 import { OUTREACH_TALLY } from "../outbound/gate.ts";
 import { outreachStanding } from "./policy.ts";
 
-export const isOutreachDraft = and(eq(outboundMails.state, "draft"), eq(outboundMails.purpose, "outreach"));
+const isOutreachDraft = and(eq(outboundMails.state, "draft"), eq(outboundMails.purpose, "outreach"));
 
 /** Narrows the search. `outreachRefusal` decides, when the mail is written and again when it is sent. */
 function mayBeDue(desk: Desk): SQL | undefined {

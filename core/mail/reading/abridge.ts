@@ -24,7 +24,7 @@ interface Part {
 }
 
 /** A mail in which the long parts are cut short. */
-export interface Abridged {
+interface Abridged {
   source: Uint8Array;
   /** By the description that each cut part was given: how to get all of its bytes, where it is in base64. */
   cut: Map<string, (() => Uint8Array) | undefined>;

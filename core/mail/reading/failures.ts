@@ -3,7 +3,7 @@ import { meansDeadAddress } from "./dead-address.ts";
 import { addressesIn, addressesOf, header, senderOf } from "./headers.ts";
 import { field, type Report } from "./report.ts";
 
-export type Failures = { recipients: string[]; hard: boolean; delayed: boolean };
+type Failures = { recipients: string[]; hard: boolean; delayed: boolean };
 
 type Failure = { address: string | undefined; dead: boolean; delayed: boolean };
 

@@ -29,7 +29,7 @@ export const runSummary = z.object({
   ...usage,
 });
 
-export function withDuration(run: Run): Run & { durationMs: number | null } {
+function withDuration(run: Run): Run & { durationMs: number | null } {
   return { ...run, durationMs: run.startedAt && run.endedAt && run.endedAt.getTime() - run.startedAt.getTime() };
 }
 

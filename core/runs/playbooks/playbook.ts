@@ -30,7 +30,7 @@ export const playbookFront = z.strictObject({
     .prefault({}),
 });
 
-export type PlaybookFront = z.output<typeof playbookFront>;
+type PlaybookFront = z.output<typeof playbookFront>;
 
 export interface Playbook extends PlaybookFront {
   name: string;

@@ -7,7 +7,7 @@ import { outageOf } from "../../governance/approvals/escalations.ts";
 import { RELEASE_FAILED } from "../../publish/queue.ts";
 import { anyKnown, type Check, clearFault, raiseFault } from "../faults.ts";
 
-export const PUBLISHING_DOWN = outageOf(RELEASE_FAILED);
+const PUBLISHING_DOWN = outageOf(RELEASE_FAILED);
 
 /** Quick failures get this many tries, which the healer may use. A failure that took this long gets no second. */
 const FAILURES = 3;

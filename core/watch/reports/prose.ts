@@ -30,7 +30,7 @@ export function proseFaults(text: string, language: string, work: object, day: s
   ];
 }
 
-export interface ProseJob<Schema extends z.ZodType> {
+interface ProseJob<Schema extends z.ZodType> {
   work: { job: string; language: string; [fact: string]: unknown };
   schema: Schema;
   /** The texts of an answer that will be printed. */

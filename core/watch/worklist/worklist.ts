@@ -16,7 +16,7 @@ export interface WorklistItem extends Overdue {
 }
 
 /** By hours waited times weight. */
-export function ranked(items: (Overdue & { kind: string; weight: number })[], now: Date): WorklistItem[] {
+function ranked(items: (Overdue & { kind: string; weight: number })[], now: Date): WorklistItem[] {
   const hours = ({ since }: Overdue) => Math.max(0, now.getTime() - since.getTime()) / HOUR;
   return items
     .toSorted((a, b) => b.weight * hours(b) - a.weight * hours(a))

@@ -2,7 +2,7 @@ import type { Settings } from "../../../core/desk/settings/settings.ts";
 import { localTime } from "../../../core/desk/time.ts";
 import type { Ledger } from "../ledger.ts";
 
-export interface Breach {
+interface Breach {
   code: string;
   at: number;
   message: string;

@@ -7,7 +7,7 @@ const PDF_BASE64_PER_TOKEN = 20;
 
 /** The prompt from its start to the end of one tool or block. */
 export type Prefix = { digest: string; tokens: number };
-export type Breakpoint = Prefix & { position: number; ttl: "5m" | "1h" };
+type Breakpoint = Prefix & { position: number; ttl: "5m" | "1h" };
 
 /** A request as the model reads it: tools, then system, then messages. */
 export type Prompt = Prefix & {

@@ -11,9 +11,9 @@ import { PromptCache } from "./prompt-cache.ts";
 import type { ParsedRequest } from "./request-shape.ts";
 
 /** Without streaming, `stream-error` is a 529 and the other stream faults are a lost reply. */
-export type AnthropicFault = keyof typeof ERROR_FAULTS | StreamFault | "lost-reply" | "hang";
+type AnthropicFault = keyof typeof ERROR_FAULTS | StreamFault | "lost-reply" | "hang";
 
-export type ModelCall = {
+type ModelCall = {
   request: MessageCreateParams;
   status: number;
   /** What was billed, whether or not the reply arrived. Absent if the call was refused. */
@@ -30,7 +30,7 @@ export type AnthropicStandIn = {
   faults: Faults<AnthropicFault>;
 };
 
-export type AnthropicOptions = { apiKey: string; answer: Answerer; now?: () => Date };
+type AnthropicOptions = { apiKey: string; answer: Answerer; now?: () => Date };
 
 /** The Messages API, with an answerer in the model's place. */
 export function anthropicStandIn({ apiKey, answer, now = () => new Date() }: AnthropicOptions): AnthropicStandIn {

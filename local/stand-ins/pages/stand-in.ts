@@ -8,7 +8,7 @@ import { failure, internalError, type PagesAccount, type PagesFault } from "./pr
 import { serveSite } from "./serving.ts";
 import { type Deployment, PagesStore } from "./store.ts";
 
-export type PagesOptions = { apiToken: string; accountId: string; dir: string; now?: () => Date };
+type PagesOptions = { apiToken: string; accountId: string; dir: string; now?: () => Date };
 
 export type PagesStandIn = {
   /** The API, under `/client/v4`. */

@@ -4,7 +4,7 @@ import { amountOf, Money } from "./text.tsx";
 
 // Lengths are percentages and there is no viewBox, so a chart fills any width while its text keeps its size.
 
-export interface Sum {
+interface Sum {
   name: string;
   cost: number;
 }

@@ -17,7 +17,7 @@ export const Panel: FC<PropsWithChildren<{ title: Child; aside?: Child }>> = ({ 
 /** Says what to do next, where there is nothing to show. */
 export const Empty: FC<PropsWithChildren> = ({ children }) => <p class="empty">{children}</p>;
 
-export interface TableProps<Row> {
+interface TableProps<Row> {
   rows: Row[];
   /** Cells by their heading. The first column names the row; one called `Actions` holds its controls. */
   columns: Record<string, (row: Row) => Child>;

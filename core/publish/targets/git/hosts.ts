@@ -13,7 +13,7 @@ const LOG_LINES = 300;
 const NETLIFY_LOG_MS = 10 * SECOND;
 
 /** A host's build of one commit. */
-export interface Build {
+interface Build {
   /** The host's own words, once it has failed. */
   error?: string;
   log(): Promise<string>;

@@ -8,7 +8,7 @@ import type { PortablePage } from "../portable.ts";
 
 const MAX_REPLY_BYTES = 2 ** 20;
 
-export type SentPage = Omit<PortablePage, "image"> & { path: string; image?: { url: string; alt: string } };
+type SentPage = Omit<PortablePage, "image"> & { path: string; image?: { url: string; alt: string } };
 
 /** `version` is a time in milliseconds. The receiver keeps the highest for each path, so a late or repeated request changes nothing. */
 export type Message =
@@ -16,7 +16,7 @@ export type Message =
   | { action: "release"; version: number; live: SentPage[]; toDraft: string[]; erase: string[] }
   | { action: "inventory"; paths: string[] };
 
-export interface Answer {
+interface Answer {
   status: number;
   text: string;
   /** Undefined unless the text is JSON. */
