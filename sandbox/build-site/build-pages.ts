@@ -6,6 +6,8 @@ import { EDITION_FILE, type Edition } from "../../site/src/edition-format.ts";
 
 const SITE = join(import.meta.dirname, "../../site");
 const PACKAGES = dirname(dirname(fileURLToPath(import.meta.resolve("astro/package.json"))));
+const ROOT = resolve("astro");
+export const SITE_DIR = join(ROOT, "dist");
 
 /** Astro writes into its root and looks for its packages from there, so it gets a root of its own. Gives the settings for that. */
 export async function prepareRoot(root: string, siteUrl: string): Promise<AstroUserConfig> {
@@ -21,12 +23,10 @@ export async function prepareRoot(root: string, siteUrl: string): Promise<AstroU
   };
 }
 
-/** Builds the site and returns its folder, writing nowhere but under the working directory. */
-export async function buildPages(edition: Edition): Promise<string> {
-  const root = resolve("astro");
-  const settings = await prepareRoot(root, edition.site.url);
+/** Builds the site into `SITE_DIR`, writing nowhere but under the working directory. */
+export async function buildPages(edition: Edition): Promise<void> {
+  const settings = await prepareRoot(ROOT, edition.site.url);
   await writeFile(EDITION_FILE, JSON.stringify(edition));
   const { build } = await import("astro");
-  await build({ ...settings, root, configFile: false, logLevel: "error" });
-  return join(root, "dist");
+  await build({ ...settings, root: ROOT, configFile: false, logLevel: "error" });
 }

@@ -4,12 +4,12 @@ import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/desk/refusal.ts";
 import type { BuildJob, BuildResult } from "../../core/publish/snapshot-format.ts";
 import { writeWhole } from "../write-whole.ts";
-import { buildPages } from "./build-pages.ts";
+import { buildPages, SITE_DIR } from "./build-pages.ts";
 import { brokenLinks, filesIn } from "./check-links.ts";
 import { writeHostRules } from "./host-rules.ts";
 import { fragmentsFor, indexPages } from "./index-pages.ts";
 import { readSnapshot } from "./read-snapshot.ts";
-import { upload } from "./upload.ts";
+import { prepareUpload } from "./upload.ts";
 
 const LOG_LENGTH = 4_000;
 const QUIET_TOOLS = {
@@ -45,28 +45,29 @@ async function publish(): Promise<BuildResult> {
 
   try {
     const job: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
+    using upload = job.trial ? undefined : prepareUpload(SITE_DIR, job.project);
     const { edition, searchable, problems } = await readSnapshot("snapshot.ndjson");
     if (problems.length > 0) return result(problems);
 
     advanceTo("build");
     const fragments = fragmentsFor(searchable.length + edition.reports.length, job.maxFiles);
-    const [siteDir, indexDir] = await Promise.all([
-      buildPages(edition),
+    const [indexDir] = await Promise.all([
       searchable.length > 0 && indexPages(searchable, edition.site.language, fragments),
+      buildPages(edition),
     ]);
-    if (indexDir) await rename(indexDir, join(siteDir, "pagefind"));
+    if (indexDir) await rename(indexDir, join(SITE_DIR, "pagefind"));
 
     advanceTo("links");
-    const broken = brokenLinks(siteDir, edition.site.url, Object.keys(edition.redirects));
+    const broken = brokenLinks(SITE_DIR, edition.site.url, Object.keys(edition.redirects));
     if (broken.length > 0) return result(broken);
 
     advanceTo("size");
-    const files = filesIn(siteDir).length;
+    const files = filesIn(SITE_DIR).length;
     if (job.maxFiles && files > job.maxFiles) return { ...result(), log: tooLarge(files, job.maxFiles) };
 
     advanceTo("upload");
-    await writeHostRules(siteDir, edition);
-    if (!job.trial) log.push(await upload(siteDir, job.project));
+    await writeHostRules(SITE_DIR, edition);
+    if (upload) log.push(await upload.go());
     advanceTo("done");
   } catch (error) {
     log.push(messageOf(error));

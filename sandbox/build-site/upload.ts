@@ -5,12 +5,21 @@ import { promisify } from "node:util";
 
 // The package's `bin` does nothing but start this file in a second process.
 const WRANGLER = fileURLToPath(import.meta.resolve("wrangler"));
+// Node gives a child a socket for its input, and only a pipe can be opened as /dev/stdin.
+const THROUGH_A_PIPE = ["-c", 'cat | "$@"', "sh"];
 
-/** Deploys a folder to Pages through the gateway, and returns what Wrangler printed. Throws with that output if it fails. */
-export async function upload(siteDir: string, project: string): Promise<string> {
+export interface Upload extends Disposable {
+  /** Deploys the folder, and returns what Wrangler printed. Throws with that output if it fails. */
+  go(): Promise<string>;
+}
+
+/**
+ * Starts `wrangler pages deploy`, which takes nearly as long to load as a small site to build.
+ * It then waits for its token, so it can send nothing before `go`, and nothing at all if it is disposed of first.
+ */
+export function prepareUpload(siteDir: string, project: string): Upload {
+  const wrangler = [process.execPath, "--no-warnings", "--", WRANGLER];
   const command = [
-    "--no-warnings",
-    WRANGLER,
     "pages",
     "deploy",
     siteDir,
@@ -18,14 +27,27 @@ export async function upload(siteDir: string, project: string): Promise<string> 
     project,
     "--branch",
     "main",
+    "--env-file",
+    "/dev/stdin",
   ];
   const env = {
     ...process.env,
     CLOUDFLARE_API_BASE_URL: "http://gateway.internal/pages/client/v4",
-    CLOUDFLARE_API_TOKEN: process.env.RUN_TOKEN,
     CLOUDFLARE_ACCOUNT_ID: "0".repeat(32),
     WRANGLER_CACHE_DIR: resolve("wrangler-cache"),
   };
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, command, { env, maxBuffer: 16_000_000 });
-  return stdout + stderr;
+  const running = promisify(execFile)("sh", [...THROUGH_A_PIPE, ...wrangler, ...command], {
+    env,
+    maxBuffer: 16_000_000,
+  });
+  // Without a token it fails, which is no news.
+  running.catch(() => {});
+  return {
+    async go() {
+      running.child.stdin?.end(`CLOUDFLARE_API_TOKEN=${JSON.stringify(process.env.RUN_TOKEN)}\n`);
+      const { stdout, stderr } = await running;
+      return stdout + stderr;
+    },
+    [Symbol.dispose]: () => void running.child.stdin?.end(),
+  };
 }
