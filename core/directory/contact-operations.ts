@@ -4,7 +4,7 @@ import { contacts, organisations } from "../../d1/schema/directory.ts";
 import { among } from "../../d1/store.ts";
 import type { Desk } from "../desk/desk.ts";
 import { operation } from "../desk/operation.ts";
-import { refusal, refused } from "../desk/refusal.ts";
+import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { pageOf, paging } from "../desk/shapes.ts";
 import { today } from "../desk/tallies.ts";
 import { anUpload, consumeUpload } from "../desk/uploads.ts";
@@ -18,6 +18,7 @@ import { writeContacts } from "./files/write-contacts.ts";
 import { addressHash, contactIsSuppressed, ERASURE_TOMBSTONE } from "./suppression.ts";
 
 const ERASED = "This person's data was erased at their request, so the address cannot be added again.";
+const ROWS_PER_BATCH = 1000;
 const ROWS_NAMED = 5;
 const EXPORT_PAGE = 2000;
 
@@ -87,6 +88,14 @@ export const addContact = operation({
   },
 });
 
+/** One batch for a whole file would hold it in memory several times over. An import that breaks off is safe to repeat. */
+async function storeInBatches(desk: Desk, records: ContactRecord[]): Promise<Refusal | undefined> {
+  for (let from = 0; from < records.length; from += ROWS_PER_BATCH) {
+    const no = await desk.commit(storeContacts(desk, records.slice(from, from + ROWS_PER_BATCH)));
+    if (no) return no;
+  }
+}
+
 export const importContacts = operation({
   name: "contact_import",
   summary: "Import organisations and contacts from a CSV or xlsx file. A bad row is named and the rest go in.",
@@ -112,7 +121,7 @@ export const importContacts = operation({
       );
       const good = rows.filter((row) => "name" in row);
       const before = await desk.store.count(contacts);
-      const no = await desk.commit(storeContacts(desk, good));
+      const no = await storeInBatches(desk, good);
       const newContacts = (await desk.store.count(contacts)) - before;
       const bad = rows.filter((row) => "error" in row);
       const message = [
