@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { pdfText, samplePdf } from "../core/corpus/readers/testing/sample-pdf.ts";
 import { type BenchDesk, openDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
-import { peakMemory } from "./support/memory.ts";
 import { samplePaper } from "./support/sample-texts.ts";
 import { inTurns, timed } from "./support/timing.ts";
+import { openWatchedDesk, peakHeap } from "./support/worker-heap.ts";
 
 const LINES_PER_PAGE = 40;
-/** The runtime also holds the database, the bucket and garbage that it has not yet collected. */
+/** Room for the garbage that lies about when the Worker is looked at. */
 const FLAT = 1.25;
 
 interface Kind {
@@ -61,19 +61,28 @@ async function importOf(desk: BenchDesk, kind: Kind, count: number): Promise<() 
   };
 }
 
-async function compare(kind: Kind): Promise<Measurement[]> {
+async function timesOf(kind: Kind): Promise<{ few: number; many: number }> {
   await using desk = await openDesk();
-  const [few, many] = [kind.many / 10, kind.many];
-  const memoryFor = async (count: number) => peakMemory(/workerd/, await importOf(desk, kind, count));
-  const timeFor = async (count: number) => (await timed(await importOf(desk, kind, count))) / 1000;
-  // Memory goes first, which also leaves the code warm for both times.
-  const memory = await inTurns(1, { few: () => memoryFor(few), many: () => memoryFor(many) });
-  const time = await inTurns(kind.rounds, { few: () => timeFor(few), many: () => timeFor(many) });
-  const what = `Import of ${many.toLocaleString("en")} ${kind.name}`;
+  const seconds = async (count: number) => (await timed(await importOf(desk, kind, count))) / 1000;
+  const sides = { few: () => seconds(kind.many / 10), many: () => seconds(kind.many) };
+  // The first import also loads and compiles the readers, which would flatter the ratio.
+  await sides.few();
+  return await inTurns(kind.rounds, sides);
+}
+
+async function memoryOf(kind: Kind): Promise<{ few: number; many: number }> {
+  await using desk = await openWatchedDesk();
+  const megabytes = async (count: number) => peakHeap(desk, await importOf(desk, kind, count));
+  return await inTurns(1, { few: () => megabytes(kind.many / 10), many: () => megabytes(kind.many) });
+}
+
+async function compare(kind: Kind): Promise<Measurement[]> {
+  const [time, memory] = [await timesOf(kind), await memoryOf(kind)];
+  const what = `Import of ${kind.many.toLocaleString("en")} ${kind.name}`;
   const tenth = (value: number) => ({ what: "a tenth", value });
   return [
     { what, ours: time.many, unit: "s", baseline: tenth(time.few), atMost: 11 },
-    { what: `${what}, the runtime's memory`, ours: memory.many, unit: "MB", baseline: tenth(memory.few), atMost: FLAT },
+    { what: `${what}, the Worker's memory`, ours: memory.many, unit: "MB", baseline: tenth(memory.few), atMost: FLAT },
   ];
 }
 

@@ -19,6 +19,8 @@ interface RuntimeOptions {
   boxHost: Handler;
   /** A bundle to run in place of the local Worker's. */
   bundle?: string;
+  /** Opens V8's inspector on a free loopback port. */
+  inspect?: boolean;
   log(line: string): void;
 }
 
@@ -88,6 +90,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       name: config.name,
       host: "127.0.0.1",
       cf: false,
+      inspectorPort: options.inspect ? 0 : undefined,
       modules: true,
       script: bundle ?? (await script) ?? "",
       compatibilityDate: config.compatibility_date,

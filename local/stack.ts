@@ -19,6 +19,8 @@ export interface StackOptions extends Omit<OutsideOptions, "now"> {
   /** Where the clock starts. Default: now. */
   at?: Date;
   config?: Config;
+  /** Opens the Worker to V8's inspector. */
+  inspect?: boolean;
   /** Another Worker than the local one, with a clock of its own and a say in what the box host does. */
   variant?: { bundle: string; now(this: void): Date; boxes(options: BoxHostOptions): Promise<BoxHost> };
   log(line: string): void;
@@ -79,6 +81,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     outbound: outside.fetch,
     boxHost: (request) => boxes.fetch(request),
     bundle: variant?.bundle,
+    inspect: options.inspect,
     log,
   });
   started.resolve(runtime);
