@@ -12,6 +12,7 @@ import type { Measurement } from "./support/measurement.ts";
 import { samplePaper, sampleStudy } from "./support/sample-texts.ts";
 import { inTurns, timed, until } from "./support/timing.ts";
 
+/** `BENCH_ARTICLES=1000` leaves out the larger sites. */
 const SIZES = [
   { articles: 100, rounds: 3 },
   { articles: 1000, rounds: 1 },
