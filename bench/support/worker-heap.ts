@@ -10,7 +10,9 @@ const EAGER_COLLECTION = "--gc-global --max-semi-space-size=8";
 /** A desk whose Worker can be watched by `peakHeap`. It is slower: time nothing on it. */
 export function openWatchedDesk(): Promise<BenchDesk> {
   process.env.MINIFLARE_WORKERD_V8_FLAGS = EAGER_COLLECTION;
-  const log = (line: string) => void (line.startsWith("NOSENTRY") || console.error(line));
+  function log(line: string): void {
+    if (!line.startsWith("NOSENTRY")) console.error(line);
+  }
   return openDesk({ inspect: true, log }).finally(() => delete process.env.MINIFLARE_WORKERD_V8_FLAGS);
 }
 
