@@ -77,3 +77,5 @@ async function publish(): Promise<BuildResult> {
 
 Object.assign(process.env, QUIET_TOOLS);
 await writeWhole("result.json", JSON.stringify(await publish()));
+// Wrangler may still be asleep. It ends with the sandbox.
+process.exit();

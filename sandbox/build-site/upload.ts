@@ -7,6 +7,8 @@ import { promisify } from "node:util";
 const WRANGLER = fileURLToPath(import.meta.resolve("wrangler"));
 // Node gives a child a socket for its input, and only a pipe can be opened as /dev/stdin.
 const THROUGH_A_PIPE = ["-c", 'cat | "$@"', "sh"];
+/** Wrangler prints this once the gateway has taken the deployment. It then sleeps a second to ask what the live check will. */
+const HANDED_OVER = "Deploying...";
 
 export interface Upload extends Disposable {
   /** Deploys the folder, and returns what Wrangler printed. Throws with that output if it fails. */
@@ -40,13 +42,20 @@ export function prepareUpload(siteDir: string, project: string): Upload {
     env,
     maxBuffer: 16_000_000,
   });
+  let printed = "";
+  const handedOver = new Promise<void>((done) =>
+    running.child.stdout?.on("data", (text: string) => {
+      printed += text;
+      if (printed.includes(HANDED_OVER)) done();
+    }),
+  );
   // Without a token it fails, which is no news.
   running.catch(() => {});
   return {
     async go() {
       running.child.stdin?.end(`CLOUDFLARE_API_TOKEN=${JSON.stringify(process.env.RUN_TOKEN)}\n`);
-      const { stdout, stderr } = await running;
-      return stdout + stderr;
+      await Promise.race([handedOver, running]);
+      return printed;
     },
     [Symbol.dispose]: () => void running.child.stdin?.end(),
   };
