@@ -12,6 +12,7 @@ CREATE TABLE `run_failures` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `run_failures_work` ON `run_failures` (`owner_id`,`task`,`subject`);--> statement-breakpoint
 ALTER TABLE `conversations` ADD `history_purge_at` integer;--> statement-breakpoint
+CREATE INDEX `conversations_undated` ON `conversations` (`owner_id`) WHERE history_key is not null and history_purge_at is null;--> statement-breakpoint
 CREATE INDEX `conversations_purge` ON `conversations` (`owner_id`,`history_purge_at`) WHERE history_purge_at is not null;--> statement-breakpoint
 ALTER TABLE `entries` ADD `failing_since` integer;--> statement-breakpoint
 ALTER TABLE `feeds` ADD `vouched` integer DEFAULT true NOT NULL;--> statement-breakpoint

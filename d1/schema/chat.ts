@@ -33,6 +33,7 @@ export const conversations = sqliteTable(
     uniqueIndex("conversations_id").on(t.ownerId, t.id),
     index("conversations_owner").on(t.ownerId),
     index("conversations_due").on(t.ownerId, t.boxDueAt).where(sql`box_due_at is not null`),
+    index("conversations_undated").on(t.ownerId).where(sql`history_key is not null and history_purge_at is null`),
     index("conversations_purge").on(t.ownerId, t.historyPurgeAt).where(sql`history_purge_at is not null`),
   ],
 );
