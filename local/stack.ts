@@ -21,8 +21,10 @@ export interface StackOptions extends Omit<OutsideOptions, "now"> {
   config?: Config;
   /** Opens the Worker to V8's inspector. */
   inspect?: boolean;
-  /** Another Worker than the local one, with a clock of its own and a say in what the box host does. */
-  variant?: { bundle: string; now(this: void): Date; boxes(options: BoxHostOptions): Promise<BoxHost> };
+  /** Another Worker than the local one, with a clock of its own. */
+  variant?: { bundle: string; now(this: void): Date };
+  /** Starts another box host than the plain one. */
+  boxes?(this: void, options: BoxHostOptions): Promise<BoxHost>;
   log(line: string): void;
 }
 
@@ -66,7 +68,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     const project = /^(.+)\.localhost$/.exec(new URL(request.url).hostname)?.[1];
     return outside.pages.serve(project ?? FIRST_PROJECT, request);
   });
-  const boxes = await (variant?.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), gateway: worker });
+  const boxes = await (options.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), gateway: worker });
   const runtime = await startRuntime({
     // Laid out as Wrangler does, so that its `--local --persist-to` reaches the same state.
     dir: join(dir, "cloudflare/v3"),

@@ -93,11 +93,8 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
     log,
     config: { HEARTBEAT_URL: "" },
     answer: simulatedModel(chance, now, options.hostile ?? false),
-    variant: {
-      now,
-      bundle: await bundleSimulation(options.patches),
-      boxes: (host) => startSimulatedBoxes(host, { astro: () => astro, kills }),
-    },
+    variant: { now, bundle: await bundleSimulation(options.patches) },
+    boxes: (host) => startSimulatedBoxes(host, { astro: () => astro, kills }),
   });
 
   try {
