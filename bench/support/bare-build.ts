@@ -10,6 +10,8 @@ import { EDITION_FILE, type Edition } from "../../site/src/edition-format.ts";
 import { ROOT, scratchFolder } from "./desk.ts";
 import { timed } from "./timing.ts";
 
+/** The `astro` command would keep compiled code between runs, which a fresh sandbox never has. */
+const COLD = { NODE_DISABLE_COMPILE_CACHE: "1" };
 const QUIET = { ASTRO_TELEMETRY_DISABLED: "1", ASTRO_DISABLE_UPDATE_CHECK: "true" };
 /** The same words that Nightdesk indexes. */
 const INDEXED = ["--glob", "articles/*/index.html", "--root-selector", "article.story"];
@@ -29,13 +31,13 @@ export function bareRendering(files: string[]): Promise<number> {
 export async function bareBuild(edition: Edition): Promise<number> {
   await using folder = await scratchFolder();
   const root = join(folder.path, "astro");
-  const settings = await prepareRoot(root, edition.site.url);
+  const settings = await prepareRoot(root);
   await writeFile(join(root, "astro.config.mjs"), `export default ${JSON.stringify(settings)};`);
   await writeFile(join(root, EDITION_FILE), JSON.stringify(edition));
   const run = (command: string, ...args: string[]) =>
     promisify(execFile)(process.execPath, [join(ROOT, "node_modules/.bin", command), ...args], {
       cwd: root,
-      env: { ...process.env, ...QUIET },
+      env: { ...process.env, ...QUIET, ...COLD },
     });
   return await timed(async () => {
     await run("astro", "build", "--silent");
