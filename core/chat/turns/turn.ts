@@ -69,7 +69,7 @@ async function runCalls(
   const { desk } = turn;
   const content: ToolResultBlockParam[] = [];
   for (const { id, name, input } of calls) {
-    const spent = await claimToolCall(desk, maxTurns);
+    const spent = await desk.commit(claimToolCall(desk, maxTurns));
     if (spent) return spent;
     const at = desk.now();
     const tool = tools.find((one) => one.name === name);

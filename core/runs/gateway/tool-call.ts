@@ -13,18 +13,18 @@ import type { ToolAnswer } from "../session-job.ts";
 
 const CALLS_PER_TURN = 10;
 
-/** Counts one more tool call, if the run may still act and has calls left. */
-export function claimToolCall(desk: Desk, maxTurns: number): Promise<Refusal | undefined> {
+/** Counts one more tool call, if the run has calls left. */
+export function claimToolCall(desk: Desk, maxTurns: number): Write {
   const lease = leaseOf(runOf(desk.actor));
   const allowed = maxTurns * CALLS_PER_TURN;
-  return desk.commit(
+  return [
     onlyIf(
       desk.store.exists(runs, and(lease, lt(runs.toolCalls, allowed))),
       "CALL_LIMIT",
       `The playbook allows ${allowed} tool calls.`,
     ),
     desk.store.update(runs, { toolCalls: plus(runs.toolCalls, 1) }, lease),
-  );
+  ];
 }
 
 /** A tool's result as a model reads it, and the write that puts the call on the run's timeline. */
@@ -45,10 +45,14 @@ export async function callTool(desk: Desk, name: string, input: unknown): Promis
   const at = desk.now();
   if (!run.grant) return refusal("FORBIDDEN", "This run has no tools.");
   if (run.reported && name !== finish.name) return LEASE_OVER;
-  const spent = await claimToolCall(desk, run.grant.maxTurns);
+  const operation = desk.parts("operations").find((one) => one.name === name);
+  const claim = claimToolCall(desk, run.grant.maxTurns);
+  // Reading has no effect but its answer, so it is counted in one batch with its record, before that answer is given.
+  const countsAfter =
+    operation?.reads && operation.reach !== "web" && run.toolCalls < run.grant.maxTurns * CALLS_PER_TURN;
+  const spent = countsAfter ? undefined : await desk.commit(claim);
   if (spent) return spent;
 
-  const operation = desk.parts("operations").find((one) => one.name === name);
   const { result, audit } = operation
     ? await perform(desk, operation, input)
     : {
@@ -56,6 +60,7 @@ export async function callTool(desk: Desk, name: string, input: unknown): Promis
         audit: audited(desk, "unknown_tool", null, "FORBIDDEN"),
       };
   const { record, ...answer } = await toolAnswer(desk, { name, input, at }, result);
-  await desk.as(SYSTEM).commit(record, audit);
-  return { ...answer, ends: operation === finish && !answer.isError };
+  const withheld = countsAfter ? await desk.commit(claim, record, audit) : undefined;
+  if (!countsAfter || withheld) await desk.as(SYSTEM).commit(record, audit);
+  return withheld ?? { ...answer, ends: operation === finish && !answer.isError };
 }
