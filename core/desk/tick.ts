@@ -7,6 +7,8 @@ import { after, MINUTE } from "./time.ts";
 
 // One sweep's result is often due for the next: a failed effect becomes an incident, and that an alert.
 const ROUNDS = 4;
+/** An owner takes about 5 of an invocation's 1,000 queries. Those past this many are still due at the next tick. */
+const OWNERS_AT_ONCE = 120;
 
 export const TICK_OVERDUE_MS = 5 * MINUTE;
 
@@ -23,6 +25,7 @@ export async function tick(ports: Ports): Promise<void> {
 /** Advances whatever is due, for every owner or for `only` one. One owner's fault holds up no other. */
 export async function advanceDue(ports: Ports, only?: string): Promise<void> {
   const sweeps = partsOf(ports.areas, "sweeps");
+  const served = new Set<string>();
   for (let round = 0; round < ROUNDS; round++) {
     const due = await ownersDue(
       ports.db,
@@ -30,7 +33,8 @@ export async function advanceDue(ports: Ports, only?: string): Promise<void> {
       ports.now(),
       only,
     );
-    const owners = new Set(due.flat());
+    for (const owner of due.flat()) if (served.size < OWNERS_AT_ONCE) served.add(owner);
+    const owners = served.intersection(new Set(due.flat()));
     if (owners.size === 0) return;
     const advance = async (owner: string) => {
       const report = (error: unknown) => logError("tick", error, { owner });
