@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { loosened } from "../core/desk/settings/loosening.ts";
 import { settingsSchema } from "../core/desk/settings/settings.ts";
-import { libraryRefusal } from "../core/governance/documents/check.ts";
+import { documentSetRefusal } from "../core/governance/documents/check.ts";
 import { playbookDocument } from "../core/runs/playbooks/check.ts";
 import { areas } from "../workers/areas.ts";
 import { playbook } from "./support/sessions.ts";
 
 const inbox = { operations: [{ name: "inbox_read", callers: ["agent"], reach: "private" }] } as any;
-const faultIn = (path: string, body: string) => libraryRefusal([...areas, inbox], new Map([[path, body]]))?.message;
+const faultIn = (path: string, body: string) => documentSetRefusal([...areas, inbox], new Map([[path, body]]))?.message;
 
 test.each([
   ["no front matter", "Just prose.", /:1: .*front matter/],

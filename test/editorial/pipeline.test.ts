@@ -202,7 +202,7 @@ test("a new category needs approval, a note sends a draft back, and going live w
   await desk.call("article_schedule", { id, at: "2027-02-02T12:00" });
   expect(await stageOf(id)).toBe("live-gate");
   await desk.decide((await waiting(id)).id, "approve");
-  await desk.advance({ hours: 3 });
+  await desk.advance({ minutes: (Date.parse("2027-02-02T10:30:00Z") - desk.stack.now().getTime()) / 60_000 });
   expect([await stageOf(id), await pageOf(id)]).toEqual(["scheduled", undefined]);
   await desk.advance({ hours: 1 });
   expect(await frontOf(id)).toMatchObject({ category: "garden", desk: "studies" });

@@ -1,5 +1,4 @@
 import type { Ports } from "../../../core/desk/ports.ts";
-import { openDatabase } from "../../../d1/deployment.ts";
 import { present, strikes } from "./present.ts";
 
 /** The share of passes at which a point is tripped. Idle slots make most of all writes, so theirs is kept low. */
@@ -52,8 +51,9 @@ export function withFaultPoints(real: Ports): Ports {
   const d1 = real.db.$client;
   const ports: Ports = {
     ...real,
-    db: openDatabase(
-      replacing(d1, {
+    // Every change goes through the client's `batch`. The rest of the handle is shared, since it is slow to warm up.
+    db: Object.assign(Object.create(real.db), {
+      $client: replacing(d1, {
         batch<T>(statements: D1PreparedStatement[]) {
           const tables = tablesOf(statements);
           const share = tables.every((table) => BOOKKEEPING.includes(table)) ? SHARES.bookkeeping : SHARES.write;
@@ -61,7 +61,7 @@ export function withFaultPoints(real: Ports): Ports {
           return tables.length === 0 ? run() : around(`writing ${tables.join(", ")}`, share, run);
         },
       }),
-    ),
+    }),
     bucket: replacing(bucket, {
       put: (key, value, options) => around("storing a file", SHARES.write, () => bucket.put(key, value, options)),
       delete: (keys) => around("deleting a file", SHARES.write, () => bucket.delete(keys)),
