@@ -24,7 +24,7 @@ export async function prepareRoot(root: string): Promise<AstroUserConfig> {
 /** Builds the site into `SITE_DIR`, writing nowhere but under the working directory. The pages wait for the edition's file. */
 export async function buildPages(edition: Promise<unknown>): Promise<void> {
   const settings = await prepareRoot(ROOT);
-  const plugins = [{ name: "wait-for-edition", writeBundle: async () => void (await edition) }];
+  const plugins = [{ name: "wait-for-edition", writeBundle: () => edition.then(() => {}) }];
   const { build } = await import("astro");
   await build({ ...settings, vite: { ...settings.vite, plugins }, root: ROOT, configFile: false, logLevel: "error" });
 }
