@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { localTime, SECOND } from "../core/desk/time.ts";
-import type { Figures, Scenario, Simulation } from "../local/simulation/simulation.ts";
+import type { Figures } from "../local/simulation/figures.ts";
+import type { Scenario, Simulation } from "../local/simulation/simulation.ts";
 import { printJson, table } from "./output.ts";
 import { checkedProject } from "./project.ts";
 import { settingsIn, simulateProject } from "./simulated-project.ts";

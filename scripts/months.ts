@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import type { Figures } from "../local/simulation/figures.ts";
 import type { Violation } from "../local/simulation/judge/judge.ts";
-import type { Figures } from "../local/simulation/simulation.ts";
 
 // Simulates a month with faults for each of 20 seeds, the even ones with the hostile model. Fails on any violation.
 // Usage: node scripts/months.ts [SEED...]

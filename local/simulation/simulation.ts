@@ -2,15 +2,13 @@ import { parseDocument } from "yaml";
 import { SETTINGS_PATH, type Settings } from "../../core/desk/settings/settings.ts";
 import { DAY, localTime, nextLocal } from "../../core/desk/time.ts";
 import { PUBLISHER } from "../../core/publish/queue.ts";
-import { askSql } from "../sql.ts";
 import { type Stack, startStack } from "../stack.ts";
 import { startSimulatedBoxes } from "./boxes.ts";
 import { bundleSimulation, type Patch } from "./bundle.ts";
 import { Chance } from "./chance.ts";
 import { Clock } from "./clock.ts";
+import { type Figures, figuresOf } from "./figures.ts";
 import { judge, type Violation } from "./judge/judge.ts";
-import { billOf, totalOf } from "./judge/money.ts";
-import { liveArticles } from "./judge/site.ts";
 import { Ledger } from "./ledger.ts";
 import { Witness } from "./witness.ts";
 import { simulatedModel } from "./world/model.ts";
@@ -41,25 +39,13 @@ interface SimulationOptions extends Scenario {
   log(line: string): void;
 }
 
-/** The totals so far. Runs that found no work are counted too. */
-export interface Figures {
-  runs: number;
-  sandbox_starts: number;
-  model_calls: number;
-  cost: number;
-  mails_sent: number;
-  articles_live: number;
-  faults_injected: number;
-}
-
 export interface Simulation {
   stack: Stack;
   clock: Clock;
   ledger: Ledger;
   /** Lives through the next day, and gives its date. */
   liveDay(): Promise<string>;
-  /** Ask at least once a week, or runs are pruned uncounted. */
-  figures(): Promise<Figures>;
+  figures(this: void): Promise<Figures>;
   /** Has the real site build make one more release, without faults. Gives a violation if that fails. */
   buildSite(): Promise<Violation[]>;
   /** Gives the operator a last look, and the judge the ledger. */
@@ -131,8 +117,6 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
     if (options.faults) clock.faults = seed;
 
     let daysLived = 0;
-    let countedAt = 0;
-    const runs = new Set<string>();
     return {
       stack,
       clock,
@@ -144,21 +128,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
         while (await clock.step(midnight.getTime())) observe();
         return localTime(new Date(day.start), settings.timeZone).day;
       },
-      async figures() {
-        // Old idle runs are pruned, so the table cannot simply be counted.
-        const recent = "select id from runs where started_at >= ?";
-        for (const { id } of await askSql<{ id: string }>(stack.runtime.fetch, recent, [countedAt])) runs.add(id);
-        countedAt = clock.now;
-        return {
-          runs: runs.size,
-          sandbox_starts: stack.boxes.started(),
-          model_calls: ledger.modelCalls.length,
-          cost: totalOf(billOf(ledger, settings)),
-          mails_sent: ledger.mails.length,
-          articles_live: liveArticles(ledger).length,
-          faults_injected: clock.struck.length,
-        };
-      },
+      figures: figuresOf(world, clock),
       async buildSite() {
         astro = true;
         clock.faults = undefined;

@@ -43,6 +43,15 @@ test("the day of the spring change, with faults and a hostile model, breaks no p
   expect((await readdir(temporary)).filter((name) => name.startsWith("nightdesk-"))).toEqual([]);
 }, 600_000);
 
+test("a day with nothing to do has all its slots, and no sandbox, model call or cost", async () => {
+  const { lines } = await nightdesk(
+    await scratchDir(),
+    ..."simulate --days 1 --from 2027-02-01 --idle --json".split(" "),
+  );
+  expect(lines).toMatchObject([{ sandbox_starts: 0, model_calls: 0, cost: 0, violations: [] }]);
+  expect(lines[0].runs).toBeGreaterThan(400);
+});
+
 test("a date that does not exist is refused with an example", async () => {
   const { status, stderr } = await nightdesk(await scratchDir(), "simulate", "--days", "1", "--from", "2027-02-30");
   expect(status).toBe(1);

@@ -8,7 +8,6 @@ import { Client } from "../../cli/client.ts";
 import { seed } from "../../cli/main-job.ts";
 import { projectFiles } from "../../cli/project.ts";
 import { SAMPLE_FEED } from "../../local/sample/sample.ts";
-import { startSimulatedBoxes } from "../../local/simulation/boxes.ts";
 import { askSql } from "../../local/sql.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type StackOptions, startStack } from "../../local/stack.ts";
 
@@ -25,8 +24,6 @@ export interface DeskOptions extends Partial<StackOptions> {
   sample?: boolean;
   /** False switches the publisher off, for a test that does not look at the site. */
   publisher?: boolean;
-  /** Releases bare pages through the real gateway, for a test that needs releases but not Astro's HTML. */
-  quickBuilds?: boolean;
   /** Adds what acts unasked when days pass or a build fails: the reports, the build's fixer, and the alert about what has hung. */
   watch?: boolean;
 }
@@ -46,9 +43,6 @@ export async function until(condition: () => unknown, what = String(condition)) 
   }
   throw new Error(`gave up waiting for ${what}`);
 }
-
-const quickBoxes: StackOptions["boxes"] = (host) =>
-  startSimulatedBoxes(host, { astro: () => false, kills: () => false });
 
 const QUIET_SETTINGS = { watch: { hungAfterHours: 100_000 } };
 const QUIET_DOCUMENTS = Object.fromEntries(
@@ -85,14 +79,7 @@ export async function openTestDesk(options: DeskOptions = {}) {
   /** What the Worker logged. It logs only faults. */
   const logged: string[] = [];
   const boot = (at: Date, change = {}) =>
-    startStack({
-      boxes: options.quickBuilds ? quickBoxes : undefined,
-      ...options,
-      ...change,
-      dir,
-      at,
-      log: (line) => logged.push(line),
-    });
+    startStack({ ...options, ...change, dir, at, log: (line) => logged.push(line) });
   let stack = await boot(options.at ?? MORNING);
   const client = (asPerson: boolean, owner = FIRST_OWNER) => new Client({ url: stack.url, dir, owner, asPerson });
 
