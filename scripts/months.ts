@@ -37,7 +37,8 @@ async function takeSeeds(): Promise<void> {
   }
 }
 
-await Promise.all(Array.from({ length: availableParallelism() }, takeSeeds));
+// A month with faults spends a third of its time waiting for retries.
+await Promise.all(Array.from({ length: 2 * availableParallelism() }, takeSeeds));
 const FIGURES = ["runs", "sandbox_starts", "model_calls", "mails_sent", "articles_live", "faults_injected"] as const;
 for (const name of FIGURES) console.log(`${name}: ${months.reduce((sum, month) => sum + month[name], 0)}`);
 if (months.some(({ violations }) => violations.length > 0)) process.exitCode = 1;
