@@ -14,11 +14,12 @@ const FIRST_DAYS = ["2027-03-15", "2027-05-01", "2027-10-15"];
 
 type Month = Figures & { violations: Violation[] };
 
-function simulate(options: string): Promise<Month> {
+/** Gives the command's own error message if it broke down. */
+function simulate(options: string): Promise<Month | string> {
   const command = [join(ROOT, "cli/launcher.js"), "simulate", "--json", ...options.split(" ")];
-  return new Promise((resolve, reject) => {
-    execFile(process.execPath, command, { cwd: ROOT }, (error, stdout) =>
-      stdout ? resolve(JSON.parse(stdout)) : reject(error),
+  return new Promise((resolve) => {
+    execFile(process.execPath, command, { cwd: ROOT }, (_error, stdout, stderr) =>
+      resolve(stdout.includes('"violations":') ? JSON.parse(stdout) : stdout + stderr),
     );
   });
 }
@@ -31,6 +32,11 @@ async function takeSeeds(): Promise<void> {
     const from = FIRST_DAYS[seed % FIRST_DAYS.length];
     const options = `--days 30 --from ${from} --seed ${seed} --faults${seed % 2 === 0 ? " --hostile" : ""}`;
     const month = await simulate(options);
+    if (typeof month === "string") {
+      console.log(`${options}: broke down\n${month}`);
+      process.exitCode = 1;
+      continue;
+    }
     months.push(month);
     console.log(`${options}: ${month.faults_injected} faults, ${month.violations.length} violations`);
     for (const { code, at, message } of month.violations) console.log(`  ${at} ${code} ${message}`);
