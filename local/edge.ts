@@ -19,10 +19,9 @@ export async function listen(port: number, handler: Handler): Promise<Listener> 
     LOOPBACK_NAME.test(new URL(request.url).hostname)
       ? handler(request)
       : new Response("Use 127.0.0.1.", { status: 421 });
-  const server = createServer(getRequestListener(guarded as never, { overrideGlobalObjects: false })).listen(
-    port,
-    "127.0.0.1",
-  );
+  const listener = getRequestListener(guarded as never, { overrideGlobalObjects: false });
+  // On a busy machine, closing an idle connection can cross with a client's next request on it. So the client closes.
+  const server = createServer({ keepAliveTimeout: 0 }, listener).listen(port, "127.0.0.1");
   await once(server, "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

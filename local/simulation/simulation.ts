@@ -16,7 +16,7 @@ import { Operator } from "./world/operator.ts";
 import { Outages } from "./world/outages.ts";
 import { People } from "./world/people.ts";
 import { Sources } from "./world/sources.ts";
-import { type Cockpit, operate, type World } from "./world/world.ts";
+import { type Cockpit, operate, persisting, type World } from "./world/world.ts";
 
 const KILLED_SANDBOXES = 0.02;
 
@@ -136,7 +136,9 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
         await clock.rest();
         await relabelSite(world);
         await clock.rest().then(observe);
-        const [last] = (await cockpit.call<{ items: { state: string; reason: string }[] }>("release_list")).items;
+        const [last] = (
+          await persisting(() => cockpit.call<{ items: { state: string; reason: string }[] }>("release_list"))
+        ).items;
         return last?.state === "failed"
           ? [{ code: "BUILD_FAILED", at: now().toISOString(), message: last.reason }]
           : [];
@@ -155,11 +157,13 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
 /** A changed tagline calls for a release of the whole site. */
 async function relabelSite(world: World): Promise<void> {
   const { cockpit, settings } = world;
-  const { body, version } = await cockpit.call<{ body: string; version: number }>("document_show", {
-    path: SETTINGS_PATH,
-  });
+  const { body, version } = await persisting(() =>
+    cockpit.call<{ body: string; version: number }>("document_show", { path: SETTINGS_PATH }),
+  );
   const document = parseDocument(body);
   document.setIn(["site", "tagline"], `Simulated: ${settings.site.tagline}`.slice(0, 100));
-  await cockpit.call("document_save", { changes: [{ path: SETTINGS_PATH, body: document.toString(), base: version }] });
+  await persisting(() =>
+    cockpit.call("document_save", { changes: [{ path: SETTINGS_PATH, body: document.toString(), base: version }] }),
+  );
   await operate(world, "task_run", { task: PUBLISHER });
 }
