@@ -31,7 +31,7 @@ export function bareRendering(files: string[]): Promise<number> {
 export async function bareBuild(edition: Edition): Promise<number> {
   await using folder = await scratchFolder();
   const root = join(folder.path, "astro");
-  const settings = await prepareRoot(root);
+  const settings = await prepareRoot(root, edition.site.url);
   await writeFile(join(root, "astro.config.mjs"), `export default ${JSON.stringify(settings)};`);
   await writeFile(join(root, EDITION_FILE), JSON.stringify(edition));
   const run = (command: string, ...args: string[]) =>

@@ -28,10 +28,7 @@ function contentPolicy({ imagesUrl, logo, proposals, transparency }: Edition["si
 }
 
 /** Writes the `_headers` and `_redirects` that Pages reads. */
-export async function writeHostRules(
-  siteDir: string,
-  { site, redirects }: Pick<Edition, "site" | "redirects">,
-): Promise<void> {
+export async function writeHostRules(siteDir: string, { site, redirects }: Edition): Promise<void> {
   const headers = `/*
   Content-Security-Policy: ${contentPolicy(site)}
   X-Content-Type-Options: nosniff

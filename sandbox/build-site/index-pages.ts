@@ -9,8 +9,6 @@ export interface Searchable {
   texts: (string | null | undefined)[];
 }
 
-export const INDEX_DIR = resolve("pagefind");
-
 /** Pagefind's own interfaces, in place of which the site has a page of its own. */
 const UNUSED = "pagefind-{*ui*,highlight*}";
 /** A page, with its share of the lists and of the index, and some to spare. */
@@ -27,8 +25,9 @@ export function fragmentsFor(pages: number, maxFiles: number | undefined): numbe
   return maxFiles && Math.max(LEAST_FRAGMENTS, Math.floor(maxFiles - pages * FILES_PER_PAGE));
 }
 
-/** Writes the search index into `INDEX_DIR`. It is made afresh, so a removed page leaves no entry. */
-export async function indexPages(pages: Searchable[], locale: string, maxFragments?: number): Promise<void> {
+/** Writes the search index and returns its folder. It is made afresh, so a removed page leaves no entry. */
+export async function indexPages(pages: Searchable[], locale: string, maxFragments?: number): Promise<string> {
+  const outputPath = resolve("pagefind");
   const { language } = new Intl.Locale(locale);
   try {
     const { index } = succeeded(await createIndex({ maxFragments }));
@@ -37,10 +36,11 @@ export async function indexPages(pages: Searchable[], locale: string, maxFragmen
     const added = pages.map(({ path: url, title, texts }) =>
       index.addCustomRecord({ url, language, meta: { title }, content: [title, ...texts].filter(Boolean).join("\n") }),
     );
-    const replies = await Promise.all([...added, index.writeFiles({ outputPath: INDEX_DIR })]);
+    const replies = await Promise.all([...added, index.writeFiles({ outputPath })]);
     replies.forEach(succeeded);
   } finally {
     await close();
   }
-  for await (const file of glob(UNUSED, { cwd: INDEX_DIR })) await rm(join(INDEX_DIR, file));
+  for await (const file of glob(UNUSED, { cwd: outputPath })) await rm(join(outputPath, file));
+  return outputPath;
 }

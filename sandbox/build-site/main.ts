@@ -1,16 +1,14 @@
-import { once } from "node:events";
 import { readFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { Worker } from "node:worker_threads";
 import { messageOf } from "../../core/desk/refusal.ts";
 import type { BuildJob, BuildResult } from "../../core/publish/snapshot-format.ts";
 import { writeWhole } from "../write-whole.ts";
 import { buildPages, SITE_DIR } from "./build-pages.ts";
 import { brokenLinks, filesIn } from "./check-links.ts";
-import type { Content } from "./content-thread.ts";
 import { writeHostRules } from "./host-rules.ts";
-import { INDEX_DIR } from "./index-pages.ts";
+import { fragmentsFor, indexPages } from "./index-pages.ts";
+import { readSnapshot } from "./read-snapshot.ts";
 import { prepareUpload } from "./upload.ts";
 
 const LOG_LENGTH = 4_000;
@@ -48,20 +46,19 @@ async function publish(): Promise<BuildResult> {
   try {
     const job: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
     using upload = job.trial ? undefined : prepareUpload(SITE_DIR, job.project);
-    const thread = new Worker(join(import.meta.dirname, "content-thread.ts"), { workerData: job });
-    const rendered = once(thread, "message").then(([content]): Content => content);
-    const built = Promise.all([once(thread, "exit"), buildPages(rendered)]);
-    // A fault of the content is reported first.
-    built.catch(() => {});
-    const content = await rendered;
-    if (content.problems.length > 0) return result(content.problems);
+    const { edition, searchable, problems } = await readSnapshot("snapshot.ndjson");
+    if (problems.length > 0) return result(problems);
 
     advanceTo("build");
-    await built;
-    if (content.indexed) await rename(INDEX_DIR, join(SITE_DIR, "pagefind"));
+    const fragments = fragmentsFor(searchable.length + edition.reports.length, job.maxFiles);
+    const [indexDir] = await Promise.all([
+      searchable.length > 0 && indexPages(searchable, edition.site.language, fragments),
+      buildPages(edition),
+    ]);
+    if (indexDir) await rename(indexDir, join(SITE_DIR, "pagefind"));
 
     advanceTo("links");
-    const broken = brokenLinks(SITE_DIR, content.site.url, Object.keys(content.redirects));
+    const broken = brokenLinks(SITE_DIR, edition.site.url, Object.keys(edition.redirects));
     if (broken.length > 0) return result(broken);
 
     advanceTo("size");
@@ -69,7 +66,7 @@ async function publish(): Promise<BuildResult> {
     if (job.maxFiles && files > job.maxFiles) return { ...result(), log: tooLarge(files, job.maxFiles) };
 
     advanceTo("upload");
-    await writeHostRules(SITE_DIR, content);
+    await writeHostRules(SITE_DIR, edition);
     if (upload) log.push(await upload.go());
     advanceTo("done");
   } catch (error) {
