@@ -4,6 +4,7 @@ import { articlePath } from "../core/editorial/format/article-path.ts";
 import { FIRST_OWNER, FIRST_PROJECT } from "../local/stack.ts";
 import { PagesStore } from "../local/stand-ins/pages/store.ts";
 import { keys } from "../r2-assets/keys.ts";
+import { editionOf } from "../sandbox/build-site/edition.ts";
 import { readSnapshot } from "../sandbox/build-site/read-snapshot.ts";
 import type { Edition } from "../site/src/edition-format.ts";
 import { bareBuild, bareRendering } from "./support/bare-build.ts";
@@ -79,7 +80,7 @@ async function liveEdition({ dir, stack, sql }: BenchDesk): Promise<Edition> {
   const snapshot = await bucket.get(`owners/${FIRST_OWNER}/${keys.snapshot(release?.id ?? "")}`);
   const file = join(dir, "snapshot.ndjson");
   await writeFile(file, snapshot?.body ?? "");
-  return (await readSnapshot(file)).edition;
+  return (await editionOf(await readSnapshot(file), async () => {})).edition;
 }
 
 function liveFiles({ dir }: BenchDesk): Set<string> {

@@ -4,12 +4,17 @@ export const WORK = "/work";
 /** The read-only copy of this package inside a sandbox. */
 export const PACKAGE_ROOT = "/opt/nightdesk";
 
-export const SESSION_BUNDLE = `${PACKAGE_ROOT}/dist/session.mjs`;
+/** What is compiled when the image is built. */
+export const BUNDLES = `${PACKAGE_ROOT}/dist`;
+export const PRESS = `${BUNDLES}/press.mjs`;
+
+/** Parsing makes much short-lived garbage. */
+const ROOMY = "--max-semi-space-size=64";
 
 /** The command line of each program that a job may name. */
 export const PROGRAMS = new Map<string, string[]>([
-  ["session", ["node", SESSION_BUNDLE]],
-  ["build-site", ["node", `${PACKAGE_ROOT}/sandbox/build-site/main.ts`]],
+  ["session", ["node", `${BUNDLES}/session.mjs`]],
+  ["build-site", ["node", ROOMY, `${PACKAGE_ROOT}/sandbox/build-site/main.ts`, PRESS]],
   ["read-source", ["node", `${PACKAGE_ROOT}/sandbox/read-source/main.ts`]],
   ["seal-check", ["node", `${PACKAGE_ROOT}/sandbox/seal-check/main.ts`]],
 ]);

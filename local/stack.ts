@@ -13,7 +13,7 @@ import { MAILBOX_PATH, mailboxPage } from "./stand-ins/mail/mailbox-page.ts";
 export const FIRST_OWNER = "main";
 export const FIRST_PROJECT = `nightdesk-${FIRST_OWNER}`;
 
-export interface StackOptions extends Omit<OutsideOptions, "now"> {
+export interface StackOptions extends Omit<OutsideOptions, "now">, Pick<BoxHostOptions, "bundles"> {
   /** The Worker's port; the site gets the next. Zero takes any two free ones. */
   port?: number;
   /** Where the clock starts. Default: now. */
@@ -50,7 +50,7 @@ async function signingKey(dir: string): Promise<string> {
 }
 
 export async function startStack(options: StackOptions): Promise<Stack> {
-  const { dir, port = 0, at, variant, log } = options;
+  const { dir, port = 0, at, variant, bundles, log } = options;
   await mkdir(dir, { recursive: true });
   const control: Control = { clockOffsetMs: at ? at.getTime() - Date.now() : 0, queuesDown: false };
   const now = variant?.now ?? (() => new Date(Date.now() + control.clockOffsetMs));
@@ -68,7 +68,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     const project = /^(.+)\.localhost$/.exec(new URL(request.url).hostname)?.[1];
     return outside.pages.serve(project ?? FIRST_PROJECT, request);
   });
-  const boxes = await (options.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), gateway: worker });
+  const boxes = await (options.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), bundles, gateway: worker });
   const runtime = await startRuntime({
     // Laid out as Wrangler does, so that its `--local --persist-to` reaches the same state.
     dir: join(dir, "cloudflare/v3"),

@@ -40,8 +40,12 @@ export class Files {
     return object.json<T>();
   }
 
+  async size(key: string): Promise<number | undefined> {
+    return (await this.#bucket.head(this.locate(key)))?.size;
+  }
+
   async has(key: string): Promise<boolean> {
-    return (await this.#bucket.head(this.locate(key))) !== null;
+    return (await this.size(key)) !== undefined;
   }
 
   /** The first 1,000 files in a folder. */

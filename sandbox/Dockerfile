@@ -12,7 +12,7 @@ COPY tsconfig.json ./
 COPY core core
 COPY site site
 COPY sandbox sandbox
-RUN node sandbox/bundle-session.ts dist/session.mjs && install -d -o node -g node /work
+RUN node sandbox/compile/bundles.ts && install -d -o node -g node /work
 
 USER node
 WORKDIR /work

@@ -5,8 +5,8 @@ import { promisify } from "node:util";
 import { load } from "js-yaml";
 import { splitArticle } from "../../core/editorial/format/article-file.ts";
 import { renderBody } from "../../core/editorial/format/render.ts";
-import { prepareRoot } from "../../sandbox/build-site/build-pages.ts";
-import { EDITION_FILE, type Edition } from "../../site/src/edition-format.ts";
+import { prepareRoot } from "../../sandbox/compile/astro-root.ts";
+import type { Edition } from "../../site/src/edition-format.ts";
 import { ROOT, scratchFolder } from "./desk.ts";
 import { timed } from "./timing.ts";
 
@@ -16,6 +16,8 @@ const QUIET = { ASTRO_TELEMETRY_DISABLED: "1", ASTRO_DISABLE_UPDATE_CHECK: "true
 /** The same words that Nightdesk indexes. */
 const INDEXED = ["--glob", "articles/*/index.html", "--root-selector", "article.story"];
 const LEFT_OUT = ["--exclude-selectors", ".evidence, .references, .disclosure, .dateline, .kicker, .citation"];
+const HANDOVER = `import { readFileSync } from "node:fs";
+export const handover = { edition: JSON.parse(readFileSync("edition.json", "utf8")) };`;
 
 /** Turns articles into HTML and does nothing else: no schema, guard or link check. Gives milliseconds. */
 export function bareRendering(files: string[]): Promise<number> {
@@ -31,9 +33,17 @@ export function bareRendering(files: string[]): Promise<number> {
 export async function bareBuild(edition: Edition): Promise<number> {
   await using folder = await scratchFolder();
   const root = join(folder.path, "astro");
-  const settings = await prepareRoot(root, edition.site.url);
+  const { vite, ...folders } = await prepareRoot(root);
+  const handover = join(root, "handover.js");
+  const settings = {
+    ...folders,
+    site: edition.site.url,
+    build: { concurrency: 8 },
+    vite: { ...vite, resolve: { alias: { "./handover.ts": handover } } },
+  };
   await writeFile(join(root, "astro.config.mjs"), `export default ${JSON.stringify(settings)};`);
-  await writeFile(join(root, EDITION_FILE), JSON.stringify(edition));
+  await writeFile(join(root, "edition.json"), JSON.stringify(edition));
+  await writeFile(handover, HANDOVER);
   const run = (command: string, ...args: string[]) =>
     promisify(execFile)(process.execPath, [join(ROOT, "node_modules/.bin", command), ...args], {
       cwd: root,

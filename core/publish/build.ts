@@ -8,6 +8,7 @@ import { newId } from "../desk/ids.ts";
 import { ownerOf } from "../governance/owners.ts";
 import { storeStep } from "../model/transcript.ts";
 import { type Ending, runProgram } from "../runs/sandboxed.ts";
+import { instanceFor } from "./build-instance.ts";
 import { siteOf } from "./inventory.ts";
 import { fileLimit } from "./pages-api/proxy.ts";
 import { type Failure, hostFailure } from "./selection.ts";
@@ -37,7 +38,7 @@ async function build(
   const at = desk.now();
   const box = await runProgram(desk, run, {
     program: "build-site",
-    instance: "standard-1",
+    instance: instanceFor((await desk.files.size(keys.snapshot(snapshot))) ?? 0),
     minutes: BUILD_MINUTES,
     job: { ...job, project: (await ownerOf(desk)).pagesProject } satisfies BuildJob,
     stored: { "snapshot.ndjson": keys.snapshot(snapshot) },

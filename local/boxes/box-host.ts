@@ -6,17 +6,20 @@ import { pipeline } from "node:stream/promises";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { messageOf } from "../../core/desk/refusal.ts";
-import { bundleSession } from "../../sandbox/bundle-session.ts";
+import { PRESS } from "../../durable-objects/sandbox-programs.ts";
+import { compile } from "../../sandbox/compile/bundles.ts";
 import { Box, removeFolder } from "./box.ts";
 import { type Gateway, serveGateway } from "./gateway-socket.ts";
 import { FILE_ERROR_STATUS } from "./hosted-container.ts";
-import { type Command, plainLauncher, sealedLauncher } from "./launchers.ts";
+import { type Command, plainLauncher, STRIP_TYPES, sealedLauncher } from "./launchers.ts";
 
 const MAX_READ_BYTES = 16_000_000;
 
 export interface BoxHostOptions {
   /** A folder for this host alone. */
   dir: string;
+  /** Where the compiled programs are kept. Hosts may share it. Default: in `dir`. */
+  bundles?: string;
   /** Answers what programs send to the gateway's address. */
   gateway: Gateway;
   /** True insists on bubblewrap and false does without. By default it is used if it works. */
@@ -36,15 +39,15 @@ export interface BoxHost {
 }
 
 /** Stands in for Cloudflare Containers: runs each sandbox's program on this machine. */
-export async function startBoxHost({ dir, gateway, isolate }: BoxHostOptions): Promise<BoxHost> {
+export async function startBoxHost(options: BoxHostOptions): Promise<BoxHost> {
+  const { dir, gateway, isolate, bundles = resolve(dir, "bundles") } = options;
   const live = resolve(dir, "live");
   await removeFolder(live);
   await mkdir(live, { recursive: true, mode: 0o700 });
-  const sessionBundle = resolve(dir, "session.mjs");
-  await bundleSession(sessionBundle);
+  await compile("session.mjs", bundles);
 
   const socket = await serveGateway(live, gateway);
-  const supplies = { sessionBundle, gatewaySocket: socket.path };
+  const supplies = { bundles, gatewaySocket: socket.path };
   const doWithout = async (error: unknown): Promise<undefined> => {
     if (!isolate) return;
     await socket.close();
@@ -56,10 +59,15 @@ export async function startBoxHost({ dir, gateway, isolate }: BoxHostOptions): P
   const boxes = new Map<string, Box>();
   let started = 0;
   let closed = false;
-  const app = routes(boxes, () => {
+  const createBox = () => {
     if (closed) throw new HTTPException(503, { message: "the box host is closed" });
     return new Box(join(live, String(++started)), launch);
-  });
+  };
+  // The press takes seconds to compile, so that waits until a site is built.
+  const prepare = async ({ argv }: Command) => {
+    if (argv.includes(PRESS)) await compile("press.mjs", bundles, [STRIP_TYPES]);
+  };
+  const app = routes(boxes, createBox, prepare);
 
   return {
     fetch: async (request) => app.fetch(request),
@@ -76,7 +84,11 @@ export async function startBoxHost({ dir, gateway, isolate }: BoxHostOptions): P
 }
 
 /** The calls that `HostedContainer` makes. Each names its box in the query. */
-function routes(boxes: Map<string, Box>, createBox: () => Box): Hono<{ Variables: { id: string } }> {
+function routes(
+  boxes: Map<string, Box>,
+  createBox: () => Box,
+  prepare: (command: Command) => Promise<void>,
+): Hono<{ Variables: { id: string } }> {
   const app = new Hono<{ Variables: { id: string } }>();
 
   app.use(async (c, next) => {
@@ -103,6 +115,7 @@ function routes(boxes: Map<string, Box>, createBox: () => Box): Hono<{ Variables
   };
   app.post("/exec", async (c) => {
     const command = await c.req.json<Command>();
+    await prepare(command);
     return c.json(runningBox(c.var.id).exec(command));
   });
   app.get("/exit/:number", async (c) => c.json(await runningBox(c.var.id).exitCode(Number(c.req.param("number")))));

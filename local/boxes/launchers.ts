@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
-import { PACKAGE_ROOT, SESSION_BUNDLE, WORK } from "../../durable-objects/sandbox-programs.ts";
+import { BUNDLES, PACKAGE_ROOT, WORK } from "../../durable-objects/sandbox-programs.ts";
 
 /** A process to start. Its environment is `env` and nothing else. */
 export interface Command {
@@ -21,13 +21,14 @@ export type Launcher = (command: Command, work: string) => Command;
 
 /** Where this machine keeps what the image and the platform would supply. */
 interface Supplies {
-  sessionBundle: string;
+  bundles: string;
   gatewaySocket: string;
 }
 
 const packageRoot = join(import.meta.dirname, "../..");
 const preload = join(import.meta.dirname, "gateway-preload.mjs");
-const stripTypes = join(import.meta.dirname, "../strip-types.js");
+/** With this flag Node runs the TypeScript of an installed copy. */
+export const STRIP_TYPES = `--import=${pathToFileURL(join(import.meta.dirname, "../strip-types.js")).href}`;
 // An installed copy finds its packages around it, and inside it only those whose versions clash with the project's.
 const [nearPackages = "", farPackages] = [join(packageRoot, "node_modules"), dirname(packageRoot)].filter(
   (folder) => basename(folder) === "node_modules" && existsSync(folder),
@@ -50,23 +51,23 @@ const SYSTEM = [
 const ETC = { hosts: "127.0.0.1 localhost\n", passwd: `node:x:1000:1000::${WORK}:/bin/sh\n` };
 
 /** Runs a command as an ordinary child process, which can see and reach all that this one can. */
-export function plainLauncher({ sessionBundle, gatewaySocket }: Supplies): Launcher {
+export function plainLauncher({ bundles, gatewaySocket }: Supplies): Launcher {
   return ({ argv, cwd, env, cutOff }, work) => {
     if (cutOff) throw new Error("a shell needs bubblewrap (bwrap) to isolate it, and this machine has none that works");
-    const places = Object.entries({ [SESSION_BUNDLE]: sessionBundle, [PACKAGE_ROOT]: packageRoot, [WORK]: work });
+    const places = Object.entries({ [BUNDLES]: bundles, [PACKAGE_ROOT]: packageRoot, [WORK]: work });
     const locate = (text: string): string => {
       const place = places.find(([inside]) => `${text}/`.startsWith(`${inside}/`));
       return place ? place[1] + text.slice(place[0].length) : text;
     };
     const located = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, locate(value)]));
     const base = nodeEnvironment(process.execPath, preload, gatewaySocket);
-    base.NODE_OPTIONS += ` --import=${pathToFileURL(stripTypes).href}`;
+    base.NODE_OPTIONS += ` ${STRIP_TYPES}`;
     return { argv: argv.map(locate), cwd: locate(cwd), env: { ...base, ...located } };
   };
 }
 
 /** Runs a command under bubblewrap, with its own files in `dir`. Throws if Node cannot be started that way here. */
-export async function sealedLauncher(dir: string, { sessionBundle, gatewaySocket }: Supplies): Promise<Launcher> {
+export async function sealedLauncher(dir: string, { bundles, gatewaySocket }: Supplies): Promise<Launcher> {
   await mkdir(dir, { recursive: true });
   for (const [name, text] of Object.entries(ETC)) await writeFile(join(dir, name), text);
   const { stdout } = await promisify(execFile)("/bin/sh", ["-c", "command -v bwrap"]).catch(() => {
@@ -77,7 +78,7 @@ export async function sealedLauncher(dir: string, { sessionBundle, gatewaySocket
     [process.execPath, "/opt/node/bin/node"],
     [join(process.execPath, "../../lib"), "/opt/node/lib"],
     [nearPackages, `${PACKAGE_ROOT}/node_modules`],
-    [sessionBundle, SESSION_BUNDLE],
+    [bundles, BUNDLES],
     [preload, "/run/preload.mjs"],
   ];
   if (farPackages) readOnly.push([farPackages, join(PACKAGE_ROOT, "../node_modules")]);

@@ -1,10 +1,8 @@
-import { PROGRAMS, WORK } from "../../durable-objects/sandbox-programs.ts";
+import { PRESS, WORK } from "../../durable-objects/sandbox-programs.ts";
 import { type BoxHost, type BoxHostOptions, startBoxHost } from "../boxes/box-host.ts";
 import type { Gateway } from "../boxes/gateway-socket.ts";
 import type { Command } from "../boxes/launchers.ts";
 import { quickBuild } from "./quick-build.ts";
-
-const SITE_BUILD = PROGRAMS.get("build-site")?.at(-1);
 
 interface BoxRules {
   /** Whether a release is built by the real program. */
@@ -39,7 +37,7 @@ export async function startSimulatedBoxes(options: BoxHostOptions, rules: BoxRul
     if (pathname !== "/exec" || rules.astro()) return host.fetch(request);
     const box = searchParams.get("box") ?? "";
     const command = await request.json<Command>();
-    if (command.argv.at(-1) !== SITE_BUILD) return call(box, "POST", "exec", JSON.stringify(command));
+    if (!command.argv.includes(PRESS)) return call(box, "POST", "exec", JSON.stringify(command));
     await buildQuickly(box, command);
     return call(box, "POST", "exec", JSON.stringify({ ...command, argv: ["true"] }));
   }

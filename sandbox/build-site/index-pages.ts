@@ -1,5 +1,6 @@
 import { glob, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { close, createIndex } from "pagefind";
 
 /** What the search knows of a page. */
@@ -25,22 +26,34 @@ export function fragmentsFor(pages: number, maxFiles: number | undefined): numbe
   return maxFiles && Math.max(LEAST_FRAGMENTS, Math.floor(maxFiles - pages * FILES_PER_PAGE));
 }
 
-/** Writes the search index and returns its folder. It is made afresh, so a removed page leaves no entry. */
-export async function indexPages(pages: Searchable[], locale: string, maxFragments?: number): Promise<string> {
-  const outputPath = resolve("pagefind");
+export interface SearchIndex extends AsyncDisposable {
+  /** Hands a page to Pagefind, a process of its own, and does not wait for it. */
+  add(this: void, page: Searchable): Promise<void>;
+  /** Writes the index and gives its folder, unless it has no page. */
+  write(): Promise<string | undefined>;
+}
+
+/** An index that is made afresh, so a removed page leaves no entry. The same pages in the same order give the same files. */
+export async function openIndex(locale: string, maxFragments?: number): Promise<SearchIndex> {
   const { language } = new Intl.Locale(locale);
-  try {
-    const { index } = succeeded(await createIndex({ maxFragments }));
-    if (!index) throw new Error("Pagefind gave no index");
-    // Pagefind takes them in the order of these calls, so the same pages give the same files and need no upload.
-    const added = pages.map(({ path: url, title, texts }) =>
-      index.addCustomRecord({ url, language, meta: { title }, content: [title, ...texts].filter(Boolean).join("\n") }),
-    );
-    const replies = await Promise.all([...added, index.writeFiles({ outputPath })]);
-    replies.forEach(succeeded);
-  } finally {
-    await close();
-  }
-  for await (const file of glob(UNUSED, { cwd: outputPath })) await rm(join(outputPath, file));
-  return outputPath;
+  const { index } = succeeded(await createIndex({ maxFragments }));
+  if (!index) throw new Error("Pagefind gave no index");
+  const added: Promise<{ errors: string[] }>[] = [];
+  return {
+    async add({ path: url, title, texts }) {
+      const content = [title, ...texts].filter(Boolean).join("\n");
+      const reply = index.addCustomRecord({ url, language, meta: { title }, content });
+      added.push(reply.catch((error: unknown) => ({ errors: [String(error)] })));
+      // Lets the record through the pipe.
+      await setImmediate();
+    },
+    async write() {
+      if (added.length === 0) return undefined;
+      const outputPath = resolve("pagefind");
+      (await Promise.all([...added, index.writeFiles({ outputPath })])).forEach(succeeded);
+      for await (const file of glob(UNUSED, { cwd: outputPath })) await rm(join(outputPath, file));
+      return outputPath;
+    },
+    [Symbol.asyncDispose]: async () => void (await close()),
+  };
 }

@@ -9,17 +9,21 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { writeArticle } from "../../core/editorial/format/article-file.ts";
 import { sampleArticle } from "../../core/editorial/format/sample-article.ts";
 import { buildResult } from "../../core/publish/snapshot-format.ts";
+import { PROGRAMS } from "../../durable-objects/sandbox-programs.ts";
 import { serveGateway } from "../../local/boxes/gateway-socket.ts";
 import { plainLauncher, sealedLauncher } from "../../local/boxes/launchers.ts";
 import { pagesStandIn } from "../../local/stand-ins/pages/stand-in.ts";
 import { CHROMIUM, openBrowser } from "../../test/support/browser.ts";
+import { bundles } from "../../test/support/bundles.ts";
+import { compile } from "../compile/bundles.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "build-site-"));
 const pages = pagesStandIn({ apiToken: "run-token", accountId: "0".repeat(32), dir: join(dir, "pages") });
 const gateway = await serveGateway(dir, (request) =>
   pages.fetch(new Request(request.url.replace("/pages/client", "/client"), request)),
 );
-const supplies = { sessionBundle: join(dir, "none"), gatewaySocket: gateway.path };
+await compile("press.mjs", bundles);
+const supplies = { bundles, gatewaySocket: gateway.path };
 const launch = await sealedLauncher(join(dir, "seal"), supplies).catch(() => plainLauncher(supplies));
 
 afterAll(async () => {
@@ -51,9 +55,8 @@ async function build(project, head, lines, job = {}) {
   const snapshot = [{ release: "r1", site, ...head }, ...lines].map((line) => JSON.stringify(line));
   writeFileSync(join(work, "job.json"), JSON.stringify({ project, ...job }));
   writeFileSync(join(work, "snapshot.ndjson"), snapshot.join("\n"));
-  const program = ["node", "/opt/nightdesk/sandbox/build-site/main.ts"];
   const { argv, cwd, env } = launch(
-    { argv: program, cwd: "/work", env: { HOME: "/work", RUN_TOKEN: "run-token" } },
+    { argv: PROGRAMS.get("build-site"), cwd: "/work", env: { HOME: "/work", RUN_TOKEN: "run-token" } },
     work,
   );
   await promisify(execFile)(argv[0], argv.slice(1), { cwd, env });

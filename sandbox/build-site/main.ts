@@ -1,20 +1,18 @@
-import { readFile, rename } from "node:fs/promises";
-import { join } from "node:path";
+import { cp, readFile, rename } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/desk/refusal.ts";
 import type { BuildJob, BuildResult } from "../../core/publish/snapshot-format.ts";
 import { writeWhole } from "../write-whole.ts";
-import { buildPages, SITE_DIR } from "./build-pages.ts";
-import { brokenLinks, filesIn } from "./check-links.ts";
 import { writeHostRules } from "./host-rules.ts";
-import { fragmentsFor, indexPages } from "./index-pages.ts";
-import { readSnapshot } from "./read-snapshot.ts";
+import { fragmentsFor, openIndex } from "./index-pages.ts";
 import { prepareUpload } from "./upload.ts";
 
+const SITE_DIR = resolve("site");
+const PUBLIC_DIR = join(import.meta.dirname, "../../site/public");
 const LOG_LENGTH = 4_000;
 const QUIET_TOOLS = {
-  ASTRO_TELEMETRY_DISABLED: "1",
-  ASTRO_DISABLE_UPDATE_CHECK: "true",
   WRANGLER_SEND_METRICS: "false",
   WRANGLER_SEND_ERROR_REPORTS: "false",
   WRANGLER_HIDE_BANNER: "true",
@@ -30,7 +28,7 @@ function tooLarge(files: number, maxFiles: number): string {
 }
 
 /** Turns the snapshot in the working directory into a deployment, stopping at the first step that fails. */
-async function publish(): Promise<BuildResult> {
+async function publish(pressFile: string): Promise<BuildResult> {
   const log: string[] = [];
   let step: BuildResult["step"] = "content";
   const advanceTo = (next: BuildResult["step"]) => {
@@ -46,23 +44,25 @@ async function publish(): Promise<BuildResult> {
   try {
     const job: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
     using upload = job.trial ? undefined : prepareUpload(SITE_DIR, job.project);
-    const { edition, searchable, problems } = await readSnapshot("snapshot.ndjson");
+    const press: typeof import("./press.ts") = await import(pathToFileURL(pressFile).href);
+    const snapshot = await press.readSnapshot("snapshot.ndjson");
+    await using index = await openIndex(snapshot.head.site.language, fragmentsFor(snapshot.pages.length, job.maxFiles));
+    const { edition, problems } = await press.editionOf(snapshot, index.add);
     if (problems.length > 0) return result(problems);
 
     advanceTo("build");
-    const fragments = fragmentsFor(searchable.length + edition.reports.length, job.maxFiles);
-    const [indexDir] = await Promise.all([
-      searchable.length > 0 && indexPages(searchable, edition.site.language, fragments),
-      buildPages(edition),
-    ]);
+    const writeAndCheck = async () => {
+      await cp(PUBLIC_DIR, SITE_DIR, { recursive: true });
+      await press.writePages(edition, SITE_DIR);
+      advanceTo("links");
+      return press.brokenLinks(SITE_DIR, edition.site.url, Object.keys(edition.redirects));
+    };
+    const [indexDir, broken] = await Promise.all([index.write(), writeAndCheck()]);
+    if (broken.length > 0) return result(broken);
     if (indexDir) await rename(indexDir, join(SITE_DIR, "pagefind"));
 
-    advanceTo("links");
-    const broken = brokenLinks(SITE_DIR, edition.site.url, Object.keys(edition.redirects));
-    if (broken.length > 0) return result(broken);
-
     advanceTo("size");
-    const files = filesIn(SITE_DIR).length;
+    const files = press.filesIn(SITE_DIR).length;
     if (job.maxFiles && files > job.maxFiles) return { ...result(), log: tooLarge(files, job.maxFiles) };
 
     advanceTo("upload");
@@ -76,6 +76,6 @@ async function publish(): Promise<BuildResult> {
 }
 
 Object.assign(process.env, QUIET_TOOLS);
-await writeWhole("result.json", JSON.stringify(await publish()));
+await writeWhole("result.json", JSON.stringify(await publish(process.argv[2] ?? "")));
 // Wrangler may still be asleep. It ends with the sandbox.
 process.exit();

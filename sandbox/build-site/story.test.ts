@@ -2,9 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { articleParts, writeArticle } from "../../core/editorial/format/article-file.ts";
 import { sampleArticle } from "../../core/editorial/format/sample-article.ts";
-import { storyOf } from "./story.ts";
-
-const site = { url: "https://review.example", language: "en" };
+import { draftOf } from "./story.ts";
 
 test("the build reads any front matter as the guards do", async () => {
   const piece = fc.oneof(
@@ -32,8 +30,8 @@ test("the build reads any front matter as the guards do", async () => {
       const content = writeArticle(
         sampleArticle({ title: text, evidence: [{ n: 1, quotes: [{ text: text.repeat(9) }] }] }),
       );
-      const story = storyOf({ path: "/articles/sample-library/", kind: "article", content }, site, () => false);
-      expect(story.meta).toEqual(articleParts(content).meta);
+      const draft = draftOf({ path: "/articles/sample-library/", kind: "article", content });
+      expect(draft.meta).toEqual(articleParts(content).meta);
     }),
     { seed: 1, numRuns: 300 },
   );

@@ -28,16 +28,23 @@ function quickParts(content: string): Pick<ArticleParts, "meta" | "body" | "body
   }
 }
 
-/** The page as a story with its plain text, or what is wrong with it. Its links to what was `withdrawn` become text. */
-export function storyOf(
-  { path, content }: SnapshotPage,
-  { url: siteUrl, language }: SnapshotHead["site"],
-  withdrawn: (path: string) => boolean,
-): (Story & { text: string }) | string[] {
+/** An article whose front matter is read, and whose body is not yet. */
+export type Draft = Pick<Story, "path" | "meta"> & Pick<ArticleParts, "body" | "bodyOffset">;
+
+/** The page as a draft, or what is wrong with its front matter. */
+export function draftOf({ path, content }: SnapshotPage): Draft | string[] {
   const { meta, body, bodyOffset, findings } = quickParts(content);
   if (!meta) return describe(findings, 0);
   if (articlePath(meta.slug) !== path) return [`the slug "${meta.slug}" does not belong at this path`];
+  return { path, meta, body, bodyOffset };
+}
 
+/** The draft as a story with its plain text, or what is wrong with its body. Its links to what was `withdrawn` become text. */
+export function storyOf(
+  { path, meta, body, bodyOffset }: Draft,
+  { url: siteUrl, language }: SnapshotHead["site"],
+  withdrawn: (path: string) => boolean,
+): (Story & { text: string }) | string[] {
   const tree = parseBody(body);
   const faults = [limitFinding(body) ?? [], markupFindings(tree), linkFindings(tree, { siteUrl })].flat();
   if (faults.length > 0) return describe(faults, bodyOffset);

@@ -27,6 +27,3 @@ export interface Edition extends SnapshotHead {
   /** The Markdown of the head, rendered. */
   html: { blocks: string[]; rules: string[]; imprint: string; privacy: string };
 }
-
-/** The file in the working directory through which the build program hands the edition to the site. */
-export const EDITION_FILE = "edition.json";

@@ -1,12 +1,13 @@
-import { readFileSync } from "node:fs";
 import { articlePath } from "../../core/editorial/format/article-path.ts";
 import { HERO_HEIGHT, HERO_WIDTHS, imageName } from "../../core/editorial/format/hero-sizes.ts";
-import { EDITION_FILE, type Edition, type Story } from "./edition-format.ts";
+import type { Edition, Story } from "./edition-format.ts";
+import { handover } from "./handover.ts";
 import { sectionPaths } from "./sections.ts";
 import { systemWordingFor } from "./system-wording.ts";
 import { wordingFor } from "./wording.ts";
 
-const edition: Edition = JSON.parse(readFileSync(EDITION_FILE, "utf8"));
+const { edition } = handover;
+if (!edition) throw new Error("The site was given no edition.");
 
 export const { release, site, system, stories, profiles, reports, html } = edition;
 export const words = wordingFor(site.language);

@@ -10,6 +10,7 @@ import { projectFiles } from "../../cli/project.ts";
 import { SAMPLE_FEED } from "../../local/sample/sample.ts";
 import { askSql } from "../../local/sql.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type StackOptions, startStack } from "../../local/stack.ts";
+import { bundles } from "./bundles.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 /** A Tuesday, 07:50 in Zurich: ten minutes before the news run. */
@@ -79,7 +80,7 @@ export async function openTestDesk(options: DeskOptions = {}) {
   /** What the Worker logged. It logs only faults. */
   const logged: string[] = [];
   const boot = (at: Date, change = {}) =>
-    startStack({ ...options, ...change, dir, at, log: (line) => logged.push(line) });
+    startStack({ ...options, ...change, dir, at, bundles, log: (line) => logged.push(line) });
   let stack = await boot(options.at ?? MORNING);
   const client = (asPerson: boolean, owner = FIRST_OWNER) => new Client({ url: stack.url, dir, owner, asPerson });
 

@@ -11,6 +11,10 @@ test("a citation links to its reference, except in code and inside a link", () =
   );
 });
 
+test.each(["a | b\n--|--\nc | d", "a\n:-\nb", "a\n--:\nb", "> |a\n> |-"])("%j is a table", (body) => {
+  expect(renderBody(body)).toContain("<table>");
+});
+
 test("raw HTML, script links and foreign images come out as text", () => {
   expect(renderBody("<b>a</b> [b](javascript:x) ![c](https://other.example/c.png)")).toBe(
     "<p>&#x3C;b>a&#x3C;/b> b c</p>",

@@ -12,6 +12,9 @@ export interface Edit {
   text: string;
 }
 
+/** The row below a table's head has one of these. Looking for tables reads every line once more. */
+const MAY_HOLD_TABLE = /\||:-|-:/;
+
 /**
  * The one parser behind guards and pages: CommonMark with tables and citations.
  * A body past the limits becomes one inert code block; `limitFinding` says why.
@@ -20,7 +23,7 @@ export function parseBody(body: string): Root {
   if (limitFinding(body)) return { type: "root", children: [{ type: "code", value: body }] };
   // The parser would drop a byte order mark and shift every offset by one.
   return fromMarkdown(body.replace(/^\uFEFF/, " "), {
-    extensions: [gfmTable(), citationSyntax],
+    extensions: MAY_HOLD_TABLE.test(body) ? [gfmTable(), citationSyntax] : [citationSyntax],
     mdastExtensions: [gfmTableFromMarkdown(), citationNodes],
   });
 }

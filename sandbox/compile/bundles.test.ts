@@ -4,24 +4,26 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 
-const root = join(import.meta.dirname, "..");
+const root = join(import.meta.dirname, "../..");
 
-test("the bundle is made again only when one of its sources changes", async () => {
+test("the bundles are made again only when a source changes", async () => {
   const dir = await mkdtemp(join(tmpdir(), "bundle-"));
   onTestFinished(() => rm(dir, { recursive: true }));
-  for (const part of ["sandbox", "core", "package.json"])
+  for (const part of ["sandbox", "core", "site", "package.json", "tsconfig.json"])
     await cp(join(root, part), join(dir, part), { recursive: true });
   await symlink(join(root, "node_modules"), join(dir, "node_modules"));
-  const bundle = join(dir, "dist/session.mjs");
+  const files = ["dist/session.mjs", "dist/press.mjs"].map((file) => join(dir, file));
   const build = async () => {
-    execFileSync(process.execPath, ["sandbox/bundle-session.ts", "dist/session.mjs"], { cwd: dir });
-    return (await stat(bundle)).ino;
+    execFileSync(process.execPath, ["sandbox/compile/bundles.ts"], { cwd: dir });
+    return Promise.all(files.map(async (file) => (await stat(file)).ino));
   };
 
-  expect(await build()).toBe(await build());
+  expect(await build()).toEqual(await build());
   await writeFile(join(dir, "core/desk/boxes.ts"), 'export const GATEWAY_HOST = "changed.example";');
+  await writeFile(join(dir, "site/src/pages/404.astro"), "<p>A changed page</p>");
   await build();
-  expect(await readFile(bundle, "utf8")).toContain("changed.example");
+  expect(await readFile(files[0], "utf8")).toContain("changed.example");
+  expect(await readFile(files[1], "utf8")).toContain("A changed page");
 });
 
 test("the image holds the helper program that the installed library expects", async () => {

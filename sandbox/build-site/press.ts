@@ -1,0 +1,5 @@
+// All that turns a snapshot into pages, with the site's templates. It runs only as compiled by `compile/press.ts`.
+export { brokenLinks, filesIn } from "./check-links.ts";
+export { editionOf } from "./edition.ts";
+export { readSnapshot } from "./read-snapshot.ts";
+export { writePages } from "./write-pages.ts";
