@@ -54,6 +54,8 @@ export async function openIndex(locale: string, maxFragments?: number): Promise<
       for await (const file of glob(UNUSED, { cwd: outputPath })) await rm(join(outputPath, file));
       return outputPath;
     },
-    [Symbol.asyncDispose]: async () => void (await close()),
+    async [Symbol.asyncDispose]() {
+      await close();
+    },
   };
 }
