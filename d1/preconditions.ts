@@ -1,4 +1,4 @@
-import type { Query, SQL } from "drizzle-orm";
+import type { Placeholder, Query, SQL } from "drizzle-orm";
 import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
 
 // D1 commits a batch even when an UPDATE matches nothing, so a broken condition has to raise an error. A trigger does that.
@@ -8,7 +8,7 @@ export const MAX_PARAMETERS = 100;
 const dialect = new SQLiteAsyncDialect({ casing: "snake_case" });
 
 /** As few statements as D1's parameters allow, which fail at the first of the conditions that does not hold. */
-export function checksOf(owner: string, conditions: SQL[]): Query[] {
+export function checksOf(owner: string | Placeholder, conditions: SQL[]): Query[] {
   const checks: { cases: string[]; params: unknown[] }[] = [];
   for (const [position, condition] of conditions.entries()) {
     const { sql, params } = dialect.sqlToQuery(condition);

@@ -1,4 +1,15 @@
-import { and, count, desc, getTableColumns, getTableName, lt, type Query, type SQL, sql } from "drizzle-orm";
+import {
+  and,
+  count,
+  desc,
+  getTableColumns,
+  getTableName,
+  lt,
+  type Placeholder,
+  type Query,
+  type SQL,
+  sql,
+} from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { DrizzleD1Database } from "drizzle-orm/d1";
 import type { SelectResultFields } from "drizzle-orm/query-builders/select.types";
@@ -40,9 +51,9 @@ function* jsonArraysOf(rows: object[]): Generator<string> {
 /** One owner's rows. Every query is scoped here, so no caller can forget to. Writes are built here and run by `batch`. */
 export class Store {
   readonly #db: Database;
-  readonly #owner: string;
+  readonly #owner: string | Placeholder;
 
-  constructor(db: Database, owner: string) {
+  constructor(db: Database, owner: string | Placeholder) {
     this.#db = db;
     this.#owner = owner;
   }
@@ -54,20 +65,38 @@ export class Store {
     return and(owned, where && sql`(${where})`);
   }
 
+  /** A query that runs when it is awaited. */
+  #query(table: OwnedTable, fields: SelectedFieldsFlat, selection: Selection) {
+    const query = this.#db.select(fields).from(table).where(this.#own(table, selection.where)).$dynamic();
+    if (selection.groupBy) query.groupBy(...selection.groupBy);
+    if (selection.orderBy) query.orderBy(selection.orderBy);
+    if (selection.limit !== undefined) query.limit(selection.limit);
+    return query;
+  }
+
   async pick<F extends SelectedFieldsFlat>(
     table: OwnedTable,
     fields: F,
     selection: Selection = {},
   ): Promise<SelectResultFields<F>[]> {
-    const query = this.#db
-      .select(fields as SelectedFieldsFlat)
-      .from(table)
-      .where(this.#own(table, selection.where))
-      .$dynamic();
-    if (selection.groupBy) query.groupBy(...selection.groupBy);
-    if (selection.orderBy) query.orderBy(selection.orderBy);
-    if (selection.limit !== undefined) query.limit(selection.limit);
-    return (await query) as SelectResultFields<F>[];
+    return (await this.#query(table, fields, selection)) as SelectResultFields<F>[];
+  }
+
+  /** A `pick` that is asked so often that its SQL is built only once. `values` fill its placeholders. */
+  static prepared<F extends SelectedFieldsFlat>(
+    table: OwnedTable,
+    build: (store: Store) => { fields: F } & Selection,
+  ): (db: Database, values: { owner: string } & Record<string, unknown>) => Promise<SelectResultFields<F>[]> {
+    const queries = new WeakMap<Database, { all(values: Record<string, unknown>): Promise<unknown> }>();
+    const prepare = (store: Store) => {
+      const { fields, ...selection } = build(store);
+      return store.#query(table, fields, selection).prepare();
+    };
+    return async (db, values) => {
+      const query = queries.get(db) ?? prepare(new Store(db, sql.placeholder("owner")));
+      queries.set(db, query);
+      return (await query.all(values)) as SelectResultFields<F>[];
+    };
   }
 
   all<T extends OwnedTable>(table: T, selection?: Selection): Promise<T["$inferSelect"][]> {

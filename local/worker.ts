@@ -15,26 +15,27 @@ type LocalEnv = Env & { CONTROL: Control; SMTP_PORT: number };
 
 let control: Control | undefined;
 
+const counted: Ports["fetch"] = async (input, init) => {
+  countSubrequest();
+  const response = await fetch(input, init);
+  // Miniflare can hand the Worker nothing but a response.
+  if (response.headers.has(CONNECTION_LOST)) throw new Error(await response.text());
+  return response;
+};
+
 function localPorts(env: Env): Ports {
   const real = portsOf(env);
   const current = () => control ?? (env as LocalEnv).CONTROL;
-  const fetch: Ports["fetch"] = async (input, init) => {
-    countSubrequest();
-    const response = await real.fetch(input, init);
-    // Miniflare can hand the Worker nothing but a response.
-    if (response.headers.has(CONNECTION_LOST)) throw new Error(await response.text());
-    return response;
-  };
   return {
     ...real,
     now: () => new Date(Date.now() + current().clockOffsetMs),
     wake: async (owner, wakes) => (current().queuesDown ? undefined : real.wake(owner, wakes)),
-    fetch,
+    fetch: counted,
     // Whatever an account names, mail ends at a stand-in. With Resend's host, that is why none can leave this machine.
     smtpRoute: () => ({ host: "127.0.0.1", port: (env as LocalEnv).SMTP_PORT, secure: false, requireTLS: false }),
     email: {
       async send(mail: object) {
-        const response = await fetch(`http://${EMAIL_BINDING_HOST}/`, { method: "POST", body: JSON.stringify(mail) });
+        const response = await counted(`http://${EMAIL_BINDING_HOST}/`, { method: "POST", body: JSON.stringify(mail) });
         const answer = await response.json<EmailSendResult>();
         if (!response.ok) throw Object.assign(new Error(), answer);
         return answer;

@@ -10,6 +10,9 @@ import type { Env } from "./env.ts";
 const MESSAGES_PER_SEND = 100;
 const JOIN_ATTEMPTS = 5;
 
+/** `fetch` refuses to be called as a method. */
+const outbound: Ports["fetch"] = (input, init) => fetch(input, init);
+
 async function wake(env: Env, owner: string, wakes: Wake[]): Promise<void> {
   const queueOf = (one: Wake) => (one.to === "outbox" ? "OUTBOX" : one.task === PUBLISHER ? "PUBLISH" : "RUNS");
   for (const [queue, some] of Map.groupBy(wakes, queueOf)) {
@@ -50,6 +53,6 @@ export function portsOf(env: Env): Ports {
     areas,
     now: () => new Date(),
     wake: (owner, wakes) => wake(env, owner, wakes),
-    fetch: (input, init) => fetch(input, init),
+    fetch: outbound,
   };
 }

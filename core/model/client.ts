@@ -2,9 +2,14 @@ import Anthropic from "@anthropic-ai/sdk";
 import type { Ports } from "../desk/ports.ts";
 import { SECOND } from "../desk/time.ts";
 
+const clients = new WeakMap<Ports["fetch"], Anthropic>();
+
 /** It never retries: a retry is billed again, so each one has to come back through the meter. */
-export function anthropicOf({ config, fetch }: Ports): Anthropic {
-  return new Anthropic({ apiKey: config.ANTHROPIC_API_KEY, fetch, maxRetries: 0 });
+export function anthropicOf({ config: { ANTHROPIC_API_KEY: apiKey }, fetch }: Ports): Anthropic {
+  const known = clients.get(fetch);
+  const client = known && known.apiKey === apiKey ? known : new Anthropic({ apiKey, fetch, maxRetries: 0 });
+  clients.set(fetch, client);
+  return client;
 }
 
 /** Asks for the list of models, which takes the key and no token. It says nothing about billing or spend limits. */

@@ -41,10 +41,7 @@ export function runToken(desk: Desk, run: Run): string {
   return `${desk.owner}.${run.lease}`;
 }
 
-/** The desk of the run that a sandbox's token stands for, if that run may still act. Each of its calls asks, so it is one query. */
-export async function deskForToken(ports: Ports, token: string): Promise<Desk | Refusal> {
-  const [owner = "", lease = ""] = token.split(".");
-  const store = new Store(ports.db, owner);
+const runOfLease = Store.prepared(runs, (store) => {
   const itsOwnOff = and(
     sql`${switches.name} in (select value from json_each(${runs.switches}))`,
     eq(switches.enabled, false),
@@ -54,7 +51,13 @@ export async function deskForToken(ports: Ports, token: string): Promise<Desk | 
     settings: store.select(documents, documents.body, CURRENT_SETTINGS).mapWith(String),
     switchedOff: store.exists(switches, itsOwnOff).mapWith(Boolean),
   };
-  const [found] = await store.pick(runs, fields, { where: eq(runs.lease, lease) });
+  return { fields, where: eq(runs.lease, sql.placeholder("lease")) };
+});
+
+/** The desk of the run that a sandbox's token stands for, if that run may still act. Each of its calls asks, so it is one query. */
+export async function deskForToken(ports: Ports, token: string): Promise<Desk | Refusal> {
+  const [owner = "", lease = ""] = token.split(".");
+  const [found] = await runOfLease(ports.db, { owner, lease });
   if (!found) return LEASE_OVER;
   const { settings, switchedOff, ...run } = found;
   const desk = new Desk(ports, owner, storedSettings(owner, settings ?? ""), SYSTEM);

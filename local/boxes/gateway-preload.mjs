@@ -1,6 +1,5 @@
 // Loaded into every Node process of a local sandbox, to send its connections for the gateway to a Unix socket.
-import { Socket } from "node:net";
-
+const { Socket } = process.getBuiltinModule("node:net");
 const { host, socket } = Object.fromEntries(new URL(import.meta.url).searchParams);
 
 Socket.prototype.connect = new Proxy(Reflect.get(Socket.prototype, "connect"), {

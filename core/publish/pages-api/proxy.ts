@@ -61,6 +61,8 @@ export async function lendUploadToken(desk: Desk): Promise<Reply<unknown>> {
 
 /** The run token in a bearer that may be a lent upload token. */
 export function runTokenIn(bearer: string): string {
+  // A run token has one dot, and an exception for each call of a session is slow.
+  if (bearer.split(".").length !== 3) return bearer;
   try {
     return String(decodeJwt(bearer).run);
   } catch {
