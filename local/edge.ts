@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { endingQuietly } from "./boxes/gateway-socket.ts";
 import { AUDIENCES, LOCAL_ADMIN, type Outside } from "./outside.ts";
 import type { Handler } from "./runtime.ts";
 
@@ -27,6 +26,13 @@ export async function listen(port: number, handler: Handler): Promise<Listener> 
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     close: () => server.close().closeAllConnections(),
   };
+}
+
+/** A stream breaks whenever either of its ends is stopped. The reader sees it cut short, and the terminal no stack trace. */
+export function endingQuietly(body: ReadableStream): ReadableStream {
+  const { readable, writable } = new TransformStream();
+  void body.pipeTo(writable, { preventAbort: true }).catch(() => writable.close().catch(() => {}));
+  return readable;
 }
 
 const NOT_PASSED_ON = /^(mf-.*|cf-.*|connection|keep-alive|transfer-encoding|upgrade|expect|accept-encoding)$/;

@@ -28,6 +28,8 @@ export interface Runtime {
   miniflare: Miniflare;
   db: D1Database;
   fetch: Handler;
+  /** Reaches the `Gateway` entry point and nothing else, not even Miniflare's own controls. */
+  gatewayUrl: string;
 }
 
 interface WranglerConfig {
@@ -96,6 +98,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       compatibilityDate: config.compatibility_date,
       resourcePersistencePath: dir,
       unsafeTriggerHandlers: true,
+      unsafeDirectSockets: [{ host: "127.0.0.1", entrypoint: "Gateway" }],
       // Only faults are passed on. workerd notes each alarm that was set again while it was being delivered, which is none.
       handleStructuredLogs({ level, message }) {
         if (level !== "info" && !message.startsWith("NOSENTRY SQLite alarm")) log(message);
@@ -138,5 +141,6 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     });
   }
 
-  return { miniflare, db, fetch };
+  const { origin: gatewayUrl } = await miniflare.unsafeGetDirectURL(config.name, "Gateway");
+  return { miniflare, db, fetch, gatewayUrl };
 }

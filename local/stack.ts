@@ -68,7 +68,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     const project = /^(.+)\.localhost$/.exec(new URL(request.url).hostname)?.[1];
     return outside.pages.serve(project ?? FIRST_PROJECT, request);
   });
-  const boxes = await (options.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), bundles, gateway: worker });
+  const hosted = Promise.withResolvers<BoxHost>();
   const runtime = await startRuntime({
     // Laid out as Wrangler does, so that its `--local --persist-to` reaches the same state.
     dir: join(dir, "cloudflare/v3"),
@@ -81,11 +81,14 @@ export async function startStack(options: StackOptions): Promise<Stack> {
       ...options.config,
     },
     outbound: outside.fetch,
-    boxHost: (request) => boxes.fetch(request),
+    boxHost: async (request) => (await hosted.promise).fetch(request),
     bundle: variant?.bundle,
     inspect: options.inspect,
     log,
   });
+  const { gatewayUrl } = runtime;
+  const boxes = await (options.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), bundles, gatewayUrl });
+  hosted.resolve(boxes);
   started.resolve(runtime);
 
   return {

@@ -1,4 +1,3 @@
-import { GATEWAY_HOST } from "../core/desk/boxes.ts";
 import type { Ports } from "../core/desk/ports.ts";
 import { RING_MS } from "../core/watch/monitor/watchdog.ts";
 import { assemble } from "../workers/assemble.ts";
@@ -50,7 +49,12 @@ export const hooks = { wrap: (ports: Ports): Ports => ports };
 const worker = assemble((env) => hooks.wrap(localPorts(env)));
 
 export { Sandbox } from "./boxes/hosted-sandbox.ts";
-export const { Gateway } = worker;
+
+export class Gateway extends worker.Gateway {
+  override async fetch(request: Request): Promise<Response> {
+    return limited(this.env, "gateway", () => super.fetch(request));
+  }
+}
 
 export class TaskGuard extends worker.TaskGuard {
   /** The runs that a look starts count as part of it. */
@@ -101,8 +105,6 @@ export default {
     const { hostname, pathname } = new URL(request.url);
     if (hostname === SQL_HOST) return answerSql(request, env.DB);
     if (hostname === USAGE_HOST) return answerUsage(request);
-    if (hostname === GATEWAY_HOST)
-      return limited(env, "gateway", () => new Gateway(ctx, env).fetch?.(request) ?? Response.error());
     if (hostname !== CONTROL_HOST)
       return limited(env, `${request.method} ${pathname}`, () => handlers.fetch(request, env, ctx));
     control = await request.json<Control>();

@@ -190,3 +190,12 @@ test("web reads obey robots.txt and the limits, and a dead feed harms no other",
     { lastSuccessAt: null, lastError: expect.stringContaining("dead.example") },
   ]);
 });
+
+test("locally too, a sandbox's way in leads to neither the cockpit nor the runtime's own controls", async () => {
+  const desk = await startDesk();
+  const headers = { "mf-original-url": `${desk.stack.url}/health` };
+  for (const path of ["/health", "/cockpit", "/cdn-cgi/local/scheduled"]) {
+    const response = await fetch(desk.stack.runtime.gatewayUrl + path, { headers });
+    expect([response.status, await response.text()]).toEqual([403, expect.stringContaining("LEASE_OVER")]);
+  }
+});

@@ -11,6 +11,10 @@ import type { Env, WakeMessage } from "./env.ts";
 import { gateway } from "./gateway/app.ts";
 import { consumeMailEvents, receiveEmail } from "./mail.ts";
 
+interface GatewayEntrypoint extends WorkerEntrypoint<Env> {
+  fetch(request: Request): Promise<Response>;
+}
+
 interface Assembly {
   handlers: Required<Pick<ExportedHandler<Env, WakeMessage>, "fetch" | "scheduled" | "queue" | "email">>;
   TaskGuard: new (ctx: DurableObjectState, env: Env) => Guard<Env> & { ports: Ports };
@@ -19,7 +23,7 @@ interface Assembly {
   Gateway: new (
     ctx: ExecutionContext,
     env: Env,
-  ) => WorkerEntrypoint<Env>;
+  ) => GatewayEntrypoint;
 }
 
 /** The Worker's entry points, on the given ports. */

@@ -5,13 +5,15 @@ import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { listen } from "../edge.ts";
+import type { Handler } from "../runtime.ts";
 import { startBoxHost } from "./box-host.ts";
-import type { Gateway } from "./gateway-socket.ts";
 import { HostedContainer, HostFileError } from "./hosted-container.ts";
 import { Files } from "./hosted-files.ts";
 
+const UNUSED = "http://unused.invalid";
 const patience = { timeout: 60_000 };
-const silent: Gateway = async () => new Response(null, { status: 204 });
+const silent: Handler = async () => new Response(null, { status: 204 });
 
 async function temporaryFolder() {
   const dir = await mkdtemp(join(tmpdir(), "box-host-"));
@@ -20,7 +22,9 @@ async function temporaryFolder() {
 }
 
 async function startBox(dir: string, isolate: boolean | undefined, gateway = silent) {
-  const host = await startBoxHost({ dir, gateway, isolate });
+  const server = await listen(0, gateway);
+  onTestFinished(() => server.close());
+  const host = await startBoxHost({ dir, gatewayUrl: server.url, isolate });
   onTestFinished(() => host.close());
   const container = new HostedContainer({ fetch: (url, init) => host.fetch(new Request(url, init)) }, "sample");
   container.start();
@@ -60,8 +64,9 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
     const dir = await temporaryFolder();
     const script = `
       import { startBoxHost } from "./box-host.ts";
-      const gateway = async () => new Response(console.log("running"));
-      const host = await startBoxHost({ ...${JSON.stringify({ dir, isolate })}, gateway });
+      import { listen } from "../edge.ts";
+      const { url } = await listen(0, async () => new Response(console.log("running")));
+      const host = await startBoxHost({ ...${JSON.stringify({ dir, isolate })}, gatewayUrl: url });
       const post = (path, body) => host.fetch(new Request("http://box-host/" + path, { method: "POST", body: JSON.stringify(body) }));
       await post("start?box=a");
       await post("exec?box=a", ${JSON.stringify({ argv: lingering(mark), cwd: "/work", env: {} })});`;
@@ -73,12 +78,12 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
     doomed.kill("SIGKILL");
     await expect.poll(() => processesWith(mark), patience).toBe(0);
     expect(existsSync(join(dir, "live/1"))).toBe(true);
-    await (await startBoxHost({ dir, isolate, gateway: silent })).close();
+    await (await startBoxHost({ dir, isolate, gatewayUrl: UNUSED })).close();
     expect(existsSync(join(dir, "live/1"))).toBe(false);
   });
 
   test("bodies stream both ways, however long the folder's path", async () => {
-    const echo: Gateway = async (request) => new Response(request.body);
+    const echo: Handler = async (request) => new Response(request.body);
     const { exec } = await startBox(join(await temporaryFolder(), "deep ".repeat(30)), isolate, echo);
     const endsOnlyOnceEchoed = `
       const request = require("http").request("http://gateway.internal/echo", { method: "POST" });
@@ -90,7 +95,7 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
 });
 
 test("Wrangler reaches the gateway unchanged", async () => {
-  const gateway = vi.fn<Gateway>(async () => Response.json({ success: true, errors: [], result: [] }));
+  const gateway = vi.fn<Handler>(async () => Response.json({ success: true, errors: [], result: [] }));
   const { exec } = await startBox(await temporaryFolder(), true, gateway);
   const env = {
     HOME: "/work",
@@ -105,21 +110,23 @@ test("Wrangler reaches the gateway unchanged", async () => {
   expect(
     await exec(["node", "/opt/nightdesk/node_modules/wrangler/bin/wrangler.js", "pages", "project", "list"], env),
   ).toBe(0);
-  expect(gateway.mock.calls[0][0].url).toContain("http://gateway.internal/pages/accounts/sample/pages/projects");
+  expect(gateway.mock.calls[0][0].url).toContain("/pages/accounts/sample/pages/projects");
 });
 
-test("a program cannot address the local runtime's own controls", async () => {
+test("a program's requests go to the gateway whatever host they name, and it can open no tunnel", async () => {
   const gateway = vi.fn(silent);
   const { exec } = await startBox(await temporaryFolder(), true, gateway);
   const script = `
-    const headers = { host: "other.example", "mf-sample": "1", "x-sample": "2" };
-    for (const path of ["/cdn-cgi/sample", "/a/../cdn-cgi/sample", "/tools/sample?a=1"]) {
-      require("http").get({ host: "gateway.internal", path, headers }, (response) => response.resume());
-    }`;
-  await exec(["node", "-e", script]);
+    const { request } = require("http");
+    const headers = { host: "other.example", upgrade: "websocket" };
+    request({ host: "gateway.internal", path: "/tools/sample?a=1", headers }, (response) => response.resume()).end();
+    request({ host: "gateway.internal", path: "other.example", method: "CONNECT" })
+      .on("error", () => (process.exitCode = 7))
+      .end();`;
 
-  expect(gateway.mock.calls.map(([request]) => [request.url, [...request.headers]])).toEqual([
-    ["http://gateway.internal/tools/sample?a=1", [["x-sample", "2"]]],
+  expect(await exec(["node", "-e", script])).toBe(7);
+  expect(gateway.mock.calls.map(([{ url, headers }]) => [url, headers.get("upgrade")])).toEqual([
+    [expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+\/tools\/sample\?a=1$/), null],
   ]);
 });
 
@@ -141,7 +148,7 @@ test("without bubblewrap the host says so, or refuses to start if isolation was 
   vi.stubEnv("PATH", dir);
   onTestFinished(() => void vi.unstubAllEnvs());
 
-  await expect(startBoxHost({ dir, gateway: silent, isolate: true })).rejects.toThrow("bwrap) is not on the PATH");
+  await expect(startBoxHost({ dir, gatewayUrl: UNUSED, isolate: true })).rejects.toThrow("bwrap) is not on the PATH");
   const { host, exec } = await startBox(dir, undefined);
   expect([host.isolated, await exec(["node", "-e", "process.exit(3)"])]).toEqual([false, 3]);
 

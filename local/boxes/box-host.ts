@@ -9,7 +9,7 @@ import { messageOf } from "../../core/desk/refusal.ts";
 import { PRESS } from "../../durable-objects/sandbox-programs.ts";
 import { compile } from "../../sandbox/compile/bundles.ts";
 import { Box, removeFolder } from "./box.ts";
-import { type Gateway, serveGateway } from "./gateway-socket.ts";
+import { serveGateway } from "./gateway-socket.ts";
 import { FILE_ERROR_STATUS } from "./hosted-container.ts";
 import { type Command, plainLauncher, STRIP_TYPES, sealedLauncher } from "./launchers.ts";
 
@@ -20,8 +20,8 @@ export interface BoxHostOptions {
   dir: string;
   /** Where the compiled programs are kept. Hosts may share it. Default: in `dir`. */
   bundles?: string;
-  /** Answers what programs send to the gateway's address. */
-  gateway: Gateway;
+  /** The server that answers what programs send to the gateway's address. */
+  gatewayUrl: string;
   /** True insists on bubblewrap and false does without. By default it is used if it works. */
   isolate?: boolean;
 }
@@ -40,13 +40,13 @@ export interface BoxHost {
 
 /** Stands in for Cloudflare Containers: runs each sandbox's program on this machine. */
 export async function startBoxHost(options: BoxHostOptions): Promise<BoxHost> {
-  const { dir, gateway, isolate, bundles = resolve(dir, "bundles") } = options;
+  const { dir, gatewayUrl, isolate, bundles = resolve(dir, "bundles") } = options;
   const live = resolve(dir, "live");
   await removeFolder(live);
   await mkdir(live, { recursive: true, mode: 0o700 });
   await compile("session.mjs", bundles);
 
-  const socket = await serveGateway(live, gateway);
+  const socket = await serveGateway(live, gatewayUrl);
   const supplies = { bundles, gatewaySocket: socket.path };
   const doWithout = async (error: unknown): Promise<undefined> => {
     if (!isolate) return;

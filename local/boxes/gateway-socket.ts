@@ -1,54 +1,46 @@
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { createServer } from "node:http";
+import { Agent, createServer, type RequestListener, request } from "node:http";
 import { join } from "node:path";
-import { getRequestListener } from "@hono/node-server";
-import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
+import { pipeline } from "node:stream";
 
 // A socket's path holds 104 bytes on macOS and 108 on Linux.
 const MAX_PATH_BYTES = 100;
-
-// Miniflare takes orders from MF-* headers and serves its own controls under /cdn-cgi/. A sandbox gets neither.
-const DROPPED_HEADER = /^(mf-.*|host|connection|keep-alive|transfer-encoding|upgrade|expect)$/;
-const RUNTIME_PATH = "/cdn-cgi/";
-
-export type Gateway = (request: Request) => Promise<Response>;
+/** workerd closes a connection that has been idle for 5 s, which could cross with the next request on it. */
+const IDLE_MS = 2000;
 
 interface GatewaySocket {
   path: string;
   close(): Promise<void>;
 }
 
+/** Whichever end breaks off, the other sees it. Only plain requests pass: no tunnel and no upgrade. */
+function proxyTo(gatewayUrl: string, agent: Agent): RequestListener {
+  return (incoming, outgoing) => {
+    const { host: _host, upgrade: _upgrade, ...headers } = incoming.headers;
+    const onward = request(gatewayUrl, { method: incoming.method, path: incoming.url, headers, agent }, (reply) =>
+      pipeline(reply, outgoing.writeHead(reply.statusCode ?? 502, reply.headers), () => {}),
+    );
+    incoming.pipe(onward).on("error", () => outgoing.destroy());
+    outgoing.on("close", () => onward.destroy());
+  };
+}
+
 /** Serves the gateway on a Unix socket: in `dir`, or in a temporary folder if that path would be too long. */
-export async function serveGateway(dir: string, gateway: Gateway): Promise<GatewaySocket> {
+export async function serveGateway(dir: string, gatewayUrl: string): Promise<GatewaySocket> {
   const fits = Buffer.byteLength(join(dir, "gateway")) <= MAX_PATH_BYTES;
   const temporary = fits ? undefined : await mkdtemp("/tmp/nightdesk-");
   const path = join(temporary ?? dir, "gateway");
-  const listener = getRequestListener((request) => forward(request, gateway), { overrideGlobalObjects: false });
-  const server = createServer(listener).listen(path);
+  const agent = new Agent({ keepAlive: true, timeout: IDLE_MS });
+  const server = createServer(proxyTo(gatewayUrl, agent)).listen(path);
   await once(server, "listening");
 
   return {
     path,
     async close() {
       server.close().closeAllConnections();
+      agent.destroy();
       await rm(temporary ?? path, { recursive: true, force: true });
     },
   };
-}
-
-async function forward({ url, method, headers, body, signal }: Request, gateway: Gateway): Promise<Response> {
-  const { pathname, search } = new URL(url);
-  if (pathname.startsWith(RUNTIME_PATH)) return new Response(null, { status: 404 });
-  const kept = [...headers].filter(([name]) => !DROPPED_HEADER.test(name));
-  const init = { method, headers: kept, body, signal, duplex: "half" };
-  const response = await gateway(new Request(`http://${GATEWAY_HOST}${pathname}${search}`, init));
-  return new Response(response.body && endingQuietly(response.body), response);
-}
-
-/** A stream breaks whenever either of its ends is stopped. The reader sees it cut short, and the terminal no stack trace. */
-export function endingQuietly(body: ReadableStream): ReadableStream {
-  const { readable, writable } = new TransformStream();
-  void body.pipeTo(writable, { preventAbort: true }).catch(() => writable.close().catch(() => {}));
-  return readable;
 }

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { listen } from "../edge.ts";
 import { type BoxHost, startBoxHost } from "./box-host.ts";
 
 const ENTRY = `
@@ -34,13 +35,14 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
   let dir: string;
   let host: BoxHost;
   let worker: Miniflare;
+  let server;
   const held = new Set<{ signal: AbortSignal; answer: (response: Response) => void }>();
 
   async function gateway(request: Request) {
     if (request.url.endsWith("/held"))
       return new Promise<Response>((answer) => held.add({ signal: request.signal, answer }));
     if (request.headers.get("authorization") !== "Bearer run-token") return new Response(null, { status: 401 });
-    if (request.url !== "http://gateway.internal/model/v1/messages") return new Response(null, { status: 204 });
+    if (!request.url.endsWith("/model/v1/messages")) return new Response(null, { status: 204 });
     const error = { type: "permission_error", message: "Stopped.", details: { error_code: "SWITCHED_OFF" } };
     return Response.json({ type: "error", error }, { status: 403, headers: { "x-should-retry": "false" } });
   }
@@ -48,7 +50,8 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
   beforeAll(async () => {
     vi.stubEnv("SAMPLE_API_KEY", "a sample secret");
     dir = await mkdtemp(join(tmpdir(), "boxes "));
-    host = await startBoxHost({ dir, gateway, isolate });
+    server = await listen(0, gateway);
+    host = await startBoxHost({ dir, gatewayUrl: server.url, isolate });
     const { outputFiles } = await build({
       stdin: { contents: ENTRY, resolveDir: import.meta.dirname },
       alias: { "@cloudflare/sandbox": join(import.meta.dirname, "hosted-files.ts") },
@@ -73,6 +76,7 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
 
   afterAll(async () => {
     await worker.dispose();
+    server.close();
     await host.close();
     await rm(dir, { recursive: true });
   });
@@ -242,7 +246,7 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
     await call("restarted", "reset");
     await first;
     await host.close();
-    host = await startBoxHost({ dir, gateway, isolate });
+    host = await startBoxHost({ dir, gatewayUrl: server.url, isolate });
 
     expect(await runScript("restarted", WAITS)).toEqual({ ended: "lost", reason: "The sandbox is no longer running." });
     expect(host.started()).toBe(0);

@@ -1,8 +1,10 @@
 import { PRESS, WORK } from "../../durable-objects/sandbox-programs.ts";
 import { type BoxHost, type BoxHostOptions, startBoxHost } from "../boxes/box-host.ts";
-import type { Gateway } from "../boxes/gateway-socket.ts";
 import type { Command } from "../boxes/launchers.ts";
+import { endingQuietly, listen } from "../edge.ts";
 import { quickBuild } from "./quick-build.ts";
+
+const PASSED_ON = /^(authorization|content-type)$/;
 
 interface BoxRules {
   /** Whether a release is built by the real program. */
@@ -16,18 +18,26 @@ export async function startSimulatedBoxes(options: BoxHostOptions, rules: BoxRul
   const call = (box: string, method: string, path: string, body?: string) =>
     host.fetch(new Request(`http://box-host/${path}?${new URLSearchParams({ box }).toString()}`, { method, body }));
 
-  const gateway: Gateway = async (request) => {
-    const response = await options.gateway(request);
+  const gateway = await listen(0, async ({ url, method, headers, body, signal }) => {
+    const { pathname, search } = new URL(url);
+    const init = {
+      method,
+      headers: [...headers].filter(([name]) => PASSED_ON.test(name)),
+      body,
+      signal,
+      duplex: "half",
+    };
+    const response = await globalThis.fetch(options.gatewayUrl + pathname + search, init as RequestInit);
     if (rules.kills()) for (const box of host.running()) await call(box, "POST", "destroy");
-    return response;
-  };
-  const host = await startBoxHost({ ...options, gateway });
+    return new Response(response.body && endingQuietly(response.body), response);
+  });
+  const host = await startBoxHost({ ...options, gatewayUrl: gateway.url });
 
   async function buildQuickly(box: string, { env }: Command): Promise<void> {
     const file = (name: string) => `file/${encodeURIComponent(`${WORK}/${name}`)}`;
     const snapshot = await call(box, "GET", file("snapshot.ndjson"));
     if (!snapshot.ok) return;
-    const result = await quickBuild(await snapshot.text(), env.RUN_TOKEN ?? "", gateway);
+    const result = await quickBuild(await snapshot.text(), env.RUN_TOKEN ?? "", gateway.url);
     await call(box, "PUT", file("result.json"), JSON.stringify(result));
     await call(box, "PUT", file(".exited"), result.log);
   }
@@ -42,5 +52,5 @@ export async function startSimulatedBoxes(options: BoxHostOptions, rules: BoxRul
     return call(box, "POST", "exec", JSON.stringify({ ...command, argv: ["true"] }));
   }
 
-  return { ...host, fetch };
+  return { ...host, fetch, close: () => host.close().finally(() => gateway.close()) };
 }

@@ -1,9 +1,7 @@
 import { escapeUTF8 } from "entities";
-import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
 import { messageOf } from "../../core/desk/refusal.ts";
 import { articleParts } from "../../core/editorial/format/article-file.ts";
 import type { BuildResult, SnapshotHead, SnapshotPage } from "../../core/publish/snapshot-format.ts";
-import type { Gateway } from "../boxes/gateway-socket.ts";
 import { pagesHash } from "../stand-ins/pages/asset-routes.ts";
 
 const PROJECT = "/accounts/0/pages/projects/quick";
@@ -34,10 +32,10 @@ function filesOf(snapshot: string): ReturnType<typeof fileOf>[] {
 }
 
 /** Stands in for Astro and Wrangler: turns a snapshot into bare pages and deploys them through the gateway's Pages routes. */
-export async function quickBuild(snapshot: string, token: string, gateway: Gateway): Promise<BuildResult> {
+export async function quickBuild(snapshot: string, token: string, gatewayUrl: string): Promise<BuildResult> {
   async function call<Result>(path: string, body: string | FormData): Promise<Result> {
     const init = { method: "POST", headers: { authorization: `Bearer ${token}` }, body } as RequestInit;
-    const response = await gateway(new Request(`http://${GATEWAY_HOST}/pages/client/v4${path}`, init));
+    const response = await fetch(`${gatewayUrl}/pages/client/v4${path}`, init);
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`);
     return (await response.json<{ result: Result }>()).result;
   }

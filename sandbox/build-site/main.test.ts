@@ -12,6 +12,7 @@ import { buildResult } from "../../core/publish/snapshot-format.ts";
 import { PROGRAMS } from "../../durable-objects/sandbox-programs.ts";
 import { serveGateway } from "../../local/boxes/gateway-socket.ts";
 import { plainLauncher, sealedLauncher } from "../../local/boxes/launchers.ts";
+import { listen } from "../../local/edge.ts";
 import { pagesStandIn } from "../../local/stand-ins/pages/stand-in.ts";
 import { CHROMIUM, openBrowser } from "../../test/support/browser.ts";
 import { bundles } from "../../test/support/bundles.ts";
@@ -19,15 +20,17 @@ import { compile } from "../compile/bundles.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "build-site-"));
 const pages = pagesStandIn({ apiToken: "run-token", accountId: "0".repeat(32), dir: join(dir, "pages") });
-const gateway = await serveGateway(dir, (request) =>
+const server = await listen(0, (request) =>
   pages.fetch(new Request(request.url.replace("/pages/client", "/client"), request)),
 );
+const gateway = await serveGateway(dir, server.url);
 await compile("press.mjs", bundles);
 const supplies = { bundles, gatewaySocket: gateway.path };
 const launch = await sealedLauncher(join(dir, "seal"), supplies).catch(() => plainLauncher(supplies));
 
 afterAll(async () => {
   await gateway.close();
+  server.close();
   rmSync(dir, { recursive: true });
 });
 

@@ -210,7 +210,7 @@ test("no other sandbox can send a reading", async () => {
     headers: { authorization: `Bearer main.${lease}` },
     body: '{"format":"pdf","records":[]}',
   };
-  const response = await desk.stack.runtime.fetch(new Request("http://gateway.internal/import/parts/0", init));
+  const response = await fetch(`${desk.stack.runtime.gatewayUrl}/import/parts/0`, init);
   expect(await response.text()).toContain("Only an import");
   session.release();
   await desk.drain();

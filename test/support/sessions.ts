@@ -26,7 +26,7 @@ export async function holdSession(desk: TestDesk, task: string) {
 
 export async function gateway(desk: TestDesk, token: string, path: string, body?: string | FormData) {
   const init = { method: body ? "POST" : "GET", headers: { authorization: `Bearer ${token}` }, body };
-  const response = await desk.stack.runtime.fetch(new Request(`http://gateway.internal${path}`, init));
+  const response = await fetch(desk.stack.runtime.gatewayUrl + path, init);
   return { status: response.status, text: await response.text() };
 }
 
