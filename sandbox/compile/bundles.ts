@@ -9,7 +9,7 @@ import { writeWhole } from "../write-whole.ts";
 const ROOT = join(import.meta.dirname, "../..");
 const SOURCES = ["core", "sandbox", "site"];
 
-async function sessionCode(): Promise<string> {
+async function compileSession(outfile: string, firstLine: string): Promise<void> {
   const { outputFiles } = await build({
     entryPoints: [join(ROOT, "sandbox/session/main.ts")],
     bundle: true,
@@ -18,16 +18,16 @@ async function sessionCode(): Promise<string> {
     minify: true,
     write: false,
   });
-  return outputFiles.map((file) => file.text).join("");
+  await writeWhole(outfile, firstLine + outputFiles.map((file) => file.text).join(""));
 }
 
 /** Astro's build changes the environment of its process, so it gets one of its own. */
-async function pressCode(nodeFlags: string[]): Promise<string> {
-  const args = [...nodeFlags, join(import.meta.dirname, "press.ts")];
-  return (await promisify(execFile)(process.execPath, args, { maxBuffer: 64_000_000 })).stdout;
+async function compilePress(outfile: string, firstLine: string, nodeFlags: string[]): Promise<void> {
+  const program = join(import.meta.dirname, "press.ts");
+  await promisify(execFile)(process.execPath, [...nodeFlags, program, outfile, firstLine]);
 }
 
-const COMPILERS = { "session.mjs": sessionCode, "press.mjs": pressCode };
+const COMPILERS = { "session.mjs": compileSession, "press.mjs": compilePress };
 
 /** A bundle's first line, which changes whenever one of the sources does. */
 function stamp(): string {
@@ -40,11 +40,10 @@ function stamp(): string {
 
 /** Compiles a bundle into the folder, unless it is up to date. Several processes may do so at once. */
 export async function compile(name: keyof typeof COMPILERS, folder: string, nodeFlags: string[] = []): Promise<void> {
-  const [file, head] = [join(folder, name), stamp()];
-  if (existsSync(file) && readFileSync(file, "utf8").startsWith(head)) return;
+  const [file, firstLine] = [resolve(folder, name), stamp()];
+  if (existsSync(file) && readFileSync(file, "utf8").startsWith(firstLine)) return;
   mkdirSync(folder, { recursive: true });
-  await writeWhole(file, head + (await COMPILERS[name](nodeFlags)));
+  await COMPILERS[name](file, firstLine, nodeFlags);
 }
 
-if (import.meta.main)
-  await Promise.all([compile("session.mjs", resolve("dist")), compile("press.mjs", resolve("dist"))]);
+if (import.meta.main) await Promise.all([compile("session.mjs", "dist"), compile("press.mjs", "dist")]);

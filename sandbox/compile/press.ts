@@ -1,14 +1,17 @@
-// Prints the press as one file of JavaScript. Compiling the templates takes Astro longer than rendering a small site does.
+// Writes the press as one file of JavaScript. Compiling the templates takes Astro longer than rendering a small site does.
 import { mkdtempDisposable, readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { AstroIntegration } from "astro";
+import { writeWhole } from "../write-whole.ts";
 import { prepareRoot } from "./astro-root.ts";
 
 const ENTRY = join(import.meta.dirname, "../build-site/press.ts");
 /** Astro finds the file by this name. */
 const FILE = "prerender-entry.mjs";
+
+const [outfile = "", firstLine = ""] = process.argv.slice(2);
 
 /** An adapter whose prerenderer renders nothing, and keeps the code that would. */
 const keepRenderer: AstroIntegration = {
@@ -24,8 +27,10 @@ const keepRenderer: AstroIntegration = {
     "astro:build:start": ({ setPrerenderer }) =>
       setPrerenderer((astros, { outputDirectories }) => ({
         ...astros,
-        setup: async () =>
-          void process.stdout.write(await readFile(join(fileURLToPath(outputDirectories.prerender.href), FILE))),
+        async setup() {
+          const code = await readFile(join(fileURLToPath(outputDirectories.prerender.href), FILE), "utf8");
+          await writeWhole(outfile, firstLine + code);
+        },
         getStaticPaths: async () => ({ paths: [] }),
       })),
   },
