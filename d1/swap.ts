@@ -5,6 +5,8 @@ import type { Database, Statement } from "./store.ts";
 
 /** Who may do what, and where the deployment's secrets go, is never a backup's to say. */
 const KEPT = ["owners", "people", "targets", "matrix_rooms"];
+/** Triggers keep these in step with the rows that are swapped. */
+const DERIVED = ["totals"];
 /** A chat deletes its older files as it goes, so its rows cannot go back either. */
 const CHATS = ["conversations", "chat_messages", "chat_jobs", "chat_files"];
 /** What has happened has happened: these keep every row, and gain those that they lack. */
@@ -28,7 +30,7 @@ interface Swap {
 const staged = (table: string) => `from staged_rows where owner_id = ?1 and job = ?2 and table_name = '${table}'`;
 const listOf = (columns: string[]) => columns.map((column) => `"${column}"`).join(", ");
 const valueOf = (column: string) => `data ->> '${column}'`;
-const isReplaced = ({ name }: Table) => !KEPT.includes(name) && !MERGED.includes(name);
+const isReplaced = ({ name }: Table) => ![...KEPT, ...DERIVED, ...MERGED].includes(name);
 
 /** Owners share each table's `seq`. If a row that stays has one that the backup needs, all of the backup's move past the highest. */
 async function shiftsOf({ $client: d1 }: Database, { owner, job, tables, run }: Swap): Promise<Map<string, number>> {

@@ -57,7 +57,7 @@ async function dump(db: D1Database): Promise<string> {
   const scripts = await Promise.all(names.map((name) => readFile(join(MIGRATIONS, name), "utf8")));
   const { results } = await db
     .prepare(
-      "select name, sql from sqlite_master where type = 'table' and sql like '%owner_id%' and name != 'broken_preconditions'",
+      "select name, sql from sqlite_master where type = 'table' and sql like '%owner_id%' and name not in ('broken_preconditions', 'totals')",
     )
     .all<{ name: string; sql: string }>();
   const inserts = await Promise.all(results.map(({ name, sql }) => insertsFor(db, name, /^create virtual/i.test(sql))));

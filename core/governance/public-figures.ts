@@ -2,10 +2,9 @@ import type { Desk } from "../desk/desk.ts";
 
 /** A count that anybody may see, in `/api/agent-status` and on the site. */
 export interface PublicFigure {
-  /** Its key in the answer, such as `interviews`. */
+  /** Its key in the answer, such as `interviews`, and in `totals`, where a migration's triggers count the same rows. */
   name: string;
-  /** Without `since`, the total. */
-  count(desk: Desk, since: Date | undefined): Promise<number>;
+  count(desk: Desk, since: Date): Promise<number>;
 }
 
 declare module "../desk/parts.ts" {

@@ -12,12 +12,11 @@ export const interviewFigures: PublicFigure[] = [
   {
     name: "interviews",
     count: (desk, since) =>
-      desk.store.count(interviews, and(eq(interviews.stage, "live"), since && gte(interviews.movedAt, since))),
+      desk.store.count(interviews, and(eq(interviews.stage, "live"), gte(interviews.movedAt, since))),
   },
   {
     name: "backlinks",
-    count: (desk, since) =>
-      desk.store.count(backlinks, and(gte(backlinks.foundAt, since ?? new Date(0)), isNull(backlinks.goneAt))),
+    count: (desk, since) => desk.store.count(backlinks, and(gte(backlinks.foundAt, since), isNull(backlinks.goneAt))),
   },
 ];
 

@@ -58,12 +58,12 @@ export const proposalRetention: Sweep = {
 export const proposalFigures: PublicFigure[] = [
   {
     name: "proposalsReceived",
-    count: (desk, since) => desk.store.count(proposals, since && gte(proposals.receivedAt, since)),
+    count: (desk, since) => desk.store.count(proposals, gte(proposals.receivedAt, since)),
   },
   {
     name: "proposalsCarriedOut",
     count: (desk, since) =>
-      desk.store.count(proposals, and(eq(proposals.state, "done"), since && gte(proposals.movedAt, since))),
+      desk.store.count(proposals, and(eq(proposals.state, "done"), gte(proposals.movedAt, since))),
   },
 ];
 

@@ -1,6 +1,7 @@
 import { and, eq, gte, isNotNull, not } from "drizzle-orm";
 import { organisations } from "../../d1/schema/directory.ts";
 import { inboundMails, outboundMails } from "../../d1/schema/mail.ts";
+import { totals } from "../../d1/schema/transparency.ts";
 import type { Desk } from "../desk/desk.ts";
 import { after, DAY } from "../desk/time.ts";
 import type { PublicFigure } from "../governance/public-figures.ts";
@@ -8,7 +9,7 @@ import type { AgentStatus } from "../publish/system-format.ts";
 
 export const organisationsFigure: PublicFigure = {
   name: "organisations",
-  count: (desk, since) => desk.store.count(organisations, since && gte(organisations.addedAt, since)),
+  count: (desk, since) => desk.store.count(organisations, gte(organisations.addedAt, since)),
 };
 
 export const outreachFigure: PublicFigure = {
@@ -16,11 +17,7 @@ export const outreachFigure: PublicFigure = {
   count: ({ store }, since) =>
     store.count(
       outboundMails,
-      and(
-        eq(outboundMails.purpose, "outreach"),
-        isNotNull(outboundMails.sentAt),
-        since && gte(outboundMails.claimedAt, since),
-      ),
+      and(eq(outboundMails.purpose, "outreach"), isNotNull(outboundMails.sentAt), gte(outboundMails.claimedAt, since)),
     ),
 };
 
@@ -33,19 +30,18 @@ export const inboundFigure: PublicFigure = {
       and(
         eq(inboundMails.kind, "human"),
         not(eq(inboundMails.state, "duplicate")),
-        since && gte(inboundMails.receivedAt, since),
+        gte(inboundMails.receivedAt, since),
       ),
     ),
 };
 
 export async function agentStatus(desk: Desk): Promise<AgentStatus> {
   const now = desk.now();
-  const counted = async (since?: Date) =>
-    Object.fromEntries(
-      await Promise.all(
-        desk.parts("publicFigures").map(async (figure) => [figure.name, await figure.count(desk, since)] as const),
-      ),
-    );
-  const [last24Hours, total] = await Promise.all([counted(after(now, -DAY)), counted()]);
-  return { generatedAt: now.toISOString(), last24Hours, total };
+  const figures = desk.parts("publicFigures");
+  const [stored, recent] = await Promise.all([
+    desk.store.all(totals),
+    Promise.all(figures.map(async (figure) => [figure.name, await figure.count(desk, after(now, -DAY))] as const)),
+  ]);
+  const total = figures.map(({ name }) => [name, stored.find((row) => row.name === name)?.count ?? 0] as const);
+  return { generatedAt: now.toISOString(), last24Hours: Object.fromEntries(recent), total: Object.fromEntries(total) };
 }

@@ -270,5 +270,10 @@ test("a restore revives neither a withdrawal, nor an erasure, nor a link's power
   expect((await shown(withdrawn)).stage).toBe("withdrawn");
   expect(JSON.stringify(await allRows(desk)).match(/juniper|kumquats/)?.[0]).toBeUndefined();
   expect((await (await openPage(desk, linkOf(desk, finn))).send({ choice: "confirm" })).status).toBe(202);
+  const { total } = await (await fetch(`${desk.stack.url}/api/agent-status`)).json();
+  expect([total]).toMatchObject(
+    await desk.sql(`select (select count(*) from organisations) as organisations,
+      (select count(*) from inbound_mails where kind = 'human' and state != 'duplicate') as inbound`),
+  );
   expect(desk.logged).toEqual([]);
 });
