@@ -96,19 +96,39 @@ const DEADLINES: [RegExp, (today: string, ...parts: (string | undefined)[]) => s
   [word("today|tonight|heute"), (today) => today],
 ];
 
-function deadlineIn(sentence: string, today: string): string | undefined {
+/** The date of something else, as in "your mail of 28 January". */
+const CITED_DATE = new RegExp(
+  String.raw`(?<!(?:week|woche|as) )\b(?:of|from|dated|vom) (?:(?:${WEEKDAYS.join("|")}),? )?` +
+    String.raw`(?:\d[\d.-]*(?:st|nd|rd|th)?(?: ${MONTH})?|${MONTH} \d\d?)`,
+  "giu",
+);
+
+/** A full stop after one or two digits makes a German ordinal, unless they end a date or a time. */
+const SENTENCE_END = new RegExp(
+  String.raw`(?<=[!?]|(?<!(?<![\d:-]|(?:${MONTHS.join("|")}) )\d\d?)\.)\s+|\n\s*\n|\n(?=[-*•] )`,
+  "iu",
+);
+
+function deadlineIn(words: string, today: string): string | undefined {
+  const own = words.replace(CITED_DATE, "");
   for (const [pattern, resolve] of DEADLINES) {
-    const found = pattern.exec(sentence);
+    const found = pattern.exec(own);
     if (found) return resolve(today, ...found.slice(1));
   }
 }
 
+/** A day that follows the promise counts before one that precedes it. */
+function promisedFor(sentence: string, today: string): string | undefined {
+  const start = sentence.search(WE_WILL);
+  if (start < 0 || HEDGED.test(sentence)) return undefined;
+  return deadlineIn(sentence.slice(start), today) ?? deadlineIn(sentence.slice(0, start), today);
+}
+
 /** The sentences, in English or German, in which the writer says that something will be done by some day. */
 export function promisesIn(text: string, today: string): { what: string; dueOn: string }[] {
-  // A full stop after one or two digits belongs to a date.
-  const sentences = text.split(/(?<=[!?]|(?<!\b\d\d?)\.)\s+|\n\n/).map(oneLine);
+  const sentences = text.split(SENTENCE_END).map(oneLine);
   return sentences.flatMap((sentence) => {
-    const dueOn = WE_WILL.test(sentence) && !HEDGED.test(sentence) && deadlineIn(sentence, today);
+    const dueOn = promisedFor(sentence, today);
     return dueOn ? [{ what: sentence.slice(0, MAX_SENTENCE).toWellFormed(), dueOn }] : [];
   });
 }
