@@ -191,6 +191,14 @@ describe("the worklist", () => {
     expect(await itemOf(kind)).toBeUndefined();
   });
 
+  test("counts a stuck article's age from when its stage failed", async () => {
+    const run = { id: "writer:stuck", task: "writer", trigger: "event", state: "failed", at: 0, not_before: 0 };
+    await insert("runs", { ...run, ended_at: hoursAgo(3) });
+    const article = { id: "t_stuck", desk: "studies", stage: "write", progress: "{}", title: "Towels", image_id: "i" };
+    await insert("assignments", { ...article, run_id: run.id, stuck: "It failed.", created_at: hoursAgo(200) });
+    expect(await itemOf("stuck-article")).toMatchObject({ ageHours: 3 });
+  });
+
   test("has a page that has waited for the publisher for an hour", async () => {
     await desk.sql("update pages set not_before = ?", hoursAgo(2));
     expect(await itemOf("stuck-publication")).toMatchObject({ ageHours: 2, cure: "Turn the publisher's switch on." });

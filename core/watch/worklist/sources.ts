@@ -4,6 +4,7 @@ import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import { inboundMails } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { pages, releases } from "../../../d1/schema/publish.ts";
+import { runs } from "../../../d1/schema/runs.ts";
 import { among, rarely } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { switchRefusal } from "../../desk/switches.ts";
@@ -67,7 +68,9 @@ const stuckArticles: WorklistSource = {
   kind: "stuck-article",
   weight: 2,
   async overdue(desk, limit) {
-    const fields = { id: assignments.id, stage: assignments.stage, since: assignments.createdAt };
+    const failedAt = desk.store.select(runs, runs.endedAt, eq(runs.id, assignments.runId));
+    const since = sql`coalesce(${failedAt}, ${assignments.createdAt})`.mapWith(assignments.createdAt);
+    const fields = { id: assignments.id, stage: assignments.stage, since };
     const where = and(UNDER_WAY, isNotNull(assignments.stuck));
     return (await desk.store.pick(assignments, fields, { where, orderBy: assignments.seq, limit })).map(
       ({ id, stage, since }) => ({
