@@ -139,10 +139,19 @@ test("the report wakes the owners of the top three items, and the public text is
       where task = 'inbound-handler' and state = 'queued'`,
   );
   await desk.advance({ hours: 3 });
-  const asked = answering({});
-  const text = await report();
+  const woken = () => desk.sql("select id from runs where id like 'inbound-handler:worklist-%'");
+  const whileOff = await report();
+  expect(await woken()).toEqual([]);
+  expect(whileOff).not.toMatch(/was woken|\d content-engine/);
+  expect(whileOff).toMatch(/Next\n.*\d planner/s);
 
-  expect(await desk.sql("select id from runs where id like 'inbound-handler:worklist-%'")).toHaveLength(3);
+  const asked = answering({});
+  await desk.advance({ minutes: 16 });
+  await desk.call("switch_on", { name: "inbound-handler" });
+  await desk.run("daily-report");
+  await desk.call("switch_off", { name: "inbound-handler" });
+  const { text } = mailed().at(-1)!;
+  expect(await woken()).toHaveLength(3);
   expect(text.match(/inbound-handler was woken for it/g)).toHaveLength(3);
   expect(asked["daily-report"]?.[0]).toContain("Ada Sample");
   expect(asked["public-report"]?.[0]).not.toMatch(/Ada Sample|has not been read|cost/);

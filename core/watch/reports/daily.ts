@@ -11,7 +11,7 @@ import { queueRun } from "../../runs/queue-run.ts";
 import { refusedOutcome } from "../../runs/task.ts";
 import { tasksOf } from "../../runs/tasks.ts";
 import { type WorklistItem, worklistOf } from "../worklist/worklist.ts";
-import { factsOf, hasNews, isQuiet, type PublicFacts } from "./facts.ts";
+import { factsOf, hasNews, isQuiet, type PublicFacts, switchedOn } from "./facts.ts";
 import { operatorText, publicPage } from "./layout.ts";
 import { askForProse } from "./prose.ts";
 import { commitmentFaults, NOTHING_HAPPENED, namedCommitments, reported, sendReport, takeOn, wasSent } from "./send.ts";
@@ -24,7 +24,9 @@ const forPublic = z.object({ text: z.string().trim().min(1).max(1000) });
 
 /** Wakes the tasks that own the most pressing items which the agent may handle, and gives those items. */
 async function workOff(desk: Desk, run: Run, worklist: WorklistItem[]): Promise<WorklistItem[]> {
-  const chosen = worklist.filter(({ wake }) => wake).slice(0, WORKED_OFF);
+  const owners = (await tasksOf(desk)).filter(({ name }) => worklist.some(({ wake }) => wake?.task === name));
+  const able = await switchedOn(desk, owners);
+  const chosen = worklist.filter(({ wake }) => able.some(({ name }) => name === wake?.task)).slice(0, WORKED_OFF);
   await desk.commit(
     chosen.map(
       ({ wake }) =>

@@ -5,10 +5,12 @@ import { outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
+import { switchRefusal } from "../../desk/switches.ts";
 import { after, DAY, localTime } from "../../desk/time.ts";
 import { escalation } from "../../governance/approvals/escalations.ts";
 import { fromMicro } from "../../model/prices.ts";
 import { recentTraffic } from "../../publish/readers.ts";
+import { switchesOf } from "../../runs/admit.ts";
 import { nextSlot } from "../../runs/slots.ts";
 import type { Task } from "../../runs/task.ts";
 import { tasksOf } from "../../runs/tasks.ts";
@@ -110,6 +112,12 @@ function failuresSince(desk: Desk, since: Date, frequent: string[]): Promise<Fac
     .then((rows) => rows.map(({ last: _last, ...failure }) => failure));
 }
 
+/** Those of these tasks that no switch holds back. */
+export async function switchedOn(desk: Desk, tasks: Task[]): Promise<Task[]> {
+  const off = await Promise.all(tasks.map(async (task) => switchRefusal(desk, await switchesOf(desk, task))));
+  return tasks.filter((_, n) => !off[n]);
+}
+
 function upcoming(desk: Desk, tasks: Task[]): Facts["next"] {
   const { timeZone } = desk.settings;
   const slots = tasks.flatMap(({ name: task, schedule = "" }) => {
@@ -143,7 +151,7 @@ export async function factsOf(desk: Desk, days: number): Promise<Facts> {
     figures: { ...open.figures, ...figures },
     failures,
     incidents: incidents.map(({ title, decidedAt }) => `${title} (${decidedAt ? "closed" : "open"})`),
-    next: upcoming(desk, daily),
+    next: upcoming(desk, await switchedOn(desk, daily)),
   };
 }
 
