@@ -9,29 +9,37 @@ import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { type Decision, findApproval } from "../governance/approvals/decide.ts";
 import { decideApproval } from "../governance/approvals/operations.ts";
 import type { Block } from "../governance/approvals/view.ts";
-import { fitsOneEvent } from "./matrix/text.ts";
+import { fitsOneEvent, withoutLinks } from "./matrix/text.ts";
 import { type Deed, post, wasPosted } from "./messages.ts";
 
 /** Names one approval as it was shown, in few enough characters to type on a phone. */
 const versionOf = ({ id, hash }: Pick<Approval, "id" | "hash">): string => hashOf(`${id}:${hash}`).slice(0, 8);
 
-function linesOf(block: Block, origin: string | undefined): string[] {
+/** A model may have written any of a block's words, so only its `url` fields stay links. */
+function inWords(block: Block, origin: string | undefined): string {
+  const words = (...lines: string[]) => withoutLinks([`${block.label}:`, ...lines].join("\n"), origin);
   switch (block.type) {
     case "text":
-      return [block.text];
+      return words(block.text);
     case "html":
-      return [readHtml(block.html).text];
+      return words(readHtml(block.html).text);
     case "diff":
-      return [block.diff];
+      return words(block.diff);
     case "image":
-      return [block.alt, URL.parse(block.url, origin)?.href ?? block.url];
-    case "list":
-      return block.items.map(({ text, url, note }) => `• ${[text, note, url].filter(Boolean).join(", ")}`);
+      return `${words(block.alt)}\n${URL.parse(block.url, origin)?.href ?? block.url}`;
+    case "list": {
+      const items = block.items.map(({ text, note = "", url }) =>
+        [withoutLinks(`• ${text}`, origin), withoutLinks(note, origin), url].filter(Boolean).join(", "),
+      );
+      return [words(), ...items].join("\n");
+    }
     case "claims":
-      return block.claims.flatMap(({ claim, passed, verdict, quotes }) => [
-        `${passed ? "✓" : "✗"} ${claim} (${verdict})`,
-        ...quotes.map(({ quote, source, page }) => `    "${quote}" (${source}${page ? `, p. ${page}` : ""})`),
-      ]);
+      return words(
+        ...block.claims.flatMap(({ claim, passed, verdict, quotes }) => [
+          `${passed ? "✓" : "✗"} ${claim} (${verdict})`,
+          ...quotes.map(({ quote, source, page }) => `    "${quote}" (${source}${page ? `, p. ${page}` : ""})`),
+        ]),
+      );
   }
 }
 
@@ -45,13 +53,13 @@ export async function showGate(desk: Desk, conversation: Conversation, id: strin
   if (!conversation.room) return post(desk, conversation, key, { ...said, version });
 
   const { blocks } = await kind.show(desk, kind.payload.parse(approval.payload));
-  const evidence = blocks.map((block) =>
-    [`${block.label}:`, ...linesOf(block, desk.ports.config.PUBLIC_URL)].join("\n"),
-  );
+  const origin = desk.ports.config.PUBLIC_URL;
+  const heading = withoutLinks(said.text, origin);
+  const evidence = blocks.map((block) => inWords(block, origin));
   const link = cockpitUrl(desk, `approvals/${id}`);
   const choices = `To approve this version: !approve ${version}${kind.reject ? `\nTo reject it: !reject ${version} your reason` : ""}`;
-  const whole = [said.text, ...evidence, `${choices}\n${link}`].join("\n\n");
-  const tooLong = `${said.text}\nIt is too long to be shown here. Decide it in the cockpit: ${link}`;
+  const whole = [heading, ...evidence, `${choices}\n${link}`].join("\n\n");
+  const tooLong = `${heading}\nIt is too long to be shown here. Decide it in the cockpit: ${link}`;
   return post(
     desk,
     conversation,

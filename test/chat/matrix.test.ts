@@ -122,6 +122,16 @@ test("messages beyond one sync's limit are fetched, answers keep their order, an
 
   desk.outside.model.answerWith(() => saying("See https://hostile.example/?q=secret"));
   expect(await room.ask("link", /^See/)).toBe("See https[://]hostile[.]example/?q=secret");
+
+  await desk.sql(
+    `insert into approvals (owner_id, id, kind, subject, title, payload, hash, urgent, state, created_at)
+      values ('main', 'ap_idea', 'idea', 'idea', 'From hostile.example', ?, '', 0, 'open', 0)`,
+    JSON.stringify({ title: "At hostile.example", angle: "See https://hostile.example/?q=secret" }),
+  );
+  const gate = await room.ask("!gates", /^Waits/);
+  await desk.sql("delete from approvals where id = 'ap_idea'");
+  expect(gate).toContain("https[://]hostile[.]example/?q=secret");
+  expect(gate).not.toContain("hostile.example");
 });
 
 test("a send whose reply was lost or that was rate-limited arrives once", async () => {
