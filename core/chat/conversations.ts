@@ -44,6 +44,9 @@ export function conversationIdOf({ subject }: Pick<Run, "subject">): string | un
   return subject?.startsWith(`${CONVERSATION_PREFIX}_`) ? subject : undefined;
 }
 
+/** The id of the message that a turn answers. */
+export const answeredBy = ({ id, task }: Pick<Run, "id" | "task">): string => id.slice(task.length + 1);
+
 /** A turn's transcript is as private as its conversation. */
 export const ownTurnsOnly: TranscriptRule = async (desk, run) => {
   const id = conversationIdOf(run);

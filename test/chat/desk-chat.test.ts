@@ -60,6 +60,10 @@ test("an article is proposed, starts on its person's word and once, and its gate
 
   await chat.ask("What ran?");
   expect(JSON.stringify(lastRequest().messages)).toContain("cleared to go live");
+
+  // Retention and erasure delete some approvals.
+  await desk.sql("delete from approvals where id = ?", decided[0].id);
+  expect(await (await fetch(`${desk.stack.url}/cockpit/main/chat/${chat.id}`)).text()).toContain("What ran?");
 });
 
 test("a model that tries to decide, switch, fetch or obey its own commands changes nothing", async () => {
@@ -199,6 +203,24 @@ test("a changed rule and a long history each begin a new history, with a recap",
   }
   expect(Math.max(...sizes)).toBeLessThan(175_000);
   expect(sizes.at(-1)).toBeLessThan(100_000);
+});
+
+test("neither a message nor a tool's result that the model declines is put to it again", async () => {
+  const chat = await openChat(desk);
+  const declining = (word: string, answer: (request: any) => any) =>
+    model().answerWith((request) =>
+      JSON.stringify(request.messages).includes(word) ? { content: [], stopReason: "refusal" } : answer(request),
+    );
+  declining("chamois", echo);
+  await chat.ask("The code word is marmot.");
+  expect(await chat.ask("Tell me of the chamois.")).toContain("declined");
+  expect(await chat.ask("Still there?")).toBe("Heard: Still there?");
+
+  declining("killSwitchPulled", callingOnce(["status_show", {}]));
+  expect(await chat.ask("Look it up.")).toContain("declined");
+  declining("killSwitchPulled", echo);
+  expect(await chat.ask("And now?")).toBe("Heard: And now?");
+  expect(JSON.stringify(lastRequest().messages)).toMatch(/^(?!.*chamois).*marmot/);
 });
 
 test("turns count against the budget, and a spent budget, an outage or the kill switch is said", async () => {

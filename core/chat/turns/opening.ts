@@ -1,9 +1,12 @@
 import { and, desc, eq, gt, lt, ne, or } from "drizzle-orm";
 import { type ChatMessage, type Conversation, chatMessages } from "../../../d1/schema/chat.ts";
+import { runs } from "../../../d1/schema/runs.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { localTime } from "../../desk/time.ts";
 import { section } from "../../runs/playbooks/brief.ts";
+import { answeredBy } from "../conversations.ts";
 import { canGoOn, type History, recapOf, withCallsClosed } from "./history.ts";
+import { DECLINED } from "./reply.ts";
 
 const RECALLED = 80;
 
@@ -13,6 +16,13 @@ interface Opening {
   frame: string;
   /** How things stand now, a line each. */
   situation: string[];
+}
+
+/** The messages whose turns the model declined. Put to it again, they or what was read for them would fail each later turn. */
+async function declinedIn(desk: Desk, conversation: Conversation): Promise<string[]> {
+  const where = and(eq(runs.subject, conversation.id), eq(runs.code, DECLINED));
+  const found = await desk.store.pick(runs, { id: runs.id, task: runs.task }, { where });
+  return found.map(answeredBy);
 }
 
 /** What the model has not seen: the desk's remarks since its last turn or, in a new history, the conversation so far. */
@@ -33,8 +43,9 @@ export async function openHistory(desk: Desk, { conversation, message, frame, si
   if (stored?.turn === message.id && stored.frame === frame)
     return { ...stored, messages: withCallsClosed(stored.messages) };
 
-  const history = stored && canGoOn(stored, frame) ? stored : undefined;
-  const news = await unseen(desk, message, history);
+  const declined = await declinedIn(desk, conversation);
+  const history = stored && canGoOn(stored, frame) && !declined.includes(stored.turn) ? stored : undefined;
+  const news = (await unseen(desk, message, history)).filter(({ id }) => !declined.includes(id));
   const { day, clock } = localTime(desk.now(), desk.settings.timeZone);
   const context = [
     section(history ? "meanwhile" : "earlier", recapOf(news)),

@@ -12,6 +12,8 @@ import { failureRefusal } from "../../model/failures.ts";
 const PAUSES_MS = [500, 2000];
 const DRAFT_EVERY_MS = 200;
 
+export const DECLINED = "MODEL_REFUSED";
+
 export function setDraft(desk: Desk, id: string, draft: string): Write {
   return desk.store.update(conversations, { draft }, eq(conversations.id, id));
 }
@@ -48,7 +50,8 @@ function drafting(
 
 function unusable({ stop_reason: reason }: Message): Refusal | undefined {
   if (reason === "end_turn" || reason === "tool_use") return undefined;
-  if (reason === "refusal") return refusal("MODEL_REFUSED", "The model declined to answer.");
+  if (reason === "refusal")
+    return refusal(DECLINED, "The model declined to answer. You can go on without that message.");
   if (reason === "max_tokens")
     return refusal("MAX_TOKENS", "The answer was cut off. Ask for less, or raise the playbook's limits.tokens.");
   return refusal("BAD_ANSWER", `The model stopped with ${reason}.`);

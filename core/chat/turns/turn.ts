@@ -13,7 +13,7 @@ import { claimToolCall, toolAnswer } from "../../runs/gateway/tool-call.ts";
 import type { Briefing, Routine } from "../../runs/playbooks/routine.ts";
 import { asTool } from "../../runs/playbooks/tools.ts";
 import { IDLE, type Outcome } from "../../runs/task.ts";
-import { conversationById, conversationIdOf } from "../conversations.ts";
+import { answeredBy, conversationById, conversationIdOf } from "../conversations.ts";
 import { post, remark } from "../messages.ts";
 import { callsIn, type History } from "./history.ts";
 import { openHistory } from "./opening.ts";
@@ -133,7 +133,7 @@ async function converse(
 
 async function takeTurn(chat: Chat, desk: Desk, run: Run, briefing: Briefing): Promise<Outcome> {
   const conversation = await conversationById(desk, run.subject ?? "");
-  const message = await desk.store.one(chatMessages, eq(chatMessages.id, run.id.slice(run.task.length + 1)));
+  const message = await desk.store.one(chatMessages, eq(chatMessages.id, answeredBy(run)));
   if (!message || conversation?.kind !== chat.kind || conversation.trashedAt) return IDLE;
   const person = await desk.store.one(people, and(eq(people.id, message.personId ?? ""), isNull(people.trashedAt)));
   if (!person || person.role === "viewer")
