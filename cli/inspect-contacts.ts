@@ -11,5 +11,9 @@ export async function inspectContacts(file: string): Promise<ContactInspection[]
   const contacts = refused(bytes) ? bytes : await readContacts(bytes);
   if (refused(contacts)) return [{ file, error: contacts.message }];
   if (contacts.ignored.length > 0) console.error(`Not read: ${contacts.ignored.join(", ")}.`);
-  return contacts.rows.map(({ row, ...rest }) => ("error" in rest ? { row, ...rest } : rest));
+  return contacts.rows.map((one) => {
+    if ("error" in one) return one;
+    const { row: _row, unnamed: _unnamed, ...contact } = one;
+    return contact;
+  });
 }

@@ -10,11 +10,12 @@ import { today } from "../desk/tallies.ts";
 import { anUpload, consumeUpload } from "../desk/uploads.ts";
 import { leaveTrash, trashableRows } from "../governance/trash.ts";
 import { normaliseAddress } from "./address.ts";
-import { contactIdOf, profilesOf, storeContacts } from "./contacts.ts";
+import { contactIdOf, profilesOf } from "./contacts.ts";
 import type { ContactRecord } from "./files/contact-record.ts";
 import { readContacts } from "./files/read-contacts.ts";
 import { MAX_FILE_BYTES } from "./files/table.ts";
 import { writeContacts } from "./files/write-contacts.ts";
+import { storeContacts } from "./store-contacts.ts";
 import { addressHash, contactIsSuppressed, ERASURE_TOMBSTONE } from "./suppression.ts";
 
 const ERASED = "This person's data was erased at their request, so the address cannot be added again.";
@@ -84,14 +85,14 @@ export const addContact = operation({
       desk.store.update(contacts, { trashedAt: null }, eq(contacts.id, id)),
       leaveTrash(desk, "contact", id),
     ];
-    return (await desk.commit(storeContacts(desk, [record]), restore)) ?? { id };
+    return (await desk.commit(await storeContacts(desk, [record]), restore)) ?? { id };
   },
 });
 
 /** One batch for a whole file would hold it in memory several times over. An import that breaks off is safe to repeat. */
 async function storeInBatches(desk: Desk, records: ContactRecord[]): Promise<Refusal | undefined> {
   for (let from = 0; from < records.length; from += ROWS_PER_BATCH) {
-    const no = await desk.commit(storeContacts(desk, records.slice(from, from + ROWS_PER_BATCH)));
+    const no = await desk.commit(await storeContacts(desk, records.slice(from, from + ROWS_PER_BATCH)));
     if (no) return no;
   }
 }

@@ -1,10 +1,8 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { type Contact, contacts, type Organisation, organisations } from "../../d1/schema/directory.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk, Write } from "../desk/desk.ts";
+import type { Desk } from "../desk/desk.ts";
 import { idOf } from "../desk/ids.ts";
-import type { ContactRecord } from "./files/contact-record.ts";
-import { addressHash } from "./suppression.ts";
 
 /** A contact with its organisation's profile. */
 export type Profile = Contact & Omit<Organisation, "id" | "seq" | "addedAt" | "listAt">;
@@ -33,27 +31,4 @@ export async function profilesOf(desk: Desk, some: Contact[]): Promise<Profile[]
 export async function findProfile(desk: Desk, id: string): Promise<Profile | undefined> {
   const found = await desk.store.all(contacts, { where: and(eq(contacts.id, id), isNull(contacts.trashedAt)) });
   return (await profilesOf(desk, found))[0];
-}
-
-/** Adds or updates. An organisation is known by name and city, a contact by its address, and an empty field erases nothing. */
-export function storeContacts(desk: Desk, records: ContactRecord[]): Write {
-  const organisationRow = (record: ContactRecord) => {
-    const { name, website, category, city, description } = record;
-    return { id: organisationIdOf(desk, record), name, website, category, city, description };
-  };
-  const contactRow = (record: ContactRecord) => {
-    const { email, person, country, language, form, basis, obtainedFrom, obtainedAt } = record;
-    if (!email) return [];
-    const keys = {
-      id: contactIdOf(desk, email),
-      organisationId: organisationIdOf(desk, record),
-      addressHash: addressHash(desk, email),
-    };
-    return [{ ...keys, email, person, country, language, form, basis, obtainedFrom, obtainedAt }];
-  };
-  return [
-    desk.store.merge(organisations, "id", records.map(organisationRow)),
-    desk.store.update(organisations, { addedAt: desk.now() }, isNull(organisations.addedAt)),
-    desk.store.merge(contacts, "id", records.flatMap(contactRow)),
-  ];
 }

@@ -176,6 +176,32 @@ test("backups age out, and raw mail and every transcript that can hold mail go w
   expect(desk.logged).toEqual([]);
 });
 
+test("a file with fewer or more columns keeps a contact's organisation, and leaves no second one behind", async () => {
+  const entries = async () => (await desk.call("directory_export")).csv.match(/^.*(Mill|mill\.example).*$/gm);
+  await importing("email,person,category\nmia@mill.example,Mia Miller,Food");
+  await importing("name,email,description\nSample Mill,mia@mill.example,Grinds rye");
+  await importing("name,email,city\nSample Mill,mia@mill.example,Bern");
+  await importing("name,email,city\nSample Mill,mia@mill.example,");
+  await importing("email,basis\nmia@mill.example,customer");
+  expect(await entries()).toEqual(["Sample Mill,mia@mill.example,,Mia Miller,,,,customer,,,Food,Bern,Grinds rye"]);
+
+  await importing("name,email,category,website\nSample Mill,max@mill.example,Trade,mill.example");
+  await importing("email,city\nmax@mill.example,Bern");
+  await importing("name,email\nOther Mill,max@mill.example");
+  expect(await entries()).toEqual([
+    "Sample Mill,mia@mill.example,https://mill.example,Mia Miller,,,,customer,,,Food,Bern,Grinds rye",
+    "Other Mill,max@mill.example,,,,,,,,,,,",
+  ]);
+  for (const name of ["mia", "max"]) await desk.call("contact_erase", { email: `${name}@mill.example` });
+  expect(await entries()).toBeNull();
+
+  const twice = "name,email,city,description\nOld Mill,old@mill.example,,Grinds oats\nOld Mill,old@mill.example,Chur,";
+  await importing(twice);
+  const once = await entries();
+  await importing(twice);
+  expect(await entries()).toEqual(once);
+});
+
 test("2,500 rows go in, a bad one is named, and neither a repeat nor the export changes anything", async () => {
   const rows = Array.from({ length: 2500 }, (_, n) => `Firma ${n};info@firma${n}.example;Einwilligung;Zürich`);
   const csv = ["\ufeffFirma;E-Mail;Basis;Ort", "=1+1;;;", "Kaputt;not an address;;", ...rows].join("\r\n");

@@ -84,6 +84,15 @@ test("a bad row is named, the rest go in, and so is what was not read", async ()
   });
 });
 
+test("beside a first name, Name is the last name", async () => {
+  expect((await read("Vorname;Name;E-Mail\nEva;Muster;eva@example.org")).rows).toMatchObject([
+    { name: "Eva Muster", person: "Eva Muster" },
+  ]);
+  expect((await read("Name;Vorname;Nachname\nSample AG;Eva;Muster")).rows).toMatchObject([
+    { name: "Sample AG", person: "Eva Muster" },
+  ]);
+});
+
 test("Windows-1252 keeps its own letters, and what cannot be told or follows a fence is named", async () => {
   const names = async (text) => (await read(Buffer.from(text, "latin1"))).rows.map(({ name, error }) => name ?? error);
   const unclear = expect.stringContaining("CSV UTF-8");

@@ -2,6 +2,8 @@
 export type ContactRecord = {
   /** The organisation. */
   name: string;
+  /** The row names no organisation, and `name` is the person's or the address. */
+  unnamed?: true;
   email: string | null;
   website: string | null;
   person: string | null;

@@ -55,10 +55,13 @@ export function contactIn(
 
   const email = value("email", readEmail);
   const website = value("website", readWebsite);
-  // Beside a column for the organisation, "Name" is the person's.
-  const lastName = text("lastName") ?? (columns.includes("organisation") ? text("name") : null);
+  // Beside a column for the organisation, or for the first name alone, "Name" is the person's.
+  const nameIsPersonal =
+    columns.includes("organisation") || (columns.includes("firstName") && !columns.includes("lastName"));
+  const lastName = text("lastName") ?? (nameIsPersonal ? text("name") : null);
   const person = text("person") ?? ([text("firstName"), lastName].filter(Boolean).join(" ") || email?.person || null);
-  const name = text(columns.includes("organisation") ? "organisation" : "name") ?? person ?? email?.address;
+  const organisation = text(nameIsPersonal ? "organisation" : "name");
+  const name = organisation ?? person ?? email?.address;
   const shifted = (day: string) => (countsFrom1904 && Number(day) ? String(Number(day) + DAYS_FROM_1900_TO_1904) : day);
   const details = {
     country: value("country", readCountry),
@@ -73,5 +76,5 @@ export function contactIn(
   };
   if (faults.length > 0 || !name)
     return refusal("BAD_ROW", faults.join(" ") || "The row has neither a name nor an address.");
-  return { name, email: email?.address ?? null, website, person, ...details };
+  return { name, email: email?.address ?? null, website, person, ...details, ...(!organisation && { unnamed: true }) };
 }

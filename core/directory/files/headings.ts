@@ -1,7 +1,7 @@
 import type { ContactRecord } from "./contact-record.ts";
 import { vocabulary } from "./words.ts";
 
-export type Column = keyof ContactRecord | "organisation" | "firstName" | "lastName";
+export type Column = Exclude<keyof ContactRecord, "unnamed"> | "organisation" | "firstName" | "lastName";
 
 /** What a column holds, by its heading in English, German, French or Italian. */
 const columnNamed = vocabulary<Column>({
