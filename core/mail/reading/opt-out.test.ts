@@ -22,6 +22,16 @@ test.each([
   "Vi prego di cancellarmi dalla vostra lista.",
   "Non contattatemi più.",
   "Non desidero ricevere altre email.",
+  "Hello,\n\nSTOP\n\nAda",
+  "Sehr geehrte Damen und Herren\n\nAbmeldung",
+  "Bonjour,\n\nDésinscription\n\nMerci",
+  "Not interested, please don't write again.",
+  "Please don't send me emails.",
+  "Bitte keine Werbung mehr.",
+  "Bitte löschen Sie meine Adresse.",
+  "Ich möchte keine E-Mails von Ihnen erhalten.",
+  "Merci de supprimer mon adresse.",
+  "Vorrei annullare l'iscrizione.",
 ])("%j opts out", (text) => {
   expect(isOptOut({ subject: "Re: An interview", text })).toBe(true);
 });
@@ -45,6 +55,12 @@ test.each([
   "Yes, gladly.\n\n--\nAda, Example Ltd\nUnsubscribe",
   "Yes, gladly.\n\nUnsubscribe: https://example.org/u/1",
   "Gerne.\n\nKeine weiteren E-Mails: https://example.org/u/1",
+  "Hi, yes gladly.\nUnsubscribe",
+  "Please don't send me emails with attachments.",
+  "Bitte löschen Sie meine Adresse nicht.",
+  "Bitte löschen Sie meine Adresse aus dem Artikel.",
+  "Merci de ne pas supprimer mon adresse.",
+  "Non voglio annullare l'iscrizione.",
 ])("%j does not", (text) => {
   expect(isOptOut({ subject: "Re: An interview", text })).toBe(false);
 });

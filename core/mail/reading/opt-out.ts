@@ -14,21 +14,26 @@ const LEAVE = anyOf(
   /\b(entfern|streich|losch|nehm|nimm)\w*.{0,15}\b(mich|uns|adresse)\b.{0,30}(verteiler|liste|datenbank|newsletter)/,
   /\b(aus|von|vom)\b.{0,30}(verteiler|liste|datenbank).{0,15}\b(entfern|streich|losch|nehm|austrag)/,
   /\bbitte (um )?(abmeld|austrag)|\bhor(en sie|t)? (bitte )?auf.{0,30}(schreiben|kontaktieren|mails)|\b(mich|uns) (bitte )?in ruhe$/,
+  /\b(entfern|streich|losch)\w* (sie )?(bitte )?(meine|unsere) (e-?mail-?)?adresse( bitte)?$/,
+  /\b(retir|supprim|effac)(er|ez) (mon|notre) adresse( e-?mail)?( svp)?$/,
   /\b(me|nous) (desinscrire|desabonner)|\b(desinscri|desabonne)\w+[- ](moi|nous)/,
   /\b(retir|supprim|enlev|ray)\w+\b.{0,30}\bde (votre|vos|cette) (liste|fichier|base)/,
   /\b(arrete|cesse)[zr]? de (m'|me |nous )(ecrire|contacter|envoyer)/,
   /\bdisiscriv\w*(mi|ci)\b|\b(cancella|rimuov|rimoss|togli|elimina)\w*\b.{0,30}\bdall?a (vostra |sua |tua )?(lista|mailing|newsletter)/,
+  /\b(vorrei|voglio|desidero|prego di) (annullare|cancellare) (l'|la mia )iscrizione( alla (lista|newsletter)|$)/,
   /\b(cancellate|rimuovete)(mi|ci)\b|\bsmett\w+ di (scriver|contattar|inviar|mandar)(mi|ci)/,
 );
 
 /** Requests that are negative in form. */
 const NO_MORE = anyOf(
   /\b(do not|don't|dont|never) (ever )?(contact|e-?mail|mail|write to|write|message) (me|us)( ever)?( again| any ?more| further|$)/,
+  /^(please )?(do not|don't|dont|never) ((contact|e-?mail|write) again|send (me|us) (any )?(e-?)?mails)$/,
   /\b(not|don't|dont|no longer) (want|wish) (to )?(be contacted( again| any ?more| further|$)|hear from you)/,
   /\b(not|don't|dont|no longer) (want|wish) to (receive|get) (any |your |these )?(more |further )?((e-?)?mails|messages)/,
   /(^|please )no (more|further) (e-?mails|mails|messages|contact)( please|$)/,
   /\b(not|don't) (want|send)( me| us)? (any ?)?(more|further) ((e-?)?mails|messages)/,
   /\bkeine (weiteren? (e-?mails?|mails?|nachrichten|kontaktaufnahme|zusendungen)|(e-?mails?|mails?|nachrichten) (von \w+ )?mehr)/,
+  /\bbitte keine werbung( mehr)?$|\b(mochte|mochten|will|wollen|wunschen?) keine (e-?mails|mails|werbung) von (ihnen|euch|dir)/,
   /\b(kontaktier|schreib)\w* (sie )?(mich|uns|mir) (bitte )?(nicht mehr|nie (wieder|mehr))/,
   /\b(nicht mehr|nie wieder) (zu )?(kontaktier|an(ge)?schr)/,
   /\bne (m'|me |nous )(ecri|contact|envo)\w+ plus|\bne plus (m'|me |nous )(ecrire|contacter|envoyer)/,
@@ -37,11 +42,14 @@ const NO_MORE = anyOf(
   /\bnon (voglio|vogliamo|desider\w+) (piu (ricevere|essere contattat)|ricevere (piu|altr|ulterior)|essere (piu )?contattat)/,
 );
 
-/** One word is enough where it is the subject or the first line. */
+/** One word is enough where it is the subject, or the first line after any greeting. */
 const ALONE = anyOf(
   /^(please |bitte )?(unsubscribe|stopp?|remove|opt[- ]?out|abmelden|abmeldung|austragen|abbestellen)( please| bitte| thanks| danke)?$/,
   /^(desinscription|desabonnement|desinscrire|desabonner|disiscrizione|cancellami|rimuovimi)( svp| merci| grazie)?$/,
 );
+
+const GREETING =
+  /^(hi|hello|dear|good (morning|afternoon|evening|day)|hallo|guten (tag|morgen|abend)|gruezi|sehr geehrter?|lieber?|bonjour|(madame, )?monsieur|madame|buongiorno|salve|gentil[ei]|ciao)\b[^,.!?\n]{0,40}[,.!]? *\n\s*/;
 
 const DENIED_BEFORE =
   /(\b(not|dont|never|no need|nicht|ne|pas|non)|n't) ((you|to|ask\w*|need|have|want|wish|me|nous|mi|voglio) )*$/;
@@ -68,17 +76,8 @@ export function isOptOut({ subject, text }: { subject: string; text: string }): 
     .replace(/^ {0,3}>.*/gm, "")
     .trim();
   const topic = subject.slice(0, OPENING_LENGTH).replace(/^(\s*(re|aw|r|fwd?|wg|tr) ?:)+/i, "");
-  const openings = [topic, written.split("\n", 1)[0] ?? ""];
-  if (
-    openings.some((line) =>
-      ALONE.test(
-        plain(line)
-          .replace(/[^a-z -]/g, "")
-          .trim(),
-      ),
-    )
-  )
-    return true;
+  const [firstLine = ""] = plain(written).replace(GREETING, "").split("\n", 1);
+  if ([plain(topic), firstLine].some((line) => ALONE.test(line.replace(/[^a-z -]/g, "").trim()))) return true;
 
   const isOurSubject = topic !== subject;
   return plain(isOurSubject ? written : `${subject}.\n${written}`)
