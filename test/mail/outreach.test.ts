@@ -189,6 +189,34 @@ describe("the record of what was sent", () => {
     expect(desk.mailbox.all).toHaveLength(1);
   });
 
+  test("a first mail that was refused is written again, and not followed up", async () => {
+    const address = "refused@firm.example";
+    await desk.call("suppression_add", { target: "ada@firm.example" });
+    await desk.addContact(address);
+    desk.outside.mail.cloudflare.faults.add({ fault: "E_SENDER_NOT_VERIFIED" });
+    await desk.reachOut();
+    expect(desk.mailbox.to(address)).toEqual([]);
+    await desk.moveClock({ days: 7 });
+    await desk.reachOut();
+    expect(desk.mailbox.to(address)).toMatchObject([{ subject: expect.stringMatching(/^A question from/) }]);
+  });
+
+  test("outreach keeps out of a thread that was taken over, and rests after a mail of any kind", async () => {
+    const [{ id }] = await desk.list("thread_list", { address: "refused@firm.example" });
+    await desk.call("thread_take", { id });
+    await desk.moveClock({ days: 7 });
+    expect(await desk.run("outreach-sender")).toMatchObject({ state: "idle" });
+
+    await desk.person("thread_write", { id, text: "A word from me." });
+    await desk.drain();
+    await desk.person("thread_release", { id });
+    expect(await desk.run("outreach-sender")).toMatchObject({ state: "idle" });
+    await desk.moveClock({ days: 7 });
+    await desk.reachOut();
+    expect(desk.mailbox.all.at(-1)?.subject).toMatch(/^Our question/);
+    await desk.call("suppression_add", { target: "firm.example" });
+  });
+
   test("the warm-up counts weeks from this owner's first outreach mail that went out", async () => {
     await startAfresh();
     await plant(1, { daysAgo: 40 });

@@ -1,18 +1,15 @@
 import { z } from "zod";
-import { type OutboundMail, outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
-import { outbox } from "../../../d1/schema/outbox.ts";
-import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
+import { outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
 import { newId } from "../../desk/ids.ts";
 import { operation } from "../../desk/operation.ts";
 import { refusal, refused } from "../../desk/refusal.ts";
 import { pageOf, paging, said } from "../../desk/shapes.ts";
 import { today, usedOf } from "../../desk/tallies.ts";
 import { domainOf } from "../../directory/suppression.ts";
-import { outboxId } from "../../outbox/effect.ts";
 import { accountOf } from "../account.ts";
+import { withDelivery } from "../outbound/delivery.ts";
 import { OUTREACH_TALLY, SENT_TALLY } from "../outbound/gate.ts";
-import { mailEffect, queueMail } from "../outbound/send.ts";
+import { queueMail } from "../outbound/send.ts";
 import { DEAD_MAILBOX, smtpMatter, smtpProof } from "../outbound/smtp-proof.ts";
 import { outreachStanding } from "../outreach/policy.ts";
 import { openThread, threadIdOf } from "../threads.ts";
@@ -29,25 +26,6 @@ export const sentMail = z.object({
   transport: z.string().nullable(),
   trouble: z.string().nullable(),
 });
-
-/** Each mail with the state of its outbox row, and the reason why it waits or failed. */
-export async function withDelivery(
-  desk: Desk,
-  mails: OutboundMail[],
-): Promise<(z.infer<typeof sentMail> & { text: string })[]> {
-  const rows = await desk.store.all(outbox, {
-    where: among(
-      outbox.id,
-      mails.map(({ id }) => outboxId(mailEffect, id)),
-    ),
-  });
-  const byId = new Map(rows.map((row) => [row.id, row]));
-  return mails.map((mail) => {
-    const row = byId.get(outboxId(mailEffect, mail.id));
-    const reason = row?.reason ?? (mail.state === "draft" ? "It waits for approval." : null);
-    return { ...mail, state: mail.sentAt ? "sent" : (row?.state ?? mail.state), reason };
-  });
-}
 
 export const listSent = operation({
   name: "mail_outbox",

@@ -11,10 +11,11 @@ import { voidApproval } from "../../governance/approvals/approval.ts";
 import { accountOf } from "../account.ts";
 import { mailAttention } from "../inbound/attention.ts";
 import { findInbound, rawMailUrl } from "../inbound/receive.ts";
+import { withDelivery } from "../outbound/delivery.ts";
 import { aMailText } from "../outbound/drafts.ts";
 import { queueMail } from "../outbound/send.ts";
 import { findThread, replySubject } from "../threads.ts";
-import { sentMail, withDelivery } from "./sending.ts";
+import { sentMail } from "./sending.ts";
 
 const thread = z.object({
   id: z.string(),

@@ -13,7 +13,7 @@ import { suppresses, suppressionOf } from "../../directory/suppression.ts";
 import type { Verdict } from "../../outbox/effect.ts";
 import { accountOf, type MailAccount } from "../account.ts";
 import { basisIsAllowed, outreachRefusal, outreachStanding } from "../outreach/policy.ts";
-import { ANSWERS, openingFor } from "./purposes.ts";
+import { ANSWERS, isPublic, openingFor } from "./purposes.ts";
 import { smtpRefusal } from "./smtp-proof.ts";
 
 export const SENT_TALLY = "mail:sent";
@@ -93,7 +93,7 @@ function countAttempt(desk: Desk, { id, attempts }: Contact): Write {
   ];
 }
 
-/** A mail may be tried again days later, and the rest before a follow-up runs from when it goes. */
+/** The rest before outreach runs from the last mail of any kind, and from the try at which it goes. */
 function restartRest(desk: Desk, { id }: Contact): Write {
   return desk.store.update(contacts, { lastMailAt: desk.now() }, eq(contacts.id, id));
 }
@@ -117,7 +117,7 @@ export async function gate(desk: Desk, mail: OutboundMail): Promise<Verdict> {
     return waitUntil(after(now, HOUR), "The link to unsubscribe needs PUBLIC_URL. Set it.");
 
   const transport = transportFor(account, matter);
-  const writesFirst = !thread?.heardAt && mail.purpose !== "operator" && mail.purpose !== "test";
+  const writesFirst = !thread?.heardAt && isPublic(mail.purpose);
   const unready = transport === "smtp" && writesFirst ? await smtpRefusal(desk, account) : undefined;
   if (unready) return waitUntil(after(now, 15 * MINUTE), unready.message);
 
@@ -132,13 +132,14 @@ export async function gate(desk: Desk, mail: OutboundMail): Promise<Verdict> {
   const full = caps.find(({ cap }, n) => (used[n] ?? 0) >= cap);
   if (full) return waitUntil(openingFor(timedAs, nextLocal(now, "00:00", settings.timeZone), settings), spent(full));
 
+  const isNewAttempt = mail.purpose === "outreach" && !mail.claimedAt;
   const stillWelcome = not(desk.store.exists(suppressions, suppresses(desk, mail.recipient)));
   return {
     go: true,
     claims: [
       mail.purpose !== "operator" && onlyIf(stillWelcome, "SUPPRESSED", "The address was suppressed a moment ago."),
       caps.map((one) => claimDaily(desk, one.name, one.cap, refusal("DAILY_CAP", spent(one)))),
-      mail.purpose === "outreach" && contact && (mail.claimedAt ? restartRest : countAttempt)(desk, contact),
+      contact && isPublic(mail.purpose) && (isNewAttempt ? countAttempt : restartRest)(desk, contact),
       desk.store.update(outboundMails, { transport, claimedAt: now }, eq(outboundMails.id, mail.id)),
     ],
   };

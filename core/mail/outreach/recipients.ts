@@ -1,6 +1,6 @@
 import { and, desc, eq, inArray, isNull, lt, lte, not, or, type SQL, sql } from "drizzle-orm";
 import { type Contact, contacts } from "../../../d1/schema/directory.ts";
-import { outboundMails } from "../../../d1/schema/mail.ts";
+import { outboundMails, threads } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk } from "../../desk/desk.ts";
@@ -11,6 +11,7 @@ import { OUTREACH_TALLY } from "../outbound/gate.ts";
 import { outreachStanding } from "./policy.ts";
 
 const isOutreachDraft = and(eq(outboundMails.state, "draft"), eq(outboundMails.purpose, "outreach"));
+const isTakenOver = and(eq(threads.origin, "outreach"), eq(threads.takenOver, true));
 
 /** Narrows the search. `outreachRefusal` decides, when the mail is written and again when it is sent. */
 function mayBeDue(desk: Desk): SQL | undefined {
@@ -23,6 +24,7 @@ function mayBeDue(desk: Desk): SQL | undefined {
     or(isNull(contacts.lastMailAt), lt(contacts.lastMailAt, after(now, -restDays * DAY))),
     or(isNull(contacts.heldUntil), lte(contacts.heldUntil, now)),
     not(inArray(contacts.email, desk.store.select(outboundMails, outboundMails.recipient, isOutreachDraft))),
+    not(inArray(contacts.email, desk.store.select(threads, threads.address, isTakenOver))),
     not(contactIsSuppressed(desk)),
   );
 }

@@ -16,6 +16,7 @@ import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
 import { accountOf } from "../account.ts";
 import { profileFacts, publicFacts, templateOf, textsIn } from "../known.ts";
+import { withDelivery } from "../outbound/delivery.ts";
 import { holdContact, proposeMail } from "../outbound/drafts.ts";
 import { OUTREACH_SWITCH } from "../outbound/purposes.ts";
 import { type NewMail, queueMail } from "../outbound/send.ts";
@@ -94,9 +95,13 @@ async function write(desk: Desk, run: Run, contact: Profile, ask: Ask): Promise<
   const thread = { origin: "outreach", address: contact.email, matter: null } as const;
   const threadId = threadIdOf(desk, thread);
   const language = contact.language ?? desk.settings.language;
+  const inThread = and(eq(outboundMails.threadId, threadId), eq(outboundMails.purpose, "outreach"));
+  const earlier = await desk.store.all(outboundMails, { where: inThread, orderBy: outboundMails.seq });
+  // An attempt that the transport refused leaves nothing to follow up.
+  const followsUp = (await withDelivery(desk, earlier)).some(({ state }) => state === "sent" || state === "unknown");
   const known = {
     publication: await publicFacts(desk),
-    template: await templateOf(desk, contact.attempts === 0 ? "first-mail" : "follow-up"),
+    template: await templateOf(desk, followsUp ? "follow-up" : "first-mail"),
     contact: profileFacts(contact),
     history: await historyOf(desk, threadId),
   };
@@ -107,13 +112,7 @@ async function write(desk: Desk, run: Run, contact: Profile, ask: Ask): Promise<
 
   const fault = textRefusal(written.text, textsIn(known)) ?? textRefusal(written.subject, textsIn(known));
   const why = [fault?.message, await reasonToAsk(desk, contact)].filter(Boolean).join(" ");
-  const sentBefore = and(
-    eq(outboundMails.threadId, threadId),
-    eq(outboundMails.purpose, "outreach"),
-    eq(outboundMails.transport, "smtp"),
-  );
-  const earlier = await desk.store.all(outboundMails, { where: sentBefore, orderBy: outboundMails.seq });
-  const references = earlier.flatMap(({ providerId }) => providerId ?? []);
+  const references = earlier.flatMap(({ transport, providerId }) => (transport === "smtp" && providerId) || []);
   const mail: NewMail = {
     ...written,
     key: run.id,

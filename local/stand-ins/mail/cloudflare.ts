@@ -4,7 +4,7 @@ import type { Handler } from "../../runtime.ts";
 import { connectionLost, Faults } from "../faults.ts";
 import type { Mailbox } from "./mailbox.ts";
 
-type Fault = "lost-reply" | "E_RATE_LIMIT_EXCEEDED";
+type Fault = "lost-reply" | "E_RATE_LIMIT_EXCEEDED" | "E_SENDER_NOT_VERIFIED";
 
 export interface CloudflareMailStandIn {
   faults: Faults<Fault>;
