@@ -1,4 +1,4 @@
-import { and, eq, type SQL } from "drizzle-orm";
+import { and, eq, like, type SQL } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { type Run, runs } from "../../d1/schema/runs.ts";
 import { among, type NewRow } from "../../d1/store.ts";
@@ -42,6 +42,8 @@ export function queueRun(
 export function queueFollowUp(desk: Desk, run: Run): Write {
   return queueRun(desk, run.task, `after-${run.seq}`);
 }
+
+export const IS_FOLLOW_UP = like(runs.id, eventRunId("%", "after-%"));
 
 /** Holds if a run about this subject is queued or running. */
 export function inHand(desk: Desk, subject: SQLiteColumn): SQL {

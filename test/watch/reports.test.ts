@@ -230,11 +230,14 @@ test("the reaper settles stale reservations and prunes, but never the audit log,
       [
         "sources",
         "revisions",
-        "runs where trigger = 'event'",
+        "runs where trigger = 'event' and (id not like '%:after-%' or state != 'idle' or task = 'matrix-listener')",
         "audit where action != 'run_end' and action != 'task_run'",
       ].map(count),
     );
   const before = await kept();
+  await desk.sql(
+    "insert into runs (owner_id, id, task, trigger, state, at, not_before) values ('main', 'matrix-listener:after-1', 'matrix-listener', 'event', 'idle', 0, 0)",
+  );
   expect([...(await folders())]).toEqual(
     expect.arrayContaining(["transcripts", "releases", "uploads", "sources", "images"]),
   );

@@ -8,6 +8,7 @@ import { keys } from "../../../r2-assets/keys.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { after, DAY } from "../../desk/time.ts";
 import { historyEnd, pastMailRetention } from "../../mail/transcripts.ts";
+import { IS_FOLLOW_UP } from "../../runs/queue-run.ts";
 
 /** As many keys as one call to R2 deletes. */
 export const PRUNED_AT_ONCE = 1000;
@@ -42,12 +43,12 @@ async function transcripts(desk: Desk): Promise<number> {
   );
 }
 
-/** Only slots: the row of an event's run is what keeps that event from running twice. */
+/** Only slots and follow-ups, such as a quiet Matrix room's: the row of an event's run is what keeps that event from running twice. */
 function idleRuns(desk: Desk): Promise<number> {
   const old = lt(runs.at, daysAgo(desk, desk.settings.retention.idleRunDays));
   const empty = and(among(runs.state, ["idle", "skipped", "missed"]), eq(runs.cost, 0));
   const hasSteps = desk.store.exists(steps, eq(steps.runId, runs.id));
-  return deleteRows(desk, runs, and(eq(runs.trigger, "schedule"), empty, old, not(hasSteps)));
+  return deleteRows(desk, runs, and(or(eq(runs.trigger, "schedule"), IS_FOLLOW_UP), empty, old, not(hasSteps)));
 }
 
 /** A rollback builds from the pages' rows, so it needs none of these. An id starts with the number, even where no row came of it. */
