@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { locateQuote } from "../../corpus/quotes.ts";
+import { oneLine } from "../../desk/one-line.ts";
 import { missingNumbers } from "../../editorial/claims/numbers.ts";
 import { phraseFindings } from "../../editorial/guards/phrases.ts";
 import { privateDetailIn } from "./private-details.ts";
@@ -40,19 +41,19 @@ export function checkProfileDraft(
   const { name, language, forbiddenPhrases } = rules;
   const problems: string[] = [];
   const evidence = new Map<string, string>();
+  const texts = pages.map((page) => page.text);
+  const lines = new Set(texts.flatMap((text) => text.split("\n").map(oneLine)));
   for (const [n, { text, quotes }] of [description, ...paragraphs].entries()) {
     const fault = (code: string, why: string) =>
       problems.push(`${code} in ${n === 0 ? "the description" : `paragraph ${n}`}: ${why}`);
     const found = quotes.flatMap((quote) => {
-      const place =
-        quote.length >= MIN_QUOTE
-          ? locateQuote(
-              pages.map((page) => page.text),
-              quote,
-            )
-          : undefined;
+      const place = quote.length >= MIN_QUOTE || lines.has(quote) ? locateQuote(texts, quote) : undefined;
       const page = place && pages[place.page - 1];
-      if (!page) fault("QUOTE_NOT_FOUND", `"${quote}" is no passage of ${MIN_QUOTE} characters or more on the pages`);
+      if (!page)
+        fault(
+          "QUOTE_NOT_FOUND",
+          `"${quote}" is no whole line of the pages, nor a passage of ${MIN_QUOTE} characters or more`,
+        );
       return page ? [{ ...page, text: place.quote }] : [];
     });
     for (const { text: quote, url } of found) evidence.set(quote, url);
