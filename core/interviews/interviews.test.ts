@@ -10,6 +10,7 @@ import { wishesFrom } from "./stages/accept.ts";
 import { questionFaults } from "./stages/questions.ts";
 import { checkText } from "./stages/write.ts";
 import { type Event, type Position, transition } from "./transition.ts";
+import { wordingFor } from "./wording.ts";
 
 const usual = { questions: 5, form: "formal", language: "en", questionsOn: null, publishOn: null } as const;
 const notes = [
@@ -44,6 +45,17 @@ test("no order of events passes the confirmation by, or undoes a withdrawal", as
     { seed: 1 },
   );
 });
+
+test.each([
+  ["Ada Muster", "Hallo Ada"],
+  ["Anne-Sophie von Muster", "Hallo Anne-Sophie"],
+  ["Dr. Ada Muster", "Hallo Dr. Ada Muster"],
+  ["Frau Muster", "Hallo Frau Muster"],
+  ["Muster, Ada", "Hallo Muster, Ada"],
+  [null, "Hallo"],
+])("per Du, %s is greeted with %s", (person, greeting) =>
+  expect(wordingFor({ language: "de", form: "informal" }).greeting(person)).toBe(greeting),
+);
 
 test("wishes hold nothing but values of their kind", () => {
   const said = {

@@ -37,11 +37,16 @@ const ENGLISH = {
     `An AI conducted this interview in writing. ${organisation} has confirmed the text.`,
 };
 
+/** The whole name where its first word is a title, an initial or the surname. */
+function firstNameOf(person: string): string {
+  return /^(?!(?:Frau|Herrn?|Dr|Prof|Mrs?|Ms) )[\p{L}\p{M}-]+(?= )/u.exec(person)?.[0] ?? person;
+}
+
 function german(informal: boolean): typeof ENGLISH {
   const say = (sie: string, du: string) => (informal ? du : sie);
   const noHurry = `Es eilt nicht, und wir erinnern ${say("Sie", "dich")} kein weiteres Mal.`;
   return {
-    greeting: (person) => say(`Guten Tag ${person ?? ""}`, `Hallo ${person?.split(" ")[0] ?? ""}`).trim(),
+    greeting: (person) => say(`Guten Tag ${person ?? ""}`, `Hallo ${firstNameOf(person ?? "")}`).trim(),
     closing: "Herzlich",
     subject: (site) => `${say("Ihr", "Dein")} Interview mit ${site}`,
     accepted: (questions, day) =>
