@@ -47,7 +47,9 @@ async function workOn(desk: Desk, row: Interview, work: StageWork, ask: Ask): Pr
   const contact = await reachableContact(desk, row);
   const made = contact ? await work(desk, { row, contact, ask }) : undefined;
   if (refused(made)) return failure(desk, made);
-  const moves = made ? move(desk, row, made.event ?? "passed", made.changes) : await withdraw(desk, row);
+  // A corrected name or place makes another organisation, and the profile that goes live must be the one that the text names.
+  const changes = { ...made?.changes, organisationId: contact?.organisationId };
+  const moves = made ? move(desk, row, made.event ?? "passed", changes) : await withdraw(desk, row);
   const no = refused(moves) ? moves : await desk.commit(moves, made?.writes);
   if (no?.code === "CHANGED") return { state: "done", code: "OVERTAKEN", summary: "The interview moved on meanwhile." };
   return no

@@ -181,6 +181,19 @@ test("a token cannot start one without consent, and a missing website reaches a 
   expect(await desk.open("escalation")).toEqual([]);
 });
 
+test("an organisation that has only an address for a name is not researched until it has a name", async () => {
+  const email = "uma@home.example";
+  await desk.addContact(email, { name: email, website: SITE });
+  const { id } = await desk.call("interview_start", { email, questions: 1 });
+  await desk.drain();
+  expect(await shown(id)).toMatchObject({ stage: "research", stuck: expect.stringContaining("name") });
+  await desk.addContact(email, { name: "Sample Oven", website: SITE });
+  await desk.call("interview_resume", { id });
+  await desk.drain();
+  expect(await shown(id)).toMatchObject({ stage: "asked", organisation: "Sample Oven" });
+  await desk.call("interview_withdraw", { id });
+});
+
 test("one who wants to hear more goes to a person, and the wished days are kept", async () => {
   const hal = "hal@bakery.example";
   await desk.addContact(hal, { website: SITE });

@@ -7,7 +7,8 @@ import type { Desk, Write } from "../../desk/desk.ts";
 import { operation } from "../../desk/operation.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { said } from "../../desk/shapes.ts";
-import { findProfile } from "../../directory/contacts.ts";
+import { findProfile, type Profile } from "../../directory/contacts.ts";
+import { privateDetailIn } from "../../directory/profiles/private-details.ts";
 import { aNote, checkNotes } from "../../editorial/roles/researcher.ts";
 import { giveUrls } from "../../runs/gateway/given-urls.ts";
 import type { Probe } from "../../runs/playbooks/probe.ts";
@@ -23,6 +24,17 @@ const NO_WEBSITE = refusal(
   "The directory has no website for this organisation. Add it with: nightdesk contact add",
 );
 
+const NO_NAME = refusal(
+  "NO_NAME",
+  "The directory has only an address for this organisation's name. Add the name with: nightdesk contact add",
+);
+
+async function homeOf(desk: Desk, { name, website }: Profile): ReturnType<typeof readWeb> {
+  // The name reaches a session that reads the web, and later the article.
+  if (privateDetailIn(name)) return NO_NAME;
+  return website ? readWeb(desk, website) : NO_WEBSITE;
+}
+
 /** The session learns the organisation's public name and pages, and two wishes. It sees no person and no mail. */
 export const interviewResearchProbe: Probe = {
   name: "interview-to-research",
@@ -32,7 +44,7 @@ export const interviewResearchProbe: Probe = {
     const row = await interviewOfRun(desk, run);
     const contact = row && (await findProfile(desk, row.contactId));
     if (!contact) return undefined;
-    const home = contact.website ? await readWeb(desk, contact.website) : NO_WEBSITE;
+    const home = await homeOf(desk, contact);
     if (refused(home)) {
       await desk.commit(reportStuck(desk, row, home.message));
       return undefined;
