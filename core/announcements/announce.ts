@@ -1,5 +1,6 @@
 import { and, eq, isNotNull, isNull } from "drizzle-orm";
 import { z } from "zod";
+import { isRequeued } from "../../d1/requeue.ts";
 import { type Page, pages } from "../../d1/schema/publish.ts";
 import { publicUrl } from "../corpus/web/public-address.ts";
 import type { Desk, Write } from "../desk/desk.ts";
@@ -69,9 +70,10 @@ export const announcement: Effect<{ path: string }> = {
   },
 };
 
-/** Once for each article, when it is first served. An edit or a rollback is no news. */
-export function announce(desk: Desk, { kind, path, subject, content }: Page): Write {
-  if (kind !== ARTICLE.kind || !desk.settings.announcements.webhook) return undefined;
+/** Once for each article, when it is first served. An edit, a rollback, a restore or a new target is no news. */
+export function announce(desk: Desk, page: Page): Write {
+  const { kind, path, subject, content } = page;
+  if (kind !== ARTICLE.kind || isRequeued(page) || !desk.settings.announcements.webhook) return undefined;
   const article = readArticle(content ?? "");
   return !refused(article) && !article.meta.updated && enqueue(desk, announcement, subject, { path });
 }

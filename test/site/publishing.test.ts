@@ -207,10 +207,22 @@ test("a rollback gives a profile its earlier text but no deleted logo, and an ar
   ]);
 });
 
-test("more organisations than one release takes are all listed, each once", async () => {
+test("articles that were live before there was a webhook are not announced when the site is sent anew", async () => {
+  await desk.sql("delete from outbox where kind = 'announcement'");
+  await desk.person("target_pages");
+  await release(desk);
+  const [{ paths }] = await desk.list("release_list");
+  for (const { slug } of await desk.list("article_list")) expect(paths).toContain(`/articles/${slug}/`);
+  expect(await desk.sql("select id from outbox where kind = 'announcement'")).toEqual([]);
+});
+
+test("more organisations than one release takes are all listed, each once, but none named after its contact", async () => {
   await desk.sql(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 450)
     insert into organisations (owner_id, id, name) select 'main', printf('org_%012d', i), 'Sample ' || i from n`);
-  await desk.person("profile_publish");
+  const contact = { person: "Bea Private", basis: "none", obtainedFrom: "A sample" };
+  await desk.call("contact_add", { ...contact, name: "Bea Private", email: "bea@home.example" });
+  await desk.call("contact_add", { ...contact, name: "cy@home.example", email: "cy@home.example" });
+  expect((await desk.person("profile_publish")).message).toMatch(/site: 450\..*named after their contact: 2\./);
   await desk.stack.tick();
   const queued =
     "select count(*) as pages, count(distinct path) as paths from pages where state = 'queued' and revision = 1 and kind = 'profile'";

@@ -1,5 +1,5 @@
-import { eq, lte, not, type SQL } from "drizzle-orm";
-import { listings, organisations } from "../../../d1/schema/directory.ts";
+import { and, eq, lte, not, or, type SQL } from "drizzle-orm";
+import { contacts, listings, organisations } from "../../../d1/schema/directory.ts";
 import { pages } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
 import { type Desk, onlyIf } from "../../desk/desk.ts";
@@ -15,6 +15,12 @@ export function unlisted({ store }: Desk): SQL {
   return not(store.exists(listings, eq(listings.id, organisations.id)));
 }
 
+/** An import names an organisation after its contact where a row has no other name. */
+export function namedAfterContact({ store }: Desk): SQL {
+  const sameName = or(eq(contacts.person, organisations.name), eq(contacts.email, organisations.name));
+  return store.exists(contacts, and(eq(contacts.organisationId, organisations.id), sameName));
+}
+
 /** Gives the organisations that a person has chosen their basic profiles, a release's worth at a time. */
 export const listingSweep: Sweep = {
   due: organisations.listAt,
@@ -22,26 +28,16 @@ export const listingSweep: Sweep = {
     const { store } = desk;
     const due = await store.all(organisations, { where: lte(organisations.listAt, desk.now()), limit: MAX_CHANGES });
     const ids = due.map(({ id }) => id);
-    const listed = await store.pick(listings, { path: listings.path }, { where: among(listings.id, ids) });
-    const taken = new Set([...listed.map(({ path }) => path), ...(await desk.tombstones.list(TAKEDOWN))]);
+    const listed = await store.pick(listings, { id: listings.id }, { where: among(listings.id, ids) });
+    const removed = new Set(await desk.tombstones.list(TAKEDOWN));
     const fresh = due
+      .filter(({ id }) => !listed.some((listing) => listing.id === id))
       .map((organisation) => basicProfile(desk, organisation, "person"))
-      .filter(({ path, page }) => !taken.has(path) && !privacyRefusal(page));
+      .filter(({ path, page }) => !removed.has(path) && !privacyRefusal(page));
+    const freshIds = fresh.map(({ id }) => id);
     const queued = { ...PROFILE, revision: 1, takedown: false, state: "queued", notBefore: desk.now() } as const;
     return desk.commit(
-      onlyIf(
-        not(
-          store.exists(
-            listings,
-            among(
-              listings.id,
-              fresh.map(({ id }) => id),
-            ),
-          ),
-        ),
-        "CHANGED",
-        "One was listed meanwhile.",
-      ),
+      onlyIf(not(store.exists(listings, among(listings.id, freshIds))), "CHANGED", "One was listed meanwhile."),
       store.insert(
         listings,
         fresh.map((profile) => ({ ...profile, revision: 1, state: "listed" as const })),

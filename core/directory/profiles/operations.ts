@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, not, sql } from "drizzle-orm";
 import { z } from "zod";
 import { listings, organisations } from "../../../d1/schema/directory.ts";
 import { among } from "../../../d1/store.ts";
@@ -9,7 +9,7 @@ import { anId, pageOf, paging, said } from "../../desk/shapes.ts";
 import { siteUrlOf } from "../../publish/inventory.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { queueRun } from "../../runs/queue-run.ts";
-import { listingSweep, unlisted } from "./bulk.ts";
+import { listingSweep, namedAfterContact, unlisted } from "./bulk.ts";
 import { PROFILE_WRITER } from "./drafter.ts";
 import { directoryRefusal, findListing, privacyRefusal, profileOf, publishProfile } from "./publish.ts";
 import { removeProfile } from "./removal.ts";
@@ -77,15 +77,17 @@ export const publishProfiles = operation({
       const writes = await publishProfile(desk, id);
       return refused(writes) ? writes : ((await desk.commit(writes)) ?? { message: "It is on its way to the site." });
     }
-    const count = await desk.store.count(organisations, unlisted(desk));
+    const chosen = and(unlisted(desk), not(namedAfterContact(desk)));
+    const count = await desk.store.count(organisations, chosen);
+    const people = await desk.store.count(organisations, and(unlisted(desk), namedAfterContact(desk)));
     const no =
       (await directoryRefusal(desk)) ??
-      (await desk.commit(desk.store.update(organisations, { listAt: desk.now() }, unlisted(desk))));
+      (await desk.commit(desk.store.update(organisations, { listAt: desk.now() }, chosen)));
     if (no) return no;
     await listingSweep.advance(desk);
-    return {
-      message: `Profiles on their way to the site: ${count}. Mail addresses and telephone numbers are left out.`,
-    };
+    const sent = `Profiles on their way to the site: ${count}. Mail addresses and telephone numbers are left out.`;
+    const held = `Not listed, since they are named after their contact: ${people}. Publish each that is meant to be public.`;
+    return { message: people > 0 ? `${sent} ${held}` : sent };
   },
 });
 
@@ -108,11 +110,7 @@ export const editProfile = operation({
     }
     const writes = await reviseProfile(desk, { id, by: "person", changes, evidence: [] });
     if (refused(writes)) return writes;
-    return (
-      (await desk.commit(writes)) ?? {
-        message: "Saved. It is on its way to the site.",
-      }
-    );
+    return (await desk.commit(writes)) ?? { message: "Saved. It is on its way to the site." };
   },
 });
 
