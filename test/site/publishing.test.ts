@@ -221,10 +221,11 @@ test("more organisations than one release takes are all listed, each once, but n
     insert into organisations (owner_id, id, name) select 'main', printf('org_%012d', i), 'Sample ' || i from n`);
   const contact = { person: "Bea Private", basis: "none", obtainedFrom: "A sample" };
   await desk.call("contact_add", { ...contact, name: "Bea Private", email: "bea@home.example" });
-  await desk.call("contact_add", { ...contact, name: "cy@home.example", email: "cy@home.example" });
-  expect((await desk.person("profile_publish")).message).toMatch(/site: 450\..*named after their contact: 2\./);
+  await desk.call("contact_add", { ...contact, name: "Sample Loom", email: "bea@home.example" });
+  await desk.call("contact_add", { ...contact, person: undefined, name: "cy@home.example", email: "cy@home.example" });
+  expect((await desk.person("profile_publish")).message).toMatch(/site: 451\..*named after their contact: 2\./);
   await desk.stack.tick();
   const queued =
     "select count(*) as pages, count(distinct path) as paths from pages where state = 'queued' and revision = 1 and kind = 'profile'";
-  expect(await desk.sql(queued)).toEqual([{ pages: 450, paths: 450 }]);
+  expect(await desk.sql(queued)).toEqual([{ pages: 451, paths: 451 }]);
 });

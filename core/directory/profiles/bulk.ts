@@ -1,4 +1,4 @@
-import { and, eq, lte, not, or, type SQL } from "drizzle-orm";
+import { eq, isNotNull, lte, not, type SQL, sql } from "drizzle-orm";
 import { contacts, listings, organisations } from "../../../d1/schema/directory.ts";
 import { pages } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
@@ -15,10 +15,10 @@ export function unlisted({ store }: Desk): SQL {
   return not(store.exists(listings, eq(listings.id, organisations.id)));
 }
 
-/** An import names an organisation after its contact where a row has no other name. */
+/** An import names an organisation after its contact where a row has no other name. It stays when they move to another. */
 export function namedAfterContact({ store }: Desk): SQL {
-  const sameName = or(eq(contacts.person, organisations.name), eq(contacts.email, organisations.name));
-  return store.exists(contacts, and(eq(contacts.organisationId, organisations.id), sameName));
+  const people = store.select(contacts, contacts.person, isNotNull(contacts.person));
+  return sql`(${organisations.name} in ${people} or ${organisations.name} in ${store.select(contacts, contacts.email)})`;
 }
 
 /** Gives the organisations that a person has chosen their basic profiles, a release's worth at a time. */
