@@ -220,7 +220,7 @@ test("more organisations than one release takes are all listed, each once, but n
   await desk.sql(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 450)
     insert into organisations (owner_id, id, name) select 'main', printf('org_%012d', i), 'Sample ' || i from n`);
   const contact = { person: "Bea Private", basis: "none", obtainedFrom: "A sample" };
-  await desk.call("contact_add", { ...contact, name: "Bea Private", email: "bea@home.example" });
+  await desk.sql("insert into organisations (owner_id, id, name) values ('main', 'org_left_behind', 'Bea Private')");
   await desk.call("contact_add", { ...contact, name: "Sample Loom", email: "bea@home.example" });
   await desk.call("contact_add", { ...contact, person: undefined, name: "cy@home.example", email: "cy@home.example" });
   expect((await desk.person("profile_publish")).message).toMatch(/site: 451\..*named after their contact: 2\./);

@@ -15,7 +15,7 @@ export function unlisted({ store }: Desk): SQL {
   return not(store.exists(listings, eq(listings.id, organisations.id)));
 }
 
-/** An import names an organisation after its contact where a row has no other name. It stays when they move to another. */
+/** An import names an organisation after its contact where a row has no other name. It may outlast their move to another. */
 export function namedAfterContact({ store }: Desk): SQL {
   const people = store.select(contacts, contacts.person, isNotNull(contacts.person));
   return sql`(${organisations.name} in ${people} or ${organisations.name} in ${store.select(contacts, contacts.email)})`;
