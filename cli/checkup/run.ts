@@ -1,7 +1,17 @@
 import { resolveTxt } from "node:dns/promises";
+import { request } from "undici";
 import { messageOf } from "../../core/desk/refusal.ts";
+import type { showTarget } from "../../core/publish/targets/operations.ts";
 import type { showStatus } from "../../core/runs/operations/status.ts";
-import { approve, Client, connect, type GlobalOptions, localServer, type ResultOf } from "../client.ts";
+import {
+  approve,
+  Client,
+  connect,
+  type GlobalOptions,
+  type LocalServer,
+  localServer,
+  type ResultOf,
+} from "../client.ts";
 import { CommandError, printable } from "../output.ts";
 import { report } from "./check.ts";
 import { doctor } from "./doctor.ts";
@@ -18,10 +28,25 @@ export async function examine({ dkimSelector, ...options }: GlobalOptions & { dk
   );
 }
 
+async function statusAt(url: string): Promise<number> {
+  const { status, body } = await fetchBriefly(url);
+  await body?.cancel();
+  return status;
+}
+
+/** A local stack serves all Pages projects on one port, each under a name that not every machine resolves. */
+async function localStatusAt({ siteUrl }: LocalServer, project: string, url: string): Promise<number> {
+  const headers = { host: `${project}.localhost` };
+  const { statusCode, body } = await request(siteUrl + new URL(url).pathname, { headers });
+  await body.dump();
+  return statusCode;
+}
+
 export async function prove(options: GlobalOptions & { only?: string[] }): Promise<void> {
   const client = await connect(options);
   const { owner } = await client.call<ResultOf<typeof showStatus>>("status_show");
-  // At this machine the operator is the person, and the site lies on a port of its own.
+  const { project } = await client.call<ResultOf<typeof showTarget>>("target_show");
+  // At this machine the operator is the person.
   const local = options.server ? undefined : await localServer(options.state);
   const proving: Proving = {
     client,
@@ -32,8 +57,8 @@ export async function prove(options: GlobalOptions & { only?: string[] }): Promi
           printable(`Waiting for you to approve "${title}": ${client.url}/cockpit/${owner}/approvals/${id}`),
         );
     },
-    read: (url) =>
-      fetchBriefly(local ? local.siteUrl + new URL(url).pathname : url).catch((error: Error) => {
+    statusAt: (url) =>
+      (local && project ? localStatusAt(local, project, url) : statusAt(url)).catch((error: Error) => {
         throw new CommandError(`${url} does not answer (${messageOf(error.cause ?? error)}). Check site.url.`);
       }),
   };

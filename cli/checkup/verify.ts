@@ -16,8 +16,8 @@ export interface Proving {
   client: Client;
   /** Sees to it that a person decides this approval, or learns where to. */
   needsPerson(approval: { id: string; title: string }): Promise<void>;
-  /** Fetches a page of the site as a reader. */
-  read(url: string): Promise<Response>;
+  /** The status with which the site answers a reader. */
+  statusAt(url: string): Promise<number>;
 }
 
 const POLL_MS = 500;
@@ -114,15 +114,14 @@ async function mail({ client }: Proving): Promise<string> {
 }
 
 async function article(proving: Proving): Promise<string> {
-  const { client, read } = proving;
+  const { client, statusAt } = proving;
   const { id, url } = await client.call<ResultOf<typeof draftTestArticle>>("checkup_article");
   const published = (state: string) =>
     until("the site to change", async () => {
       const shown = await client.call<ResultOf<typeof showArticle>>("article_show", { id });
       expect(!shown.publishing, `${shown.publishing} See: nightdesk release list`);
-      const response = shown.state === state && (await read(`${url}?at=${Date.now()}`));
-      if (response) await response.body?.cancel();
-      return response && (state === "live" ? [200] : [404, 410]).includes(response.status);
+      const wanted = state === "live" ? [200] : [404, 410];
+      return shown.state === state && wanted.includes(await statusAt(`${url}?at=${Date.now()}`));
     });
   await approved(proving, "test-article");
   try {

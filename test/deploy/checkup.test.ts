@@ -43,7 +43,7 @@ const tried = (at: TestDesk, only: string[], decision: "approve" | "reject" = "a
       {
         client: at.client(false),
         needsPerson: ({ id }) => at.decide(id, decision),
-        read: (url) => at.visit(new URL(url).pathname),
+        statusAt: async (url) => (await at.visit(new URL(url).pathname)).status,
       },
       only,
     ),
@@ -83,6 +83,15 @@ test("verify, as a command, proves every part and leaves no test article behind"
   expect(await desk.list("release_list")).toMatchObject([{ state: "live" }, { state: "live" }]);
   expect((await desk.visit("/articles/nightdesk-test-article/")).status).toBe(404);
   expect(await desk.sql("select id from outbox where kind = 'announcement'")).toEqual([]);
+});
+
+test("on a local stack, verify looks for a second site's test article on that site", async () => {
+  await desk.call("owner_add", { id: "second", project: "another-name" });
+  const args = ["--state", desk.dir, "--json", "--owner", "second", "--only", "article"];
+  expect((await nightdesk(desk.dir, "verify", ...args)).lines).toMatchObject([
+    { check: "start", state: "ok" },
+    { check: "article", state: "ok" },
+  ]);
 });
 
 test("no test article goes out without a person, and one that verify left behind is withdrawn by the clock", async () => {

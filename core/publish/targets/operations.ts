@@ -8,6 +8,7 @@ import { newId } from "../../desk/ids.ts";
 import { notFound, operation } from "../../desk/operation.ts";
 import { type Refusal, refusal } from "../../desk/refusal.ts";
 import { said } from "../../desk/shapes.ts";
+import { ownerOf } from "../../governance/owners.ts";
 import { isDeploymentAdmin } from "../../governance/people.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { siteUrlOf } from "../inventory.ts";
@@ -71,7 +72,10 @@ export const showTarget = operation({
   reads: true,
   input: z.object({}),
   output: z.object({ kind: z.enum(TARGET_KINDS), siteUrl: z.string() }).catchall(z.string()),
-  run: async (desk) => ({ ...(await destinationOf(desk)), siteUrl: await siteUrlOf(desk) }),
+  async run(desk) {
+    const [destination, siteUrl, owner] = await Promise.all([destinationOf(desk), siteUrlOf(desk), ownerOf(desk)]);
+    return { ...destination, siteUrl, ...(destination.kind === "pages" && { project: owner.pagesProject }) };
+  },
 });
 
 export const showSecret = operation({
