@@ -57,6 +57,7 @@ export async function startCloudflare() {
       state.databases.set(name, { name, uuid: randomUUID(), sql: new DatabaseSync(":memory:") });
       return success(database(name));
     })
+    .get("/d1/database", () => list([...state.databases.values()]))
     .get("/d1/database/:key", (c) => {
       const found = database(c.req.param("key"));
       return found ? success(found) : failure(404, 7404, "The database could not be found.");

@@ -1,8 +1,9 @@
-import { execFileSync } from "node:child_process";
-import { mkdir, mkdtemp, readFile, rm, stat, symlink, writeFile } from "node:fs/promises";
+import { execFile, execFileSync } from "node:child_process";
+import { cp, mkdir, mkdtemp, readFile, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { approve, Client, connect } from "../../cli/client.ts";
 import { deploy, dryRun } from "../../cli/deploy/deploy.ts";
 import { deployDocuments } from "../../cli/deploy/documents.ts";
@@ -47,26 +48,27 @@ afterAll(async () => {
   await rm(home, { recursive: true, force: true, maxRetries: 5 });
 });
 
+const envFor = (api: string, token = TOKEN) => ({
+  PATH: process.env.PATH,
+  HOME: home,
+  CI: "true",
+  NODE_COMPILE_CACHE: join(home, "compiled"),
+  WRANGLER_LOG: "error",
+  WRANGLER_SEND_METRICS: "false",
+  WRANGLER_SEND_ERROR_REPORTS: "false",
+  WRANGLER_HIDE_BANNER: "true",
+  WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
+  CLOUDFLARE_API_BASE_URL: api,
+  CLOUDFLARE_API_TOKEN: token,
+  GITHUB_TOKEN: "not-meant-for-the-worker",
+});
+
 async function run({ answers = {} as Record<string, string>, command = deploy, token = TOKEN, ...options } = {}) {
-  const env = {
-    PATH: process.env.PATH,
-    HOME: home,
-    CI: "true",
-    NODE_COMPILE_CACHE: join(home, "compiled"),
-    WRANGLER_LOG: "error",
-    WRANGLER_SEND_METRICS: "false",
-    WRANGLER_SEND_ERROR_REPORTS: "false",
-    WRANGLER_HIDE_BANNER: "true",
-    WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
-    CLOUDFLARE_API_BASE_URL: cloudflare.url,
-    CLOUDFLARE_API_TOKEN: token,
-    GITHUB_TOKEN: "not-meant-for-the-worker",
-  };
   const steps = command(
     { state: join(dir, ".nightdesk"), image: false, ...options },
     {
       dir,
-      env,
+      env: envFor(cloudflare.url, token),
       ask: async (question) => answers[question.split(",")[0]] ?? "",
       connect: (options) => connect({ ...options, server: stack.url }),
     },
@@ -196,4 +198,16 @@ test("a fresh checkout overwrites neither an edit nor a rollback made on the ser
 test("another project does not replace this one's Worker", async () => {
   await edit("wrangler.toml", (text) => text.replace("desk.sample.example", "second.sample.example"));
   await expect(run()).rejects.toThrow("has a Worker of that name, for https://desk.sample.example");
+});
+
+test("the example receiver can be deployed before it has its secrets, as its manual does", async () => {
+  const account = await startCloudflare();
+  onTestFinished(() => account.close());
+  const cwd = join(home, "receiver");
+  await cp(join(ROOT, "examples/receiver"), cwd, { recursive: true });
+  const env = { ...envFor(account.url), CLOUDFLARE_ACCOUNT_ID: ACCOUNT };
+  // The stand-in knows a Worker by this name only.
+  await promisify(execFile)(join(ROOT, "node_modules/.bin/wrangler"), ["deploy", "--name", "nightdesk"], { cwd, env });
+  expect([...account.databases.keys()]).toEqual(["nightdesk-receiver"]);
+  expect(account).toMatchObject({ subdomain: { enabled: false, previews_enabled: false }, unknown: [] });
 });
