@@ -1,4 +1,4 @@
-import { CommandError, printable, printJson } from "./output.ts";
+import { asCommandError, printable, printJson } from "./output.ts";
 import { buildProgram } from "./program.ts";
 
 const program = await buildProgram(process.argv[2]);
@@ -7,8 +7,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.
 
 try {
   await program.parseAsync();
-} catch (error) {
-  if (!(error instanceof CommandError)) throw error;
+} catch (thrown) {
+  const error = asCommandError(thrown);
+  if (!error) throw thrown;
   if (program.opts().json) printJson({ error: error.message, code: error.code });
   console.error(printable(error.message));
   process.exitCode = 1;

@@ -10,6 +10,13 @@ export class CommandError extends Error {
   }
 }
 
+/** A wrong path, a missing permission or a full disk is no bug either. Undefined for what is one. */
+export function asCommandError(error: unknown): CommandError | undefined {
+  if (error instanceof CommandError) return error;
+  if (error instanceof Error && "syscall" in error && ("path" in error || error.syscall === "write"))
+    return new CommandError(`${error.message}. Check the path, its permissions and the free space.`, "FILE_ERROR");
+}
+
 const MAX_CELL = 70;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(:\d\d)\.\d+Z$/;
 

@@ -101,6 +101,11 @@ test("operations are commands: run, runs, stop, resume and status", async () => 
   expect(await cli("run", "job", "--json")).toMatchObject({ status: 0, lines: [{ task: "job", state: "done" }] });
   expect((await cli("runs", "--only", "done")).stdout).toMatch(/^ID +TASK.*\njob:manual_\w+ +job +manual +done/);
   expect(await cli("runs", "--limit", "ten")).toMatchObject({ status: 1, stderr: "limit: ten is not a number.\n" });
+  expect(await cli("export", join(ROOT, "package.json"), "--json")).toMatchObject({
+    status: 1,
+    lines: [{ code: "FILE_ERROR" }],
+    stderr: expect.stringMatching(/^EEXIST: .*package\.json.*\n$/),
+  });
   await cli("stop", "--reason", "A drill");
   expect((await cli("status", "--json")).lines).toMatchObject([{ killSwitchPulled: true }]);
   expect(await cli("run", "job")).toMatchObject({ status: 1, stderr: expect.stringContaining("A drill") });
