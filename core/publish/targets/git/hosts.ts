@@ -20,7 +20,7 @@ interface Build {
 }
 
 async function ask<T>({ ports }: Desk, secret: "VERCEL_TOKEN" | "NETLIFY_TOKEN", url: string): Promise<T> {
-  if (!ports.config[secret]) throw new Error(`${secret} is not set. Set it with: wrangler secret put ${secret}`);
+  if (!ports.config[secret]) throw new Error(`${secret} is not set. Set it with: nightdesk deploy --secret ${secret}`);
   const headers = {
     authorization: `Bearer ${ports.config[secret]}`,
     accept: "application/json",
