@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { appendFile, glob, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { appendFile, glob, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -77,6 +77,9 @@ test("a new project depends on a packed copy, runs the main job, and is ready to
     `cloudflare/sandbox:${(await readJson(image, "package.json")).dependencies["@cloudflare/sandbox"]} `,
   );
   await shellIn(image)("npm", "ci", "--omit=dev", "--dry-run");
+  // On this machine the bundles are compiled from the whole package, and in the image from these parts alone.
+  await shellIn(image)("node", "sandbox/compile/bundles.ts");
+  expect(await readdir(join(image, "dist"))).toEqual(["press.mjs", "session.mjs"]);
   const [locked, installed] = await Promise.all(
     [image, dir].map(async (at) => (await readJson(at, "package-lock.json")).packages),
   );
