@@ -12,7 +12,8 @@ COPY tsconfig.json ./
 COPY core core
 COPY site site
 COPY sandbox sandbox
-RUN node sandbox/compile/bundles.ts && install -d -o node -g node /work
+# COPY keeps the modes of the machine that deploys, which may let only their owner read.
+RUN node sandbox/compile/main.ts && chmod -R a+rX core site sandbox *.json && install -d -o node -g node /work
 
 USER node
 WORKDIR /work

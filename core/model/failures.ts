@@ -67,7 +67,7 @@ export function pauseModel(desk: Desk, cause: string, byKey: boolean): Write {
       cause,
       quotable: true,
       cure: byKey
-        ? "Store a valid key: wrangler secret put ANTHROPIC_API_KEY. Work goes on by itself within 5 minutes."
+        ? "Store a valid key: nightdesk deploy --secret ANTHROPIC_API_KEY. Work goes on by itself within 5 minutes."
         : "Check billing, spend limits and the key's permissions in the Anthropic Console. Then turn the model switch on.",
       actions: [{ label: "Turn the model on", operation: "switch_on", input: { name: MODEL_SWITCH } }],
     }),

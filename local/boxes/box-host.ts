@@ -9,9 +9,10 @@ import { messageOf } from "../../core/desk/refusal.ts";
 import { PRESS } from "../../durable-objects/sandbox-programs.ts";
 import { compile } from "../../sandbox/compile/bundles.ts";
 import { Box, removeFolder } from "./box.ts";
+import { compilePress } from "./compile-press.ts";
 import { serveGateway } from "./gateway-socket.ts";
 import { FILE_ERROR_STATUS } from "./hosted-container.ts";
-import { type Command, plainLauncher, STRIP_TYPES, sealedLauncher } from "./launchers.ts";
+import { type Command, plainLauncher, sealedLauncher } from "./launchers.ts";
 
 const MAX_READ_BYTES = 16_000_000;
 
@@ -65,7 +66,7 @@ export async function startBoxHost(options: BoxHostOptions): Promise<BoxHost> {
   };
   // The press takes seconds to compile, so that waits until a site is built.
   const prepare = async ({ argv }: Command) => {
-    if (argv.includes(PRESS)) await compile("press.mjs", bundles, [STRIP_TYPES]);
+    if (argv.includes(PRESS)) await compilePress(launch, bundles);
   };
   const app = routes(boxes, createBox, prepare);
 

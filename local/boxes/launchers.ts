@@ -27,8 +27,7 @@ interface Supplies {
 
 const packageRoot = join(import.meta.dirname, "../..");
 const preload = join(import.meta.dirname, "gateway-preload.mjs");
-/** With this flag Node runs the TypeScript of an installed copy. */
-export const STRIP_TYPES = `--import=${pathToFileURL(join(import.meta.dirname, "../strip-types.js")).href}`;
+const stripTypes = join(import.meta.dirname, "../strip-types.js");
 // An installed copy finds its packages around it, and inside it only those whose versions clash with the project's.
 const [nearPackages = "", farPackages] = [join(packageRoot, "node_modules"), dirname(packageRoot)].filter(
   (folder) => basename(folder) === "node_modules" && existsSync(folder),
@@ -61,7 +60,7 @@ export function plainLauncher({ bundles, gatewaySocket }: Supplies): Launcher {
     };
     const located = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, locate(value)]));
     const base = nodeEnvironment(process.execPath, preload, gatewaySocket);
-    base.NODE_OPTIONS += ` ${STRIP_TYPES}`;
+    base.NODE_OPTIONS += ` --import=${pathToFileURL(stripTypes).href}`;
     return { argv: argv.map(locate), cwd: locate(cwd), env: { ...base, ...located } };
   };
 }

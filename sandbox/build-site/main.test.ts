@@ -10,13 +10,13 @@ import { writeArticle } from "../../core/editorial/format/article-file.ts";
 import { sampleArticle } from "../../core/editorial/format/sample-article.ts";
 import { buildResult } from "../../core/publish/snapshot-format.ts";
 import { PROGRAMS } from "../../durable-objects/sandbox-programs.ts";
+import { compilePress } from "../../local/boxes/compile-press.ts";
 import { serveGateway } from "../../local/boxes/gateway-socket.ts";
 import { plainLauncher, sealedLauncher } from "../../local/boxes/launchers.ts";
 import { listen } from "../../local/edge.ts";
 import { pagesStandIn } from "../../local/stand-ins/pages/stand-in.ts";
 import { CHROMIUM, openBrowser } from "../../test/support/browser.ts";
 import { bundles } from "../../test/support/bundles.ts";
-import { compile } from "../compile/bundles.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "build-site-"));
 const pages = pagesStandIn({ apiToken: "run-token", accountId: "0".repeat(32), dir: join(dir, "pages") });
@@ -24,9 +24,9 @@ const server = await listen(0, (request) =>
   pages.fetch(new Request(request.url.replace("/pages/client", "/client"), request)),
 );
 const gateway = await serveGateway(dir, server.url);
-await compile("press.mjs", bundles);
 const supplies = { bundles, gatewaySocket: gateway.path };
 const launch = await sealedLauncher(join(dir, "seal"), supplies).catch(() => plainLauncher(supplies));
+await compilePress(launch, bundles);
 
 afterAll(async () => {
   await gateway.close();

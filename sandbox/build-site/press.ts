@@ -1,4 +1,5 @@
-// All that turns a snapshot into pages, with the site's templates. It runs only as compiled by `compile/press.ts`.
+// All that turns a snapshot into pages, with the site's templates. It runs only as compiled by `compile/press.ts`:
+// compiling the templates takes Astro longer than rendering a small site does.
 export { brokenLinks, filesIn } from "./check-links.ts";
 export { editionOf } from "./edition.ts";
 export { readSnapshot } from "./read-snapshot.ts";

@@ -14,7 +14,7 @@ test("the bundles are made again only when a source changes", async () => {
   await symlink(join(root, "node_modules"), join(dir, "node_modules"));
   const files = ["dist/session.mjs", "dist/press.mjs"].map((file) => join(dir, file));
   const build = async () => {
-    execFileSync(process.execPath, ["sandbox/compile/bundles.ts"], { cwd: dir });
+    execFileSync(process.execPath, ["sandbox/compile/main.ts"], { cwd: dir });
     return Promise.all(files.map(async (file) => (await stat(file)).ino));
   };
 

@@ -44,7 +44,7 @@ function answers(url: string): Promise<boolean> {
 
 const secretPlaces = glob("{.,core,sandbox,site}/{.dev.vars*,.env*,.git,.nightdesk,.wrangler}", { cwd: root });
 const packageSecrets = (await Array.fromAsync(secretPlaces)).map((path) => join(root, path));
-const packageFolders = ["core", "node_modules", "sandbox", "site"].map((name) => join(root, name));
+const packageFolders = ["core", "dist", "node_modules", "sandbox", "site"].map((name) => join(root, name));
 const gateway = await fetch(`http://${GATEWAY_HOST}/`, {
   headers: { authorization: `Bearer ${process.env.RUN_TOKEN}` },
 }).catch(() => undefined);
