@@ -22,6 +22,8 @@ const PRONOUN_AFTER =
 const NO_RANK = /(?:^|[.!?] )\|,|\|[- ](?:party|parties|hand)\b/;
 const AND_A_HALF =
   /(?<![\p{L}\d.,])(?:anderthalb|([\p{L}\d]{1,20}?)(?:[ -]and[ -]a[ -]half|einhalb| et demie?| e mezz[oa]))(?!\p{L})/giu;
+const HALF_OF_SCALE =
+  /(?<!\p{L})(?:half an?|(?:eine[mnr]? )?halben?|(?:un )?demi|mezzo)(?=[ -](?:m|b|tr)ill?i(?:on|ard))/giu;
 const UNIT_AFTER = /^ (?:prozent|pour ?cent|per ?cento)/i;
 
 /** Numbers written in words: cardinals, ordinals and fractions. */
@@ -35,20 +37,22 @@ export function wordMentions(text: string, language: string): Mention[] {
     const next = words[index + run.length];
     const part = next && adjoins(text, run.at(-1), next) ? vocabulary.parts.get(next.text) : undefined;
     const isFraction = next && part && isNumerator(run, part, text.slice(next.end, next.end + REACH), next.text);
-    if (isFraction) mentions.push(spanning([...run, next], fraction(totalOf(run), part)));
+    const numerator = run[0]?.text === "a" ? 1 : totalOf(run);
+    if (isFraction) mentions.push(spanning([...run, next], fraction(numerator, part)));
     else mentions.push(...runMentions(text, run, vocabulary));
     index += run.length + (isFraction ? 1 : 0);
   }
   return mentions;
 }
 
-/** "Two and a half", "zweieinhalb" and their like. */
-export function andAHalfMentions(text: string, language: string): Mention[] {
-  return [...text.matchAll(AND_A_HALF)].flatMap((match) => {
+/** "Two and a half", "zweieinhalb", and the start of "half a million". */
+export function halfMentions(text: string, language: string): Mention[] {
+  const mixed = [...text.matchAll(AND_A_HALF)].flatMap((match) => {
     const [, written = "1"] = match;
     const whole = wordMentions(written, language)[0]?.gives[0] ?? written;
     return /^\d+$/.test(whole) ? [mentionAt(match, [`${whole}.5`])] : [];
   });
+  return [...mixed, ...Array.from(text.matchAll(HALF_OF_SCALE), (match) => mentionAt(match, ["0.5"]))];
 }
 
 function wordsOf(text: string, vocabulary: Vocabulary): Word[] {

@@ -1,7 +1,7 @@
 import { dateMentions } from "./dates.ts";
 import { figureMentions } from "./figures.ts";
 import { decimal, type Mention } from "./mention.ts";
-import { andAHalfMentions, wordMentions } from "./number-words.ts";
+import { halfMentions, wordMentions } from "./number-words.ts";
 import { VOCABULARIES } from "./vocabulary.ts";
 
 const REACH = 40;
@@ -17,7 +17,7 @@ const MINUS_BEFORE = /(?:(?<![\p{L}\p{N}%).'’-])[-–]|(?<![\p{N}%])−|\b(?:m
 /** Every number in a text, in reading order. */
 export function readNumbers(text: string, languageTag: string): Mention[] {
   const language = languageTag.toLowerCase().replace("_", "-");
-  const readings = [dateMentions, andAHalfMentions, figureMentions].map((read) => read(text, language));
+  const readings = [dateMentions, halfMentions, figureMentions].map((read) => read(text, language));
   const scaled = withoutOverlaps(text, readings).map((mention) => withScale(text, mention, language));
   const mentions = withoutOverlaps(text, [scaled, wordMentions(text, language)]);
   return withPercentages(text, withSharedScales(text, mentions)).map((mention) => withSign(text, mention));
