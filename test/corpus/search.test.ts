@@ -6,6 +6,8 @@ import { found, importing } from "./papers.ts";
 const TEXTS = {
   towels: "Wäsche\n\nFeuchte Handtücher trocknen an der Straße.",
   spelled: "Laundry\n\nHANDTUECHER, Strasse, and the eﬃcient ﬁbre of two studies.",
+  singular: "Ein Haus und sein Preis, a virus",
+  plural: "Die Häuser und ihre Preise, the viruses",
   titled: "Cotton\n\nA sample note.",
   passing: "Linen\n\nA sample note that mentions cotton once.",
 };
@@ -28,6 +30,10 @@ test("ligatures and plurals do no harm, and the snippet is in the source's own s
   expect(await desk.list("source_search", { query: "efficient fibres study" })).toMatchObject([
     { id: ids.spelled, snippet: expect.stringContaining("eﬃcient") },
   ]);
+  for (const query of ["Haus", "Häuser", "Preis", "Preise", "virus", "viruses"])
+    expect(await desk.list("source_search", { query })).toMatchObject(
+      Array(2).fill({ page: null, snippet: expect.stringMatching(/Preis/) }),
+    );
 });
 
 test("a title ranks above a mention, and all words above some", async () => {

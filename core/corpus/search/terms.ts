@@ -32,12 +32,18 @@ export function queryTerms(query: string): string[] {
   return [...new Set(termsOf(query))].slice(0, MAX_QUERY_TERMS);
 }
 
+/** What another form of the word may have become: an `s` of its own is taken for an ending in "Preis", and kept in "Preise". */
+function otherForm(term: string): string {
+  return /\p{L}{3}(?<!s)s$/u.test(term) ? term.slice(0, -1) : `${term}s`;
+}
+
 /** A query's term as FTS5 reads it. It holds only letters and digits, so nothing in it can be syntax. */
 export function matcherOf(term: string): string {
-  return term.length >= MIN_PREFIX_LENGTH ? `"${term}"*` : `"${term}"`;
+  return `("${term}"${term.length >= MIN_PREFIX_LENGTH ? "*" : ""} OR "${otherForm(term)}")`;
 }
 
 /** Whether a query's term finds this term of a text, as `matcherOf` has the index decide. */
 export function finds(wanted: string, term: string): boolean {
-  return wanted.length >= MIN_PREFIX_LENGTH ? term.startsWith(wanted) : term === wanted;
+  const isOwnForm = wanted.length >= MIN_PREFIX_LENGTH ? term.startsWith(wanted) : term === wanted;
+  return isOwnForm || term === otherForm(wanted);
 }
