@@ -136,6 +136,27 @@ test("an edit is checked again, whoever makes it, and a correction is dated", as
   ]);
 });
 
+test.each(["live", "queued"])(
+  "a rejected edit leaves a %s article as it was, and no later edit carries it along",
+  async (state) => {
+    const id = await commission();
+    const { articleId } = await desk.call("assignment_show", { id });
+    await desk.sql("update pages set state = ? where subject = ?", state, articleId);
+    await desk.sql("update articles set state = ?, published_at = 1 where id = ?", state, articleId);
+    const before = await desk.call("article_show", { id: articleId });
+    await edit("call", id, (text) => text.replace("keyword: ", "keyword: unwanted "));
+    await desk.decide((await waiting(id)).id, "reject");
+    expect(await desk.call("article_show", { id: articleId })).toMatchObject({
+      state,
+      title: before.title,
+      view: { editable: before.view.editable },
+    });
+
+    await edit("person", id, (text) => text.replace("keyword: ", "keyword: wanted "));
+    expect((await frontOf(id)).keyword).toMatch(/^wanted (?!unwanted)/);
+  },
+);
+
 test("a polish that changes a number is refused, and the writer's text goes on", async () => {
   tamper("polish", ({ description, body }) => ({ description, body: body.replace("43", "34") }));
   expect(await pageOf(await commission())).not.toContain("34 milli");

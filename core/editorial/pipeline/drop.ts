@@ -1,31 +1,36 @@
-import { and, eq } from "drizzle-orm";
+import { and, desc, eq } from "drizzle-orm";
 import type { Assignment } from "../../../d1/schema/editorial.ts";
 import { pages } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { refusal, refused } from "../../desk/refusal.ts";
 import { enterTrash, type Trashable } from "../../governance/trash.ts";
-import { setState } from "../articles.ts";
+import { siteUrlOf } from "../../publish/inventory.ts";
+import { addRevision, articleAt, setState } from "../articles.ts";
 import { articlePath } from "../format/article-file.ts";
 import { currentOf, findAssignment } from "./assignments.ts";
 import { advance, steer } from "./moves.ts";
 
 const FORGOTTEN = { correction: null, goLiveAt: null, wish: null };
 
-/** Ends an assignment. What is live of its article stays, and if only a new image was under way, all is as it was before. */
+/** Ends an assignment. An article that is on the site, or on its way there, is again as it was before the edit or the new image. */
 export async function drop(desk: Desk, row: Assignment): Promise<Write> {
   const dropped = steer(desk, row, { type: "dropped" }, FORGOTTEN);
   if (row.articleId === null) return [dropped, enterTrash(desk, trashableTopic.kind, row.id, row.title)];
-  const { id, revision, article } = await currentOf(desk, row);
-  const onSite = and(
-    eq(pages.path, articlePath(article.meta.slug)),
-    eq(pages.revision, revision),
-    among(pages.state, ["live", "queued"]),
-  );
-  const [page] = await desk.store.pick(pages, { state: pages.state }, { where: onSite });
-  if (!page) return [dropped, setState(desk, id, "rejected")];
+  const { id, revision, article: latest } = await currentOf(desk, row);
+  const onSite = and(eq(pages.path, articlePath(latest.meta.slug)), among(pages.state, ["live", "queued"]));
+  const page = await desk.store.one(pages, onSite, desc(pages.seq));
+  if (!page?.content) return [dropped, setState(desk, id, "rejected")];
+
+  const article = await articleAt(desk, id, page.revision);
+  const wasEdited = page.revision !== revision;
+  const next = { id, revision: wasEdited ? revision + 1 : revision };
+  const { title, image } = article.meta;
   return [
-    steer(desk, row, { type: "restored" }, { ...FORGOTTEN, imageId: article.meta.image?.id }),
+    steer(desk, row, { type: "restored" }, { ...FORGOTTEN, revision: next.revision, title, imageId: image?.id }),
+    wasEdited && addRevision(desk, next, article, `Back to revision ${page.revision}`, await siteUrlOf(desk)),
+    // The article turns live with the page that bears its latest revision.
+    wasEdited && desk.store.update(pages, { revision: next.revision }, eq(pages.seq, page.seq)),
     setState(desk, id, page.state === "live" ? "live" : "queued"),
   ];
 }
