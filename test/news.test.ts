@@ -82,8 +82,19 @@ test("a change voids an approval, and an edit that fails a guard approves nothin
 });
 
 test("a repeated call makes one article, a duplicate is refused by name, and the day's count holds", async () => {
-  const desk = await startDesk({ documents, publisher: false, settings: { articles: { perDay: 1 } } });
+  const desk = await startDesk({
+    documents,
+    publisher: false,
+    settings: { articles: { perDay: 1, forbiddenPhrases: ["cures all"] } },
+  });
   const [bridge, pool] = await readBoth(desk);
+  const promising = await runCalls(
+    desk,
+    "job",
+    ["article_submit", { ...pool, slug: "pool-cures-all" }],
+    ["article_submit", { ...pool, keyword: "pool cures all" }],
+  );
+  expect(promising).toMatchObject(Array(2).fill({ message: expect.stringContaining("FORBIDDEN_PHRASE") }));
   const reworded = { ...bridge, slug: "detour", title: "A detour for the buses", keyword: "bus detour" };
   const answers = await runCalls(
     desk,
@@ -111,6 +122,38 @@ test("what is covered is not offered again, and what had no room is offered the 
   expect(desk.outside.model.calls).toHaveLength(calls);
 });
 
+test("each story is written once, though a site's page, or a feed's entries, have only one address for all", async () => {
+  const desk = await startDesk({ publisher: false });
+  const { web } = desk.outside;
+  const item = (title: string, link: string, text: string) =>
+    `<item><title>${title}</title><link>${link}</link><description>${text}</description></item>`;
+  const log = "https://log.example/changes";
+  const items = [
+    item(
+      "Tram stop moves",
+      `${log}#tram`,
+      "The sample tram now halts in front of the market hall instead of the church.",
+    ),
+    item(
+      "Choir seeks tenors",
+      `${log}#choir`,
+      "Singers with high voices are wanted by the sample choir for its autumn concert.",
+    ),
+  ];
+  web.set(`${log}.xml`, `<rss version="2.0"><channel><title>Changes</title>${items.join("")}</channel></rss>`);
+  web.set(SITE, page("Old river bridge closed", TEXTS.bridge));
+  for (const url of [`${log}.xml`, SITE]) await desk.call("feed_add", { url });
+  await desk.run("content-engine");
+  expect(await desk.list("article_list")).toHaveLength(3);
+
+  web.set(SITE, page("Indoor pool opens", TEXTS.pool));
+  await desk.run("content-engine");
+  expect(await desk.list("article_list")).toHaveLength(4);
+  web.set(SITE, page("Indoor pool opens", `${TEXTS.pool} Updated.`));
+  await desk.run("content-engine");
+  expect(await desk.list("article_list")).toHaveLength(4);
+});
+
 test("neither a page that is down, however long its entry has waited, nor a reply that is too long loses an entry", async () => {
   const desk = await startDesk({ sample: true, publisher: false });
   await desk.sql("update entries set created_at = 0");
@@ -135,7 +178,13 @@ test("only a person can change the details of a source that an article cites", a
 
   const edit = { id, url: "https://elsewhere.example/" };
   await expect(desk.call("source_edit", edit)).rejects.toThrow(`/cockpit/main/library/${id}`);
-  expect(await desk.person("source_edit", edit)).toMatchObject({ message: "Saved." });
+  const doi = "10.5555/pool";
+  expect(await desk.person("source_edit", { ...edit, doi, kind: "paper" })).toMatchObject({ message: "Saved." });
+
+  const other = (await desk.list("source_list")).find(({ url }) => url === SITE);
+  await expect(desk.call("source_edit", { id: other.id, doi, kind: "paper", title: "Another" })).rejects.toMatchObject({
+    code: "NEEDS_PERSON",
+  });
 });
 
 test("without an image key every article gets a cover, and no brief is paid for", async () => {

@@ -1,5 +1,5 @@
-import { and, desc, eq, gt, isNull, not, or, type SQL, sql } from "drizzle-orm";
-import { entries, type Feed, feeds, type Source } from "../../d1/schema/corpus.ts";
+import { and, desc, eq, gt, isNotNull, isNull, not, or, type SQL, sql } from "drizzle-orm";
+import { entries, type Feed, feeds, type Source, sources } from "../../d1/schema/corpus.ts";
 import { among } from "../../d1/store.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { idOf } from "../desk/ids.ts";
@@ -46,6 +46,14 @@ export function fromListedFeed(desk: Desk): SQL | undefined {
 export function newEntries(desk: Desk, limit: number, except: string[] = []): Promise<Entry[]> {
   const where = and(eq(entries.state, "new"), not(among(entries.id, except)), fromListedFeed(desk));
   return desk.store.all(entries, { where, orderBy: desc(entries.seq), limit });
+}
+
+/** Those of these addresses under which one story follows another: a listed site's page, or that of a feed's entries. */
+export async function changingPages(desk: Desk, urls: string[]): Promise<string[]> {
+  const stored = desk.store.select(entries, entries.sourceId, and(isNull(entries.url), isNotNull(entries.feedId)));
+  const where = and(sql`${sources.id} in ${stored}`, among(sources.url, urls));
+  const found = await desk.store.pick(sources, { url: sources.url }, { where, groupBy: [sources.url] });
+  return found.flatMap(({ url }) => url ?? []);
 }
 
 export function passEntries(desk: Desk, ids: string[]): Write {

@@ -4,6 +4,7 @@ import { among, plus } from "../../d1/store.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { clearIncident, escalate } from "../governance/approvals/escalations.ts";
+import { plainUrl } from "../runs/gateway/given-urls.ts";
 import { addEntry, entryIdOf, type Place, renewPostponedEntries } from "./entries.ts";
 import type { Reading, SourceRecord } from "./readers/read-source.ts";
 import { sourceIdOf, storeSource } from "./sources.ts";
@@ -26,10 +27,21 @@ export function liesUnder(address: string, site: string): boolean {
   return host(base) === host(url) && (url.pathname === folder || url.pathname.startsWith(`${folder}/`));
 }
 
-/** A feed's entry points at its page. A site's page, or an entry without a link, is itself the source. */
+/**
+ * A feed's entry points at its page. A site's page is itself the source, and so is an entry that has no page to itself: one without
+ * a link, or one of several on a page, as in a changelog.
+ */
+function placesIn({ format, records }: Reading): (record: SourceRecord) => Place {
+  const byPage = Map.groupBy(records, ({ url }) => plainUrl(url ?? ""));
+  return (record) => {
+    const { url, title, text } = record;
+    const sharesPage = text !== "" && byPage.get(plainUrl(url ?? ""))?.some((other) => other.title !== title);
+    return format === "feed" && url && !sharesPage ? { url } : { sourceId: sourceIdOf(record) };
+  };
+}
+
 async function entriesOf(desk: Desk, feed: Feed, reading: Reading): Promise<Write[]> {
-  const placeOf = (record: SourceRecord): Place =>
-    reading.format === "feed" && record.url ? { url: record.url } : { sourceId: sourceIdOf(record) };
+  const placeOf = placesIn(reading);
   const newest = reading.records
     .toSorted((a, b) => (b.published ?? "").localeCompare(a.published ?? ""))
     .slice(0, ENTRIES_PER_POLL);

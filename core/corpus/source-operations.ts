@@ -1,4 +1,4 @@
-import { and, eq, ne } from "drizzle-orm";
+import { and, eq, ne, or } from "drizzle-orm";
 import { z } from "zod";
 import { EXTRACTION_STATES, RETRACTION_STATES, SOURCE_KINDS, type Source, sources } from "../../d1/schema/corpus.ts";
 import { articles } from "../../d1/schema/editorial.ts";
@@ -81,14 +81,12 @@ const clearable = (text: z.ZodType<string, string>) =>
     .optional();
 
 /** A corrected DOI may show that the paper is here twice, as when a scan meets its record. */
-async function saveOrMerge(desk: Desk, source: Source): Promise<{ id: string; write: Write }> {
-  const isTwin = and(
-    eq(sources.doi, source.doi ?? ""),
-    eq(sources.kind, "paper"),
-    ne(sources.id, source.id),
-    IS_CURRENT,
-  );
-  const twin = source.kind === "paper" ? await desk.store.one(sources, isTwin) : undefined;
+async function twinOf(desk: Desk, { id, doi, kind }: Source): Promise<Source | undefined> {
+  const isTwin = and(eq(sources.doi, doi ?? ""), eq(sources.kind, "paper"), ne(sources.id, id), IS_CURRENT);
+  return kind === "paper" ? desk.store.one(sources, isTwin) : undefined;
+}
+
+function saveOrMerge(desk: Desk, source: Source, twin: Source | undefined): { id: string; write: Write } {
   if (!twin) return { id: source.id, write: saveDetails(desk, source) };
   const keeper = merged(fullestOf(twin, source), [source, twin]);
   const other = keeper.id === twin.id ? source : twin;
@@ -96,9 +94,10 @@ async function saveOrMerge(desk: Desk, source: Source): Promise<{ id: string; wr
 }
 
 /** Another DOI would make a retracted paper citable again, and a cited source's details go on the site with no further gate. */
-async function takesPerson(desk: Desk, source: Source, doi: string | null): Promise<boolean> {
+async function takesPerson(desk: Desk, source: Source, doi: string | null, twin?: Source): Promise<boolean> {
   if (doi !== source.doi && source.retraction === "retracted") return true;
-  return (await desk.store.count(articles, holds(articles.cites, source.id))) > 0;
+  const citesEither = or(holds(articles.cites, source.id), twin && holds(articles.cites, twin.id));
+  return (await desk.store.count(articles, citesEither)) > 0;
 }
 
 export const editSource = operation({
@@ -125,8 +124,6 @@ export const editSource = operation({
       return refusal("REPLACED", `A fuller text has replaced ${id}. Correct ${before.replacedBy}.`);
     const doi = written === undefined ? before.doi : normaliseDoi(written);
     if (written && !doi) return refusal("INVALID_INPUT", `${written} is not a DOI. One looks like 10.1000/xyz123.`);
-    if (desk.actor.kind !== "person" && (await takesPerson(desk, before, doi)))
-      return needsPerson(desk, `library/${id}`);
 
     const names = authors
       ?.split(";")
@@ -139,7 +136,11 @@ export const editSource = operation({
       authors: names ?? before.authors,
       listed: before.listed && vouches(desk),
     };
-    const saved = await saveOrMerge(desk, edited);
+    const twin = await twinOf(desk, edited);
+    if (desk.actor.kind !== "person" && (await takesPerson(desk, before, doi, twin)))
+      return needsPerson(desk, `library/${id}`);
+
+    const saved = saveOrMerge(desk, edited, twin);
     const no = await desk.commit(saved.write, doi !== before.doi && checkSoon(desk, newId("edit")));
     return no ?? { id: saved.id, message: saved.id === id ? "Saved." : `Saved, and merged with ${saved.id}.` };
   },

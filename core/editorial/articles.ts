@@ -1,5 +1,6 @@
 import { and, eq, isNull, max, ne, or, sql } from "drizzle-orm";
 import { type ArticleRow, articles, images, type Revision, revisions } from "../../d1/schema/editorial.ts";
+import { changingPages } from "../corpus/entries.ts";
 import { actorName } from "../desk/actor.ts";
 import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
 import { notFound } from "../desk/operation.ts";
@@ -38,9 +39,21 @@ export function likenessOf({ meta, body }: Article): Likeness {
   };
 }
 
+/** As `duplicateOf`. But where one story follows another at an address, a source is known by its text and not by that address. */
+async function repeatAmong<T extends Likeness & Pick<ArticleRow, "cites">>(desk: Desk, article: Article, others: T[]) {
+  const likeness = likenessOf(article);
+  const changing = await changingPages(desk, likeness.sourceIds);
+  const sourceIds = article.meta.sources.map(({ url, id }) => (url && !changing.includes(url) ? url : id));
+  const byText = (other: T) => other.sourceIds.flatMap((source) => (changing.includes(source) ? other.cites : source));
+  return duplicateOf(
+    { ...likeness, sourceIds },
+    others.map((other) => ({ ...other, sourceIds: byText(other) })),
+  );
+}
+
 /** Refuses a repeat of any other article, by name. Otherwise gives the condition that no article has come since. */
 export async function isOriginal(desk: Desk, article: Article): Promise<Write | Refusal> {
-  const { seq, slug, state, title, keyword, sourceIds, sketch, trashedAt, publishedAt } = articles;
+  const { seq, slug, state, title, keyword, sourceIds, cites, sketch, trashedAt, publishedAt } = articles;
   const all = await desk.store.pick(articles, {
     seq,
     slug,
@@ -48,6 +61,7 @@ export async function isOriginal(desk: Desk, article: Article): Promise<Write | 
     title,
     keyword,
     sourceIds,
+    cites,
     sketch,
     trashedAt,
     publishedAt,
@@ -58,7 +72,7 @@ export async function isOriginal(desk: Desk, article: Article): Promise<Write | 
     (other) => other.state === "down" || ((other.state !== "rejected" || other.publishedAt) && !other.trashedAt),
   );
   const repeat =
-    duplicateOf(likenessOf(article), standing) ?? (sameSlug && { article: sameSlug, reason: "the same slug" });
+    (await repeatAmong(desk, article, standing)) ?? (sameSlug && { article: sameSlug, reason: "the same slug" });
   if (repeat)
     return refusal(
       "DUPLICATE",

@@ -1,4 +1,6 @@
+import { eq } from "drizzle-orm";
 import { z } from "zod";
+import { articles } from "../../d1/schema/editorial.ts";
 import { citationRefusal, type NewSource, sourcesById } from "../corpus/sources.ts";
 import type { Desk } from "../desk/desk.ts";
 import { type Refusal, refusal } from "../desk/refusal.ts";
@@ -59,10 +61,7 @@ export function guardRefusal(findings: Finding[]): Refusal {
 
 /** For the short texts that go out beside an article, such as an alt text. */
 export function phraseRefusal(desk: Desk, text: string): Refusal | undefined {
-  const findings = phraseFindings(
-    { meta: { title: "", description: text }, body: "" },
-    desk.settings.articles.forbiddenPhrases,
-  );
+  const findings = phraseFindings({ meta: { description: text }, body: "" }, desk.settings.articles.forbiddenPhrases);
   return findings.length > 0 ? guardRefusal(findings) : undefined;
 }
 
@@ -99,6 +98,9 @@ export async function checkDraft(
   // An address that a model wrote from memory may be invented, or may carry data out.
   const unsourced = externalTargets(body, siteUrl).filter((url) => !sources.some((source) => source.url === url));
   const invented = byModel ? await notKnown(desk, unsourced) : [];
+  // No edit can change a slug, so a phrase that was forbidden later must not bar them all.
+  const isNew = (await desk.store.count(articles, eq(articles.slug, fields.slug))) === 0;
+  const worded = { ...fields, slug: isNew ? fields.slug : undefined };
   const findings = [
     ...checkArticle(file, {
       categories,
@@ -108,7 +110,7 @@ export async function checkDraft(
       ...found,
       line: Math.max(0, found.line - bodyOffset - 1),
     })),
-    ...phraseFindings({ meta: fields, body }, desk.settings.articles.forbiddenPhrases),
+    ...phraseFindings({ meta: worded, body }, desk.settings.articles.forbiddenPhrases),
     ...invented.map((url) =>
       findingsOf("links")("UNSOURCED_LINK", lineWith(body, url), `${url} is not the address of a cited source`),
     ),

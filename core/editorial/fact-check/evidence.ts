@@ -27,7 +27,7 @@ function shortened(quote: string): string {
  */
 export function evidenceOf({ meta, body }: Article, checked: CheckedClaim[], forbidden: string[] = []): Evidence[] {
   const isAllowed = ({ text }: { text: string }) =>
-    phraseFindings({ meta: { title: "", description: text }, body: "" }, forbidden).length === 0;
+    phraseFindings({ meta: { description: text }, body: "" }, forbidden).length === 0;
   const claimAt = new Map(checked.flatMap((claim) => claim.markers.map((marker) => [marker, claim])));
   return nodesOf(parseBody(body), "citation").map(({ keys }, marker) => {
     const n = Number(keys[0]);

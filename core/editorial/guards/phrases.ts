@@ -8,6 +8,7 @@ interface Word {
 }
 
 const finding = findingsOf("phrases");
+const FIELDS = ["title", "description", "keyword", "slug"] as const;
 const SPELLED_OUT: Record<string, string> = { ä: "ae", ö: "oe", ü: "ue", ß: "ss", æ: "ae", œ: "oe" };
 // A full stop counts as a word, so that no phrase is pieced together from two sentences.
 const WORD = /[\p{L}\p{N}]+|[%\p{Sc}]|\.(?= |$)/gu;
@@ -15,15 +16,14 @@ const PHRASE_WORD = /[\p{L}\p{N}]+\*?|[%\p{Sc}]|\.(?= +\S)/gu;
 
 /**
  * Each use of a forbidden phrase, as whole words however they are typeset. A `*` after a word allows any ending.
- * Lines count from the start of the body, and are 0 for the title and the description.
+ * Lines count from the start of the body, and are 0 for the fields.
  */
 export function phraseFindings(
-  article: { meta: { title: string; description: string }; body: string },
+  article: { meta: Partial<Record<(typeof FIELDS)[number], string>>; body: string },
   phrases: string[],
 ): Finding[] {
   const passages = [
-    { place: "the title", words: wordsOf(article.meta.title, () => 0) },
-    { place: "the description", words: wordsOf(article.meta.description, () => 0) },
+    ...FIELDS.map((name) => ({ place: `the ${name}`, words: wordsOf(article.meta[name] ?? "", () => 0) })),
     ...bodyPassages(article.body).map(({ node, text }) => ({
       place: "the text",
       words: wordsOf(text, (down) => lineOf(node) + down),
