@@ -45,6 +45,8 @@ export function parseYaml(text: string): ParsedYaml {
   });
 
   const [error] = document.errors;
+  if (error?.code === "DUPLICATE_KEY")
+    return { lineOf, fault: { line: lineAt(error.pos[0]), message: "This key is given twice. Merge the two." } };
   if (error) return malformed(error.pos[0], error.message);
   try {
     return { data: document.toJS(), lineOf };
@@ -60,11 +62,18 @@ export interface YamlReading<T> {
   problemAt(path: PropertyKey[], message: string): Problem;
 }
 
+const TYPE_CURES: Record<string, string> = {
+  number: "must be a number without quotes, such as 1200 or 0.5",
+  int: "must be a whole number",
+  boolean: "must be true or false, without quotes",
+  string: "must be text; put it in quotes",
+  array: "must be a list, such as [one, two]",
+};
+
 function plainly(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined) return "is missing; add it";
   if (issue.input === null) return "is empty; fill it in or remove the line";
-  if (issue.code === "invalid_type" && issue.expected === "number")
-    return "must be a number without quotes, such as 1200 or 0.5";
+  if (issue.code === "invalid_type") return TYPE_CURES[issue.expected];
 }
 
 function withUnseenCause(text: string, { line, message }: Problem): Problem {
