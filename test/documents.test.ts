@@ -3,6 +3,7 @@ import { loosened } from "../core/desk/settings/loosening.ts";
 import { settingsSchema } from "../core/desk/settings/settings.ts";
 import { documentSetRefusal } from "../core/governance/documents/check.ts";
 import { playbookDocument } from "../core/runs/playbooks/check.ts";
+import { doubtfulSettings } from "../core/runs/settings-warnings.ts";
 import { areas } from "../workers/areas.ts";
 import { playbook } from "./support/sessions.ts";
 
@@ -38,6 +39,21 @@ test.each([
   ["prices:\n  mine: { input: 0, output: 1, cacheWrite: 1, cacheRead: 1 }", /:2: prices.mine.input/],
 ])("the settings %j are refused at their line", (body, message) => {
   expect(faultIn("settings.yaml", body)).toMatch(message);
+});
+
+test.each([
+  [{ money: { currency: "USD", perDollar: 1, tasks: { job: 1 } } }, []],
+  [{ money: { currency: "USD" } }, ["a dollar costs USD 0.85"]],
+  [{ money: { currency: "JPY" } }, ["a dollar costs JPY 0.85"]],
+  [{ money: { dayHard: 20 } }, ["without an alert"]],
+  [{ money: { tasks: { jobb: 1 } } }, ["money.tasks.jobb names no task"]],
+  [{ articles: { translationModel: "haiku" } }, ["has no price"]],
+  [{ site: { blocks: [{ text: "No advice.", desks: ["study"], categories: ["news", "sport"] }] } }, ["study", "sport"]],
+])("the settings %j are saved with the warnings %j", (own, warnings) => {
+  const set = { bodies: new Map([["playbooks/job.md", playbook()]]), settings: settingsSchema.parse(own) };
+  expect(doubtfulSettings.warnings?.("settings.yaml", set, new Date(), areas)).toEqual(
+    warnings.map((words) => expect.stringContaining(words)),
+  );
 });
 
 test.each([

@@ -8,6 +8,8 @@ import { finish } from "./playbooks/finish.ts";
 import { always } from "./playbooks/probe.ts";
 import { playbookWording, publicWording } from "./playbooks/wording.ts";
 import { scheduleSweep } from "./schedule.ts";
+import { doubtfulSettings } from "./settings-warnings.ts";
+import { spentMonthAlert } from "./spent-month.ts";
 import { runSweep } from "./supervise.ts";
 
 export const runsArea: Area = {
@@ -24,7 +26,8 @@ export const runsArea: Area = {
     switchOn,
     finish,
   ],
-  documentKinds: [playbookDocument, playbookWording, publicWording],
+  documentKinds: [playbookDocument, playbookWording, publicWording, doubtfulSettings],
+  runEndings: [spentMonthAlert],
   probes: [always],
   sweeps: [scheduleSweep, runSweep],
 };

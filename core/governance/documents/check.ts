@@ -62,6 +62,6 @@ export async function warningsAbout(desk: Desk, changes: { path: string; body: s
   const bodies = new Map([...(await currentDocuments(desk)), ...changes].map(({ path, body }) => [path, body]));
   const set = { bodies, settings: settingsIn(bodies.get(SETTINGS_PATH)).value ?? desk.settings };
   return changes.map(({ path }) =>
-    kindsOf(desk.ports.areas, path).flatMap((kind) => kind.warnings?.(path, set, desk.now()) ?? []),
+    kindsOf(desk.ports.areas, path).flatMap((kind) => kind.warnings?.(path, set, desk.now(), desk.ports.areas) ?? []),
   );
 }

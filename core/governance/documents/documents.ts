@@ -23,7 +23,7 @@ export interface DocumentKind {
   /** What a valid change loosens. `before` is undefined for a new document. */
   loosens?(before: string | undefined, after: string, settings: Settings): string[];
   /** What is allowed but probably not meant, in a valid set that this path was just saved to. */
-  warnings?(path: string, set: DocumentSet, now: Date): string[];
+  warnings?(path: string, set: DocumentSet, now: Date, areas: Area[]): string[];
   /** Problems that only the stored data can show. */
   conflicts?(desk: Desk, body: string): Promise<Problem[]>;
 }
