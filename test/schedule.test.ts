@@ -33,6 +33,17 @@ test("after an outage every slot is on record, and each task catches up once", a
   expect(slots).toBe(12 + 9 * 96);
 });
 
+test("a slot that is overtaken between its attempts has failed, and says why", async () => {
+  const desk = await startDesk({ documents: { "playbooks/job.md": playbook({ schedule: "0,2 8 * * *" }) } });
+  desk.outside.model.faults.add({ fault: "overloaded", times: 8 });
+  await desk.advance({ minutes: 10 });
+  await desk.advance({ minutes: 2 });
+  expect(await desk.list("run_list", { task: "job" })).toMatchObject([
+    { state: "done" },
+    { state: "failed", code: "MODEL_UNAVAILABLE", attempt: 2 },
+  ]);
+});
+
 test("a task without work, or switched off, starts no sandbox and says why", async () => {
   const desk = await startDesk({ documents: daily });
   await desk.call("switch_off", { name: "daily", reason: "On holiday" });
@@ -45,6 +56,18 @@ test("a task without work, or switched off, starts no sandbox and says why", asy
   await expect(desk.call("task_run", { task: "daily" })).rejects.toMatchObject({ code: "SWITCHED_OFF" });
   expect(desk.stack.boxes.started()).toBe(0);
   expect(desk.outside.model.calls).toEqual([]);
+});
+
+test("a spent month skips the slots that need the model, with one alert", async () => {
+  const documents = { "playbooks/job.md": playbook({ schedule: "0,2 8 * * *" }) };
+  const desk = await startDesk({ documents, settings: { money: { month: 0.01 } } });
+  await desk.advance({ minutes: 10 });
+  await desk.advance({ minutes: 2 });
+
+  const skipped = { state: "skipped", code: "MONTH_CAP" };
+  expect(await desk.list("run_list", { task: "job" })).toMatchObject([skipped, skipped]);
+  expect(desk.outside.ntfy.messages).toMatchObject([{ message: expect.stringContaining("Raise money.month") }]);
+  expect(desk.stack.boxes.started()).toBe(0);
 });
 
 test("a slot that shows no sign of work ends in the tick, and a changed setting is such a sign", async () => {

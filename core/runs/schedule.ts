@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, gt } from "drizzle-orm";
 import { owners } from "../../d1/schema/desk.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among, type NewRow } from "../../d1/store.ts";
@@ -68,6 +68,8 @@ export const scheduleSweep: Sweep = {
     await desk.commit(
       onlyIf(store.exists(owners, eq(owners.scheduledUntil, from)), "TAKEN", "Another tick came first."),
       store.update(owners, { scheduledUntil: to, dueAt }, undefined),
+      // A slot that waits for another attempt has started, and keeps the reason why it failed.
+      store.update(runs, { state: "failed", dueAt: null, endedAt: now }, and(overtaken, gt(runs.failures, 0))),
       store.update(runs, { ...MISSED, dueAt: null, endedAt: now }, overtaken),
       store.insert(runs, rows),
       rows.map(({ task, state }) => state === "queued" && { to: "task", task }),
