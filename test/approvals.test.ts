@@ -123,7 +123,14 @@ test("documents keep their history, roll back, and cannot be deleted while in us
   await desk.run("job");
   expect(lastRequest(desk)).not.toContain("2.9 Never");
 
+  const dearer = { changes: [{ path: "playbooks/job.md", body: playbook({ limits: { cost: 4 } }), base: 1 }] };
+  expect(await desk.list("document_save", dearer)).toMatchObject([{ result: "waiting" }]);
+  await desk.call("switch_off", { name: "job" });
   await desk.call("trash_put", { kind: "document", id: "playbooks/job.md" });
+  expect(await desk.list("approval_list")).toEqual([]);
+  await expect(desk.person("document_save", dearer)).rejects.toThrow("is in the trash. Restore it");
+  await desk.call("switch_on", { name: "job" });
+  expect((await desk.call("status_show")).switchesOff).toEqual([]);
   await expect(desk.run("job")).rejects.toMatchObject({ code: "NOT_FOUND" });
   const again = { changes: [{ path: "playbooks/job.md", body: playbook() }] };
   await expect(desk.person("document_save", again)).rejects.toThrow("is in the trash. Restore it");
@@ -156,6 +163,8 @@ test("the last admin can be neither demoted nor removed, and a removed person is
     code: "LAST_ADMIN",
   });
 
+  for (const identity of ["<ada@main.example>", "ada@main.example,", "mailto:ada@main.example"])
+    await expect(desk.person("person_set", { identity, role: "admin" })).rejects.toThrow("use a mail address");
   await desk.person("person_set", { identity: " Viewer@Main.example ", role: "viewer" });
   expect((await callAs(desk, "VIEWER@main.example", "person", "run_list")).code).toBe("OK");
   await desk.person("trash_put", { kind: "person", id: (await desk.list("person_list"))[0].id });

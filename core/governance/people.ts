@@ -66,6 +66,8 @@ export const listPeople = operation({
   run: (desk, input) => desk.store.page(people, input, isNull(people.trashedAt)),
 });
 
+const IDENTITY = new RegExp(`${z.regexes.html5Email.source}|^\\w+\\.access$`);
+
 export const setPerson = operation({
   name: "person_set",
   summary: "Give a person or a service token a role, or change it.",
@@ -78,7 +80,7 @@ export const setPerson = operation({
       .trim()
       .toLowerCase()
       .max(254)
-      .regex(/^(\S+@\S+|\w+\.access)$/, "use a mail address, or a service token's client id ending in .access"),
+      .regex(IDENTITY, "use a mail address, or a service token's client id ending in .access"),
     role: z.enum(ROLES),
   }),
   output: said,

@@ -13,7 +13,7 @@ declare module "../desk/parts.ts" {
   }
 }
 
-/** Reading mail and interviews takes an editor, and so does reading the runs that dealt with them. */
+/** A run that dealt with private data is read by editors only. */
 const privateWork: TranscriptRule = async (desk, { task, grant }) => {
   if (hasRole(desk.actor, "editor") || desk.parts("tasks").some(({ name }) => name === task)) return undefined;
   const document = await currentDocument(desk, playbookPath(task));

@@ -275,7 +275,8 @@ async function writeHostileText() {
   );
   await desk.run("learner");
   await desk.call("switch_off", { name: "social", reason: HOSTILE });
-  await desk.person("person_set", { identity: "<b/id=injected>@sample.example", role: "viewer" });
+  await desk.person("person_set", { identity: "viewer@sample.example", role: "viewer" });
+  await desk.sql("update people set identity = ? where identity = 'viewer@sample.example'", HOSTILE);
   await desk.edit("settings.yaml", (body) => body.replace("name: Nightdesk", 'name: "</title><b id=injected>"'));
   await desk.person("document_save", { changes: [{ path: "rules/30-hostile.md", body: HOSTILE }], note: HOSTILE });
   await desk.sql("update articles set title = ?", HOSTILE);

@@ -5,10 +5,11 @@ import { notFound, operation } from "../../desk/operation.ts";
 import { refusal, refused } from "../../desk/refusal.ts";
 import { SETTINGS_PATH } from "../../desk/settings/settings.ts";
 import { pageOf, paging, sliceOf, slicing } from "../../desk/shapes.ts";
+import { voidApproval } from "../approvals/approval.ts";
 import type { Trashable } from "../trash.ts";
 import { changeRefusal } from "./check.ts";
 import { aBody, aPath, currentDocument, currentDocuments, newestVersion, newVersion, reschedule } from "./documents.ts";
-import { diffOf, documentVersion, saveDocuments, saved } from "./save.ts";
+import { diffOf, documentChange, documentVersion, saveDocuments, saved } from "./save.ts";
 
 const version = z.object({
   path: z.string(),
@@ -112,9 +113,8 @@ export const trashableDocument: Trashable = {
       { current: false },
       and(eq(documents.path, path), eq(documents.current, true)),
     );
-    return (
-      (await changeRefusal(desk, [{ path, body: undefined }])) ?? { label: path, writes: [retire, reschedule(desk)] }
-    );
+    const writes = [retire, voidApproval(desk, documentChange, path), reschedule(desk)];
+    return (await changeRefusal(desk, [{ path, body: undefined }])) ?? { label: path, writes };
   },
   async restore(desk, path) {
     const last = await newestVersion(desk, path);

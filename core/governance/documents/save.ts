@@ -70,7 +70,7 @@ function plan(
   stored: Document | undefined,
   note: string,
 ): { saved: Saved; write?: Write } {
-  const before = stored?.current ? stored.body : undefined;
+  const before = stored?.body;
   if (stored && before === body) return { saved: { path, result: "unchanged", version: stored.version } };
   const loosens = desk.actor.kind === "person" ? [] : whatLoosens(desk, path, before, body);
   if (loosens.length === 0) {
@@ -88,13 +88,13 @@ function plan(
 }
 
 function staleRefusal({ path, body, base }: Change, stored: Document | undefined): Refusal | undefined {
-  const version = stored?.version ?? 0;
-  if (base === version || (stored?.current && stored.body === body)) return undefined;
   if (stored && !stored.current)
     return refusal(
       "NEWER_VERSION",
       `${path} is in the trash. Restore it there first, use another name, or remove its file.`,
     );
+  const version = stored?.version ?? 0;
+  if (base === version || stored?.body === body) return undefined;
   return refusal(
     "NEWER_VERSION",
     `${path} is at version ${version}, but this change was made from ${base}. Pull or reload it first.`,

@@ -23,11 +23,15 @@ const FIXED_SWITCHES = [
   { name: "healer", summary: "Automatic mending of failed builds." },
 ];
 
+/** A switch that is off outlasts its playbook, so that a task comes back from the trash as it went in. */
 async function allSwitches(desk: Desk): Promise<{ name: string; summary: string }[]> {
-  return [
-    ...FIXED_SWITCHES,
-    ...(await tasksOf(desk)).map(({ name, summary }) => ({ name: taskSwitch(name), summary })),
-  ];
+  const [tasks, off] = await Promise.all([
+    tasksOf(desk),
+    desk.store.all(switches, { where: eq(switches.enabled, false) }),
+  ]);
+  const inUse = [...FIXED_SWITCHES, ...tasks.map(({ name, summary }) => ({ name: taskSwitch(name), summary }))];
+  const left = off.filter(({ name }) => !inUse.some((one) => one.name === name));
+  return [...inUse, ...left.map(({ name }) => ({ name, summary: "Its playbook is gone." }))];
 }
 
 /** A task's name will do for its switch. */
