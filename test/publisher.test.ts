@@ -121,7 +121,10 @@ test("a takedown goes out alone despite the kill switch, unlinks visibly, and su
   expect(await pageOf(desk, other)).toContain(`href="${pathOf(linking)}"`);
   await desk.sql("update pages set state = 'live' where subject = ? and content is not null", gone.id);
   await desk.sql("update articles set state = 'live' where id = ?", gone.id);
-  await desk.call("release_rollback", { number: 2 });
+  await desk.call("switch_off");
+  expect((await desk.call("release_rollback", { number: 2 })).message).toContain("when you resume");
+  await expect(desk.call("release_rollback", { number: 3 })).rejects.toThrow("An earlier rollback");
+  await desk.call("switch_on");
   await desk.advance();
   expect(await statusOf(desk, gone)).toBe(404);
   expect(await pageOf(desk, other)).not.toContain(`href="${pathOf(linking)}"`);

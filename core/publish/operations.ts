@@ -1,4 +1,4 @@
-import { and, eq, gt, isNotNull, lte, ne, or } from "drizzle-orm";
+import { and, eq, gt, isNotNull, like, lte, ne, or } from "drizzle-orm";
 import { z } from "zod";
 import { pages, releases } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
@@ -6,9 +6,11 @@ import { newId } from "../desk/ids.ts";
 import { notFound, operation } from "../desk/operation.ts";
 import { refusal } from "../desk/refusal.ts";
 import { pageOf, paging, said } from "../desk/shapes.ts";
+import { KILL_SWITCH, switchRefusal } from "../desk/switches.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
 import { queueRun } from "../runs/queue-run.ts";
-import { kindOf, newChange, PUBLISHER, TAKEDOWN } from "./queue.ts";
+import { taskSwitch } from "../runs/task.ts";
+import { kindOf, PUBLISHER, TAKEDOWN } from "./queue.ts";
 import { openRelease } from "./releases.ts";
 
 export const listReleases = operation({
@@ -47,6 +49,8 @@ export const listReleases = operation({
   },
 });
 
+const ROLLBACK = "rollback";
+
 export const rollBack = operation({
   name: "release_rollback",
   summary: "Publish the pages of an earlier release again, as a new release. What was taken down stays down.",
@@ -59,6 +63,9 @@ export const rollBack = operation({
     if (!(await desk.store.one(releases, and(eq(releases.number, number), eq(releases.state, "live")))))
       return notFound("release that went live as", number);
     if (await openRelease(desk)) return refusal("BUSY", "A release is under way. Try again when it has ended.");
+    // What differs is worked out from the live pages, which a rollback that waits is yet to change.
+    if (await desk.store.count(pages, and(eq(pages.state, "queued"), like(pages.change, `${ROLLBACK}%`))))
+      return refusal("BUSY", "An earlier rollback has not gone out yet. Try again when it has.");
     const gone = await desk.tombstones.list(TAKEDOWN);
     const [replaced, later] = await Promise.all([
       desk.store.all(pages, {
@@ -72,14 +79,15 @@ export const rollBack = operation({
     if (restored.length + withdrawn.length === 0)
       return { message: `The site is as it was in release ${number}, but for takedowns.` };
 
-    const change = newChange();
+    const change = { id: newId(ROLLBACK), takedown: false };
     const writes = await Promise.all([
       ...restored.map(async (page) => kindOf(desk, page)?.restore(desk, page, change, gone)),
       ...withdrawn.map(async (page) => kindOf(desk, page)?.withdraw(desk, page, change)),
     ]);
-    return (
-      (await desk.commit(writes)) ?? { message: `Queued: ${restored.length} restored, ${withdrawn.length} withdrawn.` }
-    );
+    const queued = `Queued: ${restored.length} restored, ${withdrawn.length} withdrawn.`;
+    const held = await switchRefusal(desk, [KILL_SWITCH, taskSwitch(PUBLISHER)]);
+    const message = held ? `${queued} It goes out when you resume. ${held.message}` : queued;
+    return (await desk.commit(writes)) ?? { message };
   },
 });
 
