@@ -1,15 +1,16 @@
-import { and, desc, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, min, ne, or, sql } from "drizzle-orm";
 import { documents } from "../../d1/schema/desk.ts";
 import { revisions } from "../../d1/schema/editorial.ts";
 import { lessons } from "../../d1/schema/governance.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
 import type { Desk } from "../desk/desk.ts";
+import { PROFILE } from "../directory/profiles/publish.ts";
 import { ARTICLE } from "../editorial/articles.ts";
 import { makerOf } from "../publish/plain-pages.ts";
 import type { PublicChange } from "../publish/system-format.ts";
 
-const limit = 100;
+const limit = 200;
 const FOLDERS: Record<string, PublicChange["kind"]> = { playbooks: "playbook", rules: "rule", templates: "template" };
 
 async function documentChanges({ store }: Desk): Promise<PublicChange[]> {
@@ -36,26 +37,35 @@ async function lessonChanges({ store }: Desk): Promise<PublicChange[]> {
   }));
 }
 
-/** The versions of articles that have been on the site or are going there, each with the author of its revision. */
-async function articleChanges({ store }: Desk): Promise<PublicChange[]> {
-  const { subject, revision, notBefore, content } = pages;
-  const published = and(
-    eq(pages.kind, ARTICLE.kind),
-    isNotNull(content),
-    or(isNotNull(pages.liveFrom), eq(pages.state, "queued")),
-  );
-  const versions = await store.pick(
+/**
+ * The versions of articles that have been on the site or are going there, and those of profiles. A profile's version counts
+ * even if the next came before a release, since that one carries its change.
+ */
+function pageVersions({ store }: Desk) {
+  const { kind, path, subject, revision, content, state } = pages;
+  const published = or(isNotNull(pages.liveFrom), eq(state, "queued"));
+  const isProfile = eq(kind, PROFILE.kind);
+  const shown = or(and(eq(kind, ARTICLE.kind), published), and(isProfile, ne(state, "failed")));
+  return store.pick(
     pages,
     {
+      kind,
+      path,
       subject,
       revision,
-      notBefore,
-      path: pages.path,
-      first: sql<number>`instr(${content}, char(10) || 'updated: ') = 0`,
+      at: sql`min(${pages.notBefore})`.mapWith(pages.notBefore),
+      first: sql<number>`iif(${isProfile}, ${revision} = 1, instr(${content}, char(10) || 'updated: ') = 0)`,
+      maker: sql<string | null>`iif(${isProfile}, ${content} ->> 'by', null)`,
     },
-    { where: published, orderBy: desc(pages.seq), limit },
+    // A new target or a restore sends copies of the live versions, which change nothing.
+    { where: and(isNotNull(content), shown), groupBy: [subject, revision], orderBy: desc(min(pages.seq)), limit },
   );
-  const written = await store.pick(
+}
+
+/** A profile names its maker itself, and an article's is the author of its revision. */
+async function pageChanges(desk: Desk): Promise<PublicChange[]> {
+  const versions = await pageVersions(desk);
+  const written = await desk.store.pick(
     revisions,
     { articleId: revisions.articleId, number: revisions.number, author: revisions.author },
     {
@@ -66,16 +76,16 @@ async function articleChanges({ store }: Desk): Promise<PublicChange[]> {
     },
   );
   const authors = new Map(written.map(({ articleId, number, author }) => [`${articleId}/${number}`, author]));
-  return versions.map((version) => ({
-    at: version.notBefore.toISOString(),
-    by: makerOf(authors.get(`${version.subject}/${version.revision}`) ?? "agent"),
-    kind: "article",
-    name: version.path,
-    first: Boolean(version.first),
+  return versions.map(({ kind, path, subject, revision, at, first, maker }) => ({
+    at: at.toISOString(),
+    by: makerOf(maker ?? authors.get(`${subject}/${revision}`) ?? "agent"),
+    kind: kind === PROFILE.kind ? "profile" : "article",
+    name: path,
+    first: Boolean(first),
   }));
 }
 
 /** What changed and who changed it. It holds no note and no person's name, since those were not written for the public. */
 export async function publicChanges(desk: Desk): Promise<PublicChange[]> {
-  return (await Promise.all([articleChanges(desk), lessonChanges(desk), documentChanges(desk)])).flat();
+  return (await Promise.all([pageChanges(desk), lessonChanges(desk), documentChanges(desk)])).flat();
 }

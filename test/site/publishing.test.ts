@@ -88,6 +88,8 @@ test("the site shows profiles, rules and who changed what, and nothing private",
   expect(await textAt("/system/")).toMatch(/content-engine<.*?At 08:00.*?class="count">1</s);
   const changelog = await textAt("/system/changelog/");
   expect(changelog).toMatch(/Müller Velo(?:(?!<tr>).)*<td>Person</s);
+  expect(changelog).toMatch(/Sample Bakery(?:(?!<tr>).)*Profile changed(?:(?!<tr>).)*<td>Agent</s);
+  expect(changelog).toMatch(/Sample Bakery(?:(?!<tr>).)*Profile added(?:(?!<tr>).)*<td>Person</s);
   expect(changelog).toMatch(/Article added(?:(?!<tr>).)*<td>Agent</s);
   const site = await wholeSite();
   expect(site.includes("Sample Garden")).toBe(true);
@@ -192,7 +194,7 @@ test("an approved correction is applied; every former slug redirects; directory 
 });
 
 test("a rollback gives a profile its earlier text but no deleted logo, and an article its first address", async () => {
-  await changeSettings(desk, () => ({ directory: { enabled: true } }));
+  await changeSettings(desk, () => ({ directory: { enabled: true }, transparency: { enabled: true } }));
   const [, before] = await desk.list("release_list");
   await desk.sql(
     "update pages set content = json_set(content, '$.logo', 'deleted') where subject = ? and content is not null",
@@ -214,6 +216,17 @@ test("articles that were live before there was a webhook are not announced when 
   const [{ paths }] = await desk.list("release_list");
   for (const { slug } of await desk.list("article_list")) expect(paths).toContain(`/articles/${slug}/`);
   expect(await desk.sql("select id from outbox where kind = 'announcement'")).toEqual([]);
+  const changelog = await textAt("/system/changelog/");
+  expect(changelog.match(/Article added/g)).toHaveLength((await desk.list("article_list")).length);
+  expect(changelog.match(/Profile added/g)).toHaveLength(1);
+});
+
+test("a German site says in German what each task does", async () => {
+  await changeSettings(desk, () => ({ language: "de" }));
+  await release(desk);
+  const langs = [...(await textAt("/system/")).matchAll(/class="note" lang="(\w+)"/g)].map(([, lang]) => lang);
+  expect(new Set(langs)).toEqual(new Set(["de"]));
+  expect(await textAt("/system/")).toContain("Nachrichtenartikel mit Quellenangaben");
 });
 
 test("more organisations than one release takes are all listed, each once, but none named after its contact", async () => {
