@@ -1,7 +1,8 @@
-import { and, eq, isNotNull, isNull } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { isRequeued } from "../../d1/requeue.ts";
-import { type Page, pages } from "../../d1/schema/publish.ts";
+import { outbox } from "../../d1/schema/outbox.ts";
+import type { Page } from "../../d1/schema/publish.ts";
 import { publicUrl } from "../corpus/web/public-address.ts";
 import type { Desk, Write } from "../desk/desk.ts";
 import { operation } from "../desk/operation.ts";
@@ -11,20 +12,12 @@ import { DAY } from "../desk/time.ts";
 import { ARTICLE } from "../editorial/articles.ts";
 import { readArticle } from "../editorial/format/article-file.ts";
 import { HERO_WIDTHS, imageName } from "../editorial/format/hero-sizes.ts";
-import { type Effect, enqueue } from "../outbox/effect.ts";
+import { livePage } from "../editorial/takedown.ts";
+import { type Effect, enqueue, outboxId } from "../outbox/effect.ts";
 import { siteOf } from "../publish/inventory.ts";
-import { TAKEDOWN } from "../publish/queue.ts";
 import { receiverSecret, sendSigned, setbackOf } from "../publish/targets/http/client.ts";
 
 const GONE = "The article left the site before it was announced.";
-
-/** The version that is live now, unless it is about to be removed. */
-async function livePage(desk: Desk, path: string): Promise<Page | undefined> {
-  const here = eq(pages.path, path);
-  const leaving = await desk.store.count(pages, and(here, eq(pages.state, "queued"), isNull(pages.content)));
-  if (leaving > 0 || (await desk.tombstones.has(TAKEDOWN, path))) return undefined;
-  return desk.store.one(pages, and(here, eq(pages.state, "live"), isNotNull(pages.content)));
-}
 
 /** Social tools do not deduplicate, so a request whose answer was lost is not repeated. */
 export const announcement: Effect<{ path: string }> = {
@@ -76,6 +69,10 @@ export function announce(desk: Desk, page: Page): Write {
   if (kind !== ARTICLE.kind || isRequeued(page) || !desk.settings.announcements.webhook) return undefined;
   const article = readArticle(content ?? "");
   return !refused(article) && !article.meta.updated && enqueue(desk, announcement, subject, { path });
+}
+
+export function recallAnnouncement(desk: Desk, articleId: string): Write {
+  return desk.store.delete(outbox, and(eq(outbox.id, outboxId(announcement, articleId)), eq(outbox.state, "pending")));
 }
 
 export const showAnnouncementSecret = operation({

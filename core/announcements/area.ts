@@ -1,8 +1,9 @@
 import type { Area } from "../desk/parts.ts";
-import { announce, announcement, showAnnouncementSecret } from "./announce.ts";
+import { announce, announcement, recallAnnouncement, showAnnouncementSecret } from "./announce.ts";
 
 export const announcementsArea: Area = {
   operations: [showAnnouncementSecret],
   effects: [announcement],
   liveListeners: [announce],
+  takedownListeners: [recallAnnouncement],
 };

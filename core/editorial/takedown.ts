@@ -1,6 +1,6 @@
-import { and, eq, isNotNull, ne } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, ne } from "drizzle-orm";
 import { type ArticleRow, articles, revisions } from "../../d1/schema/editorial.ts";
-import { pages } from "../../d1/schema/publish.ts";
+import { type Page, pages } from "../../d1/schema/publish.ts";
 import { among, holds } from "../../d1/store.ts";
 import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
 import type { Refusal } from "../desk/refusal.ts";
@@ -11,6 +11,21 @@ import { articlePath } from "./format/article-file.ts";
 import { unlink } from "./guards/links.ts";
 import { assignmentOf } from "./pipeline/assignments.ts";
 import { steer } from "./pipeline/moves.ts";
+
+declare module "../desk/parts.ts" {
+  interface Parts {
+    /** For an area with something waiting that points at an article. Its writes are committed with the takedown. */
+    takedownListeners: (desk: Desk, articleId: string) => Write | Promise<Write>;
+  }
+}
+
+/** The version that is live now, unless it is about to be removed. */
+export async function livePage(desk: Desk, path: string): Promise<Page | undefined> {
+  const here = eq(pages.path, path);
+  const leaving = await desk.store.count(pages, and(here, eq(pages.state, "queued"), isNull(pages.content)));
+  if (leaving > 0 || (await desk.tombstones.has(TAKEDOWN, path))) return undefined;
+  return desk.store.one(pages, and(here, eq(pages.state, "live"), isNotNull(pages.content)));
+}
 
 /**
  * Takes the links to `path` out of one article, as visible revisions. It can have three versions at once: the one that is live,
@@ -83,5 +98,6 @@ export async function takeDown(desk: Desk, row: ArticleRow): Promise<Refusal | u
     await Promise.all(candidates.map((other) => unlinkArticle(desk, other, path, change, siteUrl))),
     steer(desk, await assignmentOf(desk, row.id), { type: "dropped" }),
     queueRemoval(desk, { path, subject: row.id, revision: row.revision }, "down", change),
+    await Promise.all(desk.parts("takedownListeners").map(async (listener) => listener(desk, row.id))),
   );
 }

@@ -1,6 +1,7 @@
 import type { Area } from "../desk/parts.ts";
 import { interviewListeners } from "./answers/listeners.ts";
 import { interviewFigures, stalledInterviews } from "./figures.ts";
+import { linksToGonePage, recallMailAbout } from "./gone-pages.ts";
 import { disarmAllLinks, disarmSentLinks } from "./links.ts";
 import { listBacklinks } from "./mentions/backlinks.ts";
 import { mentionNotifier } from "./mentions/notifier.ts";
@@ -37,6 +38,8 @@ export const interviewsArea: Area = {
   approvalKinds: [logoApproval],
   replyListeners: interviewListeners,
   beforeMailIsStored: [disarmSentLinks],
+  mailChecks: [linksToGonePage],
+  takedownListeners: [recallMailAbout],
   afterRestore: [keepWithdrawn, disarmAllLinks],
   personalData: [interviewHolding],
   publicFigures: interviewFigures,

@@ -104,11 +104,22 @@ export const searchedArticles = sqliteTable("searched_articles", { ...owned, art
   uniqueIndex("searched_articles_id").on(t.ownerId, t.articleId),
 ]);
 
-/** An organisation was told of an article that names it. */
+/** An organisation was told of an article that names it, or is still to be. */
 export const mentions = sqliteTable(
   "mentions",
-  { ...owned, organisationId: text().notNull(), articleId: text().notNull(), createdAt: integer(TIME).notNull() },
-  (t) => [uniqueIndex("mentions_pair").on(t.ownerId, t.organisationId, t.articleId)],
+  {
+    ...owned,
+    organisationId: text().notNull(),
+    articleId: text().notNull(),
+    /** When it was told, or until then when it was found. */
+    createdAt: integer(TIME).notNull(),
+    /** From when it may be told. Null once it has been. */
+    tellAt: integer(TIME),
+  },
+  (t) => [
+    uniqueIndex("mentions_pair").on(t.ownerId, t.organisationId, t.articleId),
+    index("mentions_untold").on(t.ownerId, t.tellAt).where(sql`tell_at is not null`),
+  ],
 );
 
 /** A site that may link to ours, and what was seen there. */
@@ -140,4 +151,5 @@ export const backlinks = sqliteTable(
 
 export type InterviewStage = (typeof INTERVIEW_STAGES)[number];
 export type Interview = typeof interviews.$inferSelect;
+export type Mention = typeof mentions.$inferSelect;
 export type Backlink = typeof backlinks.$inferSelect;

@@ -1,10 +1,45 @@
 import { expect, test } from "vitest";
 import { writeArticle } from "../../core/editorial/format/article-file.ts";
-import { startMailDesk } from "../support/mail.ts";
+import { SAMPLE_WEBHOOK } from "../../local/services/site.ts";
+import { type MailDesk, startMailDesk } from "../support/mail.ts";
 import { OPEN_WINDOWS, onlyPlaybooks } from "./support.ts";
 
 const SITE = "https://news.example";
 const [ADA, BEN, CLEO, EVE] = ["ada@bakery.example", "ben@mill.example", "cleo@rye.example", "eve@yeast.example"];
+
+/** Stores an article as if it had just gone live. Its id is `a_SLUG`. */
+async function putLive(desk: MailDesk, slug: string, body: string) {
+  const now = desk.stack.now();
+  const sources = [{ n: 1, id: "s_1", title: "A sample", file: "sample.txt", retrieved: now.toISOString() }];
+  const labels = { title: slug, description: "A sample article. ".repeat(4), slug, category: "news", keyword: slug };
+  const content = writeArticle({ meta: { ...labels, language: "en", published: now.toISOString(), sources }, body });
+  await desk.sql(
+    `insert into articles (owner_id, id, slug, state, revision, title, category, keyword, source_ids, sketch, created_at, published_at)
+     values ('main', 'a_' || ?1, ?1, 'live', 1, ?1, 'news', ?1, '[]', '', ?2, ?2)`,
+    slug,
+    now.getTime(),
+  );
+  await desk.sql(
+    `insert into revisions (owner_id, article_id, number, author, note, links, created_at, content)
+     values ('main', 'a_' || ?, 1, '', '', '[]', 0, ?)`,
+    slug,
+    content,
+  );
+  await addPage(desk, `/articles/${slug}/`, `a_${slug}`, content);
+}
+
+/** A live page, or without content the removal that a rollback queues. */
+const addPage = (desk: MailDesk, path: string, subject: string, content: string | null) =>
+  desk.sql(
+    `insert into pages (owner_id, path, kind, subject, revision, change, takedown, state, not_before, content)
+     values ('main', ?1, iif(?2 like 'a%', 'article', 'profile'), ?2, 1, 'sample', 0, iif(?3 is null, 'queued', 'live'), 0, ?3)`,
+    path,
+    subject,
+    content,
+  );
+
+const linkedSlugs = (desk: MailDesk, address: string) =>
+  desk.mailbox.to(address).flatMap(({ text }) => /\/articles\/(\w+)/.exec(text)?.[1] ?? []);
 
 test("a mention is told once and by consent, a link is thanked for once, and its loss is only noted", async () => {
   const desk = await startMailDesk({ settings: { ...OPEN_WINDOWS, site: { url: SITE } }, documents: onlyPlaybooks() });
@@ -15,27 +50,7 @@ test("a mention is told once and by consent, a link is thanked for once, and its
   await desk.addContact(CLEO, { name: "Rye" });
   await desk.addContact("dora@other.example", { name: "Sample Bake" });
   await desk.addContact(EVE, { name: "Sample Yeast", website: "https://yeast.example/" });
-  const now = desk.stack.now();
-  const sources = [{ n: 1, id: "s_1", title: "A sample", file: "sample.txt", retrieved: now.toISOString() }];
-  const labels = {
-    title: "Bread",
-    description: "A sample article. ".repeat(4),
-    slug: "bread",
-    category: "news",
-    keyword: "bread",
-  };
-  const meta = { ...labels, language: "en", published: now.toISOString(), sources };
-  const content = writeArticle({ meta, body: "Rye from **Sample** Mill goes to Sample Bakery and Sample Yeast [1]." });
-  await desk.sql(
-    `insert into articles (owner_id, id, slug, state, revision, title, category, keyword, source_ids, sketch, created_at, published_at)
-     values ('main', 'a_1', 'bread', 'live', 1, 'Bread', 'news', 'bread', '[]', '', ?1, ?1)`,
-    now.getTime(),
-  );
-  await desk.sql(
-    `insert into revisions (owner_id, article_id, number, author, note, links, created_at, content)
-     values ('main', 'a_1', 1, '', '', '[]', 0, ?)`,
-    content,
-  );
+  await putLive(desk, "bread", "Rye from **Sample** Mill goes to Sample Bakery and Sample Yeast [1].");
   const top = JSON.stringify({ referrers: [{ name: "blog.example/post" }, { name: "spam.example" }] });
   await desk.sql(
     `insert into traffic_days (owner_id, day, top, service, visitors, views, fetched_at)
@@ -85,4 +100,82 @@ test("a mention is told once and by consent, a link is thanked for once, and its
     "You are mentioned in Nightdesk",
     "Thank you for the link",
   ]);
+
+  // Mentions within the rest take turns, each as its live page has it, and lapse with their page or the name.
+  for (const slug of ["buns", "cake", "pies", "tarts", "rolls"]) await putLive(desk, slug, "By Sample Bakery [1].");
+  const toldAfter = async (days: number) => {
+    await desk.moveClock({ days });
+    await desk.run("mention-notifier");
+    return linkedSlugs(desk, ADA);
+  };
+  expect(await toldAfter(0)).toEqual(["bread", "buns"]);
+  await addPage(desk, "/articles/cake/", "a_cake", null);
+  await desk.sql("update pages set content = replace(content, 'Sample Bakery', 'somebody') where subject = 'a_pies'");
+  await desk.sql("update articles set state = 'waiting', revision = 2, title = 'Unchecked' where id = 'a_tarts'");
+  expect(await toldAfter(13)).toEqual(["bread", "buns"]);
+  expect(await toldAfter(1)).toEqual(["bread", "buns", "tarts"]);
+  expect(desk.mailbox.to(ADA).at(-1)!.text).toContain("“tarts”");
+  expect(await toldAfter(14)).toEqual(["bread", "buns", "tarts", "rolls"]);
+  expect(await toldAfter(14)).toHaveLength(4);
+});
+
+test("nothing that waits goes out once the page that it points at has left the site", async () => {
+  const settings = { site: { url: SITE }, announcements: { webhook: SAMPLE_WEBHOOK } };
+  const desk = await startMailDesk({ settings, account: { transport: "resend" }, documents: onlyPlaybooks() });
+  await desk.call("switch_off", { name: "outreach" });
+  await desk.call("switch_off", { name: "social" });
+  const slugs = ["down", "withdrawn", "kept", "unlisted"];
+  for (const slug of slugs) {
+    await desk.addContact(`${slug}@told.example`, { name: `Told ${slug}` });
+    await desk.addContact(`${slug}@drafted.example`, { name: `Drafted ${slug}`, basis: "none" });
+    await desk.addContact(`${slug}@interviewed.example`);
+    await putLive(desk, slug, `Of Told ${slug} and Drafted ${slug} [1].`);
+    await desk.sql(
+      `insert into interviews (owner_id, id, contact_id, organisation_id, stage, wishes, article_id, due_at, moved_at)
+       select 'main', 'iv_' || ?1, id, organisation_id, 'listing', '{"language":"en","form":"formal"}', 'a_' || ?1, 0, 0
+       from contacts where email = ?1 || '@interviewed.example'`,
+      slug,
+    );
+    await desk.sql(
+      `insert into outbox (owner_id, id, kind, payload, state, reason, created_at, expires_at, due_at)
+       values ('main', 'announcement:a_' || ?1, 'announcement', json_object('path', '/articles/' || ?1 || '/'), 'pending', 'Held', 0, 2 * ?2, ?2)`,
+      slug,
+      desk.stack.now().getTime(),
+    );
+  }
+  const [{ id }] = await desk.sql("select organisation_id as id from interviews where id = 'iv_unlisted'");
+  await desk.person("profile_publish", { id });
+  await desk.sql("update pages set state = 'live' where subject = ?", id);
+  await desk.run("mention-notifier");
+  await desk.advance({ minutes: 1 });
+  const [, withdrawn, ...others] = await desk.open("mail-draft");
+  expect(await desk.sql("select 1 from outbox where state = 'pending'")).toHaveLength(12);
+
+  await desk.call("article_takedown", { id: "a_down" });
+  expect(await desk.open("mail-draft")).toEqual([withdrawn, ...others]);
+  await addPage(desk, "/articles/withdrawn/", "a_withdrawn", null);
+  await expect(desk.decide(withdrawn.id, "approve")).rejects.toMatchObject({ code: "OUTDATED" });
+  await desk.call("profile_remove", { id });
+  await desk.call("switch_on", { name: "social" });
+  await desk.advance({ hours: 2 });
+
+  expect(desk.mailbox.all.map(({ to }) => to).sort()).toEqual([
+    "kept@interviewed.example",
+    "kept@told.example",
+    "unlisted@told.example",
+  ]);
+  const announced = desk.outside.site.webhook.received.map(({ body }) => String(JSON.parse(body).article.title));
+  expect(announced.sort()).toEqual(["kept", "unlisted"]);
+  // What a takedown calls back troubles nobody.
+  const failed = await desk.sql("select reason from outbox where state = 'failed'");
+  expect(failed).toEqual(Array(4).fill({ reason: expect.stringContaining("left the site") }));
+
+  // The repeat of a mail whose outcome is unknown may be its first copy.
+  await desk.addContact(ADA, { name: "Sample Bakery" });
+  await putLive(desk, "late", "By Sample Bakery [1].");
+  desk.outside.mail.resend.faults.add({ fault: "lost-reply", on: ADA });
+  await desk.run("mention-notifier");
+  await addPage(desk, "/articles/late/", "a_late", null);
+  await desk.advance({ minutes: 2 });
+  expect(await desk.sql("select due_at from outbox where state = 'unknown'")).toEqual([{ due_at: null }]);
 });

@@ -5,7 +5,7 @@ import { queueFollowUp } from "../../runs/queue-run.ts";
 import { IDLE, refusedOutcome, type Task } from "../../runs/task.ts";
 import { checkSite, watchReferrers } from "./backlinks.ts";
 import { NOTIFIER } from "./courtesy.ts";
-import { tellOf, unsearched } from "./mentions.ts";
+import { nextToTellOf, search, tellOf, unsearched } from "./mentions.ts";
 
 const ARTICLES_PER_RUN = 5;
 const SITES_PER_RUN = 6;
@@ -21,7 +21,14 @@ export const mentionNotifier: Task = {
     const counts = { told: 0, found: 0, gone: 0 };
     const fresh = await unsearched(desk, ARTICLES_PER_RUN);
     for (const article of fresh) {
-      const { told, writes } = await tellOf(desk, article);
+      const no = await desk.commit(await search(desk, article));
+      if (no) return refusedOutcome(desk, no);
+    }
+    let settled = 0;
+    for (; settled < ARTICLES_PER_RUN; settled++) {
+      const articleId = await nextToTellOf(desk);
+      if (!articleId) break;
+      const { told, writes } = await tellOf(desk, articleId);
       const no = await desk.commit(writes);
       if (no) return refusedOutcome(desk, no);
       counts.told += told;
@@ -38,11 +45,12 @@ export const mentionNotifier: Task = {
       if (no) return refusedOutcome(desk, no);
       if (news) counts[news]++;
     }
-    if (fresh.length + due.length === 0) return IDLE;
+    if (fresh.length + settled + due.length === 0) return IDLE;
+    const more = Math.max(fresh.length, settled) === ARTICLES_PER_RUN || due.length === SITES_PER_RUN;
     return {
       state: "done",
       summary: `Mentions to tell: ${counts.told}. Sites read: ${due.length}. New links: ${counts.found}. Links gone: ${counts.gone}.`,
-      writes: (fresh.length === ARTICLES_PER_RUN || due.length === SITES_PER_RUN) && queueFollowUp(desk, run),
+      writes: more && queueFollowUp(desk, run),
     };
   },
 };

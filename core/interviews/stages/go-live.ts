@@ -15,6 +15,9 @@ import { watchSite } from "../mentions/backlinks.ts";
 import { proposeLogo } from "../pictures.ts";
 import type { Wording } from "../wording.ts";
 
+/** The occasion of the one mail that asks for a link. */
+export const LINK_REQUEST = "live";
+
 const together = (moves: Write | Refusal, ...writes: Write[]) => (refused(moves) ? moves : [moves, writes]);
 
 async function listProfile(desk: Desk, row: Interview, interviewPath: string): Promise<Write | Refusal> {
@@ -33,7 +36,7 @@ async function askForLink(desk: Desk, row: Interview, contact: Profile, path: st
     [words.live(site + path), words.request, ...(listed ? [words.badge(site + profile, badge)] : [])].join("\n\n");
   return together(
     move(desk, row, "passed"),
-    writeTo(desk, row, contact, "live", body),
+    writeTo(desk, row, contact, LINK_REQUEST, body),
     watchSite(desk, row.organisationId, contact.website),
   );
 }

@@ -2,17 +2,19 @@ import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { contacts } from "../../../d1/schema/directory.ts";
 import { inboundMails, outboundMails } from "../../../d1/schema/mail.ts";
+import { among } from "../../../d1/store.ts";
 import type { Desk, Write } from "../../desk/desk.ts";
 import { notFound } from "../../desk/operation.ts";
 import { refusal, refused } from "../../desk/refusal.ts";
 import { after } from "../../desk/time.ts";
 import { contactIdOf, findProfile, type Profile } from "../../directory/contacts.ts";
-import { type ApprovalKind, raise } from "../../governance/approvals/approval.ts";
+import { type ApprovalKind, raise, voidApproval } from "../../governance/approvals/approval.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { enqueue } from "../../outbox/effect.ts";
 import { accountOf } from "../account.ts";
 import { compose } from "./compose.ts";
-import { findMail, mailEffect, mailIdOf, type NewMail, storeMail } from "./send.ts";
+import { whyOutdated } from "./gate.ts";
+import { findMail, mailEffect, mailIdOf, type NewMail, recallWhere, storeMail } from "./send.ts";
 
 export const aMailText = z.string().trim().min(1).max(10_000);
 
@@ -65,6 +67,8 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
   async approve(desk, { id }, edit) {
     const mail = await findMail(desk, id);
     if (!mail) return notFound("mail", id);
+    const outdated = await whyOutdated(desk, mail);
+    if (outdated) return refusal("OUTDATED", `${outdated} Reject this mail.`);
     const text = aMailText.safeParse(edit ?? mail.text).data;
     if (!text) return refusal("INVALID_INPUT", "A mail has between 1 and 10,000 characters.");
     return [
@@ -91,4 +95,10 @@ export function proposeMail(desk: Desk, mail: NewMail, about: { why: string; tas
     storeMail(desk, mail, "draft"),
     raise(desk, mailDraft, { id: `ap_${id}`, subject: id, title, task, payload: { id, ...shown } }),
   ];
+}
+
+/** Calls back the mails with these keys that have not been tried yet, whether they wait for a person or in the outbox. */
+export function recallByKeys(desk: Desk, keys: string[]): Write {
+  const ids = keys.map((key) => mailIdOf(desk, key));
+  return [ids.map((id) => voidApproval(desk, mailDraft, id)), recallWhere(desk, among(outboundMails.id, ids))];
 }

@@ -20,6 +20,13 @@ export const SENT_TALLY = "mail:sent";
 export const OUTREACH_TALLY = "mail:outreach";
 const TESTS_PER_DAY = 10;
 
+declare module "../../desk/parts.ts" {
+  interface Parts {
+    /** For an area that writes mail: why what one of its mails says no longer holds; undefined if it does. */
+    mailChecks: (desk: Desk, mail: OutboundMail) => Promise<string | undefined>;
+  }
+}
+
 interface Matter {
   mail: OutboundMail;
   thread?: Thread;
@@ -33,6 +40,11 @@ interface DailyCap {
 }
 
 const never = (reason: string): Verdict => ({ go: false, reason, never: true });
+
+/** Why this mail is no longer true, as when the page that it links to has gone; undefined if it is. */
+export async function whyOutdated(desk: Desk, mail: OutboundMail): Promise<string | undefined> {
+  return (await Promise.all(desk.parts("mailChecks").map((check) => check(desk, mail)))).find(Boolean);
+}
 
 /** Why this mail must never go; undefined if it may at some time. */
 async function reasonToDrop(desk: Desk, { mail, thread, contact }: Matter): Promise<string | undefined> {
@@ -109,7 +121,7 @@ export async function gate(desk: Desk, mail: OutboundMail): Promise<Verdict> {
   ]);
   const matter = { mail, thread, contact };
 
-  const dropped = await reasonToDrop(desk, matter);
+  const dropped = (await reasonToDrop(desk, matter)) ?? (await whyOutdated(desk, mail));
   if (dropped) return never(dropped);
   const account = accountOf(desk);
   if (refused(account)) return waitUntil(after(now, HOUR), account.message);

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { type OutboundMail, outboundMails, PURPOSES, type Purpose, threads } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
@@ -12,7 +12,7 @@ import { sign } from "../signing.ts";
 import { REPEATABLE_MS } from "../transports/resend.ts";
 import { handOver } from "../transports/transports.ts";
 import { compose } from "./compose.ts";
-import { gate } from "./gate.ts";
+import { gate, whyOutdated } from "./gate.ts";
 import { isPublic, openingFor, PURPOSE_RULES } from "./purposes.ts";
 import { recordTrouble } from "./trouble.ts";
 
@@ -49,7 +49,11 @@ export function recallMail(desk: Desk, purpose: Purpose, matter: string): Write 
     outboundMails.threadId,
     desk.store.select(threads, threads.id, and(eq(threads.origin, purpose), eq(threads.matter, matter))),
   );
-  const unsent = and(inMatter, eq(outboundMails.purpose, purpose), isNull(outboundMails.claimedAt));
+  return recallWhere(desk, and(inMatter, eq(outboundMails.purpose, purpose)));
+}
+
+export function recallWhere(desk: Desk, where: SQL | undefined): Write {
+  const unsent = and(where, isNull(outboundMails.claimedAt));
   const forThem = inArray(sql`${outbox.payload} ->> 'id'`, desk.store.select(outboundMails, outboundMails.id, unsent));
   return [
     desk.store.delete(outbox, and(eq(outbox.state, "pending"), eq(outbox.kind, mailEffect.kind), forThem)),
@@ -93,11 +97,13 @@ async function send(desk: Desk, mail: OutboundMail | undefined): Promise<Attempt
   };
 }
 
-/** A repeat under Resend's idempotency key may be the first copy, so it needs the window and the recipient's goodwill too. */
-async function mayRepeat(desk: Desk, { transport, claimedAt, purpose, recipient }: OutboundMail): Promise<boolean> {
+/** A repeat under Resend's idempotency key may be the first copy, so it needs the window and the recipient's goodwill, and must still be true. */
+async function mayRepeat(desk: Desk, mail: OutboundMail): Promise<boolean> {
+  const { transport, claimedAt, purpose, recipient } = mail;
   const now = desk.now();
   const remembered = transport === "resend" && claimedAt !== null && now < after(claimedAt, REPEATABLE_MS);
-  return remembered && openingFor(purpose, now, desk.settings) <= now && !(await suppressionOf(desk, recipient));
+  if (!remembered || openingFor(purpose, now, desk.settings) > now) return false;
+  return !(await suppressionOf(desk, recipient)) && !(await whyOutdated(desk, mail));
 }
 
 export const mailEffect: Effect<{ id: string; purpose: Purpose }> = {
