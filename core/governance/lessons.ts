@@ -45,7 +45,7 @@ export const lessonApproval: ApprovalKind<{ id: string; task: string; text: stri
 export async function proposeLesson(desk: Desk, task: string, text: string): Promise<Write> {
   const id = idOf("l", task, text);
   if (await desk.store.one(lessons, eq(lessons.id, id))) return undefined;
-  const runId = runOf(desk.actor).id;
+  const { id: runId, task: proposer } = runOf(desk.actor);
   return [
     onlyIf(
       lt(desk.store.select(lessons, count(), inState("proposed")), MAX_PROPOSED),
@@ -53,7 +53,12 @@ export async function proposeLesson(desk: Desk, task: string, text: string): Pro
       "Enough lessons wait for a person.",
     ),
     desk.store.insert(lessons, { id, task, runId, text, state: "proposed", createdAt: desk.now() }),
-    raise(desk, lessonApproval, { subject: id, task, title: `A lesson from ${task}`, payload: { id, task, text } }),
+    raise(desk, lessonApproval, {
+      subject: id,
+      task: proposer,
+      title: `A lesson from ${task}`,
+      payload: { id, task, text },
+    }),
   ];
 }
 

@@ -11,6 +11,7 @@ import { targetOf } from "../editorial/format/link-targets.ts";
 import { raise } from "../governance/approvals/approval.ts";
 import { HOPELESS_CODES } from "../model/ask.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
+import { operatorNotes } from "../runs/playbooks/brief.ts";
 import type { Ask, Routine } from "../runs/playbooks/routine.ts";
 import { inHand, queueRun } from "../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../runs/task.ts";
@@ -118,6 +119,7 @@ async function processOne(desk: Desk, run: Run, id: string, ask: Ask): Promise<O
     publication,
     page: page ? { kind: page.about, ...page.shown } : null,
     proposal: { text: row.text, url: row.url },
+    notesFromTheOperator: await operatorNotes(desk, run.task),
   };
   const read = await ask(JSON.stringify(question, null, 1), proposalReading);
   if (refused(read)) {

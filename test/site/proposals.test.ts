@@ -106,6 +106,14 @@ test("with Turnstile, only a fresh token from this site's form passes, and an ou
   expect(await sent(solved())).toBe(503);
 });
 
+test("the note of a rejection reaches the reading of the next proposal", async () => {
+  await changeSettings(desk, () => ({ proposals: {} }));
+  await send({ text: "How do lotteries change a town?" });
+  await desk.decide((await waiting())[0].id, "reject", { note: "We do not cover gambling." });
+  await send({ text: "Visit our new casino" });
+  expect(JSON.stringify(desk.outside.model.calls.at(-1).request.messages)).toContain("We do not cover gambling.");
+});
+
 test("when its retention ends, a proposal's words are gone from every table", async () => {
   await desk.call("switch_off");
   await desk.sql("update proposals set purge_at = 0 where purge_at is not null");

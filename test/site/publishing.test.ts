@@ -143,7 +143,7 @@ test("without approval, a draft goes out only if the fact checker bears out each
     "The sample garden grows old kinds of apples for the town.",
     "It has won every national prize.",
   ];
-  await changeSettings(desk, () => ({ directory: { approval: false } }));
+  await changeSettings(desk, () => ({ directory: {} }));
   desk.outside.web.set(
     "https://org2.example/",
     `<html lang="en"><title>Garden</title><main><p>${truth}</p></main></html>`,
@@ -164,11 +164,15 @@ test("without approval, a draft goes out only if the fact checker bears out each
     desk.outside.model.answerWith(rehearse);
     return desk.call("profile_show", { id: garden });
   };
+  await drafted(truth);
+  await desk.decide((await waiting("profile"))[0].id, "reject", { note: "Too flowery." });
+  await changeSettings(desk, () => ({ directory: { approval: false } }));
   expect(await drafted(`${truth} ${invention}`)).toMatchObject({
     text: null,
     draftNote: expect.stringContaining(`UNSUPPORTED in "${invention}"`),
   });
   expect(await drafted(truth)).toMatchObject({ text: truth, draftNote: null, by: "agent" });
+  expect(desk.outside.model.calls.at(-2).request.messages[0].content).toContain("Too flowery.");
   expect(await waiting("profile")).toEqual([]);
 });
 

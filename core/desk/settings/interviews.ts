@@ -26,7 +26,7 @@ const mentions = z
       .min(0)
       .max(365)
       .default(14)
-      .describe("An organisation hears of no further mention for so many days."),
+      .describe("A further mention waits for so many days after an organisation was told of one."),
   })
   .prefault({});
 

@@ -6,6 +6,7 @@ import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
 import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import { claimDaily, today, usedOf } from "../../desk/tallies.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
+import { operatorNotes } from "../../runs/playbooks/brief.ts";
 import type { Ask, Briefing, Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
@@ -44,6 +45,7 @@ async function ownPages(desk: Desk, website: string): Promise<OwnPage[] | Refusa
 
 async function draftOf(
   desk: Desk,
+  run: Run,
   { page }: Listing,
   { writer, checker }: Record<"writer" | "checker", Ask>,
 ): Promise<Pick<RevisionRequest, "changes" | "evidence"> | Refusal> {
@@ -52,9 +54,10 @@ async function draftOf(
   if (refused(pages)) return pages;
   const { language, articles } = desk.settings;
   const rules = { name, language, forbiddenPhrases: articles.forbiddenPhrases };
+  const notesFromTheOperator = await operatorNotes(desk, run.task);
   let refusedDraft: { draft: unknown; problems: string[] } | undefined;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const question = { organisation: { name, city, category }, language, pages, refusedDraft };
+    const question = { organisation: { name, city, category }, language, pages, notesFromTheOperator, refusedDraft };
     const draft = await writer(JSON.stringify(question, null, 1), profileDraft);
     if (refused(draft)) return draft;
     if (!draft.usable) return refusal("NO_DRAFT", `${website} does not say what this organisation does.`);
@@ -87,7 +90,7 @@ async function draftOne(desk: Desk, run: Run, id: string, writer: Ask, briefing:
   const full = await desk.commit(claimDaily(desk, DRAFTS, draftsPerDay, enough));
   if (full) return full === enough ? { ...IDLE, summary: full.message } : refusedOutcome(desk, full);
 
-  const draft = await draftOf(desk, listing, { writer, checker: briefing.askAs(checker) });
+  const draft = await draftOf(desk, run, listing, { writer, checker: briefing.askAs(checker) });
   if (refused(draft)) {
     if (draft.code !== "NO_DRAFT" && !HOPELESS_CODES.includes(draft.code)) return refusedOutcome(desk, draft);
     await desk.commit(settle(desk, listing, draft.message));

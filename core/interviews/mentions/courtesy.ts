@@ -57,8 +57,5 @@ export function sendCourtesy(desk: Desk, contact: Profile, { key, compose, doubt
   const why = basisIsAllowed(contact, outreach)
     ? doubt
     : "They have not consented and are no customer. Check that the law allows this mail.";
-  return [
-    openThread(desk, thread, subject),
-    why ? proposeMail(desk, mail, { why, task: NOTIFIER }) : queueMail(desk, mail),
-  ];
+  return [openThread(desk, thread, subject), why ? proposeMail(desk, mail, { why }) : queueMail(desk, mail)];
 }

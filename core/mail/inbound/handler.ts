@@ -50,7 +50,7 @@ function questionOf({ mail: { subject, text, proven, attachments }, ours, histor
   return JSON.stringify({ ...ours, history, mail }, null, 1);
 }
 
-function replyTo(desk: Desk, run: Run, { mail, thread, ours, history }: Matter, read: Reading): Write {
+function replyTo(desk: Desk, { mail, thread, ours, history }: Matter, read: Reading): Write {
   const reply: NewMail = {
     key: `reply:${mail.id}`,
     purpose: "reply",
@@ -72,11 +72,11 @@ function replyTo(desk: Desk, run: Run, { mail, thread, ours, history }: Matter, 
     // The gate would only put a reply off. Refusing to write it is what ends a loop.
     claimDaily(desk, `mail:written:${thread.id}`, repliesPerThread, ENOUGH_REPLIES),
     thread.origin === "stranger" && claimDaily(desk, "mail:written:strangers", strangers.replies, ENOUGH_REPLIES),
-    why ? proposeMail(desk, reply, { why, task: run.task, answers: mail.id }) : queueMail(desk, reply),
+    why ? proposeMail(desk, reply, { why, answers: mail.id }) : queueMail(desk, reply),
   ];
 }
 
-async function act(desk: Desk, run: Run, matter: Matter, read: Reading): Promise<Refusal | undefined> {
+async function act(desk: Desk, matter: Matter, read: Reading): Promise<Refusal | undefined> {
   const { mail, thread } = matter;
   const found = { class: read.class };
   const heard = mail.proven && read.sure ? await tellListeners(desk, { thread, mail, ...found }) : undefined;
@@ -97,12 +97,12 @@ async function act(desk: Desk, run: Run, matter: Matter, read: Reading): Promise
   const no = await desk.commit(
     always,
     person ? handToPerson(desk, mail, person, found) : moveInbound(desk, mail, { ...found, state: "handled" }),
-    replies && replyTo(desk, run, matter, read),
+    replies && replyTo(desk, matter, read),
   );
   return no === ENOUGH_REPLIES ? desk.commit(always, handToPerson(desk, mail, no.message, found)) : no;
 }
 
-async function handle(desk: Desk, run: Run, id: string, ask: Ask): Promise<Outcome> {
+async function handle(desk: Desk, id: string, ask: Ask): Promise<Outcome> {
   const mail = await findInbound(desk, id);
   const thread = mail?.state === "waiting" ? await findThread(desk, mail.threadId) : undefined;
   if (!mail || !thread) return IDLE;
@@ -113,7 +113,7 @@ async function handle(desk: Desk, run: Run, id: string, ask: Ask): Promise<Outco
       await desk.commit(handToPerson(desk, mail, `The model could not read it (${read.code}).`));
     return refusedOutcome(desk, read);
   }
-  const no = await act(desk, run, matter, read);
+  const no = await act(desk, matter, read);
   return no ? refusedOutcome(desk, no, true) : { state: "done", summary: `Read ${id} as ${read.class}.` };
 }
 
@@ -134,5 +134,5 @@ export const inboundRoutine: Routine = {
   summary: "Each mail that a person has sent us.",
   reach: "private",
   signs: (desk) => [desk.store.exists(inboundMails, leftUnread(desk))],
-  run: (desk, run, ask) => (run.subject ? handle(desk, run, run.subject, ask) : sweep(desk, run)),
+  run: (desk, run, ask) => (run.subject ? handle(desk, run.subject, ask) : sweep(desk, run)),
 };

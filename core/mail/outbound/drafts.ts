@@ -87,7 +87,7 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
 };
 
 /** Stores a mail that goes out only if a person approves it. `answers` is the id of the mail that it replies to. */
-export function proposeMail(desk: Desk, mail: NewMail, about: { why: string; task: string; answers?: string }): Write {
+export function proposeMail(desk: Desk, mail: NewMail, about: { why: string; task?: string; answers?: string }): Write {
   const id = mailIdOf(desk, mail.key);
   const { task, ...shown } = about;
   const title = `Send this ${mail.purpose === "reply" ? "reply" : `${mail.purpose} mail`}?`;

@@ -1,7 +1,6 @@
 import { and, desc, eq, isNotNull } from "drizzle-orm";
 import { z } from "zod";
 import { contacts } from "../../../d1/schema/directory.ts";
-import { approvals } from "../../../d1/schema/governance.ts";
 import { outboundMails } from "../../../d1/schema/mail.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
@@ -11,6 +10,7 @@ import { after, DAY, HOUR } from "../../desk/time.ts";
 import { findProfile, type Profile } from "../../directory/contacts.ts";
 import { suppress, suppressionOf } from "../../directory/suppression.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
+import { operatorNotes } from "../../runs/playbooks/brief.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
@@ -26,8 +26,6 @@ import { historyOf, openThread, threadIdOf } from "../threads.ts";
 import { pauseForRate } from "./pause.ts";
 import { basisIsAllowed, outreachRefusal, outreachStanding } from "./policy.ts";
 import { nextRecipients } from "./recipients.ts";
-
-const MAX_NOTES = 5;
 
 const letter = z.object({
   subject: z.string().describe("One plain line"),
@@ -70,12 +68,6 @@ async function plan(desk: Desk, run: Run): Promise<Outcome> {
       ids.map((id) => queueRun(desk, run.task, `${id}-${run.seq}`, { subject: id })),
     ],
   };
-}
-
-async function operatorNotes(desk: Desk, task: string): Promise<unknown[]> {
-  const where = and(eq(approvals.task, task), eq(approvals.state, "rejected"), isNotNull(approvals.note));
-  const rejected = await desk.store.all(approvals, { where, orderBy: desc(approvals.decidedAt), limit: MAX_NOTES });
-  return rejected.map(({ note }) => note);
 }
 
 async function reasonToAsk(desk: Desk, contact: Profile): Promise<string | undefined> {

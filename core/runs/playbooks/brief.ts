@@ -1,5 +1,5 @@
 import { and, desc, eq, gt, isNotNull } from "drizzle-orm";
-import { approvals } from "../../../d1/schema/governance.ts";
+import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import type { Desk } from "../../desk/desk.ts";
 import { SETTINGS_PATH } from "../../desk/settings/settings.ts";
 import { localTime } from "../../desk/time.ts";
@@ -45,16 +45,24 @@ export async function systemPrompt(
   };
 }
 
-/** The first message: the date, what the operator rejected since the task last succeeded, and the work. */
-export async function openingMessage(desk: Desk, task: string, work: string): Promise<string> {
-  const since = (await lastDone(desk, task))?.startedAt ?? new Date(0);
+function latestRejections(desk: Desk, task: string, since?: Date): Promise<Approval[]> {
   const where = and(
     eq(approvals.task, task),
-    gt(approvals.decidedAt, since),
+    since && gt(approvals.decidedAt, since),
     eq(approvals.state, "rejected"),
     isNotNull(approvals.note),
   );
-  const rejected = await desk.store.all(approvals, { where, orderBy: desc(approvals.decidedAt), limit: MAX_NOTES });
+  return desk.store.all(approvals, { where, orderBy: desc(approvals.decidedAt), limit: MAX_NOTES });
+}
+
+/** For a task that takes one item a run: why the operator last turned down what it proposed. */
+export async function operatorNotes(desk: Desk, task: string): Promise<string[]> {
+  return (await latestRejections(desk, task)).flatMap(({ note }) => note ?? []);
+}
+
+/** The first message: the date, what the operator rejected since the task last succeeded, and the work. */
+export async function openingMessage(desk: Desk, task: string, work: string): Promise<string> {
+  const rejected = await latestRejections(desk, task, (await lastDone(desk, task))?.startedAt ?? undefined);
   const notes = section(
     "notes_from_the_operator",
     rejected.map(({ title, note }) => `- Rejected "${title}": ${note}`),

@@ -19,12 +19,14 @@ test("a claim stands beside its highlighted quote, and a translation is marked a
   const claims = [
     { claim: "It rained.", passed: true, verdict: "supported", quotes: [quote] },
     { claim: "It snowed.", passed: false, verdict: "unsupported", quotes: [] },
+    { claim: "Read on.", passed: true, verdict: "states no fact", quotes: [] },
   ];
-  const [first, second] = (await draw({ type: "claims", label: "Claims", claims })).querySelectorAll("li");
+  const [first, second, third] = (await draw({ type: "claims", label: "Claims", claims })).querySelectorAll("li");
 
   expect(first.querySelector("blockquote").innerHTML).toBe("Es <mark>regnete</mark> oft.");
   expect(first.textContent).toMatch(/It rained.*Machine translation: rained.*Sample report, page 4/);
   expect(second.textContent).toMatch(/not passed.*No quote supports this/);
+  expect(third.textContent).not.toContain("No quote");
 });
 
 test("hostile text stays text in every block, and a script's address is no link", async () => {

@@ -30,7 +30,7 @@ const ClaimWithQuotes: FC<Claim> = ({ claim, passed, verdict, quotes }) => (
       </p>
     </div>
     <div>
-      {quotes.length === 0 && <p class="muted">No quote supports this.</p>}
+      {quotes.length === 0 && !passed && <p class="muted">No quote supports this.</p>}
       {quotes.map(({ source, page, before, quote, after, translation }) => (
         <figure>
           <blockquote>
