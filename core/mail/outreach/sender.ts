@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { contacts } from "../../../d1/schema/directory.ts";
 import { outboundMails } from "../../../d1/schema/mail.ts";
