@@ -5,6 +5,7 @@ import { usageDuring } from "./usage.ts";
 
 const contents = `
   import { answerUsage, limited } from "./limits.ts";
+  export const Gateway = { fetch() {} };
   export default {
     async fetch(request, env) {
       if (request.method !== "POST") return answerUsage(request);

@@ -277,6 +277,8 @@ const BREAKAGES: Breakage[] = [
       expect(await desk.list("worklist_list")).toMatchObject([{ kind: "overdue-promise", ageHours: 10, rank: 1 }]);
       const [{ threadId }] = await desk.list("commitment_list");
       await desk.person("thread_write", { id: threadId, text: "Here is the list." });
+      // A jump of the clock in mid-sending would make its outcome unknown.
+      await desk.drain();
       await desk.advance({ minutes: 5 });
       await desk.advance({ minutes: 5 });
       expect(await desk.list("commitment_list", { state: "closed" })).toMatchObject([
