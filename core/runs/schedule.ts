@@ -1,4 +1,4 @@
-import { and, eq, gt } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { owners } from "../../d1/schema/desk.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among, type NewRow } from "../../d1/store.ts";
@@ -16,6 +16,13 @@ import { tasksOf } from "./tasks.ts";
 const STRIDE_MS = DAY;
 
 const MISSED = { state: "missed", code: "MISSED", summary: "The next slot came before it could start." } as const;
+
+/** A slot that waits for another attempt has started, and keeps the reason why it failed. */
+const OVERTAKEN = {
+  state: sql`iif(${runs.failures} > 0, 'failed', ${MISSED.state})`,
+  code: sql`iif(${runs.failures} > 0, ${runs.code}, ${MISSED.code})`,
+  summary: sql`iif(${runs.failures} > 0, ${runs.summary}, ${MISSED.summary})`,
+};
 
 /** The slots of one task that have come, and the one after them. */
 interface Slots {
@@ -68,9 +75,7 @@ export const scheduleSweep: Sweep = {
     await desk.commit(
       onlyIf(store.exists(owners, eq(owners.scheduledUntil, from)), "TAKEN", "Another tick came first."),
       store.update(owners, { scheduledUntil: to, dueAt }, undefined),
-      // A slot that waits for another attempt has started, and keeps the reason why it failed.
-      store.update(runs, { state: "failed", dueAt: null, endedAt: now }, and(overtaken, gt(runs.failures, 0))),
-      store.update(runs, { ...MISSED, dueAt: null, endedAt: now }, overtaken),
+      store.update(runs, { ...OVERTAKEN, dueAt: null, endedAt: now }, overtaken),
       store.insert(runs, rows),
       rows.map(({ task, state }) => state === "queued" && { to: "task", task }),
     );

@@ -60,15 +60,22 @@ export async function startBoxHost(options: BoxHostOptions): Promise<BoxHost> {
   const boxes = new Map<string, Box>();
   let started = 0;
   let closed = false;
-  const createBox = () => {
-    if (closed) throw new HTTPException(503, { message: "the box host is closed" });
-    return new Box(join(live, String(++started)), launch);
-  };
-  // The press takes seconds to compile, so that waits until a site is built.
-  const prepare = async ({ argv }: Command) => {
-    if (argv.includes(PRESS)) await compilePress(launch, bundles);
-  };
-  const app = routes(boxes, createBox, prepare);
+  let clearing = Promise.resolve();
+  const app = routes(boxes, {
+    create() {
+      if (closed) throw new HTTPException(503, { message: "the box host is closed" });
+      return new Box(join(live, String(++started)), launch);
+    },
+    // The press takes seconds to compile, so that waits until a site is built.
+    async prepare({ argv }) {
+      if (argv.includes(PRESS)) await compilePress(launch, bundles);
+    },
+    // Nobody waits while a large site is deleted. What cannot be, the next host clears.
+    async discard(box) {
+      await box.stop();
+      clearing = clearing.then(() => box.destroy()).catch(() => {});
+    },
+  });
 
   return {
     fetch: async (request) => app.fetch(request),
@@ -79,17 +86,19 @@ export async function startBoxHost(options: BoxHostOptions): Promise<BoxHost> {
       closed = true;
       const remaining = [...boxes.values()];
       boxes.clear();
-      await Promise.all([...remaining.map((box) => box.destroy()), socket.close()]);
+      await Promise.all([...remaining.map((box) => box.destroy()), clearing, socket.close()]);
     },
   };
 }
 
+interface Lifecycle {
+  create(): Box;
+  prepare(command: Command): Promise<void>;
+  discard(box: Box): Promise<void>;
+}
+
 /** The calls that `HostedContainer` makes. Each names its box in the query. */
-function routes(
-  boxes: Map<string, Box>,
-  createBox: () => Box,
-  prepare: (command: Command) => Promise<void>,
-): Hono<{ Variables: { id: string } }> {
+function routes(boxes: Map<string, Box>, lifecycle: Lifecycle): Hono<{ Variables: { id: string } }> {
   const app = new Hono<{ Variables: { id: string } }>();
 
   app.use(async (c, next) => {
@@ -99,13 +108,13 @@ function routes(
   app.get("/running", (c) => c.json(boxes.has(c.var.id)));
   app.post("/start", (c) => {
     if (boxes.has(c.var.id)) return c.text("the container is already running", 409);
-    boxes.set(c.var.id, createBox());
+    boxes.set(c.var.id, lifecycle.create());
     return c.body(null, 204);
   });
   app.post("/destroy", async (c) => {
     const box = boxes.get(c.var.id);
     boxes.delete(c.var.id);
-    await box?.destroy();
+    if (box) await lifecycle.discard(box);
     return c.body(null, 204);
   });
 
@@ -116,7 +125,7 @@ function routes(
   };
   app.post("/exec", async (c) => {
     const command = await c.req.json<Command>();
-    await prepare(command);
+    await lifecycle.prepare(command);
     return c.json(runningBox(c.var.id).exec(command));
   });
   app.get("/exit/:number", async (c) => c.json(await runningBox(c.var.id).exitCode(Number(c.req.param("number")))));

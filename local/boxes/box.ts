@@ -54,9 +54,13 @@ export class Box {
     throw fileError("EINVAL", `${path} is not an ordinary file`);
   }
 
-  async destroy(): Promise<void> {
+  async stop(): Promise<void> {
     for (const child of this.#alive) this.#kill(child);
     await Promise.all(this.#exits);
+  }
+
+  async destroy(): Promise<void> {
+    await this.stop();
     await removeFolder(this.#work);
   }
 

@@ -117,7 +117,7 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
 
     expect(result).toEqual({ ended: "finished", result: ["Grüezi", 5_000_000, true, "run-token"] });
     expect(host.running()).toEqual([]);
-    expect(await readdir(join(dir, "live"))).not.toContain(String(host.started()));
+    await expect.poll(() => readdir(join(dir, "live")), patience).not.toContain(String(host.started()));
   });
 
   test("the bundled session program reaches the gateway", async () => {

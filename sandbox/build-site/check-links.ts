@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { decodeHTMLAttribute } from "entities";
 import { Parser } from "htmlparser2";
 import { sitePath, targetOf } from "../../core/editorial/format/link-targets.ts";
 import type { BuildResult } from "../../core/publish/snapshot-format.ts";
@@ -38,9 +39,10 @@ function scan(html: string) {
   const addresses = new Set<string>();
   const anchors = new Set<string>();
   const onattribute = (name: string, value: string) => {
-    if (name === "href" || name === "src") addresses.add(value);
-    if (name === "id") anchors.add(`#${value}`);
+    if (name === "href" || name === "src") addresses.add(decodeHTMLAttribute(value));
+    if (name === "id") anchors.add(`#${decodeHTMLAttribute(value)}`);
   };
-  new Parser({ onattribute }).end(html);
+  // Only without decoding does the parser skip over text.
+  new Parser({ onattribute }, { decodeEntities: false }).end(html);
   return { addresses, anchors };
 }

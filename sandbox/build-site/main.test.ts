@@ -155,10 +155,10 @@ test("every page with bad content is blamed by its path", async () => {
 
 test("a dead link, a missing image and a missing reference stop the release before the upload", async () => {
   const requests = pages.requests.length;
-  const body = "[Gone](https://review.example/articles/gone/) ![a](/a.png) [1][2]";
+  const body = "[Gone](https://review.example/articles/gone/) ![a](/a.png?b&c) [1][2]";
   expect(await build("none", {}, [article("good"), article("bad", {}, body)])).toMatchObject({
     step: "links",
-    problems: ["/articles/gone/", "/a.png", "#ref-2"].map((to) => ({
+    problems: ["/articles/gone/", "/a.png?b&c", "#ref-2"].map((to) => ({
       path: "/articles/bad/",
       message: expect.stringContaining(to),
     })),
