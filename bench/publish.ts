@@ -66,9 +66,13 @@ async function approveToLive(desk: BenchDesk): Promise<number> {
   const { hash } = await desk.person.call<{ hash: string }>("approval_show", { id });
   const isLive = async () =>
     (await desk.sql("select 1 from articles where id = ? and state = 'live'", subject)).length > 0;
+  const { boxes } = desk.stack;
+  const boxesBefore = boxes.started();
   const ms = await timed(async () => {
     await desk.person.call("approval_decide", { id, hash, decision: "approve" });
-    await until(isLive, 50);
+    // Asking the database all the while would take a tenth of a core from the build.
+    await until(() => boxes.started() > boxesBefore && boxes.running().length === 0, 10);
+    await until(isLive, 10);
   });
   await rest(desk);
   return ms;
