@@ -70,7 +70,7 @@ async function approveToLive(desk: BenchDesk): Promise<number> {
   const boxesBefore = boxes.started();
   const ms = await timed(async () => {
     await desk.person.call("approval_decide", { id, hash, decision: "approve" });
-    // Asking the database all the while would take a tenth of a core from the build.
+    // Asking the database all the while would take processor time from the build.
     await until(() => boxes.started() > boxesBefore && boxes.running().length === 0, 10);
     await until(isLive, 10);
   });

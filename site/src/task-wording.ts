@@ -1,7 +1,8 @@
 /** The shipped tasks in German. The key is the summary and not the name, so that one which an owner has rewritten stays theirs. */
 export const GERMAN_SUMMARIES: Record<string, string> = {
   "Proposes a fix for an article that breaks the build in a way that deploy-healer cannot mend. A person approves it.":
-    "Schlägt eine Korrektur für einen Artikel vor, an dem der Bau der Website scheitert und den deploy-healer nicht reparieren kann. Ein Mensch gibt sie frei.",
+    "Schlägt eine Korrektur für einen Artikel vor, an dem der Bau der Website scheitert " +
+    "und den deploy-healer nicht reparieren kann. Ein Mensch gibt sie frei.",
   "Turns what is new in the listed feeds, sites and files into cited news articles.":
     "Macht aus Neuem in den eingetragenen Feeds, Websites und Dateien Nachrichtenartikel mit Quellenangaben.",
   "Wakes the tasks for the top of the worklist, then reports the last 24 hours to the operator and in the activity log.":
@@ -15,7 +16,8 @@ export const GERMAN_SUMMARIES: Record<string, string> = {
   "Gives each claim of an article a verdict and a quote from the source that it cites.":
     "Beurteilt jede Aussage eines Artikels und belegt das Urteil mit einem Zitat aus der angegebenen Quelle.",
   "Reads an interviewee's wishes, writes the questions and makes the text from the answers. Runs when a stage can move; the hourly run retries.":
-    "Liest die Wünsche der Interviewten, schreibt die Fragen und macht aus den Antworten den Text. Läuft, sobald es weitergehen kann; der stündliche Lauf wiederholt Gescheitertes.",
+    "Liest die Wünsche der Interviewten, schreibt die Fragen und macht aus den Antworten den Text. " +
+    "Läuft, sobald es weitergehen kann; der stündliche Lauf wiederholt Gescheitertes.",
   "Describes an article's hero image for Gemini, and looks for stray lettering where no person judges it.":
     "Beschreibt das Titelbild eines Artikels für Gemini und sucht nach ungewollter Schrift, wenn kein Mensch das Bild beurteilt.",
   "Reads each mail that a person sends, puts it in a class and writes the reply. Runs on arrival; the hourly run takes up what was left.":

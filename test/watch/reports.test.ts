@@ -236,7 +236,8 @@ test("the reaper settles stale reservations and prunes, but never the audit log,
     );
   const before = await kept();
   await desk.sql(
-    "insert into runs (owner_id, id, task, trigger, state, at, not_before) values ('main', 'matrix-listener:after-1', 'matrix-listener', 'event', 'idle', 0, 0)",
+    `insert into runs (owner_id, id, task, trigger, state, at, not_before)
+      values ('main', 'matrix-listener:after-1', 'matrix-listener', 'event', 'idle', 0, 0)`,
   );
   expect([...(await folders())]).toEqual(
     expect.arrayContaining(["transcripts", "releases", "uploads", "sources", "images"]),

@@ -18,7 +18,7 @@ const retention = z
     transcriptDays: days.default(90).describe("How long the steps of a run and what was said in them are kept."),
     idleRunDays: days
       .default(14)
-      .describe("How long the slots are kept that found no work, were skipped or were missed."),
+      .describe("How long the slots and follow-up runs are kept that found no work, were skipped or were missed."),
     snapshotDays: free(days.default(7).describe("How long the files are kept from which a release was built.")),
   })
   .prefault({});

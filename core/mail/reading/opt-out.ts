@@ -48,8 +48,14 @@ const ALONE = anyOf(
   /^(desinscription|desabonnement|desinscrire|desabonner|disiscrizione|cancellami|rimuovimi)( svp| merci| grazie)?$/,
 );
 
-const GREETING =
-  /^(hi|hello|dear|good (morning|afternoon|evening|day)|hallo|guten (tag|morgen|abend)|gruezi|sehr geehrter?|lieber?|bonjour|(madame, )?monsieur|madame|buongiorno|salve|gentil[ei]|ciao)\b[^,.!?\n]{0,40}[,.!]? *\n\s*/;
+const GREETINGS = [
+  "hi|hello|dear|good (morning|afternoon|evening|day)",
+  "hallo|guten (tag|morgen|abend)|gruezi|sehr geehrter?|lieber?",
+  "bonjour|(madame, )?monsieur|madame",
+  "buongiorno|salve|gentil[ei]|ciao",
+];
+/** A first line that only greets, with or without a name. */
+const GREETING = new RegExp(String.raw`^(${GREETINGS.join("|")})\b[^,.!?\n]{0,40}[,.!]? *\n\s*`);
 
 const DENIED_BEFORE =
   /(\b(not|dont|never|no need|nicht|ne|pas|non)|n't) ((you|to|ask\w*|need|have|want|wish|me|nous|mi|voglio) )*$/;
