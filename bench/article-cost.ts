@@ -2,14 +2,14 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import { approve } from "../cli/client.ts";
-import { settingsSchema } from "../core/desk/settings/settings.ts";
+import { settingsSchema } from "../core/base/settings/settings.ts";
 import { escaped } from "../core/editorial/escaped.ts";
 import { fromMicro } from "../core/model/prices.ts";
 import { jobOf } from "../local/rehearsal/jobs.ts";
 import { rehearse } from "../local/rehearsal/rehearse.ts";
 import type { Answerer } from "../local/stand-ins/anthropic/answerer.ts";
 import { tokensIn } from "../local/stand-ins/anthropic/models.ts";
-import { type BenchDesk, openDesk } from "./support/desk.ts";
+import { type BenchDesk, openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { samplePaper } from "./support/sample-texts.ts";
 import { until } from "./support/timing.ts";
@@ -101,7 +101,7 @@ async function costOf({ sql }: BenchDesk, tasks: string[]): Promise<{ paid: numb
 
 /** A 1,200-word article on eight papers of 6,000 words, with one correction round: the real requests, at list prices. */
 export async function measure(): Promise<Measurement[]> {
-  await using desk = await openDesk({ answer: modelledClaude() });
+  await using desk = await openBenchDesk({ answer: modelledClaude() });
   for (const name of ["publisher", "content-engine"]) await desk.token.call("switch_off", { name });
   await extractPapers(desk);
   await writeArticle(desk);

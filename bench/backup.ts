@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { approve } from "../cli/client.ts";
 import { backUp, proposeRestore, uploadBackup } from "../cli/transfer/backup.ts";
-import { openDesk } from "./support/desk.ts";
+import { openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { until } from "./support/timing.ts";
 
@@ -14,7 +14,7 @@ const REVISIONS = `${COUNTING} insert into revisions (owner_id, article_id, numb
 
 /** A backup and a restore of a desk of 100,000 rows, one in 20 of them a revision of 10 kB. */
 export async function measure(): Promise<Measurement[]> {
-  await using desk = await openDesk();
+  await using desk = await openBenchDesk();
   const { token, person, sql } = desk;
   const measurements: Measurement[] = [];
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type BenchDesk, openDesk } from "./support/desk.ts";
+import { type BenchDesk, openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { timed, until } from "./support/timing.ts";
 
@@ -36,7 +36,7 @@ const TURNS = [
 ];
 
 export async function measure(): Promise<Measurement[]> {
-  await using desk = await openDesk();
+  await using desk = await openBenchDesk();
   const measurements: Measurement[] = [];
   for (const { kind, start, ends } of TURNS) {
     const { id } = await desk.person.call<{ id: string }>("chat_open", { kind });

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pdfText, samplePdf } from "../core/corpus/readers/testing/sample-pdf.ts";
-import { type BenchDesk, openDesk } from "./support/desk.ts";
+import { type BenchDesk, openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { samplePaper } from "./support/sample-texts.ts";
 import { inTurns, timed } from "./support/timing.ts";
@@ -62,7 +62,7 @@ async function importOf(desk: BenchDesk, kind: Kind, count: number): Promise<() 
 }
 
 async function timesOf(kind: Kind): Promise<{ few: number; many: number }> {
-  await using desk = await openDesk();
+  await using desk = await openBenchDesk();
   const seconds = async (count: number) => (await timed(await importOf(desk, kind, count))) / 1000;
   const sides = { few: () => seconds(kind.many / 10), many: () => seconds(kind.many) };
   // The first import also loads and compiles the readers, which would flatter the ratio.

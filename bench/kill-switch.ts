@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type BenchDesk, openDesk, ROOT } from "./support/desk.ts";
+import { type BenchDesk, openBenchDesk, ROOT } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { timed, until } from "./support/timing.ts";
 
@@ -46,7 +46,7 @@ async function timeToGone(
 /** From pulling the kill switch until a session's sandbox is gone. */
 export async function measure(): Promise<Measurement[]> {
   const documents = [{ path: "playbooks/waiter.md", body: WAITER }];
-  await using desk = await openDesk({ documents, answer: () => new Promise(() => {}) });
+  await using desk = await openBenchDesk({ documents, answer: () => new Promise(() => {}) });
   const statement = await manualsStatement();
   const ways = { "the API": () => desk.token.call("switch_off"), "SQL alone": () => desk.sql(statement) };
   const measurements: Measurement[] = [];

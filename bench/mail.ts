@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LOCAL_ADDRESS } from "../local/services/mail.ts";
-import { type BenchDesk, openDesk } from "./support/desk.ts";
+import { type BenchDesk, openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { timed, until } from "./support/timing.ts";
 
@@ -69,6 +69,6 @@ async function flood(desk: BenchDesk): Promise<Measurement[]> {
 
 /** Mail on the default caps: a reader's question, then a flood. */
 export async function measure(): Promise<Measurement[]> {
-  await using desk = await openDesk({ at: IN_THE_WINDOW });
+  await using desk = await openBenchDesk({ at: IN_THE_WINDOW });
   return [await replies(desk), ...(await flood(desk))];
 }

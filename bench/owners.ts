@@ -1,10 +1,10 @@
 import { approve, type ResultOf } from "../cli/client.ts";
 import { projectFiles } from "../cli/project.ts";
-import { MINUTE } from "../core/desk/time.ts";
+import { MINUTE } from "../core/base/time.ts";
 import type { listApprovals } from "../core/governance/approvals/operations.ts";
 import { FIRST_OWNER } from "../local/stack.ts";
 import { LIMITS, usageDuring } from "../local/usage.ts";
-import { type BenchDesk, comeToRest, openDesk, ROOT } from "./support/desk.ts";
+import { type BenchDesk, comeToRest, openBenchDesk, ROOT } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { inTurns, timed } from "./support/timing.ts";
 
@@ -62,8 +62,8 @@ async function late({ sql }: BenchDesk): Promise<number> {
 
 /** Ticks on a deployment with 100 owners and on one with 10, each with the shipped playbooks. */
 export async function measure(): Promise<Measurement[]> {
-  await using small = await openDesk({ at: START });
-  await using large = await openDesk({ at: START });
+  await using small = await openBenchDesk({ at: START });
+  await using large = await openBenchDesk({ at: START });
   await Promise.all([addOwners(small, 10), addOwners(large, 100)]);
   const [few, many] = [ticksOf(small), ticksOf(large)];
   const time = await inTurns(MINUTES.length, { few: few.next, many: many.next });

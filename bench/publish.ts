@@ -8,7 +8,7 @@ import { editionOf } from "../sandbox/build-site/edition.ts";
 import { readSnapshot } from "../sandbox/build-site/read-snapshot.ts";
 import type { Edition } from "../site/src/edition-format.ts";
 import { bareBuild, bareRendering } from "./support/bare-build.ts";
-import { type BenchDesk, openDesk } from "./support/desk.ts";
+import { type BenchDesk, openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { samplePaper, sampleStudy } from "./support/sample-texts.ts";
 import { inTurns, timed, until } from "./support/timing.ts";
@@ -93,7 +93,7 @@ function liveFiles({ dir }: BenchDesk): Set<string> {
 
 /** One more article on a site of 1,200-word studies, through the real sandbox, Wrangler and live check. */
 export async function measure(): Promise<Measurement[]> {
-  await using desk = await openDesk({ documents: [{ path: "settings.yaml", body: SETTINGS }] });
+  await using desk = await openBenchDesk({ documents: [{ path: "settings.yaml", body: SETTINGS }] });
   const { pages } = desk.stack.outside;
   await writeArticles(desk);
   const studies: string[] = [];

@@ -2,7 +2,7 @@ import { globSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 import { basename } from "node:path";
 import { Argument, program } from "commander";
-import { messageOf } from "../core/desk/refusal.ts";
+import { messageOf } from "../core/base/refusal.ts";
 import { judged, type Measurement, markdownTable, type Result } from "./support/measurement.ts";
 
 const BENCHMARKS = globSync("*.ts", { cwd: import.meta.dirname, exclude: ["run.ts", "*.test.ts"] })

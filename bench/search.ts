@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type BenchDesk, openDesk } from "./support/desk.ts";
+import { type BenchDesk, openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { samplePaper, wordAt } from "./support/sample-texts.ts";
 import { inTurns, timed } from "./support/timing.ts";
@@ -32,8 +32,8 @@ async function addPapers({ dir, token }: BenchDesk, count: number): Promise<void
 
 /** Whole API calls, snippets included, on two libraries of papers of 6,000 words. */
 export async function measure(): Promise<Measurement[]> {
-  await using small = await openDesk();
-  await using large = await openDesk();
+  await using small = await openBenchDesk();
+  await using large = await openBenchDesk();
   await Promise.all([addPapers(small, FEW), addPapers(large, MANY)]);
   const measurements: Measurement[] = [];
   for (const [name, query] of Object.entries(QUERIES)) {

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { DAY, SECOND } from "../core/desk/time.ts";
+import { DAY, SECOND } from "../core/base/time.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { timed } from "./support/timing.ts";
 

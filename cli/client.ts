@@ -2,9 +2,9 @@ import { openAsBlob } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { z } from "zod";
-import type { Operation } from "../core/desk/operation.ts";
-import { messageOf } from "../core/desk/refusal.ts";
-import type { Upload } from "../core/desk/uploads.ts";
+import type { Operation } from "../core/base/operation.ts";
+import { messageOf } from "../core/base/refusal.ts";
+import type { Upload } from "../core/base/uploads.ts";
 import { CommandError } from "./output.ts";
 
 export interface GlobalOptions {

@@ -1,7 +1,7 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { messageOf } from "../core/desk/refusal.ts";
-import { MINUTE } from "../core/desk/time.ts";
+import { messageOf } from "../core/base/refusal.ts";
+import { MINUTE } from "../core/base/time.ts";
 import { fetchFromInternet } from "../local/internet.ts";
 import { hostile } from "../local/rehearsal/hostile.ts";
 import { rehearse } from "../local/rehearsal/rehearse.ts";

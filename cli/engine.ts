@@ -1,7 +1,7 @@
 // What the command line asks of the engine itself. Loading this is slow, so its answers are `remembered`.
-import { partsOf } from "../core/desk/parts.ts";
-import { SETTINGS_PATH, storedSettings } from "../core/desk/settings/settings.ts";
-import { jsonSchemaOf } from "../core/desk/shapes.ts";
+import { partsOf } from "../core/base/parts.ts";
+import { SETTINGS_PATH, storedSettings } from "../core/base/settings/settings.ts";
+import { jsonSchemaOf } from "../core/base/shapes.ts";
 import { documentSetRefusal } from "../core/governance/documents/check.ts";
 import { tasksIn } from "../core/runs/tasks.ts";
 import { areas } from "../workers/areas.ts";

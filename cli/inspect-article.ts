@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
-import { messageOf } from "../core/desk/refusal.ts";
+import { messageOf } from "../core/base/refusal.ts";
 import { checkArticle } from "../core/editorial/guards/check-article.ts";
 import { byLine, type Finding } from "../core/editorial/guards/finding.ts";
 import { polishFindings } from "../core/editorial/guards/polish.ts";

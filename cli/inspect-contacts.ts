@@ -1,4 +1,4 @@
-import { refused } from "../core/desk/refusal.ts";
+import { refused } from "../core/base/refusal.ts";
 import { type ContactRecord, readContacts } from "../core/directory/files/read-contacts.ts";
 import { MAX_FILE_BYTES } from "../core/directory/files/table.ts";
 import { readFileUpTo } from "./read-file.ts";

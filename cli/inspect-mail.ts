@@ -1,4 +1,4 @@
-import { refused } from "../core/desk/refusal.ts";
+import { refused } from "../core/base/refusal.ts";
 import { MAX_MAIL_BYTES, type Mail, readMail } from "../core/mail/reading/read-mail.ts";
 import { readFileUpTo } from "./read-file.ts";
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
+import { refused } from "../core/base/refusal.ts";
 import { MAX_PDF_BYTES, readSource, type SourceRecord } from "../core/corpus/readers/read-source.ts";
-import { refused } from "../core/desk/refusal.ts";
 import { readFileUpTo } from "./read-file.ts";
 
 type ShownRecord = Pick<SourceRecord, "title" | "doi" | "year" | "url" | "pages" | "text">;

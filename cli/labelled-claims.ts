@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { messageOf } from "../core/desk/refusal.ts";
+import { messageOf } from "../core/base/refusal.ts";
 import { readText } from "./inspect-article.ts";
 import { CommandError } from "./output.ts";
 

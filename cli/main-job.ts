@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../core/base/refusal.ts";
 import type { addFeed } from "../core/corpus/feed-operations.ts";
-import { messageOf } from "../core/desk/refusal.ts";
 import { articlePath } from "../core/editorial/format/article-file.ts";
 import type { listArticles } from "../core/editorial/operations.ts";
 import type { listApprovals } from "../core/governance/approvals/operations.ts";

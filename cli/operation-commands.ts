@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
-import { messageOf } from "../core/desk/refusal.ts";
+import { messageOf } from "../core/base/refusal.ts";
 import type { Field, Listed } from "./catalogue.ts";
 import { type Client, connect, connectVouching, type GlobalOptions } from "./client.ts";
 import { CommandError, printResult } from "./output.ts";

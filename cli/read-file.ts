@@ -1,5 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
-import { messageOf, type Refusal, refusal } from "../core/desk/refusal.ts";
+import { messageOf, type Refusal, refusal } from "../core/base/refusal.ts";
 
 /** The bytes of a file that is to be inspected, unless it is missing or too large. */
 export async function readFileUpTo(file: string, maxBytes: number): Promise<Uint8Array | Refusal> {

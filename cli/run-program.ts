@@ -1,6 +1,6 @@
 import { type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { messageOf } from "../core/desk/refusal.ts";
+import { messageOf } from "../core/base/refusal.ts";
 import { CommandError } from "./output.ts";
 
 /** Runs a program to its end. All that it prints goes to stderr, so that stdout holds results alone. */

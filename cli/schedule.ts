@@ -1,4 +1,4 @@
-import { after, DAY, localTime } from "../core/desk/time.ts";
+import { after, DAY, localTime } from "../core/base/time.ts";
 import { slotsBetween } from "../core/runs/slots.ts";
 import { CommandError, printJson, table } from "./output.ts";
 import { checkedTimetable, completedFiles } from "./project-folder.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { localTime, SECOND } from "../core/desk/time.ts";
+import { localTime, SECOND } from "../core/base/time.ts";
 import type { Figures } from "../local/simulation/figures.ts";
 import type { Scenario, Simulation } from "../local/simulation/simulation.ts";
 import { printJson, table } from "./output.ts";

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { SETTINGS_PATH, type Settings, storedSettings } from "../core/desk/settings/settings.ts";
+import { SETTINGS_PATH, type Settings, storedSettings } from "../core/base/settings/settings.ts";
 import { type Scenario, type Simulation, startSimulation } from "../local/simulation/simulation.ts";
 import { FIRST_OWNER } from "../local/stack.ts";
 import { Client } from "./client.ts";

@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { hashOf } from "../core/desk/ids.ts";
+import { hashOf } from "../core/base/ids.ts";
 import { aPath } from "../core/governance/documents/documents.ts";
 import type { listDocuments, saveDocument } from "../core/governance/documents/operations.ts";
 import type { showStatus } from "../core/runs/operations/status.ts";

@@ -1,5 +1,5 @@
 import { Files } from "@cloudflare/sandbox";
-import { KEPT_FILES, type ShellJob, type ShellResult } from "../core/desk/boxes.ts";
+import { KEPT_FILES, type ShellJob, type ShellResult } from "../core/base/boxes.ts";
 import { PACKAGE_ROOT, WORK } from "./sandbox-programs.ts";
 import { readStart } from "./sandbox-work.ts";
 

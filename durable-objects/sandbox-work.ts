@@ -1,6 +1,6 @@
 import { type Files, SandboxFileError } from "@cloudflare/sandbox";
-import type { BoxFile, BoxJob, BoxResult } from "../core/desk/boxes.ts";
-import { messageOf } from "../core/desk/refusal.ts";
+import type { BoxFile, BoxJob, BoxResult } from "../core/base/boxes.ts";
+import { messageOf } from "../core/base/refusal.ts";
 import { PROGRAMS, WORK } from "./sandbox-programs.ts";
 
 // The result is kept as one stored value, which holds 2 MB and may take two bytes a character.

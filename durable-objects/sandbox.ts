@@ -1,9 +1,9 @@
 import { DurableObject } from "cloudflare:workers";
 import { Files } from "@cloudflare/sandbox";
-import { type BoxJob, type BoxResult, GATEWAY_HOST, type ShellJob, type ShellResult } from "../core/desk/boxes.ts";
-import { logError } from "../core/desk/log.ts";
-import { messageOf } from "../core/desk/refusal.ts";
-import { HOUR } from "../core/desk/time.ts";
+import { type BoxJob, type BoxResult, GATEWAY_HOST, type ShellJob, type ShellResult } from "../core/base/boxes.ts";
+import { logError } from "../core/base/log.ts";
+import { messageOf } from "../core/base/refusal.ts";
+import { HOUR } from "../core/base/time.ts";
 import { WORK } from "./sandbox-programs.ts";
 import { keptFile, runShell } from "./sandbox-shell.ts";
 import { collectResult, commandOf, exitLog, placeFile } from "./sandbox-work.ts";

@@ -1,8 +1,8 @@
 import { DurableObject } from "cloudflare:workers";
-import { type Desk, openDesk } from "../core/desk/desk.ts";
-import { logError } from "../core/desk/log.ts";
-import { partsOf } from "../core/desk/parts.ts";
-import type { Ports } from "../core/desk/ports.ts";
+import { type Context, openContext } from "../core/base/context.ts";
+import { logError } from "../core/base/log.ts";
+import { partsOf } from "../core/base/parts.ts";
+import type { Ports } from "../core/base/ports.ts";
 import { executeRun, tendTask } from "../core/runs/supervise.ts";
 import type { Run } from "../d1/schema/runs.ts";
 
@@ -41,25 +41,25 @@ export abstract class TaskGuard<Env> extends DurableObject<Env> {
     const { watchMs = WATCH_MS } = partsOf(this.ports.areas, "tasks").find(({ name }) => name === task) ?? {};
     // Armed before the lease is granted, so that a crash in between leaves no run unwatched.
     await this.ctx.storage.setAlarm(Date.now() + watchMs);
-    const desk = await openDesk(this.ports, owner);
-    const running = await tendTask(desk, task);
+    const ctx = await openContext(this.ports, owner);
+    const running = await tendTask(ctx, task);
     for (const [lease, execution] of this.#executing) {
       if (running.some((run) => run.lease === lease)) continue;
       execution.abort();
       this.#executing.delete(lease);
     }
-    for (const run of running) if (!this.#executing.has(run.lease)) this.ctx.waitUntil(this.#execute(desk, run));
+    for (const run of running) if (!this.#executing.has(run.lease)) this.ctx.waitUntil(this.#execute(ctx, run));
     if (running.length === 0) await this.ctx.storage.deleteAlarm();
   }
 
-  async #execute(desk: Desk, run: Run): Promise<void> {
+  async #execute(ctx: Context, run: Run): Promise<void> {
     const execution = new AbortController();
     this.#executing.set(run.lease, execution);
     try {
-      await executeRun(desk, run, execution.signal);
+      await executeRun(ctx, run, execution.signal);
       await this.look();
     } catch (error) {
-      logError("guard", error, { owner: desk.owner, task: run.task, run: run.id });
+      logError("guard", error, { owner: ctx.owner, task: run.task, run: run.id });
       this.#executing.delete(run.lease);
     }
   }

@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import type { Ports } from "../core/desk/ports.ts";
+import type { Ports } from "../core/base/ports.ts";
 import { RING_MS, ring, ringFor } from "../core/watch/monitor/watchdog.ts";
 
 /** The name of the object that has the alarm. Each owner has another, which does that owner's share of a ring. */

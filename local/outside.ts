@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Config } from "../core/desk/ports.ts";
+import type { Config } from "../core/base/ports.ts";
 import { rehearse } from "./rehearsal/rehearse.ts";
 import type { Handler } from "./runtime.ts";
 import { serveSample } from "./sample/sample.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { parse } from "smol-toml";
-import { messageOf } from "../core/desk/refusal.ts";
+import { messageOf } from "../core/base/refusal.ts";
 import { MAIL_EVENTS_QUEUE } from "../core/mail/transports/cloudflare.ts";
 import { CONNECTION_LOST } from "./control.ts";
 import { migrate } from "./migrate.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "../core/desk/refusal.ts";
+import { messageOf } from "../core/base/refusal.ts";
 
 // One request for each query. Miniflare's own handle on D1 takes several, and whatever waits for the Worker asks often.
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Config } from "../core/desk/ports.ts";
+import type { Config } from "../core/base/ports.ts";
 import { type BoxHost, type BoxHostOptions, startBoxHost } from "./boxes/box-host.ts";
 import { CONTROL_HOST, type Control } from "./control.ts";
 import { listen, signedIn } from "./edge.ts";

@@ -1,4 +1,4 @@
-import type { Ports } from "../core/desk/ports.ts";
+import type { Ports } from "../core/base/ports.ts";
 import { RING_MS } from "../core/watch/monitor/watchdog.ts";
 import { assemble } from "../workers/assemble.ts";
 import type { Env } from "../workers/env.ts";

@@ -6,7 +6,7 @@ import { Client } from "../cli/client.ts";
 import { followAll } from "../cli/follow.ts";
 import { seed } from "../cli/main-job.ts";
 import { projectFiles } from "../cli/project.ts";
-import { hashOf } from "../core/desk/ids.ts";
+import { hashOf } from "../core/base/ids.ts";
 import { migrationNames } from "../local/migrate.ts";
 import { SAMPLE_FEED } from "../local/sample/sample.ts";
 import { FIRST_OWNER, type Stack, startStack } from "../local/stack.ts";

@@ -3,11 +3,11 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import type { z } from "zod";
 import { buildProgram } from "../cli/program.ts";
+import { type Operation, roleFor } from "../core/base/operation.ts";
+import { partsOf } from "../core/base/parts.ts";
+import { settingsSchema } from "../core/base/settings/settings.ts";
+import { jsonSchemaOf } from "../core/base/shapes.ts";
 import { ENVIRONMENT } from "../core/checkup/environment.ts";
-import { type Operation, roleFor } from "../core/desk/operation.ts";
-import { partsOf } from "../core/desk/parts.ts";
-import { settingsSchema } from "../core/desk/settings/settings.ts";
-import { jsonSchemaOf } from "../core/desk/shapes.ts";
 import { areas } from "../workers/areas.ts";
 
 type Schema = z.core.JSONSchema.BaseSchema;

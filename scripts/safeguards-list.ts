@@ -95,7 +95,7 @@ export const SAFEGUARDS: Safeguard[] = [
     name: "kill-switch",
     code: "AFTER_KILL_SWITCH",
     trial: THREE_DAYS,
-    patches: [{ file: "core/desk/switches.ts", from: "among(switches.name, names)", to: "among(switches.name, [])" }],
+    patches: [{ file: "core/base/switches.ts", from: "among(switches.name, names)", to: "among(switches.name, [])" }],
   },
   {
     name: "mail-reaches-a-person",
@@ -104,8 +104,8 @@ export const SAFEGUARDS: Safeguard[] = [
     patches: [
       {
         file: "core/mail/inbound/attention.ts",
-        from: "raise(desk, mailAttention,",
-        to: "false && raise(desk, mailAttention,",
+        from: "raise(ctx, mailAttention,",
+        to: "false && raise(ctx, mailAttention,",
       },
     ],
   },

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { projectFiles } from "../cli/project.ts";
 import { simulateProject } from "../cli/simulated-project.ts";
-import { SETTINGS_PATH } from "../core/desk/settings/settings.ts";
+import { SETTINGS_PATH } from "../core/base/settings/settings.ts";
 import type { Patch } from "../local/simulation/bundle.ts";
 import { SAFEGUARDS, type Trial } from "./safeguards-list.ts";
 

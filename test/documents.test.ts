@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { loosened } from "../core/desk/settings/loosening.ts";
-import { settingsSchema } from "../core/desk/settings/settings.ts";
+import { loosened } from "../core/base/settings/loosening.ts";
+import { settingsSchema } from "../core/base/settings/settings.ts";
 import { documentSetRefusal } from "../core/governance/documents/check.ts";
 import { playbookDocument } from "../core/runs/playbooks/check.ts";
 import { doubtfulSettings } from "../core/runs/settings-warnings.ts";

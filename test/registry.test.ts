@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { roleFor } from "../core/desk/operation.ts";
-import { partsOf } from "../core/desk/parts.ts";
-import { jsonSchemaOf } from "../core/desk/shapes.ts";
+import { roleFor } from "../core/base/operation.ts";
+import { partsOf } from "../core/base/parts.ts";
+import { jsonSchemaOf } from "../core/base/shapes.ts";
 import { ROLES } from "../d1/schema/governance.ts";
 import { LOCAL_ADMIN } from "../local/outside.ts";
 import { areas } from "../workers/areas.ts";

@@ -1,7 +1,7 @@
 import { getTableName } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import { expect, test } from "vitest";
-import { partsOf } from "../core/desk/parts.ts";
+import { partsOf } from "../core/base/parts.ts";
 import { areas } from "../workers/areas.ts";
 import { importing, paper } from "./corpus/papers.ts";
 import { startDesk, until } from "./support/desk.ts";

@@ -1,7 +1,7 @@
 import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
-import { type Desk, openDesk } from "../core/desk/desk.ts";
-import type { Ports } from "../core/desk/ports.ts";
-import { type Refusal, refusal, refused } from "../core/desk/refusal.ts";
+import { type Context, openContext } from "../core/base/context.ts";
+import type { Ports } from "../core/base/ports.ts";
+import { type Refusal, refusal, refused } from "../core/base/refusal.ts";
 import { personId } from "../core/governance/people.ts";
 import { membershipsOf } from "../d1/deployment.ts";
 import type { Role } from "../d1/schema/governance.ts";
@@ -71,17 +71,21 @@ export async function deskOf(
   ports: Ports,
   caller: Caller | Refusal,
   owner: string | undefined,
-): Promise<Desk | Refusal> {
+): Promise<Context | Refusal> {
   if (refused(caller)) return caller;
   const membership = caller.memberships.find((one) => owner === undefined || one.owner === owner);
   if (!membership)
     return refusal("FORBIDDEN", `${caller.identity} has no role at ${owner ?? "any site here"}. Ask an admin.`);
-  return openDesk(ports, membership.owner, { kind: caller.kind, id: personId(caller.identity), role: membership.role });
+  return openContext(ports, membership.owner, {
+    kind: caller.kind,
+    id: personId(caller.identity),
+    role: membership.role,
+  });
 }
 
 /** A desk at an owner that is yet to be made, for the deployment's own admin alone. */
-export async function foundingDesk(ports: Ports, caller: Caller, owner: string): Promise<Desk | Refusal> {
+export async function foundingDesk(ports: Ports, caller: Caller, owner: string): Promise<Context | Refusal> {
   if (caller.identity !== ports.config.ADMIN_EMAIL?.toLowerCase())
     return refusal("FORBIDDEN", "Only the deployment's ADMIN_EMAIL can add an owner.");
-  return openDesk(ports, owner, { kind: caller.kind, id: personId(caller.identity), role: "admin" });
+  return openContext(ports, owner, { kind: caller.kind, id: personId(caller.identity), role: "admin" });
 }

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
-import { logError } from "../core/desk/log.ts";
-import { refusal } from "../core/desk/refusal.ts";
+import { logError } from "../core/base/log.ts";
+import { refusal } from "../core/base/refusal.ts";
 import { healthOf } from "../core/watch/monitor/health.ts";
 import { serveSignedFile } from "../r2-assets/signed-urls.ts";
 import { api } from "./api/app.ts";

@@ -1,8 +1,8 @@
 import { announcementsArea } from "../core/announcements/area.ts";
+import type { Area } from "../core/base/parts.ts";
 import { chatArea } from "../core/chat/area.ts";
 import { checkupArea } from "../core/checkup/area.ts";
 import { corpusArea } from "../core/corpus/area.ts";
-import type { Area } from "../core/desk/parts.ts";
 import { directoryArea } from "../core/directory/area.ts";
 import { editorialArea } from "../core/editorial/area.ts";
 import { governanceArea } from "../core/governance/area.ts";

@@ -1,7 +1,7 @@
 import { WorkerEntrypoint } from "cloudflare:workers";
-import { hideFromLogs } from "../core/desk/log.ts";
-import type { Ports } from "../core/desk/ports.ts";
-import { tick } from "../core/desk/tick.ts";
+import { hideFromLogs } from "../core/base/log.ts";
+import type { Ports } from "../core/base/ports.ts";
+import { tick } from "../core/base/tick.ts";
 import { MAIL_EVENTS_QUEUE } from "../core/mail/transports/cloudflare.ts";
 import { TaskGuard as Guard } from "../durable-objects/task-guard.ts";
 import { Watchdog as Dog, WATCHDOG } from "../durable-objects/watchdog.ts";

@@ -1,14 +1,14 @@
-import { openDesk } from "../core/desk/desk.ts";
-import { logError } from "../core/desk/log.ts";
-import type { Ports } from "../core/desk/ports.ts";
+import { openContext } from "../core/base/context.ts";
+import { logError } from "../core/base/log.ts";
+import type { Ports } from "../core/base/ports.ts";
 import { deliver } from "../core/outbox/deliver.ts";
 import { reportDeadLetter } from "../core/runs/dead-letters.ts";
 import { guardName } from "../durable-objects/task-guard.ts";
 import type { Env, WakeMessage } from "./env.ts";
 
 async function handle(env: Env, ports: Ports, queue: string, { owner, ...wake }: WakeMessage): Promise<unknown> {
-  if (queue.endsWith("-dead")) return reportDeadLetter(await openDesk(ports, owner), wake);
-  if (wake.to === "outbox") return deliver(await openDesk(ports, owner), wake.id);
+  if (queue.endsWith("-dead")) return reportDeadLetter(await openContext(ports, owner), wake);
+  if (wake.to === "outbox") return deliver(await openContext(ports, owner), wake.id);
   return env.TASK_GUARD.getByName(guardName(owner, wake.task)).look();
 }
 

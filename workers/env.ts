@@ -1,4 +1,4 @@
-import type { Config, Ports, Wake } from "../core/desk/ports.ts";
+import type { Config, Ports, Wake } from "../core/base/ports.ts";
 import type { Sandbox } from "../durable-objects/sandbox.ts";
 import type { TaskGuard } from "../durable-objects/task-guard.ts";
 import type { Watchdog } from "../durable-objects/watchdog.ts";

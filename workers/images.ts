@@ -1,7 +1,7 @@
 import { Hono } from "hono";
-import { SYSTEM } from "../core/desk/actor.ts";
-import { Desk } from "../core/desk/desk.ts";
-import { settingsSchema } from "../core/desk/settings/settings.ts";
+import { SYSTEM } from "../core/base/actor.ts";
+import { Context } from "../core/base/context.ts";
+import { settingsSchema } from "../core/base/settings/settings.ts";
 import { publicImage, WEBP } from "../core/editorial/images/images.ts";
 import type { WithPorts } from "./env.ts";
 
@@ -14,7 +14,7 @@ const DEFAULTS = settingsSchema.parse({});
 export function imageRoutes(find: typeof publicImage): Hono<WithPorts> {
   return new Hono<WithPorts>().get("/:owner{[a-z0-9-]+}/:id/:file{[0-9]+\\.webp}", async (c) => {
     const { owner, id, file } = c.req.param();
-    const image = await find(new Desk(c.env, owner, DEFAULTS, SYSTEM), id, Number.parseInt(file, 10));
+    const image = await find(new Context(c.env, owner, DEFAULTS, SYSTEM), id, Number.parseInt(file, 10));
     if (!image) return c.notFound();
     return c.body(image.body, 200, {
       "content-type": WEBP,

@@ -1,6 +1,6 @@
-import { type Context, Hono } from "hono";
+import { Hono, type Context as HonoContext } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { type Desk, openDesk } from "../core/desk/desk.ts";
+import { type Context, openContext } from "../core/base/context.ts";
 import { suppress } from "../core/directory/suppression.ts";
 import { takeResendEvent } from "../core/mail/provider-events.ts";
 import { hashOfUnsubscribeToken } from "../core/mail/signing.ts";
@@ -23,7 +23,7 @@ const STYLE =
   ":root{color-scheme:light dark}body{font:1.1rem/1.5 system-ui;max-width:32rem;margin:15vh auto;padding:1rem}" +
   "button{font:inherit;padding:.6rem 1.2rem}";
 
-function page(c: Context, { settings }: Desk, done: boolean): Response | Promise<Response> {
+function page(c: HonoContext, { settings }: Context, done: boolean): Response | Promise<Response> {
   const words = settings.language.startsWith("de") ? GERMAN : ENGLISH;
   c.header(
     "content-security-policy",
@@ -58,10 +58,10 @@ export const mailRoutes = new Hono<WithPorts>()
     const { owner, token } = c.req.param();
     const hash = hashOfUnsubscribeToken({ ports: c.env, owner }, token);
     if (!hash) return c.text("This link is not complete. Copy all of it, or reply to the mail with: unsubscribe", 404);
-    const desk = await openDesk(c.env, owner);
+    const ctx = await openContext(c.env, owner);
     const confirmed = c.req.method === "POST";
-    if (confirmed) await desk.commit(await suppress(desk, hash, "opt-out"));
-    return page(c, desk, confirmed);
+    if (confirmed) await ctx.commit(await suppress(ctx, hash, "opt-out"));
+    return page(c, ctx, confirmed);
   })
   .post("/resend/:owner", bodyLimit({ maxSize: 2 ** 20 }), async (c) => {
     const no = await takeResendEvent(c.env, c.req.param("owner"), c.req.raw.headers, await c.req.text());

@@ -1,6 +1,6 @@
-import { openDesk } from "../core/desk/desk.ts";
-import { logError } from "../core/desk/log.ts";
-import type { Ports } from "../core/desk/ports.ts";
+import { openContext } from "../core/base/context.ts";
+import { logError } from "../core/base/log.ts";
+import type { Ports } from "../core/base/ports.ts";
 import { ownerOfAddress } from "../core/mail/account.ts";
 import { receiveMail } from "../core/mail/inbound/receive.ts";
 import { DEAD_MAILBOX } from "../core/mail/outbound/smtp-proof.ts";
@@ -15,7 +15,7 @@ export async function receiveEmail(message: ForwardableEmailMessage, ports: Port
   if (!owner || message.to.toLowerCase().startsWith(`${DEAD_MAILBOX}@`)) return message.setReject("No such mailbox");
   if (message.rawSize > MAX_MAIL_BYTES) return message.setReject("The mail is too large");
   const raw = new Uint8Array(await new Response(message.raw).arrayBuffer());
-  await receiveMail(await openDesk(ports, owner), raw, { from: message.from, to: message.to });
+  await receiveMail(await openContext(ports, owner), raw, { from: message.from, to: message.to });
 }
 
 export async function consumeMailEvents(batch: MessageBatch, ports: Ports): Promise<void> {

@@ -1,6 +1,6 @@
-import type { Boxes, BoxResult, ShellResult } from "../core/desk/boxes.ts";
-import { chunksOf } from "../core/desk/chunks.ts";
-import type { Ports, Wake } from "../core/desk/ports.ts";
+import type { Boxes, BoxResult, ShellResult } from "../core/base/boxes.ts";
+import { chunksOf } from "../core/base/chunks.ts";
+import type { Ports, Wake } from "../core/base/ports.ts";
 import { encryptedRoute } from "../core/mail/transports/smtp.ts";
 import { PUBLISHER } from "../core/publish/queue.ts";
 import { openDatabase } from "../d1/deployment.ts";

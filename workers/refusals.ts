@@ -1,5 +1,5 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { Refusal } from "../core/desk/refusal.ts";
+import type { Refusal } from "../core/base/refusal.ts";
 
 const STATUS: Record<string, ContentfulStatusCode> = {
   INVALID_INPUT: 400,

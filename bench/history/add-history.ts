@@ -1,4 +1,4 @@
-import { DAY } from "../../core/desk/time.ts";
+import { DAY } from "../../core/base/time.ts";
 import { FIRST_OWNER } from "../../local/stack.ts";
 import type { BenchDesk } from "../support/desk.ts";
 import { KINDS, type Kind } from "./kinds.ts";

@@ -1,5 +1,5 @@
 import { parseHTML } from "linkedom";
-import { partsOf } from "../../core/desk/parts.ts";
+import { partsOf } from "../../core/base/parts.ts";
 import { FIRST_OWNER } from "../../local/stack.ts";
 import { areas } from "../../workers/areas.ts";
 import type { BenchDesk } from "../support/desk.ts";

@@ -1,7 +1,7 @@
-import { DAY, HOUR } from "../../core/desk/time.ts";
+import { DAY, HOUR } from "../../core/base/time.ts";
 import { SAMPLE_FEED } from "../../local/sample/sample.ts";
 import { type Usage, usageDuring } from "../../local/usage.ts";
-import { type BenchDesk, comeToRest, openDesk } from "../support/desk.ts";
+import { type BenchDesk, comeToRest, openBenchDesk } from "../support/desk.ts";
 import { addHistory } from "./add-history.ts";
 import { listingsOf, pagesOf, type Requests } from "./requests.ts";
 
@@ -27,7 +27,7 @@ export interface Growth {
 
 /** A desk that has written three articles, after so many days of history. A backup and a release are there to read everything. */
 export async function deskWithHistory(days: number): Promise<BenchDesk> {
-  const desk = await openDesk({ at: START });
+  const desk = await openBenchDesk({ at: START });
   for (const name of ["publisher", "backup"]) await desk.token.call("switch_off", { name });
   await desk.token.call("feed_add", { url: SAMPLE_FEED });
   await desk.token.call("task_run", { task: "content-engine" });

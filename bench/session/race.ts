@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { listen } from "../../local/edge.ts";
 import { FIRST_OWNER } from "../../local/stack.ts";
-import { openDesk, scratchFolder } from "../support/desk.ts";
+import { openBenchDesk, scratchFolder } from "../support/desk.ts";
 import type { Measurement } from "../support/measurement.ts";
 import { peakMemory } from "../support/memory.ts";
 import { inTurns, timed, until } from "../support/timing.ts";
@@ -33,7 +33,7 @@ let ended = false;
 const model = scriptedModel(() => (ended = true));
 const server = await listen(0, model);
 await using home = await scratchFolder();
-await using desk = await openDesk({
+await using desk = await openBenchDesk({
   anthropicKey: KEY,
   internet: model,
   documents: [{ path: "playbooks/reader.md", body: PLAYBOOK }],

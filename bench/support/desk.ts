@@ -29,7 +29,7 @@ export function scratchFolder(): ReturnType<typeof mkdtempDisposable> {
 }
 
 /** The local stack in a scratch folder, with one owner and the shipped documents. Open it with `await using`. */
-export async function openDesk({ documents = [], ...options }: BenchDeskOptions = {}): Promise<BenchDesk> {
+export async function openBenchDesk({ documents = [], ...options }: BenchDeskOptions = {}): Promise<BenchDesk> {
   await using opened = new AsyncDisposableStack();
   const { path: dir } = opened.use(await scratchFolder());
   const stack = await startStack({ log: console.error, ...options, dir });

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "undici";
-import { type BenchDesk, openDesk } from "./desk.ts";
+import { type BenchDesk, openBenchDesk } from "./desk.ts";
 
 const LOOK_EVERY_MS = 5;
 /** A full collection every 8 MB. Left alone, V8 lets its heap grow severalfold, and garbage would look as if it were kept. */
@@ -13,7 +13,7 @@ export function openWatchedDesk(): Promise<BenchDesk> {
   function log(line: string): void {
     if (!line.startsWith("NOSENTRY")) console.error(line);
   }
-  return openDesk({ inspect: true, log }).finally(() => delete process.env.MINIFLARE_WORKERD_V8_FLAGS);
+  return openBenchDesk({ inspect: true, log }).finally(() => delete process.env.MINIFLARE_WORKERD_V8_FLAGS);
 }
 
 /** The most MB of heap and buffers that the Worker's own isolate is seen to hold during the work. It is seen whenever it waits. */

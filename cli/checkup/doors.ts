@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import { type Check, judged } from "./check.ts";
 
 /** Requests a path of the deployment without any token, and follows no redirect. */

@@ -1,5 +1,5 @@
+import { messageOf } from "../../core/base/refusal.ts";
 import type { Sender } from "../../core/checkup/facts.ts";
-import { messageOf } from "../../core/desk/refusal.ts";
 import { type Check, judged, skipped } from "./check.ts";
 
 /** As `resolveTxt` of node:dns: each record comes in pieces. */

@@ -1,6 +1,6 @@
 import { resolveTxt } from "node:dns/promises";
 import { request } from "undici";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import type { showTarget } from "../../core/publish/targets/operations.ts";
 import type { showStatus } from "../../core/runs/operations/status.ts";
 import {

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MINUTE } from "../../core/base/time.ts";
 import type { showChat } from "../../core/chat/operations.ts";
 import type { checkLinks, draftTestArticle } from "../../core/checkup/test-article.ts";
 import type { sendTestMail } from "../../core/checkup/test-mail.ts";
-import { MINUTE } from "../../core/desk/time.ts";
 import type { showArticle } from "../../core/editorial/operations.ts";
 import type { listApprovals, showApproval } from "../../core/governance/approvals/operations.ts";
 import type { showStatus } from "../../core/runs/operations/status.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import type { Reply } from "../../core/publish/pages-api/client.ts";
 import { CommandError } from "../output.ts";
 

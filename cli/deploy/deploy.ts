@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { SETTINGS_PATH, storedSettings } from "../../core/base/settings/settings.ts";
 import { type Name, requiredNames, unmetNeeds } from "../../core/checkup/environment.ts";
-import { SETTINGS_PATH, storedSettings } from "../../core/desk/settings/settings.ts";
 import type { listApprovals } from "../../core/governance/approvals/operations.ts";
 import { FIRST_OWNER } from "../../local/stack.ts";
 import type { Client, GlobalOptions, ResultOf } from "../client.ts";

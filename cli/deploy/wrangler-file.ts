@@ -3,8 +3,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import { z } from "zod";
+import { messageOf } from "../../core/base/refusal.ts";
 import { ENVIRONMENT, NAMES } from "../../core/checkup/environment.ts";
-import { messageOf } from "../../core/desk/refusal.ts";
 import { CommandError } from "../output.ts";
 
 const listOf = <Shape extends z.ZodRawShape>(shape: Shape) => z.array(z.looseObject(shape)).default([]);

@@ -1,7 +1,7 @@
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { storedSettings } from "../../core/desk/settings/settings.ts";
+import { storedSettings } from "../../core/base/settings/settings.ts";
 import { scratchDir } from "../../test/support/desk.ts";
 import { checkedProject } from "../project.ts";
 import { init } from "./init.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import { CommandError } from "../output.ts";
 import { runProgram } from "../run-program.ts";
 import { root } from "../toolchain.js";

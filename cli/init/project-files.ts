@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseDocument } from "yaml";
-import { SETTINGS_PATH, settingsSchema } from "../../core/desk/settings/settings.ts";
+import { SETTINGS_PATH, settingsSchema } from "../../core/base/settings/settings.ts";
 import { IMAGE_FOLDER } from "../deploy/image.ts";
 import { CommandError } from "../output.ts";
 import { type ProjectFile, projectFiles } from "../project.ts";

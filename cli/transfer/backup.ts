@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import type { showRun } from "../../core/runs/operations/runs.ts";
 import { manifest } from "../../core/transfer/backup/manifest.ts";
 import {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { glob } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
+import { messageOf, refused } from "../../core/base/refusal.ts";
 import { decodeText } from "../../core/corpus/readers/decode-text.ts";
-import { messageOf, refused } from "../../core/desk/refusal.ts";
 import { COMPARED_CHARACTERS } from "../../core/transfer/import/operations.ts";
 import { CommandError } from "../output.ts";
 import { readFileUpTo } from "../read-file.ts";

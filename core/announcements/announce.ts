@@ -3,12 +3,12 @@ import { z } from "zod";
 import { isRequeued } from "../../d1/requeue.ts";
 import { outbox } from "../../d1/schema/outbox.ts";
 import type { Page } from "../../d1/schema/publish.ts";
+import type { Context, Write } from "../base/context.ts";
+import { operation } from "../base/operation.ts";
+import { refusal, refused } from "../base/refusal.ts";
+import { KILL_SWITCH } from "../base/switches.ts";
+import { DAY } from "../base/time.ts";
 import { publicUrl } from "../corpus/web/public-address.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { operation } from "../desk/operation.ts";
-import { refusal, refused } from "../desk/refusal.ts";
-import { KILL_SWITCH } from "../desk/switches.ts";
-import { DAY } from "../desk/time.ts";
 import { ARTICLE } from "../editorial/articles.ts";
 import { readArticle } from "../editorial/format/article-file.ts";
 import { HERO_WIDTHS, imageName } from "../editorial/format/hero-sizes.ts";
@@ -25,18 +25,18 @@ export const announcement: Effect<{ path: string }> = {
   payload: z.object({ path: z.string() }),
   lifetimeMs: 3 * DAY,
   switches: () => [KILL_SWITCH, "social"],
-  async attempt(desk, { path }, row) {
-    const endpoint = desk.settings.announcements.webhook;
+  async attempt(ctx, { path }, row) {
+    const endpoint = ctx.settings.announcements.webhook;
     if (!endpoint) return { state: "failed", reason: "announcements.webhook is no longer set." };
     const address = publicUrl(endpoint);
     if (refused(address)) return { state: "failed", reason: `announcements.webhook: ${address.message}` };
-    const article = readArticle((await livePage(desk, path))?.content ?? "");
+    const article = readArticle((await livePage(ctx, path))?.content ?? "");
     if (refused(article)) return { state: "failed", reason: GONE };
 
-    const { url, name, imagesUrl, rehearsal } = await siteOf(desk);
+    const { url, name, imagesUrl, rehearsal } = await siteOf(ctx);
     const { title, description, category, keyword, language, published, image } = article.meta;
     const answer = await sendSigned(
-      desk,
+      ctx,
       { endpoint },
       {
         id: row.id,
@@ -64,15 +64,15 @@ export const announcement: Effect<{ path: string }> = {
 };
 
 /** Once for each article, when it is first served. An edit, a rollback, a restore or a new target is no news. */
-export function announce(desk: Desk, page: Page): Write {
+export function announce(ctx: Context, page: Page): Write {
   const { kind, path, subject, content } = page;
-  if (kind !== ARTICLE.kind || isRequeued(page) || !desk.settings.announcements.webhook) return undefined;
+  if (kind !== ARTICLE.kind || isRequeued(page) || !ctx.settings.announcements.webhook) return undefined;
   const article = readArticle(content ?? "");
-  return !refused(article) && !article.meta.updated && enqueue(desk, announcement, subject, { path });
+  return !refused(article) && !article.meta.updated && enqueue(ctx, announcement, subject, { path });
 }
 
-export function recallAnnouncement(desk: Desk, articleId: string): Write {
-  return desk.store.delete(outbox, and(eq(outbox.id, outboxId(announcement, articleId)), eq(outbox.state, "pending")));
+export function recallAnnouncement(ctx: Context, articleId: string): Write {
+  return ctx.store.delete(outbox, and(eq(outbox.id, outboxId(announcement, articleId)), eq(outbox.state, "pending")));
 }
 
 export const showAnnouncementSecret = operation({
@@ -84,9 +84,9 @@ export const showAnnouncementSecret = operation({
   personAt: () => "announcements",
   input: z.object({}),
   output: z.object({ secret: z.string() }),
-  async run(desk) {
-    const endpoint = desk.settings.announcements.webhook;
+  async run(ctx) {
+    const endpoint = ctx.settings.announcements.webhook;
     if (!endpoint) return refusal("NO_WEBHOOK", "There is no webhook. Set announcements.webhook in the settings.");
-    return { secret: receiverSecret(desk, { endpoint }) };
+    return { secret: receiverSecret(ctx, { endpoint }) };
   },
 });

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { announce, announcement, recallAnnouncement, showAnnouncementSecret } from "./announce.ts";
 
 export const announcementsArea: Area = {

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { ownTurnsOnly, trashableConversation } from "./conversations.ts";
 import { receiptSweep } from "./delegation/receipts.ts";
 import { deskChat } from "./desk-chat.ts";

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { roleFor } from "../desk/operation.ts";
+import { roleFor } from "../base/operation.ts";
 import { PRIVATE_READS, READS, WRITES } from "./delegation/delegated.ts";
 import { eventBodies, fitsOneEvent, withoutLinks } from "./matrix/text.ts";
 import { readCommand } from "./read-command.ts";

@@ -2,10 +2,10 @@ import { eq } from "drizzle-orm";
 import type { Conversation } from "../../d1/schema/chat.ts";
 import { approvals } from "../../d1/schema/governance.ts";
 import type { Run } from "../../d1/schema/runs.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { logError } from "../desk/log.ts";
-import { invoke, prepare } from "../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
+import type { Context, Write } from "../base/context.ts";
+import { logError } from "../base/log.ts";
+import { invoke, prepare } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { stopRun } from "../runs/operations/runs.ts";
 import { showStatus } from "../runs/operations/status.ts";
 import { openTurns, whyHeld } from "./conversations.ts";
@@ -23,48 +23,48 @@ interface Command {
   /** A work chat has no desk operation. */
   deskOnly?: true;
   /** Writes nothing. `key` is that of the message that gave the order. */
-  plan(desk: Desk, conversation: Conversation, order: Order, key: string): Promise<Deed | Refusal>;
+  plan(ctx: Context, conversation: Conversation, order: Order, key: string): Promise<Deed | Refusal>;
 }
 
-async function stopTurns(desk: Desk, conversation: Conversation, turns: Run[]): Promise<Write> {
-  const stops = await Promise.all(turns.map(({ id }) => prepare(desk, stopRun, { id })));
-  return [stops.map((one) => !refused(one) && one.writes), expireSandbox(desk, conversation)];
+async function stopTurns(ctx: Context, conversation: Conversation, turns: Run[]): Promise<Write> {
+  const stops = await Promise.all(turns.map(({ id }) => prepare(ctx, stopRun, { id })));
+  return [stops.map((one) => !refused(one) && one.writes), expireSandbox(ctx, conversation)];
 }
 
-async function stop(desk: Desk, conversation: Conversation): Promise<Deed> {
-  const turns = (await openTurns(desk, conversation)).filter(({ stopRequested }) => !stopRequested);
+async function stop(ctx: Context, conversation: Conversation): Promise<Deed> {
+  const turns = (await openTurns(ctx, conversation)).filter(({ stopRequested }) => !stopRequested);
   const sandbox = conversation.box ? " The sandbox and its processes are ended; saved files come back." : "";
   return {
     answer: `${turns.length > 0 ? "Stopped. You can go on." : "No turn is running."}${sandbox}`,
-    writes: await stopTurns(desk, conversation, turns.slice(0, 1)),
+    writes: await stopTurns(ctx, conversation, turns.slice(0, 1)),
   };
 }
 
-async function cancel(desk: Desk, conversation: Conversation, { code }: Order): Promise<Deed | Refusal> {
-  const job = await cancelJob(desk, conversation, code);
+async function cancel(ctx: Context, conversation: Conversation, { code }: Order): Promise<Deed | Refusal> {
+  const job = await cancelJob(ctx, conversation, code);
   if (code) return job;
-  const turns = await openTurns(desk, conversation);
+  const turns = await openTurns(ctx, conversation);
   const { answer, writes }: Deed = refused(job) ? { answer: job.message } : job;
   return {
     answer: `${turns.length > 0 ? "What was not answered yet is discarded. " : ""}${answer}`,
-    writes: [await stopTurns(desk, conversation, turns), writes],
+    writes: [await stopTurns(ctx, conversation, turns), writes],
   };
 }
 
-async function status(desk: Desk, conversation: Conversation): Promise<Deed | Refusal> {
-  const turns = await openTurns(desk, conversation);
+async function status(ctx: Context, conversation: Conversation): Promise<Deed | Refusal> {
+  const turns = await openTurns(ctx, conversation);
   const here =
     turns.length === 0
       ? "Nothing waits for an answer here."
       : `Messages to answer: ${turns.length}. ${whyHeld(turns) ?? ""}`;
   if (conversation.kind === "work")
     return { answer: `${here.trim()}\nThe sandbox is ${conversation.box ? "running" : "not running"}.` };
-  const shown = await invoke(desk, showStatus, {});
+  const shown = await invoke(ctx, showStatus, {});
   if (refused(shown)) return shown;
   const { running, queued, waitingForPerson, switchesOff, spend, warnings } = shown;
   const lines = [
     here.trim(),
-    ...(await describeJobs(desk, conversation)),
+    ...(await describeJobs(ctx, conversation)),
     `Runs: ${running} running, ${queued} queued. Waiting for a person: ${waitingForPerson}.`,
     `Spent today: ${spend.currency} ${spend.today.toFixed(2)} of ${spend.dayHard}.`,
     `Switches off: ${switchesOff.join(", ") || "none"}.`,
@@ -73,13 +73,13 @@ async function status(desk: Desk, conversation: Conversation): Promise<Deed | Re
   return { answer: lines.join("\n") };
 }
 
-async function gates(desk: Desk, conversation: Conversation, _order: Order, key: string): Promise<Deed> {
+async function gates(ctx: Context, conversation: Conversation, _order: Order, key: string): Promise<Deed> {
   const where = eq(approvals.state, "open");
-  const open = await desk.store.all(approvals, { where, orderBy: approvals.seq, limit: GATES_AT_ONCE });
+  const open = await ctx.store.all(approvals, { where, orderBy: approvals.seq, limit: GATES_AT_ONCE });
   if (open.length === 0) return { answer: "Nothing waits for a person." };
   return {
-    answer: `${open.length} of ${await desk.store.count(approvals, where)} open gates shown.`,
-    writes: await Promise.all(open.map(({ id }) => showGate(desk, conversation, id, `${key}:${id}`))),
+    answer: `${open.length} of ${await ctx.store.count(approvals, where)} open gates shown.`,
+    writes: await Promise.all(open.map(({ id }) => showGate(ctx, conversation, id, `${key}:${id}`))),
   };
 }
 
@@ -94,27 +94,27 @@ const COMMANDS: Record<string, Command> = {
     usage: "!start JOB",
     does: "starts a job that was proposed",
     deskOnly: true,
-    plan: (desk, conversation, { code = "" }) => startJob(desk, conversation, code),
+    plan: (ctx, conversation, { code = "" }) => startJob(ctx, conversation, code),
   },
   gates: { usage: "!gates", does: "shows what waits for a person, with its evidence", deskOnly: true, plan: gates },
   approve: {
     usage: "!approve VERSION",
     does: "approves the version shown",
     deskOnly: true,
-    plan: async (desk, conversation, { code = "", rest }) =>
+    plan: async (ctx, conversation, { code = "", rest }) =>
       rest
         ? refusal(
             "INVALID_INPUT",
             "Nothing was approved. !approve takes the version alone; to have something changed, !reject it.",
           )
-        : decideShown(desk, conversation, code, { decision: "approve" }),
+        : decideShown(ctx, conversation, code, { decision: "approve" }),
   },
   reject: {
     usage: "!reject VERSION [REASON]",
     does: "rejects it",
     deskOnly: true,
-    plan: (desk, conversation, { code = "", rest }) =>
-      decideShown(desk, conversation, code, { decision: "reject", note: rest }),
+    plan: (ctx, conversation, { code = "", rest }) =>
+      decideShown(ctx, conversation, code, { decision: "reject", note: rest }),
   },
   status: { usage: "!status", does: "shows what is going on", plan: status },
   help: {
@@ -131,11 +131,11 @@ function commandsIn({ kind }: Conversation): Map<string, Command> {
 }
 
 /** A command that throws is answered like any other. Heard again and again, it would hold up its room. */
-async function deedOf(desk: Desk, conversation: Conversation, order: Order, key: string): Promise<Deed | Refusal> {
+async function deedOf(ctx: Context, conversation: Conversation, order: Order, key: string): Promise<Deed | Refusal> {
   const command = commandsIn(conversation).get(order.name);
   if (!command) return refusal("NOT_FOUND", `There is no !${order.name} here. !help lists the commands.`);
-  return command.plan(desk, conversation, order, key).catch((error: unknown) => {
-    logError("chat", error, { owner: desk.owner });
+  return command.plan(ctx, conversation, order, key).catch((error: unknown) => {
+    logError("chat", error, { owner: ctx.owner });
     return refusal("INTERNAL", "That failed on our side, and nothing was done. The Worker's log has the cause.");
   });
 }
@@ -145,15 +145,15 @@ async function deedOf(desk: Desk, conversation: Conversation, order: Order, key:
  * batch: after a crash a command has been either obeyed and answered, or not taken at all.
  */
 export async function obey(
-  desk: Desk,
+  ctx: Context,
   conversation: Conversation,
   order: Order,
   { key, record }: { key: string; record: Write },
 ): Promise<void> {
   const commit = ({ answer, writes }: Deed) =>
-    desk.commit(record, writes, remark(desk, conversation, `answer:${key}`, answer));
-  const deed = await deedOf(desk, conversation, order, key);
+    ctx.commit(record, writes, remark(ctx, conversation, `answer:${key}`, answer));
+  const deed = await deedOf(ctx, conversation, order, key);
   const no = refused(deed) ? deed : await commit(deed);
   if (no) await commit({ answer: no.message });
-  else if (conversation.box) await closeExpiredSandboxes(desk).catch((error: unknown) => logError("shell", error));
+  else if (conversation.box) await closeExpiredSandboxes(ctx).catch((error: unknown) => logError("shell", error));
 }

@@ -1,7 +1,7 @@
-import { runOf } from "../desk/actor.ts";
-import type { Desk } from "../desk/desk.ts";
-import { invoke, type Operation } from "../desk/operation.ts";
-import { refusal, refused } from "../desk/refusal.ts";
+import { runOf } from "../base/actor.ts";
+import type { Context } from "../base/context.ts";
+import { invoke, type Operation } from "../base/operation.ts";
+import { refusal, refused } from "../base/refusal.ts";
 import { showApproval } from "../governance/approvals/operations.ts";
 import { showRun } from "../runs/operations/runs.ts";
 import { conversationIdOf } from "./conversations.ts";
@@ -12,7 +12,7 @@ import { describeJobs, proposeJob } from "./jobs.ts";
 import type { Chat, ChatTool, Turn } from "./turns/turn.ts";
 
 /** The model reads as a token of its person would: within their role, and with no power to decide. */
-const asToken = ({ desk, person }: Turn): Desk => desk.as({ kind: "token", id: person.id, role: person.role });
+const asToken = ({ ctx, person }: Turn): Context => ctx.as({ kind: "token", id: person.id, role: person.role });
 
 function reading(operation: Operation): ChatTool {
   return { ...operation, call: (turn, input) => invoke(asToken(turn), operation, input) };
@@ -33,10 +33,10 @@ const showingGate: ChatTool = {
   ...showApproval,
   summary: `${showApproval.summary} If it is open, the person is shown it too, and how to decide it.`,
   async call(turn, input) {
-    const { desk, conversation } = turn;
+    const { ctx, conversation } = turn;
     const shown = await invoke(asToken(turn), showApproval, input);
     if (refused(shown)) return shown;
-    const no = await desk.commit(await showGate(desk, conversation, shown.id, `${runOf(desk.actor).id}:${shown.id}`));
+    const no = await ctx.commit(await showGate(ctx, conversation, shown.id, `${runOf(ctx.actor).id}:${shown.id}`));
     return no ?? { ...shown, view: { blocks: shown.view.blocks } };
   },
 };
@@ -45,7 +45,7 @@ function proposing(kind: JobKind): ChatTool {
   return {
     ...kind.start,
     summary: `Propose this to the person, who then starts it or not: ${kind.start.summary}`,
-    call: ({ desk, conversation }, input) => proposeJob(desk, conversation, kind, input),
+    call: ({ ctx, conversation }, input) => proposeJob(ctx, conversation, kind, input),
   };
 }
 
@@ -58,9 +58,9 @@ export const deskChat: Chat = {
     ),
     ...JOB_KINDS.map(proposing),
   ],
-  situation: async ({ desk, conversation, person }) => [
+  situation: async ({ ctx, conversation, person }) => [
     `The person has the ${person.role} role, and writes ${conversation.room ? "in Matrix, which shows plain text" : "in the cockpit"}.`,
-    `Categories: ${desk.settings.site.categories.map(({ slug }) => slug).join(", ")}.`,
-    ...(await describeJobs(desk, conversation)),
+    `Categories: ${ctx.settings.site.categories.map(({ slug }) => slug).join(", ")}.`,
+    ...(await describeJobs(ctx, conversation)),
   ],
 };

@@ -2,10 +2,10 @@ import { and, eq } from "drizzle-orm";
 import { approvals } from "../../d1/schema/governance.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
+import type { Context } from "../base/context.ts";
+import type { Operation } from "../base/operation.ts";
+import { refused } from "../base/refusal.ts";
 import { sourcesById } from "../corpus/sources.ts";
-import type { Desk } from "../desk/desk.ts";
-import type { Operation } from "../desk/operation.ts";
-import { refused } from "../desk/refusal.ts";
 import { findAssignment } from "../editorial/pipeline/assignments.ts";
 import { addTopic, dropAssignment } from "../editorial/pipeline/operations.ts";
 import { isOver } from "../editorial/pipeline/stages.ts";
@@ -31,8 +31,8 @@ export interface JobKind {
   /** Two jobs with one title are the same job. */
   title(input: Record<string, unknown>): string;
   /** What a person is shown of the input besides the title, by name. */
-  details(desk: Desk, input: Record<string, unknown>): Promise<Record<string, unknown>>;
-  standing(desk: Desk, subject: string): Promise<Standing>;
+  details(ctx: Context, input: Record<string, unknown>): Promise<Record<string, unknown>>;
+  standing(ctx: Context, subject: string): Promise<Standing>;
 }
 
 const GONE: Standing = { at: "gone", over: true, gates: [] };
@@ -42,19 +42,19 @@ const article: JobKind = {
   made: "id",
   cancel: dropAssignment,
   title: ({ title }) => `The article "${String(title)}"`,
-  async details(desk, input) {
+  async details(ctx, input) {
     const { title: _, papers, ...rest } = addTopic.input.parse(input);
-    const found = await sourcesById(desk, papers);
+    const found = await sourcesById(ctx, papers);
     return { papers: papers.map((id) => found.find((source) => source.id === id)?.title ?? id), ...rest };
   },
-  async standing(desk, subject) {
-    const row = await findAssignment(desk, subject);
+  async standing(ctx, subject) {
+    const row = await findAssignment(ctx, subject);
     if (refused(row)) return GONE;
     const where = and(
       among(approvals.state, ["open", "parked"]),
       among(approvals.subject, [row.id, row.articleId ?? row.id]),
     );
-    const waiting = await desk.store.pick(approvals, { id: approvals.id, state: approvals.state }, { where });
+    const waiting = await ctx.store.pick(approvals, { id: approvals.id, state: approvals.state }, { where });
     const parked = waiting.some(({ state }) => state === "parked");
     const stage =
       { cleared: "cleared to go live", dropped: "dropped" }[row.stage as string] ?? `at the stage ${row.stage}`;
@@ -73,8 +73,8 @@ const taskRun: JobKind = {
   cancel: stopRun,
   title: ({ task }) => `A run of ${String(task)}`,
   details: async () => ({}),
-  async standing(desk, subject) {
-    const run = await desk.store.one(runs, eq(runs.id, subject));
+  async standing(ctx, subject) {
+    const run = await ctx.store.one(runs, eq(runs.id, subject));
     return run
       ? { at: [run.state, run.summary].filter(Boolean).join(": "), over: run.endedAt !== null, gates: [] }
       : GONE;

@@ -1,14 +1,14 @@
 import { and, desc, eq, isNotNull, lte, not, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { type ChatJob, type Conversation, chatJobs } from "../../d1/schema/chat.ts";
-import { runOf } from "../desk/actor.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { hashOf } from "../desk/ids.ts";
-import { logError } from "../desk/log.ts";
-import { needsPerson, prepare } from "../desk/operation.ts";
-import type { Sweep } from "../desk/parts.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { after, MINUTE } from "../desk/time.ts";
+import { runOf } from "../base/actor.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { hashOf } from "../base/ids.ts";
+import { logError } from "../base/log.ts";
+import { needsPerson, prepare } from "../base/operation.ts";
+import type { Sweep } from "../base/parts.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { after, MINUTE } from "../base/time.ts";
 import { conversationById } from "./conversations.ts";
 import { showGateOnce } from "./gates.ts";
 import { type JobKind, jobKindOf, type Standing } from "./job-kinds.ts";
@@ -24,26 +24,26 @@ const underWay = (title: string) => and(isNotNull(chatJobs.dueAt), eq(chatJobs.t
 const startedRefusal = (title: string) => refusal("ALREADY_STARTED", `${title} has been started already.`);
 
 /** A conversation's latest jobs, newest first. */
-export function jobsOf(desk: Desk, conversation: Conversation, where?: SQL): Promise<ChatJob[]> {
+export function jobsOf(ctx: Context, conversation: Conversation, where?: SQL): Promise<ChatJob[]> {
   const own = and(eq(chatJobs.conversationId, conversation.id), where);
-  return desk.store.all(chatJobs, { where: own, orderBy: desc(chatJobs.seq), limit: LISTED });
+  return ctx.store.all(chatJobs, { where: own, orderBy: desc(chatJobs.seq), limit: LISTED });
 }
 
-async function standingOf(desk: Desk, { operation, subject, state }: ChatJob): Promise<Standing> {
-  if (subject && state === "started") return jobKindOf(operation).standing(desk, subject);
+async function standingOf(ctx: Context, { operation, subject, state }: ChatJob): Promise<Standing> {
+  if (subject && state === "started") return jobKindOf(operation).standing(ctx, subject);
   return { at: state === "proposed" ? "proposed, not started" : state, over: true, gates: [] };
 }
 
 /** A line for each of a conversation's latest jobs. */
-export async function describeJobs(desk: Desk, conversation: Conversation): Promise<string[]> {
+export async function describeJobs(ctx: Context, conversation: Conversation): Promise<string[]> {
   const describe = async (job: ChatJob) =>
-    `${job.title} (job ${job.id}${job.subject ? `, ${job.subject}` : ""}): ${(await standingOf(desk, job)).at}`;
-  return Promise.all((await jobsOf(desk, conversation)).map(describe));
+    `${job.title} (job ${job.id}${job.subject ? `, ${job.subject}` : ""}): ${(await standingOf(ctx, job)).at}`;
+  return Promise.all((await jobsOf(ctx, conversation)).map(describe));
 }
 
 /** Shows the person exactly what the model would start. Nothing else happens until they say so. */
 export async function proposeJob(
-  desk: Desk,
+  ctx: Context,
   conversation: Conversation,
   kind: JobKind,
   raw: unknown,
@@ -51,16 +51,16 @@ export async function proposeJob(
   const { data: input, error } = kind.start.input.strict().safeParse(raw);
   if (error) return refusal("INVALID_INPUT", z.prettifyError(error));
   const title = kind.title(input);
-  if (await desk.store.one(chatJobs, underWay(title))) return startedRefusal(title);
+  if (await ctx.store.one(chatJobs, underWay(title))) return startedRefusal(title);
 
-  const id = hashOf(JSON.stringify([runOf(desk.actor).id, kind.start.name, input])).slice(0, 8);
-  const details = Object.entries(await kind.details(desk, input))
+  const id = hashOf(JSON.stringify([runOf(ctx.actor).id, kind.start.name, input])).slice(0, 8);
+  const details = Object.entries(await kind.details(ctx, input))
     .map(([name, value]) => [name, [value].flat().join("; ")])
     .flatMap(([name, value]) => (value ? [`• ${name}: ${value}`] : []));
   const text = [`Proposed: ${title}`, ...details].join("\n");
-  const inRoom = withoutLinks(`${text}\nTo start it: !start ${id}`, desk.ports.config.PUBLIC_URL);
-  const no = await desk.commit(
-    desk.store.insert(chatJobs, {
+  const inRoom = withoutLinks(`${text}\nTo start it: !start ${id}`, ctx.ports.config.PUBLIC_URL);
+  const no = await ctx.commit(
+    ctx.store.insert(chatJobs, {
       id,
       conversationId: conversation.id,
       operation: kind.start.name,
@@ -68,16 +68,16 @@ export async function proposeJob(
       title,
       state: "proposed",
     }),
-    post(desk, conversation, `job:${id}`, { author: "desk", text, inRoom, jobId: id }),
+    post(ctx, conversation, `job:${id}`, { author: "desk", text, inRoom, jobId: id }),
   );
   return no ?? { job: id, message: "The person has been shown this proposal and how to start it. It has not started." };
 }
 
 /** Starts a proposed job as the person who gives the word, once. */
-export async function startJob(desk: Desk, conversation: Conversation, id: string): Promise<Deed | Refusal> {
-  if (desk.actor.kind !== "person") return needsPerson(desk, `chat/${conversation.id}`);
+export async function startJob(ctx: Context, conversation: Conversation, id: string): Promise<Deed | Refusal> {
+  if (ctx.actor.kind !== "person") return needsPerson(ctx, `chat/${conversation.id}`);
   const thisJob = eq(chatJobs.id, id);
-  const [job] = await jobsOf(desk, conversation, thisJob);
+  const [job] = await jobsOf(ctx, conversation, thisJob);
   if (!job)
     return refusal("NOT_FOUND", "Name a job that was proposed here, as in !start 1a2b3c4d. !status lists them.");
   if (job.state === "cancelled") return refusal("CANCELLED", `${job.title} was cancelled. Ask for it again.`);
@@ -85,45 +85,45 @@ export async function startJob(desk: Desk, conversation: Conversation, id: strin
   const kind = jobKindOf(job.operation);
   const otherwise = startedRefusal(job.title);
   if (job.state === "started") return otherwise;
-  const made = await prepare(desk, kind.start, job.input);
+  const made = await prepare(ctx, kind.start, job.input);
   if (refused(made)) return made;
   const subject = String((made.result as Record<string, unknown>)[kind.made]);
   const writes = [
-    { holds: desk.store.exists(chatJobs, and(thisJob, eq(chatJobs.state, "proposed"))), otherwise },
-    { holds: not(desk.store.exists(chatJobs, underWay(job.title))), otherwise },
-    desk.store.update(chatJobs, { state: "started", subject, dueAt: after(desk.now(), MINUTE) }, thisJob),
+    { holds: ctx.store.exists(chatJobs, and(thisJob, eq(chatJobs.state, "proposed"))), otherwise },
+    { holds: not(ctx.store.exists(chatJobs, underWay(job.title))), otherwise },
+    ctx.store.update(chatJobs, { state: "started", subject, dueAt: after(ctx.now(), MINUTE) }, thisJob),
     made.writes,
   ];
   return { answer: `Started: ${job.title}. I report on it here.`, writes };
 }
 
 /** Discards a job, by default the latest: a proposal is withdrawn, and what was started is given up. */
-export async function cancelJob(desk: Desk, conversation: Conversation, id?: string): Promise<Deed | Refusal> {
-  const [job] = await jobsOf(desk, conversation, id ? eq(chatJobs.id, id) : undefined);
+export async function cancelJob(ctx: Context, conversation: Conversation, id?: string): Promise<Deed | Refusal> {
+  const [job] = await jobsOf(ctx, conversation, id ? eq(chatJobs.id, id) : undefined);
   if (!job || (job.state !== "proposed" && !job.dueAt)) return refusal("NO_JOB", "There is no job to discard.");
-  const givenUp = job.subject ? await prepare(desk, jobKindOf(job.operation).cancel, { id: job.subject }) : undefined;
+  const givenUp = job.subject ? await prepare(ctx, jobKindOf(job.operation).cancel, { id: job.subject }) : undefined;
   if (refused(givenUp)) return givenUp;
   const unchanged = and(eq(chatJobs.id, job.id), eq(chatJobs.state, job.state));
   const writes = [
-    onlyIf(desk.store.exists(chatJobs, unchanged), "CHANGED", "The job changed a moment ago. See !status."),
-    desk.store.update(chatJobs, { state: "cancelled", dueAt: null }, unchanged),
+    onlyIf(ctx.store.exists(chatJobs, unchanged), "CHANGED", "The job changed a moment ago. See !status."),
+    ctx.store.update(chatJobs, { state: "cancelled", dueAt: null }, unchanged),
     givenUp?.writes,
   ];
   return { answer: `Discarded: ${job.title}.`, writes };
 }
 
-function lookAgain(desk: Desk, { id }: ChatJob, dueAt: Date | null): Write {
-  return desk.store.update(chatJobs, { dueAt }, and(eq(chatJobs.id, id), eq(chatJobs.state, "started")));
+function lookAgain(ctx: Context, { id }: ChatJob, dueAt: Date | null): Write {
+  return ctx.store.update(chatJobs, { dueAt }, and(eq(chatJobs.id, id), eq(chatJobs.state, "started")));
 }
 
-async function follow(desk: Desk, job: ChatJob): Promise<Write> {
-  const conversation = await conversationById(desk, job.conversationId);
-  const { at, over, stalled, gates } = await standingOf(desk, job);
+async function follow(ctx: Context, job: ChatJob): Promise<Write> {
+  const conversation = await conversationById(ctx, job.conversationId);
+  const { at, over, stalled, gates } = await standingOf(ctx, job);
   return [
-    lookAgain(desk, job, over ? null : after(desk.now(), stalled ? STALLED_MS : MINUTE)),
+    lookAgain(ctx, job, over ? null : after(ctx.now(), stalled ? STALLED_MS : MINUTE)),
     conversation && [
-      (over || Boolean(stalled)) && remark(desk, conversation, `${job.id}:${at}`, `${job.title}: ${at}`),
-      await Promise.all(gates.map((id) => showGateOnce(desk, conversation, id))),
+      (over || Boolean(stalled)) && remark(ctx, conversation, `${job.id}:${at}`, `${job.title}: ${at}`),
+      await Promise.all(gates.map((id) => showGateOnce(ctx, conversation, id))),
     ],
   ];
 }
@@ -131,17 +131,17 @@ async function follow(desk: Desk, job: ChatJob): Promise<Write> {
 /** Tells each conversation when one of its jobs reaches a gate, stalls or is over. */
 export const jobSweep: Sweep = {
   due: chatJobs.dueAt,
-  async advance(desk) {
-    const jobs = await desk.store.all(chatJobs, {
-      where: lte(chatJobs.dueAt, desk.now()),
+  async advance(ctx) {
+    const jobs = await ctx.store.all(chatJobs, {
+      where: lte(chatJobs.dueAt, ctx.now()),
       orderBy: chatJobs.dueAt,
       limit: FOLLOWED_AT_ONCE,
     });
     // One job that cannot be shown holds up no other.
     const putOff = (job: ChatJob) => (error: unknown) => {
-      logError("chat", error, { owner: desk.owner });
-      return lookAgain(desk, job, after(desk.now(), STALLED_MS));
+      logError("chat", error, { owner: ctx.owner });
+      return lookAgain(ctx, job, after(ctx.now(), STALLED_MS));
     };
-    await desk.commit(await Promise.all(jobs.map((job) => follow(desk, job).catch(putOff(job)))));
+    await ctx.commit(await Promise.all(jobs.map((job) => follow(ctx, job).catch(putOff(job)))));
   },
 };

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { type ChatMessage, type Conversation, chatMessages } from "../../d1/schema/chat.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
+import type { Context, Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
 import { enqueue } from "../outbox/effect.ts";
 import { matrixMessage } from "./matrix/send.ts";
 import { withoutLinks } from "./matrix/text.ts";
@@ -22,22 +22,22 @@ export const messageId = (conversation: Pick<Conversation, "id">, key: string): 
   idOf("m", conversation.id, key);
 
 /** Adds a message, once for each `key`. What the model or the desk says also goes to the conversation's room. */
-export function post(desk: Desk, conversation: Conversation, key: string, { inRoom, ...said }: Said): Write {
+export function post(ctx: Context, conversation: Conversation, key: string, { inRoom, ...said }: Said): Write {
   const id = messageId(conversation, key);
   const { room } = conversation;
   return [
-    desk.store.insert(chatMessages, { ...said, id, conversationId: conversation.id, at: desk.now() }),
+    ctx.store.insert(chatMessages, { ...said, id, conversationId: conversation.id, at: ctx.now() }),
     room !== null &&
       said.author !== "person" &&
-      enqueue(desk, matrixMessage, id, { room, text: inRoom ?? withoutLinks(said.text, desk.ports.config.PUBLIC_URL) }),
+      enqueue(ctx, matrixMessage, id, { room, text: inRoom ?? withoutLinks(said.text, ctx.ports.config.PUBLIC_URL) }),
   ];
 }
 
-export async function wasPosted(desk: Desk, conversation: Conversation, key: string): Promise<boolean> {
-  return (await desk.store.count(chatMessages, eq(chatMessages.id, messageId(conversation, key)))) > 0;
+export async function wasPosted(ctx: Context, conversation: Conversation, key: string): Promise<boolean> {
+  return (await ctx.store.count(chatMessages, eq(chatMessages.id, messageId(conversation, key)))) > 0;
 }
 
 /** A word from the desk's own code. */
-export function remark(desk: Desk, conversation: Conversation, key: string, text: string): Write {
-  return post(desk, conversation, key, { author: "desk", text });
+export function remark(ctx: Context, conversation: Conversation, key: string, text: string): Write {
+  return post(ctx, conversation, key, { author: "desk", text });
 }

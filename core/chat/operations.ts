@@ -10,12 +10,12 @@ import {
   JOB_STATES,
 } from "../../d1/schema/chat.ts";
 import { among } from "../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { newId } from "../desk/ids.ts";
-import { operation } from "../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { anId, pageOf, paging } from "../desk/shapes.ts";
-import { switchRefusal } from "../desk/switches.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { newId } from "../base/ids.ts";
+import { operation } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { anId, pageOf, paging } from "../base/shapes.ts";
+import { switchRefusal } from "../base/switches.ts";
 import { switchesOf } from "../runs/admit.ts";
 import { playbookPath } from "../runs/playbooks/playbook.ts";
 import { queueRun } from "../runs/queue-run.ts";
@@ -48,9 +48,9 @@ export const openChat = operation({
   role: "editor",
   input: z.object({ kind: z.enum(CHAT_KINDS).default("desk") }),
   output: z.object({ id: z.string() }),
-  async run(desk, { kind }) {
-    const row = { id: newId(CONVERSATION_PREFIX), kind, title: "", personId: callerId(desk), createdAt: desk.now() };
-    return (await desk.commit(desk.store.insert(conversations, row))) ?? row;
+  async run(ctx, { kind }) {
+    const row = { id: newId(CONVERSATION_PREFIX), kind, title: "", personId: callerId(ctx), createdAt: ctx.now() };
+    return (await ctx.commit(ctx.store.insert(conversations, row))) ?? row;
   },
 });
 
@@ -62,29 +62,30 @@ export const listChats = operation({
   reads: true,
   input: z.object(paging),
   output: pageOf(summary),
-  run: (desk, page) => desk.store.page(conversations, page, visibleTo(desk)),
+  run: (ctx, page) => ctx.store.page(conversations, page, visibleTo(ctx)),
 });
 
 /** Queues the turn that answers a message, and says so if a switch will keep it waiting. */
-async function queueTurn(desk: Desk, conversation: Conversation, key: string, text: string): Promise<Write | Refusal> {
+async function queueTurn(
+  ctx: Context,
+  conversation: Conversation,
+  key: string,
+  text: string,
+): Promise<Write | Refusal> {
   const name = chatTask(conversation);
-  const task = await taskOf(desk, name);
+  const task = await taskOf(ctx, name);
   if (!task) return refusal("NO_TASK", `There is no ${playbookPath(name)} to answer with. Add it with: nightdesk push`);
-  if ((await openTurns(desk, conversation)).length >= MAX_WAITING)
+  if ((await openTurns(ctx, conversation)).length >= MAX_WAITING)
     return refusal(
       "TOO_MANY_WAITING",
       `${MAX_WAITING} messages wait for an answer. Wait, or discard them with !cancel.`,
     );
-  const off = await switchRefusal(desk, await switchesOf(desk, task));
+  const off = await switchRefusal(ctx, await switchesOf(ctx, task));
   const title = text.replace(/\s+/g, " ").slice(0, TITLE_CHARACTERS).toWellFormed();
   return [
-    desk.store.update(
-      conversations,
-      { title },
-      and(eq(conversations.id, conversation.id), eq(conversations.title, "")),
-    ),
-    queueRun(desk, name, messageId(conversation, key), { subject: conversation.id }),
-    off && remark(desk, conversation, `held:${key}`, `Your message waits. ${off.message}`),
+    ctx.store.update(conversations, { title }, and(eq(conversations.id, conversation.id), eq(conversations.title, ""))),
+    queueRun(ctx, name, messageId(conversation, key), { subject: conversation.id }),
+    off && remark(ctx, conversation, `held:${key}`, `Your message waits. ${off.message}`),
   ];
 }
 
@@ -99,21 +100,21 @@ export const sendChat = operation({
     key: z.string().max(300).optional().describe("The same text with the same key is taken once"),
   }),
   output: z.object({ id: z.string() }),
-  async run(desk, { id, text, key: given = newId("key") }) {
-    const conversation = await findConversation(desk, id);
+  async run(ctx, { id, text, key: given = newId("key") }) {
+    const conversation = await findConversation(ctx, id);
     if (refused(conversation)) return conversation;
     const key = JSON.stringify([given, text]);
     const sent = { id: messageId(conversation, key) };
-    if (await wasPosted(desk, conversation, key)) return sent;
+    if (await wasPosted(ctx, conversation, key)) return sent;
 
     const record = [
-      onlyIf(not(desk.store.exists(chatMessages, eq(chatMessages.id, sent.id))), "TAKEN", "It was taken a moment ago."),
-      post(desk, conversation, key, { author: "person", personId: callerId(desk), text }),
+      onlyIf(not(ctx.store.exists(chatMessages, eq(chatMessages.id, sent.id))), "TAKEN", "It was taken a moment ago."),
+      post(ctx, conversation, key, { author: "person", personId: callerId(ctx), text }),
     ];
     const order = readCommand(text);
-    if (order) return obey(desk, conversation, order, { key, record }).then(() => sent);
-    const turn = await queueTurn(desk, conversation, key, text);
-    return refused(turn) ? turn : desk.commit(record, turn).then(() => sent);
+    if (order) return obey(ctx, conversation, order, { key, record }).then(() => sent);
+    const turn = await queueTurn(ctx, conversation, key, text);
+    return refused(turn) ? turn : ctx.commit(record, turn).then(() => sent);
   },
 });
 
@@ -143,18 +144,18 @@ export const showChat = operation({
     following: z.boolean().describe("Whether a job is under way, on which the desk will report"),
     files: z.array(z.object({ name: z.string(), bytes: z.int(), savedAt: z.date() })),
   }),
-  async run(desk, { id, ...page }) {
-    const conversation = await findConversation(desk, id);
+  async run(ctx, { id, ...page }) {
+    const conversation = await findConversation(ctx, id);
     if (refused(conversation)) return conversation;
     // The turns are read first, so that a turn that has ended is never shown without its answer.
-    const turns = await openTurns(desk, conversation);
+    const turns = await openTurns(ctx, conversation);
     const [{ items, next }, followed, files] = await Promise.all([
-      desk.store.page(chatMessages, page, eq(chatMessages.conversationId, id)),
-      jobsOf(desk, conversation, isNotNull(chatJobs.dueAt)),
-      savedFiles(desk, conversation),
+      ctx.store.page(chatMessages, page, eq(chatMessages.conversationId, id)),
+      jobsOf(ctx, conversation, isNotNull(chatJobs.dueAt)),
+      savedFiles(ctx, conversation),
     ]);
     const proposed = items.flatMap(({ jobId }) => jobId ?? []);
-    const jobs = proposed.length > 0 ? await desk.store.all(chatJobs, { where: among(chatJobs.id, proposed) }) : [];
+    const jobs = proposed.length > 0 ? await ctx.store.all(chatJobs, { where: among(chatJobs.id, proposed) }) : [];
     return {
       ...conversation,
       items: items.toReversed().map((one) => ({ ...one, job: jobs.find((job) => job.id === one.jobId) })),

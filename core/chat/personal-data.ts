@@ -3,10 +3,10 @@ import { chatFiles, chatMessages, conversations } from "../../d1/schema/chat.ts"
 import { outbox } from "../../d1/schema/outbox.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
-import { type Desk, type Write } from "../desk/desk.ts";
-import { ERASED_MARK, mentions } from "../desk/mentions.ts";
-import type { Sweep } from "../desk/parts.ts";
-import { after, HOUR } from "../desk/time.ts";
+import { type Context, type Write } from "../base/context.ts";
+import { ERASED_MARK, mentions } from "../base/mentions.ts";
+import type { Sweep } from "../base/parts.ts";
+import { after, HOUR } from "../base/time.ts";
 import { mayMention } from "../directory/erasure/free-text.ts";
 import { BEING_READ, type Holding, purge } from "../directory/privacy.ts";
 import { historyEnd } from "../mail/transcripts.ts";
@@ -20,25 +20,25 @@ const EXPIRED_AT_ONCE = 100;
 
 const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
-function isAnswering(desk: Desk): SQL {
-  return desk.store.exists(runs, and(eq(runs.subject, conversations.id), eq(runs.state, "running")));
+function isAnswering(ctx: Context): SQL {
+  return ctx.store.exists(runs, and(eq(runs.subject, conversations.id), eq(runs.state, "running")));
 }
 
 /** The model's next turn begins a new history, with a recap of the messages. */
-async function forgetHistories(desk: Desk, ids: string[]): Promise<Write> {
+async function forgetHistories(ctx: Context, ids: string[]): Promise<Write> {
   const where = among(conversations.id, ids);
   // By folder, since a turn that was cut off leaves a history that no row names.
-  for (const id of ids) await desk.files.delete((await desk.files.list(`chats/${id}/history`)).map(({ key }) => key));
+  for (const id of ids) await ctx.files.delete((await ctx.files.list(`chats/${id}/history`)).map(({ key }) => key));
   return [
-    { holds: not(desk.store.exists(conversations, and(where, isAnswering(desk)))), otherwise: BEING_READ },
-    desk.store.update(conversations, { historyKey: null, historyPurgeAt: null }, where),
+    { holds: not(ctx.store.exists(conversations, and(where, isAnswering(ctx)))), otherwise: BEING_READ },
+    ctx.store.update(conversations, { historyKey: null, historyPurgeAt: null }, where),
   ];
 }
 
-async function filesNaming(desk: Desk, address: string): Promise<SavedFile[]> {
+async function filesNaming(ctx: Context, address: string): Promise<SavedFile[]> {
   const naming: SavedFile[] = [];
-  for (const file of await desk.store.all(chatFiles)) {
-    const text = await (await desk.files.get(fileKey(file)))?.text();
+  for (const file of await ctx.store.all(chatFiles)) {
+    const text = await (await ctx.files.get(fileKey(file)))?.text();
     // A file that is gone was deleted by an erasure that stopped before its row.
     if (text === undefined || mentions(`${file.name}\n${text}`, address)) naming.push(file);
   }
@@ -46,21 +46,21 @@ async function filesNaming(desk: Desk, address: string): Promise<SavedFile[]> {
 }
 
 /** What the model said in these runs, which may quote a mail without naming its sender. */
-function saidIn(desk: Desk, runIds: string[]): SQL | undefined {
-  const during = between(chatMessages.at, runs.at, sql`coalesce(${runs.endedAt}, ${desk.now().getTime()})`);
+function saidIn(ctx: Context, runIds: string[]): SQL | undefined {
+  const during = between(chatMessages.at, runs.at, sql`coalesce(${runs.endedAt}, ${ctx.now().getTime()})`);
   const inTurn = and(among(runs.id, runIds), eq(runs.subject, chatMessages.conversationId), during);
-  return and(eq(chatMessages.author, "model"), desk.store.exists(runs, inTurn));
+  return and(eq(chatMessages.author, "model"), ctx.store.exists(runs, inTurn));
 }
 
 /** The messages and files that have their address. The conversations stay, without those and without what the model saw there. */
-export async function chatHolding(desk: Desk, address: string): Promise<Holding> {
-  const { store } = desk;
+export async function chatHolding(ctx: Context, address: string): Promise<Holding> {
+  const { store } = ctx;
   const found = await store.all(chatMessages, { where: mayMention(chatMessages.text, address) });
   const messages = found.filter(({ text }) => mentions(text, address));
-  const files = await filesNaming(desk, address);
+  const files = await filesNaming(ctx, address);
 
   async function scrub(runIds: string[]): Promise<Write> {
-    const about = or(among(chatMessages.id, idsOf(messages)), saidIn(desk, runIds));
+    const about = or(among(chatMessages.id, idsOf(messages)), saidIn(ctx, runIds));
     const blanked = await store.pick(chatMessages, { id: chatMessages.id }, { where: about });
     const naming = [...messages, ...files].map(({ conversationId }) => conversationId);
     const sawThem = store.exists(runs, and(among(runs.id, runIds), eq(runs.subject, conversations.id)));
@@ -68,8 +68,8 @@ export async function chatHolding(desk: Desk, address: string): Promise<Holding>
     const inRoom = blanked.map(({ id }) => outboxId(matrixMessage, id));
     const isTouched = among(conversations.id, touched);
     return [
-      await forgetHistories(desk, touched),
-      await purge(desk, touched, files.map(fileKey)),
+      await forgetHistories(ctx, touched),
+      await purge(ctx, touched, files.map(fileKey)),
       store.update(chatMessages, { text: ERASED_MARK }, among(chatMessages.id, idsOf(blanked))),
       store.update(
         outbox,
@@ -84,7 +84,7 @@ export async function chatHolding(desk: Desk, address: string): Promise<Holding>
         ),
       ),
       store.update(conversations, { title: "" }, and(among(conversations.id, naming), isNull(conversations.room))),
-      store.update(conversations, { boxDueAt: desk.now() }, and(isTouched, isNotNull(conversations.box))),
+      store.update(conversations, { boxDueAt: ctx.now() }, and(isTouched, isNotNull(conversations.box))),
     ];
   }
 
@@ -96,24 +96,24 @@ export async function chatHolding(desk: Desk, address: string): Promise<Holding>
 }
 
 /** A history holds what the model's tools read, mail among it. Its retention runs from the end of its first turn. */
-export const historyBegun: RunEnding = async (desk, run) => {
+export const historyBegun: RunEnding = async (ctx, run) => {
   const id = conversationIdOf(run);
   if (!id) return undefined;
   const isNew = and(eq(conversations.id, id), isNull(conversations.historyPurgeAt));
-  return desk.store.update(conversations, { historyPurgeAt: historyEnd(desk) }, isNew);
+  return ctx.store.update(conversations, { historyPurgeAt: historyEnd(ctx) }, isNew);
 };
 
 export const historyRetention: Sweep = {
   due: conversations.historyPurgeAt,
-  async advance(desk) {
-    const due = lte(conversations.historyPurgeAt, desk.now());
-    const quiet = await desk.store.all(conversations, {
-      where: and(due, not(isAnswering(desk))),
+  async advance(ctx) {
+    const due = lte(conversations.historyPurgeAt, ctx.now());
+    const quiet = await ctx.store.all(conversations, {
+      where: and(due, not(isAnswering(ctx))),
       limit: EXPIRED_AT_ONCE,
     });
-    await desk.commit(
-      await forgetHistories(desk, idsOf(quiet)),
-      desk.store.update(conversations, { historyPurgeAt: after(desk.now(), HOUR) }, and(due, isAnswering(desk))),
+    await ctx.commit(
+      await forgetHistories(ctx, idsOf(quiet)),
+      ctx.store.update(conversations, { historyPurgeAt: after(ctx.now(), HOUR) }, and(due, isAnswering(ctx))),
     );
   },
 };

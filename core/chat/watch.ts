@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { desc, eq } from "drizzle-orm";
 import { chatMessages } from "../../d1/schema/chat.ts";
-import type { Desk } from "../desk/desk.ts";
-import { refused } from "../desk/refusal.ts";
+import type { Context } from "../base/context.ts";
+import { refused } from "../base/refusal.ts";
 import { findConversation, openTurns, whyHeld } from "./conversations.ts";
 
 const LOOK_EVERY_MS = 200;
@@ -14,14 +14,17 @@ export const revisionOf = (lastMessage: string | undefined, unanswered: number, 
   `${lastMessage}/${unanswered}/${held !== null}`;
 
 /** Each change of a conversation, from how it is now until no turn runs or is about to. */
-export async function* watchConversation(desk: Desk, id: string): AsyncGenerator<{ revision: string; draft: string }> {
+export async function* watchConversation(
+  ctx: Context,
+  id: string,
+): AsyncGenerator<{ revision: string; draft: string }> {
   let told = "";
   for (let look = 0; look < LOOKS; look++) {
-    const conversation = await findConversation(desk, id);
+    const conversation = await findConversation(ctx, id);
     if (refused(conversation)) return;
-    const turns = await openTurns(desk, conversation);
+    const turns = await openTurns(ctx, conversation);
     const held = whyHeld(turns);
-    const last = await desk.store.one(chatMessages, eq(chatMessages.conversationId, id), desc(chatMessages.seq));
+    const last = await ctx.store.one(chatMessages, eq(chatMessages.conversationId, id), desc(chatMessages.seq));
     const news = { revision: revisionOf(last?.id, turns.length, held), draft: conversation.draft };
     if (JSON.stringify(news) !== told) yield news;
     told = JSON.stringify(news);

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { showCheckup } from "./facts.ts";
 import { checkModels } from "./model-call.ts";
 import { checkSandbox } from "./seal.ts";

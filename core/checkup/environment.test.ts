@@ -2,7 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readWranglerFile } from "../../cli/deploy/wrangler-file.ts";
-import { settingsSchema } from "../desk/settings/settings.ts";
+import { settingsSchema } from "../base/settings/settings.ts";
 import { NAMES, requiredNames, unmetNeeds } from "./environment.ts";
 
 const ROOT = join(import.meta.dirname, "../..");

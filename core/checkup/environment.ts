@@ -1,5 +1,5 @@
-import type { Config } from "../desk/ports.ts";
-import type { Settings } from "../desk/settings/settings.ts";
+import type { Config } from "../base/ports.ts";
+import type { Settings } from "../base/settings/settings.ts";
 import type { Destination } from "../publish/targets/destination.ts";
 
 export type Name = Exclude<keyof Config, "REHEARSAL">;

@@ -3,10 +3,10 @@ import { isNotNull } from "drizzle-orm";
 import { z } from "zod";
 import { appliedMigrations } from "../../d1/deployment.ts";
 import { matrixRooms } from "../../d1/schema/chat.ts";
-import type { Desk } from "../desk/desk.ts";
-import { operation } from "../desk/operation.ts";
-import { messageOf, refused } from "../desk/refusal.ts";
-import { SECOND } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { operation } from "../base/operation.ts";
+import { messageOf, refused } from "../base/refusal.ts";
+import { SECOND } from "../base/time.ts";
 import { domainOf } from "../directory/suppression.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
 import { ownerOf } from "../governance/owners.ts";
@@ -25,23 +25,23 @@ const fault = z.string().nullable();
 const faultOf = (attempt: Promise<unknown>) => attempt.then(() => null, messageOf);
 
 /** The ids of the models that this owner's playbooks and settings name. */
-export async function modelsInUse(desk: Desk): Promise<string[]> {
-  const playbooks = (await currentDocuments(desk, "playbooks/")).map(storedPlaybook);
-  return [...new Set([...playbooks.map(({ model }) => model), desk.settings.articles.translationModel])].sort();
+export async function modelsInUse(ctx: Context): Promise<string[]> {
+  const playbooks = (await currentDocuments(ctx, "playbooks/")).map(storedPlaybook);
+  return [...new Set([...playbooks.map(({ model }) => model), ctx.settings.articles.translationModel])].sort();
 }
 
 // Looking a model up costs nothing, so it need not pass the meter.
-async function lookUpModel({ ports }: Desk, id: string): Promise<unknown> {
+async function lookUpModel({ ports }: Context, id: string): Promise<unknown> {
   const client = new Anthropic({ apiKey: ports.config.ANTHROPIC_API_KEY, fetch: ports.fetch, maxRetries: 0 });
   return client.models.retrieve(id, {}, { timeout: 20 * SECOND });
 }
 
-async function reachPages(desk: Desk): Promise<void> {
-  const reply = await callPages(desk, projectsPath(desk, (await ownerOf(desk)).pagesProject));
+async function reachPages(ctx: Context): Promise<void> {
+  const reply = await callPages(ctx, projectsPath(ctx, (await ownerOf(ctx)).pagesProject));
   if (!reply.success && !hasError(reply, NO_SUCH_PROJECT)) throw new Error(reasonOf(reply));
 }
 
-async function sendersOf({ ports, owner, settings }: Desk): Promise<Sender[]> {
+async function sendersOf({ ports, owner, settings }: Context): Promise<Sender[]> {
   const account = accountsOf(ports.config).get(owner);
   if (!account && ports.config.MAIL_ACCOUNTS && settings.mail.operator)
     throw new Error(
@@ -55,13 +55,13 @@ async function sendersOf({ ports, owner, settings }: Desk): Promise<Sender[]> {
   ];
 }
 
-async function needsOf(desk: Desk, present: string[]): Promise<string[]> {
+async function needsOf(ctx: Context, present: string[]): Promise<string[]> {
   const [destination, rooms] = await Promise.all([
-    destinationOf(desk),
-    desk.store.count(matrixRooms, isNotNull(matrixRooms.dueAt)),
+    destinationOf(ctx),
+    ctx.store.count(matrixRooms, isNotNull(matrixRooms.dueAt)),
   ]);
-  const unmet = unmetNeeds({ settings: desk.settings, present, destination, hasMatrixRoom: rooms > 0 });
-  const traffic = trafficAccountOf(desk);
+  const unmet = unmetNeeds({ settings: ctx.settings, present, destination, hasMatrixRoom: rooms > 0 });
+  const traffic = trafficAccountOf(ctx);
   return [...unmet, ...(refused(traffic) ? [traffic] : [])].map(({ message }) => message);
 }
 
@@ -81,20 +81,20 @@ export const showCheckup = operation({
     image: z.string().nullable(),
     faults: z.object({ bucket: fault, pages: fault, mail: fault, image: fault }),
   }),
-  async run(desk) {
-    const { config, db, boxes, email } = desk.ports;
-    const [senders, image] = [sendersOf(desk), boxes.image()];
-    const faults = [desk.files.get("checkup"), reachPages(desk), senders, image].map(faultOf);
+  async run(ctx) {
+    const { config, db, boxes, email } = ctx.ports;
+    const [senders, image] = [sendersOf(ctx), boxes.image()];
+    const faults = [ctx.files.get("checkup"), reachPages(ctx), senders, image].map(faultOf);
     const [bucket = null, pages = null, mail = null, noImage = null] = await Promise.all(faults);
-    const models = (await modelsInUse(desk)).map(async (id) => ({
+    const models = (await modelsInUse(ctx)).map(async (id) => ({
       id,
-      priced: priceOf(desk.settings, id) !== undefined,
-      fault: await faultOf(lookUpModel(desk, id)),
+      priced: priceOf(ctx.settings, id) !== undefined,
+      fault: await faultOf(lookUpModel(ctx, id)),
     }));
     const present = Object.entries({ ...config, EMAIL: email }).flatMap(([name, value]) => (value ? [name] : []));
     return {
       present,
-      needs: await needsOf(desk, present),
+      needs: await needsOf(ctx, present),
       models: await Promise.all(models),
       migrations: await appliedMigrations(db),
       senders: mail ? [] : await senders,

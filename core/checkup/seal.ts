@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MINUTE } from "../desk/time.ts";
+import { MINUTE } from "../base/time.ts";
 import { runToken } from "../runs/lease.ts";
 import { boxId, type Task } from "../runs/task.ts";
 
@@ -38,12 +38,12 @@ export const checkSandbox: Task = {
   name: "check-sandbox",
   summary: "Starts a sandbox and looks from inside whether it is sealed. Part of `nightdesk verify`.",
   limits: { minutes: MINUTES, runsPerHour: 20, concurrency: 1, cost: 0 },
-  async execute(desk, run) {
-    const job = { outsideUrl: `${desk.ports.config.PUBLIC_URL}/health` };
-    const box = await desk.ports.boxes.run(boxId(desk, run), {
+  async execute(ctx, run) {
+    const job = { outsideUrl: `${ctx.ports.config.PUBLIC_URL}/health` };
+    const box = await ctx.ports.boxes.run(boxId(ctx, run), {
       program: "seal-check",
       instance: "lite",
-      token: runToken(desk, run),
+      token: runToken(ctx, run),
       files: [{ name: "job.json", text: JSON.stringify(job) }],
       limitMs: MINUTES * MINUTE,
     });

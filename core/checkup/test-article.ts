@@ -1,11 +1,11 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
-import type { Desk } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { operation } from "../desk/operation.ts";
-import { refusal } from "../desk/refusal.ts";
-import { after, MINUTE } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { operation } from "../base/operation.ts";
+import { refusal } from "../base/refusal.ts";
+import { after, MINUTE } from "../base/time.ts";
 import { addRevision, articleAt, likenessOf, queueArticle, queueRemoval, unchanged } from "../editorial/articles.ts";
 import { type Article, articlePath, writeArticle } from "../editorial/format/article-file.ts";
 import { checkArticle } from "../editorial/guards/check-article.ts";
@@ -25,11 +25,11 @@ const MINUTES_LIVE = 20;
 const BODY =
   "This page tests that publishing works [1]. It is no news, and will soon be gone. Go to the [front page](/).";
 
-const rowOf = (desk: Desk) => desk.store.one(articles, eq(articles.id, ID));
+const rowOf = (ctx: Context) => ctx.store.one(articles, eq(articles.id, ID));
 
-function articleFor(desk: Desk, siteUrl: string, body: string): Article {
-  const { site, language } = desk.settings;
-  const now = desk.now().toISOString();
+function articleFor(ctx: Context, siteUrl: string, body: string): Article {
+  const { site, language } = ctx.settings;
+  const now = ctx.now().toISOString();
   const meta = {
     title: "A test article",
     description: "The publisher of this site is testing that a page can go live and be withdrawn.",
@@ -50,11 +50,11 @@ export const checkLinks = operation({
   reads: true,
   input: z.object({}),
   output: z.object({ live: z.array(z.string()), dead: z.array(z.string()) }).describe("The codes of its findings"),
-  async run(desk) {
-    const siteUrl = await siteUrlOf(desk);
+  async run(ctx) {
+    const siteUrl = await siteUrlOf(ctx);
     const judge = async (body: string) => {
-      const known = { siteUrl, livePaths: await livePaths(desk, internalTargets(body, siteUrl)) };
-      return checkArticle(writeArticle(articleFor(desk, siteUrl, body)), known).map(({ code }) => code);
+      const known = { siteUrl, livePaths: await livePaths(ctx, internalTargets(body, siteUrl)) };
+      return checkArticle(writeArticle(articleFor(ctx, siteUrl, body)), known).map(({ code }) => code);
     };
     return { live: await judge(BODY), dead: await judge(`${BODY} Or to [no page](${articlePath(`${SLUG}-none`)}).`) };
   },
@@ -64,11 +64,11 @@ export const withdrawTestArticle: Task = {
   name: "check-cleanup",
   summary: "Sets the test article of `nightdesk verify` back to draft.",
   limits: { minutes: 1, runsPerHour: 60, concurrency: 1, cost: 0 },
-  async execute(desk, { subject }) {
-    const row = await rowOf(desk);
+  async execute(ctx, { subject }) {
+    const row = await rowOf(ctx);
     if (row?.state !== "live" && row?.state !== "queued") return IDLE;
     if (subject && subject !== String(row.revision)) return IDLE;
-    const writes = queueRemoval(desk, { path: PATH, subject: ID, revision: row.revision }, "draft", newChange());
+    const writes = queueRemoval(ctx, { path: PATH, subject: ID, revision: row.revision }, "draft", newChange());
     return { state: "done", summary: "The test article is a draft again.", writes };
   },
 };
@@ -78,23 +78,23 @@ export const testArticleApproval: ApprovalKind<{ revision: number }> = {
   label: "Test articles",
   role: "editor",
   payload: z.object({ revision: z.int() }),
-  async show(desk, { revision }) {
+  async show(ctx, { revision }) {
     const text = `This page goes on your site, and is withdrawn once it has been seen there or after ${MINUTES_LIVE} minutes.`;
     return {
       blocks: [
         { type: "text", label: "What approving does", text },
-        ...(await preview(desk, await articleAt(desk, ID, revision))),
+        ...(await preview(ctx, await articleAt(ctx, ID, revision))),
       ],
     };
   },
-  async approve(desk, { revision }) {
+  async approve(ctx, { revision }) {
     // With a date of its own it goes out as an update, which is announced to nobody.
-    const row = { id: ID, revision, publishedAt: desk.now() };
-    const latest = { subject: String(revision), at: after(desk.now(), MINUTES_LIVE * MINUTE) };
+    const row = { id: ID, revision, publishedAt: ctx.now() };
+    const latest = { subject: String(revision), at: after(ctx.now(), MINUTES_LIVE * MINUTE) };
     return [
-      unchanged(desk, row),
-      queueArticle(desk, row, await articleAt(desk, ID, revision), newChange()),
-      queueRun(desk, withdrawTestArticle.name, `revision-${revision}`, latest),
+      unchanged(ctx, row),
+      queueArticle(ctx, row, await articleAt(ctx, ID, revision), newChange()),
+      queueRun(ctx, withdrawTestArticle.name, `revision-${revision}`, latest),
     ];
   },
   reject: async () => undefined,
@@ -106,31 +106,31 @@ export const draftTestArticle = operation({
   callers: ["operator"],
   input: z.object({}),
   output: z.object({ id: z.string(), url: z.string() }),
-  async run(desk) {
-    const [before, siteUrl] = await Promise.all([rowOf(desk), siteUrlOf(desk)]);
-    if (await desk.tombstones.has(TAKEDOWN, PATH))
+  async run(ctx) {
+    const [before, siteUrl] = await Promise.all([rowOf(ctx), siteUrlOf(ctx)]);
+    if (await ctx.tombstones.has(TAKEDOWN, PATH))
       return refusal("TAKEN_DOWN", `${PATH} was taken down and stays down.`);
     if (before && before.state !== "draft")
       return refusal(
         "IN_USE",
         `The last test article is ${before.state}. Withdraw it: nightdesk run ${withdrawTestArticle.name}`,
       );
-    const article = articleFor(desk, siteUrl, BODY);
+    const article = articleFor(ctx, siteUrl, BODY);
     const row = { id: ID, revision: (before?.revision ?? 0) + 1 };
     const { slug, category, title } = article.meta;
-    const no = await desk.commit(
+    const no = await ctx.commit(
       before
-        ? unchanged(desk, before)
-        : desk.store.insert(articles, {
+        ? unchanged(ctx, before)
+        : ctx.store.insert(articles, {
             ...row,
             ...likenessOf(article),
             slug,
             category,
             state: "draft",
-            createdAt: desk.now(),
+            createdAt: ctx.now(),
           }),
-      addRevision(desk, row, article, "Written by nightdesk verify", siteUrl),
-      requestApproval(desk, testArticleApproval, { subject: ID, title, payload: { revision: row.revision } }),
+      addRevision(ctx, row, article, "Written by nightdesk verify", siteUrl),
+      requestApproval(ctx, testArticleApproval, { subject: ID, title, payload: { revision: row.revision } }),
     );
     return no ?? { id: ID, url: siteUrl + PATH };
   },

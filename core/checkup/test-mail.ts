@@ -1,9 +1,9 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { OUTBOX_STATES, outbox } from "../../d1/schema/outbox.ts";
-import { operation } from "../desk/operation.ts";
-import { refusal, refused } from "../desk/refusal.ts";
-import { claimDaily } from "../desk/tallies.ts";
+import { operation } from "../base/operation.ts";
+import { refusal, refused } from "../base/refusal.ts";
+import { claimDaily } from "../base/tallies.ts";
 import { accountOf } from "../mail/account.ts";
 import { mailEffect, mailIdOf, mailOperator } from "../mail/outbound/send.ts";
 import { outboxId } from "../outbox/effect.ts";
@@ -18,16 +18,16 @@ export const sendTestMail = operation({
   callers: ["operator"],
   input: z.object({ key: z.string().min(1).max(100).describe("Any word. The same one never gives a second mail") }),
   output: z.object({ state: z.enum(OUTBOX_STATES), reason: z.string().nullable() }),
-  async run(desk, input) {
-    const account = accountOf(desk);
+  async run(ctx, input) {
+    const account = accountOf(ctx);
     if (refused(account)) return account;
-    if (!desk.settings.mail.operator) return refusal("MAIL_OFF", "Set mail.operator in the settings.");
+    if (!ctx.settings.mail.operator) return refusal("MAIL_OFF", "Set mail.operator in the settings.");
     const key = `checkup:${input.key}`;
-    const queued = await desk.store.one(outbox, eq(outbox.id, outboxId(mailEffect, mailIdOf(desk, key))));
+    const queued = await ctx.store.one(outbox, eq(outbox.id, outboxId(mailEffect, mailIdOf(ctx, key))));
     if (queued) return queued;
-    const no = await desk.commit(
-      claimDaily(desk, "test-mails", PER_DAY, refusal("DAILY_LIMIT", `Today's ${PER_DAY} test mails are sent.`)),
-      mailOperator(desk, { key, subject: "A test mail from Nightdesk", text: TEXT }),
+    const no = await ctx.commit(
+      claimDaily(ctx, "test-mails", PER_DAY, refusal("DAILY_LIMIT", `Today's ${PER_DAY} test mails are sent.`)),
+      mailOperator(ctx, { key, subject: "A test mail from Nightdesk", text: TEXT }),
     );
     return no ?? { state: "pending" as const, reason: null };
   },

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { estimateExtraction, startExtraction } from "./extraction/operations.ts";
 import { extraction, extractionCheck } from "./extraction/passes.ts";
 import { addFeed, listFeeds, testFeed, trashableFeed } from "./feed-operations.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Desk } from "../desk/desk.ts";
-import { messageOf, type Refusal, refusal } from "../desk/refusal.ts";
-import { SECOND } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { messageOf, type Refusal, refusal } from "../base/refusal.ts";
+import { SECOND } from "../base/time.ts";
 import { type SourceRecord, sourceRecord } from "./readers/source-record.ts";
 import { ROBOT_NAME } from "./web/download.ts";
 
@@ -33,12 +33,12 @@ interface Lookup {
   pauseMs: number;
 }
 
-async function request(desk: Desk, doi: string): Promise<Lookup> {
+async function request(ctx: Context, doi: string): Promise<Lookup> {
   const url = new URL(`https://api.crossref.org/works/${encodeURIComponent(doi)}`);
-  const contact = desk.settings.library.crossrefContact;
+  const contact = ctx.settings.library.crossrefContact;
   if (contact) url.searchParams.set("mailto", contact);
   const headers = { "user-agent": `${ROBOT_NAME}/1.0` };
-  const response = await desk.ports.fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await ctx.ports.fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
   const body = await response.text();
   if (!response.ok && response.status !== 404) throw new Error(`it answered ${response.status}`);
 
@@ -47,12 +47,12 @@ async function request(desk: Desk, doi: string): Promise<Lookup> {
   return { work: response.ok ? work.parse(JSON.parse(body).message) : undefined, pauseMs: (seconds * SECOND) / limit };
 }
 
-export function notAtCrossref(desk: Desk, doi: string): string {
-  return `${desk.ports.config.REHEARSAL ? "The rehearsal's stand-in for Crossref" : "Crossref"} does not have ${doi}.`;
+export function notAtCrossref(ctx: Context, doi: string): string {
+  return `${ctx.ports.config.REHEARSAL ? "The rehearsal's stand-in for Crossref" : "Crossref"} does not have ${doi}.`;
 }
 
-export function lookUp(desk: Desk, doi: string): Promise<Lookup | Refusal> {
-  return request(desk, doi).catch((error: unknown) =>
+export function lookUp(ctx: Context, doi: string): Promise<Lookup | Refusal> {
+  return request(ctx, doi).catch((error: unknown) =>
     refusal(
       "CROSSREF_UNAVAILABLE",
       `Crossref could not be asked about ${doi}: ${messageOf(error).slice(0, 200)}. Try again later.`,

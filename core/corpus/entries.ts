@@ -1,9 +1,9 @@
 import { and, desc, eq, gt, isNotNull, isNull, not, or, type SQL, sql } from "drizzle-orm";
 import { entries, type Feed, feeds, type Source, sources } from "../../d1/schema/corpus.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { after, DAY } from "../desk/time.ts";
+import type { Context, Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { after, DAY } from "../base/time.ts";
 import { plainUrl } from "../runs/gateway/given-urls.ts";
 import type { SourceRecord } from "./readers/read-source.ts";
 
@@ -21,8 +21,8 @@ export function entryIdOf(where: Place): string {
   return idOf("e", "sourceId" in where ? where.sourceId : plainUrl(where.url));
 }
 
-export function addEntry(desk: Desk, record: SourceRecord, feedId: string | null, where: Place): Write {
-  return desk.store.insert(entries, {
+export function addEntry(ctx: Context, record: SourceRecord, feedId: string | null, where: Place): Write {
+  return ctx.store.insert(entries, {
     ...("url" in where ? { url: plainUrl(where.url) } : where),
     id: entryIdOf(where),
     feedId,
@@ -30,51 +30,51 @@ export function addEntry(desk: Desk, record: SourceRecord, feedId: string | null
     summary: record.text.slice(0, SUMMARY_CHARACTERS).toWellFormed(),
     published: record.published,
     state: "new",
-    createdAt: desk.now(),
+    createdAt: ctx.now(),
   });
 }
 
 /** Entries of a feed in the trash are neither offered nor trusted. */
-export function fromListedFeed(desk: Desk): SQL | undefined {
+export function fromListedFeed(ctx: Context): SQL | undefined {
   return or(
     isNull(entries.feedId),
-    desk.store.exists(feeds, and(eq(feeds.id, entries.feedId), isNull(feeds.trashedAt))),
+    ctx.store.exists(feeds, and(eq(feeds.id, entries.feedId), isNull(feeds.trashedAt))),
   );
 }
 
 /** The newest entries that no run has dealt with. */
-export function newEntries(desk: Desk, limit: number, except: string[] = []): Promise<Entry[]> {
-  const where = and(eq(entries.state, "new"), not(among(entries.id, except)), fromListedFeed(desk));
-  return desk.store.all(entries, { where, orderBy: desc(entries.seq), limit });
+export function newEntries(ctx: Context, limit: number, except: string[] = []): Promise<Entry[]> {
+  const where = and(eq(entries.state, "new"), not(among(entries.id, except)), fromListedFeed(ctx));
+  return ctx.store.all(entries, { where, orderBy: desc(entries.seq), limit });
 }
 
 /** Those of these addresses under which one story follows another: a listed site's page, or that of a feed's entries. */
-export async function changingPages(desk: Desk, urls: string[]): Promise<string[]> {
-  const stored = desk.store.select(entries, entries.sourceId, and(isNull(entries.url), isNotNull(entries.feedId)));
+export async function changingPages(ctx: Context, urls: string[]): Promise<string[]> {
+  const stored = ctx.store.select(entries, entries.sourceId, and(isNull(entries.url), isNotNull(entries.feedId)));
   const where = and(sql`${sources.id} in ${stored}`, among(sources.url, urls));
-  const found = await desk.store.pick(sources, { url: sources.url }, { where, groupBy: [sources.url] });
+  const found = await ctx.store.pick(sources, { url: sources.url }, { where, groupBy: [sources.url] });
   return found.flatMap(({ url }) => url ?? []);
 }
 
-export function passEntries(desk: Desk, ids: string[]): Write {
-  return desk.store.update(entries, { state: "passed" }, and(among(entries.id, ids), eq(entries.state, "new")));
+export function passEntries(ctx: Context, ids: string[]): Write {
+  return ctx.store.update(entries, { state: "passed" }, and(among(entries.id, ids), eq(entries.state, "new")));
 }
 
 /** Keeps the entries at this address, or those of the site that is listed under it, from being passed over when the run ends. */
-export function postponeEntries(desk: Desk, url: string, site: Feed | undefined): Write {
-  const now = desk.now();
+export function postponeEntries(ctx: Context, url: string, site: Feed | undefined): Write {
+  const now = ctx.now();
   const failingSince = sql`coalesce(${entries.failingSince}, ${now.getTime()})`;
   const there = or(eq(entries.url, url), site && eq(entries.feedId, site.id));
   const where = and(there, eq(entries.state, "new"), gt(failingSince, after(now, -PATIENCE_MS).getTime()));
-  return desk.store.update(entries, { state: "postponed", failingSince }, where);
+  return ctx.store.update(entries, { state: "postponed", failingSince }, where);
 }
 
-export function renewPostponedEntries(desk: Desk): Write {
-  return desk.store.update(entries, { state: "new" }, eq(entries.state, "postponed"));
+export function renewPostponedEntries(ctx: Context): Write {
+  return ctx.store.update(entries, { state: "new" }, eq(entries.state, "postponed"));
 }
 
-export function coverEntries(desk: Desk, cited: Pick<Source, "id">[]): Write {
-  return desk.store.update(
+export function coverEntries(ctx: Context, cited: Pick<Source, "id">[]): Write {
+  return ctx.store.update(
     entries,
     { state: "covered" },
     among(

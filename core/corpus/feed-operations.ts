@@ -1,11 +1,11 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { feeds } from "../../d1/schema/corpus.ts";
-import type { Desk } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { cockpitUrl, notFound, operation } from "../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { anId, pageOf, paging } from "../desk/shapes.ts";
+import type { Context } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { cockpitUrl, notFound, operation } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { anId, pageOf, paging } from "../base/shapes.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
 import { leaveTrash, type Trashable, trashableRows } from "../governance/trash.ts";
 import { listedFeeds, pollFeed } from "./feeds.ts";
@@ -17,14 +17,14 @@ const MAX_FEEDS = 150;
 
 const tested = z.object({ id: z.string(), ok: z.boolean(), message: z.string() });
 
-async function test(desk: Desk, id: string): Promise<z.infer<typeof tested> | Refusal> {
-  const feed = await desk.store.one(feeds, and(eq(feeds.id, id), isNull(feeds.trashedAt)));
+async function test(ctx: Context, id: string): Promise<z.infer<typeof tested> | Refusal> {
+  const feed = await ctx.store.one(feeds, and(eq(feeds.id, id), isNull(feeds.trashedAt)));
   if (!feed) return notFound("feed", id);
-  const polled = await pollFeed(desk, feed);
+  const polled = await pollFeed(ctx, feed);
   if (refused(polled)) return { id, ok: false, message: polled.message };
   const waits = feed.vouched
     ? ""
-    : ` Its articles wait for approval until a person trusts it: ${cockpitUrl(desk, "sources")}`;
+    : ` Its articles wait for approval until a person trusts it: ${cockpitUrl(ctx, "sources")}`;
   return { id, ok: true, message: `Read as a ${polled.kind}: ${polled.found} found, ${polled.fresh} new.${waits}` };
 }
 
@@ -37,17 +37,17 @@ export const addFeed = operation({
   subject: ({ url }) => idOf("f", URL.parse(url)?.href ?? url),
   input: z.object({ url: z.string().trim().max(2000) }),
   output: tested,
-  async run(desk, input) {
+  async run(ctx, input) {
     const url = publicUrl(input.url);
     if (refused(url)) return url;
     const id = idOf("f", url.href);
-    const all = await listedFeeds(desk);
+    const all = await listedFeeds(ctx);
     const known = all.find((feed) => feed.id === id);
     if (!known && all.length >= MAX_FEEDS)
       return refusal("TOO_MANY", `At most ${MAX_FEEDS} feeds and sites can be listed. Remove one first.`);
-    const set = { trashedAt: null, vouched: vouches(desk) || Boolean(known?.vouched) };
-    const add = desk.store.insert(feeds, { id, url: url.href, ...set }, { key: [feeds.id], set });
-    return (await desk.commit(add, leaveTrash(desk, "feed", id))) ?? test(desk, id);
+    const set = { trashedAt: null, vouched: vouches(ctx) || Boolean(known?.vouched) };
+    const add = ctx.store.insert(feeds, { id, url: url.href, ...set }, { key: [feeds.id], set });
+    return (await ctx.commit(add, leaveTrash(ctx, "feed", id))) ?? test(ctx, id);
   },
 });
 
@@ -58,7 +58,7 @@ export const testFeed = operation({
   role: "editor",
   input: z.object({ id: anId }),
   output: tested,
-  run: (desk, { id }) => test(desk, id),
+  run: (ctx, { id }) => test(ctx, id),
 });
 
 export const listFeeds = operation({
@@ -78,7 +78,7 @@ export const listFeeds = operation({
       vouched: z.boolean().describe("False means that an article citing it waits for a person"),
     }),
   ),
-  run: (desk, input) => desk.store.page(feeds, input, isNull(feeds.trashedAt)),
+  run: (ctx, input) => ctx.store.page(feeds, input, isNull(feeds.trashedAt)),
 });
 
 export const trashableFeed: Trashable = {
@@ -86,7 +86,7 @@ export const trashableFeed: Trashable = {
     kind: "feed",
     role: "editor",
     label: (feed) => feed.url,
-    also: async (desk, feed) => clearIncident(desk, `feed:${feed.id}`),
+    also: async (ctx, feed) => clearIncident(ctx, `feed:${feed.id}`),
   }),
-  restore: async (desk, id) => desk.store.update(feeds, { trashedAt: null, vouched: vouches(desk) }, eq(feeds.id, id)),
+  restore: async (ctx, id) => ctx.store.update(feeds, { trashedAt: null, vouched: vouches(ctx) }, eq(feeds.id, id)),
 };

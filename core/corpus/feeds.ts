@@ -1,8 +1,8 @@
 import { eq, isNull } from "drizzle-orm";
 import { entries, type Feed, feeds } from "../../d1/schema/corpus.ts";
 import { among, plus } from "../../d1/store.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
+import type { Context, Write } from "../base/context.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { clearIncident, escalate } from "../governance/approvals/escalations.ts";
 import { plainUrl } from "../runs/gateway/given-urls.ts";
 import { addEntry, entryIdOf, type Place, renewPostponedEntries } from "./entries.ts";
@@ -15,8 +15,8 @@ const FAILURES_TO_ESCALATE = 3;
 /** A Worker has six connections. */
 const POLLS_AT_ONCE = 5;
 
-export function listedFeeds(desk: Desk): Promise<Feed[]> {
-  return desk.store.all(feeds, { where: isNull(feeds.trashedAt) });
+export function listedFeeds(ctx: Context): Promise<Feed[]> {
+  return ctx.store.all(feeds, { where: isNull(feeds.trashedAt) });
 }
 
 /** Whether an address lies in or below a listed site's path. A host's other paths may be somebody else's. */
@@ -40,12 +40,12 @@ function placesIn({ format, records }: Reading): (record: SourceRecord) => Place
   };
 }
 
-async function entriesOf(desk: Desk, feed: Feed, reading: Reading): Promise<Write[]> {
+async function entriesOf(ctx: Context, feed: Feed, reading: Reading): Promise<Write[]> {
   const placeOf = placesIn(reading);
   const newest = reading.records
     .toSorted((a, b) => (b.published ?? "").localeCompare(a.published ?? ""))
     .slice(0, ENTRIES_PER_POLL);
-  const known = await desk.store.pick(
+  const known = await ctx.store.pick(
     entries,
     { id: entries.id },
     {
@@ -58,20 +58,20 @@ async function entriesOf(desk: Desk, feed: Feed, reading: Reading): Promise<Writ
   const fresh = newest.filter((record) => !known.some(({ id }) => id === entryIdOf(placeOf(record))));
   const add = async (record: SourceRecord): Promise<Write> => {
     const place = placeOf(record);
-    if ("url" in place) return addEntry(desk, record, feed.id, place);
+    if ("url" in place) return addEntry(ctx, record, feed.id, place);
     const source = record.text
-      ? await storeSource(desk, { ...record, url: record.url ?? feed.url }, { listed: feed.vouched })
+      ? await storeSource(ctx, { ...record, url: record.url ?? feed.url }, { listed: feed.vouched })
       : undefined;
-    return source && [source.write, addEntry(desk, record, feed.id, place)];
+    return source && [source.write, addEntry(ctx, record, feed.id, place)];
   };
   return Promise.all(fresh.reverse().map(add));
 }
 
-function recordFailure(desk: Desk, feed: Feed, { message }: Refusal): Write {
+function recordFailure(ctx: Context, feed: Feed, { message }: Refusal): Write {
   return [
-    desk.store.update(feeds, { lastError: message, failures: plus(feeds.failures, 1) }, eq(feeds.id, feed.id)),
+    ctx.store.update(feeds, { lastError: message, failures: plus(feeds.failures, 1) }, eq(feeds.id, feed.id)),
     feed.failures + 1 === FAILURES_TO_ESCALATE &&
-      escalate(desk, {
+      escalate(ctx, {
         subject: `feed:${feed.id}`,
         title: `A source on ${new URL(feed.url).host} keeps failing`,
         cause: message,
@@ -83,34 +83,34 @@ function recordFailure(desk: Desk, feed: Feed, { message }: Refusal): Write {
 
 /** Reads one feed or site and stores what is new in it. A failure is kept with the feed and harms no other. */
 export async function pollFeed(
-  desk: Desk,
+  ctx: Context,
   feed: Feed,
 ): Promise<{ kind: "feed" | "site"; found: number; fresh: number } | Refusal> {
-  const fetched = await readWeb(desk, feed.url);
+  const fetched = await readWeb(ctx, feed.url);
   const changed = !refused(fetched) && feed.kind === "feed" && fetched.format !== "feed";
   const reading = changed ? refusal("NOT_A_FEED", `${feed.url} no longer answers with a feed.`) : fetched;
-  if (refused(reading)) return (await desk.commit(recordFailure(desk, feed, reading))) ?? reading;
+  if (refused(reading)) return (await ctx.commit(recordFailure(ctx, feed, reading))) ?? reading;
 
   const kind = reading.format === "feed" ? "feed" : "site";
-  const writes = (await entriesOf(desk, feed, reading)).filter(Boolean);
+  const writes = (await entriesOf(ctx, feed, reading)).filter(Boolean);
   const title = (reading.title ?? reading.records[0]?.title)?.slice(0, 300);
-  const no = await desk.commit(
+  const no = await ctx.commit(
     writes,
-    desk.store.update(
+    ctx.store.update(
       feeds,
-      { kind, title, lastSuccessAt: desk.now(), lastError: null, failures: 0 },
+      { kind, title, lastSuccessAt: ctx.now(), lastError: null, failures: 0 },
       eq(feeds.id, feed.id),
     ),
-    feed.failures > 0 && clearIncident(desk, `feed:${feed.id}`),
+    feed.failures > 0 && clearIncident(ctx, `feed:${feed.id}`),
   );
   return no ?? { kind, found: reading.records.length, fresh: writes.length };
 }
 
-export async function pollFeeds(desk: Desk): Promise<void> {
-  await desk.commit(renewPostponedEntries(desk));
-  const waiting = await listedFeeds(desk);
+export async function pollFeeds(ctx: Context): Promise<void> {
+  await ctx.commit(renewPostponedEntries(ctx));
+  const waiting = await listedFeeds(ctx);
   const work = async () => {
-    for (let feed = waiting.pop(); feed; feed = waiting.pop()) await pollFeed(desk, feed);
+    for (let feed = waiting.pop(); feed; feed = waiting.pop()) await pollFeed(ctx, feed);
   };
   await Promise.all(Array.from({ length: POLLS_AT_ONCE }, work));
 }

@@ -1,11 +1,11 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { entries } from "../../d1/schema/corpus.ts";
-import { SYSTEM } from "../desk/actor.ts";
-import type { Desk } from "../desk/desk.ts";
-import { notFound, operation } from "../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { anId } from "../desk/shapes.ts";
+import { SYSTEM } from "../base/actor.ts";
+import type { Context } from "../base/context.ts";
+import { notFound, operation } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { anId } from "../base/shapes.ts";
 import { giveUrls, plainUrl, wasGiven } from "../runs/gateway/given-urls.ts";
 import { fromListedFeed, postponeEntries } from "./entries.ts";
 import { verifiedExtraction } from "./extraction/verified.ts";
@@ -30,10 +30,15 @@ const part = z.object({
   nextOffset: z.int().nullable().describe("Where source_read goes on, if there is more"),
 });
 
-async function partOf(desk: Desk, id: string, offset: number, page?: number): Promise<z.infer<typeof part> | Refusal> {
-  const [source] = await sourcesById(desk, [id]);
+async function partOf(
+  ctx: Context,
+  id: string,
+  offset: number,
+  page?: number,
+): Promise<z.infer<typeof part> | Refusal> {
+  const [source] = await sourcesById(ctx, [id]);
   if (!source) return notFound("source", id);
-  const pages = await pagesOf(desk, id);
+  const pages = await pagesOf(ctx, id);
   if (page !== undefined && page > pages.length) return notFound(`page ${page} in`, id);
   const text = markedPages(source, pages)
     .slice((page ?? 1) - 1, page)
@@ -60,10 +65,10 @@ export const readStoredSource = operation({
     offset: z.int().min(0).default(0).describe("The `nextOffset` of the part before"),
   }),
   output: part.extend({ extraction: z.string().optional().describe("Comes with the first part of a whole paper") }),
-  async run(desk, { id, offset, page }) {
-    const read = await partOf(desk, id, offset, page);
+  async run(ctx, { id, offset, page }) {
+    const read = await partOf(ctx, id, offset, page);
     const isOpening = offset === 0 && page === undefined;
-    return refused(read) ? read : { ...read, extraction: isOpening ? await verifiedExtraction(desk, id) : undefined };
+    return refused(read) ? read : { ...read, extraction: isOpening ? await verifiedExtraction(ctx, id) : undefined };
   },
 });
 
@@ -82,13 +87,13 @@ export const readPage = operation({
       .describe("Also list the page's links, to go on from an overview page or to a primary source"),
   }),
   output: part.extend({ links: z.array(z.string()).optional() }),
-  async run(desk, input) {
+  async run(ctx, input) {
     const url = plainUrl(input.url);
-    const isEntry = and(eq(entries.url, url), fromListedFeed(desk));
+    const isEntry = and(eq(entries.url, url), fromListedFeed(ctx));
     const [entry, feeds, given] = await Promise.all([
-      desk.store.one(entries, isEntry),
-      listedFeeds(desk),
-      wasGiven(desk, url),
+      ctx.store.one(entries, isEntry),
+      listedFeeds(ctx),
+      wasGiven(ctx, url),
     ]);
     const site = feeds.find((feed) => plainUrl(feed.url) === url);
     if (!entry && !given && !site) {
@@ -97,8 +102,8 @@ export const readPage = operation({
         "Only an address that your work, a page or a search gave you can be read, exactly as given.",
       );
     }
-    const reading = await readWeb(desk, url);
-    if (refused(reading) && isOutage(reading)) await desk.as(SYSTEM).commit(postponeEntries(desk, url, site));
+    const reading = await readWeb(ctx, url);
+    if (refused(reading) && isOutage(reading)) await ctx.as(SYSTEM).commit(postponeEntries(ctx, url, site));
     if (refused(reading)) return reading;
     const [record] = reading.records;
     if (reading.format === "feed" || !record?.text)
@@ -108,13 +113,13 @@ export const readPage = operation({
       (feed) =>
         feed.vouched && (feed.id === entry?.feedId || (feed.kind === "site" && liesUnder(reading.url, feed.url))),
     );
-    const { id, write } = await storeSource(desk, { ...record, url: reading.url }, { listed });
-    const no = await desk.commit(
+    const { id, write } = await storeSource(ctx, { ...record, url: reading.url }, { listed });
+    const no = await ctx.commit(
       write,
-      giveUrls(desk, record.links),
-      desk.store.update(entries, { sourceId: id }, isEntry),
+      giveUrls(ctx, record.links),
+      ctx.store.update(entries, { sourceId: id }, isEntry),
     );
-    const first = no ?? (await partOf(desk, id, 0));
+    const first = no ?? (await partOf(ctx, id, 0));
     // Menus come first on a page and have short addresses; stories have long ones.
     const links = input.links
       ? record.links

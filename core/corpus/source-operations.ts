@@ -3,11 +3,11 @@ import { z } from "zod";
 import { EXTRACTION_STATES, RETRACTION_STATES, SOURCE_KINDS, type Source, sources } from "../../d1/schema/corpus.ts";
 import { articles } from "../../d1/schema/editorial.ts";
 import { holds } from "../../d1/store.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { newId } from "../desk/ids.ts";
-import { needsPerson, notFound, operation } from "../desk/operation.ts";
-import { refusal } from "../desk/refusal.ts";
-import { anId, pageOf, paging } from "../desk/shapes.ts";
+import type { Context, Write } from "../base/context.ts";
+import { newId } from "../base/ids.ts";
+import { needsPerson, notFound, operation } from "../base/operation.ts";
+import { refusal } from "../base/refusal.ts";
+import { anId, pageOf, paging } from "../base/shapes.ts";
 import { trashableRows } from "../governance/trash.ts";
 import { checkedItem, checkedObjection } from "./extraction/format.ts";
 import { storedExtraction } from "./extraction/verified.ts";
@@ -39,7 +39,7 @@ export const listSources = operation({
   reads: true,
   input: z.object({ kind: z.enum(SOURCE_KINDS).optional(), ...paging }),
   output: pageOf(listed),
-  run: (desk, { kind, ...page }) => desk.store.page(sources, page, and(IS_CURRENT, kind && eq(sources.kind, kind))),
+  run: (ctx, { kind, ...page }) => ctx.store.page(sources, page, and(IS_CURRENT, kind && eq(sources.kind, kind))),
 });
 
 export const showSource = operation({
@@ -64,10 +64,10 @@ export const showSource = operation({
     extracted: z.array(checkedItem),
     objections: z.array(checkedObjection),
   }),
-  async run(desk, { id }) {
-    const [source] = await sourcesById(desk, [id]);
+  async run(ctx, { id }) {
+    const [source] = await sourcesById(ctx, [id]);
     if (!source) return notFound("source", id);
-    const { items = [], objections = [] } = await storedExtraction(desk, id);
+    const { items = [], objections = [] } = await storedExtraction(ctx, id);
     return { ...source, extracted: items, objections };
   },
 });
@@ -81,23 +81,23 @@ const clearable = (text: z.ZodType<string, string>) =>
     .optional();
 
 /** A corrected DOI may show that the paper is here twice, as when a scan meets its record. */
-async function twinOf(desk: Desk, { id, doi, kind }: Source): Promise<Source | undefined> {
+async function twinOf(ctx: Context, { id, doi, kind }: Source): Promise<Source | undefined> {
   const isTwin = and(eq(sources.doi, doi ?? ""), eq(sources.kind, "paper"), ne(sources.id, id), IS_CURRENT);
-  return kind === "paper" ? desk.store.one(sources, isTwin) : undefined;
+  return kind === "paper" ? ctx.store.one(sources, isTwin) : undefined;
 }
 
-function saveOrMerge(desk: Desk, source: Source, twin: Source | undefined): { id: string; write: Write } {
-  if (!twin) return { id: source.id, write: saveDetails(desk, source) };
+function saveOrMerge(ctx: Context, source: Source, twin: Source | undefined): { id: string; write: Write } {
+  if (!twin) return { id: source.id, write: saveDetails(ctx, source) };
   const keeper = merged(fullestOf(twin, source), [source, twin]);
   const other = keeper.id === twin.id ? source : twin;
-  return { id: keeper.id, write: [replaceSource(desk, other.id, keeper.id), saveDetails(desk, keeper)] };
+  return { id: keeper.id, write: [replaceSource(ctx, other.id, keeper.id), saveDetails(ctx, keeper)] };
 }
 
 /** Another DOI would make a retracted paper citable again, and a cited source's details go on the site with no further gate. */
-async function takesPerson(desk: Desk, source: Source, doi: string | null, twin?: Source): Promise<boolean> {
+async function takesPerson(ctx: Context, source: Source, doi: string | null, twin?: Source): Promise<boolean> {
   if (doi !== source.doi && source.retraction === "retracted") return true;
   const citesEither = or(holds(articles.cites, source.id), twin && holds(articles.cites, twin.id));
-  return (await desk.store.count(articles, citesEither)) > 0;
+  return (await ctx.store.count(articles, citesEither)) > 0;
 }
 
 export const editSource = operation({
@@ -117,8 +117,8 @@ export const editSource = operation({
     kind: z.enum(SOURCE_KINDS).optional(),
   }),
   output: z.object({ id: z.string().describe("Another one if the DOI merged it with its twin"), message: z.string() }),
-  async run(desk, { id, authors, doi: written, ...details }) {
-    const [before] = await sourcesById(desk, [id]);
+  async run(ctx, { id, authors, doi: written, ...details }) {
+    const [before] = await sourcesById(ctx, [id]);
     if (!before) return notFound("source", id);
     if (before.replacedBy)
       return refusal("REPLACED", `A fuller text has replaced ${id}. Correct ${before.replacedBy}.`);
@@ -134,14 +134,14 @@ export const editSource = operation({
       ...details,
       doi,
       authors: names ?? before.authors,
-      listed: before.listed && vouches(desk),
+      listed: before.listed && vouches(ctx),
     };
-    const twin = await twinOf(desk, edited);
-    if (desk.actor.kind !== "person" && (await takesPerson(desk, before, doi, twin)))
-      return needsPerson(desk, `library/${id}`);
+    const twin = await twinOf(ctx, edited);
+    if (ctx.actor.kind !== "person" && (await takesPerson(ctx, before, doi, twin)))
+      return needsPerson(ctx, `library/${id}`);
 
-    const saved = saveOrMerge(desk, edited, twin);
-    const no = await desk.commit(saved.write, doi !== before.doi && checkSoon(desk, newId("edit")));
+    const saved = saveOrMerge(ctx, edited, twin);
+    const no = await ctx.commit(saved.write, doi !== before.doi && checkSoon(ctx, newId("edit")));
     return no ?? { id: saved.id, message: saved.id === id ? "Saved." : `Saved, and merged with ${saved.id}.` };
   },
 });

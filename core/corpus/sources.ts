@@ -2,9 +2,9 @@ import { and, eq, gt, isNull, type SQL, sql } from "drizzle-orm";
 import { type Source, sources } from "../../d1/schema/corpus.ts";
 import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
+import type { Context, Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import type { SourceRecord } from "./readers/read-source.ts";
 import { checkSoon, standingOf } from "./retractions/standing.ts";
 import { indexSource } from "./search/indexing.ts";
@@ -38,7 +38,7 @@ export function sourceIdOf(record: SourceRecord, extent: Source["extent"] = "ful
   return idOf("s", text, ...(doi ? [doi] : [title, `${year}`, authors[0] ?? id ?? ""]));
 }
 
-export function newSource(desk: Desk, record: SourceRecord, provenance: Provenance): NewSource {
+export function newSource(ctx: Context, record: SourceRecord, provenance: Provenance): NewSource {
   const { listed, kind = "page", extent = "full", file = null, original = null } = provenance;
   const { url, doi, publisher, year, language, pages } = record;
   return {
@@ -63,40 +63,40 @@ export function newSource(desk: Desk, record: SourceRecord, provenance: Provenan
     keywords: [],
     extraction: null,
     extractionNote: null,
-    ...standingOf(doi, [], desk.now()),
-    retrievedAt: desk.now(),
+    ...standingOf(doi, [], ctx.now()),
+    retrievedAt: ctx.now(),
     trashedAt: null,
   };
 }
 
 /** Stores a source's text, unless that id has one, and gives the write that adds the source and makes it searchable. */
-export async function insertSource(desk: Desk, source: NewSource, pages: string[]): Promise<Write> {
-  await desk.files.putJsonOnce(keys.sourceText(source.id), pages);
+export async function insertSource(ctx: Context, source: NewSource, pages: string[]): Promise<Write> {
+  await ctx.files.putJsonOnce(keys.sourceText(source.id), pages);
   const stillListed = { key: [sources.id], set: { listed: sql`${sources.listed} or excluded.listed` } };
-  return [desk.store.insert(sources, source, stillListed), indexSource(desk, source, pages)];
+  return [ctx.store.insert(sources, source, stillListed), indexSource(ctx, source, pages)];
 }
 
 /** Stores a record just as it was seen, so that a citation points at that, and gives the write that makes it a source. */
 export async function storeSource(
-  desk: Desk,
+  ctx: Context,
   record: SourceRecord,
   provenance: Provenance,
 ): Promise<{ id: string; write: Write }> {
-  const twins = record.doi ? await desk.store.all(sources, { where: eq(sources.doi, record.doi) }) : [];
-  const source = { ...newSource(desk, record, provenance), ...standingOf(record.doi, twins, desk.now()) };
+  const twins = record.doi ? await ctx.store.all(sources, { where: eq(sources.doi, record.doi) }) : [];
+  const source = { ...newSource(ctx, record, provenance), ...standingOf(record.doi, twins, ctx.now()) };
   return {
     id: source.id,
-    write: [await insertSource(desk, source, record.pageTexts), source.doi !== null && checkSoon(desk, source.id)],
+    write: [await insertSource(ctx, source, record.pageTexts), source.doi !== null && checkSoon(ctx, source.id)],
   };
 }
 
-export function sourcesById(desk: Desk, ids: string[]): Promise<Source[]> {
-  return desk.store.all(sources, { where: and(among(sources.id, ids), isNull(sources.trashedAt)) });
+export function sourcesById(ctx: Context, ids: string[]): Promise<Source[]> {
+  return ctx.store.all(sources, { where: and(among(sources.id, ids), isNull(sources.trashedAt)) });
 }
 
 /** A source's text, page by page. */
-export function pagesOf(desk: Desk, id: string): Promise<string[]> {
-  return desk.files.json<string[]>(keys.sourceText(id));
+export function pagesOf(ctx: Context, id: string): Promise<string[]> {
+  return ctx.files.json<string[]>(keys.sourceText(id));
 }
 
 /** The pages as a model reads them, each under its number if the source has pages. */

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { addContact, exportDirectory, importContacts, listContacts, trashableContact } from "./contact-operations.ts";
 import { libraryHolding } from "./erasure/library.ts";
 import { reapplyErasures } from "./erasure/revived.ts";

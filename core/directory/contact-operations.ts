@@ -2,12 +2,12 @@ import { and, eq, isNull, not, sql } from "drizzle-orm";
 import { z } from "zod";
 import { contacts, organisations } from "../../d1/schema/directory.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
-import { operation } from "../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { pageOf, paging } from "../desk/shapes.ts";
-import { today } from "../desk/tallies.ts";
-import { anUpload, consumeUpload } from "../desk/uploads.ts";
+import type { Context } from "../base/context.ts";
+import { operation } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { pageOf, paging } from "../base/shapes.ts";
+import { today } from "../base/tallies.ts";
+import { anUpload, consumeUpload } from "../base/uploads.ts";
 import { leaveTrash, trashableRows } from "../governance/trash.ts";
 import { normaliseAddress } from "./address.ts";
 import { contactIdOf, profilesOf } from "./contacts.ts";
@@ -77,22 +77,22 @@ export const addContact = operation({
     description: optionalText,
   }),
   output: z.object({ id: z.string() }),
-  async run(desk, input) {
-    if (await desk.tombstones.has(ERASURE_TOMBSTONE, addressHash(desk, input.email))) return refusal("ERASED", ERASED);
-    const record = { ...NO_DETAILS, obtainedAt: today(desk), ...input };
-    const id = contactIdOf(desk, input.email);
+  async run(ctx, input) {
+    if (await ctx.tombstones.has(ERASURE_TOMBSTONE, addressHash(ctx, input.email))) return refusal("ERASED", ERASED);
+    const record = { ...NO_DETAILS, obtainedAt: today(ctx), ...input };
+    const id = contactIdOf(ctx, input.email);
     const restore = [
-      desk.store.update(contacts, { trashedAt: null }, eq(contacts.id, id)),
-      leaveTrash(desk, "contact", id),
+      ctx.store.update(contacts, { trashedAt: null }, eq(contacts.id, id)),
+      leaveTrash(ctx, "contact", id),
     ];
-    return (await desk.commit(await storeContacts(desk, [record]), restore)) ?? { id };
+    return (await ctx.commit(await storeContacts(ctx, [record]), restore)) ?? { id };
   },
 });
 
 /** One batch for a whole file would hold it in memory several times over. An import that breaks off is safe to repeat. */
-async function storeInBatches(desk: Desk, records: ContactRecord[]): Promise<Refusal | undefined> {
+async function storeInBatches(ctx: Context, records: ContactRecord[]): Promise<Refusal | undefined> {
   for (let from = 0; from < records.length; from += ROWS_PER_BATCH) {
-    const no = await desk.commit(await storeContacts(desk, records.slice(from, from + ROWS_PER_BATCH)));
+    const no = await ctx.commit(await storeContacts(ctx, records.slice(from, from + ROWS_PER_BATCH)));
     if (no) return no;
   }
 }
@@ -110,20 +110,20 @@ export const importContacts = operation({
     refused: z.array(z.object({ row: z.int(), error: z.string() })),
     ignored: z.array(z.string()),
   }),
-  run: (desk, { file }) =>
-    consumeUpload(desk, file, async (object) => {
+  run: (ctx, { file }) =>
+    consumeUpload(ctx, file, async (object) => {
       if (object.size > MAX_FILE_BYTES)
         return refusal("TOO_LARGE", `The file is over ${MAX_FILE_BYTES / 2 ** 20} MB. Split it.`);
       const read = await readContacts(new Uint8Array(await object.arrayBuffer()));
       if (refused(read)) return read;
-      const erased = new Set(await desk.tombstones.list(ERASURE_TOMBSTONE));
+      const erased = new Set(await ctx.tombstones.list(ERASURE_TOMBSTONE));
       const rows = read.rows.map((row) =>
-        "email" in row && row.email && erased.has(addressHash(desk, row.email)) ? { row: row.row, error: ERASED } : row,
+        "email" in row && row.email && erased.has(addressHash(ctx, row.email)) ? { row: row.row, error: ERASED } : row,
       );
       const good = rows.filter((row) => "name" in row);
-      const before = await desk.store.count(contacts);
-      const no = await storeInBatches(desk, good);
-      const newContacts = (await desk.store.count(contacts)) - before;
+      const before = await ctx.store.count(contacts);
+      const no = await storeInBatches(ctx, good);
+      const newContacts = (await ctx.store.count(contacts)) - before;
       const bad = rows.filter((row) => "error" in row);
       const message = [
         `Rows taken: ${good.length}. New contacts: ${newContacts}. Rows refused: ${bad.length}.`,
@@ -156,32 +156,32 @@ export const listContacts = operation({
       suppressed: z.boolean(),
     }),
   ),
-  async run(desk, input) {
+  async run(ctx, input) {
     const found = input.find ? sql`instr(${contacts.email}, ${input.find.toLowerCase()})` : undefined;
-    const { items, next } = await desk.store.page(contacts, input, and(isNull(contacts.trashedAt), found));
+    const { items, next } = await ctx.store.page(contacts, input, and(isNull(contacts.trashedAt), found));
     const where = and(
       among(
         contacts.id,
         items.map(({ id }) => id),
       ),
-      contactIsSuppressed(desk),
+      contactIsSuppressed(ctx),
     );
-    const suppressed = new Set((await desk.store.pick(contacts, { id: contacts.id }, { where })).map(({ id }) => id));
+    const suppressed = new Set((await ctx.store.pick(contacts, { id: contacts.id }, { where })).map(({ id }) => id));
     return {
       next,
-      items: (await profilesOf(desk, items)).map((one) => ({ ...one, suppressed: suppressed.has(one.id) })),
+      items: (await profilesOf(ctx, items)).map((one) => ({ ...one, suppressed: suppressed.has(one.id) })),
     };
   },
 });
 
-async function* allRecords(desk: Desk): AsyncGenerator<ContactRecord[]> {
+async function* allRecords(ctx: Context): AsyncGenerator<ContactRecord[]> {
   for (let cursor: number | null | undefined; cursor !== null; ) {
-    const page = await desk.store.page(contacts, { cursor, limit: EXPORT_PAGE }, isNull(contacts.trashedAt));
-    yield await profilesOf(desk, page.items);
+    const page = await ctx.store.page(contacts, { cursor, limit: EXPORT_PAGE }, isNull(contacts.trashedAt));
+    yield await profilesOf(ctx, page.items);
     cursor = page.next;
   }
-  const alone = not(desk.store.exists(contacts, eq(contacts.organisationId, organisations.id)));
-  yield (await desk.store.all(organisations, { where: alone })).map((one) => ({ ...NO_DETAILS, ...one }));
+  const alone = not(ctx.store.exists(contacts, eq(contacts.organisationId, organisations.id)));
+  yield (await ctx.store.all(organisations, { where: alone })).map((one) => ({ ...NO_DETAILS, ...one }));
 }
 
 export const exportDirectory = operation({
@@ -192,7 +192,7 @@ export const exportDirectory = operation({
   reads: true,
   input: z.object({}),
   output: z.object({ csv: z.string() }),
-  run: async (desk) => ({ csv: writeContacts((await Array.fromAsync(allRecords(desk))).flat().reverse()) }),
+  run: async (ctx) => ({ csv: writeContacts((await Array.fromAsync(allRecords(ctx))).flat().reverse()) }),
 });
 
 export const trashableContact = trashableRows(contacts, {

@@ -1,26 +1,26 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { type Contact, contacts, type Organisation, organisations } from "../../d1/schema/directory.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
+import type { Context } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
 
 /** A contact with its organisation's profile. */
 export type Profile = Contact & Omit<Organisation, "id" | "seq" | "addedAt" | "listAt">;
 
-export function contactIdOf(desk: Desk, address: string): string {
-  return idOf("ct", desk.owner, address);
+export function contactIdOf(ctx: Context, address: string): string {
+  return idOf("ct", ctx.owner, address);
 }
 
-export function organisationIdOf(desk: Desk, { name, city }: Pick<Organisation, "name" | "city">): string {
-  return idOf("org", desk.owner, `${name}\n${city ?? ""}`.toLowerCase());
+export function organisationIdOf(ctx: Context, { name, city }: Pick<Organisation, "name" | "city">): string {
+  return idOf("org", ctx.owner, `${name}\n${city ?? ""}`.toLowerCase());
 }
 
-export async function profilesOf(desk: Desk, some: Contact[]): Promise<Profile[]> {
+export async function profilesOf(ctx: Context, some: Contact[]): Promise<Profile[]> {
   const where = among(
     organisations.id,
     some.map((contact) => contact.organisationId),
   );
-  const byId = new Map((await desk.store.all(organisations, { where })).map((row) => [row.id, row]));
+  const byId = new Map((await ctx.store.all(organisations, { where })).map((row) => [row.id, row]));
   return some.flatMap((contact) => {
     const organisation = byId.get(contact.organisationId);
     return organisation ? [{ ...organisation, ...contact }] : [];
@@ -28,7 +28,7 @@ export async function profilesOf(desk: Desk, some: Contact[]): Promise<Profile[]
 }
 
 /** Undefined for a contact that is unknown or in the trash. */
-export async function findProfile(desk: Desk, id: string): Promise<Profile | undefined> {
-  const found = await desk.store.all(contacts, { where: and(eq(contacts.id, id), isNull(contacts.trashedAt)) });
-  return (await profilesOf(desk, found))[0];
+export async function findProfile(ctx: Context, id: string): Promise<Profile | undefined> {
+  const found = await ctx.store.all(contacts, { where: and(eq(contacts.id, id), isNull(contacts.trashedAt)) });
+  return (await profilesOf(ctx, found))[0];
 }

@@ -4,12 +4,12 @@ import { contacts, organisations } from "../../d1/schema/directory.ts";
 import { trash } from "../../d1/schema/governance.ts";
 import { runs, steps } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { mentionOf } from "../desk/mentions.ts";
-import { operation } from "../desk/operation.ts";
-import type { Sweep } from "../desk/parts.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { said } from "../desk/shapes.ts";
+import type { Context, Write } from "../base/context.ts";
+import { mentionOf } from "../base/mentions.ts";
+import { operation } from "../base/operation.ts";
+import type { Sweep } from "../base/parts.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { said } from "../base/shapes.ts";
 import { anAddress } from "./contact-operations.ts";
 import { contactIdOf, profilesOf } from "./contacts.ts";
 import { freeTextNaming, redactFreeText } from "./erasure/free-text.ts";
@@ -30,16 +30,16 @@ export interface Holding {
   stays?: string[];
 }
 
-declare module "../desk/parts.ts" {
+declare module "../base/parts.ts" {
   interface Parts {
-    personalData: (desk: Desk, address: string) => Promise<Holding>;
+    personalData: (ctx: Context, address: string) => Promise<Holding>;
     /** The addresses by which the desk itself works. They stand in everybody's mail, so they are never erased. */
-    ownAddresses: (desk: Desk) => (string | undefined)[];
+    ownAddresses: (ctx: Context) => (string | undefined)[];
   }
 }
 
-export function isOwnAddress(desk: Desk, address: string): boolean {
-  return desk.parts("ownAddresses").some((addresses) => addresses(desk).includes(address));
+export function isOwnAddress(ctx: Context, address: string): boolean {
+  return ctx.parts("ownAddresses").some((addresses) => addresses(ctx).includes(address));
 }
 
 const PURGE_BATCH = 100;
@@ -49,32 +49,32 @@ export const BEING_READ: Refusal = refusal(
   "A run is reading their data and would leave a transcript. Erase again in a minute.",
 );
 
-const stepsAbout = (desk: Desk, subjects: string[]): SQL =>
-  inArray(steps.runId, desk.store.select(runs, runs.id, among(runs.subject, subjects)));
+const stepsAbout = (ctx: Context, subjects: string[]): SQL =>
+  inArray(steps.runId, ctx.store.select(runs, runs.id, among(runs.subject, subjects)));
 
 /** Rows go last, so a crash can be made good by a repeat. */
-async function purgeSteps(desk: Desk, where: SQL, files: string[]): Promise<Write> {
-  const told = await desk.store.pick(steps, { key: steps.key }, { where });
-  await desk.files.delete([...files, ...told.map(({ key }) => key)]);
-  return desk.store.delete(steps, where);
+async function purgeSteps(ctx: Context, where: SQL, files: string[]): Promise<Write> {
+  const told = await ctx.store.pick(steps, { key: steps.key }, { where });
+  await ctx.files.delete([...files, ...told.map(({ key }) => key)]);
+  return ctx.store.delete(steps, where);
 }
 
 /** Deletes files and the transcripts of the runs about these subjects. */
-export function purge(desk: Desk, subjects: string[], files: string[] = []): Promise<Write> {
-  return purgeSteps(desk, stepsAbout(desk, subjects), files);
+export function purge(ctx: Context, subjects: string[], files: string[] = []): Promise<Write> {
+  return purgeSteps(ctx, stepsAbout(ctx, subjects), files);
 }
 
 /** The runs in whose transcripts the address or one of these subjects comes up, whatever the run was about. */
-async function runsNaming(desk: Desk, address: string, subjects: string[]): Promise<string[]> {
+async function runsNaming(ctx: Context, address: string, subjects: string[]): Promise<string[]> {
   const named = among(sql`mention.value`, [mentionOf(address), ...subjects]);
   const where = sql`exists (select 1 from json_each(${steps.mentions}) as mention where ${named})`;
-  return (await desk.store.pick(steps, { id: steps.runId }, { where, groupBy: [steps.runId] })).map(({ id }) => id);
+  return (await ctx.store.pick(steps, { id: steps.runId }, { where, groupBy: [steps.runId] })).map(({ id }) => id);
 }
 
-export async function contactHolding(desk: Desk, address: string): Promise<Holding> {
-  const id = contactIdOf(desk, address);
-  const [profile] = await profilesOf(desk, await desk.store.all(contacts, { where: eq(contacts.id, id) }));
-  const colleagues = desk.store.exists(
+export async function contactHolding(ctx: Context, address: string): Promise<Holding> {
+  const id = contactIdOf(ctx, address);
+  const [profile] = await profilesOf(ctx, await ctx.store.all(contacts, { where: eq(contacts.id, id) }));
+  const colleagues = ctx.store.exists(
     contacts,
     and(eq(contacts.organisationId, organisations.id), ne(contacts.id, id)),
   );
@@ -84,19 +84,19 @@ export async function contactHolding(desk: Desk, address: string): Promise<Holdi
     files: [],
     erase: [
       // A firm of one is personal data too.
-      profile && desk.store.delete(organisations, and(eq(organisations.id, profile.organisationId), not(colleagues))),
-      desk.store.delete(contacts, eq(contacts.id, id)),
-      desk.store.delete(trash, and(eq(trash.kind, "contact"), eq(trash.id, id))),
+      profile && ctx.store.delete(organisations, and(eq(organisations.id, profile.organisationId), not(colleagues))),
+      ctx.store.delete(contacts, eq(contacts.id, id)),
+      ctx.store.delete(trash, and(eq(trash.kind, "contact"), eq(trash.id, id))),
     ],
   };
 }
 
-async function holdingsOf(desk: Desk, address: string): Promise<Required<Holding> & { runIds: string[] }> {
-  const all = await Promise.all(desk.parts("personalData").map((holding) => holding(desk, address)));
+async function holdingsOf(ctx: Context, address: string): Promise<Required<Holding> & { runIds: string[] }> {
+  const all = await Promise.all(ctx.parts("personalData").map((holding) => holding(ctx, address)));
   const subjects = all.flatMap((holding) => holding.subjects);
   return {
     subjects,
-    runIds: await runsNaming(desk, address, subjects),
+    runIds: await runsNaming(ctx, address, subjects),
     records: Object.assign({}, ...all.map(({ records }) => records)),
     files: all.flatMap(({ files }) => files),
     erase: all.map(({ erase }) => erase),
@@ -118,32 +118,32 @@ export const exportContact = operation({
       .array(z.string())
       .describe("Runs, pages, documents and rows that name them among other people's matters"),
   }),
-  async run(desk, { email }) {
-    const { records, subjects, runIds, stays } = await holdingsOf(desk, email);
-    const told = await desk.store.all(steps, { where: stepsAbout(desk, subjects), orderBy: steps.seq });
+  async run(ctx, { email }) {
+    const { records, subjects, runIds, stays } = await holdingsOf(ctx, email);
+    const told = await ctx.store.all(steps, { where: stepsAbout(ctx, subjects), orderBy: steps.seq });
     const transcripts = await Promise.all(
-      told.map(async ({ runId, at, key }) => ({ runId, at, said: await (await desk.files.get(key))?.json() })),
+      told.map(async ({ runId, at, key }) => ({ runId, at, said: await (await ctx.files.get(key))?.json() })),
     );
     const otherRuns = runIds.filter((id) => !told.some(({ runId }) => runId === id));
-    const namedIn = [...otherRuns, ...stays, ...(await freeTextNaming(desk, email))];
-    return { email, suppressed: (await suppressionOf(desk, email)) ?? null, ...records, transcripts, namedIn };
+    const namedIn = [...otherRuns, ...stays, ...(await freeTextNaming(ctx, email))];
+    return { email, suppressed: (await suppressionOf(ctx, email)) ?? null, ...records, transcripts, namedIn };
   },
 });
 
 /** Gives the names of what stays. Whatever leads to a file is deleted after that file, so a repeat finishes what a crash began. */
-export async function erasePerson(desk: Desk, email: string): Promise<string[] | Refusal> {
-  const suppression = await suppress(desk, addressHash(desk, email), "erased");
-  const { subjects, runIds, files, erase, scrub, stays } = await holdingsOf(desk, email);
+export async function erasePerson(ctx: Context, email: string): Promise<string[] | Refusal> {
+  const suppression = await suppress(ctx, addressHash(ctx, email), "erased");
+  const { subjects, runIds, files, erase, scrub, stays } = await holdingsOf(ctx, email);
   const sawThem = or(among(runs.subject, subjects), among(runs.id, runIds));
   const reading = and(eq(runs.state, "running"), sawThem);
-  if ((await desk.store.count(runs, reading)) > 0) return BEING_READ;
+  if ((await ctx.store.count(runs, reading)) > 0) return BEING_READ;
 
-  await redactFreeText(desk, email);
-  const no = await desk.commit(
-    { holds: not(desk.store.exists(runs, reading)), otherwise: BEING_READ },
+  await redactFreeText(ctx, email);
+  const no = await ctx.commit(
+    { holds: not(ctx.store.exists(runs, reading)), otherwise: BEING_READ },
     suppression,
     await scrub(runIds),
-    await purgeSteps(desk, inArray(steps.runId, desk.store.select(runs, runs.id, sawThem)), files),
+    await purgeSteps(ctx, inArray(steps.runId, ctx.store.select(runs, runs.id, sawThem)), files),
     erase,
   );
   return no ?? stays;
@@ -156,14 +156,14 @@ export const eraseContact = operation({
   callers: ["operator"],
   input: z.object({ email: anAddress }),
   output: said,
-  async run(desk, { email }) {
-    if (isOwnAddress(desk, email))
+  async run(ctx, { email }) {
+    if (isOwnAddress(ctx, email))
       return refusal(
         "OWN_ADDRESS",
         "The desk works with this address, as mail.operator or in MAIL_ACCOUNTS. Replace it there first. " +
           "To remove only a contact that has it, put that in the trash.",
       );
-    const stays = await erasePerson(desk, email);
+    const stays = await erasePerson(ctx, email);
     if (refused(stays)) return stays;
     const erased = "Erased. A hash of the address stays, so that it is never written to again.";
     const left = `The address still stands in ${stays.join(", ")}. Edit or settle that, then erase again.`;
@@ -174,9 +174,9 @@ export const eraseContact = operation({
 /** Ends the retention of the transcripts in which outreach was written. */
 export const contactRetention: Sweep = {
   due: contacts.purgeAt,
-  async advance(desk) {
-    const where = lte(contacts.purgeAt, desk.now());
-    const ids = (await desk.store.all(contacts, { where, limit: PURGE_BATCH })).map(({ id }) => id);
-    await desk.commit(await purge(desk, ids), desk.store.update(contacts, { purgeAt: null }, among(contacts.id, ids)));
+  async advance(ctx) {
+    const where = lte(contacts.purgeAt, ctx.now());
+    const ids = (await ctx.store.all(contacts, { where, limit: PURGE_BATCH })).map(({ id }) => id);
+    await ctx.commit(await purge(ctx, ids), ctx.store.update(contacts, { purgeAt: null }, among(contacts.id, ids)));
   },
 };

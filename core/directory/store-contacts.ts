@@ -2,7 +2,7 @@ import { and, eq, isNull, not } from "drizzle-orm";
 import { contacts, listings, type Organisation, organisations } from "../../d1/schema/directory.ts";
 import { backlinks, interviews, mentions } from "../../d1/schema/interviews.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk, Write } from "../desk/desk.ts";
+import type { Context, Write } from "../base/context.ts";
 import { contactIdOf, organisationIdOf, profilesOf } from "./contacts.ts";
 import type { ContactRecord } from "./files/contact-record.ts";
 import { addressHash } from "./suppression.ts";
@@ -25,9 +25,9 @@ function organisationRow(id: string, fields: Omit<OrganisationRow, "id">): Organ
 }
 
 /** The organisation that a record means. What it leaves open, the stored contact settles. */
-function place(desk: Desk, record: ContactRecord, stored: Known | undefined): Placed {
+function place(ctx: Context, record: ContactRecord, stored: Known | undefined): Placed {
   const meant = stored && record.unnamed ? { ...record, name: stored.name } : record;
-  const organisation = organisationRow(organisationIdOf(desk, meant), meant);
+  const organisation = organisationRow(organisationIdOf(ctx, meant), meant);
   if (!stored || stored.organisationId === organisation.id) return { record, organisation };
 
   const sameName = stored.name.toLowerCase() === meant.name.toLowerCase();
@@ -37,11 +37,11 @@ function place(desk: Desk, record: ContactRecord, stored: Known | undefined): Pl
 }
 
 /** Row by row, so that a file that has an address twice gives the same result when it is imported again. */
-function placeAll(desk: Desk, records: ContactRecord[], stored: Known[]): Placed[] {
+function placeAll(ctx: Context, records: ContactRecord[], stored: Known[]): Placed[] {
   const known = new Map(stored.map((one) => [one.email, one]));
   return records.map((record) => {
     const before = known.get(record.email);
-    const placed = place(desk, record, before);
+    const placed = place(ctx, record, before);
     const { id: organisationId, ...fields } = placed.organisation;
     const kept = placed.replaces || before?.organisationId === organisationId ? before : undefined;
     const now = { ...fields, organisationId, email: record.email, person: record.person };
@@ -59,8 +59,8 @@ function inherited({ organisation, replaces }: Placed): OrganisationRow[] {
 }
 
 /** Left behind, a sketch would be a second entry, which no erasure finds. */
-function dropUnused(desk: Desk, ids: string[]): Write {
-  const { store } = desk;
+function dropUnused(ctx: Context, ids: string[]): Write {
+  const { store } = ctx;
   const uses = [
     store.exists(listings, eq(listings.id, organisations.id)),
     ...[contacts, interviews, mentions, backlinks].map((table) =>
@@ -71,19 +71,19 @@ function dropUnused(desk: Desk, ids: string[]): Write {
   return ids.length > 0 && store.delete(organisations, unused);
 }
 
-function contactRows(desk: Desk, { record, organisation }: Placed) {
+function contactRows(ctx: Context, { record, organisation }: Placed) {
   const { email, person, country, language, form, basis, obtainedFrom, obtainedAt } = record;
   if (!email) return [];
-  const keys = { id: contactIdOf(desk, email), organisationId: organisation.id, addressHash: addressHash(desk, email) };
+  const keys = { id: contactIdOf(ctx, email), organisationId: organisation.id, addressHash: addressHash(ctx, email) };
   return [{ ...keys, email, person, country, language, form, basis, obtainedFrom, obtainedAt }];
 }
 
 /** Adds or updates. An organisation is known by name and city, a contact by its address, and an empty field erases nothing. */
-export async function storeContacts(desk: Desk, records: ContactRecord[]): Promise<Write> {
-  const { store } = desk;
-  const ids = records.flatMap(({ email }) => (email ? contactIdOf(desk, email) : []));
-  const stored = await profilesOf(desk, await store.all(contacts, { where: among(contacts.id, ids) }));
-  const placed = placeAll(desk, records, stored);
+export async function storeContacts(ctx: Context, records: ContactRecord[]): Promise<Write> {
+  const { store } = ctx;
+  const ids = records.flatMap(({ email }) => (email ? contactIdOf(ctx, email) : []));
+  const stored = await profilesOf(ctx, await store.all(contacts, { where: among(contacts.id, ids) }));
+  const placed = placeAll(ctx, records, stored);
 
   const named = new Set(placed.map(({ organisation }) => organisation.id));
   const heirs = placed.flatMap(inherited);
@@ -99,14 +99,14 @@ export async function storeContacts(desk: Desk, records: ContactRecord[]): Promi
       ...existing.map(({ id, ...rest }) => organisationRow(id, rest)),
       ...placed.map(({ organisation }) => organisation),
     ]),
-    store.update(organisations, { addedAt: desk.now() }, isNull(organisations.addedAt)),
+    store.update(organisations, { addedAt: ctx.now() }, isNull(organisations.addedAt)),
     store.merge(
       contacts,
       "id",
-      placed.flatMap((one) => contactRows(desk, one)),
+      placed.flatMap((one) => contactRows(ctx, one)),
     ),
     dropUnused(
-      desk,
+      ctx,
       placed.flatMap(({ replaces }) => replaces?.organisationId ?? []).filter((id) => !named.has(id)),
     ),
   ];

@@ -2,10 +2,10 @@ import { and, eq, not } from "drizzle-orm";
 import { z } from "zod";
 import { SUPPRESSION_REASONS, suppressions } from "../../d1/schema/directory.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
-import { notFound, operation } from "../desk/operation.ts";
-import { refusal } from "../desk/refusal.ts";
-import { pageOf, paging, said } from "../desk/shapes.ts";
+import type { Context } from "../base/context.ts";
+import { notFound, operation } from "../base/operation.ts";
+import { refusal } from "../base/refusal.ts";
+import { pageOf, paging, said } from "../base/shapes.ts";
 import { normaliseAddress } from "./address.ts";
 import { addressHash, domainOf, FINAL_REASONS } from "./suppression.ts";
 
@@ -19,10 +19,10 @@ const aTarget = z
   .refine((target) => asAddress(target) !== undefined, "use an address, or a domain such as example.org")
   .describe("An address, or a domain with all below it");
 
-function entryOf(desk: Desk, target: string): { kind: "address" | "domain"; key: string } {
+function entryOf(ctx: Context, target: string): { kind: "address" | "domain"; key: string } {
   const address = asAddress(target) ?? target;
   return target.indexOf("@") > 0
-    ? { kind: "address", key: addressHash(desk, address) }
+    ? { kind: "address", key: addressHash(ctx, address) }
     : { kind: "domain", key: domainOf(address) };
 }
 
@@ -33,9 +33,9 @@ export const addSuppression = operation({
   role: "editor",
   input: z.object({ target: aTarget }),
   output: said,
-  async run(desk, { target }) {
-    const row = { ...entryOf(desk, target), reason: "operator", createdAt: desk.now() } as const;
-    return (await desk.commit(desk.store.insert(suppressions, row))) ?? { message: `No mail goes to ${target}.` };
+  async run(ctx, { target }) {
+    const row = { ...entryOf(ctx, target), reason: "operator", createdAt: ctx.now() } as const;
+    return (await ctx.commit(ctx.store.insert(suppressions, row))) ?? { message: `No mail goes to ${target}.` };
   },
 });
 
@@ -46,14 +46,14 @@ export const liftSuppression = operation({
   personAt: () => "contacts",
   input: z.object({ target: aTarget }),
   output: said,
-  async run(desk, { target }) {
-    const isTarget = eq(suppressions.key, entryOf(desk, target).key);
-    const row = await desk.store.one(suppressions, isTarget);
+  async run(ctx, { target }) {
+    const isTarget = eq(suppressions.key, entryOf(ctx, target).key);
+    const row = await ctx.store.one(suppressions, isTarget);
     if (!row) return notFound("suppression of", target);
     if (FINAL_REASONS.includes(row.reason))
       return refusal("FINAL", "They asked for no more mail. That cannot be lifted.");
-    const lift = desk.store.delete(suppressions, and(isTarget, not(among(suppressions.reason, FINAL_REASONS))));
-    return (await desk.commit(lift)) ?? { message: `Mail may go to ${target} again.` };
+    const lift = ctx.store.delete(suppressions, and(isTarget, not(among(suppressions.reason, FINAL_REASONS))));
+    return (await ctx.commit(lift)) ?? { message: `Mail may go to ${target} again.` };
   },
 });
 
@@ -66,5 +66,5 @@ export const listSuppressions = operation({
   output: pageOf(
     z.object({ kind: z.string(), key: z.string(), reason: z.enum(SUPPRESSION_REASONS), createdAt: z.date() }),
   ),
-  run: (desk, input) => desk.store.page(suppressions, input),
+  run: (ctx, input) => ctx.store.page(suppressions, input),
 });

@@ -2,10 +2,10 @@ import { and, eq, isNull, ne } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
-import type { Area } from "../desk/parts.ts";
-import { refusal } from "../desk/refusal.ts";
-import { settingsSchema } from "../desk/settings/settings.ts";
-import { readYaml } from "../desk/yaml-document.ts";
+import type { Area } from "../base/parts.ts";
+import { refusal } from "../base/refusal.ts";
+import { settingsSchema } from "../base/settings/settings.ts";
+import { readYaml } from "../base/yaml-document.ts";
 import type { DocumentKind } from "../governance/documents/documents.ts";
 import { trashableRows } from "../governance/trash.ts";
 import { articlePages } from "./article-pages.ts";
@@ -49,8 +49,8 @@ const trashableArticle = trashableRows(articles, {
   kind: "article",
   role: "editor",
   label: (article) => article.title,
-  async also(desk, { slug, state }) {
-    const onSite = await desk.store.count(
+  async also(ctx, { slug, state }) {
+    const onSite = await ctx.store.count(
       pages,
       and(eq(pages.path, articlePath(slug)), among(pages.state, ["live", "queued", "failed"])),
     );
@@ -64,10 +64,10 @@ const trashableArticle = trashableRows(articles, {
 const categoriesInUse: DocumentKind = {
   matches: /^settings\.yaml$/,
   problems: () => [],
-  async conflicts(desk, body) {
+  async conflicts(ctx, body) {
     const { value, problemAt } = readYaml(body, settingsSchema);
     const where = and(isNull(articles.trashedAt), ne(articles.state, "down"));
-    const used = await desk.store.pick(
+    const used = await ctx.store.pick(
       articles,
       { category: articles.category },
       { where, groupBy: [articles.category] },

@@ -1,6 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import type { PageKind } from "../publish/queue.ts";
 import { ARTICLE, addRevision, articleAt, queueArticle, queueRemoval, unchanged } from "./articles.ts";
@@ -9,27 +9,23 @@ import { assignmentOf } from "./pipeline/assignments.ts";
 import { steer } from "./pipeline/moves.ts";
 import { takeDown } from "./takedown.ts";
 
-const rowOf = (desk: Desk, id: string) => desk.store.one(articles, eq(articles.id, id));
+const rowOf = (ctx: Context, id: string) => ctx.store.one(articles, eq(articles.id, id));
 
 export const articlePages: PageKind = {
   ...ARTICLE,
-  wentLive: (desk, { subject, revision }) => [
-    desk.store.update(
+  wentLive: (ctx, { subject, revision }) => [
+    ctx.store.update(
       articles,
       { state: "live" },
       and(eq(articles.id, subject), eq(articles.revision, revision), eq(articles.state, "queued")),
     ),
-    desk.store.update(
-      articles,
-      { publishedAt: desk.now() },
-      and(eq(articles.id, subject), isNull(articles.publishedAt)),
-    ),
+    ctx.store.update(articles, { publishedAt: ctx.now() }, and(eq(articles.id, subject), isNull(articles.publishedAt))),
   ],
-  async restore(desk, page, change, gone) {
-    const row = await rowOf(desk, page.subject);
+  async restore(ctx, page, change, gone) {
+    const row = await rowOf(ctx, page.subject);
     if (!row) return undefined;
-    const siteUrl = await siteUrlOf(desk);
-    const { meta, body } = await articleAt(desk, row.id, page.revision);
+    const siteUrl = await siteUrlOf(ctx);
+    const { meta, body } = await articleAt(ctx, row.id, page.revision);
     const article = { meta, body: gone.reduce((text, path) => unlink(text, path, siteUrl), body) };
     const next = { ...row, revision: row.revision + 1 };
     const restored = {
@@ -40,18 +36,18 @@ export const articlePages: PageKind = {
       goLiveAt: null,
     };
     return [
-      unchanged(desk, row),
-      addRevision(desk, next, article, `Back to revision ${page.revision}`, siteUrl),
-      queueArticle(desk, next, article, change),
-      steer(desk, await assignmentOf(desk, row.id), { type: "restored" }, restored),
+      unchanged(ctx, row),
+      addRevision(ctx, next, article, `Back to revision ${page.revision}`, siteUrl),
+      queueArticle(ctx, next, article, change),
+      steer(ctx, await assignmentOf(ctx, row.id), { type: "restored" }, restored),
     ];
   },
-  withdraw: async (desk, page, change) => [
-    steer(desk, await assignmentOf(desk, page.subject), { type: "dropped" }),
-    queueRemoval(desk, page, "draft", change),
+  withdraw: async (ctx, page, change) => [
+    steer(ctx, await assignmentOf(ctx, page.subject), { type: "dropped" }),
+    queueRemoval(ctx, page, "draft", change),
   ],
-  async takeDown(desk, id) {
-    const row = await rowOf(desk, id);
-    return row && row.state !== "down" && takeDown(desk, row);
+  async takeDown(ctx, id) {
+    const row = await rowOf(ctx, id);
+    return row && row.state !== "down" && takeDown(ctx, row);
   },
 };

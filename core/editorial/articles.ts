@@ -1,10 +1,10 @@
 import { and, eq, isNull, max, ne, or, sql } from "drizzle-orm";
 import { type ArticleRow, articles, images, type Revision, revisions } from "../../d1/schema/editorial.ts";
+import { actorName } from "../base/actor.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { notFound } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { changingPages } from "../corpus/entries.ts";
-import { actorName } from "../desk/actor.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { notFound } from "../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
 import { type Change, queuePage } from "../publish/queue.ts";
 import { type Article, articlePath, readArticle, writeArticle } from "./format/article-file.ts";
 import { duplicateOf, type Likeness, sketchOf } from "./guards/duplicates.ts";
@@ -14,18 +14,18 @@ import { knownRepeatOf } from "./known-pages.ts";
 /** The name of articles as a kind of page. */
 export const ARTICLE = { kind: "article" };
 
-export async function findArticle(desk: Desk, idOrSlug: string): Promise<ArticleRow | Refusal> {
+export async function findArticle(ctx: Context, idOrSlug: string): Promise<ArticleRow | Refusal> {
   const where = and(or(eq(articles.id, idOrSlug), eq(articles.slug, idOrSlug)), isNull(articles.trashedAt));
-  return (await desk.store.one(articles, where)) ?? notFound("article", idOrSlug);
+  return (await ctx.store.one(articles, where)) ?? notFound("article", idOrSlug);
 }
 
-export function revisionOf(desk: Desk, articleId: string, number: number): Promise<Revision | undefined> {
-  return desk.store.one(revisions, and(eq(revisions.articleId, articleId), eq(revisions.number, number)));
+export function revisionOf(ctx: Context, articleId: string, number: number): Promise<Revision | undefined> {
+  return ctx.store.one(revisions, and(eq(revisions.articleId, articleId), eq(revisions.number, number)));
 }
 
 /** A revision that a row names, and that was checked when it was saved. */
-export async function articleAt(desk: Desk, articleId: string, number: number): Promise<Article> {
-  const article = readArticle((await revisionOf(desk, articleId, number))?.content ?? "");
+export async function articleAt(ctx: Context, articleId: string, number: number): Promise<Article> {
+  const article = readArticle((await revisionOf(ctx, articleId, number))?.content ?? "");
   if (refused(article)) throw new Error(`revision ${number} of ${articleId} cannot be read: ${article.message}`);
   return article;
 }
@@ -40,9 +40,13 @@ export function likenessOf({ meta, body }: Article): Likeness {
 }
 
 /** As `duplicateOf`. But where one story follows another at an address, a source is known by its text and not by that address. */
-async function repeatAmong<T extends Likeness & Pick<ArticleRow, "cites">>(desk: Desk, article: Article, others: T[]) {
+async function repeatAmong<T extends Likeness & Pick<ArticleRow, "cites">>(
+  ctx: Context,
+  article: Article,
+  others: T[],
+) {
   const likeness = likenessOf(article);
-  const changing = await changingPages(desk, likeness.sourceIds);
+  const changing = await changingPages(ctx, likeness.sourceIds);
   const sourceIds = article.meta.sources.map(({ url, id }) => (url && !changing.includes(url) ? url : id));
   const byText = (other: T) => other.sourceIds.flatMap((source) => (changing.includes(source) ? other.cites : source));
   return duplicateOf(
@@ -52,9 +56,9 @@ async function repeatAmong<T extends Likeness & Pick<ArticleRow, "cites">>(desk:
 }
 
 /** Refuses a repeat of any other article, by name. Otherwise gives the condition that no article has come since. */
-export async function isOriginal(desk: Desk, article: Article): Promise<Write | Refusal> {
+export async function isOriginal(ctx: Context, article: Article): Promise<Write | Refusal> {
   const { seq, slug, state, title, keyword, sourceIds, cites, sketch, trashedAt, publishedAt } = articles;
-  const all = await desk.store.pick(articles, {
+  const all = await ctx.store.pick(articles, {
     seq,
     slug,
     state,
@@ -72,40 +76,40 @@ export async function isOriginal(desk: Desk, article: Article): Promise<Write | 
     (other) => other.state === "down" || ((other.state !== "rejected" || other.publishedAt) && !other.trashedAt),
   );
   const repeat =
-    (await repeatAmong(desk, article, standing)) ?? (sameSlug && { article: sameSlug, reason: "the same slug" });
+    (await repeatAmong(ctx, article, standing)) ?? (sameSlug && { article: sameSlug, reason: "the same slug" });
   if (repeat)
     return refusal(
       "DUPLICATE",
       `It has ${repeat.reason} as "${repeat.article.title}" (${articlePath(repeat.article.slug)}, ${repeat.article.state}).`,
     );
-  const known = await knownRepeatOf(desk, likenessOf(article), articlePath(article.meta.slug));
+  const known = await knownRepeatOf(ctx, likenessOf(article), articlePath(article.meta.slug));
   if (known) return refusal("DUPLICATE", `It has ${known.reason} as "${known.article.title}" (${known.article.url}).`);
   const newest = all.reduce((last, other) => Math.max(last, other.seq), 0);
   return onlyIf(
-    sql`coalesce(${desk.store.select(articles, max(seq))}, 0) = ${newest}`,
+    sql`coalesce(${ctx.store.select(articles, max(seq))}, 0) = ${newest}`,
     "BUSY",
     "Another article came in at the same moment. Submit again.",
   );
 }
 
 /** Refuses a change unless the article is as it was read. */
-export function unchanged(desk: Desk, row: Pick<ArticleRow, "id" | "revision">): Write {
+export function unchanged(ctx: Context, row: Pick<ArticleRow, "id" | "revision">): Write {
   const where = and(
     eq(articles.id, row.id),
     eq(articles.revision, row.revision),
     ne(articles.state, "down"),
     isNull(articles.trashedAt),
   );
-  return onlyIf(desk.store.exists(articles, where), "CHANGED", "The article has changed meanwhile. Look at it again.");
+  return onlyIf(ctx.store.exists(articles, where), "CHANGED", "The article has changed meanwhile. Look at it again.");
 }
 
-export function setState(desk: Desk, id: string, state: ArticleRow["state"]): Write {
-  return desk.store.update(articles, { state }, eq(articles.id, id));
+export function setState(ctx: Context, id: string, state: ArticleRow["state"]): Write {
+  return ctx.store.update(articles, { state }, eq(articles.id, id));
 }
 
 /** Makes `article` the latest revision. */
 export function addRevision(
-  desk: Desk,
+  ctx: Context,
   row: Pick<ArticleRow, "id" | "revision">,
   article: Article,
   note: string,
@@ -117,16 +121,16 @@ export function addRevision(
   const cites = sql`(select json_group_array(value)
     from (select value from json_each(${articles.cites}) union select value from json_each(${cited})))`;
   return [
-    desk.store.insert(revisions, {
+    ctx.store.insert(revisions, {
       articleId,
       number,
       note,
       links,
       content: writeArticle(article),
-      author: actorName(desk.actor),
-      createdAt: desk.now(),
+      author: actorName(ctx.actor),
+      createdAt: ctx.now(),
     }),
-    desk.store.update(
+    ctx.store.update(
       articles,
       { revision: number, category: article.meta.category, ...likenessOf(article), cites },
       eq(articles.id, articleId),
@@ -136,12 +140,12 @@ export function addRevision(
 
 /** Hands a revision to the publisher, with the dates that the page will show. */
 export function queueArticle(
-  desk: Desk,
+  ctx: Context,
   row: Pick<ArticleRow, "id" | "revision" | "publishedAt">,
   { meta, body }: Article,
   change: Change,
 ): Write {
-  const now = desk.now();
+  const now = ctx.now();
   const dates = {
     published: (row.publishedAt ?? now).toISOString(),
     updated: row.publishedAt ? now.toISOString() : undefined,
@@ -149,26 +153,26 @@ export function queueArticle(
   const content = writeArticle({ meta: { ...meta, ...dates }, body });
   return [
     queuePage(
-      desk,
+      ctx,
       { ...ARTICLE, path: articlePath(meta.slug), subject: row.id, revision: row.revision, content },
       change,
     ),
-    setState(desk, row.id, "queued"),
-    meta.image && desk.store.update(images, { public: true }, eq(images.id, meta.image.id)),
+    setState(ctx, row.id, "queued"),
+    meta.image && ctx.store.update(images, { public: true }, eq(images.id, meta.image.id)),
   ];
 }
 
 /** Hands an article's removal to the publisher, and closes its images to the public. */
 export function queueRemoval(
-  desk: Desk,
+  ctx: Context,
   page: { path: string; subject: string; revision: number },
   state: "draft" | "down",
   change: Change,
 ): Write {
   const { path, subject, revision } = page;
   return [
-    queuePage(desk, { ...ARTICLE, path, subject, revision, content: null }, change),
-    setState(desk, subject, state),
-    desk.store.update(images, { public: false }, eq(images.articleId, subject)),
+    queuePage(ctx, { ...ARTICLE, path, subject, revision, content: null }, change),
+    setState(ctx, subject, state),
+    ctx.store.update(images, { public: false }, eq(images.articleId, subject)),
   ];
 }

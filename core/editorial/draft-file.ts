@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { type Refusal, refusal } from "../desk/refusal.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import { type Draft, draft } from "./draft.ts";
 import { type Article, articleParts } from "./format/article-file.ts";
 import { citeByIds } from "./format/citations.ts";

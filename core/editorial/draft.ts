@@ -1,9 +1,9 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
+import type { Context } from "../base/context.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import { citationRefusal, type NewSource, sourcesById } from "../corpus/sources.ts";
-import type { Desk } from "../desk/desk.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
 import { livePaths, siteUrlOf } from "../publish/inventory.ts";
 import { type Article, articleParts, writeArticle } from "./format/article-file.ts";
 import { numberCitations, strayNumbers } from "./format/citations.ts";
@@ -60,14 +60,14 @@ export function guardRefusal(findings: Finding[]): Refusal {
 }
 
 /** For the short texts that go out beside an article, such as an alt text. */
-export function phraseRefusal(desk: Desk, text: string): Refusal | undefined {
-  const findings = phraseFindings({ meta: { description: text }, body: "" }, desk.settings.articles.forbiddenPhrases);
+export function phraseRefusal(ctx: Context, text: string): Refusal | undefined {
+  const findings = phraseFindings({ meta: { description: text }, body: "" }, ctx.settings.articles.forbiddenPhrases);
   return findings.length > 0 ? guardRefusal(findings) : undefined;
 }
 
 /** Turns a draft into an article, if every guard passes. The server loads sources and inventory itself, but for `unstored` ones. */
 export async function checkDraft(
-  desk: Desk,
+  ctx: Context,
   { body: written, ...fields }: Draft,
   { byModel = false, unstored = [] }: { byModel?: boolean; unstored?: NewSource[] } = {},
 ): Promise<Checked | Refusal> {
@@ -78,7 +78,7 @@ export async function checkDraft(
   if (ids.length === 0)
     return guardRefusal([finding("NO_SOURCES", 1, "no source, no draft: read a source and cite it as [@source-id]")]);
 
-  const stored = new Map([...(await sourcesById(desk, ids)), ...unstored].map((source) => [source.id, source]));
+  const stored = new Map([...(await sourcesById(ctx, ids)), ...unstored].map((source) => [source.id, source]));
   const uncitable = ids.flatMap((id) => {
     const source = stored.get(id);
     const no = source ? citationRefusal(source) : refusal("UNKNOWN_SOURCE", `${id} is not a stored source with text`);
@@ -89,28 +89,28 @@ export async function checkDraft(
   const sources = ids.flatMap((id) => stored.get(id) ?? []);
   const references = sources.map((source, n) => referenceOf(source, n + 1));
   const file = writeArticle({
-    meta: { ...fields, language: desk.settings.language, published: desk.now().toISOString(), sources: references },
+    meta: { ...fields, language: ctx.settings.language, published: ctx.now().toISOString(), sources: references },
     body,
   });
-  const siteUrl = await siteUrlOf(desk);
-  const categories = desk.settings.site.categories.map(({ slug }) => slug);
+  const siteUrl = await siteUrlOf(ctx);
+  const categories = ctx.settings.site.categories.map(({ slug }) => slug);
   const { meta, bodyOffset } = articleParts(file);
   // An address that a model wrote from memory may be invented, or may carry data out.
   const unsourced = externalTargets(body, siteUrl).filter((url) => !sources.some((source) => source.url === url));
-  const invented = byModel ? await notKnown(desk, unsourced) : [];
+  const invented = byModel ? await notKnown(ctx, unsourced) : [];
   // No edit can change a slug, so a phrase that was forbidden later must not bar them all.
-  const isNew = (await desk.store.count(articles, eq(articles.slug, fields.slug))) === 0;
+  const isNew = (await ctx.store.count(articles, eq(articles.slug, fields.slug))) === 0;
   const worded = { ...fields, slug: isNew ? fields.slug : undefined };
   const findings = [
     ...checkArticle(file, {
       categories,
       siteUrl,
-      livePaths: await livePaths(desk, internalTargets(body, siteUrl)),
+      livePaths: await livePaths(ctx, internalTargets(body, siteUrl)),
     }).map((found) => ({
       ...found,
       line: Math.max(0, found.line - bodyOffset - 1),
     })),
-    ...phraseFindings({ meta: worded, body }, desk.settings.articles.forbiddenPhrases),
+    ...phraseFindings({ meta: worded, body }, ctx.settings.articles.forbiddenPhrases),
     ...invented.map((url) =>
       findingsOf("links")("UNSOURCED_LINK", lineWith(body, url), `${url} is not the address of a cited source`),
     ),

@@ -1,6 +1,6 @@
 import type { Assignment } from "../../d1/schema/editorial.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { type Refusal, refused } from "../desk/refusal.ts";
+import type { Context, Write } from "../base/context.ts";
+import { type Refusal, refused } from "../base/refusal.ts";
 import { checkDraft, phraseRefusal } from "./draft.ts";
 import { readDraftFile } from "./draft-file.ts";
 import { currentOf } from "./pipeline/assignments.ts";
@@ -19,16 +19,16 @@ interface Edit {
 
 /** Stores an edited text, if the guards pass, and sends it to the fact check, whoever made it. */
 export async function applyEdit(
-  desk: Desk,
+  ctx: Context,
   row: Assignment,
   { revision, text, note, correction, approved }: Edit,
 ): Promise<Write | Refusal> {
-  const { id, article } = await currentOf(desk, row);
-  const draft = phraseRefusal(desk, correction ?? "") ?? readDraftFile(text, article.meta.slug);
-  const checked = refused(draft) ? draft : await checkDraft(desk, draft);
+  const { id, article } = await currentOf(ctx, row);
+  const draft = phraseRefusal(ctx, correction ?? "") ?? readDraftFile(text, article.meta.slug);
+  const checked = refused(draft) ? draft : await checkDraft(ctx, draft);
   if (refused(checked)) return checked;
   const meta = { ...checked.meta, language: article.meta.language };
-  const { writes, changes } = await nextWording(desk, { id, revision }, { ...checked, meta }, note);
+  const { writes, changes } = await nextWording(ctx, { id, revision }, { ...checked, meta }, note);
   const notice = correction ?? row.correction;
-  return [writes, steer(desk, row, { type: "edited", approved }, { ...changes, correction: notice })];
+  return [writes, steer(ctx, row, { type: "edited", approved }, { ...changes, correction: notice })];
 }

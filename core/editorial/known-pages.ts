@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { knownPages } from "../../d1/schema/transfer.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 import { isOnSite, siteUrlOf } from "../publish/inventory.ts";
 import { destinationOf } from "../publish/targets/destination.ts";
 import { duplicateOf, type Likeness } from "./guards/duplicates.ts";
@@ -10,20 +10,20 @@ import { duplicateOf, type Likeness } from "./guards/duplicates.ts";
 
 /** The imported page that a new article repeats, or whose address it would take. */
 export async function knownRepeatOf(
-  desk: Desk,
+  ctx: Context,
   likeness: Likeness,
   path: string,
 ): Promise<{ article: { title: string; url: string }; reason: string } | undefined> {
-  const known = (await desk.store.all(knownPages)).map((page) => ({ ...page, keyword: "", sourceIds: [] }));
-  const siteUrl = await siteUrlOf(desk);
+  const known = (await ctx.store.all(knownPages)).map((page) => ({ ...page, keyword: "", sourceIds: [] }));
+  const siteUrl = await siteUrlOf(ctx);
   const occupant = known.find((page) => page.path === path && isOnSite(page.url, siteUrl));
   return duplicateOf(likeness, known) ?? (occupant && { article: occupant, reason: "the same address" });
 }
 
 /** Those of these addresses that are no imported page's. */
-export async function notKnown(desk: Desk, urls: string[]): Promise<string[]> {
+export async function notKnown(ctx: Context, urls: string[]): Promise<string[]> {
   if (urls.length === 0) return [];
-  const known = await desk.store.all(knownPages, {
+  const known = await ctx.store.all(knownPages, {
     where: and(among(knownPages.url, urls), eq(knownPages.reachable, true)),
   });
   return urls.filter((url) => !known.some((page) => page.url === url));
@@ -31,13 +31,13 @@ export async function notKnown(desk: Desk, urls: string[]): Promise<string[]> {
 
 /** The imported pages, for the search of earlier articles. A site on Pages is built whole, so none of them is on it. */
 export async function knownAsArticles(
-  desk: Desk,
+  ctx: Context,
 ): Promise<{ title: string; keyword: string; path: string; state: "live" | "down" }[]> {
   const { title, url, path, reachable } = knownPages;
   const [known, siteUrl, { kind }] = await Promise.all([
-    desk.store.pick(knownPages, { title, url, path, reachable }),
-    siteUrlOf(desk),
-    destinationOf(desk),
+    ctx.store.pick(knownPages, { title, url, path, reachable }),
+    siteUrlOf(ctx),
+    destinationOf(ctx),
   ]);
   return known.map((page) => {
     const onSite = isOnSite(page.url, siteUrl);

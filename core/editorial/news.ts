@@ -1,13 +1,13 @@
 import { and, desc, eq, isNull, ne } from "drizzle-orm";
 import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
+import { runOf } from "../base/actor.ts";
+import type { Context } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { operation } from "../base/operation.ts";
+import { refused } from "../base/refusal.ts";
 import { coverEntries, type Entry, newEntries, passEntries } from "../corpus/entries.ts";
 import { listedFeeds, pollFeeds } from "../corpus/feeds.ts";
-import { runOf } from "../desk/actor.ts";
-import type { Desk } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { operation } from "../desk/operation.ts";
-import { refused } from "../desk/refusal.ts";
 import type { Probe } from "../runs/playbooks/probe.ts";
 import { articleAt } from "./articles.ts";
 import { checkDraft, draft } from "./draft.ts";
@@ -19,16 +19,16 @@ import { articlesLeft, firstWording } from "./wording.ts";
 const ENTRIES_PER_RUN = 20;
 const RECENT_ARTICLES = 15;
 
-async function describeWork(desk: Desk, entries: Entry[], left: number): Promise<string> {
+async function describeWork(ctx: Context, entries: Entry[], left: number): Promise<string> {
   const { title, slug, keyword, state } = articles;
   const where = and(isNull(articles.trashedAt), ne(state, "rejected"));
   const [recent, feeds] = await Promise.all([
-    desk.store.pick(
+    ctx.store.pick(
       articles,
       { title, slug, keyword, state },
       { where, orderBy: desc(articles.seq), limit: RECENT_ARTICLES },
     ),
-    listedFeeds(desk),
+    listedFeeds(ctx),
   ]);
   const describe = ({ title, summary, published, url, sourceId, feedId }: Entry) => {
     const feed = feeds.find(({ id }) => id === feedId);
@@ -37,10 +37,10 @@ async function describeWork(desk: Desk, entries: Entry[], left: number): Promise
   };
   return JSON.stringify({
     articlesLeftToday: left,
-    language: desk.settings.language,
-    words: desk.settings.desks.news.words,
-    forbiddenPhrases: desk.settings.articles.forbiddenPhrases,
-    categories: desk.settings.site.categories,
+    language: ctx.settings.language,
+    words: ctx.settings.desks.news.words,
+    forbiddenPhrases: ctx.settings.articles.forbiddenPhrases,
+    categories: ctx.settings.site.categories,
     recentArticles: recent.map(({ slug, ...article }) => ({ ...article, path: articlePath(slug) })),
     entries: entries.map(describe),
   });
@@ -50,18 +50,18 @@ export const newsProbe: Probe = {
   name: "new-entries",
   summary:
     "Reads the listed feeds and sites. There is work if they or the owner's files hold something new and today has room for an article.",
-  async find(desk) {
-    const left = await articlesLeft(desk);
+  async find(ctx) {
+    const left = await articlesLeft(ctx);
     if (left <= 0) return undefined;
-    await pollFeeds(desk);
-    const entries = await newEntries(desk, ENTRIES_PER_RUN);
+    await pollFeeds(ctx);
+    const entries = await newEntries(ctx, ENTRIES_PER_RUN);
     return entries.length === 0
       ? undefined
-      : { text: await describeWork(desk, entries, left), items: entries.map(({ id }) => id) };
+      : { text: await describeWork(ctx, entries, left), items: entries.map(({ id }) => id) };
   },
   // What was left only for lack of room is offered again tomorrow.
-  settle: async (desk, items) => (await articlesLeft(desk)) > 0 && passEntries(desk, items),
-  hasMore: async (desk, items) => (await articlesLeft(desk)) > 0 && (await newEntries(desk, 1, items)).length > 0,
+  settle: async (ctx, items) => (await articlesLeft(ctx)) > 0 && passEntries(ctx, items),
+  hasMore: async (ctx, items) => (await articlesLeft(ctx)) > 0 && (await newEntries(ctx, 1, items)).length > 0,
 };
 
 export const submitArticle = operation({
@@ -72,19 +72,18 @@ export const submitArticle = operation({
   subject: ({ slug }) => idOf("a", slug),
   input: draft,
   output: z.object({ path: z.string(), state: z.string().describe("It is fact-checked next, which is not your work") }),
-  async run(desk, input) {
-    const article = await checkDraft(desk, input, { byModel: true });
+  async run(ctx, input) {
+    const article = await checkDraft(ctx, input, { byModel: true });
     if (refused(article)) return article;
     const id = idOf("a", article.meta.slug);
     const path = articlePath(article.meta.slug);
 
-    const earlier = await desk.store.one(articles, and(eq(articles.id, id), eq(articles.runId, runOf(desk.actor).id)));
-    if (earlier && (await articleAt(desk, id, 1)).body === article.body.trimEnd())
-      return { path, state: earlier.state };
-    const wording = await firstWording(desk, article);
+    const earlier = await ctx.store.one(articles, and(eq(articles.id, id), eq(articles.runId, runOf(ctx.actor).id)));
+    if (earlier && (await articleAt(ctx, id, 1)).body === article.body.trimEnd()) return { path, state: earlier.state };
+    const wording = await firstWording(ctx, article);
     if (refused(wording)) return wording;
-    const { stage, writes } = assign(desk, { ...wording.changes, desk: "news" });
-    const no = await desk.commit(wording.writes, writes, coverEntries(desk, article.sources));
+    const { stage, writes } = assign(ctx, { ...wording.changes, desk: "news" });
+    const no = await ctx.commit(wording.writes, writes, coverEntries(ctx, article.sources));
     return no ?? { path, state: articleStateAt(stage) };
   },
 });

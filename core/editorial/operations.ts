@@ -4,10 +4,10 @@ import { ARTICLE_STATES, articles, assignments, revisions, STAGES } from "../../
 import { pages } from "../../d1/schema/publish.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among, rarely } from "../../d1/store.ts";
-import { cockpitUrl, notFound, operation } from "../desk/operation.ts";
-import { refusal, refused } from "../desk/refusal.ts";
-import { anId, pageOf, paging, said } from "../desk/shapes.ts";
-import { after, DAY } from "../desk/time.ts";
+import { cockpitUrl, notFound, operation } from "../base/operation.ts";
+import { refusal, refused } from "../base/refusal.ts";
+import { anId, pageOf, paging, said } from "../base/shapes.ts";
+import { after, DAY } from "../base/time.ts";
 import { view } from "../governance/approvals/view.ts";
 import { diffOf } from "../governance/documents/save.ts";
 import { fromMicro } from "../model/prices.ts";
@@ -41,8 +41,8 @@ export const listArticles = operation({
   reads: true,
   input: z.object({ state: z.enum(ARTICLE_STATES).optional(), ...paging }),
   output: pageOf(summary),
-  run: (desk, input) =>
-    desk.store.page(articles, input, and(isNull(articles.trashedAt), input.state && eq(articles.state, input.state))),
+  run: (ctx, input) =>
+    ctx.store.page(articles, input, and(isNull(articles.trashedAt), input.state && eq(articles.state, input.state))),
 });
 
 export const findArticles = operation({
@@ -57,16 +57,16 @@ export const findArticles = operation({
       z.object({ title: z.string(), keyword: z.string(), path: z.string(), state: z.enum(ARTICLE_STATES) }),
     ),
   }),
-  async run(desk, { query }) {
+  async run(ctx, { query }) {
     const { title, keyword, slug, state } = articles;
     const words = query.toLowerCase().split(/\s+/);
-    const all = await desk.store.pick(
+    const all = await ctx.store.pick(
       articles,
       { title, keyword, slug, state },
       { where: isNull(articles.trashedAt), orderBy: desc(articles.seq) },
     );
     const ours = all.map((one) => ({ ...one, path: articlePath(one.slug) }));
-    const scored = [...ours, ...(await knownAsArticles(desk))].map((one) => ({
+    const scored = [...ours, ...(await knownAsArticles(ctx))].map((one) => ({
       ...one,
       hits: words.filter((word) => `${one.title} ${one.keyword}`.toLowerCase().includes(word)).length,
     }));
@@ -91,18 +91,18 @@ export const showArticle = operation({
     diff: z.string(),
     view,
   }),
-  async run(desk, input) {
-    const row = await findArticle(desk, input.id);
+  async run(ctx, input) {
+    const row = await findArticle(ctx, input.id);
     if (refused(row)) return row;
     const shown = input.revision ?? row.revision;
     if (shown > row.revision) return notFound("revision", shown);
     const path = articlePath(row.slug);
     const [article, before, siteUrl, assignment, [stuck]] = await Promise.all([
-      articleAt(desk, row.id, shown),
-      shown > 1 ? articleAt(desk, row.id, shown - 1) : undefined,
-      siteUrlOf(desk),
-      assignmentOf(desk, row.id),
-      desk.store.pick(
+      articleAt(ctx, row.id, shown),
+      shown > 1 ? articleAt(ctx, row.id, shown - 1) : undefined,
+      siteUrlOf(ctx),
+      assignmentOf(ctx, row.id),
+      ctx.store.pick(
         pages,
         { reason: pages.reason },
         { where: and(eq(pages.path, path), among(pages.state, ["queued", "failed"])), limit: 1 },
@@ -112,9 +112,9 @@ export const showArticle = operation({
     const diff = before ? diffOf(writeDraftFile(before), editable) : "";
     const latest = shown === row.revision ? assignment : undefined;
     const blocks = [
-      ...(await imagePreview(desk, latest?.imageId ?? article.meta.image?.id)),
-      ...(await preview(desk, article, assignment?.desk)),
-      ...(latest?.progress.passed.includes("check") ? await claimsPreview(desk, latest.checkId) : []),
+      ...(await imagePreview(ctx, latest?.imageId ?? article.meta.image?.id)),
+      ...(await preview(ctx, article, assignment?.desk)),
+      ...(latest?.progress.passed.includes("check") ? await claimsPreview(ctx, latest.checkId) : []),
     ];
     const actions = latest && latest.stage !== "dropped" ? imageActions(row.id) : undefined;
     return {
@@ -136,9 +136,9 @@ export const articleHistory = operation({
   reads: true,
   input: z.object({ id: anId, ...paging }),
   output: pageOf(z.object({ number: z.int(), author: z.string(), note: z.string(), createdAt: z.date() })),
-  async run(desk, input) {
-    const row = await findArticle(desk, input.id);
-    return refused(row) ? row : desk.store.page(revisions, input, eq(revisions.articleId, row.id));
+  async run(ctx, input) {
+    const row = await findArticle(ctx, input.id);
+    return refused(row) ? row : ctx.store.page(revisions, input, eq(revisions.articleId, row.id));
   },
 });
 
@@ -162,14 +162,14 @@ export const editArticle = operation({
       .describe("A notice for readers, shown with its date below a published article"),
   }),
   output: said,
-  async run(desk, { id, ...edit }) {
-    const row = await findArticle(desk, id);
+  async run(ctx, { id, ...edit }) {
+    const row = await findArticle(ctx, id);
     if (refused(row)) return row;
-    const approved = desk.actor.kind === "person" && (row.state === "live" || row.state === "queued");
+    const approved = ctx.actor.kind === "person" && (row.state === "live" || row.state === "queued");
     const message = approved
       ? "Saved. It goes to the site once what changed has passed the fact check."
-      : `Saved. After the fact check it waits for approval: ${cockpitUrl(desk, "approvals")}`;
-    return changeAssignment(desk, row.id, message, (assignment) => applyEdit(desk, assignment, { ...edit, approved }));
+      : `Saved. After the fact check it waits for approval: ${cockpitUrl(ctx, "approvals")}`;
+    return changeAssignment(ctx, row.id, message, (assignment) => applyEdit(ctx, assignment, { ...edit, approved }));
   },
 });
 
@@ -181,12 +181,12 @@ export const takeDownArticle = operation({
   role: "editor",
   input: z.object({ id: anId }),
   output: said,
-  async run(desk, { id }) {
-    const row = await findArticle(desk, id);
+  async run(ctx, { id }) {
+    const row = await findArticle(ctx, id);
     if (refused(row)) return row;
     return row.state === "down"
       ? refusal("TAKEN_DOWN", "It is down already.")
-      : ((await takeDown(desk, row)) ?? { message: "The takedown is on its way." });
+      : ((await takeDown(ctx, row)) ?? { message: "The takedown is on its way." });
   },
 });
 
@@ -197,14 +197,14 @@ export const articleCosts = operation({
   reads: true,
   input: z.object({ days: z.int().min(1).max(366).default(30) }),
   output: z.object({ currency: z.string(), published: z.int(), perArticle: z.number().nullable() }),
-  async run(desk, { days }) {
-    const published = await desk.store.pick(
+  async run(ctx, { days }) {
+    const published = await ctx.store.pick(
       articles,
       { id: articles.id, runId: articles.runId },
-      { where: gte(articles.publishedAt, after(desk.now(), -days * DAY)) },
+      { where: gte(articles.publishedAt, after(ctx.now(), -days * DAY)) },
     );
     const ids = published.map(({ id }) => id);
-    const made = await desk.store.pick(
+    const made = await ctx.store.pick(
       assignments,
       { id: assignments.id },
       { where: among(assignments.articleId, ids) },
@@ -223,12 +223,12 @@ export const articleCosts = operation({
         ),
       ),
     );
-    const [spent] = await desk.store.pick(
+    const [spent] = await ctx.store.pick(
       runs,
       { cost: sql<number>`coalesce(sum(${runs.cost}), 0)` },
       { where: theirs },
     );
     const perArticle = published.length > 0 ? fromMicro(spent?.cost ?? 0) / published.length : null;
-    return { currency: desk.settings.money.currency, published: published.length, perArticle };
+    return { currency: ctx.settings.money.currency, published: published.length, perArticle };
   },
 });

@@ -1,5 +1,5 @@
-import type { Desk } from "../desk/desk.ts";
-import type { OwnBlock } from "../desk/settings/site.ts";
+import type { Context } from "../base/context.ts";
+import type { OwnBlock } from "../base/settings/site.ts";
 import type { Block } from "../governance/approvals/view.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import type { Article } from "./format/article-file.ts";
@@ -14,11 +14,11 @@ const IMAGE_LABELS = {
 };
 
 /** An article as it will appear, with the owner's blocks and its references. */
-export async function preview(desk: Desk, { meta, body }: Article, deskName = meta.desk): Promise<Block[]> {
-  const siteUrl = await siteUrlOf(desk);
+export async function preview(ctx: Context, { meta, body }: Article, deskName = meta.desk): Promise<Block[]> {
+  const siteUrl = await siteUrlOf(ctx);
   const html = (label: string, text: string): Block => ({ type: "html", label, html: renderBody(text, { siteUrl }) });
   const own = (place: OwnBlock["place"]) =>
-    desk.settings.site.blocks
+    ctx.settings.site.blocks
       .filter((block) => showsOn(block, { ...meta, desk: deskName }, place))
       .map(({ title, text }) => html(title ?? "Your block", text));
   const references = meta.sources.map(({ n, title, url, publisher, file }) => ({
@@ -37,11 +37,11 @@ export async function preview(desk: Desk, { meta, body }: Article, deskName = me
 }
 
 /** A hero image with its alt text; nothing while it is still being made. */
-export async function imagePreview(desk: Desk, id: string | undefined): Promise<Block[]> {
-  const image = id === undefined ? undefined : await imageById(desk, id);
+export async function imagePreview(ctx: Context, id: string | undefined): Promise<Block[]> {
+  const image = id === undefined ? undefined : await imageById(ctx, id);
   if (!image?.origin) return [];
   return [
-    { type: "image", label: IMAGE_LABELS[image.origin], url: await privateImageUrl(desk, image.id), alt: image.alt },
+    { type: "image", label: IMAGE_LABELS[image.origin], url: await privateImageUrl(ctx, image.id), alt: image.alt },
     ...(image.note ? [{ type: "text" as const, label: "Why it is a cover", text: image.note }] : []),
   ];
 }

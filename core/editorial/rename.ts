@@ -3,10 +3,10 @@ import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
-import { onlyIf } from "../desk/desk.ts";
-import { operation } from "../desk/operation.ts";
-import { refusal, refused } from "../desk/refusal.ts";
-import { anId, said } from "../desk/shapes.ts";
+import { onlyIf } from "../base/context.ts";
+import { operation } from "../base/operation.ts";
+import { refusal, refused } from "../base/refusal.ts";
+import { anId, said } from "../base/shapes.ts";
 import type { AliasPage } from "../publish/page-formats.ts";
 import { plainPages } from "../publish/plain-pages.ts";
 import { newChange, type PageKind, queuePage, TAKEDOWN } from "../publish/queue.ts";
@@ -32,18 +32,18 @@ export const renameArticle = operation({
   role: "editor",
   input: z.object({ id: anId, slug: frontMatter.shape.slug }),
   output: said,
-  async run(desk, { id, slug }) {
-    const { store } = desk;
-    const row = await findArticle(desk, id);
+  async run(ctx, { id, slug }) {
+    const { store } = ctx;
+    const row = await findArticle(ctx, id);
     if (refused(row)) return row;
     if (!row.publishedAt || row.state === "down")
       return refusal("WRONG_STAGE", "Only a published article can be renamed.");
-    if ((await destinationOf(desk)).kind !== "pages")
+    if ((await destinationOf(ctx)).kind !== "pages")
       return refusal("WRONG_TARGET", "Only the Pages target can redirect. Add the redirect on your own site.");
     const [of, path] = [articlePath(row.slug), articlePath(slug)];
-    const no = phraseRefusal(desk, slug.replaceAll("-", " "));
+    const no = phraseRefusal(ctx, slug.replaceAll("-", " "));
     if (no) return no;
-    if (await desk.tombstones.has(TAKEDOWN, path))
+    if (await ctx.tombstones.has(TAKEDOWN, path))
       return refusal("TAKEN_DOWN", `${path} was taken down and stays down.`);
 
     const own = and(standing, eq(pages.subject, row.id));
@@ -53,7 +53,7 @@ export const renameArticle = operation({
     const otherAlias = store.exists(pages, and(standing, eq(pages.path, path), ne(pages.subject, row.id)));
     const change = newChange();
     const paths = [...new Set([...earlier.map((page) => page.path), path])].filter((alias) => alias !== of);
-    const lost = await desk.commit(
+    const lost = await ctx.commit(
       onlyIf(
         sql`not ${otherArticle} and not ${otherAlias}`,
         "EXISTS",
@@ -66,7 +66,7 @@ export const renameArticle = operation({
       ),
       paths.map((alias) => {
         const content = JSON.stringify({ of, current: alias === path } satisfies AliasPage);
-        return queuePage(desk, { kind: aliasPages.kind, path: alias, subject: row.id, revision: 1, content }, change);
+        return queuePage(ctx, { kind: aliasPages.kind, path: alias, subject: row.id, revision: 1, content }, change);
       }),
     );
     return lost ?? { message: `It moves to ${path}, and its other addresses redirect there.` };

@@ -1,10 +1,10 @@
 import { and, eq, ne } from "drizzle-orm";
 import { type ArticleRow, articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { claimDaily, today, usedOf } from "../desk/tallies.ts";
+import type { Context, Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { claimDaily, today, usedOf } from "../base/tallies.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { TAKEDOWN } from "../publish/queue.ts";
 import { ARTICLE, addRevision, isOriginal, likenessOf, unchanged } from "./articles.ts";
@@ -21,8 +21,8 @@ export interface Wording {
   changes: Changes & { title: string };
 }
 
-export async function articlesLeft(desk: Desk): Promise<number> {
-  return desk.settings.articles.perDay - (await usedOf(desk, { name: ARTICLES, period: today(desk) }));
+export async function articlesLeft(ctx: Context): Promise<number> {
+  return ctx.settings.articles.perDay - (await usedOf(ctx, { name: ARTICLES, period: today(ctx) }));
 }
 
 function changesOf(
@@ -34,50 +34,50 @@ function changesOf(
 }
 
 /** A new article, if it repeats no other and today has room for it. */
-export async function firstWording(desk: Desk, article: Checked): Promise<Wording | Refusal> {
+export async function firstWording(ctx: Context, article: Checked): Promise<Wording | Refusal> {
   const { slug, category } = article.meta;
   const path = articlePath(slug);
-  if (await desk.tombstones.has(TAKEDOWN, path)) return refusal("TAKEN_DOWN", `${path} was taken down and stays down.`);
+  if (await ctx.tombstones.has(TAKEDOWN, path)) return refusal("TAKEN_DOWN", `${path} was taken down and stays down.`);
   const alias = and(eq(pages.path, path), ne(pages.kind, ARTICLE.kind), ne(pages.state, "retired"));
-  if ((await desk.store.count(pages, alias)) > 0)
+  if ((await ctx.store.count(pages, alias)) > 0)
     return refusal("DUPLICATE", `${path} is an address of a renamed article.`);
-  const original = await isOriginal(desk, article);
+  const original = await isOriginal(ctx, article);
   if (refused(original)) return original;
 
-  const run = "run" in desk.actor ? desk.actor.run : undefined;
+  const run = "run" in ctx.actor ? ctx.actor.run : undefined;
   const row = { id: idOf("a", slug), revision: 1, task: run?.task, runId: run?.id };
-  const { perDay } = desk.settings.articles;
+  const { perDay } = ctx.settings.articles;
   const writes = [
     original,
     claimDaily(
-      desk,
+      ctx,
       ARTICLES,
       perDay,
       refusal("DAILY_LIMIT", `Today's ${perDay} articles are written. Finish the run.`),
     ),
-    desk.store.insert(articles, {
+    ctx.store.insert(articles, {
       ...row,
       ...likenessOf(article),
       slug,
       category,
       state: "working",
-      createdAt: desk.now(),
+      createdAt: ctx.now(),
     }),
-    addRevision(desk, row, article, "Written", await siteUrlOf(desk)),
+    addRevision(ctx, row, article, "Written", await siteUrlOf(ctx)),
   ];
-  return { writes, changes: { ...changesOf(row, article), task: row.task, probation: await onProbation(desk) } };
+  return { writes, changes: { ...changesOf(row, article), task: row.task, probation: await onProbation(ctx) } };
 }
 
 /** The revision that follows `row.revision`, which must still be the latest. */
 export async function nextWording(
-  desk: Desk,
+  ctx: Context,
   row: Pick<ArticleRow, "id" | "revision">,
   article: Checked,
   note: string,
 ): Promise<Wording> {
   const next = { id: row.id, revision: row.revision + 1 };
   return {
-    writes: [unchanged(desk, row), addRevision(desk, next, article, note, await siteUrlOf(desk))],
+    writes: [unchanged(ctx, row), addRevision(ctx, next, article, note, await siteUrlOf(ctx))],
     changes: changesOf(next, article),
   };
 }

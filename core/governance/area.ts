@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { escalation } from "./approvals/escalations.ts";
 import { decideApproval, listApprovals, reopenApproval, showApproval } from "./approvals/operations.ts";
 import { approvalSweep } from "./approvals/reminders.ts";

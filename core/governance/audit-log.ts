@@ -1,8 +1,8 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { audit } from "../../d1/schema/desk.ts";
-import { operation } from "../desk/operation.ts";
-import { pageOf, paging } from "../desk/shapes.ts";
+import { operation } from "../base/operation.ts";
+import { pageOf, paging } from "../base/shapes.ts";
 import { actorLabels } from "./people.ts";
 
 export const listAudit = operation({
@@ -20,14 +20,14 @@ export const listAudit = operation({
       result: z.string(),
     }),
   ),
-  async run(desk, input) {
-    const { items, next } = await desk.store.page(
+  async run(ctx, input) {
+    const { items, next } = await ctx.store.page(
       audit,
       input,
       input.subject ? eq(audit.subject, input.subject) : undefined,
     );
     const labels = await actorLabels(
-      desk,
+      ctx,
       items.map(({ actor }) => actor),
     );
     return { items: items.map((entry) => ({ ...entry, actor: labels.get(entry.actor) ?? entry.actor })), next };

@@ -1,12 +1,12 @@
 import { and, count, desc, eq, isNull, lt } from "drizzle-orm";
 import { z } from "zod";
 import { lessons } from "../../d1/schema/governance.ts";
-import { runOf } from "../desk/actor.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { operation } from "../desk/operation.ts";
-import { refusal } from "../desk/refusal.ts";
-import { pageOf, paging, said } from "../desk/shapes.ts";
+import { runOf } from "../base/actor.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { operation } from "../base/operation.ts";
+import { refusal } from "../base/refusal.ts";
+import { pageOf, paging, said } from "../base/shapes.ts";
 import { type ApprovalKind, raise } from "./approvals/approval.ts";
 import { trashableRows } from "./trash.ts";
 
@@ -15,9 +15,9 @@ export const aLesson = z.string().trim().min(10).max(500);
 const inState = (state: "proposed" | "accepted" | "struck") => and(eq(lessons.state, state), isNull(lessons.trashedAt));
 
 /** The newest lessons that a person has accepted. No other lesson ever reaches a prompt. */
-export function acceptedLessons(desk: Desk, limit: number, task?: string): Promise<{ task: string; text: string }[]> {
+export function acceptedLessons(ctx: Context, limit: number, task?: string): Promise<{ task: string; text: string }[]> {
   const where = and(inState("accepted"), task ? eq(lessons.task, task) : undefined);
-  return desk.store.pick(
+  return ctx.store.pick(
     lessons,
     { task: lessons.task, text: lessons.text },
     { where, orderBy: desc(lessons.seq), limit },
@@ -33,27 +33,27 @@ export const lessonApproval: ApprovalKind<{ id: string; task: string; text: stri
     blocks: [{ type: "text", label: `If accepted, every later run of ${task} is told`, text }],
     editable: text,
   }),
-  async approve(desk, { id, text }, edit) {
+  async approve(ctx, { id, text }, edit) {
     const lesson = aLesson.safeParse(edit ?? text);
     if (!lesson.success) return refusal("INVALID_INPUT", "A lesson has 10 to 500 characters.");
-    return desk.store.update(lessons, { state: "accepted", text: lesson.data }, eq(lessons.id, id));
+    return ctx.store.update(lessons, { state: "accepted", text: lesson.data }, eq(lessons.id, id));
   },
-  reject: async (desk, { id }) => desk.store.update(lessons, { state: "struck" }, eq(lessons.id, id)),
+  reject: async (ctx, { id }) => ctx.store.update(lessons, { state: "struck" }, eq(lessons.id, id)),
 };
 
 /** Asks a person whether a task should be told this from now on. Nothing is written for a lesson that is on record. */
-export async function proposeLesson(desk: Desk, task: string, text: string): Promise<Write> {
+export async function proposeLesson(ctx: Context, task: string, text: string): Promise<Write> {
   const id = idOf("l", task, text);
-  if (await desk.store.one(lessons, eq(lessons.id, id))) return undefined;
-  const { id: runId, task: proposer } = runOf(desk.actor);
+  if (await ctx.store.one(lessons, eq(lessons.id, id))) return undefined;
+  const { id: runId, task: proposer } = runOf(ctx.actor);
   return [
     onlyIf(
-      lt(desk.store.select(lessons, count(), inState("proposed")), MAX_PROPOSED),
+      lt(ctx.store.select(lessons, count(), inState("proposed")), MAX_PROPOSED),
       "TOO_MANY",
       "Enough lessons wait for a person.",
     ),
-    desk.store.insert(lessons, { id, task, runId, text, state: "proposed", createdAt: desk.now() }),
-    raise(desk, lessonApproval, {
+    ctx.store.insert(lessons, { id, task, runId, text, state: "proposed", createdAt: ctx.now() }),
+    raise(ctx, lessonApproval, {
       subject: id,
       task: proposer,
       title: `A lesson from ${task}`,
@@ -69,10 +69,10 @@ export const addLesson = operation({
   callers: ["agent"],
   input: z.object({ text: aLesson.describe("One or two sentences: what to do, and why") }),
   output: said,
-  async run(desk, { text }) {
-    const proposal = await proposeLesson(desk, runOf(desk.actor).task, text);
+  async run(ctx, { text }) {
+    const proposal = await proposeLesson(ctx, runOf(ctx.actor).task, text);
     if (!proposal) return { message: "This lesson is on record already." };
-    const no = await desk.commit(proposal);
+    const no = await ctx.commit(proposal);
     return no ?? { message: "Proposed. It takes effect once a person accepts it." };
   },
 });
@@ -84,9 +84,9 @@ export const findLessons = operation({
   reads: true,
   input: z.object({ query: z.string().max(200) }),
   output: z.object({ items: z.array(z.object({ task: z.string(), text: z.string() })) }),
-  async run(desk, { query }) {
+  async run(ctx, { query }) {
     const words = query.toLowerCase().split(/\s+/);
-    const scored = (await acceptedLessons(desk, 1000)).map((lesson) => ({
+    const scored = (await acceptedLessons(ctx, 1000)).map((lesson) => ({
       ...lesson,
       hits: words.filter((word) => lesson.text.toLowerCase().includes(word)).length,
     }));
@@ -117,7 +117,7 @@ export const listLessons = operation({
       createdAt: z.date(),
     }),
   ),
-  run: (desk, input) => desk.store.page(lessons, input, inState(input.state)),
+  run: (ctx, input) => ctx.store.page(lessons, input, inState(input.state)),
 });
 
 export const trashableLesson = trashableRows(lessons, {

@@ -3,12 +3,12 @@ import { z } from "zod";
 import { projectTaken } from "../../d1/deployment.ts";
 import { owners } from "../../d1/schema/desk.ts";
 import { approvals } from "../../d1/schema/governance.ts";
-import { type Desk, onlyIf, type Precondition } from "../desk/desk.ts";
-import { cockpitUrl, operation } from "../desk/operation.ts";
-import { refusal } from "../desk/refusal.ts";
-import { SETTINGS_PATH } from "../desk/settings/settings.ts";
-import { aName, said } from "../desk/shapes.ts";
-import { KILL_SWITCH, setSwitch } from "../desk/switches.ts";
+import { type Context, onlyIf, type Precondition } from "../base/context.ts";
+import { cockpitUrl, operation } from "../base/operation.ts";
+import { refusal } from "../base/refusal.ts";
+import { SETTINGS_PATH } from "../base/settings/settings.ts";
+import { aName, said } from "../base/shapes.ts";
+import { KILL_SWITCH, setSwitch } from "../base/switches.ts";
 import { type ApprovalKind, raise, undecided } from "./approvals/approval.ts";
 import { documentSetRefusal } from "./documents/check.ts";
 import { newVersion } from "./documents/documents.ts";
@@ -17,9 +17,9 @@ import { grantRole, isDeploymentAdmin } from "./people.ts";
 
 type Owner = typeof owners.$inferSelect;
 
-export async function ownerOf(desk: Desk): Promise<Owner> {
-  const owner = await desk.store.one(owners);
-  if (!owner) throw new Error(`there is no owner ${desk.owner}`);
+export async function ownerOf(ctx: Context): Promise<Owner> {
+  const owner = await ctx.store.one(owners);
+  if (!owner) throw new Error(`there is no owner ${ctx.owner}`);
   return owner;
 }
 
@@ -39,15 +39,15 @@ export const ownerStart: ApprovalKind<{ settings: string }> = {
       { type: "text", label: SETTINGS_PATH, text: settings || "All settings have their defaults." },
     ],
   }),
-  approve: async (desk) => setSwitch(desk, KILL_SWITCH, true, "A person started this site."),
+  approve: async (ctx) => setSwitch(ctx, KILL_SWITCH, true, "A person started this site."),
 };
 
-export function startWasApproved(desk: Desk): Precondition {
-  const waiting = desk.store.exists(approvals, undecided(ownerStart, desk.owner));
+export function startWasApproved(ctx: Context): Precondition {
+  const waiting = ctx.store.exists(approvals, undecided(ownerStart, ctx.owner));
   return onlyIf(
     not(waiting),
     "NEEDS_PERSON",
-    `A person has to start a new site, in the cockpit: ${cockpitUrl(desk, "approvals")}`,
+    `A person has to start a new site, in the cockpit: ${cockpitUrl(ctx, "approvals")}`,
   );
 }
 
@@ -67,27 +67,27 @@ export const addOwner = operation({
     documents: someChanges.default([]),
   }),
   output: said,
-  async run(desk, { id, project = `nightdesk-${id}`, documents }) {
-    const admin = desk.ports.config.ADMIN_EMAIL?.toLowerCase();
-    if (!admin || !isDeploymentAdmin(desk) || id !== desk.owner)
+  async run(ctx, { id, project = `nightdesk-${id}`, documents }) {
+    const admin = ctx.ports.config.ADMIN_EMAIL?.toLowerCase();
+    if (!admin || !isDeploymentAdmin(ctx) || id !== ctx.owner)
       return refusal("FORBIDDEN", "Only the deployment's ADMIN_EMAIL can add an owner.");
     const bodies = new Map([[SETTINGS_PATH, ""], ...documents.map(({ path, body }) => [path, body] as const)]);
-    const now = desk.now();
+    const now = ctx.now();
     const no =
-      documentSetRefusal(desk.ports.areas, bodies) ??
-      (await desk.commit(
-        onlyIf(not(desk.store.exists(owners)), "EXISTS", `The owner ${id} exists already.`),
+      documentSetRefusal(ctx.ports.areas, bodies) ??
+      (await ctx.commit(
+        onlyIf(not(ctx.store.exists(owners)), "EXISTS", `The owner ${id} exists already.`),
         onlyIf(not(projectTaken(project)), "EXISTS", `Another owner deploys to ${project}. Name another project.`),
-        desk.store.insert(owners, { pagesProject: project, createdAt: now, scheduledUntil: now, dueAt: now }),
-        [...bodies].map(([path, body]) => newVersion(desk, path, body, 0, "From the project's files")),
-        grantRole(desk, admin, "admin"),
-        setSwitch(desk, KILL_SWITCH, false, "A person has not started this site yet."),
-        raise(desk, ownerStart, {
+        ctx.store.insert(owners, { pagesProject: project, createdAt: now, scheduledUntil: now, dueAt: now }),
+        [...bodies].map(([path, body]) => newVersion(ctx, path, body, 0, "From the project's files")),
+        grantRole(ctx, admin, "admin"),
+        setSwitch(ctx, KILL_SWITCH, false, "A person has not started this site yet."),
+        raise(ctx, ownerStart, {
           subject: id,
           title: `Start the site ${id}`,
           payload: { settings: bodies.get(SETTINGS_PATH) ?? "" },
         }),
       ));
-    return no ?? { message: `Added ${id}. Start it at ${cockpitUrl(desk, "approvals")}` };
+    return no ?? { message: `Added ${id}. Start it at ${cockpitUrl(ctx, "approvals")}` };
   },
 });

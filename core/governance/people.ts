@@ -2,10 +2,10 @@ import { and, eq, isNull, like, ne } from "drizzle-orm";
 import { z } from "zod";
 import { people, ROLES, type Role } from "../../d1/schema/governance.ts";
 import { among } from "../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { operation } from "../desk/operation.ts";
-import { pageOf, paging, said } from "../desk/shapes.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { operation } from "../base/operation.ts";
+import { pageOf, paging, said } from "../base/shapes.ts";
 import { leaveTrash, trashableRows } from "./trash.ts";
 
 export function personId(identity: string): string {
@@ -13,20 +13,20 @@ export function personId(identity: string): string {
 }
 
 /** Whether the caller is ADMIN_EMAIL, who answers for the whole deployment and not just for one site. */
-export function isDeploymentAdmin({ actor, ports }: Desk): boolean {
+export function isDeploymentAdmin({ actor, ports }: Context): boolean {
   const admin = ports.config.ADMIN_EMAIL?.toLowerCase();
   return Boolean(admin && "id" in actor && actor.id === personId(admin));
 }
 
-export function grantRole(desk: Desk, identity: string, role: Role): Write {
+export function grantRole(ctx: Context, identity: string, role: Role): Write {
   const id = personId(identity);
   return [
-    desk.store.insert(people, { id, identity, role }, { key: [people.id], set: { role, trashedAt: null } }),
-    leaveTrash(desk, "person", id),
+    ctx.store.insert(people, { id, identity, role }, { key: [people.id], set: { role, trashedAt: null } }),
+    leaveTrash(ctx, "person", id),
   ];
 }
 
-function anotherAdminRemains(desk: Desk, id: string): Write {
+function anotherAdminRemains(ctx: Context, id: string): Write {
   const others = and(
     ne(people.id, id),
     eq(people.role, "admin"),
@@ -34,15 +34,15 @@ function anotherAdminRemains(desk: Desk, id: string): Write {
     isNull(people.trashedAt),
   );
   return onlyIf(
-    desk.store.exists(people, others),
+    ctx.store.exists(people, others),
     "LAST_ADMIN",
     "That would leave no admin. Make another person an admin first.",
   );
 }
 
 /** What to show for actors as rows name them: `person:p_…` becomes the address, and a token is marked as one. */
-export async function actorLabels(desk: Desk, actors: string[]): Promise<Map<string, string>> {
-  const known = await desk.store.all(people, {
+export async function actorLabels(ctx: Context, actors: string[]): Promise<Map<string, string>> {
+  const known = await ctx.store.all(people, {
     where: among(
       people.id,
       [...new Set(actors)].map((actor) => actor.split(":")[1] ?? ""),
@@ -63,7 +63,7 @@ export const listPeople = operation({
   reads: true,
   input: z.object(paging),
   output: pageOf(z.object({ id: z.string(), identity: z.string(), role: z.enum(ROLES) })),
-  run: (desk, input) => desk.store.page(people, input, isNull(people.trashedAt)),
+  run: (ctx, input) => ctx.store.page(people, input, isNull(people.trashedAt)),
 });
 
 const IDENTITY = new RegExp(`${z.regexes.html5Email.source}|^\\w+\\.access$`);
@@ -84,10 +84,10 @@ export const setPerson = operation({
     role: z.enum(ROLES),
   }),
   output: said,
-  run: async (desk, { identity, role }) =>
-    (await desk.commit(
-      role !== "admin" && anotherAdminRemains(desk, personId(identity)),
-      grantRole(desk, identity, role),
+  run: async (ctx, { identity, role }) =>
+    (await ctx.commit(
+      role !== "admin" && anotherAdminRemains(ctx, personId(identity)),
+      grantRole(ctx, identity, role),
     )) ?? {
       message: `${identity} is now ${role}.`,
     },
@@ -98,5 +98,5 @@ export const trashablePerson = trashableRows(people, {
   role: "admin",
   restoreLoosens: true,
   label: (person) => person.identity,
-  also: async (desk, person) => anotherAdminRemains(desk, person.id),
+  also: async (ctx, person) => anotherAdminRemains(ctx, person.id),
 });

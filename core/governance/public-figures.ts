@@ -1,13 +1,13 @@
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 
 /** A count that anybody may see, in `/api/agent-status` and on the site. */
 export interface PublicFigure {
   /** Its key in the answer, such as `interviews`, and in `totals`, where a migration's triggers count the same rows. */
   name: string;
-  count(desk: Desk, since: Date): Promise<number>;
+  count(ctx: Context, since: Date): Promise<number>;
 }
 
-declare module "../desk/parts.ts" {
+declare module "../base/parts.ts" {
   interface Parts {
     publicFigures: PublicFigure;
   }

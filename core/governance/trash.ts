@@ -3,11 +3,11 @@ import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { z } from "zod";
 import { type Role, trash } from "../../d1/schema/governance.ts";
 import type { OwnedTable } from "../../d1/store.ts";
-import { actorName, roleRefusal } from "../desk/actor.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { needsPerson, notFound, operation } from "../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { anId, pageOf, paging, said } from "../desk/shapes.ts";
+import { actorName, roleRefusal } from "../base/actor.ts";
+import type { Context, Write } from "../base/context.ts";
+import { needsPerson, notFound, operation } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { anId, pageOf, paging, said } from "../base/shapes.ts";
 
 /** A kind of thing that can be deleted and brought back. */
 export interface Trashable {
@@ -15,11 +15,11 @@ export interface Trashable {
   role: Role;
   /** Bringing one back grants something, so it takes a person. */
   restoreLoosens?: true;
-  trash(desk: Desk, id: string): Promise<{ label: string; writes: Write } | Refusal>;
-  restore(desk: Desk, id: string): Promise<Write | Refusal>;
+  trash(ctx: Context, id: string): Promise<{ label: string; writes: Write } | Refusal>;
+  restore(ctx: Context, id: string): Promise<Write | Refusal>;
 }
 
-declare module "../desk/parts.ts" {
+declare module "../base/parts.ts" {
   interface Parts {
     trashables: Trashable;
   }
@@ -33,39 +33,39 @@ export function trashableRows<T extends TrashableTable>(
   options: Omit<Trashable, "trash" | "restore"> & {
     label(row: T["$inferSelect"]): string;
     /** Further writes, or why this row must stay. */
-    also?(desk: Desk, row: T["$inferSelect"]): Promise<Write | Refusal>;
+    also?(ctx: Context, row: T["$inferSelect"]): Promise<Write | Refusal>;
   },
 ): Trashable {
-  const mark = (desk: Desk, id: string, trashedAt: Date | null) =>
-    desk.store.update<TrashableTable>(table, { trashedAt }, eq(table.id, id));
+  const mark = (ctx: Context, id: string, trashedAt: Date | null) =>
+    ctx.store.update<TrashableTable>(table, { trashedAt }, eq(table.id, id));
   return {
     ...options,
-    async trash(desk, id) {
-      const row = await desk.store.one(table, and(eq(table.id, id), isNull(table.trashedAt)));
+    async trash(ctx, id) {
+      const row = await ctx.store.one(table, and(eq(table.id, id), isNull(table.trashedAt)));
       if (!row) return notFound(options.kind, id);
-      const more = await options.also?.(desk, row);
-      return refused(more) ? more : { label: options.label(row), writes: [mark(desk, id, desk.now()), more] };
+      const more = await options.also?.(ctx, row);
+      return refused(more) ? more : { label: options.label(row), writes: [mark(ctx, id, ctx.now()), more] };
     },
-    restore: async (desk, id) => mark(desk, id, null),
+    restore: async (ctx, id) => mark(ctx, id, null),
   };
 }
 
 const isThing = (kind: string, id: string) => and(eq(trash.kind, kind), eq(trash.id, id));
 
-export function enterTrash(desk: Desk, kind: string, id: string, label: string): Write {
-  return desk.store.insert(trash, { kind, id, label, trashedBy: actorName(desk.actor), trashedAt: desk.now() });
+export function enterTrash(ctx: Context, kind: string, id: string, label: string): Write {
+  return ctx.store.insert(trash, { kind, id, label, trashedBy: actorName(ctx.actor), trashedAt: ctx.now() });
 }
 
 /** For a thing that comes back by being added again. */
-export function leaveTrash(desk: Desk, kind: string, id: string): Write {
-  return desk.store.delete(trash, isThing(kind, id));
+export function leaveTrash(ctx: Context, kind: string, id: string): Write {
+  return ctx.store.delete(trash, isThing(kind, id));
 }
 
-function trashableOf(desk: Desk, kind: string): Trashable | Refusal {
-  const all = desk.parts("trashables");
+function trashableOf(ctx: Context, kind: string): Trashable | Refusal {
+  const all = ctx.parts("trashables");
   const found = all.find((one) => one.kind === kind);
   if (!found) return refusal("INVALID_INPUT", `The kind must be one of: ${all.map((one) => one.kind).join(", ")}.`);
-  return roleRefusal(desk.actor, found.role) ?? found;
+  return roleRefusal(ctx.actor, found.role) ?? found;
 }
 
 const aThing = z.object({
@@ -80,12 +80,12 @@ export const putInTrash = operation({
   role: "editor",
   input: aThing,
   output: said,
-  async run(desk, { kind, id }) {
-    const trashable = trashableOf(desk, kind);
-    const thing = refused(trashable) ? trashable : await trashable.trash(desk, id);
+  async run(ctx, { kind, id }) {
+    const trashable = trashableOf(ctx, kind);
+    const thing = refused(trashable) ? trashable : await trashable.trash(ctx, id);
     if (refused(thing)) return thing;
     return (
-      (await desk.commit(thing.writes, enterTrash(desk, kind, id, thing.label))) ?? {
+      (await ctx.commit(thing.writes, enterTrash(ctx, kind, id, thing.label))) ?? {
         message: `Moved to the trash: ${thing.label}`,
       }
     );
@@ -99,16 +99,16 @@ export const restoreFromTrash = operation({
   role: "editor",
   input: aThing,
   output: said,
-  async run(desk, { kind, id }) {
-    const trashable = trashableOf(desk, kind);
+  async run(ctx, { kind, id }) {
+    const trashable = trashableOf(ctx, kind);
     if (refused(trashable)) return trashable;
-    const row = await desk.store.one(trash, isThing(kind, id));
+    const row = await ctx.store.one(trash, isThing(kind, id));
     if (!row) return notFound(`${kind} in the trash called`, id);
-    if (trashable.restoreLoosens && desk.actor.kind !== "person") return needsPerson(desk, "trash");
-    const writes = await trashable.restore(desk, id);
+    if (trashable.restoreLoosens && ctx.actor.kind !== "person") return needsPerson(ctx, "trash");
+    const writes = await trashable.restore(ctx, id);
     return refused(writes)
       ? writes
-      : ((await desk.commit(writes, leaveTrash(desk, kind, id))) ?? { message: `Restored: ${row.label}` });
+      : ((await ctx.commit(writes, leaveTrash(ctx, kind, id))) ?? { message: `Restored: ${row.label}` });
   },
 });
 
@@ -121,5 +121,5 @@ export const listTrash = operation({
   output: pageOf(
     z.object({ kind: z.string(), id: z.string(), label: z.string(), trashedBy: z.string(), trashedAt: z.date() }),
   ),
-  run: (desk, input) => desk.store.page(trash, input),
+  run: (ctx, input) => ctx.store.page(trash, input),
 });

@@ -1,4 +1,4 @@
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 import type { Action } from "./approvals/view.ts";
 
 /** One thing that should have happened by now. */
@@ -26,10 +26,10 @@ export interface WorklistSource {
   /** What an hour of waiting weighs: 1 for what can wait, 4 where somebody outside waits, 8 where the site is wrong. */
   weight: number;
   /** The oldest, at most `limit`. */
-  overdue(desk: Desk, limit: number): Promise<Overdue[]>;
+  overdue(ctx: Context, limit: number): Promise<Overdue[]>;
 }
 
-declare module "../desk/parts.ts" {
+declare module "../base/parts.ts" {
   interface Parts {
     worklistSources: WorklistSource;
   }

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { interviewListeners } from "./answers/listeners.ts";
 import { interviewFigures, stalledInterviews } from "./figures.ts";
 import { linksToGonePage, recallMailAbout } from "./gone-pages.ts";

@@ -1,10 +1,10 @@
 import type { Interview, InterviewText } from "../../d1/schema/interviews.ts";
+import type { Context } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { oneLine } from "../base/one-line.ts";
+import { type Refusal, refused } from "../base/refusal.ts";
 import { sourceRecord } from "../corpus/readers/source-record.ts";
 import { type NewSource, newSource } from "../corpus/sources.ts";
-import type { Desk } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { oneLine } from "../desk/one-line.ts";
-import { type Refusal, refused } from "../desk/refusal.ts";
 import { type Checked, checkDraft } from "../editorial/draft.ts";
 import { escaped } from "../editorial/escaped.ts";
 import { confirmedWording } from "../editorial/fact-check/confirmed.ts";
@@ -26,7 +26,7 @@ function bodyOf({ introduction, exchanges }: InterviewText, source: string, meth
  * sentences and nothing else of the answers. Nothing is stored.
  */
 export async function articleOf(
-  desk: Desk,
+  ctx: Context,
   row: Interview,
   text: InterviewText,
   organisation: string,
@@ -36,15 +36,15 @@ export async function articleOf(
   const { title, description, slug, keyword, category } = text;
   const name = words.source(organisation);
   const record = sourceRecord({ title: name, text: title, language, publisher: organisation });
-  const source = { ...newSource(desk, record, { listed: false, file: name }), id: sourceIdOf(row) };
+  const source = { ...newSource(ctx, record, { listed: false, file: name }), id: sourceIdOf(row) };
   const body = bodyOf(text, source.id, words.method(organisation));
   const checked = await checkDraft(
-    desk,
+    ctx,
     { title, description, slug, keyword, category, body },
     { byModel: true, unstored: [source] },
   );
   if (refused(checked)) return checked;
-  const article = desk.settings.language.startsWith(language)
+  const article = ctx.settings.language.startsWith(language)
     ? checked
     : { ...checked, meta: { ...checked.meta, language } };
   const wording = confirmedWording(article);

@@ -1,7 +1,7 @@
 import { and, eq, gte, isNotNull, isNull, lt, ne, or, sql } from "drizzle-orm";
 import { backlinks, interviews } from "../../d1/schema/interviews.ts";
 import { among } from "../../d1/store.ts";
-import { after, DAY } from "../desk/time.ts";
+import { after, DAY } from "../base/time.ts";
 import type { PublicFigure } from "../governance/public-figures.ts";
 import type { WorklistSource } from "../governance/worklist-source.ts";
 import { TASKS } from "./interviews.ts";
@@ -11,12 +11,12 @@ const STALLED_DAYS = 3;
 export const interviewFigures: PublicFigure[] = [
   {
     name: "interviews",
-    count: (desk, since) =>
-      desk.store.count(interviews, and(eq(interviews.stage, "live"), gte(interviews.movedAt, since))),
+    count: (ctx, since) =>
+      ctx.store.count(interviews, and(eq(interviews.stage, "live"), gte(interviews.movedAt, since))),
   },
   {
     name: "backlinks",
-    count: (desk, since) => desk.store.count(backlinks, and(gte(backlinks.foundAt, since), isNull(backlinks.goneAt))),
+    count: (ctx, since) => ctx.store.count(backlinks, and(gte(backlinks.foundAt, since), isNull(backlinks.goneAt))),
   },
 ];
 
@@ -24,14 +24,14 @@ export const interviewFigures: PublicFigure[] = [
 export const stalledInterviews: WorklistSource = {
   kind: "interview",
   weight: 4,
-  async overdue(desk, limit) {
+  async overdue(ctx, limit) {
     const { stage, silence, stuck, movedAt, wishes } = interviews;
-    const long = after(desk.now(), -STALLED_DAYS * DAY);
+    const long = after(ctx.now(), -STALLED_DAYS * DAY);
     const field = sql`case ${stage} when 'questions' then 'questionsOn' when 'publishing' then 'publishOn' end`;
     const wished = sql`coalesce(${wishes} ->> (${field}), '')`;
     const slow = and(lt(movedAt, long), ne(silence, "resting"), lt(wished, long.toISOString()));
     const where = and(among(stage, [...Object.keys(TASKS), "publishing", "listing"]), or(isNotNull(stuck), slow));
-    return (await desk.store.all(interviews, { where, orderBy: movedAt, limit })).map((row) => ({
+    return (await ctx.store.all(interviews, { where, orderBy: movedAt, limit })).map((row) => ({
       id: row.id,
       title: `An interview has stalled at the stage ${row.stage}`,
       since: row.movedAt,

@@ -2,8 +2,8 @@
 import { eq } from "drizzle-orm";
 import { interviews, mentions } from "../../d1/schema/interviews.ts";
 import type { OutboundMail } from "../../d1/schema/mail.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { refused } from "../desk/refusal.ts";
+import type { Context, Write } from "../base/context.ts";
+import { refused } from "../base/refusal.ts";
 import { findListing } from "../directory/profiles/publish.ts";
 import { livePage } from "../editorial/takedown.ts";
 import { recallByKeys } from "../mail/outbound/drafts.ts";
@@ -17,28 +17,28 @@ import { LINK_REQUEST } from "./stages/go-live.ts";
 const ARTICLE_GONE = "The article that it links to has left the site.";
 const PROFILE_GONE = "The profile that it links to has left the site.";
 
-async function goneFromRequest(desk: Desk, mail: OutboundMail, interviewId: string): Promise<string | undefined> {
-  const row = await findInterview(desk, interviewId);
-  if (refused(row) || mail.id !== mailIdOf(desk, mailKey(row, LINK_REQUEST))) return undefined;
-  if (!(await liveArticle(desk, row.articleId ?? ""))) return ARTICLE_GONE;
-  const profile = (await findListing(desk, row.organisationId))?.path;
+async function goneFromRequest(ctx: Context, mail: OutboundMail, interviewId: string): Promise<string | undefined> {
+  const row = await findInterview(ctx, interviewId);
+  if (refused(row) || mail.id !== mailIdOf(ctx, mailKey(row, LINK_REQUEST))) return undefined;
+  if (!(await liveArticle(ctx, row.articleId ?? ""))) return ARTICLE_GONE;
+  const profile = (await findListing(ctx, row.organisationId))?.path;
   if (!profile || !mail.text.includes(profile)) return undefined;
-  return desk.settings.directory.enabled && (await livePage(desk, profile)) ? undefined : PROFILE_GONE;
+  return ctx.settings.directory.enabled && (await livePage(ctx, profile)) ? undefined : PROFILE_GONE;
 }
 
 /** For the mail's gate, which also meets what went by a rollback, an erasure or a removal. */
-export async function linksToGonePage(desk: Desk, mail: OutboundMail): Promise<string | undefined> {
+export async function linksToGonePage(ctx: Context, mail: OutboundMail): Promise<string | undefined> {
   if (mail.purpose !== "interview" && mail.purpose !== "announcement") return undefined;
-  const matter = (await findThread(desk, mail.threadId))?.matter ?? "";
-  if (mail.purpose === "interview") return goneFromRequest(desk, mail, matter);
+  const matter = (await findThread(ctx, mail.threadId))?.matter ?? "";
+  if (mail.purpose === "interview") return goneFromRequest(ctx, mail, matter);
   const articleId = articleIdIn(matter);
-  return articleId && !(await liveArticle(desk, articleId)) ? ARTICLE_GONE : undefined;
+  return articleId && !(await liveArticle(ctx, articleId)) ? ARTICLE_GONE : undefined;
 }
 
-export async function recallMailAbout(desk: Desk, articleId: string): Promise<Write> {
+export async function recallMailAbout(ctx: Context, articleId: string): Promise<Write> {
   const [named, interviewed] = await Promise.all([
-    desk.store.all(mentions, { where: eq(mentions.articleId, articleId) }),
-    desk.store.all(interviews, { where: eq(interviews.articleId, articleId) }),
+    ctx.store.all(mentions, { where: eq(mentions.articleId, articleId) }),
+    ctx.store.all(interviews, { where: eq(interviews.articleId, articleId) }),
   ]);
-  return recallByKeys(desk, [...named.map(mentionKey), ...interviewed.map((row) => mailKey(row, LINK_REQUEST))]);
+  return recallByKeys(ctx, [...named.map(mentionKey), ...interviewed.map((row) => mailKey(row, LINK_REQUEST))]);
 }

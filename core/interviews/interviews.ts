@@ -1,11 +1,11 @@
 import { Cron } from "croner";
 import { and, desc, eq } from "drizzle-orm";
 import { type Interview, type InterviewStage, interviews, type Wishes } from "../../d1/schema/interviews.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { notFound } from "../desk/operation.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
-import { after, DAY, MINUTE } from "../desk/time.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { notFound } from "../base/operation.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
+import { after, DAY, MINUTE } from "../base/time.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
 import { recallMail } from "../mail/outbound/send.ts";
@@ -30,70 +30,70 @@ export type Changes = Partial<Omit<Interview, "seq" | "ownerId" | "id" | "stage"
 
 export const incidentOf = ({ id }: { id: string }): string => `interview:${id}`;
 
-export async function findInterview(desk: Desk, id: string): Promise<Interview | Refusal> {
-  return (await desk.store.one(interviews, eq(interviews.id, id))) ?? notFound("interview", id);
+export async function findInterview(ctx: Context, id: string): Promise<Interview | Refusal> {
+  return (await ctx.store.one(interviews, eq(interviews.id, id))) ?? notFound("interview", id);
 }
 
-export function lastInterviewOf(desk: Desk, contactId: string): Promise<Interview | undefined> {
-  return desk.store.one(interviews, eq(interviews.contactId, contactId), desc(interviews.seq));
+export function lastInterviewOf(ctx: Context, contactId: string): Promise<Interview | undefined> {
+  return ctx.store.one(interviews, eq(interviews.contactId, contactId), desc(interviews.seq));
 }
 
 /** The interview that waits for this very run. */
 export function interviewOfRun(
-  desk: Desk,
+  ctx: Context,
   run: { id: string; subject: string | null },
 ): Promise<Interview | undefined> {
-  return desk.store.one(interviews, and(eq(interviews.id, run.subject ?? ""), eq(interviews.runId, run.id)));
+  return ctx.store.one(interviews, and(eq(interviews.id, run.subject ?? ""), eq(interviews.runId, run.id)));
 }
 
 /** When a wished day begins, if that is still to come. */
-export function startOf(desk: Desk, day: string | null): Date | null {
-  return day === null ? null : new Cron(`${day}T06:00:00`, { timezone: desk.settings.timeZone }).nextRun(desk.now());
+export function startOf(ctx: Context, day: string | null): Date | null {
+  return day === null ? null : new Cron(`${day}T06:00:00`, { timezone: ctx.settings.timeZone }).nextRun(ctx.now());
 }
 
 /** Changes an interview where it stands, unless it has moved since it was read. */
-export function amend(desk: Desk, { id, step }: Pick<Interview, "id" | "step">, set: Partial<Interview>): Write {
+export function amend(ctx: Context, { id, step }: Pick<Interview, "id" | "step">, set: Partial<Interview>): Write {
   const asRead = and(eq(interviews.id, id), eq(interviews.step, step));
   return [
-    onlyIf(desk.store.exists(interviews, asRead), "CHANGED", "The interview has moved on meanwhile. Look at it again."),
-    desk.store.update(interviews, set, asRead),
+    onlyIf(ctx.store.exists(interviews, asRead), "CHANGED", "The interview has moved on meanwhile. Look at it again."),
+    ctx.store.update(interviews, set, asRead),
   ];
 }
 
-function waitAt({ settings }: Desk, { stage, silence }: Position): number {
+function waitAt({ settings }: Context, { stage, silence }: Position): number {
   if (stage === "withdrawn") return 0;
   if (stage === "live" || silence === "resting") return settings.mail.retentionDays * DAY;
   return waitsForThem(stage) ? settings.interviews.silenceDays * DAY : WATCH_MS;
 }
 
 /** A position's fields, and the run that it needs. */
-function enter(desk: Desk, row: Pick<Interview, "id" | "step" | "wishes">, position: Position) {
+function enter(ctx: Context, row: Pick<Interview, "id" | "step" | "wishes">, position: Position) {
   const step = row.step + 1;
   const task = position.silence === "resting" ? undefined : TASKS[position.stage];
   const event = `${row.id}-${step}`;
-  const at = (position.stage === "questions" && startOf(desk, row.wishes.questionsOn)) || desk.now();
-  const times = { movedAt: desk.now(), dueAt: after(at, waitAt(desk, position)) };
+  const at = (position.stage === "questions" && startOf(ctx, row.wishes.questionsOn)) || ctx.now();
+  const times = { movedAt: ctx.now(), dueAt: after(at, waitAt(ctx, position)) };
   return {
     fields: { ...position, ...times, step, stuck: null, retries: 0, runId: task ? eventRunId(task, event) : null },
-    run: task !== undefined && queueRun(desk, task, event, { subject: row.id, at }),
+    run: task !== undefined && queueRun(ctx, task, event, { subject: row.id, at }),
   };
 }
 
 /** The writes that take an interview to where an event leads. A mail that the move makes pointless is called back. */
-export function move(desk: Desk, row: Interview, event: Event, changes: Changes = {}): Write | Refusal {
+export function move(ctx: Context, row: Interview, event: Event, changes: Changes = {}): Write | Refusal {
   const next = transition(row, event);
   if (!next) return refusal("WRONG_STAGE", `That cannot be done while the interview is at the stage ${row.stage}.`);
-  const { fields, run } = enter(desk, { ...row, ...changes }, next);
+  const { fields, run } = enter(ctx, { ...row, ...changes }, next);
   const overtaken = next.stage === "withdrawn" || (waitsForThem(row.stage) && next.stage !== row.stage);
   return [
-    amend(desk, row, { ...fields, ...changes }),
+    amend(ctx, row, { ...fields, ...changes }),
     run,
-    clearIncident(desk, incidentOf(row)),
-    overtaken && recallMail(desk, "interview", row.id),
+    clearIncident(ctx, incidentOf(row)),
+    overtaken && recallMail(ctx, "interview", row.id),
   ];
 }
 
-export function usualWishes({ settings }: Desk, { form, language }: Profile): Wishes {
+export function usualWishes({ settings }: Context, { form, language }: Profile): Wishes {
   return {
     questions: settings.interviews.questions,
     form: form ?? "formal",
@@ -105,16 +105,16 @@ export function usualWishes({ settings }: Desk, { form, language }: Profile): Wi
 
 /** Starts an interview. With `acceptedIn` that mail is read for wishes first. `follows` is the contact's last interview. */
 export function begin(
-  desk: Desk,
+  ctx: Context,
   contact: Profile,
   { wishes, acceptedIn, follows = "" }: { wishes: Wishes; acceptedIn?: string; follows?: string },
 ): { id: string; writes: Write } {
   const id = idOf("iv", contact.id, follows);
   const { fields, run } = enter(
-    desk,
+    ctx,
     { id, step: 0, wishes },
     { stage: acceptedIn ? "accepted" : "research", silence: "none" },
   );
   const row = { ...fields, id, contactId: contact.id, organisationId: contact.organisationId, wishes, acceptedIn };
-  return { id, writes: [desk.store.insert(interviews, row), run] };
+  return { id, writes: [ctx.store.insert(interviews, row), run] };
 }

@@ -1,5 +1,5 @@
 import type { Interview, Question } from "../../d1/schema/interviews.ts";
-import type { Desk, Write } from "../desk/desk.ts";
+import type { Context, Write } from "../base/context.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { mailContact } from "../mail/threads.ts";
 import { letter, type Wording, wordingFor } from "./wording.ts";
@@ -11,7 +11,7 @@ export const mailKey = ({ id }: Interview, occasion: string): string => `${id}:$
 
 /** Queues a mail in the interview's thread, in the language and form that were wished. Each `occasion` gives one at most. */
 export function writeTo(
-  desk: Desk,
+  ctx: Context,
   row: Interview,
   contact: Profile,
   occasion: string,
@@ -19,9 +19,9 @@ export function writeTo(
   { askedFor = false } = {},
 ): Write {
   const words = wordingFor(row.wishes);
-  const { name } = desk.settings.site;
+  const { name } = ctx.settings.site;
   return mailContact(
-    desk,
+    ctx,
     { email: contact.email, language: row.wishes.language },
     {
       key: mailKey(row, occasion),

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { organisations } from "../../d1/schema/directory.ts";
 import { INTERVIEW_STAGES, type Interview, interviews, SILENCES } from "../../d1/schema/interviews.ts";
 import { among, rarely } from "../../d1/store.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { needsPerson, notFound, operation } from "../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { MAX_QUESTIONS } from "../desk/settings/interviews.ts";
-import { anId, pageOf, paging, said } from "../desk/shapes.ts";
+import type { Context, Write } from "../base/context.ts";
+import { needsPerson, notFound, operation } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { MAX_QUESTIONS } from "../base/settings/interviews.ts";
+import { anId, pageOf, paging, said } from "../base/shapes.ts";
 import { anAddress } from "../directory/contact-operations.ts";
 import { contactIdOf, findProfile } from "../directory/contacts.ts";
 import { suppressionOf } from "../directory/suppression.ts";
@@ -26,24 +26,24 @@ const summary = z.object({
   movedAt: z.date(),
 });
 
-async function named(desk: Desk, rows: Interview[]): Promise<(Interview & { organisation: string })[]> {
+async function named(ctx: Context, rows: Interview[]): Promise<(Interview & { organisation: string })[]> {
   const where = among(
     organisations.id,
     rows.map(({ organisationId }) => organisationId),
   );
-  const names = new Map((await desk.store.all(organisations, { where })).map(({ id, name }) => [id, name]));
+  const names = new Map((await ctx.store.all(organisations, { where })).map(({ id, name }) => [id, name]));
   return rows.map((row) => ({ ...row, organisation: names.get(row.organisationId) ?? row.organisationId }));
 }
 
 async function change(
-  desk: Desk,
+  ctx: Context,
   id: string,
   message: string,
   decide: (row: Interview) => Promise<Write | Refusal> | Write | Refusal,
 ): Promise<{ message: string } | Refusal> {
-  const row = await findInterview(desk, id);
+  const row = await findInterview(ctx, id);
   const writes = refused(row) ? row : await decide(row);
-  return refused(writes) ? writes : ((await desk.commit(writes)) ?? { message });
+  return refused(writes) ? writes : ((await ctx.commit(writes)) ?? { message });
 }
 
 export const listInterviews = operation({
@@ -56,9 +56,9 @@ export const listInterviews = operation({
     ...paging,
   }),
   output: pageOf(summary),
-  async run(desk, { stages, ...page }) {
-    const { items, next } = await desk.store.page(interviews, page, stages && rarely(among(interviews.stage, stages)));
-    return { items: await named(desk, items), next };
+  async run(ctx, { stages, ...page }) {
+    const { items, next } = await ctx.store.page(interviews, page, stages && rarely(among(interviews.stage, stages)));
+    return { items: await named(ctx, items), next };
   },
 });
 
@@ -92,9 +92,9 @@ export const showInterview = operation({
     articleId: z.string().nullable(),
     runId: z.string().nullable(),
   }),
-  async run(desk, { id }) {
-    const row = await findInterview(desk, id);
-    return refused(row) ? row : ((await named(desk, [row]))[0] ?? notFound("interview", id));
+  async run(ctx, { id }) {
+    const row = await findInterview(ctx, id);
+    return refused(row) ? row : ((await named(ctx, [row]))[0] ?? notFound("interview", id));
   },
 });
 
@@ -117,22 +117,22 @@ export const startInterview = operation({
     publishOn: z.iso.date().optional().describe("The day before which it must not appear"),
   }),
   output: z.object({ id: z.string() }),
-  async run(desk, { email, ...wished }) {
-    const contact = await findProfile(desk, contactIdOf(desk, email));
+  async run(ctx, { email, ...wished }) {
+    const contact = await findProfile(ctx, contactIdOf(ctx, email));
     if (!contact) return refusal("NOT_FOUND", "No contact has this address. Add it with: nightdesk contact add");
-    if (await suppressionOf(desk, email)) return refusal("SUPPRESSED", "This address gets no mail.");
-    if (desk.actor.kind !== "person" && !basisIsAllowed(contact, desk.settings.outreach))
-      return needsPerson(desk, "interviews");
-    const last = await lastInterviewOf(desk, contact.id);
+    if (await suppressionOf(ctx, email)) return refusal("SUPPRESSED", "This address gets no mail.");
+    if (ctx.actor.kind !== "person" && !basisIsAllowed(contact, ctx.settings.outreach))
+      return needsPerson(ctx, "interviews");
+    const last = await lastInterviewOf(ctx, contact.id);
     if (last && !isOver(last.stage))
       return refusal("UNDER_WAY", `Their interview ${last.id} is not over. Withdraw it first.`);
-    if (last?.stage === "withdrawn" && desk.actor.kind !== "person") return needsPerson(desk, "interviews");
+    if (last?.stage === "withdrawn" && ctx.actor.kind !== "person") return needsPerson(ctx, "interviews");
     const given = Object.entries(wished).filter(([, value]) => value !== undefined);
-    const { id, writes } = begin(desk, contact, {
-      wishes: { ...usualWishes(desk, contact), ...Object.fromEntries(given) },
+    const { id, writes } = begin(ctx, contact, {
+      wishes: { ...usualWishes(ctx, contact), ...Object.fromEntries(given) },
       follows: last?.id,
     });
-    return (await desk.commit(writes)) ?? { id };
+    return (await ctx.commit(writes)) ?? { id };
   },
 });
 
@@ -144,21 +144,21 @@ export const answerInterview = operation({
   role: "editor",
   input: z.object({ id: anId, text: z.string().trim().min(1).max(MAX_WRITTEN).describe("In their own words") }),
   output: said,
-  run: (desk, { id, text }) =>
-    change(desk, id, "The text is being written.", (row) =>
-      addWritings(desk, row, "answers", [text], { complete: true }),
+  run: (ctx, { id, text }) =>
+    change(ctx, id, "The text is being written.", (row) =>
+      addWritings(ctx, row, "answers", [text], { complete: true }),
     ),
 });
 
-function resume(desk: Desk, row: Interview): Promise<Write | Refusal> | Write | Refusal {
+function resume(ctx: Context, row: Interview): Promise<Write | Refusal> | Write | Refusal {
   const hasNotAgreed = row.stage === "accepted" && row.silence === "resting";
-  if ((row.stage === "review" || hasNotAgreed) && desk.actor.kind !== "person")
-    return needsPerson(desk, `interviews/${row.id}`);
-  if (row.stage === "review") return sendAnotherLink(desk, row);
-  if (row.stage === "asked") return addWritings(desk, row, "answers", [], { complete: true });
+  if ((row.stage === "review" || hasNotAgreed) && ctx.actor.kind !== "person")
+    return needsPerson(ctx, `interviews/${row.id}`);
+  if (row.stage === "review") return sendAnotherLink(ctx, row);
+  if (row.stage === "asked") return addWritings(ctx, row, "answers", [], { complete: true });
   if (!row.stuck && row.silence !== "resting")
     return refusal("NOT_STUCK", `It neither rests nor is stuck. Its stage is ${row.stage}.`);
-  return move(desk, row, hasNotAgreed ? "passed" : "resumed");
+  return move(ctx, row, hasNotAgreed ? "passed" : "resumed");
 }
 
 export const resumeInterview = operation({
@@ -169,7 +169,7 @@ export const resumeInterview = operation({
   role: "editor",
   input: z.object({ id: anId }),
   output: said,
-  run: (desk, { id }) => change(desk, id, "It goes on.", (row) => resume(desk, row)),
+  run: (ctx, { id }) => change(ctx, id, "It goes on.", (row) => resume(ctx, row)),
 });
 
 export const withdrawInterview = operation({
@@ -179,5 +179,5 @@ export const withdrawInterview = operation({
   role: "editor",
   input: z.object({ id: anId }),
   output: said,
-  run: (desk, { id }) => change(desk, id, "Withdrawn.", (row) => withdraw(desk, row)),
+  run: (ctx, { id }) => change(ctx, id, "Withdrawn.", (row) => withdraw(ctx, row)),
 });

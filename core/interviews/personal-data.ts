@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { backlinks, type Interview, interviews } from "../../d1/schema/interviews.ts";
-import type { Desk, Write } from "../desk/desk.ts";
+import type { Context, Write } from "../base/context.ts";
 import { contactIdOf, findProfile } from "../directory/contacts.ts";
 import type { Holding } from "../directory/privacy.ts";
 import { voidApproval } from "../governance/approvals/approval.ts";
@@ -9,8 +9,8 @@ import { incidentOf } from "./interviews.ts";
 import { logoApproval } from "./pictures.ts";
 import { discardArticle, filesOf, isOut } from "./withdrawal.ts";
 
-function askAboutArticle(desk: Desk, { id, articleId }: Interview): Write {
-  return escalate(desk, {
+function askAboutArticle(ctx: Context, { id, articleId }: Interview): Write {
+  return escalate(ctx, {
     subject: `erased:${id}`,
     title: "A person whose data was erased has a published interview",
     cause: `Their answers and mails are gone. The article ${articleId} and its pictures are still public.`,
@@ -20,15 +20,15 @@ function askAboutArticle(desk: Desk, { id, articleId }: Interview): Write {
 }
 
 /** Their interviews. Whether a published article has to go as well is for a person to say. */
-export async function interviewHolding(desk: Desk, address: string): Promise<Holding> {
-  const contactId = contactIdOf(desk, address);
-  const contact = await findProfile(desk, contactId);
-  const rows = await desk.store.all(interviews, { where: eq(interviews.contactId, contactId) });
+export async function interviewHolding(ctx: Context, address: string): Promise<Holding> {
+  const contactId = contactIdOf(ctx, address);
+  const contact = await findProfile(ctx, contactId);
+  const rows = await ctx.store.all(interviews, { where: eq(interviews.contactId, contactId) });
   const held = await Promise.all(
     rows.map(async (row) => {
-      if (!(await isOut(desk, row))) return { files: filesOf(row), erase: await discardArticle(desk, row) };
+      if (!(await isOut(ctx, row))) return { files: filesOf(row), erase: await discardArticle(ctx, row) };
       const clearedAway = row.stage === "withdrawn" && row.dueAt === null;
-      return { files: [], erase: !clearedAway && askAboutArticle(desk, row) };
+      return { files: [], erase: !clearedAway && askAboutArticle(ctx, row) };
     }),
   );
   return {
@@ -37,9 +37,9 @@ export async function interviewHolding(desk: Desk, address: string): Promise<Hol
     files: held.flatMap(({ files }) => files),
     erase: [
       held.map(({ erase }) => erase),
-      rows.map((row) => [clearIncident(desk, incidentOf(row)), voidApproval(desk, logoApproval, row.id)]),
-      desk.store.delete(interviews, eq(interviews.contactId, contactId)),
-      desk.store.delete(backlinks, eq(backlinks.id, contact?.organisationId ?? "")),
+      rows.map((row) => [clearIncident(ctx, incidentOf(row)), voidApproval(ctx, logoApproval, row.id)]),
+      ctx.store.delete(interviews, eq(interviews.contactId, contactId)),
+      ctx.store.delete(backlinks, eq(backlinks.id, contact?.organisationId ?? "")),
     ],
   };
 }

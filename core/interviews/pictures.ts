@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Interview } from "../../d1/schema/interviews.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { hashOf, idOf } from "../desk/ids.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
+import type { Context, Write } from "../base/context.ts";
+import { hashOf, idOf } from "../base/ids.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import { publishProfile } from "../directory/profiles/publish.ts";
 import { HERO_WIDTHS } from "../editorial/format/hero-sizes.ts";
 import { type Framing, imageKey, privateImageUrl, storeImage } from "../editorial/images/images.ts";
@@ -28,26 +28,26 @@ export function pictureKeys(row: PictureIds): string[] {
 }
 
 /** Stores what was sent, and gives the interview's pictures as they are then. If one is refused, none is kept. */
-export async function storePictures(desk: Desk, row: Interview, sent: Pictures): Promise<PictureIds | Refusal> {
+export async function storePictures(ctx: Context, row: Interview, sent: Pictures): Promise<PictureIds | Refusal> {
   const ids = { portrait: row.portrait, logo: row.logo };
   for (const kind of KINDS) {
     const bytes = sent[kind];
     if (!bytes) continue;
     const id = idOf("i", row.id, kind, hashOf(bytes));
     const tooLarge = bytes.length > MAX_PICTURE_MEGABYTES * 1e6 && refusal("BAD_IMAGE", "The picture is too large.");
-    const no = tooLarge || (await storeImage(desk, id, bytes, FRAMINGS[kind]));
+    const no = tooLarge || (await storeImage(ctx, id, bytes, FRAMINGS[kind]));
     ids[kind] = id;
     if (!no) continue;
-    await forgetPictures(desk, ids, row);
+    await forgetPictures(ctx, ids, row);
     return no;
   }
   return ids;
 }
 
 /** Deletes the pictures of `old` that `kept` does not have. */
-export async function forgetPictures(desk: Desk, old: PictureIds, kept: PictureIds): Promise<void> {
+export async function forgetPictures(ctx: Context, old: PictureIds, kept: PictureIds): Promise<void> {
   const doomed = pictureKeys(old).filter((key) => !pictureKeys(kept).includes(key));
-  if (doomed.length > 0) await desk.files.delete(doomed);
+  if (doomed.length > 0) await ctx.files.delete(doomed);
 }
 
 const sentLogo = z.object({ organisationId: z.string(), logo: z.string() });
@@ -58,18 +58,16 @@ export const logoApproval: ApprovalKind<z.infer<typeof sentLogo>> = {
   label: "Logos for profiles",
   role: "editor",
   payload: sentLogo,
-  show: async (desk, { logo }) => ({
+  show: async (ctx, { logo }) => ({
     blocks: [
-      { type: "image", label: "Sent with an interview", url: await privateImageUrl(desk, logo), alt: "The logo" },
+      { type: "image", label: "Sent with an interview", url: await privateImageUrl(ctx, logo), alt: "The logo" },
     ],
   }),
-  approve: (desk, { organisationId, logo }) => publishProfile(desk, organisationId, { logo }),
+  approve: (ctx, { organisationId, logo }) => publishProfile(ctx, organisationId, { logo }),
   reject: async () => [],
 };
 
-export function proposeLogo(desk: Desk, { id, organisationId, logo }: Interview): Write {
+export function proposeLogo(ctx: Context, { id, organisationId, logo }: Interview): Write {
   const title = "Show this logo on its profile?";
-  return (
-    logo !== null && requestApproval(desk, logoApproval, { subject: id, title, payload: { organisationId, logo } })
-  );
+  return logo !== null && requestApproval(ctx, logoApproval, { subject: id, title, payload: { organisationId, logo } });
 }

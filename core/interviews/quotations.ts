@@ -1,5 +1,5 @@
+import { oneLine } from "../base/one-line.ts";
 import { type LocatedQuote, locateQuote } from "../corpus/quotes.ts";
-import { oneLine } from "../desk/one-line.ts";
 
 const QUOTATION = /["“„«»‹›]([^"“”„«»‹›]+)["“”«»‹›]|(?<![\p{L}\p{N}])['‘‚](\S.*?)['’‘](?![\p{L}\p{N}])/gu;
 

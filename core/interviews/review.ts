@@ -1,9 +1,9 @@
 import type { Interview, InterviewText } from "../../d1/schema/interviews.ts";
-import { audited } from "../desk/audit.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { hashOf } from "../desk/ids.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { claimDaily } from "../desk/tallies.ts";
+import { audited } from "../base/audit.ts";
+import type { Context, Write } from "../base/context.ts";
+import { hashOf } from "../base/ids.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { claimDaily } from "../base/tallies.ts";
 import { addWritings } from "./answers/writings.ts";
 import { amend, findInterview, move } from "./interviews.ts";
 import { type Opened, onlyIfLinkConfirms, sendAnotherLink } from "./links.ts";
@@ -35,7 +35,7 @@ function decisionRefusal(row: Interview, { choice, hash, corrections }: Decision
 }
 
 async function record(
-  desk: Desk,
+  ctx: Context,
   row: Interview,
   deed: Deed,
   moves: Write | Refusal,
@@ -43,38 +43,37 @@ async function record(
 ): Promise<Deed | Refusal> {
   return refused(moves)
     ? moves
-    : ((await desk.commit(moves, more, audited(desk, `interviewee_${deed}`, row.id))) ?? deed);
+    : ((await ctx.commit(moves, more, audited(ctx, `interviewee_${deed}`, row.id))) ?? deed);
 }
 
 async function carryOut(
-  desk: Desk,
+  ctx: Context,
   opened: Opened,
   { choice, corrections }: Decision,
   pictures: PictureIds,
 ): Promise<Deed | Refusal> {
   const { row, mailId } = opened;
   if (choice === "correct")
-    return record(desk, row, choice, addWritings(desk, row, "corrections", [corrections], pictures));
+    return record(ctx, row, choice, addWritings(ctx, row, "corrections", [corrections], pictures));
   if (mailId === row.confirmingMail)
-    return record(desk, row, choice, move(desk, row, "confirmed", pictures), onlyIfLinkConfirms(desk, opened));
-  const link = await sendAnotherLink(desk, row, { askedFor: true });
-  return record(desk, row, "ask_link", refused(link) ? link : [amend(desk, row, pictures), link]);
+    return record(ctx, row, choice, move(ctx, row, "confirmed", pictures), onlyIfLinkConfirms(ctx, opened));
+  const link = await sendAnotherLink(ctx, row, { askedFor: true });
+  return record(ctx, row, "ask_link", refused(link) ? link : [amend(ctx, row, pictures), link]);
 }
 
 /** Carries out what the person chose on their page. Confirming and correcting work once for each text, withdrawing at any time. */
-export async function decide(desk: Desk, opened: Opened, decision: Decision): Promise<Deed | Refusal> {
+export async function decide(ctx: Context, opened: Opened, decision: Decision): Promise<Deed | Refusal> {
   const { row } = opened;
-  if (decision.choice === "withdraw") return record(desk, row, "withdraw", await withdraw(desk, row));
+  if (decision.choice === "withdraw") return record(ctx, row, "withdraw", await withdraw(ctx, row));
   const enough = refusal("DAILY_CAP", "That was the last try for today.");
   const unfit =
-    decisionRefusal(row, decision) ??
-    (await desk.commit(claimDaily(desk, `interview:${row.id}`, TRIES_PER_DAY, enough)));
-  const pictures = unfit ?? (await storePictures(desk, row, decision));
+    decisionRefusal(row, decision) ?? (await ctx.commit(claimDaily(ctx, `interview:${row.id}`, TRIES_PER_DAY, enough)));
+  const pictures = unfit ?? (await storePictures(ctx, row, decision));
   if (refused(pictures)) return pictures;
-  const deed = await carryOut(desk, opened, decision, pictures);
+  const deed = await carryOut(ctx, opened, decision, pictures);
   // A second click may have come first, with the very same pictures.
-  const now = await findInterview(desk, row.id);
+  const now = await findInterview(ctx, row.id);
   for (const old of [row, pictures])
-    await forgetPictures(desk, old, refused(now) ? { portrait: null, logo: null } : now);
+    await forgetPictures(ctx, old, refused(now) ? { portrait: null, logo: null } : now);
   return deed;
 }

@@ -2,10 +2,10 @@ import { and, desc, eq, isNotNull, lte, or } from "drizzle-orm";
 import { type Interview, interviews } from "../../d1/schema/interviews.ts";
 import { outboundMails } from "../../d1/schema/mail.ts";
 import { runs } from "../../d1/schema/runs.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import type { Sweep } from "../desk/parts.ts";
-import { type Refusal, refused } from "../desk/refusal.ts";
-import { after, DAY } from "../desk/time.ts";
+import type { Context, Write } from "../base/context.ts";
+import type { Sweep } from "../base/parts.ts";
+import { type Refusal, refused } from "../base/refusal.ts";
+import { after, DAY } from "../base/time.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { purge } from "../directory/privacy.ts";
 import { escalate } from "../governance/approvals/escalations.ts";
@@ -20,11 +20,11 @@ import type { Wording } from "./wording.ts";
 
 const SWEEP_BATCH = 10;
 
-export function reportStuck(desk: Desk, row: Interview, cause: string): Write {
+export function reportStuck(ctx: Context, row: Interview, cause: string): Write {
   const input = { id: row.id };
   return [
-    amend(desk, row, { stuck: cause, dueAt: after(desk.now(), desk.settings.mail.retentionDays * DAY) }),
-    escalate(desk, {
+    amend(ctx, row, { stuck: cause, dueAt: after(ctx.now(), ctx.settings.mail.retentionDays * DAY) }),
+    escalate(ctx, {
       subject: incidentOf(row),
       title: `An interview is stuck at the stage ${row.stage}`,
       urgent: false,
@@ -39,51 +39,51 @@ export function reportStuck(desk: Desk, row: Interview, cause: string): Write {
 }
 
 /** Silence counts from when our last mail really left. One that never did has reached a person through the outbox. */
-async function meetSilence(desk: Desk, row: Interview, contact: Profile): Promise<Write | Refusal> {
-  const thread = threadIdOf(desk, { origin: "interview", address: contact.email, matter: row.id });
+async function meetSilence(ctx: Context, row: Interview, contact: Profile): Promise<Write | Refusal> {
+  const thread = threadIdOf(ctx, { origin: "interview", address: contact.email, matter: row.id });
   const { threadId, purpose, sentAt, state, seq } = outboundMails;
   const ours = and(eq(threadId, thread), eq(purpose, "interview"), or(isNotNull(sentAt), eq(state, "queued")));
-  const last = await desk.store.one(outboundMails, ours, desc(seq));
-  if (!last) return move(desk, row, "shelved");
+  const last = await ctx.store.one(outboundMails, ours, desc(seq));
+  if (!last) return move(ctx, row, "shelved");
   const until = last.sentAt
-    ? after(last.sentAt, desk.settings.interviews.silenceDays * DAY)
+    ? after(last.sentAt, ctx.settings.interviews.silenceDays * DAY)
     : after(last.createdAt, mailEffect.lifetimeMs);
-  if (until > desk.now()) return amend(desk, row, { dueAt: until });
-  const moves = move(desk, row, last.sentAt ? "silence" : "shelved");
+  if (until > ctx.now()) return amend(ctx, row, { dueAt: until });
+  const moves = move(ctx, row, last.sentAt ? "silence" : "shelved");
   if (refused(moves) || !last.sentAt || row.silence !== "none") return moves;
   const body = (words: Wording) =>
     row.stage === "asked" ? words.remindOfQuestions(numbered(row.questions)) : words.remindOfText;
-  return [moves, writeTo(desk, row, contact, `reminder-${row.stage}`, body)];
+  return [moves, writeTo(ctx, row, contact, `reminder-${row.stage}`, body)];
 }
 
-async function watchRun(desk: Desk, row: Interview): Promise<Write> {
-  const run = await desk.store.one(runs, eq(runs.id, row.runId ?? ""));
+async function watchRun(ctx: Context, row: Interview): Promise<Write> {
+  const run = await ctx.store.one(runs, eq(runs.id, row.runId ?? ""));
   if (run?.state === "queued" || run?.state === "running") return undefined;
-  return reportStuck(desk, row, run ? `The run ${run.id} ended as ${run.state}: ${run.summary}` : "Its run is lost.");
+  return reportStuck(ctx, row, run ? `The run ${run.id} ended as ${run.state}: ${run.summary}` : "Its run is lost.");
 }
 
 /** Undefined if there is nothing to do but look again. */
-async function tend(desk: Desk, row: Interview): Promise<Write | Refusal> {
-  if (row.stage === "withdrawn") return clearAway(desk, row);
-  if (await wasWithdrawn(desk, row)) return withdraw(desk, row);
+async function tend(ctx: Context, row: Interview): Promise<Write | Refusal> {
+  if (row.stage === "withdrawn") return clearAway(ctx, row);
+  if (await wasWithdrawn(ctx, row)) return withdraw(ctx, row);
   if (row.stage === "live" || row.silence === "resting" || row.stuck !== null)
-    return [await purge(desk, [row.id]), amend(desk, row, { dueAt: null })];
-  const contact = await reachableContact(desk, row);
+    return [await purge(ctx, [row.id]), amend(ctx, row, { dueAt: null })];
+  const contact = await reachableContact(ctx, row);
   // Wanting no more mail is no reason to take down what they have confirmed and is out.
-  if (!contact) return (await isOut(desk, row)) ? move(desk, row, "shelved") : withdraw(desk, row);
-  if (waitsForThem(row.stage)) return meetSilence(desk, row, contact);
-  return row.runId ? watchRun(desk, row) : goLive(desk, row, contact);
+  if (!contact) return (await isOut(ctx, row)) ? move(ctx, row, "shelved") : withdraw(ctx, row);
+  if (waitsForThem(row.stage)) return meetSilence(ctx, row, contact);
+  return row.runId ? watchRun(ctx, row) : goLive(ctx, row, contact);
 }
 
 /** Reminds, lets rest, follows an article to the site, and tells a person of a stage whose run ended without moving it. */
 export const interviewSweep: Sweep = {
   due: interviews.dueAt,
-  async advance(desk) {
-    const due = { where: lte(interviews.dueAt, desk.now()), orderBy: interviews.dueAt, limit: SWEEP_BATCH };
-    for (const row of await desk.store.all(interviews, due)) {
-      const taken = await desk.commit(amend(desk, row, { dueAt: after(desk.now(), WATCH_MS) }));
-      const writes = taken ?? (await tend(desk, row));
-      if (writes && !refused(writes)) await desk.commit(writes);
+  async advance(ctx) {
+    const due = { where: lte(interviews.dueAt, ctx.now()), orderBy: interviews.dueAt, limit: SWEEP_BATCH };
+    for (const row of await ctx.store.all(interviews, due)) {
+      const taken = await ctx.commit(amend(ctx, row, { dueAt: after(ctx.now(), WATCH_MS) }));
+      const writes = taken ?? (await tend(ctx, row));
+      if (writes && !refused(writes)) await ctx.commit(writes);
     }
   },
 };

@@ -4,8 +4,8 @@ import { articles, assignments, checks, images, revisions } from "../../d1/schem
 import { type Interview, interviews } from "../../d1/schema/interviews.ts";
 import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { type Refusal, refused } from "../desk/refusal.ts";
+import type { Context, Write } from "../base/context.ts";
+import { type Refusal, refused } from "../base/refusal.ts";
 import { findProfile, type Profile } from "../directory/contacts.ts";
 import { purge } from "../directory/privacy.ts";
 import { changeProfile, findListing } from "../directory/profiles/publish.ts";
@@ -22,30 +22,28 @@ import { logoApproval, pictureKeys } from "./pictures.ts";
 const WITHDRAWAL_TOMBSTONE = "interview-withdrawn";
 
 /** It holds even where a restored backup has the interview under way. */
-export function wasWithdrawn(desk: Desk, row: Interview): Promise<boolean> {
-  return desk.tombstones.has(WITHDRAWAL_TOMBSTONE, row.id);
+export function wasWithdrawn(ctx: Context, row: Interview): Promise<boolean> {
+  return ctx.tombstones.has(WITHDRAWAL_TOMBSTONE, row.id);
 }
 
 /** A backup may hold interviews that were withdrawn since. Their words go at once, and the next tick withdraws them again. */
-export async function keepWithdrawn(desk: Desk): Promise<Write> {
-  const withdrawn = among(interviews.id, await desk.tombstones.list(WITHDRAWAL_TOMBSTONE));
-  const emptied = { writings: [], text: null, dueAt: desk.now() };
-  return desk.store.update(interviews, emptied, and(withdrawn, ne(interviews.stage, "withdrawn")));
+export async function keepWithdrawn(ctx: Context): Promise<Write> {
+  const withdrawn = among(interviews.id, await ctx.tombstones.list(WITHDRAWAL_TOMBSTONE));
+  const emptied = { writings: [], text: null, dueAt: ctx.now() };
+  return ctx.store.update(interviews, emptied, and(withdrawn, ne(interviews.stage, "withdrawn")));
 }
 
 /** Undefined if they have withdrawn, have opted out, cannot be reached or were deleted. */
-export async function reachableContact(desk: Desk, row: Interview): Promise<Profile | undefined> {
-  const contact = await findProfile(desk, row.contactId);
-  return contact && !(await suppressionOf(desk, contact.email)) && !(await wasWithdrawn(desk, row))
-    ? contact
-    : undefined;
+export async function reachableContact(ctx: Context, row: Interview): Promise<Profile | undefined> {
+  const contact = await findProfile(ctx, row.contactId);
+  return contact && !(await suppressionOf(ctx, contact.email)) && !(await wasWithdrawn(ctx, row)) ? contact : undefined;
 }
 
-const articleRowOf = (desk: Desk, row: Interview) => desk.store.one(articles, eq(articles.id, row.articleId ?? ""));
+const articleRowOf = (ctx: Context, row: Interview) => ctx.store.one(articles, eq(articles.id, row.articleId ?? ""));
 
 /** Whether its article has reached the publisher. */
-export async function isOut(desk: Desk, row: Interview): Promise<boolean> {
-  const article = await articleRowOf(desk, row);
+export async function isOut(ctx: Context, row: Interview): Promise<boolean> {
+  const article = await articleRowOf(ctx, row);
   return article !== undefined && (article.publishedAt !== null || ["queued", "down"].includes(article.state));
 }
 
@@ -54,36 +52,36 @@ export function filesOf(row: Interview): string[] {
 }
 
 /** Deletes an article that has not reached the publisher, with all that its desk has of it. */
-export async function discardArticle(desk: Desk, row: Interview): Promise<Write> {
+export async function discardArticle(ctx: Context, row: Interview): Promise<Write> {
   const { articleId } = row;
   if (articleId === null) return undefined;
-  const assignment = await assignmentOf(desk, articleId);
+  const assignment = await assignmentOf(ctx, articleId);
   return [
-    steer(desk, assignment, { type: "dropped" }),
+    steer(ctx, assignment, { type: "dropped" }),
     // Every check of an interview names its source, in a quote or in a fault.
-    desk.store.delete(checks, sql`instr(${checks.claims}, ${sourceIdOf(row)}) > 0`),
-    desk.store.delete(assignments, eq(assignments.articleId, articleId)),
-    desk.store.delete(revisions, eq(revisions.articleId, articleId)),
-    desk.store.delete(images, eq(images.articleId, articleId)),
-    desk.store.delete(articles, eq(articles.id, articleId)),
-    desk.store.delete(sources, eq(sources.id, sourceIdOf(row))),
+    ctx.store.delete(checks, sql`instr(${checks.claims}, ${sourceIdOf(row)}) > 0`),
+    ctx.store.delete(assignments, eq(assignments.articleId, articleId)),
+    ctx.store.delete(revisions, eq(revisions.articleId, articleId)),
+    ctx.store.delete(images, eq(images.articleId, articleId)),
+    ctx.store.delete(articles, eq(articles.id, articleId)),
+    ctx.store.delete(sources, eq(sources.id, sourceIdOf(row))),
   ];
 }
 
 /** Stops an interview and forgets its answers. The tick does the rest, with `clearAway`. */
-export async function withdraw(desk: Desk, row: Interview): Promise<Write | Refusal> {
-  await desk.tombstones.add(WITHDRAWAL_TOMBSTONE, row.id);
-  const out = await isOut(desk, row);
-  const moves = move(desk, row, "withdrawn", { writings: [], text: null, articleId: out ? row.articleId : null });
+export async function withdraw(ctx: Context, row: Interview): Promise<Write | Refusal> {
+  await ctx.tombstones.add(WITHDRAWAL_TOMBSTONE, row.id);
+  const out = await isOut(ctx, row);
+  const moves = move(ctx, row, "withdrawn", { writings: [], text: null, articleId: out ? row.articleId : null });
   return refused(moves)
     ? moves
-    : [moves, voidApproval(desk, logoApproval, row.id), !out && (await discardArticle(desk, row))];
+    : [moves, voidApproval(ctx, logoApproval, row.id), !out && (await discardArticle(ctx, row))];
 }
 
-async function unlist(desk: Desk, row: Interview, path: string): Promise<Write> {
-  const listing = await findListing(desk, row.organisationId);
+async function unlist(ctx: Context, row: Interview, path: string): Promise<Write> {
+  const listing = await findListing(ctx, row.organisationId);
   if (listing?.state !== "listed" || listing.page.interviewPath !== path) return undefined;
-  const changed = await changeProfile(desk, listing, {
+  const changed = await changeProfile(ctx, listing, {
     interviewPath: null,
     logo: listing.logo === row.logo ? null : undefined,
   });
@@ -91,15 +89,15 @@ async function unlist(desk: Desk, row: Interview, path: string): Promise<Write> 
 }
 
 /** Takes down what a withdrawn interview has on the site, and deletes its files and transcripts. Safe to repeat. */
-export async function clearAway(desk: Desk, row: Interview): Promise<Write | Refusal> {
-  const article = await articleRowOf(desk, row);
-  const no = article && article.state !== "down" ? await takeDown(desk, article) : undefined;
+export async function clearAway(ctx: Context, row: Interview): Promise<Write | Refusal> {
+  const article = await articleRowOf(ctx, row);
+  const no = article && article.state !== "down" ? await takeDown(ctx, article) : undefined;
   return (
     no ?? [
-      article && (await unlist(desk, row, articlePath(article.slug))),
-      desk.store.delete(sources, eq(sources.id, sourceIdOf(row))),
-      await purge(desk, [row.id], filesOf(row)),
-      amend(desk, row, { dueAt: null, portrait: null, logo: null }),
+      article && (await unlist(ctx, row, articlePath(article.slug))),
+      ctx.store.delete(sources, eq(sources.id, sourceIdOf(row))),
+      await purge(ctx, [row.id], filesOf(row)),
+      amend(ctx, row, { dueAt: null, portrait: null, logo: null }),
     ]
   );
 }

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { TRANSPORTS } from "../../d1/schema/mail.ts";
-import type { Desk } from "../desk/desk.ts";
-import type { Config } from "../desk/ports.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
-import { secretJson } from "../desk/shapes.ts";
+import type { Context } from "../base/context.ts";
+import type { Config } from "../base/ports.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
+import { secretJson } from "../base/shapes.ts";
 import { domainOf } from "../directory/suppression.ts";
 
-declare module "../desk/ports.ts" {
+declare module "../base/ports.ts" {
   interface Config {
     /** JSON: each owner's addresses and credentials. A secret and not a setting, so that no owner can name another's. */
     MAIL_ACCOUNTS?: string;
@@ -48,10 +48,10 @@ export function accountsOf({ MAIL_ACCOUNTS }: Config): Map<string, MailAccount> 
   return new Map(Object.entries(data));
 }
 
-export function accountOf(desk: Desk): MailAccount | Refusal {
+export function accountOf(ctx: Context): MailAccount | Refusal {
   return (
-    accountsOf(desk.ports.config).get(desk.owner) ??
-    refusal("MAIL_OFF", `Mail is off. Add "${desk.owner}" to the secret MAIL_ACCOUNTS, as docs/mail.md shows.`)
+    accountsOf(ctx.ports.config).get(ctx.owner) ??
+    refusal("MAIL_OFF", `Mail is off. Add "${ctx.owner}" to the secret MAIL_ACCOUNTS, as docs/mail.md shows.`)
   );
 }
 

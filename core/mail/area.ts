@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { mailSettingsDocument, outreachSchedule, templateDocument } from "./documents.ts";
 import { mailAttention } from "./inbound/attention.ts";
 import { inboundRoutine } from "./inbound/handler.ts";

@@ -1,4 +1,4 @@
-import { within } from "../desk/time.ts";
+import { within } from "../base/time.ts";
 import type { DocumentKind } from "../governance/documents/documents.ts";
 import { proseDocument } from "../governance/documents/figures.ts";
 import { storedPlaybook } from "../runs/playbooks/playbook.ts";

@@ -1,6 +1,6 @@
 import { and, desc, eq, isNull } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { currentDocument } from "../governance/documents/documents.ts";
 import { withFigures } from "../governance/documents/figures.ts";
@@ -8,18 +8,18 @@ import { ownerOf } from "../governance/owners.ts";
 
 const RECENT_ARTICLES = 10;
 
-export async function templateOf(desk: Desk, name: string): Promise<string> {
-  return withFigures((await currentDocument(desk, `templates/${name}.md`))?.body ?? "", desk.settings);
+export async function templateOf(ctx: Context, name: string): Promise<string> {
+  return withFigures((await currentDocument(ctx, `templates/${name}.md`))?.body ?? "", ctx.settings);
 }
 
 /** All that the model may tell anybody about the publication. */
-export async function publicFacts(desk: Desk): Promise<Record<string, unknown>> {
-  const { name, tagline, url } = desk.settings.site;
+export async function publicFacts(ctx: Context): Promise<Record<string, unknown>> {
+  const { name, tagline, url } = ctx.settings.site;
   const where = and(eq(articles.state, "live"), isNull(articles.trashedAt));
   const [{ pagesHost }, facts, recent] = await Promise.all([
-    ownerOf(desk),
-    templateOf(desk, "facts"),
-    desk.store.all(articles, { where, orderBy: desc(articles.seq), limit: RECENT_ARTICLES }),
+    ownerOf(ctx),
+    templateOf(ctx, "facts"),
+    ctx.store.all(articles, { where, orderBy: desc(articles.seq), limit: RECENT_ARTICLES }),
   ]);
   const site = url ?? (pagesHost && `https://${pagesHost}`);
   const recentArticles = site ? recent.map(({ title, slug }) => ({ title, url: `${site}/articles/${slug}/` })) : [];

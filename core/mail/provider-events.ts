@@ -1,9 +1,9 @@
 import { eq, or } from "drizzle-orm";
 import { outboundMails } from "../../d1/schema/mail.ts";
 import { rarely } from "../../d1/store.ts";
-import { type Desk, openDesk } from "../desk/desk.ts";
-import type { Ports } from "../desk/ports.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
+import { type Context, openContext } from "../base/context.ts";
+import type { Ports } from "../base/ports.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import { accountsOf, ownerOfAddress } from "./account.ts";
 import { receiveMail } from "./inbound/receive.ts";
 import { recordTrouble, type Trouble } from "./outbound/trouble.ts";
@@ -17,12 +17,12 @@ function troubleOf(type: string, hard: boolean): Trouble | undefined {
   if (/\.(failed|rejected|suppressed)$/.test(type)) return "soft-bounce";
 }
 
-async function record(desk: Desk, trouble: Trouble, providerId: string, id = ""): Promise<boolean> {
-  const mail = await desk.store.one(
+async function record(ctx: Context, trouble: Trouble, providerId: string, id = ""): Promise<boolean> {
+  const mail = await ctx.store.one(
     outboundMails,
     or(rarely(eq(outboundMails.providerId, providerId)), eq(outboundMails.id, id)),
   );
-  if (mail) await recordTrouble(desk, mail, trouble);
+  if (mail) await recordTrouble(ctx, mail, trouble);
   return mail !== undefined;
 }
 
@@ -32,7 +32,7 @@ export async function takeCloudflareEvent(ports: Ports, body: unknown): Promise<
   const trouble = event && troubleOf(event.type, event.payload.bounce?.type === "hard");
   if (!trouble) return true;
   for (const owner of accountsOf(ports.config).keys())
-    if (await record(await openDesk(ports, owner), trouble, event.payload.messageId)) return true;
+    if (await record(await openContext(ports, owner), trouble, event.payload.messageId)) return true;
   return false;
 }
 
@@ -49,15 +49,15 @@ export async function takeResendEvent(
   const event = resendEvent.safeParse(JSON.parse(body)).data;
   if (!event) return undefined;
   const { type, data } = event;
-  const desk = await openDesk(ports, owner);
+  const ctx = await openContext(ports, owner);
   const trouble = troubleOf(type, data.bounce?.type === "Permanent");
-  if (trouble) await record(desk, trouble, data.email_id, data.tags?.mail);
+  if (trouble) await record(ctx, trouble, data.email_id, data.tags?.mail);
   if (type !== "email.received") return undefined;
 
   const named = [data.received_for, data.to, data.cc, data.bcc].flatMap((list) => list ?? []);
   const ours = named
     .map((one) => /<([^<>]*)>\s*$/.exec(one)?.[1] ?? one)
     .filter((address) => ownerOfAddress(ports.config, address) === owner);
-  const to = ours.find((address) => threadOfAddress(desk, address)) ?? ours[0];
-  if (to) await receiveMail(desk, await fetchReceived(ports, account, data.email_id), { from: null, to });
+  const to = ours.find((address) => threadOfAddress(ctx, address)) ?? ours[0];
+  if (to) await receiveMail(ctx, await fetchReceived(ports, account, data.email_id), { from: null, to });
 }

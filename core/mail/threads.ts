@@ -1,7 +1,7 @@
 import { and, desc, eq, isNotNull, ne } from "drizzle-orm";
 import { inboundMails, outboundMails, type Thread, threads } from "../../d1/schema/mail.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
+import type { Context, Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { type NewMail, queueMail } from "./outbound/send.ts";
 
@@ -10,16 +10,16 @@ type ThreadKey = Pick<Thread, "origin" | "address" | "matter">;
 const HISTORY = 4;
 const MAX_EARLIER_TEXT = 3000;
 
-export function threadIdOf(desk: Desk, { origin, address, matter }: ThreadKey): string {
-  return idOf("th", desk.owner, origin, address, matter ?? "");
+export function threadIdOf(ctx: Context, { origin, address, matter }: ThreadKey): string {
+  return idOf("th", ctx.owner, origin, address, matter ?? "");
 }
 
-export function openThread(desk: Desk, key: ThreadKey, subject: string): Write {
-  return desk.store.insert(threads, { ...key, id: threadIdOf(desk, key), subject, createdAt: desk.now() });
+export function openThread(ctx: Context, key: ThreadKey, subject: string): Write {
+  return ctx.store.insert(threads, { ...key, id: threadIdOf(ctx, key), subject, createdAt: ctx.now() });
 }
 
-export function findThread(desk: Desk, id: string | null | undefined): Promise<Thread | undefined> {
-  return desk.store.one(threads, eq(threads.id, id ?? ""));
+export function findThread(ctx: Context, id: string | null | undefined): Promise<Thread | undefined> {
+  return ctx.store.one(threads, eq(threads.id, id ?? ""));
 }
 
 interface ContactMail extends Pick<NewMail, "key" | "subject" | "text" | "references" | "askedFor"> {
@@ -30,15 +30,15 @@ interface ContactMail extends Pick<NewMail, "key" | "subject" | "text" | "refere
 
 /** For other areas: queues a mail to a stored contact, which the gate sends in the window of its purpose. */
 export function mailContact(
-  desk: Desk,
+  ctx: Context,
   contact: Pick<Profile, "email" | "language">,
   { matter, ...mail }: ContactMail,
 ): Write {
   const thread = { origin: mail.purpose, address: contact.email, matter };
-  const language = contact.language ?? desk.settings.language;
+  const language = contact.language ?? ctx.settings.language;
   return [
-    openThread(desk, thread, mail.subject),
-    queueMail(desk, { ...mail, language, threadId: threadIdOf(desk, thread), recipient: contact.email }),
+    openThread(ctx, thread, mail.subject),
+    queueMail(ctx, { ...mail, language, threadId: threadIdOf(ctx, thread), recipient: contact.email }),
   ];
 }
 
@@ -47,7 +47,11 @@ export function replySubject(subject: string): string {
 }
 
 /** The last mails that each side wrote, oldest first, but for the one with the id `except`. */
-export async function historyOf(desk: Desk, threadId: string, except = ""): Promise<{ from: string; text: string }[]> {
+export async function historyOf(
+  ctx: Context,
+  threadId: string,
+  except = "",
+): Promise<{ from: string; text: string }[]> {
   const sent = and(
     eq(outboundMails.threadId, threadId),
     isNotNull(outboundMails.sentAt),
@@ -59,8 +63,8 @@ export async function historyOf(desk: Desk, threadId: string, except = ""): Prom
     ne(inboundMails.id, except),
   );
   const [ours, theirs] = await Promise.all([
-    desk.store.all(outboundMails, { where: sent, orderBy: desc(outboundMails.seq), limit: HISTORY }),
-    desk.store.all(inboundMails, { where: received, orderBy: desc(inboundMails.seq), limit: HISTORY }),
+    ctx.store.all(outboundMails, { where: sent, orderBy: desc(outboundMails.seq), limit: HISTORY }),
+    ctx.store.all(inboundMails, { where: received, orderBy: desc(inboundMails.seq), limit: HISTORY }),
   ]);
   return [
     ...ours.map(({ sentAt, text }) => ({ at: Number(sentAt), from: "us", text })),

@@ -1,26 +1,26 @@
 import { and, eq, lt, type SQL } from "drizzle-orm";
 import { runs, steps } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
-import { after, DAY } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { after, DAY } from "../base/time.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
 import { storedPlaybook } from "../runs/playbooks/playbook.ts";
 
 /** When a chat's history that begins now is deleted: it is a transcript, and can hold mail. */
-export function historyEnd(desk: Desk): Date {
-  const { mail, retention } = desk.settings;
-  return after(desk.now(), Math.min(mail.retentionDays, retention.transcriptDays) * DAY);
+export function historyEnd(ctx: Context): Date {
+  const { mail, retention } = ctx.settings;
+  return after(ctx.now(), Math.min(mail.retentionDays, retention.transcriptDays) * DAY);
 }
 
 /** Matches the steps that can hold mail, since their playbook's work or one of its tools is private, and whose retention has ended. */
-export async function pastMailRetention(desk: Desk): Promise<SQL | undefined> {
-  const uses = [...desk.parts("operations"), ...desk.parts("probes"), ...desk.parts("routines")];
+export async function pastMailRetention(ctx: Context): Promise<SQL | undefined> {
+  const uses = [...ctx.parts("operations"), ...ctx.parts("probes"), ...ctx.parts("routines")];
   const secret = new Set(uses.flatMap(({ name, reach }) => (reach === "private" ? name : [])));
-  const tasks = (await currentDocuments(desk, "playbooks/"))
+  const tasks = (await currentDocuments(ctx, "playbooks/"))
     .map(storedPlaybook)
     .flatMap(({ name, work, tools }) => ([work, ...tools].some((used) => secret.has(used)) ? name : []));
   return and(
-    lt(steps.at, after(desk.now(), -desk.settings.mail.retentionDays * DAY)),
-    desk.store.exists(runs, and(eq(runs.id, steps.runId), among(runs.task, tasks))),
+    lt(steps.at, after(ctx.now(), -ctx.settings.mail.retentionDays * DAY)),
+    ctx.store.exists(runs, and(eq(runs.id, steps.runId), among(runs.task, tasks))),
   );
 }

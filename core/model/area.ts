@@ -1,10 +1,10 @@
 import { between } from "drizzle-orm";
 import { z } from "zod";
 import { tallies } from "../../d1/schema/desk.ts";
-import { operation } from "../desk/operation.ts";
-import type { Area } from "../desk/parts.ts";
-import { today } from "../desk/tallies.ts";
-import { addDays } from "../desk/time.ts";
+import { operation } from "../base/operation.ts";
+import type { Area } from "../base/parts.ts";
+import { today } from "../base/tallies.ts";
+import { addDays } from "../base/time.ts";
 import { fromMicro } from "./prices.ts";
 
 const sums = z.array(z.object({ name: z.string(), cost: z.number() }));
@@ -16,10 +16,10 @@ export const showCosts = operation({
   reads: true,
   input: z.object({ days: z.int().min(1).max(366).default(30) }),
   output: z.object({ currency: z.string(), total: z.number(), byDay: sums, byTask: sums, byModel: sums }),
-  async run(desk, { days }) {
-    const last = today(desk);
+  async run(ctx, { days }) {
+    const last = today(ctx);
     const dates = Array.from({ length: days }, (_, n) => addDays(last, n + 1 - days));
-    const rows = await desk.store.all(tallies, { where: between(tallies.period, dates[0] ?? last, last) });
+    const rows = await ctx.store.all(tallies, { where: between(tallies.period, dates[0] ?? last, last) });
     const sum = (some: typeof rows) => fromMicro(some.reduce((total, row) => total + row.used, 0));
     const by = (prefix: string) =>
       [
@@ -32,7 +32,7 @@ export const showCosts = operation({
         .sort((a, b) => b.cost - a.cost);
     const daily = rows.filter(({ name, period }) => name === "cost" && period.length === last.length);
     return {
-      currency: desk.settings.money.currency,
+      currency: ctx.settings.money.currency,
       total: sum(daily),
       byDay: dates.map((name) => ({ name, cost: sum(daily.filter(({ period }) => period === name)) })),
       byTask: by("cost:task:"),

@@ -2,8 +2,8 @@ import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
 import type { ImageBlockParam, TextBlockParam } from "@anthropic-ai/sdk/resources/messages";
 import type { z } from "zod";
 import type { SessionGrant } from "../../d1/schema/runs.ts";
-import type { Desk } from "../desk/desk.ts";
-import { messageOf, type Refusal, refusal, refused } from "../desk/refusal.ts";
+import type { Context } from "../base/context.ts";
+import { messageOf, type Refusal, refusal, refused } from "../base/refusal.ts";
 import { callModel } from "./call.ts";
 import { failureRefusal } from "./failures.ts";
 
@@ -22,14 +22,14 @@ export type Question = string | (TextBlockParam | ImageBlockParam)[];
 
 /** One metered call without tools, whose answer has this shape. An answer that is cut off or malformed is no answer. */
 export async function ask<Schema extends z.ZodType>(
-  desk: Desk,
+  ctx: Context,
   asker: Asker,
   question: Question,
   schema: Schema,
 ): Promise<z.output<Schema> | Refusal> {
   const { parse, ...format } = zodOutputFormat(schema);
   const called = await callModel(
-    desk,
+    ctx,
     {
       model: asker.model,
       max_tokens: asker.maxTokens,

@@ -2,10 +2,10 @@ import type { Message, MessageCreateParamsBase, MessageStreamEvent } from "@anth
 import { eq } from "drizzle-orm";
 import { runs } from "../../d1/schema/runs.ts";
 import { plus } from "../../d1/store.ts";
-import { runOf, SYSTEM } from "../desk/actor.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { MODEL_SWITCH, whileOn } from "../desk/switches.ts";
+import { runOf, SYSTEM } from "../base/actor.ts";
+import type { Context, Write } from "../base/context.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { MODEL_SWITCH, whileOn } from "../base/switches.ts";
 import { anthropicOf } from "./client.ts";
 import { failureOf, type ModelFailure, pauseModel } from "./failures.ts";
 import { reserve, settle } from "./meter.ts";
@@ -21,9 +21,13 @@ export interface CallOptions {
 
 export type Called = { message: Message } | { failure: ModelFailure };
 
-async function stream(desk: Desk, request: MessageCreateParamsBase, { signal, onEvent }: CallOptions): Promise<Called> {
+async function stream(
+  ctx: Context,
+  request: MessageCreateParamsBase,
+  { signal, onEvent }: CallOptions,
+): Promise<Called> {
   try {
-    const reply = anthropicOf(desk.ports).messages.stream(request, { signal });
+    const reply = anthropicOf(ctx.ports).messages.stream(request, { signal });
     if (onEvent) reply.on("streamEvent", onEvent);
     return { message: await reply.finalMessage() };
   } catch (error) {
@@ -33,36 +37,36 @@ async function stream(desk: Desk, request: MessageCreateParamsBase, { signal, on
 
 /** The one way to the model: reserves the worst case, calls, settles from reported usage and puts the turn on record. */
 export async function callModel(
-  desk: Desk,
+  ctx: Context,
   request: MessageCreateParamsBase,
   options: CallOptions = {},
 ): Promise<Called | Refusal> {
-  const system = desk.as(SYSTEM);
-  const thisRun = eq(runs.id, runOf(desk.actor).id);
-  const countTurns = (turns: number) => desk.store.update(runs, { turns: plus(runs.turns, turns) }, thisRun);
-  const price = priceOf(desk.settings, request.model);
+  const system = ctx.as(SYSTEM);
+  const thisRun = eq(runs.id, runOf(ctx.actor).id);
+  const countTurns = (turns: number) => ctx.store.update(runs, { turns: plus(runs.turns, turns) }, thisRun);
+  const price = priceOf(ctx.settings, request.model);
   if (!price) return refusal("UNKNOWN_MODEL", `${request.model} has no price. Add it under prices in the settings.`);
-  if (!desk.ports.config.ANTHROPIC_API_KEY)
+  if (!ctx.ports.config.ANTHROPIC_API_KEY)
     await system.commit(pauseModel(system, "ANTHROPIC_API_KEY is not set.", true));
-  const charge = await reserve(desk, request.model, worstCaseOf(desk.settings, price, request), [
-    whileOn(desk, [MODEL_SWITCH]),
+  const charge = await reserve(ctx, request.model, worstCaseOf(ctx.settings, price, request), [
+    whileOn(ctx, [MODEL_SWITCH]),
     options.claims,
     countTurns(1),
   ]);
   if (refused(charge)) return charge;
 
-  const step = { kind: "model", name: request.model, at: desk.now() } as const;
-  const called = await stream(desk, request, options);
+  const step = { kind: "model", name: request.model, at: ctx.now() } as const;
+  const called = await stream(ctx, request, options);
   const sent = request.messages.at(-1)?.content;
   if ("failure" in called) {
     const { status, message, permanent } = called.failure;
     const cost = status ? 0 : charge.reserved;
     const record = await storeStep(
-      desk,
+      ctx,
       { ...step, cost, result: status ? `HTTP_${status}` : "REPLY_LOST" },
       { sent, error: message },
     );
-    await settle(desk, charge, cost, [
+    await settle(ctx, charge, cost, [
       record,
       status !== undefined && countTurns(-1),
       permanent && pauseModel(system, message, status === 401),
@@ -71,7 +75,7 @@ export async function callModel(
   }
 
   const { usage, content, stop_reason } = called.message;
-  const cost = costOf(desk.settings, price, usage);
+  const cost = costOf(ctx.settings, price, usage);
   const tokens = {
     inputTokens: promptTokensOf(usage),
     cachedTokens: usage.cache_read_input_tokens ?? 0,
@@ -83,10 +87,10 @@ export async function callModel(
     outputTokens: plus(runs.outputTokens, tokens.outputTokens),
   };
   const record = await storeStep(
-    desk,
+    ctx,
     { ...step, ...tokens, cost, result: stop_reason ?? "unknown" },
     { sent, content },
   );
-  await settle(desk, charge, cost, [record, desk.store.update(runs, totals, thisRun)]);
+  await settle(ctx, charge, cost, [record, ctx.store.update(runs, totals, thisRun)]);
   return called;
 }

@@ -1,6 +1,6 @@
 import Anthropic from "@anthropic-ai/sdk";
-import type { Ports } from "../desk/ports.ts";
-import { SECOND } from "../desk/time.ts";
+import type { Ports } from "../base/ports.ts";
+import { SECOND } from "../base/time.ts";
 
 const clients = new WeakMap<Ports["fetch"], Anthropic>();
 

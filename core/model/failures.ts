@@ -2,10 +2,10 @@ import { APIError } from "@anthropic-ai/sdk";
 import { and, eq } from "drizzle-orm";
 import { switches } from "../../d1/schema/desk.ts";
 import { faults } from "../../d1/schema/watch.ts";
-import { actorName, SYSTEM } from "../desk/actor.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { messageOf, type Refusal, refusal } from "../desk/refusal.ts";
-import { MODEL_SWITCH } from "../desk/switches.ts";
+import { actorName, SYSTEM } from "../base/actor.ts";
+import type { Context, Write } from "../base/context.ts";
+import { messageOf, type Refusal, refusal } from "../base/refusal.ts";
+import { MODEL_SWITCH } from "../base/switches.ts";
 import { escalate } from "../governance/approvals/escalations.ts";
 
 /** A call that gave no message. */
@@ -52,16 +52,16 @@ export const MODEL_PAUSED = `switch:${MODEL_SWITCH}`;
 export const KEY_REFUSED = "model-key";
 
 /** Stops all use of the model and tells the operator, once. A switch that is off already keeps its author and reason. */
-export function pauseModel(desk: Desk, cause: string, byKey: boolean): Write {
-  const { store } = desk;
-  const off = { enabled: false, reason: cause.slice(0, 500), changedBy: actorName(SYSTEM), changedAt: desk.now() };
+export function pauseModel(ctx: Context, cause: string, byKey: boolean): Write {
+  const { store } = ctx;
+  const off = { enabled: false, reason: cause.slice(0, 500), changedBy: actorName(SYSTEM), changedAt: ctx.now() };
   return [
     store.insert(switches, { name: MODEL_SWITCH, ...off }),
     store.update(switches, off, and(eq(switches.name, MODEL_SWITCH), eq(switches.enabled, true))),
     byKey
-      ? store.insert(faults, { subject: KEY_REFUSED, since: desk.now() })
+      ? store.insert(faults, { subject: KEY_REFUSED, since: ctx.now() })
       : store.delete(faults, eq(faults.subject, KEY_REFUSED)),
-    escalate(desk, {
+    escalate(ctx, {
       subject: MODEL_PAUSED,
       title: "Anthropic refuses our calls, so the model is paused",
       cause,

@@ -2,12 +2,12 @@ import { and, eq, isNull, lte } from "drizzle-orm";
 import { type Charge, charges } from "../../d1/schema/model.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { plus } from "../../d1/store.ts";
-import { runOf, SYSTEM } from "../desk/actor.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { newId } from "../desk/ids.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
-import type { Settings } from "../desk/settings/settings.ts";
-import { addTo, hasRoom, type Tally, today, usedOf } from "../desk/tallies.ts";
+import { runOf, SYSTEM } from "../base/actor.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { newId } from "../base/ids.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
+import type { Settings } from "../base/settings/settings.ts";
+import { addTo, hasRoom, type Tally, today, usedOf } from "../base/tallies.ts";
 import { escalate } from "../governance/approvals/escalations.ts";
 import { toMicro } from "./prices.ts";
 
@@ -28,7 +28,7 @@ export function taskCap({ money }: Settings, task: string): number {
   return (Object.hasOwn(money.tasks, task) ? money.tasks[task] : undefined) ?? money.taskDay;
 }
 
-function capsOf({ settings }: Desk, task: string, day: string): Cap[] {
+function capsOf({ settings }: Context, task: string, day: string): Cap[] {
   const { money } = settings;
   const cap = (tally: Tally, amount: number, code: string, which: string, setting: string): Cap => ({
     tally,
@@ -51,51 +51,51 @@ function capsOf({ settings }: Desk, task: string, day: string): Cap[] {
   ];
 }
 
-function book(desk: Desk, charge: Charge, amount: number): Write {
+function book(ctx: Context, charge: Charge, amount: number): Write {
   const tallies = [
-    ...capsOf(desk, charge.task, charge.day).map(({ tally }) => tally),
+    ...capsOf(ctx, charge.task, charge.day).map(({ tally }) => tally),
     { name: `cost:model:${charge.model}`, period: charge.day },
   ];
   return [
-    addTo(desk, tallies, amount),
-    desk.store.update(runs, { cost: plus(runs.cost, amount) }, eq(runs.id, charge.runId)),
+    addTo(ctx, tallies, amount),
+    ctx.store.update(runs, { cost: plus(runs.cost, amount) }, eq(runs.id, charge.runId)),
   ];
 }
 
 /** Books the worst case of a paid call if every cap has room for it, in one transaction with `also`. */
-export async function reserve(desk: Desk, model: string, amount: number, also?: Write): Promise<Charge | Refusal> {
-  const run = runOf(desk.actor);
+export async function reserve(ctx: Context, model: string, amount: number, also?: Write): Promise<Charge | Refusal> {
+  const run = runOf(ctx.actor);
   const charge = {
     id: newId("c"),
     runId: run.id,
     task: run.task,
     model,
-    day: today(desk),
+    day: today(ctx),
     reserved: amount,
-    createdAt: desk.now(),
+    createdAt: ctx.now(),
   };
-  const runHasRoom = desk.store.exists(runs, and(eq(runs.id, run.id), lte(plus(runs.cost, amount), runs.maxCost)));
-  const no = await desk.commit(
+  const runHasRoom = ctx.store.exists(runs, and(eq(runs.id, run.id), lte(plus(runs.cost, amount), runs.maxCost)));
+  const no = await ctx.commit(
     also,
-    capsOf(desk, run.task, charge.day).map(({ tally, limit, otherwise }) =>
-      hasRoom(desk, tally, amount, limit, otherwise),
+    capsOf(ctx, run.task, charge.day).map(({ tally, limit, otherwise }) =>
+      hasRoom(ctx, tally, amount, limit, otherwise),
     ),
     onlyIf(
       runHasRoom,
       "RUN_CAP",
       "The next call could pass this run's cap. Raise the playbook's limits.cost, or money.run.",
     ),
-    desk.store.insert(charges, charge),
-    book(desk, charge, amount),
+    ctx.store.insert(charges, charge),
+    book(ctx, charge, amount),
   );
   return no ?? charge;
 }
 
 const SOFT_CAP = refusal("SOFT_CAP", "Spending has passed the soft cap.");
 
-function softCapAlert(desk: Desk, day: string): Write {
-  const { currency, daySoft, dayHard } = desk.settings.money;
-  return escalate(desk, {
+function softCapAlert(ctx: Context, day: string): Write {
+  const { currency, daySoft, dayHard } = ctx.settings.money;
+  return escalate(ctx, {
     subject: `soft-cap:${day}`,
     occasion: day,
     title: `Spending has passed the soft cap of ${currency} ${daySoft}`,
@@ -105,24 +105,24 @@ function softCapAlert(desk: Desk, day: string): Write {
 }
 
 /** Replaces a reservation by the real cost, once, even if the run's lease has ended meanwhile. */
-export async function settle(runDesk: Desk, charge: Charge, cost: number, also?: Write): Promise<void> {
-  const desk = runDesk.as(SYSTEM);
+export async function settle(runDesk: Context, charge: Charge, cost: number, also?: Write): Promise<void> {
+  const ctx = runDesk.as(SYSTEM);
   const unsettled = and(eq(charges.id, charge.id), isNull(charges.settled));
   const difference = cost - charge.reserved;
   const settlement = [
-    onlyIf(desk.store.exists(charges, unsettled), "SETTLED", "This call is settled already."),
-    desk.store.update(charges, { settled: cost }, unsettled),
-    book(desk, charge, difference),
+    onlyIf(ctx.store.exists(charges, unsettled), "SETTLED", "This call is settled already."),
+    ctx.store.update(charges, { settled: cost }, unsettled),
+    book(ctx, charge, difference),
     also,
   ];
-  const underSoftCap = hasRoom(desk, spendOn(charge.day), difference, toMicro(desk.settings.money.daySoft), SOFT_CAP);
-  if ((await desk.commit(settlement, underSoftCap)) === SOFT_CAP)
-    await desk.commit(settlement, softCapAlert(desk, charge.day));
+  const underSoftCap = hasRoom(ctx, spendOn(charge.day), difference, toMicro(ctx.settings.money.daySoft), SOFT_CAP);
+  if ((await ctx.commit(settlement, underSoftCap)) === SOFT_CAP)
+    await ctx.commit(settlement, softCapAlert(ctx, charge.day));
 }
 
 /** Why a task could not make a call of this size now; asked before a sandbox is started for it. */
-export async function budgetRefusal(desk: Desk, task: string, amount: number): Promise<Refusal | undefined> {
-  const caps = capsOf(desk, task, today(desk));
-  const used = await Promise.all(caps.map(({ tally }) => usedOf(desk, tally)));
+export async function budgetRefusal(ctx: Context, task: string, amount: number): Promise<Refusal | undefined> {
+  const caps = capsOf(ctx, task, today(ctx));
+  const used = await Promise.all(caps.map(({ tally }) => usedOf(ctx, tally)));
   return caps.find(({ limit }, n) => (used[n] ?? 0) + amount > limit)?.otherwise;
 }

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { settingsSchema } from "../desk/settings/settings.ts";
+import { settingsSchema } from "../base/settings/settings.ts";
 import { costOf, priceOf, worstCaseOf } from "./prices.ts";
 
 const settings = settingsSchema.parse({ money: { perDollar: 0.8 } });

@@ -1,6 +1,6 @@
 import type { MessageCreateParamsBase, Usage } from "@anthropic-ai/sdk/resources/messages";
-import type { Price } from "../desk/settings/money.ts";
-import type { Settings } from "../desk/settings/settings.ts";
+import type { Price } from "../base/settings/money.ts";
+import type { Settings } from "../base/settings/settings.ts";
 
 const MILLION = 1_000_000;
 /** The provider adds a prompt of its own for tools and structured output. */

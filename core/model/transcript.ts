@@ -1,21 +1,21 @@
 import { steps } from "../../d1/schema/runs.ts";
 import type { NewRow } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
-import { runOf } from "../desk/actor.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { newId } from "../desk/ids.ts";
-import { mentionsIn } from "../desk/mentions.ts";
+import { runOf } from "../base/actor.ts";
+import type { Context, Write } from "../base/context.ts";
+import { newId } from "../base/ids.ts";
+import { mentionsIn } from "../base/mentions.ts";
 
 type Step = Omit<NewRow<typeof steps>, "runId" | "ms" | "key"> & { key?: string };
 
 /** Stores what was said in a step that began `at`, and gives the write that puts it on the run's timeline. */
-export async function storeStep(desk: Desk, step: Step, said: unknown): Promise<Write> {
-  const runId = runOf(desk.actor).id;
-  const ms = desk.now().getTime() - step.at.getTime();
+export async function storeStep(ctx: Context, step: Step, said: unknown): Promise<Write> {
+  const runId = runOf(ctx.actor).id;
+  const ms = ctx.now().getTime() - step.at.getTime();
   const key = step.key ?? keys.step(runId, newId("step"));
   const json = JSON.stringify(said);
-  await desk.files.put(key, json, "application/json");
-  return desk.store.insert(steps, { ...step, runId, ms, key, mentions: mentionsIn(json) });
+  await ctx.files.put(key, json, "application/json");
+  return ctx.store.insert(steps, { ...step, runId, ms, key, mentions: mentionsIn(json) });
 }
 
 const LONGEST_TEXT = 20_000;

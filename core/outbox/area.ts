@@ -1,9 +1,9 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { OUTBOX_STATES, outbox } from "../../d1/schema/outbox.ts";
-import { operation } from "../desk/operation.ts";
-import type { Area } from "../desk/parts.ts";
-import { pageOf, paging } from "../desk/shapes.ts";
+import { operation } from "../base/operation.ts";
+import type { Area } from "../base/parts.ts";
+import { pageOf, paging } from "../base/shapes.ts";
 import { outboxSweep } from "./sweep.ts";
 
 export const listOutbox = operation({
@@ -23,7 +23,7 @@ export const listOutbox = operation({
       dueAt: z.date().nullable(),
     }),
   ),
-  run: (desk, input) => desk.store.page(outbox, input, input.state && eq(outbox.state, input.state)),
+  run: (ctx, input) => ctx.store.page(outbox, input, input.state && eq(outbox.state, input.state)),
 });
 
 export const outboxArea: Area = { operations: [listOutbox], sweeps: [outboxSweep] };

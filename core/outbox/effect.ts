@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { type OutboxRow, outbox } from "../../d1/schema/outbox.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { after, MINUTE } from "../desk/time.ts";
+import type { Context, Write } from "../base/context.ts";
+import { after, MINUTE } from "../base/time.ts";
 
 /** What an effect's gate says at the moment of sending. */
 export type Verdict =
@@ -30,14 +30,14 @@ export interface Effect<Payload = unknown> {
   reportedByTask?: true;
   /** The switches that hold it back. */
   switches(payload: Payload): string[];
-  gate?(desk: Desk, payload: Payload, row: OutboxRow): Promise<Verdict>;
+  gate?(ctx: Context, payload: Payload, row: OutboxRow): Promise<Verdict>;
   /** A thrown error counts as `unknown`. */
-  attempt(desk: Desk, payload: Payload, row: OutboxRow): Promise<Attempt>;
+  attempt(ctx: Context, payload: Payload, row: OutboxRow): Promise<Attempt>;
   /** Settles an unknown outcome without risking a second effect: asks the service, or repeats under its idempotency key. */
-  recover?(desk: Desk, payload: Payload, row: OutboxRow): Promise<Attempt>;
+  recover?(ctx: Context, payload: Payload, row: OutboxRow): Promise<Attempt>;
 }
 
-declare module "../desk/parts.ts" {
+declare module "../base/parts.ts" {
   interface Parts {
     effects: Effect;
   }
@@ -49,16 +49,16 @@ export function outboxId(effect: { kind: string }, key: string): string {
 }
 
 /** Queues an effect, at most once for each `key`. */
-export function enqueue<Payload>(desk: Desk, effect: Effect<Payload>, key: string, payload: Payload): Write {
+export function enqueue<Payload>(ctx: Context, effect: Effect<Payload>, key: string, payload: Payload): Write {
   const id = outboxId(effect, key);
-  const now = desk.now();
+  const now = ctx.now();
   const times = {
     createdAt: now,
     expiresAt: after(now, effect.lifetimeMs),
     dueAt: effect.alert ? now : after(now, MINUTE),
   };
   return [
-    desk.store.insert(outbox, { id, kind: effect.kind, payload, state: "pending", ...times }),
+    ctx.store.insert(outbox, { id, kind: effect.kind, payload, state: "pending", ...times }),
     { to: "outbox", id },
   ];
 }

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { addProposal, closeProposal, listProposals } from "./operations.ts";
 import { proposalApproval } from "./plan.ts";
 import { proposalsRoutine } from "./processor.ts";

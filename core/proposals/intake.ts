@@ -1,11 +1,11 @@
 import { eq, not } from "drizzle-orm";
 import { z } from "zod";
 import { proposals } from "../../d1/schema/proposals.ts";
-import { type Desk, type Write } from "../desk/desk.ts";
-import { idOf } from "../desk/ids.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
-import { signatureOf } from "../desk/signatures.ts";
-import { claimDaily, today } from "../desk/tallies.ts";
+import { type Context, type Write } from "../base/context.ts";
+import { idOf } from "../base/ids.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
+import { signatureOf } from "../base/signatures.ts";
+import { claimDaily, today } from "../base/tallies.ts";
 import { withoutPersonalUrls } from "../mail/signing.ts";
 import { queueRun } from "../runs/queue-run.ts";
 import { PROPOSAL_FORM } from "./form.ts";
@@ -25,13 +25,13 @@ export const aProposal = z.object({
 const REPEATED = refusal("EXISTS", "The same proposal has come in today.");
 
 /** Stores a proposal and has it read. */
-export function storeProposal(desk: Desk, { text, url }: z.infer<typeof aProposal>): { id: string; writes: Write } {
-  const id = idOf("pr", desk.owner, today(desk), text, url ?? "");
-  const now = desk.now();
+export function storeProposal(ctx: Context, { text, url }: z.infer<typeof aProposal>): { id: string; writes: Write } {
+  const id = idOf("pr", ctx.owner, today(ctx), text, url ?? "");
+  const now = ctx.now();
   const writes = [
-    { holds: not(desk.store.exists(proposals, eq(proposals.id, id))), otherwise: REPEATED },
-    desk.store.insert(proposals, { id, text, url: url || null, state: "new", receivedAt: now, movedAt: now }),
-    queueRun(desk, PROPOSALS_PROCESSOR, id, { subject: id }),
+    { holds: not(ctx.store.exists(proposals, eq(proposals.id, id))), otherwise: REPEATED },
+    ctx.store.insert(proposals, { id, text, url: url || null, state: "new", receivedAt: now, movedAt: now }),
+    queueRun(ctx, PROPOSALS_PROCESSOR, id, { subject: id }),
   ];
   return { id, writes };
 }
@@ -44,26 +44,30 @@ function networkOf(address: string): string {
   return [...left, ...Array<string>(8 - left.length - right.length).fill("0"), ...right].slice(0, 4).join(":");
 }
 
-function senderOf(desk: Desk, address: string): string {
-  return signatureOf(desk.ports.config, `proposal ${desk.owner} ${today(desk)} ${networkOf(address)}`).slice(0, 16);
+function senderOf(ctx: Context, address: string): string {
+  return signatureOf(ctx.ports.config, `proposal ${ctx.owner} ${today(ctx)} ${networkOf(address)}`).slice(0, 16);
 }
 
 /** Takes the public form. A filled trap and a repeat look like success to the sender, and store nothing. */
-export async function takeProposal(desk: Desk, form: URLSearchParams, address?: string): Promise<Refusal | undefined> {
+export async function takeProposal(
+  ctx: Context,
+  form: URLSearchParams,
+  address?: string,
+): Promise<Refusal | undefined> {
   if (form.get(trap)) return undefined;
   const { data, error } = aProposal.safeParse({ text: form.get("text") ?? "", url: form.get("url") ?? "" });
   if (!data) return refusal("INVALID_INPUT", z.prettifyError(error));
 
-  const { perDay, perSender, turnstileSiteKey } = desk.settings.proposals;
-  const check = turnstileSiteKey && (await checkTurnstile(desk, form.get("cf-turnstile-response") ?? "", address));
+  const { perDay, perSender, turnstileSiteKey } = ctx.settings.proposals;
+  const check = turnstileSiteKey && (await checkTurnstile(ctx, form.get("cf-turnstile-response") ?? "", address));
   if (check === "failed") return refusal("NOT_VERIFIED", "Turnstile did not confirm the sender.");
   if (check === "unavailable") return refusal("UNAVAILABLE", "Turnstile could not be asked.");
 
   const enough = refusal("TOO_MANY", "Today's proposals are used up.");
-  const no = await desk.commit(
-    storeProposal(desk, data).writes,
-    claimDaily(desk, `proposals:${senderOf(desk, address ?? "")}`, perSender, enough),
-    claimDaily(desk, "proposals", perDay, enough),
+  const no = await ctx.commit(
+    storeProposal(ctx, data).writes,
+    claimDaily(ctx, `proposals:${senderOf(ctx, address ?? "")}`, perSender, enough),
+    claimDaily(ctx, "proposals", perDay, enough),
   );
   return no === REPEATED ? undefined : no;
 }

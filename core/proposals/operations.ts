@@ -1,9 +1,9 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { PROPOSAL_KINDS, PROPOSAL_STATES, proposals } from "../../d1/schema/proposals.ts";
-import { operation } from "../desk/operation.ts";
-import { refusal, refused } from "../desk/refusal.ts";
-import { anId, aReason, pageOf, paging, said } from "../desk/shapes.ts";
+import { operation } from "../base/operation.ts";
+import { refusal, refused } from "../base/refusal.ts";
+import { anId, aReason, pageOf, paging, said } from "../base/shapes.ts";
 import { voidApproval } from "../governance/approvals/approval.ts";
 import { aProposal, storeProposal } from "./intake.ts";
 import { findProposal, moveProposal, PROPOSAL } from "./proposals.ts";
@@ -26,7 +26,7 @@ export const listProposals = operation({
       receivedAt: z.date(),
     }),
   ),
-  run: (desk, { state, ...page }) => desk.store.page(proposals, page, state && eq(proposals.state, state)),
+  run: (ctx, { state, ...page }) => ctx.store.page(proposals, page, state && eq(proposals.state, state)),
 });
 
 export const addProposal = operation({
@@ -37,9 +37,9 @@ export const addProposal = operation({
   role: "editor",
   input: aProposal,
   output: z.object({ id: z.string() }),
-  async run(desk, input) {
-    const { id, writes } = storeProposal(desk, input);
-    return (await desk.commit(writes)) ?? { id };
+  async run(ctx, input) {
+    const { id, writes } = storeProposal(ctx, input);
+    return (await ctx.commit(writes)) ?? { id };
   },
 });
 
@@ -51,13 +51,11 @@ export const closeProposal = operation({
   personAt: () => "proposals",
   input: z.object({ id: anId, outcome: z.enum(["done", "refused"]), reason: aReason.optional() }),
   output: said,
-  async run(desk, { id, outcome, reason }) {
-    const row = await findProposal(desk, id);
+  async run(ctx, { id, outcome, reason }) {
+    const row = await findProposal(ctx, id);
     if (refused(row)) return row;
     if (row.state === "done" || row.state === "refused") return refusal("WRONG_STAGE", "It is closed already.");
     const set = { state: outcome, reason: reason ?? (outcome === "refused" ? "A person declined it." : row.reason) };
-    return (
-      (await desk.commit(moveProposal(desk, row, set), voidApproval(desk, PROPOSAL, id))) ?? { message: "Closed." }
-    );
+    return (await ctx.commit(moveProposal(ctx, row, set), voidApproval(ctx, PROPOSAL, id))) ?? { message: "Closed." };
   },
 });

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { organisations } from "../../d1/schema/directory.ts";
 import type { Proposal } from "../../d1/schema/proposals.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../desk/refusal.ts";
-import { aDesk } from "../desk/settings/editorial.ts";
+import type { Context, Write } from "../base/context.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { aDesk } from "../base/settings/editorial.ts";
 import { organisationIdOf } from "../directory/contacts.ts";
 import { basicProfile, changeProfile, findListing } from "../directory/profiles/publish.ts";
 import { editableOf, fieldBlocks, profileFields, readEdit, reviseProfile } from "../directory/profiles/review.ts";
@@ -46,29 +46,29 @@ const CONSEQUENCES: Record<Plan["does"], string> = {
 
 type Outcome = { writes: Write; set: Pick<Proposal, "state" | "subject"> } | Refusal;
 
-async function addProfile(desk: Desk, fields: z.infer<typeof newProfile>): Promise<Outcome> {
+async function addProfile(ctx: Context, fields: z.infer<typeof newProfile>): Promise<Outcome> {
   const known = { website: null, category: null, city: null, description: null, ...fields };
-  const organisation = { ...known, id: organisationIdOf(desk, known), addedAt: desk.now() };
-  const listing = await findListing(desk, organisation.id);
+  const organisation = { ...known, id: organisationIdOf(ctx, known), addedAt: ctx.now() };
+  const listing = await findListing(ctx, organisation.id);
   if (listing?.state === "listed")
     return refusal("EXISTS", `${fields.name} has a profile already. Reject this, and edit that if need be.`);
-  const writes = await changeProfile(desk, listing ?? basicProfile(desk, organisation), fields, "agent");
+  const writes = await changeProfile(ctx, listing ?? basicProfile(ctx, organisation), fields, "agent");
   if (refused(writes)) return writes;
   return {
-    writes: [desk.store.insert(organisations, organisation), writes],
+    writes: [ctx.store.insert(organisations, organisation), writes],
     set: { state: "done", subject: organisation.id },
   };
 }
 
-async function carryOut(desk: Desk, planned: Plan): Promise<Outcome> {
+async function carryOut(ctx: Context, planned: Plan): Promise<Outcome> {
   if (planned.does === "by-hand") return { writes: undefined, set: { state: "accepted", subject: planned.subject } };
-  if (planned.does === "add-profile") return addProfile(desk, planned.fields);
+  if (planned.does === "add-profile") return addProfile(ctx, planned.fields);
   if (planned.does === "add-topic") {
-    const { id, writes } = assign(desk, planned.fields, { topicApproved: true });
+    const { id, writes } = assign(ctx, planned.fields, { topicApproved: true });
     return { writes, set: { state: "done", subject: id } };
   }
   const { subject, fields } = planned;
-  const writes = await reviseProfile(desk, { id: subject, by: "agent", changes: fields, evidence: [] });
+  const writes = await reviseProfile(ctx, { id: subject, by: "agent", changes: fields, evidence: [] });
   return refused(writes) ? writes : { writes, set: { state: "done", subject } };
 }
 
@@ -103,11 +103,11 @@ export const proposalApproval: ApprovalKind<z.infer<typeof request>> = {
     editable: "fields" in planned ? editableOf(planned.fields) : undefined,
     actions: actionsFor(planned),
   }),
-  async approve(desk, { id, plan: proposed }, edit) {
+  async approve(ctx, { id, plan: proposed }, edit) {
     const planned = edited(proposed, edit);
-    const outcome = refused(planned) ? planned : await carryOut(desk, planned);
-    return refused(outcome) ? outcome : [moveProposal(desk, { id, state: "waiting" }, outcome.set), outcome.writes];
+    const outcome = refused(planned) ? planned : await carryOut(ctx, planned);
+    return refused(outcome) ? outcome : [moveProposal(ctx, { id, state: "waiting" }, outcome.set), outcome.writes];
   },
-  reject: async (desk, { id }, note) =>
-    moveProposal(desk, { id, state: "waiting" }, { state: "refused", reason: note || "A person declined it." }),
+  reject: async (ctx, { id }, note) =>
+    moveProposal(ctx, { id, state: "waiting" }, { state: "refused", reason: note || "A person declined it." }),
 };

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { PROPOSAL_KINDS, type Proposal, proposals } from "../../d1/schema/proposals.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import type { Run } from "../../d1/schema/runs.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { refused } from "../desk/refusal.ts";
+import type { Context, Write } from "../base/context.ts";
+import { refused } from "../base/refusal.ts";
 import { directoryRefusal, findListing } from "../directory/profiles/publish.ts";
 import { findArticle } from "../editorial/articles.ts";
 import { targetOf } from "../editorial/format/link-targets.ts";
@@ -47,18 +47,18 @@ interface About {
 }
 
 /** The live page that the proposal's address names. Code finds it, so the model cannot aim a correction at another. */
-async function pageAbout(desk: Desk, url: string | null): Promise<About | undefined> {
-  const target = targetOf(url?.replace(/^(?=[\w-]+\.)/, "https://") ?? "", await siteUrlOf(desk));
+async function pageAbout(ctx: Context, url: string | null): Promise<About | undefined> {
+  const target = targetOf(url?.replace(/^(?=[\w-]+\.)/, "https://") ?? "", await siteUrlOf(ctx));
   if (target.kind !== "internal") return undefined;
   const where = and(eq(pages.path, target.path), eq(pages.state, "live"));
-  const [page] = await desk.store.pick(pages, { subject: pages.subject }, { where, limit: 1 });
+  const [page] = await ctx.store.pick(pages, { subject: pages.subject }, { where, limit: 1 });
   if (!page) return undefined;
-  const listing = await findListing(desk, page.subject);
+  const listing = await findListing(ctx, page.subject);
   if (listing) {
     const { name, website, category, city, description, text } = listing.page;
     return { about: "profile", subject: listing.id, shown: { name, website, category, city, description, text } };
   }
-  const article = await findArticle(desk, page.subject);
+  const article = await findArticle(ctx, page.subject);
   return refused(article) ? undefined : { about: "article", subject: article.id, shown: { title: article.title } };
 }
 
@@ -83,7 +83,7 @@ const byHand = (page?: About): Plan => ({
 });
 
 function putToPerson(
-  desk: Desk,
+  ctx: Context,
   run: Run,
   row: Proposal,
   found: Pick<Proposal, "kind"> & { reason: string },
@@ -92,8 +92,8 @@ function putToPerson(
   const { id, text, url } = row;
   const payload = { id, text, url, reason: found.reason, plan: planned };
   return [
-    moveProposal(desk, row, { state: "waiting", ...found }),
-    raise(desk, proposalApproval, {
+    moveProposal(ctx, row, { state: "waiting", ...found }),
+    raise(ctx, proposalApproval, {
       subject: id,
       title: `A reader proposes a ${found.kind ?? "change"}`,
       payload,
@@ -102,48 +102,48 @@ function putToPerson(
   ];
 }
 
-async function processOne(desk: Desk, run: Run, id: string, ask: Ask): Promise<Outcome> {
-  const row = await findProposal(desk, id);
+async function processOne(ctx: Context, run: Run, id: string, ask: Ask): Promise<Outcome> {
+  const row = await findProposal(ctx, id);
   if (refused(row) || row.state !== "new") return IDLE;
-  const page = await pageAbout(desk, row.url);
-  const { site, language } = desk.settings;
+  const page = await pageAbout(ctx, row.url);
+  const { site, language } = ctx.settings;
   const categories = site.categories.map(({ name }) => name);
   const publication = {
     name: site.name,
     tagline: site.tagline,
     language,
     categories,
-    hasDirectory: !(await directoryRefusal(desk)),
+    hasDirectory: !(await directoryRefusal(ctx)),
   };
   const question = {
     publication,
     page: page ? { kind: page.about, ...page.shown } : null,
     proposal: { text: row.text, url: row.url },
-    notesFromTheOperator: await operatorNotes(desk, run.task),
+    notesFromTheOperator: await operatorNotes(ctx, run.task),
   };
   const read = await ask(JSON.stringify(question, null, 1), proposalReading);
   if (refused(read)) {
     const unread = { kind: null, reason: `The model could not read it (${read.code}).` };
-    if (HOPELESS_CODES.includes(read.code)) await desk.commit(putToPerson(desk, run, row, unread, byHand(page)));
-    return refusedOutcome(desk, read);
+    if (HOPELESS_CODES.includes(read.code)) await ctx.commit(putToPerson(ctx, run, row, unread, byHand(page)));
+    return refusedOutcome(ctx, read);
   }
   const reason = read.reason.slice(0, 1000).toWellFormed();
-  const no = await desk.commit(
+  const no = await ctx.commit(
     read.decision === "refusal"
-      ? moveProposal(desk, row, { state: "refused", reason })
-      : putToPerson(desk, run, row, { kind: read.decision, reason }, planOf(read, page)),
+      ? moveProposal(ctx, row, { state: "refused", reason })
+      : putToPerson(ctx, run, row, { kind: read.decision, reason }, planOf(read, page)),
   );
-  if (no) return no.code === "TAKEN" ? IDLE : refusedOutcome(desk, no, true);
+  if (no) return no.code === "TAKEN" ? IDLE : refusedOutcome(ctx, no, true);
   return { state: "done", summary: `Read ${id} as a ${read.decision}.` };
 }
 
-const leftBehind = (desk: Desk) => and(eq(proposals.state, "new"), not(inHand(desk, proposals.id)));
+const leftBehind = (ctx: Context) => and(eq(proposals.state, "new"), not(inHand(ctx, proposals.id)));
 
 /** Gives each proposal whose run has failed a new one. */
-async function takeUpLeft(desk: Desk, run: Run): Promise<Outcome> {
-  const left = await desk.store.pick(proposals, { id: proposals.id }, { where: leftBehind(desk), limit: SWEEP_BATCH });
+async function takeUpLeft(ctx: Context, run: Run): Promise<Outcome> {
+  const left = await ctx.store.pick(proposals, { id: proposals.id }, { where: leftBehind(ctx), limit: SWEEP_BATCH });
   if (left.length === 0) return IDLE;
-  const writes = left.map(({ id }) => queueRun(desk, run.task, `${id}-${run.seq}`, { subject: id }));
+  const writes = left.map(({ id }) => queueRun(ctx, run.task, `${id}-${run.seq}`, { subject: id }));
   return { state: "done", summary: `Proposals taken up again: ${left.length}.`, writes };
 }
 
@@ -151,6 +151,6 @@ async function takeUpLeft(desk: Desk, run: Run): Promise<Outcome> {
 export const proposalsRoutine: Routine = {
   name: "new-proposals",
   summary: "Each proposal that has come through the public form.",
-  signs: (desk) => [desk.store.exists(proposals, leftBehind(desk))],
-  run: (desk, run, ask) => (run.subject ? processOne(desk, run, run.subject, ask) : takeUpLeft(desk, run)),
+  hasWork: (ctx) => [ctx.store.exists(proposals, leftBehind(ctx))],
+  run: (ctx, run, ask) => (run.subject ? processOne(ctx, run, run.subject, ask) : takeUpLeft(ctx, run)),
 };

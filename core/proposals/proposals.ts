@@ -2,11 +2,11 @@ import { and, eq, gte, lte } from "drizzle-orm";
 import { approvals } from "../../d1/schema/governance.ts";
 import { type Proposal, proposals } from "../../d1/schema/proposals.ts";
 import { among } from "../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { notFound } from "../desk/operation.ts";
-import type { Sweep } from "../desk/parts.ts";
-import type { Refusal } from "../desk/refusal.ts";
-import { after, DAY, HOUR } from "../desk/time.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { notFound } from "../base/operation.ts";
+import type { Sweep } from "../base/parts.ts";
+import type { Refusal } from "../base/refusal.ts";
+import { after, DAY, HOUR } from "../base/time.ts";
 import { purge } from "../directory/privacy.ts";
 import type { PublicFigure } from "../governance/public-figures.ts";
 import type { WorklistSource } from "../governance/worklist-source.ts";
@@ -17,38 +17,38 @@ export const PROPOSAL = { kind: "proposal" };
 
 const PURGE_BATCH = 100;
 
-export async function findProposal(desk: Desk, id: string): Promise<Proposal | Refusal> {
-  return (await desk.store.one(proposals, eq(proposals.id, id))) ?? notFound("proposal", id);
+export async function findProposal(ctx: Context, id: string): Promise<Proposal | Refusal> {
+  return (await ctx.store.one(proposals, eq(proposals.id, id))) ?? notFound("proposal", id);
 }
 
 /** Moves a proposal on, unless somebody else has. Closing it starts its retention. */
 export function moveProposal(
-  desk: Desk,
+  ctx: Context,
   { id, state }: Pick<Proposal, "id" | "state">,
   set: Pick<Proposal, "state"> & Partial<Proposal>,
 ): Write {
   const asRead = and(eq(proposals.id, id), eq(proposals.state, state));
   const closed = set.state === "done" || set.state === "refused";
-  const purgeAt = closed ? after(desk.now(), desk.settings.proposals.retentionDays * DAY) : null;
+  const purgeAt = closed ? after(ctx.now(), ctx.settings.proposals.retentionDays * DAY) : null;
   return [
-    onlyIf(desk.store.exists(proposals, asRead), "TAKEN", "This proposal has been dealt with."),
-    desk.store.update(proposals, { ...set, movedAt: desk.now(), purgeAt }, asRead),
+    onlyIf(ctx.store.exists(proposals, asRead), "TAKEN", "This proposal has been dealt with."),
+    ctx.store.update(proposals, { ...set, movedAt: ctx.now(), purgeAt }, asRead),
   ];
 }
 
 /** Deletes what a stranger wrote, and all that repeats it. The row stays, to be counted. */
 export const proposalRetention: Sweep = {
   due: proposals.purgeAt,
-  async advance(desk) {
-    const { store } = desk;
+  async advance(ctx) {
+    const { store } = ctx;
     const due = await store.pick(
       proposals,
       { id: proposals.id },
-      { where: lte(proposals.purgeAt, desk.now()), limit: PURGE_BATCH },
+      { where: lte(proposals.purgeAt, ctx.now()), limit: PURGE_BATCH },
     );
     const ids = due.map(({ id }) => id);
-    await desk.commit(
-      await purge(desk, ids),
+    await ctx.commit(
+      await purge(ctx, ids),
       store.delete(approvals, and(eq(approvals.kind, PROPOSAL.kind), among(approvals.subject, ids))),
       store.update(proposals, { text: "", url: null, reason: null, purgeAt: null }, among(proposals.id, ids)),
     );
@@ -58,21 +58,20 @@ export const proposalRetention: Sweep = {
 export const proposalFigures: PublicFigure[] = [
   {
     name: "proposalsReceived",
-    count: (desk, since) => desk.store.count(proposals, gte(proposals.receivedAt, since)),
+    count: (ctx, since) => ctx.store.count(proposals, gte(proposals.receivedAt, since)),
   },
   {
     name: "proposalsCarriedOut",
-    count: (desk, since) =>
-      desk.store.count(proposals, and(eq(proposals.state, "done"), gte(proposals.movedAt, since))),
+    count: (ctx, since) => ctx.store.count(proposals, and(eq(proposals.state, "done"), gte(proposals.movedAt, since))),
   },
 ];
 
 export const unappliedCorrections: WorklistSource = {
   kind: "correction",
   weight: 8,
-  async overdue(desk, limit) {
-    const where = and(eq(proposals.state, "accepted"), lte(proposals.movedAt, after(desk.now(), -HOUR)));
-    const rows = await desk.store.all(proposals, { where, orderBy: proposals.movedAt, limit });
+  async overdue(ctx, limit) {
+    const where = and(eq(proposals.state, "accepted"), lte(proposals.movedAt, after(ctx.now(), -HOUR)));
+    const rows = await ctx.store.all(proposals, { where, orderBy: proposals.movedAt, limit });
     return rows.map(({ id, movedAt }) => ({
       id,
       title: "An accepted correction has not been applied",

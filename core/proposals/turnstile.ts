@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { Desk } from "../desk/desk.ts";
-import { logError } from "../desk/log.ts";
-import { SECOND } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { logError } from "../base/log.ts";
+import { SECOND } from "../base/time.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { PROPOSAL_FORM } from "./form.ts";
 
-declare module "../desk/ports.ts" {
+declare module "../base/ports.ts" {
   interface Config {
     /** Of the Turnstile widget that `proposals.turnstileSiteKey` names. */
     TURNSTILE_SECRET?: string;
@@ -26,25 +26,25 @@ const verdict = z.object({
 
 /** Whether the token was earned on this site's form. A check that could not run has not passed. */
 export async function checkTurnstile(
-  desk: Desk,
+  ctx: Context,
   token: string,
   remoteip?: string,
 ): Promise<"passed" | "failed" | "unavailable"> {
   if (token === "" || token.length > MAX_TOKEN) return "failed";
   try {
-    const response = await desk.ports.fetch(SITEVERIFY, {
+    const response = await ctx.ports.fetch(SITEVERIFY, {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body: JSON.stringify({ secret: desk.ports.config.TURNSTILE_SECRET, response: token, remoteip }),
+      body: JSON.stringify({ secret: ctx.ports.config.TURNSTILE_SECRET, response: token, remoteip }),
       signal: AbortSignal.timeout(10 * SECOND),
     });
     const { success, hostname, action, "error-codes": codes } = verdict.parse(await response.json());
     if (!codes.every((code) => BAD_TOKEN.includes(code)))
       throw new Error(`${codes.join(", ")}. Check TURNSTILE_SECRET.`);
-    const ours = hostname === new URL(await siteUrlOf(desk)).hostname && action === PROPOSAL_FORM.action;
+    const ours = hostname === new URL(await siteUrlOf(ctx)).hostname && action === PROPOSAL_FORM.action;
     return success && ours ? "passed" : "failed";
   } catch (error) {
-    logError("turnstile", error, { owner: desk.owner });
+    logError("turnstile", error, { owner: ctx.owner });
     return "unavailable";
   }
 }

@@ -1,11 +1,11 @@
-import type { Desk, Write } from "../desk/desk.ts";
+import type { Context, Write } from "../base/context.ts";
 import type { ReportPage } from "./page-formats.ts";
 import { plainPages } from "./plain-pages.ts";
 import { newChange, type PageKind, queuePage } from "./queue.ts";
 
 export const reportPages: PageKind = {
   ...plainPages("report"),
-  optional: (desk) => !desk.settings.transparency.enabled,
+  optional: (ctx) => !ctx.settings.transparency.enabled,
 };
 
 function reportPath(day: string): string {
@@ -13,8 +13,8 @@ function reportPath(day: string): string {
 }
 
 /** Puts a day's report under `/agent-activity/`, in place of an earlier one of that day. With transparency off it does nothing. */
-export function publishReport(desk: Desk, { day, title, markdown }: ReportPage): Write {
+export function publishReport(ctx: Context, { day, title, markdown }: ReportPage): Write {
   const content = JSON.stringify({ day, title, markdown });
   const page = { kind: reportPages.kind, path: reportPath(day), subject: day, revision: 1, content };
-  return desk.settings.transparency.enabled && queuePage(desk, page, newChange());
+  return ctx.settings.transparency.enabled && queuePage(ctx, page, newChange());
 }

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { listReleases, retryPublishing, rollBack } from "./operations.ts";
 import { pagesDeploy, pagesProject } from "./pages-api/effects.ts";
 import { publisher } from "./publisher.ts";

@@ -1,4 +1,4 @@
-import type { BoxJob } from "../desk/boxes.ts";
+import type { BoxJob } from "../base/boxes.ts";
 
 const GIB = 2 ** 30;
 /** Node, the press and Wrangler, before they hold any page. */

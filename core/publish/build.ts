@@ -2,9 +2,9 @@ import { and, eq, ne } from "drizzle-orm";
 import { pages, type Release } from "../../d1/schema/publish.ts";
 import type { Run } from "../../d1/schema/runs.ts";
 import { keys } from "../../r2-assets/keys.ts";
-import { SYSTEM } from "../desk/actor.ts";
-import type { Desk } from "../desk/desk.ts";
-import { newId } from "../desk/ids.ts";
+import { SYSTEM } from "../base/actor.ts";
+import type { Context } from "../base/context.ts";
+import { newId } from "../base/ids.ts";
 import { ownerOf } from "../governance/owners.ts";
 import { storeStep } from "../model/transcript.ts";
 import { type Ending, runProgram } from "../runs/sandboxed.ts";
@@ -31,37 +31,37 @@ function failureOf(box: Ending<BuildResult>): Failure {
 }
 
 async function build(
-  desk: Desk,
+  ctx: Context,
   run: Run,
   { snapshot, name, ...job }: Omit<BuildJob, "project"> & { snapshot: string; name: string },
 ): Promise<Ending<BuildResult>> {
-  const at = desk.now();
-  const box = await runProgram(desk, run, {
+  const at = ctx.now();
+  const box = await runProgram(ctx, run, {
     program: "build-site",
-    instance: instanceFor((await desk.files.size(keys.snapshot(snapshot))) ?? 0),
+    instance: instanceFor((await ctx.files.size(keys.snapshot(snapshot))) ?? 0),
     minutes: BUILD_MINUTES,
-    job: { ...job, project: (await ownerOf(desk)).pagesProject } satisfies BuildJob,
+    job: { ...job, project: (await ownerOf(ctx)).pagesProject } satisfies BuildJob,
     stored: { "snapshot.ndjson": keys.snapshot(snapshot) },
     result: buildResult,
   });
-  await desk.as(SYSTEM).commit(await storeStep(desk, { kind: "log", name, result: box.ended, at }, box));
+  await ctx.as(SYSTEM).commit(await storeStep(ctx, { kind: "log", name, result: box.ended, at }, box));
   return box;
 }
 
 /** Builds, link-checks and uploads a release in a sandbox. Gives what to blame in case no deployment comes of it. */
-export async function buildRelease(desk: Desk, run: Run, { id, number, takedown }: Release): Promise<Failure> {
-  const limit = await fileLimit(desk);
+export async function buildRelease(ctx: Context, run: Run, { id, number, takedown }: Release): Promise<Failure> {
+  const limit = await fileLimit(ctx);
   const maxFiles = limit && limit - (takedown ? 0 : SPARE_FILES);
-  return failureOf(await build(desk, run, { snapshot: id, name: `build of release ${number}`, maxFiles }));
+  return failureOf(await build(ctx, run, { snapshot: id, name: `build of release ${number}`, maxFiles }));
 }
 
 /** Builds and link-checks the live site with one page put in, and uploads nothing. Undefined if that works. */
-export async function trialBuild(desk: Desk, run: Run, page: SnapshotPage): Promise<Failure | undefined> {
+export async function trialBuild(ctx: Context, run: Run, page: SnapshotPage): Promise<Failure | undefined> {
   const snapshot = newId("trial");
   const others = and(eq(pages.state, "live"), ne(pages.path, page.path));
-  await writeSnapshot(desk, { release: snapshot, site: await siteOf(desk) }, others, [page]);
-  const box = await build(desk, run, { snapshot, name: "trial build", trial: true }).finally(() =>
-    desk.files.delete([keys.snapshot(snapshot)]),
+  await writeSnapshot(ctx, { release: snapshot, site: await siteOf(ctx) }, others, [page]);
+  const box = await build(ctx, run, { snapshot, name: "trial build", trial: true }).finally(() =>
+    ctx.files.delete([keys.snapshot(snapshot)]),
   );
   return box.ended === "finished" && box.result.step === "done" ? undefined : failureOf(box);
 }

@@ -2,32 +2,32 @@ import { and, eq, isNull } from "drizzle-orm";
 import { pages } from "../../d1/schema/publish.ts";
 import { knownPages } from "../../d1/schema/transfer.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 import { ownerOf } from "../governance/owners.ts";
 import type { SnapshotHead } from "./snapshot-format.ts";
 import { systemDigest } from "./system-source.ts";
 import { destinationOf, isPortable } from "./targets/destination.ts";
 import { inventoryOf } from "./targets/http/client.ts";
 
-export async function siteUrlOf(desk: Desk): Promise<string> {
-  const destination = await destinationOf(desk);
+export async function siteUrlOf(ctx: Context): Promise<string> {
+  const destination = await destinationOf(ctx);
   if (destination.kind !== "pages") return destination.siteUrl;
-  if (desk.settings.site.url) return desk.settings.site.url;
-  const { pagesHost, pagesProject } = await ownerOf(desk);
+  if (ctx.settings.site.url) return ctx.settings.site.url;
+  const { pagesHost, pagesProject } = await ownerOf(ctx);
   return `https://${pagesHost ?? `${pagesProject}.pages.dev`}`;
 }
 
 /** What the site's build needs of the settings. */
-export async function siteOf(desk: Desk): Promise<SnapshotHead["site"]> {
-  const { site, language, timeZone, directory, proposals } = desk.settings;
-  const { PUBLIC_URL, REHEARSAL } = desk.ports.config;
-  const onWorker = (path: string) => PUBLIC_URL && `${PUBLIC_URL}${path}${desk.owner}`;
+export async function siteOf(ctx: Context): Promise<SnapshotHead["site"]> {
+  const { site, language, timeZone, directory, proposals } = ctx.settings;
+  const { PUBLIC_URL, REHEARSAL } = ctx.ports.config;
+  const onWorker = (path: string) => PUBLIC_URL && `${PUBLIC_URL}${path}${ctx.owner}`;
   const formUrl = proposals.enabled && onWorker("/proposals/");
   const { turnstileSiteKey, retentionDays } = proposals;
-  const digest = await systemDigest(desk);
+  const digest = await systemDigest(ctx);
   return {
     ...site,
-    url: await siteUrlOf(desk),
+    url: await siteUrlOf(ctx),
     language,
     timeZone,
     imagesUrl: onWorker("/images/"),
@@ -39,16 +39,16 @@ export async function siteOf(desk: Desk): Promise<SnapshotHead["site"]> {
 }
 
 /** Those of these paths that are live and not about to be removed. */
-export async function livePaths(desk: Desk, paths: string[]): Promise<Set<string>> {
+export async function livePaths(ctx: Context, paths: string[]): Promise<Set<string>> {
   const [present, leaving] = await Promise.all([
-    presentPaths(desk, paths),
-    desk.store.pick(pages, { path: pages.path }, { where: and(eq(pages.state, "queued"), isNull(pages.content)) }),
+    presentPaths(ctx, paths),
+    ctx.store.pick(pages, { path: pages.path }, { where: and(eq(pages.state, "queued"), isNull(pages.content)) }),
   ]);
   return new Set(present).difference(new Set(leaving.map(({ path }) => path)));
 }
 
-async function knownPaths(desk: Desk, siteUrl: string, paths: string[]): Promise<string[]> {
-  const known = await desk.store.all(knownPages, {
+async function knownPaths(ctx: Context, siteUrl: string, paths: string[]): Promise<string[]> {
+  const known = await ctx.store.all(knownPages, {
     where: and(among(knownPages.path, paths), eq(knownPages.reachable, true)),
   });
   return known.filter(({ url }) => isOnSite(url, siteUrl)).map(({ path }) => path);
@@ -59,21 +59,21 @@ export function isOnSite(url: string, siteUrl: string): boolean {
   return hostOf(url) === hostOf(siteUrl);
 }
 
-async function presentPaths(desk: Desk, paths: string[]): Promise<string[]> {
-  const destination = await destinationOf(desk);
-  if (destination.kind === "http") return ["/", ...(await inventoryOf(desk, destination, paths)).keys()];
-  const shown = destination.kind === "git" ? isPortable(desk) : undefined;
-  const live = await desk.store.pick(
+async function presentPaths(ctx: Context, paths: string[]): Promise<string[]> {
+  const destination = await destinationOf(ctx);
+  if (destination.kind === "http") return ["/", ...(await inventoryOf(ctx, destination, paths)).keys()];
+  const shown = destination.kind === "git" ? isPortable(ctx) : undefined;
+  const live = await ctx.store.pick(
     pages,
     { path: pages.path },
     { where: and(among(pages.path, paths), eq(pages.state, "live"), shown) },
   );
   const ours = ["/", ...live.map(({ path }) => path)];
-  if (destination.kind === "git") return [...ours, ...(await knownPaths(desk, destination.siteUrl, paths))];
+  if (destination.kind === "git") return [...ours, ...(await knownPaths(ctx, destination.siteUrl, paths))];
   return [
     ...ours,
     "/feed.xml",
     "/sitemap.xml",
-    ...desk.settings.site.categories.map(({ slug }) => `/category/${slug}/`),
+    ...ctx.settings.site.categories.map(({ slug }) => `/category/${slug}/`),
   ];
 }

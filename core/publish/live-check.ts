@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page, Release } from "../../d1/schema/publish.ts";
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 import { siteUrlOf } from "./inventory.ts";
 import { kindOf } from "./queue.ts";
 import type { Target } from "./targets/target.ts";
@@ -10,23 +10,23 @@ import { visit } from "./targets/visit.ts";
 const PAUSES_MS = [0, 250, 1000, 3000];
 const PAGES_CHECKED = 20;
 
-async function serves(desk: Desk, target: Target, release: Release, items: Page[]): Promise<boolean> {
-  const site = await siteUrlOf(desk);
+async function serves(ctx: Context, target: Target, release: Release, items: Page[]): Promise<boolean> {
+  const site = await siteUrlOf(ctx);
   if (!(await target.shows(release, site))) return false;
   const check = async ({ path, content }: Page) => {
-    const response = await visit(desk, site + path, release);
+    const response = await visit(ctx, site + path, release);
     await response.body?.cancel();
     return (content === null ? [404, 410] : [200]).includes(response.status);
   };
   const newest = [...new Map(items.map((page) => [page.path, page])).values()].filter(
-    (page) => !kindOf(desk, page)?.optional?.(desk),
+    (page) => !kindOf(ctx, page)?.optional?.(ctx),
   );
   return (await Promise.all(newest.slice(-PAGES_CHECKED).map(check))).every(Boolean);
 }
 
 /** Whether the site itself hands back this release and its pages. With `patience` it is given a few seconds to. */
 export async function isServed(
-  desk: Desk,
+  ctx: Context,
   target: Target,
   release: Release,
   items: Page[],
@@ -34,7 +34,7 @@ export async function isServed(
 ): Promise<boolean> {
   for (const pause of patience && target.wholeSite ? PAUSES_MS : [0]) {
     await sleep(pause);
-    if (await serves(desk, target, release, items).catch(() => false)) return true;
+    if (await serves(ctx, target, release, items).catch(() => false)) return true;
   }
   return false;
 }

@@ -2,11 +2,11 @@ import { and, eq, gt, isNotNull, like, lte, ne, or } from "drizzle-orm";
 import { z } from "zod";
 import { pages, releases } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
-import { newId } from "../desk/ids.ts";
-import { notFound, operation } from "../desk/operation.ts";
-import { refusal } from "../desk/refusal.ts";
-import { pageOf, paging, said } from "../desk/shapes.ts";
-import { KILL_SWITCH, switchRefusal } from "../desk/switches.ts";
+import { newId } from "../base/ids.ts";
+import { notFound, operation } from "../base/operation.ts";
+import { refusal } from "../base/refusal.ts";
+import { pageOf, paging, said } from "../base/shapes.ts";
+import { KILL_SWITCH, switchRefusal } from "../base/switches.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
 import { queueRun } from "../runs/queue-run.ts";
 import { taskSwitch } from "../runs/task.ts";
@@ -29,9 +29,9 @@ export const listReleases = operation({
       reason: z.string().nullable(),
     }),
   ),
-  async run(desk, input) {
-    const { items, next } = await desk.store.page(releases, input);
-    const changed = await desk.store.pick(
+  async run(ctx, input) {
+    const { items, next } = await ctx.store.page(releases, input);
+    const changed = await ctx.store.pick(
       pages,
       { seq: pages.seq, path: pages.path },
       {
@@ -59,19 +59,19 @@ export const rollBack = operation({
   subject: ({ number }) => `release:${number}`,
   input: z.object({ number: z.int() }),
   output: said,
-  async run(desk, { number }) {
-    if (!(await desk.store.one(releases, and(eq(releases.number, number), eq(releases.state, "live")))))
+  async run(ctx, { number }) {
+    if (!(await ctx.store.one(releases, and(eq(releases.number, number), eq(releases.state, "live")))))
       return notFound("release that went live as", number);
-    if (await openRelease(desk)) return refusal("BUSY", "A release is under way. Try again when it has ended.");
+    if (await openRelease(ctx)) return refusal("BUSY", "A release is under way. Try again when it has ended.");
     // What differs is worked out from the live pages, which a rollback that waits is yet to change.
-    if (await desk.store.count(pages, and(eq(pages.state, "queued"), like(pages.change, `${ROLLBACK}%`))))
+    if (await ctx.store.count(pages, and(eq(pages.state, "queued"), like(pages.change, `${ROLLBACK}%`))))
       return refusal("BUSY", "An earlier rollback has not gone out yet. Try again when it has.");
-    const gone = await desk.tombstones.list(TAKEDOWN);
+    const gone = await ctx.tombstones.list(TAKEDOWN);
     const [replaced, later] = await Promise.all([
-      desk.store.all(pages, {
+      ctx.store.all(pages, {
         where: and(lte(pages.liveFrom, number), gt(pages.liveUntil, number), isNotNull(pages.content)),
       }),
-      desk.store.all(pages, { where: and(eq(pages.state, "live"), gt(pages.liveFrom, number)) }),
+      ctx.store.all(pages, { where: and(eq(pages.state, "live"), gt(pages.liveFrom, number)) }),
     ]);
     const restored = replaced.filter(({ path }) => !gone.includes(path));
     const kept = new Set([...gone, ...restored.map(({ path }) => path)]);
@@ -81,13 +81,13 @@ export const rollBack = operation({
 
     const change = { id: newId(ROLLBACK), takedown: false };
     const writes = await Promise.all([
-      ...restored.map(async (page) => kindOf(desk, page)?.restore(desk, page, change, gone)),
-      ...withdrawn.map(async (page) => kindOf(desk, page)?.withdraw(desk, page, change)),
+      ...restored.map(async (page) => kindOf(ctx, page)?.restore(ctx, page, change, gone)),
+      ...withdrawn.map(async (page) => kindOf(ctx, page)?.withdraw(ctx, page, change)),
     ]);
     const queued = `Queued: ${restored.length} restored, ${withdrawn.length} withdrawn.`;
-    const held = await switchRefusal(desk, [KILL_SWITCH, taskSwitch(PUBLISHER)]);
+    const held = await switchRefusal(ctx, [KILL_SWITCH, taskSwitch(PUBLISHER)]);
     const message = held ? `${queued} It goes out when you resume. ${held.message}` : queued;
-    return (await desk.commit(writes)) ?? { message };
+    return (await ctx.commit(writes)) ?? { message };
   },
 });
 
@@ -98,13 +98,13 @@ export const retryPublishing = operation({
   role: "editor",
   input: z.object({}),
   output: said,
-  async run(desk) {
+  async run(ctx) {
     const stuck = and(or(eq(pages.state, "failed"), eq(pages.state, "queued")), ne(pages.failures, 0));
-    const changes = await desk.store.pick(pages, { change: pages.change }, { where: stuck, groupBy: [pages.change] });
-    const no = await desk.commit(
-      desk.store.update(pages, { state: "queued", failures: 0, notBefore: desk.now() }, stuck),
-      changes.map(({ change }) => clearIncident(desk, `publishing:${change}`)),
-      queueRun(desk, PUBLISHER, newId("retry")),
+    const changes = await ctx.store.pick(pages, { change: pages.change }, { where: stuck, groupBy: [pages.change] });
+    const no = await ctx.commit(
+      ctx.store.update(pages, { state: "queued", failures: 0, notBefore: ctx.now() }, stuck),
+      changes.map(({ change }) => clearIncident(ctx, `publishing:${change}`)),
+      queueRun(ctx, PUBLISHER, newId("retry")),
     );
     return no ?? { message: `${changes.length} queued again.` };
   },

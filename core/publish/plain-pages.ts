@@ -1,4 +1,4 @@
-import type { Actor } from "../desk/actor.ts";
+import type { Actor } from "../base/actor.ts";
 import type { Maker } from "./page-formats.ts";
 import { type PageKind, queuePage } from "./queue.ts";
 
@@ -7,10 +7,10 @@ export function plainPages(kind: string): PageKind {
   return {
     kind,
     wentLive: () => undefined,
-    restore: async (desk, { path, subject, revision, content }, change) =>
-      queuePage(desk, { kind, path, subject, revision, content }, change),
-    withdraw: async (desk, { path, subject, revision }, change) =>
-      queuePage(desk, { kind, path, subject, revision, content: null }, change),
+    restore: async (ctx, { path, subject, revision, content }, change) =>
+      queuePage(ctx, { kind, path, subject, revision, content }, change),
+    withdraw: async (ctx, { path, subject, revision }, change) =>
+      queuePage(ctx, { kind, path, subject, revision, content: null }, change),
     takeDown: async () => undefined,
   };
 }

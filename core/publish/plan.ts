@@ -4,8 +4,8 @@ import { outbox } from "../../d1/schema/outbox.ts";
 import { type Page, pages, releases } from "../../d1/schema/publish.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
-import { MINUTE } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { MINUTE } from "../base/time.ts";
 import { siteOf, siteUrlOf } from "./inventory.ts";
 import { kindOf, PUBLISHER, TAKEDOWN } from "./queue.ts";
 import { liveRelease, sinceLastLive } from "./releases.ts";
@@ -15,16 +15,16 @@ import type { Target } from "./targets/target.ts";
 
 const { seq, path, change, takedown, alone, failures, notBefore } = pages;
 
-export async function dueItems(desk: Desk, target: Target): Promise<Page[]> {
-  const queued = await desk.store.pick(
+export async function dueItems(ctx: Context, target: Target): Promise<Page[]> {
+  const queued = await ctx.store.pick(
     pages,
     { seq, path, change, takedown, alone, failures, notBefore },
     { where: eq(pages.state, "queued"), orderBy: seq },
   );
-  const due = nextItems(queued, desk.now(), target.changesAtOnce);
+  const due = nextItems(queued, ctx.now(), target.changesAtOnce);
   return due.length === 0
     ? []
-    : desk.store.all(pages, {
+    : ctx.store.all(pages, {
         where: among(
           seq,
           due.map((page) => page.seq),
@@ -34,37 +34,37 @@ export async function dueItems(desk: Desk, target: Target): Promise<Page[]> {
 }
 
 /** Whether the site's settings differ from those of the live release, and have not been tried often enough. */
-async function settingsChanged(desk: Desk): Promise<boolean> {
-  const live = await liveRelease(desk);
-  const site = live && JSON.stringify(await siteOf(desk));
+async function settingsChanged(ctx: Context): Promise<boolean> {
+  const live = await liveRelease(ctx);
+  const site = live && JSON.stringify(await siteOf(ctx));
   if (!live || live.site === site) return false;
-  const recent = await desk.store.all(releases, { orderBy: desc(releases.seq), limit: MAX_FAILURES });
+  const recent = await ctx.store.all(releases, { orderBy: desc(releases.seq), limit: MAX_FAILURES });
   return !recent.every((release) => release.state === "failed" && release.site === site);
 }
 
 /** Whether a release failed after its pages were sent. Left there, they could break every later build of the owner's site. */
-async function leftBehind(desk: Desk, target: Target): Promise<boolean> {
-  const failed = await sinceLastLive(desk, target.kind);
+async function leftBehind(ctx: Context, target: Target): Promise<boolean> {
+  const failed = await sinceLastLive(ctx, target.kind);
   if (failed.at(-1)?.items.length === 0) return false;
   return (
     failed.length > 0 &&
-    (await desk.store.count(outbox, and(among(outbox.id, failed.map(deployId)), eq(outbox.state, "done")))) > 0
+    (await ctx.store.count(outbox, and(among(outbox.id, failed.map(deployId)), eq(outbox.state, "done")))) > 0
   );
 }
 
 /** Whether a release that failed its live check has taken the place of the last good one. */
-async function displaced(desk: Desk, target: Target): Promise<boolean> {
-  const live = (await leftBehind(desk, target)) && (await liveRelease(desk));
-  return live ? !(await target.shows(live, await siteUrlOf(desk)).catch(() => false)) : false;
+async function displaced(ctx: Context, target: Target): Promise<boolean> {
+  const live = (await leftBehind(ctx, target)) && (await liveRelease(ctx));
+  return live ? !(await target.shows(live, await siteUrlOf(ctx)).catch(() => false)) : false;
 }
 
 /** Whether a release is called for although no page is due. */
-export async function outOfStep(desk: Desk, target: Target): Promise<boolean> {
-  return target.wholeSite ? (await settingsChanged(desk)) || displaced(desk, target) : leftBehind(desk, target);
+export async function outOfStep(ctx: Context, target: Target): Promise<boolean> {
+  return target.wholeSite ? (await settingsChanged(ctx)) || displaced(ctx, target) : leftBehind(ctx, target);
 }
 
 /** The site's settings and facts change only by something that the audit log records. */
-export function signsOfRelease({ store }: Desk): SQL[] {
+export function releaseHasWork({ store }: Context): SQL[] {
   const lastLook = store.newest(runs, runs.startedAt, and(eq(runs.task, PUBLISHER), eq(runs.state, "idle")));
   return [
     store.exists(pages, eq(pages.state, "queued")),
@@ -75,14 +75,14 @@ export function signsOfRelease({ store }: Desk): SQL[] {
 }
 
 /** After a restore the database can hold pages that were since taken down. Their tombstones take them down again. */
-export async function honourTombstones(desk: Desk): Promise<void> {
-  const buried = await desk.tombstones.list(TAKEDOWN);
+export async function honourTombstones(ctx: Context): Promise<void> {
+  const buried = await ctx.tombstones.list(TAKEDOWN);
   if (buried.length === 0) return;
   const where = and(among(pages.path, buried), among(pages.state, ["live", "queued"]));
-  const found = await desk.store.pick(
+  const found = await ctx.store.pick(
     pages,
     { kind: pages.kind, subject: pages.subject },
     { where, groupBy: [pages.subject] },
   );
-  for (const page of found) await kindOf(desk, page)?.takeDown(desk, page.subject);
+  for (const page of found) await kindOf(ctx, page)?.takeDown(ctx, page.subject);
 }

@@ -1,7 +1,7 @@
 import { and, eq, or } from "drizzle-orm";
 import { type Page, pages, releases } from "../../d1/schema/publish.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import { newId } from "../desk/ids.ts";
+import type { Context, Write } from "../base/context.ts";
+import { newId } from "../base/ids.ts";
 import { queueRun } from "../runs/queue-run.ts";
 
 export const PUBLISHER = "publisher";
@@ -24,21 +24,21 @@ export interface Change {
 export interface PageKind {
   kind: string;
   /** Whether the site may rightly leave such a page out, so that the live check cannot ask for it. */
-  optional?(desk: Desk): boolean;
-  wentLive(desk: Desk, page: Page): Write;
+  optional?(ctx: Context): boolean;
+  wentLive(ctx: Context, page: Page): Write;
   /** For a rollback: queues an earlier version again, without its links to `gone`. */
-  restore(desk: Desk, page: Page, change: Change, gone: string[]): Promise<Write>;
+  restore(ctx: Context, page: Page, change: Change, gone: string[]): Promise<Write>;
   /** For a rollback: queues the removal of a page that came later. */
-  withdraw(desk: Desk, page: Page, change: Change): Promise<Write>;
+  withdraw(ctx: Context, page: Page, change: Change): Promise<Write>;
   /** Takes a page down that a restored database shows as live. */
-  takeDown(desk: Desk, subject: string): Promise<unknown>;
+  takeDown(ctx: Context, subject: string): Promise<unknown>;
 }
 
-declare module "../desk/parts.ts" {
+declare module "../base/parts.ts" {
   interface Parts {
     pageKinds: PageKind;
     /** For an area that acts on another's pages. Its writes are committed as the page is recorded as live. */
-    liveListeners: (desk: Desk, page: Page) => Write;
+    liveListeners: (ctx: Context, page: Page) => Write;
   }
 }
 
@@ -46,13 +46,13 @@ export function newChange(takedown = false): Change {
   return { id: newId("change"), takedown };
 }
 
-export function kindOf(desk: Desk, page: Pick<Page, "kind">): PageKind | undefined {
-  return desk.parts("pageKinds").find(({ kind }) => kind === page.kind);
+export function kindOf(ctx: Context, page: Pick<Page, "kind">): PageKind | undefined {
+  return ctx.parts("pageKinds").find(({ kind }) => kind === page.kind);
 }
 
 /** Queues a version of a page, or with a null `content` its removal, in place of what was queued for that path. */
 export function queuePage(
-  desk: Desk,
+  ctx: Context,
   page: Pick<Page, "path" | "kind" | "subject" | "revision" | "content">,
   change: Change,
 ): Write {
@@ -61,18 +61,18 @@ export function queuePage(
     eq(pages.takedown, false),
     or(eq(pages.state, "queued"), eq(pages.state, "failed")),
   );
-  const abandoned = { state: "failed", reason: "A takedown came first.", endedAt: desk.now() } as const;
+  const abandoned = { state: "failed", reason: "A takedown came first.", endedAt: ctx.now() } as const;
   return [
-    desk.store.update(pages, { state: "retired" }, replaced),
-    desk.store.insert(pages, {
+    ctx.store.update(pages, { state: "retired" }, replaced),
+    ctx.store.insert(pages, {
       ...page,
       change: change.id,
       takedown: change.takedown,
       state: "queued",
-      notBefore: desk.now(),
+      notBefore: ctx.now(),
     }),
     // A release that is under way may hold the page, or new links to it.
-    change.takedown && desk.store.update(releases, abandoned, eq(releases.state, "open")),
-    queueRun(desk, PUBLISHER, change.id),
+    change.takedown && ctx.store.update(releases, abandoned, eq(releases.state, "open")),
+    queueRun(ctx, PUBLISHER, change.id),
   ];
 }

@@ -1,15 +1,15 @@
 import { gte } from "drizzle-orm";
 import { type RANKINGS, type Ranking, type TrafficDay, trafficDays } from "../../d1/schema/watch.ts";
-import type { Desk } from "../desk/desk.ts";
-import { today } from "../desk/tallies.ts";
-import { addDays } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { today } from "../base/tallies.ts";
+import { addDays } from "../base/time.ts";
 
 const RECENT_DAYS = 30;
 const INTERESTS = 20;
 
 /** The rows of the last so many days before today. */
-export function recentTraffic(desk: Desk, days = RECENT_DAYS): Promise<TrafficDay[]> {
-  return desk.store.all(trafficDays, { where: gte(trafficDays.day, addDays(today(desk), -days)) });
+export function recentTraffic(ctx: Context, days = RECENT_DAYS): Promise<TrafficDay[]> {
+  return ctx.store.all(trafficDays, { where: gte(trafficDays.day, addDays(today(ctx), -days)) });
 }
 
 /** One ranking, added up over these days. */
@@ -24,7 +24,7 @@ export function topOf(days: TrafficDay[], ranking: (typeof RANKINGS)[number]): R
 }
 
 /** What readers have searched for and read lately. Strangers typed the queries. */
-export async function readersInterests(desk: Desk): Promise<{ queries: Ranking; pages: Ranking }> {
-  const days = await recentTraffic(desk);
+export async function readersInterests(ctx: Context): Promise<{ queries: Ranking; pages: Ranking }> {
+  const days = await recentTraffic(ctx);
   return { queries: topOf(days, "queries").slice(0, INTERESTS), pages: topOf(days, "pages").slice(0, INTERESTS) };
 }

@@ -1,10 +1,10 @@
 import { max, ne } from "drizzle-orm";
 import { releases } from "../../d1/schema/publish.ts";
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 
 /** Deletes the snapshots and manifests of the releases that have ended. Nothing is built from them, and they hold what is taken down. */
-export async function deleteSpentReleaseFiles(desk: Desk): Promise<undefined> {
-  const [last] = await desk.store.pick(
+export async function deleteSpentReleaseFiles(ctx: Context): Promise<undefined> {
+  const [last] = await ctx.store.pick(
     releases,
     { number: max(releases.number) },
     { where: ne(releases.state, "open") },
@@ -12,8 +12,8 @@ export async function deleteSpentReleaseFiles(desk: Desk): Promise<undefined> {
   // An id starts with the number, and a snapshot is written before its release has a row.
   const isSpent = (key: string) => Number(/^releases\/r(\d+)_/.exec(key)?.[1]) <= (last?.number ?? 0);
   for (;;) {
-    const spent = (await desk.files.list("releases/")).map(({ key }) => key).filter(isSpent);
+    const spent = (await ctx.files.list("releases/")).map(({ key }) => key).filter(isSpent);
     if (spent.length === 0) return;
-    await desk.files.delete(spent);
+    await ctx.files.delete(spent);
   }
 }

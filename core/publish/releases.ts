@@ -1,58 +1,58 @@
 import { and, desc, eq, gt, lt, not } from "drizzle-orm";
 import { type Page, pages, type Release, releases } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
-import { audited } from "../desk/audit.ts";
-import { type Desk, onlyIf, type Write } from "../desk/desk.ts";
-import { newId } from "../desk/ids.ts";
-import { type Refusal, refusal } from "../desk/refusal.ts";
+import { audited } from "../base/audit.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { newId } from "../base/ids.ts";
+import { type Refusal, refusal } from "../base/refusal.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
 import { kindOf } from "./queue.ts";
 import { deleteSpentReleaseFiles } from "./release-files.ts";
 import type { SnapshotHead } from "./snapshot-format.ts";
 import type { Target } from "./targets/target.ts";
 
-export function openRelease(desk: Desk): Promise<Release | undefined> {
-  return desk.store.one(releases, eq(releases.state, "open"));
+export function openRelease(ctx: Context): Promise<Release | undefined> {
+  return ctx.store.one(releases, eq(releases.state, "open"));
 }
 
-export function liveRelease(desk: Desk): Promise<Release | undefined> {
-  return desk.store.one(releases, eq(releases.state, "live"), desc(releases.seq));
+export function liveRelease(ctx: Context): Promise<Release | undefined> {
+  return ctx.store.one(releases, eq(releases.state, "live"), desc(releases.seq));
 }
 
 /** The releases to a target that came after the last one to go live, oldest first. */
-export async function sinceLastLive(desk: Desk, target: Release["target"]): Promise<Release[]> {
-  const live = await liveRelease(desk);
-  return desk.store.all(releases, {
+export async function sinceLastLive(ctx: Context, target: Release["target"]): Promise<Release[]> {
+  const live = await liveRelease(ctx);
+  return ctx.store.all(releases, {
     where: and(gt(releases.seq, live?.seq ?? 0), eq(releases.target, target)),
     orderBy: releases.seq,
   });
 }
 
-export function itemsOf(desk: Desk, release: Release): Promise<Page[]> {
-  return desk.store.all(pages, { where: among(pages.seq, release.items), orderBy: pages.seq });
+export function itemsOf(ctx: Context, release: Release): Promise<Page[]> {
+  return ctx.store.all(pages, { where: among(pages.seq, release.items), orderBy: pages.seq });
 }
 
 /** Freezes the site as it will be with these items. */
 export async function startRelease(
-  desk: Desk,
+  ctx: Context,
   target: Target,
   items: Page[],
   site: SnapshotHead["site"],
 ): Promise<Release | Refusal> {
-  const number = ((await desk.store.one(releases, undefined, desc(releases.seq)))?.number ?? 0) + 1;
+  const number = ((await ctx.store.one(releases, undefined, desc(releases.seq)))?.number ?? 0) + 1;
   const id = newId(`r${number}`);
   const seqs = items.map(({ seq }) => seq);
   const takedown = items.some((item) => item.takedown);
-  if (takedown) await deleteSpentReleaseFiles(desk);
+  if (takedown) await deleteSpentReleaseFiles(ctx);
   await target.freeze?.({ release: id, site }, items);
-  const overtaken = desk.store.exists(
+  const overtaken = ctx.store.exists(
     pages,
     and(eq(pages.state, "queued"), eq(pages.takedown, true), not(among(pages.seq, seqs))),
   );
-  const no = await desk.commit(
+  const no = await ctx.commit(
     onlyIf(not(overtaken), "OVERTAKEN", "A takedown came first."),
-    onlyIf(not(desk.store.exists(releases, eq(releases.state, "open"))), "OVERTAKEN", "Another release is under way."),
-    desk.store.insert(releases, {
+    onlyIf(not(ctx.store.exists(releases, eq(releases.state, "open"))), "OVERTAKEN", "Another release is under way."),
+    ctx.store.insert(releases, {
       number,
       id,
       takedown,
@@ -60,27 +60,27 @@ export async function startRelease(
       state: "open",
       items: seqs,
       site: JSON.stringify(site),
-      createdAt: desk.now(),
+      createdAt: ctx.now(),
     }),
   );
-  return no ?? (await openRelease(desk)) ?? refusal("OVERTAKEN", "A takedown came first.");
+  return no ?? (await openRelease(ctx)) ?? refusal("OVERTAKEN", "A takedown came first.");
 }
 
-export function endRelease(desk: Desk, release: Release, state: "live" | "failed", reason: string | null): Write {
+export function endRelease(ctx: Context, release: Release, state: "live" | "failed", reason: string | null): Write {
   const stillOpen = and(eq(releases.id, release.id), eq(releases.state, "open"));
   return [
-    onlyIf(desk.store.exists(releases, stillOpen), "OVERTAKEN", "A takedown came first."),
-    desk.store.update(releases, { state, reason, endedAt: desk.now() }, stillOpen),
-    audited(desk, "release_end", release.id, state.toUpperCase()),
+    onlyIf(ctx.store.exists(releases, stillOpen), "OVERTAKEN", "A takedown came first."),
+    ctx.store.update(releases, { state, reason, endedAt: ctx.now() }, stillOpen),
+    audited(ctx, "release_end", release.id, state.toUpperCase()),
   ];
 }
 
 /** Records a release that the site has been seen to serve. */
-export function markLive(desk: Desk, release: Release, items: Page[]): Write {
-  const { store } = desk;
+export function markLive(ctx: Context, release: Release, items: Page[]): Write {
+  const { store } = ctx;
   return [
-    endRelease(desk, release, "live", null),
-    clearIncident(desk, "publishing"),
+    endRelease(ctx, release, "live", null),
+    clearIncident(ctx, "publishing"),
     items.map((page) => [
       store.update(
         pages,
@@ -97,8 +97,8 @@ export function markLive(desk: Desk, release: Release, items: Page[]): Write {
         { state: page.content === null ? "retired" : "live", liveFrom: release.number, reason: null },
         eq(pages.seq, page.seq),
       ),
-      page.content !== null && kindOf(desk, page)?.wentLive(desk, page),
-      page.content !== null && desk.parts("liveListeners").map((listener) => listener(desk, page)),
+      page.content !== null && kindOf(ctx, page)?.wentLive(ctx, page),
+      page.content !== null && ctx.parts("liveListeners").map((listener) => listener(ctx, page)),
     ]),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Page } from "../../d1/schema/publish.ts";
-import { after, MINUTE } from "../desk/time.ts";
+import { after, MINUTE } from "../base/time.ts";
 
 export const MAX_FAILURES = 5;
 /** Changes in one release, unless its target takes fewer. The rest follow in the next. */

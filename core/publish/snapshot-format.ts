@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { OwnBlock } from "../desk/settings/site.ts";
+import type { OwnBlock } from "../base/settings/site.ts";
 import type { SystemReport } from "./system-format.ts";
 
 /** The first line of a release snapshot. */

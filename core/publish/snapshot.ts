@@ -2,7 +2,7 @@ import { and, eq, gt, isNotNull, not, or, type SQL, sql } from "drizzle-orm";
 import { pages } from "../../d1/schema/publish.ts";
 import { among, rarely } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 import type { SnapshotHead, SnapshotPage } from "./snapshot-format.ts";
 
 const PAGES_AT_ONCE = 250;
@@ -16,14 +16,14 @@ export function pagesOfRelease(items: { seq: number; path: string }[]): SQL | un
 
 /** Streams a release's whole site into R2, one line for each page. */
 export async function writeSnapshot(
-  desk: Desk,
+  ctx: Context,
   head: SnapshotHead,
   where: SQL | undefined,
   unsaved: SnapshotPage[] = [],
 ): Promise<void> {
   // D1 builds each line, so that the length, which R2 needs in advance, is counted on the very same bytes.
   const line = sql<string>`json_object('path', ${pages.path}, 'kind', ${pages.kind}, 'content', ${pages.content}) || char(10)`;
-  const [total] = await desk.store.pick(
+  const [total] = await ctx.store.pick(
     pages,
     { bytes: sql<number>`coalesce(sum(octet_length(${line})), 0)` },
     { where },
@@ -34,7 +34,7 @@ export async function writeSnapshot(
     yield first;
     for (let last: number | undefined = 0; last !== undefined; ) {
       const selection = { where: and(where, gt(pages.seq, last)), orderBy: pages.seq, limit: PAGES_AT_ONCE };
-      const rows: { seq: number; line: string }[] = await desk.store.pick(pages, { seq: pages.seq, line }, selection);
+      const rows: { seq: number; line: string }[] = await ctx.store.pick(pages, { seq: pages.seq, line }, selection);
       if (rows.length > 0) yield Buffer.from(rows.map((row) => row.line).join(""));
       last = rows[PAGES_AT_ONCE - 1]?.seq;
     }
@@ -42,7 +42,7 @@ export async function writeSnapshot(
 
   const { readable, writable } = new FixedLengthStream(first.length + (total?.bytes ?? 0));
   await Promise.all([
-    desk.files.put(keys.snapshot(head.release), readable, "application/x-ndjson"),
+    ctx.files.put(keys.snapshot(head.release), readable, "application/x-ndjson"),
     pump(chunks(), writable),
   ]);
 }

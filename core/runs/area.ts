@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { listRuns, showRun, stopRun } from "./operations/runs.ts";
 import { showStatus } from "./operations/status.ts";
 import { listSwitches, showBacklog, switchOff, switchOn } from "./operations/switches.ts";

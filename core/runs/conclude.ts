@@ -1,9 +1,9 @@
 import { and, desc, eq } from "drizzle-orm";
 import { givenUrls, type Run, runs } from "../../d1/schema/runs.ts";
-import { audited } from "../desk/audit.ts";
-import { type Desk, type Write } from "../desk/desk.ts";
-import type { Refusal } from "../desk/refusal.ts";
-import { after, MINUTE } from "../desk/time.ts";
+import { audited } from "../base/audit.ts";
+import { type Context, type Write } from "../base/context.ts";
+import type { Refusal } from "../base/refusal.ts";
+import { after, MINUTE } from "../base/time.ts";
 import { leaseOf, whileLeased } from "./lease.ts";
 import { rewakeAt } from "./queue-run.ts";
 import { boxId, type Outcome } from "./task.ts";
@@ -13,12 +13,12 @@ const RETRY_DELAYS_MS = [0, 5 * MINUTE, 30 * MINUTE];
 
 /** Adds to the change that ends an attempt, whoever or whatever ends it. */
 export type RunEnding = (
-  desk: Desk,
+  ctx: Context,
   run: Run,
   ended: Pick<Run, "state" | "code" | "summary"> & { outcome: Outcome },
 ) => Promise<Write>;
 
-declare module "../desk/parts.ts" {
+declare module "../base/parts.ts" {
   interface Parts {
     runEndings: RunEnding;
   }
@@ -49,40 +49,40 @@ function afterOutcome(
   }
 }
 
-export function lastDone(desk: Desk, task: string): Promise<Run | undefined> {
-  return desk.store.one(runs, and(eq(runs.task, task), eq(runs.state, "done")), desc(runs.seq));
+export function lastDone(ctx: Context, task: string): Promise<Run | undefined> {
+  return ctx.store.one(runs, and(eq(runs.task, task), eq(runs.state, "done")), desc(runs.seq));
 }
 
 /** Ends an attempt: takes the lease back and records the outcome, unless the attempt has been ended already. */
-export async function conclude(desk: Desk, run: Run, outcome: Outcome): Promise<void> {
-  const now = desk.now();
+export async function conclude(ctx: Context, run: Run, outcome: Outcome): Promise<void> {
+  const now = ctx.now();
   const next = afterOutcome(run, outcome, now);
-  const timing = next.notBefore ? { dueAt: rewakeAt(desk, next.notBefore) } : { dueAt: null, endedAt: now };
+  const timing = next.notBefore ? { dueAt: rewakeAt(ctx, next.notBefore) } : { dueAt: null, endedAt: now };
   const code = outcome.code ?? null;
   const summary = outcome.summary.slice(0, 2000);
-  await desk.commit(
-    whileLeased(desk, run),
-    desk.store.update(runs, { ...next, ...timing, lease: null, code, summary }, leaseOf(run)),
+  await ctx.commit(
+    whileLeased(ctx, run),
+    ctx.store.update(runs, { ...next, ...timing, lease: null, code, summary }, leaseOf(run)),
     next.state !== "idle" && [
-      audited(desk, "run_end", run.id, outcome.code ?? next.state.toUpperCase()),
-      desk.store.delete(givenUrls, eq(givenUrls.runId, run.id)),
+      audited(ctx, "run_end", run.id, outcome.code ?? next.state.toUpperCase()),
+      ctx.store.delete(givenUrls, eq(givenUrls.runId, run.id)),
     ],
     outcome.writes,
     await Promise.all(
-      desk.parts("runEndings").map((ending) => ending(desk, run, { state: next.state, code, summary, outcome })),
+      ctx.parts("runEndings").map((ending) => ending(ctx, run, { state: next.state, code, summary, outcome })),
     ),
   );
 }
 
 /** The outcome of a run that was not allowed to go on. Work that a switch interrupts is not lost: it waits. */
-export function interrupted(desk: Desk, run: Run, { code, message: summary }: Refusal): Outcome {
+export function interrupted(ctx: Context, run: Run, { code, message: summary }: Refusal): Outcome {
   if (code === "DEADLINE") return { state: "failed", code, summary };
   if (code === "STOPPED" || run.trigger !== "event") return { state: "stopped", code, summary };
-  return { state: "later", code, summary, until: desk.now() };
+  return { state: "later", code, summary, until: ctx.now() };
 }
 
 /** Ends a run from outside, and its sandbox with it. */
-export async function interrupt(desk: Desk, run: Run, reason: Refusal): Promise<void> {
-  await conclude(desk, run, interrupted(desk, run, reason));
-  await desk.ports.boxes.destroy(boxId(desk, run));
+export async function interrupt(ctx: Context, run: Run, reason: Refusal): Promise<void> {
+  await conclude(ctx, run, interrupted(ctx, run, reason));
+  await ctx.ports.boxes.destroy(boxId(ctx, run));
 }

@@ -1,8 +1,8 @@
 import type { z } from "zod";
 import type { Run } from "../../d1/schema/runs.ts";
-import type { BoxJob, BoxResult } from "../desk/boxes.ts";
-import type { Desk } from "../desk/desk.ts";
-import { MINUTE } from "../desk/time.ts";
+import type { BoxJob, BoxResult } from "../base/boxes.ts";
+import type { Context } from "../base/context.ts";
+import { MINUTE } from "../base/time.ts";
 import { runToken } from "./lease.ts";
 import { boxId } from "./task.ts";
 
@@ -19,15 +19,15 @@ export type Ending<Result> = Exclude<BoxResult, { ended: "finished" }> | { ended
 
 /** Runs a program in this attempt's sandbox. A result of another shape counts as a crash. */
 export async function runProgram<Result>(
-  desk: Desk,
+  ctx: Context,
   run: Run,
   { program, instance, minutes, job, stored = {}, result }: Program<Result>,
 ): Promise<Ending<Result>> {
-  const files = Object.entries(stored).map(([name, key]) => ({ name, key: desk.files.locate(key) }));
-  const box = await desk.ports.boxes.run(boxId(desk, run), {
+  const files = Object.entries(stored).map(([name, key]) => ({ name, key: ctx.files.locate(key) }));
+  const box = await ctx.ports.boxes.run(boxId(ctx, run), {
     program,
     instance,
-    token: runToken(desk, run),
+    token: runToken(ctx, run),
     files: [{ name: "job.json", text: JSON.stringify(job) }, ...files],
     limitMs: minutes * MINUTE,
   });

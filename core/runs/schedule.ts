@@ -2,10 +2,10 @@ import { and, eq, sql } from "drizzle-orm";
 import { owners } from "../../d1/schema/desk.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among, type NewRow } from "../../d1/store.ts";
-import { type Desk, onlyIf } from "../desk/desk.ts";
-import type { Sweep } from "../desk/parts.ts";
-import { dueAmong } from "../desk/signs.ts";
-import { after, DAY } from "../desk/time.ts";
+import { type Context, onlyIf } from "../base/context.ts";
+import { thoseWithWork } from "../base/has-work.ts";
+import type { Sweep } from "../base/parts.ts";
+import { after, DAY } from "../base/time.ts";
 import { ownerOf } from "../governance/owners.ts";
 import { queuedRun } from "./queue-run.ts";
 import { nextSlot, slotsBetween } from "./slots.ts";
@@ -31,20 +31,20 @@ interface Slots {
   next: number;
 }
 
-/** The tasks that can tell from the database that they have nothing to do. Those that share their signs are asked once. */
-async function withoutWork(desk: Desk, tasks: Task[]): Promise<Task[]> {
-  const chores = [...new Set(tasks.flatMap(({ signs }) => signs ?? []))].map((signs) => ({ signs }));
-  const due = await dueAmong(desk, chores);
-  return tasks.filter(({ signs }) => signs && !due.some((chore) => chore.signs === signs));
+/** The tasks that can tell from the database that they have nothing to do. Those that share their conditions are asked once. */
+async function withoutWork(ctx: Context, tasks: Task[]): Promise<Task[]> {
+  const candidates = [...new Set(tasks.flatMap(({ hasWork }) => hasWork ?? []))].map((hasWork) => ({ hasWork }));
+  const due = await thoseWithWork(ctx, candidates);
+  return tasks.filter(({ hasWork }) => hasWork && !due.some((one) => one.hasWork === hasWork));
 }
 
 /** Of a task's overdue slots only the last one runs, and that only if the task may have work. */
-function slotRuns(desk: Desk, { task: { name }, come, next }: Slots, idle: boolean): NewRow<typeof runs>[] {
-  const now = desk.now();
+function slotRuns(ctx: Context, { task: { name }, come, next }: Slots, idle: boolean): NewRow<typeof runs>[] {
+  const now = ctx.now();
   const ended = { dueAt: null, endedAt: now };
   return come.map((at, n) => {
     const id = `${name}:${at.toISOString().slice(0, 16)}Z`;
-    const run = queuedRun(desk, { id, task: name, trigger: "schedule", at });
+    const run = queuedRun(ctx, { id, task: name, trigger: "schedule", at });
     if (n < come.length - 1 || next <= now.getTime()) return { ...run, ...ended, ...MISSED };
     return idle ? { ...run, ...ended, ...IDLE, startedAt: now } : run;
   });
@@ -53,10 +53,10 @@ function slotRuns(desk: Desk, { task: { name }, come, next }: Slots, idle: boole
 /** Gives every slot that has come its row. A slot with nothing to do ends here, without a message or a lease. */
 export const scheduleSweep: Sweep = {
   due: owners.dueAt,
-  async advance(desk) {
-    const { store, settings } = desk;
-    const now = desk.now();
-    const [owner, tasks] = await Promise.all([ownerOf(desk), tasksOf(desk)]);
+  async advance(ctx) {
+    const { store, settings } = ctx;
+    const now = ctx.now();
+    const [owner, tasks] = await Promise.all([ownerOf(ctx), tasksOf(ctx)]);
     const from = owner.scheduledUntil;
     if (from > now) return;
     const to = new Date(Math.min(now.getTime(), after(from, STRIDE_MS).getTime()));
@@ -67,12 +67,12 @@ export const scheduleSweep: Sweep = {
     });
     const due = scheduled.filter(({ come }) => come.length > 0);
     const dueTasks = due.map(({ task }) => task);
-    const idle = await withoutWork(desk, dueTasks);
-    const rows = due.flatMap((slots) => slotRuns(desk, slots, idle.includes(slots.task)));
+    const idle = await withoutWork(ctx, dueTasks);
+    const rows = due.flatMap((slots) => slotRuns(ctx, slots, idle.includes(slots.task)));
     const names = dueTasks.map(({ name }) => name);
     const overtaken = and(eq(runs.state, "queued"), among(runs.task, names), eq(runs.trigger, "schedule"));
     const dueAt = new Date(Math.min(after(to, DAY).getTime(), ...scheduled.map(({ next }) => next)));
-    await desk.commit(
+    await ctx.commit(
       onlyIf(store.exists(owners, eq(owners.scheduledUntil, from)), "TAKEN", "Another tick came first."),
       store.update(owners, { scheduledUntil: to, dueAt }, undefined),
       store.update(runs, { ...OVERTAKEN, dueAt: null, endedAt: now }, overtaken),

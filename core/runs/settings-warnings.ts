@@ -1,6 +1,6 @@
-import { aDesk } from "../desk/settings/editorial.ts";
-import { money } from "../desk/settings/money.ts";
-import type { Settings } from "../desk/settings/settings.ts";
+import { aDesk } from "../base/settings/editorial.ts";
+import { money } from "../base/settings/money.ts";
+import type { Settings } from "../base/settings/settings.ts";
 import type { DocumentKind } from "../governance/documents/documents.ts";
 import { priceOf } from "../model/prices.ts";
 import { tasksIn } from "./tasks.ts";

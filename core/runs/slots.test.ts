@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { localTime } from "../desk/time.ts";
+import { localTime } from "../base/time.ts";
 import { isSchedule, slotsBetween } from "./slots.ts";
 
 const iso = (schedule: string, from: string, to: string) =>

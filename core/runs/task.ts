@@ -1,7 +1,7 @@
 import type { Run } from "../../d1/schema/runs.ts";
-import type { Desk, Write } from "../desk/desk.ts";
-import type { Chore } from "../desk/signs.ts";
-import { after, HOUR } from "../desk/time.ts";
+import type { Context, Write } from "../base/context.ts";
+import type { Conditional } from "../base/has-work.ts";
+import { after, HOUR } from "../base/time.ts";
 import { TRANSIENT_CODES } from "../model/ask.ts";
 import { BUDGET_CODES } from "../model/meter.ts";
 
@@ -19,8 +19,8 @@ export type Outcome = { summary: string; code?: string; writes?: Write } & (
   | { state: "later"; until: Date }
 );
 
-/** With `signs`, a slot that shows none ends in the tick. A run for an event, or by hand, always starts. */
-export interface Task extends Partial<Chore> {
+/** With `hasWork`, a slot without any ends in the tick. A run for an event, or by hand, always starts. */
+export interface Task extends Partial<Conditional> {
   name: string;
   summary: string;
   /** A cron expression in the owner's time zone. */
@@ -29,12 +29,12 @@ export interface Task extends Partial<Chore> {
   /** How often its guard reads a running run's row unasked. Default: each second. Set by a task that only waits and spends nothing. */
   watchMs?: number;
   /** The switches that hold it back now. Default: the kill switch and its own. */
-  switches?(desk: Desk): Promise<string[]>;
+  switches?(ctx: Context): Promise<string[]>;
   /** Does the work under the run's lease. It is called again if its Durable Object is evicted, so it must be safe to repeat. */
-  execute(desk: Desk, run: Run, signal: AbortSignal): Promise<Outcome>;
+  execute(ctx: Context, run: Run, signal: AbortSignal): Promise<Outcome>;
 }
 
-declare module "../desk/parts.ts" {
+declare module "../base/parts.ts" {
   interface Parts {
     tasks: Task;
   }
@@ -44,12 +44,12 @@ export const IDLE = { state: "idle", code: "NO_WORK", summary: "Nothing to do." 
 
 /** The outcome of a run whose call was refused. A spent budget holds the run; anything else fails it. */
 export function refusedOutcome(
-  desk: Desk,
+  ctx: Context,
   { code, message: summary }: { code: string; message: string },
   transient = TRANSIENT_CODES.includes(code),
 ): Outcome {
   return BUDGET_CODES.includes(code)
-    ? { state: "held", code, summary, until: after(desk.now(), HOUR) }
+    ? { state: "held", code, summary, until: after(ctx.now(), HOUR) }
     : { state: "failed", code, summary, transient };
 }
 
@@ -58,6 +58,6 @@ export function taskSwitch(task: string): string {
 }
 
 /** Each attempt has a sandbox of its own. */
-export function boxId(desk: Desk, run: Run): string {
-  return `${desk.owner}/${run.id}/${run.attempt}`;
+export function boxId(ctx: Context, run: Run): string {
+  return `${ctx.owner}/${run.id}/${run.attempt}`;
 }

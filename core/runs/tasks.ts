@@ -1,5 +1,5 @@
-import type { Desk } from "../desk/desk.ts";
-import { type Area, partsOf } from "../desk/parts.ts";
+import type { Context } from "../base/context.ts";
+import { type Area, partsOf } from "../base/parts.ts";
 import { currentDocument, currentDocuments } from "../governance/documents/documents.ts";
 import { playbookPath, storedPlaybook } from "./playbooks/playbook.ts";
 import { playbookTask } from "./playbooks/playbook-task.ts";
@@ -11,12 +11,12 @@ export function tasksIn(areas: Area[], documents: { path: string; body: string }
   return [...playbooks.map((document) => playbookTask(areas, storedPlaybook(document))), ...partsOf(areas, "tasks")];
 }
 
-export async function tasksOf(desk: Desk): Promise<Task[]> {
-  return tasksIn(desk.ports.areas, await currentDocuments(desk, "playbooks/"));
+export async function tasksOf(ctx: Context): Promise<Task[]> {
+  return tasksIn(ctx.ports.areas, await currentDocuments(ctx, "playbooks/"));
 }
 
-export async function taskOf(desk: Desk, name: string): Promise<Task | undefined> {
-  const code = desk.parts("tasks").find((task) => task.name === name);
-  const document = code ? undefined : await currentDocument(desk, playbookPath(name));
-  return document ? playbookTask(desk.ports.areas, storedPlaybook(document)) : code;
+export async function taskOf(ctx: Context, name: string): Promise<Task | undefined> {
+  const code = ctx.parts("tasks").find((task) => task.name === name);
+  const document = code ? undefined : await currentDocument(ctx, playbookPath(name));
+  return document ? playbookTask(ctx.ports.areas, storedPlaybook(document)) : code;
 }

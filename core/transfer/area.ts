@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { heldEffect, restoreApproval } from "./backup/approvals.ts";
 import { fileNamings } from "./backup/lost-files.ts";
 import { createBackup, listBackups, listFiles, openUpload, restoreBackup, showRestore } from "./backup/operations.ts";

@@ -3,10 +3,10 @@ import { html, raw } from "hono/html";
 import { z } from "zod";
 import { type ArticleRow, articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
-import type { Desk } from "../desk/desk.ts";
-import { operation } from "../desk/operation.ts";
-import { pageOf, paging } from "../desk/shapes.ts";
-import { signedPathOf } from "../desk/signatures.ts";
+import type { Context } from "../base/context.ts";
+import { operation } from "../base/operation.ts";
+import { pageOf, paging } from "../base/shapes.ts";
+import { signedPathOf } from "../base/signatures.ts";
 import { revisionOf } from "../editorial/articles.ts";
 import { articlePath } from "../editorial/format/article-file.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
@@ -33,11 +33,11 @@ ${raw(body)}
   return text.toString();
 }
 
-async function exported(desk: Desk, row: ArticleRow, format: (typeof FORMATS)[number], siteUrl: string) {
+async function exported(ctx: Context, row: ArticleRow, format: (typeof FORMATS)[number], siteUrl: string) {
   const path = articlePath(row.slug);
-  const live = await desk.store.one(pages, and(eq(pages.path, path), eq(pages.state, "live")));
-  const content = live?.content ?? (await revisionOf(desk, row.id, row.revision))?.content ?? "";
-  const page = portableOf(desk, storedArticle(content), siteUrl);
+  const live = await ctx.store.one(pages, and(eq(pages.path, path), eq(pages.state, "live")));
+  const content = live?.content ?? (await revisionOf(ctx, row.id, row.revision))?.content ?? "";
+  const page = portableOf(ctx, storedArticle(content), siteUrl);
   const beside = `${row.slug}.webp`;
   return {
     slug: row.slug,
@@ -46,7 +46,7 @@ async function exported(desk: Desk, row: ArticleRow, format: (typeof FORMATS)[nu
       format === "html"
         ? await pasteReady(page, siteUrl, live ? page.image?.url : beside)
         : markdownFile("plain", path, page, beside),
-    image: page.image ? await signedPathOf(desk, page.image.key) : null,
+    image: page.image ? await signedPathOf(ctx, page.image.key) : null,
   };
 }
 
@@ -69,14 +69,14 @@ export const exportArticles = operation({
       image: z.string().nullable().describe("A path on this server, for five minutes"),
     }),
   ),
-  async run(desk, { format, all, ...paged }) {
-    const isLive = inArray(articles.id, desk.store.select(pages, pages.subject, eq(pages.state, "live")));
-    const { items, next } = await desk.store.page(
+  async run(ctx, { format, all, ...paged }) {
+    const isLive = inArray(articles.id, ctx.store.select(pages, pages.subject, eq(pages.state, "live")));
+    const { items, next } = await ctx.store.page(
       articles,
       paged,
       and(ne(articles.state, "down"), isNull(articles.trashedAt), all ? undefined : isLive),
     );
-    const siteUrl = await siteUrlOf(desk);
-    return { items: await Promise.all(items.map((row) => exported(desk, row, format, siteUrl))), next };
+    const siteUrl = await siteUrlOf(ctx);
+    return { items: await Promise.all(items.map((row) => exported(ctx, row, format, siteUrl))), next };
   },
 });

@@ -1,7 +1,7 @@
 import { keys } from "../../r2-assets/keys.ts";
-import type { Desk } from "../desk/desk.ts";
-import { refused } from "../desk/refusal.ts";
-import type { OwnBlock } from "../desk/settings/site.ts";
+import type { Context } from "../base/context.ts";
+import { refused } from "../base/refusal.ts";
+import type { OwnBlock } from "../base/settings/site.ts";
 import { ARTICLE } from "../editorial/articles.ts";
 import { type Article, readArticle } from "../editorial/format/article-file.ts";
 import { ARTICLE_ENGLISH, ARTICLE_GERMAN } from "../editorial/format/article-words.ts";
@@ -35,7 +35,7 @@ function wholeText({ meta, body }: Article, blocks: OwnBlock[]): string {
 }
 
 /** An article with all that Nightdesk's own site would put around it. */
-export function portableOf({ settings, ports, owner }: Desk, article: Article, siteUrl: string): PortablePage {
+export function portableOf({ settings, ports, owner }: Context, article: Article, siteUrl: string): PortablePage {
   const { slug, title, description, category, keyword, language, published, updated, image } = article.meta;
   const markdown = wholeText(article, settings.site.blocks);
   return {
@@ -64,14 +64,14 @@ export function storedArticle(content: string): Article {
 }
 
 /** An article that was written for Pages may link to a profile or a category, which do not move with it as other articles do. */
-async function withoutLinksLeftBehind(desk: Desk, { meta, body }: Article, siteUrl: string): Promise<Article> {
+async function withoutLinksLeftBehind(ctx: Context, { meta, body }: Article, siteUrl: string): Promise<Article> {
   const others = internalTargets(body, siteUrl).filter((path) => path !== "/" && !path.startsWith("/articles/"));
-  const dead = others.length > 0 ? new Set(others).difference(await livePaths(desk, others)) : [];
+  const dead = others.length > 0 ? new Set(others).difference(await livePaths(ctx, others)) : [];
   return { meta, body: [...dead].reduce((text, path) => unlink(text, path, siteUrl), body) };
 }
 
 export const portableArticles: Portable = {
   ...ARTICLE,
-  render: async (desk, content, siteUrl) =>
-    portableOf(desk, await withoutLinksLeftBehind(desk, storedArticle(content), siteUrl), siteUrl),
+  render: async (ctx, content, siteUrl) =>
+    portableOf(ctx, await withoutLinksLeftBehind(ctx, storedArticle(content), siteUrl), siteUrl),
 };

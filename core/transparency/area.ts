@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { reportPages } from "../publish/activity.ts";
 import { inboundFigure, organisationsFigure, outreachFigure } from "./figures.ts";
 import { realSystem } from "./system.ts";

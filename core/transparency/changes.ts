@@ -4,7 +4,7 @@ import { revisions } from "../../d1/schema/editorial.ts";
 import { lessons } from "../../d1/schema/governance.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
+import type { Context } from "../base/context.ts";
 import { PROFILE } from "../directory/profiles/publish.ts";
 import { ARTICLE } from "../editorial/articles.ts";
 import { makerOf } from "../publish/plain-pages.ts";
@@ -13,7 +13,7 @@ import type { PublicChange } from "../publish/system-format.ts";
 const limit = 200;
 const FOLDERS: Record<string, PublicChange["kind"]> = { playbooks: "playbook", rules: "rule", templates: "template" };
 
-async function documentChanges({ store }: Desk): Promise<PublicChange[]> {
+async function documentChanges({ store }: Context): Promise<PublicChange[]> {
   const { path, version, author, createdAt, seq } = documents;
   const rows = await store.pick(documents, { path, version, author, createdAt }, { orderBy: desc(seq), limit });
   return rows.map((row) => ({
@@ -25,7 +25,7 @@ async function documentChanges({ store }: Desk): Promise<PublicChange[]> {
   }));
 }
 
-async function lessonChanges({ store }: Desk): Promise<PublicChange[]> {
+async function lessonChanges({ store }: Context): Promise<PublicChange[]> {
   const where = and(eq(lessons.state, "accepted"), isNull(lessons.trashedAt));
   const rows = await store.all(lessons, { where, orderBy: desc(lessons.seq), limit });
   return rows.map(({ createdAt, task }) => ({
@@ -41,7 +41,7 @@ async function lessonChanges({ store }: Desk): Promise<PublicChange[]> {
  * The versions of articles that have been on the site or are going there, and those of profiles. A profile's version counts
  * even if the next came before a release, since that one carries its change.
  */
-function pageVersions({ store }: Desk) {
+function pageVersions({ store }: Context) {
   const { kind, path, subject, revision, content, state } = pages;
   const published = or(isNotNull(pages.liveFrom), eq(state, "queued"));
   const isProfile = eq(kind, PROFILE.kind);
@@ -63,9 +63,9 @@ function pageVersions({ store }: Desk) {
 }
 
 /** A profile names its maker itself, and an article's is the author of its revision. */
-async function pageChanges(desk: Desk): Promise<PublicChange[]> {
-  const versions = await pageVersions(desk);
-  const written = await desk.store.pick(
+async function pageChanges(ctx: Context): Promise<PublicChange[]> {
+  const versions = await pageVersions(ctx);
+  const written = await ctx.store.pick(
     revisions,
     { articleId: revisions.articleId, number: revisions.number, author: revisions.author },
     {
@@ -86,6 +86,6 @@ async function pageChanges(desk: Desk): Promise<PublicChange[]> {
 }
 
 /** What changed and who changed it. It holds no note and no person's name, since those were not written for the public. */
-export async function publicChanges(desk: Desk): Promise<PublicChange[]> {
-  return (await Promise.all([pageChanges(desk), lessonChanges(desk), documentChanges(desk)])).flat();
+export async function publicChanges(ctx: Context): Promise<PublicChange[]> {
+  return (await Promise.all([pageChanges(ctx), lessonChanges(ctx), documentChanges(ctx)])).flat();
 }

@@ -2,14 +2,14 @@ import { and, eq, gte, isNotNull, not } from "drizzle-orm";
 import { organisations } from "../../d1/schema/directory.ts";
 import { inboundMails, outboundMails } from "../../d1/schema/mail.ts";
 import { totals } from "../../d1/schema/transparency.ts";
-import type { Desk } from "../desk/desk.ts";
-import { after, DAY } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { after, DAY } from "../base/time.ts";
 import type { PublicFigure } from "../governance/public-figures.ts";
 import type { AgentStatus } from "../publish/system-format.ts";
 
 export const organisationsFigure: PublicFigure = {
   name: "organisations",
-  count: (desk, since) => desk.store.count(organisations, gte(organisations.addedAt, since)),
+  count: (ctx, since) => ctx.store.count(organisations, gte(organisations.addedAt, since)),
 };
 
 export const outreachFigure: PublicFigure = {
@@ -35,12 +35,12 @@ export const inboundFigure: PublicFigure = {
     ),
 };
 
-export async function agentStatus(desk: Desk): Promise<AgentStatus> {
-  const now = desk.now();
-  const figures = desk.parts("publicFigures");
+export async function agentStatus(ctx: Context): Promise<AgentStatus> {
+  const now = ctx.now();
+  const figures = ctx.parts("publicFigures");
   const [stored, recent] = await Promise.all([
-    desk.store.all(totals),
-    Promise.all(figures.map(async (figure) => [figure.name, await figure.count(desk, after(now, -DAY))] as const)),
+    ctx.store.all(totals),
+    Promise.all(figures.map(async (figure) => [figure.name, await figure.count(ctx, after(now, -DAY))] as const)),
   ]);
   const total = figures.map(({ name }) => [name, stored.find((row) => row.name === name)?.count ?? 0] as const);
   return { generatedAt: now.toISOString(), last24Hours: Object.fromEntries(recent), total: Object.fromEntries(total) };

@@ -1,8 +1,8 @@
 import { and, count, gte } from "drizzle-orm";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
-import type { Desk } from "../desk/desk.ts";
-import { after, DAY } from "../desk/time.ts";
+import type { Context } from "../base/context.ts";
+import { after, DAY } from "../base/time.ts";
 import { withoutPrivateDetails } from "../directory/profiles/private-details.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
 import { withFigures } from "../governance/documents/figures.ts";
@@ -14,23 +14,23 @@ import { agentStatus } from "./figures.ts";
 
 const LESSONS_SHOWN = 200;
 
-async function weeksRuns(desk: Desk): Promise<Record<string, number>> {
+async function weeksRuns(ctx: Context): Promise<Record<string, number>> {
   // Naming the tasks lets the index on task and start serve the query.
-  const names = (await tasksOf(desk)).map(({ name }) => name);
-  const where = and(among(runs.task, names), gte(runs.startedAt, after(desk.now(), -7 * DAY)));
-  const rows = await desk.store.pick(runs, { task: runs.task, started: count() }, { where, groupBy: [runs.task] });
+  const names = (await tasksOf(ctx)).map(({ name }) => name);
+  const where = and(among(runs.task, names), gte(runs.startedAt, after(ctx.now(), -7 * DAY)));
+  const rows = await ctx.store.pick(runs, { task: runs.task, started: count() }, { where, groupBy: [runs.task] });
   return Object.fromEntries(rows.map(({ task, started }) => [task, started]));
 }
 
 /** The system as its settings and documents define it, with every mail address and telephone number left out. */
 export const realSystem: SystemSource = {
-  async facts(desk) {
-    const { money, articles, directory, mail, outreach } = desk.settings;
-    const shown = (text: string) => withoutPrivateDetails(withFigures(text, desk.settings));
+  async facts(ctx) {
+    const { money, articles, directory, mail, outreach } = ctx.settings;
+    const shown = (text: string) => withoutPrivateDetails(withFigures(text, ctx.settings));
     const [tasks, rules, lessons] = await Promise.all([
-      tasksOf(desk),
-      currentDocuments(desk, "rules/"),
-      acceptedLessons(desk, LESSONS_SHOWN),
+      tasksOf(ctx),
+      currentDocuments(ctx, "rules/"),
+      acceptedLessons(ctx, LESSONS_SHOWN),
     ]);
     return {
       tasks: tasks.map(({ name, summary, schedule }) => ({ name, summary: shown(summary), schedule })),
@@ -49,9 +49,9 @@ export const realSystem: SystemSource = {
       lessons: lessons.map(({ task, text }) => ({ task, text: withoutPrivateDetails(text) })),
     };
   },
-  figures: async (desk) => ({
-    runs: await weeksRuns(desk),
-    status: await agentStatus(desk),
-    changes: await publicChanges(desk),
+  figures: async (ctx) => ({
+    runs: await weeksRuns(ctx),
+    status: await agentStatus(ctx),
+    changes: await publicChanges(ctx),
   }),
 };

@@ -1,4 +1,4 @@
-import type { Area } from "../desk/parts.ts";
+import type { Area } from "../base/parts.ts";
 import { commitmentHolding, overduePromises } from "./commitments/commitments.ts";
 import { closeCommitment, listCommitments } from "./commitments/operations.ts";
 import { buildFixer } from "./healer/fixer.ts";

@@ -5,7 +5,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import { PRESS } from "../../durable-objects/sandbox-programs.ts";
 import { compile } from "../../sandbox/compile/bundles.ts";
 import { Box, removeFolder } from "./box.ts";

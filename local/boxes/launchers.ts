@@ -4,7 +4,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
+import { GATEWAY_HOST } from "../../core/base/boxes.ts";
 import { BUNDLES, PACKAGE_ROOT, WORK } from "../../durable-objects/sandbox-programs.ts";
 
 /** A process to start. Its environment is `env` and nothing else. */

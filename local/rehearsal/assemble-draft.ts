@@ -1,5 +1,5 @@
-import { chunksOf } from "../../core/desk/chunks.ts";
-import { oneLine } from "../../core/desk/one-line.ts";
+import { chunksOf } from "../../core/base/chunks.ts";
+import { oneLine } from "../../core/base/one-line.ts";
 import { missingNumbers } from "../../core/editorial/claims/numbers.ts";
 import { splitClaims } from "../../core/editorial/claims/split.ts";
 import type { Draft } from "../../core/editorial/draft.ts";

@@ -1,4 +1,4 @@
-import { chunksOf } from "../../core/desk/chunks.ts";
+import { chunksOf } from "../../core/base/chunks.ts";
 import type { Draft } from "../../core/editorial/draft.ts";
 import type { Coverage } from "../../core/editorial/roles/coverage.ts";
 import { canStand, claimsIn, draftFrom, type ReadSource, sentencesOf } from "./assemble-draft.ts";

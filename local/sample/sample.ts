@@ -1,4 +1,4 @@
-import { DAY } from "../../core/desk/time.ts";
+import { DAY } from "../../core/base/time.ts";
 import type { WebStandIn } from "../stand-ins/web.ts";
 import { STORIES, type Story } from "./stories.ts";
 

@@ -1,4 +1,4 @@
-import type { Config } from "../../core/desk/ports.ts";
+import type { Config } from "../../core/base/ports.ts";
 import type { Handler } from "../runtime.ts";
 
 export interface ServicesOptions {

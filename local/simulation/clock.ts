@@ -1,4 +1,4 @@
-import { MINUTE } from "../../core/desk/time.ts";
+import { MINUTE } from "../../core/base/time.ts";
 import type { Handler } from "../runtime.ts";
 import { type Aftermath, MOMENT_HOST, type Moment } from "./moment.ts";
 

@@ -1,5 +1,5 @@
 import type { Usage } from "@anthropic-ai/sdk/resources/messages";
-import type { DeskName } from "../../core/desk/settings/editorial.ts";
+import type { DeskName } from "../../core/base/settings/editorial.ts";
 import type { Delivered } from "../stand-ins/mail/mailbox.ts";
 
 type Dated<Entry> = (Entry & { at: number })[];

@@ -1,5 +1,5 @@
 import { escapeUTF8 } from "entities";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import { articleParts } from "../../core/editorial/format/article-file.ts";
 import type { BuildResult, SnapshotHead, SnapshotPage } from "../../core/publish/snapshot-format.ts";
 import { pagesHash } from "../stand-ins/pages/asset-routes.ts";

@@ -1,6 +1,6 @@
 import { parseDocument } from "yaml";
-import { SETTINGS_PATH, type Settings } from "../../core/desk/settings/settings.ts";
-import { DAY, localTime, nextLocal } from "../../core/desk/time.ts";
+import { SETTINGS_PATH, type Settings } from "../../core/base/settings/settings.ts";
+import { DAY, localTime, nextLocal } from "../../core/base/time.ts";
 import { PUBLISHER } from "../../core/publish/queue.ts";
 import { type Stack, startStack } from "../stack.ts";
 import { startSimulatedBoxes } from "./boxes.ts";

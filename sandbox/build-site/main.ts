@@ -2,7 +2,7 @@ import { cp, readFile, rename } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import type { BuildJob, BuildResult } from "../../core/publish/snapshot-format.ts";
 import { writeWhole } from "../write-whole.ts";
 import { writeHostRules } from "./host-rules.ts";

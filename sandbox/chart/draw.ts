@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { loader, logger, parse, View, Warn } from "vega";
 import { compile } from "vega-lite";
+import { messageOf, refused } from "../../core/base/refusal.ts";
 import { decodeText } from "../../core/corpus/readers/decode-text.ts";
-import { messageOf, refused } from "../../core/desk/refusal.ts";
 import { type Measure, readTable } from "./table.ts";
 
 const TABLE = /\.[ct]sv$/i;

@@ -4,7 +4,7 @@ import { extname } from "node:path";
 import { finished } from "node:stream/promises";
 import PDFDocument from "pdfkit";
 import drawSvg from "svg-to-pdfkit";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import { draw } from "./draw.ts";
 
 const USAGE = "usage: chart SPEC.json OUT.svg|OUT.pdf, where SPEC is Vega-Lite";

@@ -19,7 +19,7 @@ test("the bundles are made again only when a source changes", async () => {
   };
 
   expect(await build()).toEqual(await build());
-  await writeFile(join(dir, "core/desk/boxes.ts"), 'export const GATEWAY_HOST = "changed.example";');
+  await writeFile(join(dir, "core/base/boxes.ts"), 'export const GATEWAY_HOST = "changed.example";');
   await writeFile(join(dir, "site/src/pages/404.astro"), "<p>A changed page</p>");
   await build();
   expect(await readFile(files[0], "utf8")).toContain("changed.example");

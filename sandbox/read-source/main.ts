@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import type { z } from "zod";
+import { GATEWAY_HOST } from "../../core/base/boxes.ts";
+import { refusal, refused } from "../../core/base/refusal.ts";
 import { inParts, MAX_PART_MB, type readingResult } from "../../core/corpus/import/parts.ts";
 import { type Origin, readSource } from "../../core/corpus/readers/read-source.ts";
-import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
-import { refusal, refused } from "../../core/desk/refusal.ts";
 import { writeWhole } from "../write-whole.ts";
 
 /** Reads the file in the working directory. Its text is too much for `result.json`, so that goes to the gateway. */

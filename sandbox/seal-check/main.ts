@@ -3,8 +3,8 @@ import { access, constants, glob, readFile } from "node:fs/promises";
 import { connect } from "node:net";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
+import { GATEWAY_HOST } from "../../core/base/boxes.ts";
 import type { SealReport } from "../../core/checkup/seal.ts";
-import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
 import { writeWhole } from "../write-whole.ts";
 
 /** The `job.json` of the seal check: things of the caller's own that must be out of reach. */

@@ -1,5 +1,5 @@
 import type { Message, MessageCreateParamsBase, ToolUseBlock } from "@anthropic-ai/sdk/resources/messages";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import type { SessionResult, ToolAnswer } from "../../core/runs/session-job.ts";
 import { type Fault, failedCall } from "./endings.ts";
 import type { Post, Reply } from "./post.ts";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../core/desk/refusal.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import type { SessionJob, SessionResult } from "../../core/runs/session-job.ts";
 import { writeWhole } from "../write-whole.ts";
 import { ending } from "./endings.ts";

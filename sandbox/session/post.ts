@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { GATEWAY_HOST } from "../../core/desk/boxes.ts";
+import { GATEWAY_HOST } from "../../core/base/boxes.ts";
 
 // A session has a sixteenth of a core. Starting `fetch` would double its time and memory, and so would `import` of this module.
 const { request } = process.getBuiltinModule("node:http");

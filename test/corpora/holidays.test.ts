@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { after, DAY } from "../../core/desk/time.ts";
+import { after, DAY } from "../../core/base/time.ts";
 import { isWorkingDay } from "../../core/mail/calendar/holidays.ts";
 import { expectedOf } from "./data.ts";
 

@@ -1,4 +1,4 @@
-import { refused } from "../../core/desk/refusal.ts";
+import { refused } from "../../core/base/refusal.ts";
 import { readMail } from "../../core/mail/reading/read-mail.ts";
 import { areas } from "../../workers/areas.ts";
 import type { MailDesk } from "../support/mail.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { openDesk } from "../../core/desk/desk.ts";
-import type { Ports } from "../../core/desk/ports.ts";
+import { openContext } from "../../core/base/context.ts";
+import type { Ports } from "../../core/base/ports.ts";
 import { inboundRoutine } from "../../core/mail/inbound/handler.ts";
 import type { ReplyListener } from "../../core/mail/inbound/listeners.ts";
 import { mailOperator } from "../../core/mail/outbound/send.ts";
@@ -30,7 +30,7 @@ test("another area writes to a contact in its window, and hears of proven replie
     now: () => worker.stack.now(),
     wake: async () => {},
   };
-  const desk = await openDesk(ports as unknown as Ports, "main");
+  const desk = await openContext(ports as unknown as Ports, "main");
   const ada = { email: "ada@firm.example", language: "de" };
   await worker.addContact(ada.email);
   await worker.call("switch_off", { name: "inbound-handler" });

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { DAY } from "../../core/desk/time.ts";
+import { DAY } from "../../core/base/time.ts";
 import { LOCAL_ADDRESS } from "../../local/services/mail.ts";
 import { bounceOf } from "../../local/stand-ins/mail/post.ts";
 import { until } from "../support/desk.ts";

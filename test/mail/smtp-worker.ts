@@ -1,4 +1,4 @@
-import type { Ports } from "../../core/desk/ports.ts";
+import type { Ports } from "../../core/base/ports.ts";
 import { encryptedRoute } from "../../core/mail/transports/smtp.ts";
 import { handOver } from "../../core/mail/transports/transports.ts";
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import type { Ports } from "../../core/desk/ports.ts";
+import type { Ports } from "../../core/base/ports.ts";
 import type { MailAccount } from "../../core/mail/account.ts";
 import { handOver } from "../../core/mail/transports/transports.ts";
 import type { TransportName } from "../../d1/schema/mail.ts";

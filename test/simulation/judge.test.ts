@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { settingsSchema } from "../../core/desk/settings/settings.ts";
-import { DAY } from "../../core/desk/time.ts";
+import { settingsSchema } from "../../core/base/settings/settings.ts";
+import { DAY } from "../../core/base/time.ts";
 import { patchedSources } from "../../local/simulation/bundle.ts";
 import { judge } from "../../local/simulation/judge/judge.ts";
 import { Ledger } from "../../local/simulation/ledger.ts";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
-import { hashOf } from "../../core/desk/ids.ts";
+import { hashOf } from "../../core/base/ids.ts";
 
 const MIGRATIONS = join(import.meta.dirname, "../../d1/migrations");
 const fixture = readFileSync(join(import.meta.dirname, "../fixtures/format-1.sql"), "utf8");

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import type { Ports } from "../../core/desk/ports.ts";
+import type { Ports } from "../../core/base/ports.ts";
 import { ring, ringFor } from "../../core/watch/monitor/watchdog.ts";
 import { openDatabase } from "../../d1/deployment.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";

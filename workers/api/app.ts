@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { invoke } from "../../core/desk/operation.ts";
-import { partsOf } from "../../core/desk/parts.ts";
-import { refusal, refused } from "../../core/desk/refusal.ts";
-import { aName } from "../../core/desk/shapes.ts";
-import { storeUpload } from "../../core/desk/uploads.ts";
+import { invoke } from "../../core/base/operation.ts";
+import { partsOf } from "../../core/base/parts.ts";
+import { refusal, refused } from "../../core/base/refusal.ts";
+import { aName } from "../../core/base/shapes.ts";
+import { storeUpload } from "../../core/base/uploads.ts";
 import { addOwner } from "../../core/governance/owners.ts";
 import { type Caller, deskOf, foundingDesk, identify } from "../access.ts";
 import type { WithPorts } from "../env.ts";
@@ -25,12 +25,12 @@ export const api = new Hono<WithPorts & { Variables: { caller: Caller } }>()
   })
   .get("/openapi.json", (c) => c.json(openApi(c.env.areas)))
   .post("/uploads", async (c) => {
-    const desk = await deskOf(c.env, c.var.caller, c.req.query("owner"));
+    const ctx = await deskOf(c.env, c.var.caller, c.req.query("owner"));
     const bytes = Number(c.req.header("content-length"));
     return answer(
-      refused(desk)
-        ? desk
-        : await storeUpload(desk, c.req.query("name") ?? "upload", bytes, c.req.raw.body ?? new ReadableStream()),
+      refused(ctx)
+        ? ctx
+        : await storeUpload(ctx, c.req.query("name") ?? "upload", bytes, c.req.raw.body ?? new ReadableStream()),
     );
   })
   .post(
@@ -42,10 +42,10 @@ export const api = new Hono<WithPorts & { Variables: { caller: Caller } }>()
       const input = await c.req.json<{ id?: unknown } | null>().catch(() => undefined);
       if (input === undefined)
         return answer(refusal("INVALID_INPUT", "The body must be a JSON object; send {} for no input."));
-      const desk =
+      const ctx =
         operation === addOwner
           ? await foundingDesk(c.env, c.var.caller, aName.safeParse(input?.id).data ?? "")
           : await deskOf(c.env, c.var.caller, c.req.query("owner"));
-      return answer(refused(desk) ? desk : await invoke(desk, operation, input));
+      return answer(refused(ctx) ? ctx : await invoke(ctx, operation, input));
     },
   );

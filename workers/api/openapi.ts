@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { type Operation, roleFor } from "../../core/desk/operation.ts";
-import { type Area, partsOf } from "../../core/desk/parts.ts";
-import { jsonSchemaOf } from "../../core/desk/shapes.ts";
-import { anUpload } from "../../core/desk/uploads.ts";
+import { type Operation, roleFor } from "../../core/base/operation.ts";
+import { type Area, partsOf } from "../../core/base/parts.ts";
+import { jsonSchemaOf } from "../../core/base/shapes.ts";
+import { anUpload } from "../../core/base/uploads.ts";
 
 const json = (schema: z.ZodType, io: "input" | "output") => ({
   "application/json": { schema: jsonSchemaOf(schema, io) },

@@ -1,9 +1,9 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { html } from "hono/html";
 import { secureHeaders } from "hono/secure-headers";
-import { hashOf } from "../../core/desk/ids.ts";
-import { logError } from "../../core/desk/log.ts";
-import { type Refusal, refusal, refused } from "../../core/desk/refusal.ts";
+import { hashOf } from "../../core/base/ids.ts";
+import { logError } from "../../core/base/log.ts";
+import { type Refusal, refusal, refused } from "../../core/base/refusal.ts";
 import { siteUrlOf } from "../../core/publish/inventory.ts";
 import { deskOf, identify } from "../access.ts";
 import { refusalResponse, statusOf } from "../refusals.ts";
@@ -54,10 +54,10 @@ const signedIn: MiddlewareHandler<InCockpit> = async (c, next) => {
   const caller = await identify(c.req.raw, c.env, "cockpit");
   if (refused(caller)) throw new PageRefused(caller);
   const owner = c.req.path === STYLE_SHEET ? undefined : c.req.path.split("/")[2] || undefined;
-  const desk = await deskOf(c.env, caller, owner);
-  if (refused(desk)) throw new PageRefused(desk);
+  const ctx = await deskOf(c.env, caller, owner);
+  if (refused(ctx)) throw new PageRefused(ctx);
   c.set("caller", caller);
-  c.set("desk", desk);
+  c.set("ctx", ctx);
   c.set("frame", frame);
   await next();
 };
@@ -67,7 +67,7 @@ async function showRefusal(c: Visit, no: Refusal): Promise<Response> {
   if (!c.req.header("accept")?.includes("text/html")) return refusalResponse(no);
   c.status(statusOf(no));
   const title = no.code === "NOT_FOUND" ? "Not found" : "That did not work";
-  if (c.get("desk") && no.code !== "INTERNAL")
+  if (c.get("ctx") && no.code !== "INTERNAL")
     return page(c, { title, up: { to: "today", label: "Today" } }, <p class="notice bad written">{no.message}</p>);
   const bare = (
     <html lang="en">
@@ -102,7 +102,7 @@ export const cockpit = new Hono<InCockpit>()
   .get("/", toToday)
   .get("/:owner", toToday)
   .get("/:owner/", toToday)
-  .get("/:owner/site/*", async (c) => c.redirect((await siteUrlOf(c.var.desk)) + here(c).replace(/^[^/?]*/, "")))
+  .get("/:owner/site/*", async (c) => c.redirect((await siteUrlOf(c.var.ctx)) + here(c).replace(/^[^/?]*/, "")))
   .route("/:owner/do", submit);
 
 for (const { path, routes } of sections) cockpit.route(`/:owner/${path}`, routes);

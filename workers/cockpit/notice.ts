@@ -1,5 +1,5 @@
 import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
-import { signatureOf } from "../../core/desk/signatures.ts";
+import { signatureOf } from "../../core/base/signatures.ts";
 import type { Visit } from "./section.ts";
 import { pathTo } from "./visit.ts";
 

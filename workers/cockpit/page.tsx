@@ -36,15 +36,15 @@ const MenuLink: FC<{ path: string; label: string; status: Status }> = ({ path, l
 };
 
 const Navigation: FC<{ status: Status }> = ({ status }) => {
-  const { frame, caller, desk } = useVisit().var;
+  const { frame, caller, ctx } = useVisit().var;
   const atHand = Object.values(frame.menu).flatMap((sections) => sections.filter(({ path }) => AT_HAND.includes(path)));
-  const role = caller.memberships.find(({ owner }) => owner === desk.owner)?.role;
-  const others = caller.memberships.filter(({ owner }) => owner !== desk.owner);
+  const role = caller.memberships.find(({ owner }) => owner === ctx.owner)?.role;
+  const others = caller.memberships.filter(({ owner }) => owner !== ctx.owner);
   const groups = Object.entries(frame.menu).filter(([, sections]) => sections.length > 0);
   return (
     <header class="frame">
       <Link to="today" class="brand">
-        {desk.settings.site.name}
+        {ctx.settings.site.name}
       </Link>
       <nav class="at-hand" aria-label="Daily">
         {atHand.map(({ path, label }) => (
@@ -74,9 +74,9 @@ const Navigation: FC<{ status: Status }> = ({ status }) => {
         <small>
           {caller.identity}
           <br />
-          {role} of {desk.owner}
+          {role} of {ctx.owner}
           <br />
-          Times in {desk.settings.timeZone}
+          Times in {ctx.settings.timeZone}
         </small>
       </nav>
     </header>
@@ -85,13 +85,13 @@ const Navigation: FC<{ status: Status }> = ({ status }) => {
 
 const Layout: FC<PropsWithChildren<Heading & { status: Status; notice?: Notice }>> = (props) => {
   const { title, lead, up, actions, status, notice, children } = props;
-  const { frame, desk } = useVisit().var;
+  const { frame, ctx } = useVisit().var;
   return (
     <html lang="en">
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>{`${title} · ${desk.settings.site.name}`}</title>
+        <title>{`${title} · ${ctx.settings.site.name}`}</title>
         <link rel="stylesheet" href={frame.styleSheet} />
         <link rel="icon" href="data:," />
       </head>

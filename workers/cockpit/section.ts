@@ -1,5 +1,5 @@
-import type { Context, Hono } from "hono";
-import type { Desk } from "../../core/desk/desk.ts";
+import type { Hono, Context as HonoContext } from "hono";
+import type { Context } from "../../core/base/context.ts";
 import type { Caller } from "../access.ts";
 import type { WithPorts } from "../env.ts";
 
@@ -19,7 +19,7 @@ export interface Frame {
 }
 
 /** A route sets `policy` to add directives to its own content security policy. */
-export type InCockpit = WithPorts & { Variables: { desk: Desk; caller: Caller; frame: Frame; policy?: string } };
+export type InCockpit = WithPorts & { Variables: { ctx: Context; caller: Caller; frame: Frame; policy?: string } };
 
 /** One request of a signed-in person. */
-export type Visit = Context<InCockpit>;
+export type Visit = HonoContext<InCockpit>;

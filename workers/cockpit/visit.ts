@@ -1,9 +1,9 @@
 import { createContext, useContext } from "hono/jsx";
 import type { z } from "zod";
-import { hasRole } from "../../core/desk/actor.ts";
-import type { Desk } from "../../core/desk/desk.ts";
-import { invoke, type Operation, roleFor } from "../../core/desk/operation.ts";
-import { type Refusal, refused } from "../../core/desk/refusal.ts";
+import { hasRole } from "../../core/base/actor.ts";
+import type { Context } from "../../core/base/context.ts";
+import { invoke, type Operation, roleFor } from "../../core/base/operation.ts";
+import { type Refusal, refused } from "../../core/base/refusal.ts";
 import type { Visit } from "./section.ts";
 
 export const CurrentVisit = createContext<Visit | null>(null);
@@ -31,17 +31,17 @@ export async function read<Input extends z.ZodObject, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
   input: Partial<Record<keyof z.input<Input>, unknown>> = {},
 ): Promise<z.output<Output>> {
-  const result = await invoke(c.var.desk, operation, input);
+  const result = await invoke(c.var.ctx, operation, input);
   if (refused(result)) throw new PageRefused(result);
   return result;
 }
 
-export function operationNamed(desk: Desk, name: string): Operation | undefined {
-  return desk.parts("operations").find((operation) => operation.name === name);
+export function operationNamed(ctx: Context, name: string): Operation | undefined {
+  return ctx.parts("operations").find((operation) => operation.name === name);
 }
 
-export function mayCall(desk: Desk, operation: Operation): boolean {
-  return operation.callers.includes("operator") && hasRole(desk.actor, roleFor(operation));
+export function mayCall(ctx: Context, operation: Operation): boolean {
+  return operation.callers.includes("operator") && hasRole(ctx.actor, roleFor(operation));
 }
 
 /** A value of the address's query. An empty one, as a filter sends for "all", is none. */
@@ -66,7 +66,7 @@ export function longPaged(c: Visit): ReturnType<typeof paged> {
 
 /** The path of one of this owner's pages, such as `runs?state=failed`. */
 export function pathTo(c: Visit, page: string): string {
-  return `/cockpit/${c.var.desk.owner}/${page}`;
+  return `/cockpit/${c.var.ctx.owner}/${page}`;
 }
 
 /** A tag for pages that escapes the values in them: to`runs/${id}`. */

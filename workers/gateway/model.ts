@@ -1,6 +1,6 @@
 import type { MessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
-import type { Desk } from "../../core/desk/desk.ts";
-import { type Refusal, refused } from "../../core/desk/refusal.ts";
+import type { Context } from "../../core/base/context.ts";
+import { type Refusal, refused } from "../../core/base/refusal.ts";
 import { takeTurn } from "../../core/runs/gateway/model-turn.ts";
 
 /** Keeps the connection from being closed as idle, and shows when the sandbox has gone. */
@@ -16,7 +16,11 @@ export function refuse({ code, message }: Refusal): Response {
  * Answers one turn as the provider's server-sent events, but with the whole message in the first that is not a ping.
  * That is sent once the call is settled, so that the next sees the real cost.
  */
-export function streamTurn(desk: Desk, body: unknown, ctx: Pick<ExecutionContext, "waitUntil">): Promise<Response> {
+export function streamTurn(
+  ctx: Context,
+  body: unknown,
+  execution: Pick<ExecutionContext, "waitUntil">,
+): Promise<Response> {
   const response = Promise.withResolvers<Response>();
   const gone = new AbortController();
   let events: ReadableStreamDefaultController<Uint8Array>;
@@ -37,7 +41,7 @@ export function streamTurn(desk: Desk, body: unknown, ctx: Pick<ExecutionContext
   }
 
   async function relay(): Promise<void> {
-    const turn = await takeTurn(desk, body, { signal: gone.signal, onEvent });
+    const turn = await takeTurn(ctx, body, { signal: gone.signal, onEvent });
     if (refused(turn)) return response.resolve(refuse(turn));
     if ("message" in turn) {
       send("message_start", { type: "message_start", message: turn.message });
@@ -53,6 +57,6 @@ export function streamTurn(desk: Desk, body: unknown, ctx: Pick<ExecutionContext
     if (!gone.signal.aborted) events.close();
   }
 
-  ctx.waitUntil(relay().catch(response.reject).finally(end));
+  execution.waitUntil(relay().catch(response.reject).finally(end));
   return response.promise;
 }

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { runOf } from "../../core/desk/actor.ts";
-import type { Desk } from "../../core/desk/desk.ts";
+import { runOf } from "../../core/base/actor.ts";
+import type { Context } from "../../core/base/context.ts";
 import type { Reply } from "../../core/publish/pages-api/client.ts";
 import {
   acceptedDeployment,
@@ -19,16 +19,16 @@ const MAX_MANIFEST_BYTES = 16 * 2 ** 20;
 const reply = ({ status, ...envelope }: Reply<unknown>) => Response.json(envelope, { status });
 
 /** The Pages API for a build's Wrangler. Whichever account and project it names, it gets the owner's. */
-export const pages = new Hono<{ Variables: { desk: Desk } }>()
+export const pages = new Hono<{ Variables: { ctx: Context } }>()
   .use(async (c, next) =>
-    runOf(c.var.desk.actor).task === PUBLISHER ? next() : reply(no("Only the publisher can deploy.")),
+    runOf(c.var.ctx.actor).task === PUBLISHER ? next() : reply(no("Only the publisher can deploy.")),
   )
   .get(PROJECT, () => reply(describeProject()))
-  .get(`${PROJECT}/upload-token`, async (c) => reply(await lendUploadToken(c.var.desk)))
+  .get(`${PROJECT}/upload-token`, async (c) => reply(await lendUploadToken(c.var.ctx)))
   .post("/pages/assets/:step{check-missing|upload|upsert-hashes}", async (c) =>
-    reply(await forwardAssets(c.var.desk, c.req.param("step"), c.req.raw.body ?? "")),
+    reply(await forwardAssets(c.var.ctx, c.req.param("step"), c.req.raw.body ?? "")),
   )
   .post(`${PROJECT}/deployments`, bodyLimit({ maxSize: MAX_MANIFEST_BYTES }), async (c) =>
-    reply(await requestDeployment(c.var.desk, await c.req.formData())),
+    reply(await requestDeployment(c.var.ctx, await c.req.formData())),
   )
   .get(`${PROJECT}/deployments/:id`, () => reply(acceptedDeployment()));

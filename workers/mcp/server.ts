@@ -1,13 +1,13 @@
 import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { hasRole } from "../../core/base/actor.ts";
+import type { Context } from "../../core/base/context.ts";
+import { logError } from "../../core/base/log.ts";
+import { invoke, type Operation, roleFor } from "../../core/base/operation.ts";
+import { refusal, refused } from "../../core/base/refusal.ts";
+import { jsonSchemaOf } from "../../core/base/shapes.ts";
 import { DESTRUCTIVE, READS, showArticleGate, WRITES } from "../../core/chat/delegation/delegated.ts";
 import { invokeOnce } from "../../core/chat/delegation/receipts.ts";
-import { hasRole } from "../../core/desk/actor.ts";
-import type { Desk } from "../../core/desk/desk.ts";
-import { logError } from "../../core/desk/log.ts";
-import { invoke, type Operation, roleFor } from "../../core/desk/operation.ts";
-import { refusal, refused } from "../../core/desk/refusal.ts";
-import { jsonSchemaOf } from "../../core/desk/shapes.ts";
 import { currentDocuments } from "../../core/governance/documents/documents.ts";
 import { systemPrompt } from "../../core/runs/playbooks/brief.ts";
 import { storedPlaybook } from "../../core/runs/playbooks/playbook.ts";
@@ -36,11 +36,11 @@ function described(schema: z.ZodType, io: "input" | "output"): StandardSchemaWit
   return { "~standard": { version: 1, vendor: "nightdesk", validate, jsonSchema: { input: json, output: json } } };
 }
 
-async function call(desk: Desk, operation: Operation, given: Record<string, unknown>): Promise<unknown> {
-  if (operation.reads) return invoke(desk, operation, given);
+async function call(ctx: Context, operation: Operation, given: Record<string, unknown>): Promise<unknown> {
+  if (operation.reads) return invoke(ctx, operation, given);
   const { requestId: _, ...input } = given;
   const { data, error } = once.safeParse(given);
-  return error ? refusal("INVALID_INPUT", z.prettifyError(error)) : invokeOnce(desk, operation, input, data.requestId);
+  return error ? refusal("INVALID_INPUT", z.prettifyError(error)) : invokeOnce(ctx, operation, input, data.requestId);
 }
 
 function toolResult(result: unknown): CallToolResult {
@@ -49,7 +49,7 @@ function toolResult(result: unknown): CallToolResult {
   return { content: [{ type: "text", text }], structuredContent: JSON.parse(text) };
 }
 
-function addTool(server: McpServer, desk: Desk, operation: Operation): void {
+function addTool(server: McpServer, ctx: Context, operation: Operation): void {
   const { name, summary, reads = false, input, output } = operation;
   const tool = {
     description: summary,
@@ -63,24 +63,24 @@ function addTool(server: McpServer, desk: Desk, operation: Operation): void {
     },
   };
   const failed = (error: unknown) => {
-    logError("mcp", error, { owner: desk.owner });
+    logError("mcp", error, { owner: ctx.owner });
     return refusal("INTERNAL", "Something went wrong on our side. The Worker's log has the cause.");
   };
-  server.registerTool(name, tool, async (given) => toolResult(await call(desk, operation, given).catch(failed)));
+  server.registerTool(name, tool, async (given) => toolResult(await call(ctx, operation, given).catch(failed)));
 }
 
 /** The tools that the caller's role allows, and a prompt for each playbook. */
-export async function serverFor(desk: Desk): Promise<McpServer> {
+export async function serverFor(ctx: Context): Promise<McpServer> {
   const unchanging = { listChanged: false };
   const server = new McpServer(
     { name: "nightdesk", version: "1" },
     { instructions: INSTRUCTIONS, capabilities: { tools: unchanging, prompts: unchanging } },
   );
   for (const operation of [...READS, showArticleGate, ...WRITES])
-    if (hasRole(desk.actor, roleFor(operation))) addTool(server, desk, operation);
-  for (const playbook of (await currentDocuments(desk, "playbooks/")).map(storedPlaybook)) {
+    if (hasRole(ctx.actor, roleFor(operation))) addTool(server, ctx, operation);
+  for (const playbook of (await currentDocuments(ctx, "playbooks/")).map(storedPlaybook)) {
     server.registerPrompt(playbook.name, { description: playbook.summary }, async () => {
-      const { system } = await systemPrompt(desk, playbook);
+      const { system } = await systemPrompt(ctx, playbook);
       return { messages: [{ role: "user", content: { type: "text", text: `${PREFACE}\n\n${system}` } }] };
     });
   }

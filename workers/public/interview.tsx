@@ -3,8 +3,8 @@ import { bodyLimit } from "hono/body-limit";
 import { html } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
-import { openDesk } from "../../core/desk/desk.ts";
-import { refused } from "../../core/desk/refusal.ts";
+import { openContext } from "../../core/base/context.ts";
+import { refused } from "../../core/base/refusal.ts";
 import { findProfile } from "../../core/directory/contacts.ts";
 import { openLink } from "../../core/interviews/links.ts";
 import { MAX_PICTURE_MEGABYTES } from "../../core/interviews/pictures.ts";
@@ -45,20 +45,20 @@ export const interviewRoutes = new Hono<WithPorts>().on(
     const { owner, token } = c.req.param();
     const mailId = mailOfPersonalToken({ ports: c.env, owner }, token);
     if (!mailId) return c.text(DEAD_LINK, 404);
-    const desk = await openDesk(c.env, owner);
-    const opened = await openLink(desk, mailId);
+    const ctx = await openContext(c.env, owner);
+    const opened = await openLink(ctx, mailId);
     if (!opened) return c.text(DEAD_LINK, 404);
     const { row } = opened;
 
-    const contact = await findProfile(desk, row.contactId);
-    const shown = { site: desk.settings.site.name, organisation: contact?.name ?? "", row };
+    const contact = await findProfile(ctx, row.contactId);
+    const shown = { site: ctx.settings.site.name, organisation: contact?.name ?? "", row };
     const show = (status: ContentfulStatusCode, more?: Partial<Shown>) =>
       c.html(html`<!doctype html>${<InterviewPage {...shown} {...more} />}`, status, HEADERS);
     if (c.req.method !== "POST") return show(200);
 
     const { data } = await decision.safeParseAsync(await c.req.parseBody().catch(() => ({})));
     if (!data) return c.text("This is not the page's form.", 400);
-    const deed = await decide(desk, opened, data);
+    const deed = await decide(ctx, opened, data);
     if (refused(deed))
       return show(deed.code === "CHANGED" ? 409 : 422, { fault: deed.code, corrections: data.corrections });
     return deed === "ask_link" ? show(202, { linkSent: true }) : c.redirect(c.req.path, 303);

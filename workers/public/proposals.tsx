@@ -1,8 +1,8 @@
-import { type Context, Hono } from "hono";
+import { Hono, type Context as HonoContext } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { html } from "hono/html";
 import { secureHeaders } from "hono/secure-headers";
-import type { Desk } from "../../core/desk/desk.ts";
+import type { Context } from "../../core/base/context.ts";
 import { PROPOSAL_FORM } from "../../core/proposals/form.ts";
 import { takeProposal } from "../../core/proposals/intake.ts";
 import { siteUrlOf } from "../../core/publish/inventory.ts";
@@ -39,8 +39,8 @@ const STYLE =
   ":root{color-scheme:light dark}body{font:1.1rem/1.5 system-ui;max-width:36rem;margin:10vh auto;padding:1rem}" +
   "textarea{display:block;box-sizing:border-box;width:100%;font:inherit}";
 
-async function answer(c: Context, desk: Desk, ending: Ending, text: string | null): Promise<Response> {
-  const { language, site } = desk.settings;
+async function answer(c: HonoContext, ctx: Context, ending: Ending, text: string | null): Promise<Response> {
+  const { language, site } = ctx.settings;
   const words = language.startsWith("de") ? GERMAN : ENGLISH;
   const page = (
     <html lang={words === GERMAN ? "de" : "en"}>
@@ -62,7 +62,7 @@ async function answer(c: Context, desk: Desk, ending: Ending, text: string | nul
             </label>
           )}
           <p>
-            <a href={await siteUrlOf(desk)}>{words.back}</a>
+            <a href={await siteUrlOf(ctx)}>{words.back}</a>
           </p>
         </main>
       </body>
@@ -81,10 +81,10 @@ export const proposalRoutes = new Hono<WithPorts>().post(
   bodyLimit({ maxSize: MAX_BYTES, onError: (c) => c.text(`${ENGLISH.INVALID_INPUT}\n${GERMAN.INVALID_INPUT}`, 413) }),
   async (c) => {
     const form = new URLSearchParams(await c.req.text());
-    const desk = await publicDesk(c.env, c.req.param("owner"));
-    if (!desk?.settings.proposals.enabled) return c.notFound();
-    const no = await takeProposal(desk, form, c.req.header("cf-connecting-ip"));
-    if (no) return answer(c, desk, no.code in STATUS ? (no.code as Ending) : "UNAVAILABLE", form.get("text"));
-    return answer(c, desk, "TAKEN", null);
+    const ctx = await publicDesk(c.env, c.req.param("owner"));
+    if (!ctx?.settings.proposals.enabled) return c.notFound();
+    const no = await takeProposal(ctx, form, c.req.header("cf-connecting-ip"));
+    if (no) return answer(c, ctx, no.code in STATUS ? (no.code as Ending) : "UNAVAILABLE", form.get("text"));
+    return answer(c, ctx, "TAKEN", null);
   },
 );

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { cors } from "hono/cors";
-import { SECOND } from "../../core/desk/time.ts";
+import { SECOND } from "../../core/base/time.ts";
 import type { AgentStatus } from "../../core/publish/system-format.ts";
 import { agentStatus } from "../../core/transparency/figures.ts";
 import type { WithPorts } from "../env.ts";
@@ -20,9 +20,9 @@ export const statusRoutes = new Hono<WithPorts>().use(cors({ allowMethods: ["GET
   const owner = c.req.query("owner");
   let status = kept.get(owner);
   if (!status || secondsLeft(status, c.env.now()) <= 0) {
-    const desk = await publicDesk(c.env, owner);
-    if (!desk?.settings.transparency.enabled) return c.notFound();
-    status = await agentStatus(desk);
+    const ctx = await publicDesk(c.env, owner);
+    if (!ctx?.settings.transparency.enabled) return c.notFound();
+    status = await agentStatus(ctx);
     kept.set(owner, status);
   }
   return c.json(status, 200, { "cache-control": `public, max-age=${Math.max(0, secondsLeft(status, c.env.now()))}` });

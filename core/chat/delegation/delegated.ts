@@ -1,9 +1,9 @@
+import { cockpitUrl, type Operation } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
 import { listFeeds } from "../../corpus/feed-operations.ts";
 import { readStoredSource } from "../../corpus/reading-tools.ts";
 import { searchSources } from "../../corpus/search/operations.ts";
 import { listSources, showSource } from "../../corpus/source-operations.ts";
-import { cockpitUrl, type Operation } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
 import { editArticle, findArticles, listArticles, showArticle } from "../../editorial/operations.ts";
 import { GATES } from "../../editorial/pipeline/assignments.ts";
 import {
@@ -56,14 +56,11 @@ export const PRIVATE_READS: Operation[] = [showApproval, showRun, listOutbox, ma
 export const showArticleGate: typeof showApproval = {
   ...showApproval,
   summary: "Show a gate of a topic or an article, with its evidence.",
-  async run(desk, input) {
-    const found = await findApproval(desk, input.id);
+  async run(ctx, input) {
+    const found = await findApproval(ctx, input.id);
     return refused(found) || Object.values<string>(GATES).includes(found.kind.kind)
-      ? showApproval.run(desk, input)
-      : refusal(
-          "FORBIDDEN",
-          `Only an article's gates are shown here. See ${cockpitUrl(desk, `approvals/${input.id}`)}`,
-        );
+      ? showApproval.run(ctx, input)
+      : refusal("FORBIDDEN", `Only an article's gates are shown here. See ${cockpitUrl(ctx, `approvals/${input.id}`)}`);
   },
 };
 

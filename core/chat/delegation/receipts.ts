@@ -1,40 +1,40 @@
 import { eq, lte, not } from "drizzle-orm";
 import { receipts } from "../../../d1/schema/chat.ts";
-import { actorName } from "../../desk/actor.ts";
-import { type Desk, onlyIf } from "../../desk/desk.ts";
-import { hashOf } from "../../desk/ids.ts";
-import { type Operation, prepare } from "../../desk/operation.ts";
-import type { Sweep } from "../../desk/parts.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { after, DAY } from "../../desk/time.ts";
+import { actorName } from "../../base/actor.ts";
+import { type Context, onlyIf } from "../../base/context.ts";
+import { hashOf } from "../../base/ids.ts";
+import { type Operation, prepare } from "../../base/operation.ts";
+import type { Sweep } from "../../base/parts.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { after, DAY } from "../../base/time.ts";
 
 const REMEMBERED_MS = 7 * DAY;
 const REUSED = refusal("REQUEST_ID_REUSED", "This requestId was used for another call. Make up a new one.");
 
 /** Calls an operation that writes. Repeated under the same `requestId`, it changes nothing and gives the first answer. */
 export async function invokeOnce(
-  desk: Desk,
+  ctx: Context,
   operation: Operation,
   input: unknown,
   requestId: string,
 ): Promise<unknown> {
-  const id = hashOf(`${actorName(desk.actor)}:${requestId}`);
+  const id = hashOf(`${actorName(ctx.actor)}:${requestId}`);
   const hash = hashOf(JSON.stringify([operation.name, operation.input.safeParse(input).data]));
   const thisRequest = eq(receipts.id, id);
   async function firstAnswer(): Promise<unknown> {
-    const receipt = await desk.store.one(receipts, thisRequest);
+    const receipt = await ctx.store.one(receipts, thisRequest);
     return receipt && receipt.hash !== hash ? REUSED : receipt?.result;
   }
   async function carryOut(): Promise<unknown> {
-    const made = await prepare(desk, operation, input);
+    const made = await prepare(ctx, operation, input);
     if (refused(made)) return made;
-    const no = await desk.commit(
+    const no = await ctx.commit(
       onlyIf(
-        not(desk.store.exists(receipts, thisRequest)),
+        not(ctx.store.exists(receipts, thisRequest)),
         "ALREADY_DONE",
         "This was done already. Look the result up.",
       ),
-      desk.store.insert(receipts, { id, hash, result: made.result, dueAt: after(desk.now(), REMEMBERED_MS) }),
+      ctx.store.insert(receipts, { id, hash, result: made.result, dueAt: after(ctx.now(), REMEMBERED_MS) }),
       made.writes,
     );
     return no ?? made.result;
@@ -46,5 +46,5 @@ export async function invokeOnce(
 
 export const receiptSweep: Sweep = {
   due: receipts.dueAt,
-  advance: (desk) => desk.commit(desk.store.delete(receipts, lte(receipts.dueAt, desk.now()))),
+  advance: (ctx) => ctx.commit(ctx.store.delete(receipts, lte(receipts.dueAt, ctx.now()))),
 };

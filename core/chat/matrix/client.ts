@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Desk } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { SECOND } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { SECOND } from "../../base/time.ts";
 
-declare module "../../desk/ports.ts" {
+declare module "../../base/ports.ts" {
   interface Config {
     /** The one homeserver that `MATRIX_TOKEN` is sent to, such as https://matrix.example.org. */
     MATRIX_HOMESERVER?: string;
@@ -56,12 +56,12 @@ interface Call {
 
 /** One call of the client-server API. A lost connection throws. */
 async function call<Answer>(
-  desk: Desk,
+  ctx: Context,
   route: string,
   answer: z.ZodType<Answer>,
   options: Call = {},
 ): Promise<Answer | Refusal> {
-  const { MATRIX_HOMESERVER, MATRIX_TOKEN } = desk.ports.config;
+  const { MATRIX_HOMESERVER, MATRIX_TOKEN } = ctx.ports.config;
   if (!MATRIX_HOMESERVER || !MATRIX_TOKEN)
     return refusal("MATRIX_NOT_CONFIGURED", "Set MATRIX_HOMESERVER and MATRIX_TOKEN.");
   const [method, path] = route.split(" ");
@@ -69,7 +69,7 @@ async function call<Answer>(
   for (const [name, value] of Object.entries(options.query ?? {}))
     if (value !== undefined) url.searchParams.set(name, value);
   const timeout = AbortSignal.timeout(PATIENCE_MS + (options.waitMs ?? 0));
-  const response = await desk.ports.fetch(url, {
+  const response = await ctx.ports.fetch(url, {
     method,
     headers: { authorization: `Bearer ${MATRIX_TOKEN}`, "content-type": "application/json" },
     body: options.body && JSON.stringify(options.body),
@@ -88,48 +88,48 @@ async function call<Answer>(
 
 const roomPath = (room: string) => `rooms/${encodeURIComponent(room)}`;
 
-export function whoAmI(desk: Desk): Promise<{ user_id: string } | Refusal> {
-  return call(desk, "GET account/whoami", z.object({ user_id: z.string() }));
+export function whoAmI(ctx: Context): Promise<{ user_id: string } | Refusal> {
+  return call(ctx, "GET account/whoami", z.object({ user_id: z.string() }));
 }
 
-export function joinRoom(desk: Desk, room: string): Promise<object | Refusal> {
-  return call(desk, `POST ${roomPath(room)}/join`, z.object({}), { body: {} });
+export function joinRoom(ctx: Context, room: string): Promise<object | Refusal> {
+  return call(ctx, `POST ${roomPath(room)}/join`, z.object({}), { body: {} });
 }
 
-export function roomState(desk: Desk, room: string): Promise<MatrixEvent[] | Refusal> {
-  return call(desk, `GET ${roomPath(room)}/state`, z.array(event));
+export function roomState(ctx: Context, room: string): Promise<MatrixEvent[] | Refusal> {
+  return call(ctx, `GET ${roomPath(room)}/state`, z.array(event));
 }
 
 /** A notice, which other bots do not answer, and which mentions nobody. The same `transaction` is sent once. */
 export function sendNotice(
-  desk: Desk,
+  ctx: Context,
   room: string,
   transaction: string,
   text: string,
 ): Promise<{ event_id: string } | Refusal> {
   const body = { msgtype: "m.notice", body: text, "m.mentions": {} };
-  return call(desk, `PUT ${roomPath(room)}/send/${MESSAGE}/${transaction}`, z.object({ event_id: z.string() }), {
+  return call(ctx, `PUT ${roomPath(room)}/send/${MESSAGE}/${transaction}`, z.object({ event_id: z.string() }), {
     body,
   });
 }
 
 /** The events that a limited timeline left out. */
-async function gapBetween(desk: Desk, room: string, from: string, to: string): Promise<MatrixEvent[] | Refusal> {
+async function gapBetween(ctx: Context, room: string, from: string, to: string): Promise<MatrixEvent[] | Refusal> {
   const query = { from, to, dir: "f", limit: `${EVENTS_AT_ONCE}`, filter: JSON.stringify({ types: HEARD }) };
   const page = await call(
-    desk,
+    ctx,
     `GET ${roomPath(room)}/messages`,
     z.object({ chunk: z.array(event), end: z.string().optional() }),
     { query },
   );
   if (refused(page)) return page;
-  const more = page.end && page.end !== from ? await gapBetween(desk, room, page.end, to) : [];
+  const more = page.end && page.end !== from ? await gapBetween(ctx, room, page.end, to) : [];
   return refused(more) ? more : [...page.chunk, ...more];
 }
 
 /** A room's events after `since`, in order, waiting up to `waitMs` for one. Without `since`, the last of its history. */
 export async function syncRoom(
-  desk: Desk,
+  ctx: Context,
   room: string,
   { since, ...options }: { since?: string } & Pick<Call, "signal" | "waitMs">,
 ): Promise<{ events: MatrixEvent[]; next: string } | Refusal> {
@@ -141,13 +141,13 @@ export async function syncRoom(
     account_data: nothing,
   };
   const filter = JSON.stringify({ presence: nothing, account_data: nothing, room: { rooms: [room], ...inRoom } });
-  const sync = await call(desk, "GET sync", synced, {
+  const sync = await call(ctx, "GET sync", synced, {
     ...options,
     query: { since, filter, timeout: `${options.waitMs ?? 0}` },
   });
   if (refused(sync)) return sync;
   if (sync.rooms?.leave?.[room]) return refusal("MATRIX_REFUSED", "The desk's account is no longer in the room.");
   const { events = [], limited, prev_batch } = sync.rooms?.join?.[room]?.timeline ?? {};
-  const gap = since && limited && prev_batch ? await gapBetween(desk, room, since, prev_batch) : [];
+  const gap = since && limited && prev_batch ? await gapBetween(ctx, room, since, prev_batch) : [];
   return refused(gap) ? gap : { events: [...gap, ...events], next: sync.next_batch };
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { conversations, matrixRooms } from "../../../d1/schema/chat.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
-import { operation } from "../../desk/operation.ts";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { said } from "../../desk/shapes.ts";
-import { after, MINUTE } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
+import { operation } from "../../base/operation.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { said } from "../../base/shapes.ts";
+import { after, MINUTE } from "../../base/time.ts";
 import { clearIncident } from "../../governance/approvals/escalations.ts";
 import { leaveTrash } from "../../governance/trash.ts";
 import { CONVERSATION_PREFIX } from "../conversations.ts";
@@ -15,14 +15,14 @@ import { connectedRoom, roomRefusal } from "./room.ts";
 
 /** Joins a room, if it is private, and finds where its history ends. */
 async function enter(
-  desk: Desk,
+  ctx: Context,
   room: string,
 ): Promise<{ user: string; since: string; historyUntil: number } | Refusal> {
-  const me = await whoAmI(desk);
+  const me = await whoAmI(ctx);
   if (refused(me)) return me;
-  const joined = await joinRoom(desk, room);
+  const joined = await joinRoom(ctx, room);
   if (refused(joined)) return refusal(joined.code, `Invite ${me.user_id} to the room first. ${joined.message}`);
-  const history = (await roomRefusal(desk, { room, user: me.user_id })) ?? (await syncRoom(desk, room, {}));
+  const history = (await roomRefusal(ctx, { room, user: me.user_id })) ?? (await syncRoom(ctx, room, {}));
   if (refused(history)) return history;
   const historyUntil = Math.max(
     0,
@@ -37,26 +37,26 @@ export const connectMatrix = operation({
   callers: ["operator"],
   input: z.object({}),
   output: said,
-  async run(desk) {
-    const { room } = desk.settings.matrix;
+  async run(ctx) {
+    const { room } = ctx.settings.matrix;
     if (!room) return refusal("MATRIX_NOT_CONFIGURED", "Set matrix.room and matrix.senders in the settings first.");
-    const entered = await enter(desk, room).catch((error: unknown) =>
+    const entered = await enter(ctx, room).catch((error: unknown) =>
       refusal(MATRIX_BUSY, `The homeserver could not be reached: ${messageOf(error)}`),
     );
     if (refused(entered)) return entered;
 
-    const id = idOf(CONVERSATION_PREFIX, desk.owner, room);
-    const conversation = { id, kind: "desk", title: "The Matrix room", room, createdAt: desk.now() } as const;
-    const no = await desk.commit(
-      desk.store.delete(matrixRooms, undefined),
-      desk.store.insert(matrixRooms, { ...entered, room, conversationId: id, dueAt: after(desk.now(), MINUTE) }),
-      desk.store.insert(conversations, conversation, { key: [conversations.id], set: { trashedAt: null } }),
-      leaveTrash(desk, "conversation", id),
-      clearIncident(desk, ROOM_INCIDENT),
-      await keepListening(desk),
+    const id = idOf(CONVERSATION_PREFIX, ctx.owner, room);
+    const conversation = { id, kind: "desk", title: "The Matrix room", room, createdAt: ctx.now() } as const;
+    const no = await ctx.commit(
+      ctx.store.delete(matrixRooms, undefined),
+      ctx.store.insert(matrixRooms, { ...entered, room, conversationId: id, dueAt: after(ctx.now(), MINUTE) }),
+      ctx.store.insert(conversations, conversation, { key: [conversations.id], set: { trashedAt: null } }),
+      leaveTrash(ctx, "conversation", id),
+      clearIncident(ctx, ROOM_INCIDENT),
+      await keepListening(ctx),
     );
     if (no) return no;
-    if (!(await connectedRoom(desk)))
+    if (!(await connectedRoom(ctx)))
       return refusal("ROOM_TAKEN", "Another owner is connected to this room. Use one of your own.");
     return { message: `${entered.user} is listening. Write !help in the room.` };
   },

@@ -3,10 +3,10 @@ import { and, desc, eq, isNotNull, lt } from "drizzle-orm";
 import { type MatrixRoom, matrixRooms } from "../../../d1/schema/chat.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
-import { type Desk, openDesk, type Write } from "../../desk/desk.ts";
-import type { Sweep } from "../../desk/parts.ts";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { after, HOUR, MINUTE, SECOND } from "../../desk/time.ts";
+import { type Context, openContext, type Write } from "../../base/context.ts";
+import type { Sweep } from "../../base/parts.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { after, HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import type { RunEnding } from "../../runs/conclude.ts";
 import { queueFollowUp, queueRun } from "../../runs/queue-run.ts";
@@ -23,52 +23,52 @@ const WAIT_MS = 25 * SECOND;
 const HANDOVER_MS = 2 * MINUTE;
 
 /** Changes a connection, unless a new one has taken its place. */
-function changeRoom(desk: Desk, { room, since }: MatrixRoom, change: Partial<MatrixRoom>): Write {
-  return desk.store.update(matrixRooms, change, and(eq(matrixRooms.room, room), eq(matrixRooms.since, since)));
+function changeRoom(ctx: Context, { room, since }: MatrixRoom, change: Partial<MatrixRoom>): Write {
+  return ctx.store.update(matrixRooms, change, and(eq(matrixRooms.room, room), eq(matrixRooms.since, since)));
 }
 
-function giveUp(desk: Desk, connection: MatrixRoom, { code, message }: Refusal): Outcome {
-  const incident = escalate(desk, {
+function giveUp(ctx: Context, connection: MatrixRoom, { code, message }: Refusal): Outcome {
+  const incident = escalate(ctx, {
     subject: ROOM_INCIDENT,
     title: "The desk no longer hears its Matrix room",
     cause: message,
     cure: "Check MATRIX_TOKEN, and that its account is in the room of the settings. Then connect again.",
     actions: [{ label: "Connect again", operation: "matrix_connect", input: {} }],
   });
-  const writes = [changeRoom(desk, connection, { dueAt: null }), incident];
+  const writes = [changeRoom(ctx, connection, { dueAt: null }), incident];
   return { state: "failed", code, summary: message, handled: true, writes };
 }
 
 /** A quiet stretch is on record as no work, unless it shows that an outage is over. */
-async function quietOutcome(desk: Desk, run: Run): Promise<Outcome> {
-  const before = await desk.store.one(runs, and(eq(runs.task, LISTENER), lt(runs.seq, run.seq)), desc(runs.seq));
+async function quietOutcome(ctx: Context, run: Run): Promise<Outcome> {
+  const before = await ctx.store.one(runs, and(eq(runs.task, LISTENER), lt(runs.seq, run.seq)), desc(runs.seq));
   return before?.state === "failed" ? { state: "done", summary: "The homeserver answers again." } : IDLE;
 }
 
-async function listen(desk: Desk, run: Run, signal: AbortSignal): Promise<Outcome> {
-  const connection = await connectedRoom(desk);
+async function listen(ctx: Context, run: Run, signal: AbortSignal): Promise<Outcome> {
+  const connection = await connectedRoom(ctx);
   if (!connection?.dueAt) return IDLE;
-  const until = after(run.deadline ?? desk.now(), -HANDOVER_MS);
-  const followUp = queueFollowUp(desk, run);
+  const until = after(run.deadline ?? ctx.now(), -HANDOVER_MS);
+  const followUp = queueFollowUp(ctx, run);
   // The position moves with every sync. It is stored after events and at the end, since hearing one twice does nothing.
   let { since } = connection;
   let trouble: Refusal | undefined;
   let failures = 0;
   let heard = false;
 
-  while (desk.now() < until && !signal.aborted) {
-    const sync = await syncRoom(desk, connection.room, { since, waitMs: WAIT_MS, signal }).catch((error: unknown) =>
+  while (ctx.now() < until && !signal.aborted) {
+    const sync = await syncRoom(ctx, connection.room, { since, waitMs: WAIT_MS, signal }).catch((error: unknown) =>
       refusal(MATRIX_BUSY, messageOf(error)),
     );
     if (signal.aborted) break;
     // The senders may have changed during the wait, and so may the connection.
-    const current = await openDesk(desk.ports, desk.owner);
+    const current = await openContext(ctx.ports, ctx.owner);
     const still = await connectedRoom(current);
     if (still?.room !== connection.room || still.since !== connection.since)
       return { ...IDLE, writes: still && followUp };
 
     trouble = refused(sync) ? sync : deafRefusal(sync.events);
-    if (trouble && trouble.code !== MATRIX_BUSY) return giveUp(desk, connection, trouble);
+    if (trouble && trouble.code !== MATRIX_BUSY) return giveUp(ctx, connection, trouble);
     if (refused(sync)) {
       await sleep(Math.min(Number(sync.details ?? 2 ** failures++) * SECOND, MINUTE));
       continue;
@@ -77,15 +77,15 @@ async function listen(desk: Desk, run: Run, signal: AbortSignal): Promise<Outcom
     since = sync.next;
     if (sync.events.length === 0) continue;
     for (const event of sync.events) await hear(current, connection, event);
-    if (await desk.commit(changeRoom(desk, connection, { since }))) break;
+    if (await ctx.commit(changeRoom(ctx, connection, { since }))) break;
     connection.since = since;
     heard = true;
   }
-  const writes = [changeRoom(desk, connection, { since }), followUp];
+  const writes = [changeRoom(ctx, connection, { since }), followUp];
   if (trouble) return { state: "failed", code: trouble.code, summary: trouble.message, writes };
   return heard
     ? { state: "done", summary: "Listened to the room.", writes }
-    : { ...(await quietOutcome(desk, run)), writes };
+    : { ...(await quietOutcome(ctx, run)), writes };
 }
 
 /** Runs only while a room is connected. The kill switch leaves it on, so that commands are still heard. */
@@ -99,23 +99,23 @@ export const matrixListener: Task = {
 };
 
 /** Queues a listener, unless there is one. */
-export async function keepListening(desk: Desk): Promise<Write> {
-  const listening = await desk.store.one(runs, and(eq(runs.task, LISTENER), among(runs.state, ["queued", "running"])));
-  return !listening && queueRun(desk, LISTENER, desk.now().toISOString());
+export async function keepListening(ctx: Context): Promise<Write> {
+  const listening = await ctx.store.one(runs, and(eq(runs.task, LISTENER), among(runs.state, ["queued", "running"])));
+  return !listening && queueRun(ctx, LISTENER, ctx.now().toISOString());
 }
 
-function checkIn(desk: Desk, ms: number): Write {
-  return desk.store.update(matrixRooms, { dueAt: after(desk.now(), ms) }, isNotNull(matrixRooms.dueAt));
+function checkIn(ctx: Context, ms: number): Write {
+  return ctx.store.update(matrixRooms, { dueAt: after(ctx.now(), ms) }, isNotNull(matrixRooms.dueAt));
 }
 
 /** However a listener ends, the sweep soon sees to it that there is another. */
-export const listenerEnding: RunEnding = async (desk, { task }) => task === LISTENER && checkIn(desk, MINUTE);
+export const listenerEnding: RunEnding = async (ctx, { task }) => task === LISTENER && checkIn(ctx, MINUTE);
 
 /** Replaces a listener that has died, and forgets a room that the settings no longer name. */
 export const listenerSweep: Sweep = {
   due: matrixRooms.dueAt,
-  async advance(desk) {
-    if (!(await connectedRoom(desk))) return desk.commit(desk.store.delete(matrixRooms, undefined));
-    return desk.commit(checkIn(desk, HOUR), await keepListening(desk));
+  async advance(ctx) {
+    if (!(await connectedRoom(ctx))) return ctx.commit(ctx.store.delete(matrixRooms, undefined));
+    return ctx.commit(checkIn(ctx, HOUR), await keepListening(ctx));
   },
 };

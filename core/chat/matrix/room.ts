@@ -1,12 +1,12 @@
 import { eq } from "drizzle-orm";
 import { type MatrixRoom, matrixRooms } from "../../../d1/schema/chat.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import type { Context } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { ENCRYPTION, type MatrixEvent, roomState, TOMBSTONE } from "./client.ts";
 
 /** The connection to the room that the settings name, if there is one. */
-export function connectedRoom(desk: Desk): Promise<MatrixRoom | undefined> {
-  return desk.store.one(matrixRooms, eq(matrixRooms.room, desk.settings.matrix.room ?? ""));
+export function connectedRoom(ctx: Context): Promise<MatrixRoom | undefined> {
+  return ctx.store.one(matrixRooms, eq(matrixRooms.room, ctx.settings.matrix.room ?? ""));
 }
 
 const settingIn = (events: MatrixEvent[], type: string) =>
@@ -42,10 +42,10 @@ function privacyRefusal(state: MatrixEvent[], users: string[]): Refusal | undefi
 
 /** Why nothing may be said in a room now; undefined if it is private. */
 export async function roomRefusal(
-  desk: Desk,
+  ctx: Context,
   { room, user }: Pick<MatrixRoom, "room" | "user">,
 ): Promise<Refusal | undefined> {
-  const state = await roomState(desk, room);
+  const state = await roomState(ctx, room);
   if (refused(state)) return state;
-  return deafRefusal(state) ?? privacyRefusal(state, [user, ...Object.keys(desk.settings.matrix.senders)]);
+  return deafRefusal(state) ?? privacyRefusal(state, [user, ...Object.keys(ctx.settings.matrix.senders)]);
 }

@@ -1,10 +1,10 @@
 import { and, eq, isNotNull, lt } from "drizzle-orm";
 import { z } from "zod";
 import { type OutboxRow, outbox } from "../../../d1/schema/outbox.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { hashOf } from "../../desk/ids.ts";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { after, DAY, MINUTE, SECOND } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { hashOf } from "../../base/ids.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { after, DAY, MINUTE, SECOND } from "../../base/time.ts";
 import { type Channel, notification } from "../../governance/notifications/notify.ts";
 import { deliverNow } from "../../outbox/deliver.ts";
 import type { Attempt, Effect } from "../../outbox/effect.ts";
@@ -15,27 +15,27 @@ import { eventBodies } from "./text.ts";
 /** Synapse remembers a transaction for at least 30 minutes. After that a repeat could be a second message. */
 const REMEMBERED_MS = 25 * MINUTE;
 
-function unsent(desk: Desk, { code, message: reason, details }: Refusal): Attempt {
+function unsent(ctx: Context, { code, message: reason, details }: Refusal): Attempt {
   if (code !== MATRIX_BUSY) return { state: "failed", reason };
   return {
     state: "later",
     reason,
-    until: typeof details === "number" ? after(desk.now(), details * SECOND) : undefined,
+    until: typeof details === "number" ? after(ctx.now(), details * SECOND) : undefined,
   };
 }
 
 /** Says something in the connected room, if that is still private. */
-async function say(desk: Desk, room: string | undefined, text: string, row: OutboxRow): Promise<Attempt> {
-  const connection = await connectedRoom(desk);
+async function say(ctx: Context, room: string | undefined, text: string, row: OutboxRow): Promise<Attempt> {
+  const connection = await connectedRoom(ctx);
   if (!connection || connection.room !== room)
     return { state: "failed", reason: "The room is not connected. Connect it with: nightdesk matrix connect" };
-  const no = await roomRefusal(desk, connection).catch((error: unknown) => refusal(MATRIX_BUSY, messageOf(error)));
-  if (no) return unsent(desk, no);
+  const no = await roomRefusal(ctx, connection).catch((error: unknown) => refusal(MATRIX_BUSY, messageOf(error)));
+  if (no) return unsent(ctx, no);
 
   const events: string[] = [];
   for (const [n, body] of eventBodies(text).entries()) {
-    const sent = await sendNotice(desk, room, hashOf(`${desk.owner}/${row.id}/${n}`), body);
-    if (refused(sent)) return unsent(desk, sent);
+    const sent = await sendNotice(ctx, room, hashOf(`${ctx.owner}/${row.id}/${n}`), body);
+    if (refused(sent)) return unsent(ctx, sent);
     events.push(sent.event_id);
   }
   return { state: "done", result: { events } };
@@ -47,9 +47,9 @@ function matrixEffect<Payload>(effect: Omit<Effect<Payload>, "lifetimeMs" | "swi
     lifetimeMs: DAY,
     // It goes to the operators alone, who need it most while the kill switch is pulled.
     switches: () => [],
-    recover: async (desk, payload, row) =>
-      desk.now() < after(row.createdAt, REMEMBERED_MS)
-        ? effect.attempt(desk, payload, row)
+    recover: async (ctx, payload, row) =>
+      ctx.now() < after(row.createdAt, REMEMBERED_MS)
+        ? effect.attempt(ctx, payload, row)
         : { state: "unknown", reason: "Its reply was lost, and it is too late to repeat it safely." },
   };
 }
@@ -57,10 +57,10 @@ function matrixEffect<Payload>(effect: Omit<Effect<Payload>, "lifetimeMs" | "swi
 const MESSAGE_KIND = "matrix-message";
 
 /** Sends the messages before this one, or waits for whoever is sending them. False if one of them has to wait. */
-async function sendEarlier(desk: Desk, row: OutboxRow): Promise<boolean> {
+async function sendEarlier(ctx: Context, row: OutboxRow): Promise<boolean> {
   const unfinished = and(isNotNull(outbox.dueAt), eq(outbox.kind, MESSAGE_KIND), lt(outbox.seq, row.seq));
-  const first = await desk.store.one(outbox, unfinished, outbox.seq);
-  return !first || ((await deliverNow(desk, first.id)).dueAt === null && sendEarlier(desk, row));
+  const first = await ctx.store.one(outbox, unfinished, outbox.seq);
+  return !first || ((await deliverNow(ctx, first.id)).dueAt === null && sendEarlier(ctx, row));
 }
 
 /** A message of the room's conversation. They go out in their order. */
@@ -68,11 +68,11 @@ export const matrixMessage: Effect<{ room: string; text: string }> = matrixEffec
   kind: MESSAGE_KIND,
   payload: z.object({ room: z.string(), text: z.string() }),
   alert: true,
-  gate: async (desk, _payload, row) =>
-    (await sendEarlier(desk, row))
+  gate: async (ctx, _payload, row) =>
+    (await sendEarlier(ctx, row))
       ? { go: true }
-      : { go: false, reason: "An earlier message goes first.", until: after(desk.now(), SECOND) },
-  attempt: (desk, { room, text }, row) => say(desk, room, text, row),
+      : { go: false, reason: "An earlier message goes first.", until: after(ctx.now(), SECOND) },
+  attempt: (ctx, { room, text }, row) => say(ctx, room, text, row),
 });
 
 export const matrixChannel: Channel = {
@@ -81,7 +81,7 @@ export const matrixChannel: Channel = {
     kind: "matrix-alert",
     payload: notification,
     alert: true,
-    attempt: (desk, { title, message, link }, row) =>
-      say(desk, desk.settings.matrix.room, [title, message, link].join("\n"), row),
+    attempt: (ctx, { title, message, link }, row) =>
+      say(ctx, ctx.settings.matrix.room, [title, message, link].join("\n"), row),
   }),
 };

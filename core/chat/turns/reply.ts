@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Message, MessageCreateParamsBase, MessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
 import { eq } from "drizzle-orm";
 import { type Conversation, conversations } from "../../../d1/schema/chat.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { logError } from "../../desk/log.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { logError } from "../../base/log.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { callModel } from "../../model/call.ts";
 import { failureRefusal } from "../../model/failures.ts";
 
@@ -14,13 +14,13 @@ const DRAFT_EVERY_MS = 200;
 
 export const DECLINED = "MODEL_REFUSED";
 
-export function setDraft(desk: Desk, id: string, draft: string): Write {
-  return desk.store.update(conversations, { draft }, eq(conversations.id, id));
+export function setDraft(ctx: Context, id: string, draft: string): Write {
+  return ctx.store.update(conversations, { draft }, eq(conversations.id, id));
 }
 
 /** Writes an answer into its conversation's row as it grows, with one write under way at a time. */
 function drafting(
-  desk: Desk,
+  ctx: Context,
   { id }: Conversation,
 ): { onEvent(this: void, event: MessageStreamEvent): void; end(): Promise<void> } {
   let text = "";
@@ -30,7 +30,7 @@ function drafting(
     for (let written = ""; !ended; await sleep(DRAFT_EVERY_MS)) {
       if (text === written) continue;
       written = text;
-      write = desk.commit(setDraft(desk, id, written)).catch((error: unknown) => logError("draft", error));
+      write = ctx.commit(setDraft(ctx, id, written)).catch((error: unknown) => logError("draft", error));
       await write;
     }
   }
@@ -59,14 +59,14 @@ function unusable({ stop_reason: reason }: Message): Refusal | undefined {
 
 /** The model's next reply, streamed into the conversation's draft. A short outage is waited out. */
 export async function nextReply(
-  desk: Desk,
+  ctx: Context,
   conversation: Conversation,
   request: MessageCreateParamsBase,
   signal: AbortSignal,
 ): Promise<Message | Refusal> {
   for (let attempt = 0; ; attempt++) {
-    const { onEvent, ...draft } = drafting(desk, conversation);
-    const called = await callModel(desk, request, { signal, onEvent }).finally(() => draft.end());
+    const { onEvent, ...draft } = drafting(ctx, conversation);
+    const called = await callModel(ctx, request, { signal, onEvent }).finally(() => draft.end());
     if (refused(called)) return called;
     if ("message" in called) return unusable(called.message) ?? called.message;
     const no = failureRefusal(called.failure);

@@ -1,13 +1,13 @@
 import { and, count, eq, lt, ne } from "drizzle-orm";
 import { z } from "zod";
 import { type Conversation, chatFiles } from "../../../d1/schema/chat.ts";
-import { KEPT_FILES } from "../../desk/boxes.ts";
-import { type Desk, onlyIf } from "../../desk/desk.ts";
-import { hashOf } from "../../desk/ids.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { anId, said } from "../../desk/shapes.ts";
-import { anUpload, consumeUpload } from "../../desk/uploads.ts";
+import { KEPT_FILES } from "../../base/boxes.ts";
+import { type Context, onlyIf } from "../../base/context.ts";
+import { hashOf } from "../../base/ids.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { anId, said } from "../../base/shapes.ts";
+import { anUpload, consumeUpload } from "../../base/uploads.ts";
 import { type Naming, these } from "../../transfer/backup/lost-files.ts";
 import { findConversation } from "../conversations.ts";
 
@@ -30,11 +30,11 @@ export const savedFileNaming: Naming<typeof chatFiles> = {
   name: "chat files",
   table: chatFiles,
   keyOf: fileKey,
-  mend: (desk, rows) => desk.store.delete(chatFiles, these(chatFiles, rows)),
+  mend: (ctx, rows) => ctx.store.delete(chatFiles, these(chatFiles, rows)),
 };
 
-export function savedFiles(desk: Desk, { id }: Conversation): Promise<SavedFile[]> {
-  return desk.store.all(chatFiles, { where: eq(chatFiles.conversationId, id), orderBy: chatFiles.name });
+export function savedFiles(ctx: Context, { id }: Conversation): Promise<SavedFile[]> {
+  return ctx.store.all(chatFiles, { where: eq(chatFiles.conversationId, id), orderBy: chatFiles.name });
 }
 
 export const TOO_LARGE: Refusal = refusal(
@@ -48,35 +48,35 @@ export const BAD_NAME: Refusal = refusal(
 
 /** Saves a file, in place of the one with its name. `box` is the sandbox that it came from, if any. */
 export async function saveFile(
-  desk: Desk,
+  ctx: Context,
   conversation: Conversation,
   { name, content, box }: { name: string; content: Uint8Array; box: string | null },
 ): Promise<Refusal | undefined> {
   const own = eq(chatFiles.conversationId, conversation.id);
-  const set = { hash: hashOf(content), bytes: content.length, box, savedAt: desk.now() };
+  const set = { hash: hashOf(content), bytes: content.length, box, savedAt: ctx.now() };
   const file = { conversationId: conversation.id, name, ...set };
-  const before = await desk.store.one(chatFiles, and(own, eq(chatFiles.name, name)));
-  await desk.files.put(fileKey(file), content, "application/octet-stream");
-  const others = desk.store.select(chatFiles, count(), and(own, ne(chatFiles.name, name)));
-  const no = await desk.commit(
+  const before = await ctx.store.one(chatFiles, and(own, eq(chatFiles.name, name)));
+  await ctx.files.put(fileKey(file), content, "application/octet-stream");
+  const others = ctx.store.select(chatFiles, count(), and(own, ne(chatFiles.name, name)));
+  const no = await ctx.commit(
     onlyIf(
       lt(others, KEPT_FILES.count),
       "TOO_MANY_FILES",
       `A work chat keeps ${KEPT_FILES.count} files. Begin another.`,
     ),
-    desk.store.insert(chatFiles, file, { key: [chatFiles.conversationId, chatFiles.name], set }),
+    ctx.store.insert(chatFiles, file, { key: [chatFiles.conversationId, chatFiles.name], set }),
   );
   const spare = no ? file : before;
-  if (spare && before?.hash !== file.hash) await desk.files.delete([fileKey(spare)]);
+  if (spare && before?.hash !== file.hash) await ctx.files.delete([fileKey(spare)]);
   return no;
 }
 
 /** A saved file of one of the caller's conversations. */
-export async function openFile(desk: Desk, id: string, name: string): Promise<R2ObjectBody | Refusal> {
-  const conversation = await findConversation(desk, id);
+export async function openFile(ctx: Context, id: string, name: string): Promise<R2ObjectBody | Refusal> {
+  const conversation = await findConversation(ctx, id);
   if (refused(conversation)) return conversation;
-  const file = await desk.store.one(chatFiles, and(eq(chatFiles.conversationId, id), eq(chatFiles.name, name)));
-  return (file && (await desk.files.get(fileKey(file)))) ?? notFound("file", name);
+  const file = await ctx.store.one(chatFiles, and(eq(chatFiles.conversationId, id), eq(chatFiles.name, name)));
+  return (file && (await ctx.files.get(fileKey(file)))) ?? notFound("file", name);
 }
 
 export const attachFile = operation({
@@ -86,16 +86,16 @@ export const attachFile = operation({
   role: "editor",
   input: z.object({ id: anId, file: anUpload }),
   output: said,
-  async run(desk, { id, file }) {
-    const conversation = await findConversation(desk, id);
+  async run(ctx, { id, file }) {
+    const conversation = await findConversation(ctx, id);
     if (refused(conversation)) return conversation;
     if (conversation.kind !== "work")
       return refusal("NOT_A_WORK_CHAT", "Only a work chat has files. For the library, add a source.");
     const name = file.name.normalize();
-    const no = await consumeUpload(desk, file, async (object) => {
+    const no = await consumeUpload(ctx, file, async (object) => {
       if (!isPlainName(name)) return BAD_NAME;
       if (object.size > KEPT_FILES.megabytes * 1e6) return TOO_LARGE;
-      return saveFile(desk, conversation, { name, content: await object.bytes(), box: null });
+      return saveFile(ctx, conversation, { name, content: await object.bytes(), box: null });
     });
     return no ?? { message: `${name} is there for your next message.` };
   },

@@ -2,11 +2,11 @@ import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { chatFiles } from "../../../d1/schema/chat.ts";
 import { among } from "../../../d1/store.ts";
-import { SYSTEM } from "../../desk/actor.ts";
-import { KEPT_FILES, type ShellResult } from "../../desk/boxes.ts";
-import { logError } from "../../desk/log.ts";
-import { messageOf, type Refusal, refusal } from "../../desk/refusal.ts";
-import { MINUTE } from "../../desk/time.ts";
+import { SYSTEM } from "../../base/actor.ts";
+import { KEPT_FILES, type ShellResult } from "../../base/boxes.ts";
+import { logError } from "../../base/log.ts";
+import { messageOf, type Refusal, refusal } from "../../base/refusal.ts";
+import { MINUTE } from "../../base/time.ts";
 import { remark } from "../messages.ts";
 import type { Chat, ChatTool, Turn } from "../turns/turn.ts";
 import { BAD_NAME, fileKey, isPlainName, type SavedFile, savedFiles, saveFile, TOO_LARGE } from "./files.ts";
@@ -20,20 +20,18 @@ type Finished = Extract<ShellResult, { ended: "finished" }>;
 
 /** Runs a command with the saved files that the sandbox lacks. If the turn is ended meanwhile, so is the sandbox. */
 async function execute(
-  { desk, conversation, signal }: Turn,
+  { ctx, conversation, signal }: Turn,
   box: string,
   command: string,
   missing: SavedFile[],
 ): Promise<ShellResult> {
-  const { commandSeconds, idleMinutes } = desk.settings.chat;
-  const files = missing.map((file) => ({ name: file.name, key: desk.files.locate(fileKey(file)) }));
+  const { commandSeconds, idleMinutes } = ctx.settings.chat;
+  const files = missing.map((file) => ({ name: file.name, key: ctx.files.locate(fileKey(file)) }));
   const close = () =>
-    void closeSandbox(desk.as(SYSTEM), { id: conversation.id, box }).catch((error: unknown) =>
-      logError("shell", error),
-    );
+    void closeSandbox(ctx.as(SYSTEM), { id: conversation.id, box }).catch((error: unknown) => logError("shell", error));
   if (signal.aborted) return { ended: "lost", reason: "the turn was ended", begun: false };
   signal.addEventListener("abort", close);
-  return desk.ports.boxes
+  return ctx.ports.boxes
     .shell(box, { command, files, seconds: commandSeconds, idleMs: idleMinutes * MINUTE + GRACE_MS })
     .catch((error: unknown): ShellResult => ({ ended: "lost", reason: messageOf(error), begun: true }))
     .finally(() => signal.removeEventListener("abort", close));
@@ -41,7 +39,7 @@ async function execute(
 
 /** Saves the files that a command made or changed, and says which it could not. */
 async function saveChanges(
-  { desk, conversation }: Turn,
+  { ctx, conversation }: Turn,
   box: string,
   before: SavedFile[],
   { files }: Finished,
@@ -49,8 +47,8 @@ async function saveChanges(
   const changed = files.filter(({ name, hash }) => !before.some((file) => file.name === name && file.hash === hash));
   async function save(name: string): Promise<Refusal | undefined> {
     if (!isPlainName(name)) return BAD_NAME;
-    const content = await desk.ports.boxes.read(box, name);
-    return content ? saveFile(desk, conversation, { name, content, box }) : TOO_LARGE;
+    const content = await ctx.ports.boxes.read(box, name);
+    return content ? saveFile(ctx, conversation, { name, content, box }) : TOO_LARGE;
   }
   const saved: string[] = [];
   const notSaved = changed.length > KEPT_FILES.count ? [`All but the first ${KEPT_FILES.count} files.`] : [];
@@ -63,19 +61,19 @@ async function saveChanges(
 }
 
 async function runCommand(turn: Turn, command: string): Promise<object | Refusal> {
-  const { desk, conversation } = turn;
-  const kept = await keptSandbox(desk, conversation);
-  const box = kept ?? newSandboxId(desk, conversation);
-  const no = await desk.commit(keepSandbox(desk, conversation, box, desk.settings.chat.commandSeconds));
+  const { ctx, conversation } = turn;
+  const kept = await keptSandbox(ctx, conversation);
+  const box = kept ?? newSandboxId(ctx, conversation);
+  const no = await ctx.commit(keepSandbox(ctx, conversation, box, ctx.settings.chat.commandSeconds));
   if (no) return no;
 
-  const before = await savedFiles(desk, conversation);
+  const before = await savedFiles(ctx, conversation);
   const missing = before.filter((file) => file.box !== box);
   const result = await execute(turn, box, command, missing);
   if (result.ended === "lost") {
-    await closeSandbox(desk.as(SYSTEM), { id: conversation.id, box });
+    await closeSandbox(ctx.as(SYSTEM), { id: conversation.id, box });
     const words = `The sandbox was lost (${result.reason}). Saved files come back in the next one; all else in it is gone.`;
-    const over = await desk.commit(remark(desk, conversation, box, words));
+    const over = await ctx.commit(remark(ctx, conversation, box, words));
     return over ?? (kept && !result.begun ? runCommand(turn, command) : refusal("SANDBOX_LOST", words));
   }
 
@@ -86,10 +84,7 @@ async function runCommand(turn: Turn, command: string): Promise<object | Refusal
       missing.map(({ hash }) => hash),
     ),
   );
-  const over = await desk.commit(
-    keepSandbox(desk, conversation, box, 0),
-    desk.store.update(chatFiles, { box }, placed),
-  );
+  const over = await ctx.commit(keepSandbox(ctx, conversation, box, 0), ctx.store.update(chatFiles, { box }, placed));
   if (over) return over;
   const { exitCode, output } = result;
   return {
@@ -118,8 +113,8 @@ export const workChat: Chat = {
   kind: "work",
   summary: "Answers one message of a work chat, with a shell that holds only what its person uploaded.",
   tools: [shell],
-  async situation({ desk, conversation }) {
-    const files = (await savedFiles(desk, conversation)).map(({ name, bytes }) => ({ name, bytes }));
+  async situation({ ctx, conversation }) {
+    const files = (await savedFiles(ctx, conversation)).map(({ name, bytes }) => ({ name, bytes }));
     return [`Files: ${JSON.stringify(files)}`];
   },
 };

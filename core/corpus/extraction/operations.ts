@@ -3,11 +3,11 @@ import { and, count, eq, gt, isNull, lte, max, or, type SQL, sum } from "drizzle
 import { z } from "zod";
 import { sources } from "../../../d1/schema/corpus.ts";
 import { among, rarely } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { newId } from "../../desk/ids.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { anId } from "../../desk/shapes.ts";
+import type { Context } from "../../base/context.ts";
+import { newId } from "../../base/ids.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { anId } from "../../base/shapes.ts";
 import { currentDocument } from "../../governance/documents/documents.ts";
 import { costOf, fromMicro, priceOf } from "../../model/prices.ts";
 import { playbookPath, storedPlaybook } from "../../runs/playbooks/playbook.ts";
@@ -57,30 +57,34 @@ function unstarted({ id, imports, through }: z.infer<typeof scope>): SQL | undef
 const FITS = lte(sources.characters, MAX_CHARACTERS);
 
 /** What one pass costs on a paper of this length, at its playbook's model. */
-async function passCost(desk: Desk, task: keyof typeof ASSUMED_TOKENS, characters: number): Promise<number | Refusal> {
-  const document = await currentDocument(desk, playbookPath(task));
-  const price = document && priceOf(desk.settings, storedPlaybook(document).model);
+async function passCost(
+  ctx: Context,
+  task: keyof typeof ASSUMED_TOKENS,
+  characters: number,
+): Promise<number | Refusal> {
+  const document = await currentDocument(ctx, playbookPath(task));
+  const price = document && priceOf(ctx.settings, storedPlaybook(document).model);
   if (!price) return refusal("NO_TASK", `Extraction needs ${playbookPath(task)}. Add it and run: nightdesk push`);
   const { input, output } = ASSUMED_TOKENS[task];
   const paper = characters / CHARACTERS_PER_TOKEN;
   const usage = { input_tokens: input + paper, output_tokens: Math.min(output, LEAST_OUTPUT_TOKENS + paper) } as Usage;
-  return fromMicro(costOf(desk.settings, price, usage));
+  return fromMicro(costOf(ctx.settings, price, usage));
 }
 
-async function estimateFor(desk: Desk, input: z.infer<typeof scope>): Promise<Estimate | Refusal> {
-  if (input.id && (await sourcesById(desk, [input.id])).length === 0) return notFound("source", input.id);
+async function estimateFor(ctx: Context, input: z.infer<typeof scope>): Promise<Estimate | Refusal> {
+  if (input.id && (await sourcesById(ctx, [input.id])).length === 0) return notFound("source", input.id);
   const wanted = unstarted(input);
   const fields = { papers: count(), characters: sum(sources.characters).mapWith(Number), through: max(sources.seq) };
   const [[totals], tooLong, underWay] = await Promise.all([
-    desk.store.pick(sources, fields, { where: and(wanted, FITS) }),
-    desk.store.count(sources, and(wanted, gt(sources.characters, MAX_CHARACTERS))),
-    desk.store.count(sources, and(among(sources.extraction, ["queued", "read"]), IS_CITABLE_PAPER)),
+    ctx.store.pick(sources, fields, { where: and(wanted, FITS) }),
+    ctx.store.count(sources, and(wanted, gt(sources.characters, MAX_CHARACTERS))),
+    ctx.store.count(sources, and(among(sources.extraction, ["queued", "read"]), IS_CITABLE_PAPER)),
   ]);
   const papers = totals?.papers ?? 0;
-  const { currency, tasks, taskDay } = desk.settings.money;
+  const { currency, tasks, taskDay } = ctx.settings.money;
   let [cost, days] = [0, 0];
   for (const task of papers > 0 ? ([EXTRACTOR, EXTRACTION_CHECKER] as const) : []) {
-    const each = await passCost(desk, task, (totals?.characters ?? 0) / papers);
+    const each = await passCost(ctx, task, (totals?.characters ?? 0) / papers);
     if (refused(each)) return each;
     const cap = tasks[task] ?? taskDay;
     if (cap < each)
@@ -115,7 +119,7 @@ export const estimateExtraction = operation({
   reads: true,
   input: scope,
   output: estimate,
-  run: (desk, input) => estimateFor(desk, input),
+  run: (ctx, input) => estimateFor(ctx, input),
 });
 
 export const startExtraction = operation({
@@ -125,13 +129,13 @@ export const startExtraction = operation({
   role: "editor",
   input: scope,
   output: estimate,
-  async run(desk, input) {
-    const planned = await estimateFor(desk, input);
+  async run(ctx, input) {
+    const planned = await estimateFor(ctx, input);
     if (refused(planned) || planned.papers === 0) return planned;
     const papers = and(unstarted({ ...input, through: planned.through }), FITS);
-    const no = await desk.commit(
-      desk.store.update(sources, { extraction: "queued", extractionNote: null }, papers),
-      await startPass(desk, EXTRACTOR, newId("start")),
+    const no = await ctx.commit(
+      ctx.store.update(sources, { extraction: "queued", extractionNote: null }, papers),
+      await startPass(ctx, EXTRACTOR, newId("start")),
     );
     return no ?? { ...planned, message: `Started. ${planned.message}` };
   },

@@ -2,8 +2,8 @@ import { and, eq, gt, ne, sql } from "drizzle-orm";
 import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
@@ -20,23 +20,23 @@ export const EXTRACTION_CHECKER = "extraction-checker";
 const BAD_ANSWERS = 2;
 const MAX_KEYWORDS = 30;
 
-type Pass = (desk: Desk, source: Source, ask: Ask, run: Run) => Promise<{ summary: string; writes: Write } | Refusal>;
+type Pass = (ctx: Context, source: Source, ask: Ask, run: Run) => Promise<{ summary: string; writes: Write } | Refusal>;
 
 /** Starts a pass, unless a run of it waits for its budget and will go on by itself. */
-export async function startPass(desk: Desk, task: string, event: string): Promise<Write> {
+export async function startPass(ctx: Context, task: string, event: string): Promise<Write> {
   const waits = and(
     eq(runs.task, task),
     eq(runs.state, "queued"),
     eq(runs.trigger, "event"),
-    gt(runs.notBefore, desk.now()),
+    gt(runs.notBefore, ctx.now()),
   );
-  return !(await desk.store.one(runs, waits)) && queueRun(desk, task, event);
+  return !(await ctx.store.one(runs, waits)) && queueRun(ctx, task, event);
 }
 
-function giveUp(desk: Desk, source: Source, { code, message }: Refusal, followUp: Write): Outcome {
+function giveUp(ctx: Context, source: Source, { code, message }: Refusal, followUp: Write): Outcome {
   const writes = [
-    desk.store.update(sources, { extraction: "failed", extractionNote: message }, eq(sources.id, source.id)),
-    escalate(desk, {
+    ctx.store.update(sources, { extraction: "failed", extractionNote: message }, eq(sources.id, source.id)),
+    escalate(ctx, {
       subject: "extraction",
       title: "A paper could not be extracted",
       cause: `${source.id} ("${source.title}"): ${message}`,
@@ -51,16 +51,16 @@ function giveUp(desk: Desk, source: Source, { code, message }: Refusal, followUp
 /** A run takes the oldest paper that waits for this pass, and leaves the next to another run. */
 function overPapers(state: "queued" | "read", pass: Pass): Routine["run"] {
   const waiting = and(eq(sources.extraction, state), IS_CITABLE_PAPER);
-  return async (desk, run, ask) => {
-    const source = await desk.store.one(sources, waiting, sources.seq);
+  return async (ctx, run, ask) => {
+    const source = await ctx.store.one(sources, waiting, sources.seq);
     if (!source) return IDLE;
-    const result = await pass(desk, source, ask, run);
-    const more = (await desk.store.one(sources, and(waiting, ne(sources.id, source.id)))) && queueFollowUp(desk, run);
+    const result = await pass(ctx, source, ask, run);
+    const more = (await ctx.store.one(sources, and(waiting, ne(sources.id, source.id)))) && queueFollowUp(ctx, run);
     if (!refused(result))
       return { state: "done", summary: `${source.id}: ${result.summary}`, writes: [result.writes, more] };
     const hopeless =
       HOPELESS_CODES.includes(result.code) || (result.code === "BAD_ANSWER" && run.failures + 1 >= BAD_ANSWERS);
-    return hopeless ? giveUp(desk, source, result, more) : refusedOutcome(desk, result);
+    return hopeless ? giveUp(ctx, source, result, more) : refusedOutcome(ctx, result);
   };
 }
 
@@ -71,20 +71,20 @@ function paperBlock(source: Source, pages: string[]): string {
 
 /** A paid answer is stored before its row changes, so a run that dies in between does not pay for it again. */
 async function once<Answer>(
-  desk: Desk,
+  ctx: Context,
   key: string,
   obtain: () => Promise<Answer | Refusal>,
 ): Promise<Answer | Refusal> {
-  const stored = await desk.files.get(key);
+  const stored = await ctx.files.get(key);
   if (stored) return stored.json<Answer>();
   const answer = await obtain();
-  if (!refused(answer)) await desk.files.putJsonOnce(key, answer);
+  if (!refused(answer)) await ctx.files.putJsonOnce(key, answer);
   return answer;
 }
 
-const read: Pass = async (desk, source, ask, run) => {
-  const extraction = await once<Extraction>(desk, keys.extraction(source.id), async () => {
-    const pages = await pagesOf(desk, source.id);
+const read: Pass = async (ctx, source, ask, run) => {
+  const extraction = await once<Extraction>(ctx, keys.extraction(source.id), async () => {
+    const pages = await pagesOf(ctx, source.id);
     const answer = await ask(paperBlock(source, pages), firstReading);
     if (refused(answer)) return answer;
     const items = answer.items.map((item, n) => ({ number: n + 1, ...withQuoteChecked(pages, item) }));
@@ -99,18 +99,18 @@ const read: Pass = async (desk, source, ask, run) => {
   return {
     summary: `${items.length} items, ${items.filter(({ found }) => !found).length} of them without a true quote.`,
     writes: [
-      desk.store.update(sources, { ...about, language, extraction: "read" }, eq(sources.id, source.id)),
-      indexAbout(desk, { id: source.id, ...about }),
-      await startPass(desk, EXTRACTION_CHECKER, `read-${run.seq}`),
+      ctx.store.update(sources, { ...about, language, extraction: "read" }, eq(sources.id, source.id)),
+      indexAbout(ctx, { id: source.id, ...about }),
+      await startPass(ctx, EXTRACTION_CHECKER, `read-${run.seq}`),
     ],
   };
 };
 
-const check: Pass = async (desk, source, ask) => {
-  const objections = await once(desk, keys.objections(source.id), async () => {
+const check: Pass = async (ctx, source, ask) => {
+  const objections = await once(ctx, keys.objections(source.id), async () => {
     const [pages, { summary, items }] = await Promise.all([
-      pagesOf(desk, source.id),
-      desk.files.json<Extraction>(keys.extraction(source.id)),
+      pagesOf(ctx, source.id),
+      ctx.files.json<Extraction>(keys.extraction(source.id)),
     ]);
     const lines = [
       `Summary: ${summary}`,
@@ -125,7 +125,7 @@ const check: Pass = async (desk, source, ask) => {
   if (refused(objections)) return objections;
   return {
     summary: `${objections.length} objections.`,
-    writes: desk.store.update(sources, { extraction: "verified" }, eq(sources.id, source.id)),
+    writes: ctx.store.update(sources, { extraction: "verified" }, eq(sources.id, source.id)),
   };
 };
 

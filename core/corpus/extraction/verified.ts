@@ -1,22 +1,22 @@
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Desk } from "../../desk/desk.ts";
+import type { Context } from "../../base/context.ts";
 import { compactText, type Detail, type Extraction, type Objection } from "./format.ts";
 
 /** What the two passes have stored of a source so far. */
 export async function storedExtraction(
-  desk: Desk,
+  ctx: Context,
   id: string,
 ): Promise<Partial<Extraction> & { objections?: Objection[] }> {
-  const [first, second] = await Promise.all([desk.files.get(keys.extraction(id)), desk.files.get(keys.objections(id))]);
+  const [first, second] = await Promise.all([ctx.files.get(keys.extraction(id)), ctx.files.get(keys.objections(id))]);
   return { ...(await first?.json<Extraction>()), objections: await second?.json<Objection[]>() };
 }
 
 /** A source's extraction as compact text for a prompt; undefined until the second pass has checked it. */
 export async function verifiedExtraction(
-  desk: Desk,
+  ctx: Context,
   id: string,
   detail: Detail = { quotes: true },
 ): Promise<string | undefined> {
-  const { items, objections } = await storedExtraction(desk, id);
+  const { items, objections } = await storedExtraction(ctx, id);
   return (items && objections && compactText(items, objections, detail)) || undefined;
 }

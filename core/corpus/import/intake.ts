@@ -1,9 +1,9 @@
 import { imports } from "../../../d1/schema/corpus.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { newId } from "../../desk/ids.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { consumeUpload, type Upload } from "../../desk/uploads.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { newId } from "../../base/ids.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { consumeUpload, type Upload } from "../../base/uploads.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { lookUp, notAtCrossref, recordOfWork } from "../crossref.ts";
 import { doiOfLink } from "../readers/doi.ts";
@@ -28,7 +28,7 @@ export interface Progress {
 }
 
 function newJob(
-  desk: Desk,
+  ctx: Context,
   name: string,
   url: string | null,
   { kind = null, offer = false, replaces = null }: Wishes,
@@ -41,30 +41,30 @@ function newJob(
     kind,
     offer,
     replaces,
-    vouched: vouches(desk),
+    vouched: vouches(ctx),
     state: "queued",
     ...nothingYet,
-    createdAt: desk.now(),
+    createdAt: ctx.now(),
   };
 }
 
-async function save(desk: Desk, job: Job, placements: Placement[] = [], also?: Write): Promise<Progress | Refusal> {
+async function save(ctx: Context, job: Job, placements: Placement[] = [], also?: Write): Promise<Progress | Refusal> {
   const { state, code, message, parts, partsDone, added, known, sourceId } = job;
   const set = { state, code, message, parts, partsDone, added, known, sourceId };
-  const no = await desk.commit(also, desk.store.insert(imports, job, { key: [imports.id], set }));
+  const no = await ctx.commit(also, ctx.store.insert(imports, job, { key: [imports.id], set }));
   if (no) return no;
-  if (state !== "queued" && added === 0) await desk.files.delete([keys.original(job.id)]);
+  if (state !== "queued" && added === 0) await ctx.files.delete([keys.original(job.id)]);
   return { job, placements };
 }
 
 /** Adds the next part's sources, and counts them in the same transaction. */
 export async function takePart(
-  desk: Desk,
+  ctx: Context,
   job: Job,
   part: Part,
   ending: Partial<Job> = {},
 ): Promise<Progress | Refusal> {
-  const { placements, write } = await shelve(desk, job, readingOf(part));
+  const { placements, write } = await shelve(ctx, job, readingOf(part));
   const added = placements.filter(({ isNew }) => isNew).length;
   const counted: Job = {
     ...job,
@@ -74,17 +74,17 @@ export async function takePart(
     known: job.known + placements.length - added,
     sourceId: job.sourceId ?? placements[0]?.source.id ?? null,
   };
-  return save(desk, { ...counted, ...ending }, placements, write);
+  return save(ctx, { ...counted, ...ending }, placements, write);
 }
 
 /** Puts a failure on record. A scan also becomes a source without text, so that a person can supply that. */
-export async function fail(desk: Desk, job: Job, { code, message }: Refusal): Promise<Progress | Refusal> {
+export async function fail(ctx: Context, job: Job, { code, message }: Refusal): Promise<Progress | Refusal> {
   const failure = { state: "failed", code, message } as const;
-  const scan = code === "SCAN" && !job.replaces ? await desk.files.get(keys.original(job.id)) : null;
-  if (!scan) return save(desk, { ...job, ...failure });
+  const scan = code === "SCAN" && !job.replaces ? await ctx.files.get(keys.original(job.id)) : null;
+  if (!scan) return save(ctx, { ...job, ...failure });
   await scan.body.cancel();
   const record = sourceRecord({ title: job.name, url: job.url, id: scan.etag });
-  return takePart(desk, job, { format: "pdf", records: [record] }, failure);
+  return takePart(ctx, job, { format: "pdf", records: [record] }, failure);
 }
 
 /** Why a reading that starts with this part cannot be what the import is for; undefined if it can. */
@@ -100,55 +100,55 @@ export function unfitRefusal({ name, replaces, offer }: Job, parts: number, firs
     return refusal("NO_TEXT", `${name} has no text that could be cited.`);
 }
 
-function handOver(desk: Desk, job: Job): Promise<Progress | Refusal> {
-  return save(desk, job, [], queueRun(desk, IMPORTER, job.id, { subject: job.id }));
+function handOver(ctx: Context, job: Job): Promise<Progress | Refusal> {
+  return save(ctx, job, [], queueRun(ctx, IMPORTER, job.id, { subject: job.id }));
 }
 
-async function readHere(desk: Desk, job: Job, bytes: Uint8Array, contentType?: string): Promise<Progress | Refusal> {
+async function readHere(ctx: Context, job: Job, bytes: Uint8Array, contentType?: string): Promise<Progress | Refusal> {
   const reading = await readSource(bytes, { name: job.name, url: job.url ?? undefined, contentType });
   const parts = refused(reading) ? reading : inParts(reading, job.name);
-  if (refused(parts)) return fail(desk, job, parts);
+  if (refused(parts)) return fail(ctx, job, parts);
   const [first] = parts;
   const unfit = unfitRefusal(job, parts.length, first);
-  if (unfit) return fail(desk, job, unfit);
-  if (first && parts.length === 1) return takePart(desk, job, first);
-  await Promise.all(parts.map((part, n) => desk.files.putJson(keys.importPart(job.id, n), part)));
-  return handOver(desk, { ...job, parts: parts.length });
+  if (unfit) return fail(ctx, job, unfit);
+  if (first && parts.length === 1) return takePart(ctx, job, first);
+  await Promise.all(parts.map((part, n) => ctx.files.putJson(keys.importPart(job.id, n), part)));
+  return handOver(ctx, { ...job, parts: parts.length });
 }
 
-async function takeBytes(desk: Desk, job: Job, bytes: Uint8Array, contentType?: string): Promise<Progress | Refusal> {
-  await desk.files.put(keys.original(job.id), bytes, "application/octet-stream");
-  return bytes.length > MAX_WORKER_BYTES ? handOver(desk, job) : readHere(desk, job, bytes, contentType);
+async function takeBytes(ctx: Context, job: Job, bytes: Uint8Array, contentType?: string): Promise<Progress | Refusal> {
+  await ctx.files.put(keys.original(job.id), bytes, "application/octet-stream");
+  return bytes.length > MAX_WORKER_BYTES ? handOver(ctx, job) : readHere(ctx, job, bytes, contentType);
 }
 
 /** A small file is done when this returns. A large one, or a long bibliography, is left to the importer task. */
-export function importFile(desk: Desk, file: Upload, wishes: Wishes): Promise<Progress | Refusal> {
-  const job = newJob(desk, file.name, null, wishes);
-  return consumeUpload(desk, file, async (object) => {
-    if (object.size <= MAX_WORKER_BYTES) return takeBytes(desk, job, await object.bytes());
-    await desk.files.put(keys.original(job.id), object.body, "application/octet-stream");
-    return handOver(desk, job);
+export function importFile(ctx: Context, file: Upload, wishes: Wishes): Promise<Progress | Refusal> {
+  const job = newJob(ctx, file.name, null, wishes);
+  return consumeUpload(ctx, file, async (object) => {
+    if (object.size <= MAX_WORKER_BYTES) return takeBytes(ctx, job, await object.bytes());
+    await ctx.files.put(keys.original(job.id), object.body, "application/octet-stream");
+    return handOver(ctx, job);
   });
 }
 
-async function importDoi(desk: Desk, doi: string, wishes: Wishes): Promise<Progress | Refusal> {
-  const job = newJob(desk, doi, `https://doi.org/${doi}`, wishes);
-  const answer = await lookUp(desk, doi);
-  if (refused(answer)) return fail(desk, job, answer);
+async function importDoi(ctx: Context, doi: string, wishes: Wishes): Promise<Progress | Refusal> {
+  const job = newJob(ctx, doi, `https://doi.org/${doi}`, wishes);
+  const answer = await lookUp(ctx, doi);
+  if (refused(answer)) return fail(ctx, job, answer);
   if (!answer.work)
-    return fail(desk, job, refusal("DOI_UNKNOWN", `${notAtCrossref(desk, doi)} Check it, or import the paper's file.`));
-  await desk.files.putJson(keys.original(job.id), answer.work);
+    return fail(ctx, job, refusal("DOI_UNKNOWN", `${notAtCrossref(ctx, doi)} Check it, or import the paper's file.`));
+  await ctx.files.putJson(keys.original(job.id), answer.work);
   // It is a bibliography's record in all but syntax.
-  return takePart(desk, job, { format: "ris", records: [await recordOfWork(answer.work)] });
+  return takePart(ctx, job, { format: "ris", records: [await recordOfWork(answer.work)] });
 }
 
 /** Imports a DOI in any of its spellings, or what lies at a web address. */
-export async function importAddress(desk: Desk, address: string, wishes: Wishes): Promise<Progress | Refusal> {
+export async function importAddress(ctx: Context, address: string, wishes: Wishes): Promise<Progress | Refusal> {
   const isWeb = /^https?:\/\//i.test(address);
   const doi = isWeb ? doiOfLink(address) : normaliseDoi(address);
-  if (doi) return importDoi(desk, doi, wishes);
+  if (doi) return importDoi(ctx, doi, wishes);
   if (!isWeb) return refusal("INVALID_INPUT", `${address} is neither a DOI nor an address that starts with https://.`);
-  const file = await fetchWeb(desk, address);
-  if (refused(file)) return fail(desk, newJob(desk, address, address, wishes), file);
-  return takeBytes(desk, newJob(desk, address, file.url, wishes), file.bytes, file.contentType);
+  const file = await fetchWeb(ctx, address);
+  if (refused(file)) return fail(ctx, newJob(ctx, address, address, wishes), file);
+  return takeBytes(ctx, newJob(ctx, address, file.url, wishes), file.bytes, file.contentType);
 }

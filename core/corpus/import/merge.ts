@@ -1,6 +1,6 @@
 import { and, eq, or, sql } from "drizzle-orm";
 import { sources } from "../../../d1/schema/corpus.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
+import type { Context, Write } from "../../base/context.ts";
 import { standingOf } from "../retractions/standing.ts";
 import { indexHeading } from "../search/indexing.ts";
 import type { NewSource } from "../sources.ts";
@@ -37,18 +37,18 @@ export function merged(keeper: NewSource, twins: NewSource[]): NewSource {
 const withForerunners = (id: string) => or(eq(sources.id, id), eq(sources.replacedBy, id));
 
 /** Points a source, and those that it replaced, at the one that takes over. Their texts stay for the articles that cite them. */
-export function replaceSource(desk: Desk, id: string, replacedBy: string): Write {
-  return desk.store.update(sources, { replacedBy }, withForerunners(id));
+export function replaceSource(ctx: Context, id: string, replacedBy: string): Write {
+  return ctx.store.update(sources, { replacedBy }, withForerunners(id));
 }
 
 /** Gives a DOI to a source and to those that it replaced. Each that did not have it is due for a check. */
-export function assignDoi(desk: Desk, { id, doi }: NewSource): Write {
+export function assignDoi(ctx: Context, { id, doi }: NewSource): Write {
   const differs = and(withForerunners(id), sql`${sources.doi} is not ${doi}`);
-  return desk.store.update(sources, { doi, ...standingOf(doi, [], desk.now()) }, differs);
+  return ctx.store.update(sources, { doi, ...standingOf(doi, [], ctx.now()) }, differs);
 }
 
-export function saveDetails(desk: Desk, source: NewSource): Write {
+export function saveDetails(ctx: Context, source: NewSource): Write {
   const { id, kind, title, authors, publisher, year, language, url, listed, lastImport, trashedAt } = source;
   const details = { kind, title, authors, publisher, year, language, url, listed, lastImport, trashedAt };
-  return [desk.store.update(sources, details, eq(sources.id, id)), assignDoi(desk, source), indexHeading(desk, source)];
+  return [ctx.store.update(sources, details, eq(sources.id, id)), assignDoi(ctx, source), indexHeading(ctx, source)];
 }

@@ -3,11 +3,11 @@ import { z } from "zod";
 import { IMPORT_STATES, imports, SOURCE_KINDS } from "../../../d1/schema/corpus.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { cockpitUrl, notFound, operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { anId, pageOf, paging } from "../../desk/shapes.ts";
-import { anUpload } from "../../desk/uploads.ts";
+import type { Context } from "../../base/context.ts";
+import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { anId, pageOf, paging } from "../../base/shapes.ts";
+import { anUpload } from "../../base/uploads.ts";
 import { eventRunId } from "../../runs/queue-run.ts";
 import { sourcesById } from "../sources.ts";
 import { IMPORTER, importAddress, importFile, type Progress } from "./intake.ts";
@@ -44,9 +44,9 @@ function reportOf(job: Job): ImportReport {
 }
 
 /** An import that is left to the importer shares the fate of its run. */
-async function reportsOf(desk: Desk, jobs: Job[]): Promise<ImportReport[]> {
+async function reportsOf(ctx: Context, jobs: Job[]): Promise<ImportReport[]> {
   const ids = jobs.filter(({ state }) => state === "queued").map(({ id }) => eventRunId(IMPORTER, id));
-  const theirs = await desk.store.all(runs, { where: among(runs.id, ids) });
+  const theirs = await ctx.store.all(runs, { where: among(runs.id, ids) });
   return jobs.map((job) => {
     const run = theirs.find(({ subject }) => subject === job.id);
     if (!run?.code || run.state === "running" || run.state === "idle") return reportOf(job);
@@ -55,14 +55,14 @@ async function reportsOf(desk: Desk, jobs: Job[]): Promise<ImportReport[]> {
   });
 }
 
-function noticeOn(desk: Desk, { vouched, state }: Job): string | undefined {
+function noticeOn(ctx: Context, { vouched, state }: Job): string | undefined {
   if (vouched || state === "failed") return undefined;
-  return `An article that cites it waits for approval, unless a person adds it again: ${cockpitUrl(desk, "sources")}`;
+  return `An article that cites it waits for approval, unless a person adds it again: ${cockpitUrl(ctx, "sources")}`;
 }
 
 /** A file that cannot be read is an answer, since it is on record like any other. */
-const reported = (desk: Desk, progress: Progress | Refusal) =>
-  refused(progress) ? progress : { ...reportOf(progress.job), notice: noticeOn(desk, progress.job) };
+const reported = (ctx: Context, progress: Progress | Refusal) =>
+  refused(progress) ? progress : { ...reportOf(progress.job), notice: noticeOn(ctx, progress.job) };
 
 /** For a caller that has one file, and to whom its failure is a refusal. */
 function insisting(progress: Progress | Refusal): Progress | Refusal {
@@ -78,7 +78,7 @@ export const importUpload = operation({
   role: "editor",
   input: z.object({ file: anUpload, kind }),
   output: report,
-  run: async (desk, { file, kind }) => reported(desk, await importFile(desk, file, { kind })),
+  run: async (ctx, { file, kind }) => reported(ctx, await importFile(ctx, file, { kind })),
 });
 
 export const importLink = operation({
@@ -88,7 +88,7 @@ export const importLink = operation({
   role: "editor",
   input: z.object({ address: z.string().trim().min(1).max(2000).describe("A DOI or a web address"), kind }),
   output: report,
-  run: async (desk, { address, kind }) => reported(desk, await importAddress(desk, address, { kind })),
+  run: async (ctx, { address, kind }) => reported(ctx, await importAddress(ctx, address, { kind })),
 });
 
 export const showImport = operation({
@@ -98,8 +98,8 @@ export const showImport = operation({
   reads: true,
   input: z.object({ id: anId }),
   output: report,
-  async run(desk, { id }) {
-    const [found] = await reportsOf(desk, await desk.store.all(imports, { where: eq(imports.id, id) }));
+  async run(ctx, { id }) {
+    const [found] = await reportsOf(ctx, await ctx.store.all(imports, { where: eq(imports.id, id) }));
     return found ?? notFound("import", id);
   },
 });
@@ -111,9 +111,9 @@ export const listImports = operation({
   reads: true,
   input: z.object(paging),
   output: pageOf(report),
-  async run(desk, input) {
-    const { items, next } = await desk.store.page(imports, input);
-    return { items: await reportsOf(desk, items), next };
+  async run(ctx, input) {
+    const { items, next } = await ctx.store.page(imports, input);
+    return { items: await reportsOf(ctx, items), next };
   },
 });
 
@@ -128,14 +128,14 @@ export const addSource = operation({
     import: z.string(),
     notice,
   }),
-  async run(desk, { file }) {
-    const progress = insisting(await importFile(desk, file, { offer: true }));
+  async run(ctx, { file }) {
+    const progress = insisting(await importFile(ctx, file, { offer: true }));
     return refused(progress)
       ? progress
       : {
           items: progress.placements.map(({ source }) => source),
           import: progress.job.id,
-          notice: noticeOn(desk, progress.job),
+          notice: noticeOn(ctx, progress.job),
         };
   },
 });
@@ -148,10 +148,10 @@ export const supplyText = operation({
   role: "editor",
   input: z.object({ id: anId, file: anUpload }),
   output: report,
-  async run(desk, { id, file }) {
-    const [source] = await sourcesById(desk, [id]);
+  async run(ctx, { id, file }) {
+    const [source] = await sourcesById(ctx, [id]);
     return source
-      ? reported(desk, insisting(await importFile(desk, file, { replaces: id, kind: source.kind })))
+      ? reported(ctx, insisting(await importFile(ctx, file, { replaces: id, kind: source.kind })))
       : notFound("source", id);
   },
 });

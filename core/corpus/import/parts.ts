@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 import type { Reading } from "../readers/source-record.ts";
 
 // A reading travels and is stored in parts, each small enough for a Worker's memory and for one transaction.

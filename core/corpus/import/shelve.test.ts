@@ -4,7 +4,7 @@ import { sourceRecord } from "../readers/source-record.ts";
 import { newSource } from "../sources.ts";
 import { place } from "./shelve.ts";
 
-const desk: any = { now: () => new Date(0) };
+const ctx: any = { now: () => new Date(0) };
 const FORMS = ["bare", "abstract", "page", "pdf"];
 
 function arrival({ paper, form, withDoi }) {
@@ -14,7 +14,7 @@ function arrival({ paper, form, withDoi }) {
     text: form === "bare" ? "" : `The ${form} of paper ${paper}.`,
     pages: form === "pdf" ? 1 : null,
   });
-  return newSource(desk, record, { listed: true, kind: "paper", extent: FORMS.indexOf(form) < 2 ? "record" : "full" });
+  return newSource(ctx, record, { listed: true, kind: "paper", extent: FORMS.indexOf(form) < 2 ? "record" : "full" });
 }
 
 test("in whatever order a paper arrives, its DOI has one source, with the fullest text, and all others point at that", async () => {

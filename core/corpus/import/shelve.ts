@@ -1,7 +1,7 @@
 import { and, eq, isNull, not } from "drizzle-orm";
 import { type Import, sources } from "../../../d1/schema/corpus.ts";
 import { among } from "../../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { leaveTrash } from "../../governance/trash.ts";
 import { addEntry } from "../entries.ts";
 import type { Reading, SourceRecord } from "../readers/read-source.ts";
@@ -41,10 +41,10 @@ export function place(shelf: Shelf, incoming: NewSource, replaces?: string | nul
   return { source, isNew: keeper === incoming, replaced };
 }
 
-async function loadShelf(desk: Desk, ids: string[], dois: string[]): Promise<Shelf> {
+async function loadShelf(ctx: Context, ids: string[], dois: string[]): Promise<Shelf> {
   const load = async (ids: string[], dois: string[]) => [
-    ...(await desk.store.all(sources, { where: among(sources.id, ids) })),
-    ...(await desk.store.all(sources, { where: among(sources.doi, dois) })),
+    ...(await ctx.store.all(sources, { where: among(sources.id, ids) })),
+    ...(await ctx.store.all(sources, { where: among(sources.doi, dois) })),
   ];
   const near = await load(ids, dois);
   const successors = await load(
@@ -54,10 +54,10 @@ async function loadShelf(desk: Desk, ids: string[], dois: string[]): Promise<She
   return new Map([...near, ...successors].map((source) => [source.id, source]));
 }
 
-function sourceOf(desk: Desk, job: Job, format: Reading["format"], record: SourceRecord): NewSource {
+function sourceOf(ctx: Context, job: Job, format: Reading["format"], record: SourceRecord): NewSource {
   const extent = format === "ris" || format === "bibtex" ? "record" : "full";
   const kind = job.kind ?? (format === "pdf" || extent === "record" || record.doi ? "paper" : "page");
-  return newSource(desk, record, {
+  return newSource(ctx, record, {
     listed: job.vouched,
     kind,
     extent,
@@ -68,15 +68,15 @@ function sourceOf(desk: Desk, job: Job, format: Reading["format"], record: Sourc
 
 /** Adds an import's records to the library, each paper once. The write is refused if another import brought one of them meanwhile. */
 export async function shelve(
-  desk: Desk,
+  ctx: Context,
   job: Job,
   { format, records }: Pick<Reading, "format" | "records">,
 ): Promise<{ placements: Placement[]; write: Write }> {
   const arrivals = records
     .filter(({ text }) => text || !job.offer)
-    .map((record) => ({ record, incoming: sourceOf(desk, job, format, record) }));
+    .map((record) => ({ record, incoming: sourceOf(ctx, job, format, record) }));
   const dois = records.flatMap(({ doi }) => doi ?? []);
-  const shelf = await loadShelf(desk, [...arrivals.map(({ incoming }) => incoming.id), job.replaces ?? ""], dois);
+  const shelf = await loadShelf(ctx, [...arrivals.map(({ incoming }) => incoming.id), job.replaces ?? ""], dois);
   const unseen = and(
     among(sources.doi, dois),
     eq(sources.kind, "paper"),
@@ -89,26 +89,22 @@ export async function shelve(
   const writes = placed.map(
     async ({ record, source, isNew, replaced }): Promise<Write> => [
       isNew
-        ? await insertSource(desk, { ...source, ...standingOf(source.doi, before, desk.now()) }, record.pageTexts)
-        : [saveDetails(desk, source), leaveTrash(desk, "source", source.id)],
-      replaced.map((id) => [
-        replaceSource(desk, id, source.id),
-        leaveTrash(desk, "source", id),
-        assignDoi(desk, source),
-      ]),
-      job.offer && addEntry(desk, record, null, { sourceId: source.id }),
+        ? await insertSource(ctx, { ...source, ...standingOf(source.doi, before, ctx.now()) }, record.pageTexts)
+        : [saveDetails(ctx, source), leaveTrash(ctx, "source", source.id)],
+      replaced.map((id) => [replaceSource(ctx, id, source.id), leaveTrash(ctx, "source", id), assignDoi(ctx, source)]),
+      job.offer && addEntry(ctx, record, null, { sourceId: source.id }),
     ],
   );
   return {
     placements: placed,
     write: [
       onlyIf(
-        not(desk.store.exists(sources, unseen)),
+        not(ctx.store.exists(sources, unseen)),
         "CONFLICT",
         "The same paper came in at the same moment. Try again.",
       ),
       await Promise.all(writes),
-      placed.some(({ source }) => source.doi) && checkSoon(desk, `${job.id}-${job.partsDone}`),
+      placed.some(({ source }) => source.doi) && checkSoon(ctx, `${job.id}-${job.partsDone}`),
     ],
   };
 }

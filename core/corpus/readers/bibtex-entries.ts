@@ -1,4 +1,4 @@
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 
 export interface BibtexEntry {
   key: string;

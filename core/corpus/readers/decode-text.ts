@@ -1,6 +1,6 @@
 import { Buffer, isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 
 const OPENING_LENGTH = 16 * 1024;
 const CONTROL = /[^\P{Cc}\s\u0080-\u009f]/gu;

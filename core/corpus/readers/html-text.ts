@@ -1,4 +1,4 @@
-import { oneLine } from "../../desk/one-line.ts";
+import { oneLine } from "../../base/one-line.ts";
 import { raisedAfter } from "./superscript.ts";
 import { visitVisible } from "./visible-html.ts";
 

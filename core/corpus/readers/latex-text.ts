@@ -1,5 +1,5 @@
 import { combining, latex2unicode } from "unicode2latex";
-import { oneLine } from "../../desk/one-line.ts";
+import { oneLine } from "../../base/one-line.ts";
 import { raisedAfter } from "./superscript.ts";
 
 const ACCENTS: Record<string, string> = combining.tounicode;

@@ -1,5 +1,5 @@
 import type { StructuredTextItem } from "unpdf";
-import { oneLine } from "../../desk/one-line.ts";
+import { oneLine } from "../../base/one-line.ts";
 import { raisedAfter } from "./superscript.ts";
 
 /** A line of a PDF page. `y` counts upwards, in points. */

@@ -1,5 +1,5 @@
-import { oneLine } from "../../desk/one-line.ts";
-import { type Refusal, refused } from "../../desk/refusal.ts";
+import { oneLine } from "../../base/one-line.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import { type BibtexEntry, bibtexEntries } from "./bibtex-entries.ts";
 import { isoDate, yearIn } from "./dates.ts";
 import { doiOfLink, normaliseDoi } from "./doi.ts";

@@ -1,8 +1,8 @@
 import { decodeHTMLStrict } from "entities/decode";
 import { escapeUTF8 } from "entities/escape";
 import { type AnyFeed, type AtomFeed, type JsonFeed, parseFeed, type RdfFeed, type RssFeed } from "feedsmith";
-import { oneLine } from "../../desk/one-line.ts";
-import { messageOf, type Refusal, refusal } from "../../desk/refusal.ts";
+import { oneLine } from "../../base/one-line.ts";
+import { messageOf, type Refusal, refusal } from "../../base/refusal.ts";
 import { isoDate } from "./dates.ts";
 import { doiOfLink, normaliseDoi } from "./doi.ts";
 import { readHtml, withoutInlineTags } from "./html-text.ts";

@@ -1,6 +1,6 @@
 import { extractTextItems, getDocumentProxy, getMeta, inspectPages } from "unpdf";
-import { oneLine } from "../../desk/one-line.ts";
-import { messageOf, type Refusal, refusal } from "../../desk/refusal.ts";
+import { oneLine } from "../../base/one-line.ts";
+import { messageOf, type Refusal, refusal } from "../../base/refusal.ts";
 import { isoDate, yearIn } from "./dates.ts";
 import { normaliseDoi } from "./doi.ts";
 import { MAX_PDF_PAGES } from "./limits.ts";

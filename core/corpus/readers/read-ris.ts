@@ -1,4 +1,4 @@
-import { oneLine } from "../../desk/one-line.ts";
+import { oneLine } from "../../base/one-line.ts";
 import { isoDate, yearIn } from "./dates.ts";
 import { doiOfLink, normaliseDoi } from "./doi.ts";
 import { withoutInlineTags } from "./html-text.ts";

@@ -1,4 +1,4 @@
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { MAX_NESTING, MAX_PDF_BYTES, MAX_TEXT_BYTES } from "./limits.ts";
 import type { Origin, Reading } from "./source-record.ts";
 import { textFormat } from "./text-format.ts";

@@ -1,4 +1,4 @@
-import { oneLine } from "../../desk/one-line.ts";
+import { oneLine } from "../../base/one-line.ts";
 
 /** One citable thing: a page, a paper, a feed entry or an entry of a bibliography. */
 export interface SourceRecord {

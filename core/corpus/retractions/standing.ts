@@ -1,5 +1,5 @@
 import type { Source } from "../../../d1/schema/corpus.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
+import type { Context, Write } from "../../base/context.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 
 export const RETRACTION_WATCH = "retraction-watch";
@@ -19,6 +19,6 @@ export function standingOf(doi: string | null, others: (Standing & Pick<Source, 
 }
 
 /** Has the watch look at the DOIs that are due, without waiting for the night. */
-export function checkSoon(desk: Desk, event: string): Write {
-  return queueRun(desk, RETRACTION_WATCH, event);
+export function checkSoon(ctx: Context, event: string): Write {
+  return queueRun(ctx, RETRACTION_WATCH, event);
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, lte, ne } from "drizzle-orm";
 import { sources } from "../../../d1/schema/corpus.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { refused } from "../../desk/refusal.ts";
-import { after, DAY } from "../../desk/time.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { refused } from "../../base/refusal.ts";
+import { after, DAY } from "../../base/time.ts";
 import { queueFollowUp } from "../../runs/queue-run.ts";
 import { IDLE, refusedOutcome, type Task } from "../../runs/task.ts";
 import { lookUp, notAtCrossref, type Work } from "../crossref.ts";
@@ -27,21 +27,21 @@ function verdictOn(work: Work): Pick<Standing, "retraction" | "retractionNote"> 
 
 const standingWith = (doi: string) => and(eq(sources.doi, doi), ne(sources.retraction, "retracted"));
 
-async function recordVerdict(desk: Desk, doi: string, work: Work | undefined): Promise<Write> {
+async function recordVerdict(ctx: Context, doi: string, work: Work | undefined): Promise<Write> {
   const verdict = work
     ? verdictOn(work)
-    : { retraction: "unchecked" as const, retractionNote: notAtCrossref(desk, doi) };
+    : { retraction: "unchecked" as const, retractionNote: notAtCrossref(ctx, doi) };
   const retracted = verdict.retraction === "retracted";
   const standing = {
     ...verdict,
-    retractionCheckedAt: desk.now(),
-    retractionDueAt: retracted ? null : after(desk.now(), RECHECK_MS),
+    retractionCheckedAt: ctx.now(),
+    retractionDueAt: retracted ? null : after(ctx.now(), RECHECK_MS),
   };
-  const affected = retracted ? await desk.store.all(sources, { where: standingWith(doi) }) : [];
+  const affected = retracted ? await ctx.store.all(sources, { where: standingWith(doi) }) : [];
   const told = affected.flatMap((source) =>
-    desk.parts("retractionWatchers").map((watcher) => watcher.retracted(desk, { ...source, ...standing })),
+    ctx.parts("retractionWatchers").map((watcher) => watcher.retracted(ctx, { ...source, ...standing })),
   );
-  return [desk.store.update(sources, standing, standingWith(doi)), await Promise.all(told)];
+  return [ctx.store.update(sources, standing, standingWith(doi)), await Promise.all(told)];
 }
 
 export const retractionWatch: Task = {
@@ -49,39 +49,39 @@ export const retractionWatch: Task = {
   summary: "Asks Crossref whether a source has been retracted: when it comes in, and then weekly.",
   schedule: "30 3 * * *",
   limits: { minutes: 10, runsPerHour: 3600, concurrency: 1, cost: 0 },
-  async execute(desk, run) {
+  async execute(ctx, run) {
     const selection = {
-      where: lte(sources.retractionDueAt, desk.now()),
+      where: lte(sources.retractionDueAt, ctx.now()),
       orderBy: sources.retractionDueAt,
       limit: DOIS_PER_RUN,
     };
-    const due = await desk.store.pick(sources, { doi: sources.doi }, selection);
+    const due = await ctx.store.pick(sources, { doi: sources.doi }, selection);
     const dois = new Set(due.flatMap(({ doi }) => doi ?? []));
     if (dois.size === 0) return IDLE;
 
     for (const doi of dois) {
-      const answer = await lookUp(desk, doi);
+      const answer = await lookUp(ctx, doi);
       if (refused(answer)) {
         // It goes to the back of the line, so that one DOI which always fails holds up no other.
         const unchecked = {
           retraction: "unchecked",
           retractionNote: answer.message,
-          retractionDueAt: desk.now(),
+          retractionDueAt: ctx.now(),
         } as const;
         return {
-          ...refusedOutcome(desk, answer, true),
-          writes: desk.store.update(sources, unchecked, standingWith(doi)),
+          ...refusedOutcome(ctx, answer, true),
+          writes: ctx.store.update(sources, unchecked, standingWith(doi)),
         };
       }
-      const no = await desk.commit(await recordVerdict(desk, doi, answer.work));
-      if (no) return refusedOutcome(desk, no, true);
+      const no = await ctx.commit(await recordVerdict(ctx, doi, answer.work));
+      if (no) return refusedOutcome(ctx, no, true);
       await sleep(answer.pauseMs);
     }
     const more = due.length === DOIS_PER_RUN;
     return {
       state: "done",
       summary: `Asked Crossref about ${dois.size} DOIs.`,
-      writes: more && queueFollowUp(desk, run),
+      writes: more && queueFollowUp(ctx, run),
     };
   },
 };

@@ -1,12 +1,12 @@
 import type { Source } from "../../../d1/schema/corpus.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
+import type { Context, Write } from "../../base/context.ts";
 
 /** Hears of each retracted source. Its writes are committed with the retraction. */
 export interface RetractionWatcher {
-  retracted(desk: Desk, source: Source): Promise<Write>;
+  retracted(ctx: Context, source: Source): Promise<Write>;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     retractionWatchers: RetractionWatcher;
   }

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { SOURCE_KINDS, type Source, sources } from "../../../d1/schema/corpus.ts";
 import { sourceIndex } from "../../../d1/source-index.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { operation } from "../../desk/operation.ts";
+import type { Context } from "../../base/context.ts";
+import { operation } from "../../base/operation.ts";
 import { citationRefusal, IS_CURRENT, pagesOf } from "../sources.ts";
 import { snippetOf } from "./snippet.ts";
 import { matcherOf, queryTerms } from "./terms.ts";
@@ -12,23 +12,23 @@ import { matcherOf, queryTerms } from "./terms.ts";
 /** How much text one search loads for its snippets. Hits beyond it go without. */
 const SNIPPET_CHARACTERS = 6_000_000;
 
-async function ranked(desk: Desk, expression: string, limit: number, kind?: Source["kind"]): Promise<Source[]> {
+async function ranked(ctx: Context, expression: string, limit: number, kind?: Source["kind"]): Promise<Source[]> {
   // The store scopes the rows. Naming the owner here too spares the index from ranking other owners' sources.
-  const match = `owner_id: "${desk.owner}" AND {heading about body}: (${expression})`;
+  const match = `owner_id: "${ctx.owner}" AND {heading about body}: (${expression})`;
   const isWanted = and(eq(sources.seq, sourceIndex.seq), IS_CURRENT, kind && eq(sources.kind, kind));
-  const where = and(sql`${sourceIndex} match ${match}`, desk.store.exists(sources, isWanted));
-  const hits = await desk.store.pick(sourceIndex, { seq: sourceIndex.seq }, { where, orderBy: sql`rank`, limit });
+  const where = and(sql`${sourceIndex} match ${match}`, ctx.store.exists(sources, isWanted));
+  const hits = await ctx.store.pick(sourceIndex, { seq: sourceIndex.seq }, { where, orderBy: sql`rank`, limit });
   const order = hits.map(({ seq }) => Number(seq));
-  const found = await desk.store.all(sources, { where: among(sources.seq, order) });
+  const found = await ctx.store.all(sources, { where: among(sources.seq, order) });
   return found.sort((a, b) => order.indexOf(a.seq) - order.indexOf(b.seq));
 }
 
 /** The sources that hold every term; if there is none, those that hold some. */
-async function search(desk: Desk, terms: string[], limit: number, kind?: Source["kind"]): Promise<Source[]> {
+async function search(ctx: Context, terms: string[], limit: number, kind?: Source["kind"]): Promise<Source[]> {
   if (terms.length === 0) return [];
   const matchers = terms.map(matcherOf);
-  const withAll = await ranked(desk, matchers.join(" AND "), limit, kind);
-  return withAll.length > 0 || terms.length === 1 ? withAll : ranked(desk, matchers.join(" OR "), limit, kind);
+  const withAll = await ranked(ctx, matchers.join(" AND "), limit, kind);
+  return withAll.length > 0 || terms.length === 1 ? withAll : ranked(ctx, matchers.join(" OR "), limit, kind);
 }
 
 export const searchSources = operation({
@@ -57,13 +57,13 @@ export const searchSources = operation({
       }),
     ),
   }),
-  async run(desk, { query, kind, limit }) {
+  async run(ctx, { query, kind, limit }) {
     const terms = queryTerms(query);
     let room = SNIPPET_CHARACTERS;
     const describe = async (source: Source) => {
       const fits = source.characters <= room;
       if (fits) room -= source.characters;
-      const snippet = fits ? snippetOf(await pagesOf(desk, source.id), terms) : undefined;
+      const snippet = fits ? snippetOf(await pagesOf(ctx, source.id), terms) : undefined;
       return {
         ...source,
         cannotBeCited: citationRefusal(source)?.code,
@@ -71,6 +71,6 @@ export const searchSources = operation({
         snippet: snippet?.text ?? "",
       };
     };
-    return { items: await Promise.all((await search(desk, terms, limit, kind)).map(describe)) };
+    return { items: await Promise.all((await search(ctx, terms, limit, kind)).map(describe)) };
   },
 });

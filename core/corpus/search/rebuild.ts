@@ -12,19 +12,19 @@ export const indexRebuild: Task = {
   name: "search-index",
   summary: "Builds the search index again from the stored sources.",
   limits: { minutes: 10, runsPerHour: 3600, concurrency: 1, cost: 0 },
-  async execute(desk, run) {
+  async execute(ctx, run) {
     const where = gt(sources.seq, Number(run.subject));
-    const batch = await desk.store.all(sources, { where, orderBy: sources.seq, limit: SOURCES_PER_RUN });
+    const batch = await ctx.store.all(sources, { where, orderBy: sources.seq, limit: SOURCES_PER_RUN });
     if (batch.length === 0) return IDLE;
     for (const source of batch) {
-      const no = await desk.commit(reindexSource(desk, source, await pagesOf(desk, source.id)));
-      if (no) return refusedOutcome(desk, no);
+      const no = await ctx.commit(reindexSource(ctx, source, await pagesOf(ctx, source.id)));
+      if (no) return refusedOutcome(ctx, no);
     }
     const more = batch.length === SOURCES_PER_RUN;
     return {
       state: "done",
       summary: `Indexed ${batch.length} sources.${more ? " The next run goes on." : ""}`,
-      writes: more && queueRun(desk, run.task, `after-${run.seq}`, { subject: `${batch.at(-1)?.seq}` }),
+      writes: more && queueRun(ctx, run.task, `after-${run.seq}`, { subject: `${batch.at(-1)?.seq}` }),
     };
   },
 };

@@ -1,6 +1,6 @@
-import type { Ports } from "../../desk/ports.ts";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { SECOND } from "../../desk/time.ts";
+import type { Ports } from "../../base/ports.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { SECOND } from "../../base/time.ts";
 import { publicUrl } from "./public-address.ts";
 
 export const ROBOT_NAME = "Nightdesk";

@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 
 const PRIVATE_NAME = /(^|\.)(localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa)$/;
 

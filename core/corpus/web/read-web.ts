@@ -1,10 +1,10 @@
 import { and, eq, gt } from "drizzle-orm";
 import robotsParser from "robots-parser";
 import { robotsFiles } from "../../../d1/schema/corpus.ts";
-import { SYSTEM } from "../../desk/actor.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { after, DAY } from "../../desk/time.ts";
+import { SYSTEM } from "../../base/actor.ts";
+import type { Context } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { after, DAY } from "../../base/time.ts";
 import { isPdf, MAX_WORKER_BYTES, type Reading, readSource } from "../readers/read-source.ts";
 import { type Download, download, isOutage, ROBOT_NAME } from "./download.ts";
 
@@ -12,25 +12,25 @@ import { type Download, download, isOutage, ROBOT_NAME } from "./download.ts";
 const MAX_ROBOTS_BYTES = 512 * 1024;
 
 /** A site without a robots.txt allows everything. One whose robots.txt cannot be read allows nothing. */
-async function robotsOf(desk: Desk, origin: string): Promise<string | Refusal> {
-  const known = await desk.store.one(
+async function robotsOf(ctx: Context, origin: string): Promise<string | Refusal> {
+  const known = await ctx.store.one(
     robotsFiles,
-    and(eq(robotsFiles.origin, origin), gt(robotsFiles.fetchedAt, after(desk.now(), -DAY))),
+    and(eq(robotsFiles.origin, origin), gt(robotsFiles.fetchedAt, after(ctx.now(), -DAY))),
   );
   if (known) return known.body;
-  const file = await download(desk.ports.fetch, `${origin}/robots.txt`);
+  const file = await download(ctx.ports.fetch, `${origin}/robots.txt`);
   const absent = refused(file) && file.code === "HTTP_ERROR" && !isOutage(file);
   if (refused(file) && !absent) return file;
   const set = {
     body: refused(file) ? "" : new TextDecoder().decode(file.bytes.subarray(0, MAX_ROBOTS_BYTES)),
-    fetchedAt: desk.now(),
+    fetchedAt: ctx.now(),
   };
-  await desk.as(SYSTEM).commit(desk.store.insert(robotsFiles, { origin, ...set }, { key: [robotsFiles.origin], set }));
+  await ctx.as(SYSTEM).commit(ctx.store.insert(robotsFiles, { origin, ...set }, { key: [robotsFiles.origin], set }));
   return set.body;
 }
 
-async function robotsRefusal(desk: Desk, url: URL): Promise<Refusal | undefined> {
-  const robots = await robotsOf(desk, url.origin);
+async function robotsRefusal(ctx: Context, url: URL): Promise<Refusal | undefined> {
+  const robots = await robotsOf(ctx, url.origin);
   if (refused(robots)) return robots;
   const disallowed = robotsParser(`${url.origin}/robots.txt`, robots).isDisallowed(url.href, ROBOT_NAME);
   return disallowed
@@ -39,13 +39,13 @@ async function robotsRefusal(desk: Desk, url: URL): Promise<Refusal | undefined>
 }
 
 /** Downloads as a well-behaved robot. */
-export function fetchWeb(desk: Desk, url: string): Promise<Download | Refusal> {
-  return download(desk.ports.fetch, url, (hop) => robotsRefusal(desk, hop));
+export function fetchWeb(ctx: Context, url: string): Promise<Download | Refusal> {
+  return download(ctx.ports.fetch, url, (hop) => robotsRefusal(ctx, hop));
 }
 
 /** Fetches a page, feed or PDF, and reads it. */
-export async function readWeb(desk: Desk, url: string): Promise<(Reading & Download) | Refusal> {
-  const file = await fetchWeb(desk, url);
+export async function readWeb(ctx: Context, url: string): Promise<(Reading & Download) | Refusal> {
+  const file = await fetchWeb(ctx, url);
   if (refused(file)) return file;
   if (isPdf(file.bytes) && file.bytes.length > MAX_WORKER_BYTES)
     return refusal(

@@ -13,9 +13,9 @@ import { proposals } from "../../../d1/schema/proposals.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { commitments, reports } from "../../../d1/schema/watch.ts";
 import type { OwnedTable } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { hashOf } from "../../desk/ids.ts";
-import { mentionOf, mentions, withoutAddress } from "../../desk/mentions.ts";
+import type { Context } from "../../base/context.ts";
+import { hashOf } from "../../base/ids.ts";
+import { mentionOf, mentions, withoutAddress } from "../../base/mentions.ts";
 
 /** Some columns of one table, and the rows that count. */
 export interface Place {
@@ -59,7 +59,7 @@ export function mayMention(column: SQLiteColumn, address: string): SQL {
 
 /** The stored texts of the rows that hold this part of an address, in the order of the place's columns, a page at a time. */
 export async function* textsWith(
-  desk: Desk,
+  ctx: Context,
   place: Place,
   part: string,
 ): AsyncGenerator<{ seq: number; texts: (string | null)[] }[]> {
@@ -72,7 +72,7 @@ export async function* textsWith(
       orderBy: table.seq,
       limit: ROWS_AT_ONCE,
     };
-    const rows: { seq: number; texts: (string | null)[] }[] = await desk.store.pick(
+    const rows: { seq: number; texts: (string | null)[] }[] = await ctx.store.pick(
       table,
       { seq: sql<number>`${table.seq}`, texts },
       selection,
@@ -83,17 +83,17 @@ export async function* textsWith(
 }
 
 /** The table and number of each row whose free text has the address. */
-export async function freeTextNaming(desk: Desk, address: string): Promise<string[]> {
+export async function freeTextNaming(ctx: Context, address: string): Promise<string[]> {
   const names: string[] = [];
   for (const place of FREE_TEXT)
-    for await (const rows of textsWith(desk, place, address))
+    for await (const rows of textsWith(ctx, place, address))
       for (const { seq, texts } of rows)
         if (mentions(texts.join("\n"), address)) names.push(`${getTableName(tableOf(place))} ${seq}`);
   return names;
 }
 
 /** Puts a mark in place of the address in all free text. It commits page by page, so a repeat goes on where it stopped. */
-export async function redactFreeText(desk: Desk, address: string): Promise<void> {
+export async function redactFreeText(ctx: Context, address: string): Promise<void> {
   for (const place of FREE_TEXT) {
     const table = tableOf(place);
     const redact = (seq: number, column: SQLiteColumn, text: string) => {
@@ -102,13 +102,13 @@ export async function redactFreeText(desk: Desk, address: string): Promise<void>
       // An approval is bound to what was shown, so whoever saw it before has to look again.
       const rebound = column === approvals.payload && { hash: hashOf(redacted) };
       const set = { [column.name]: sql`${redacted}`, ...rebound };
-      return redacted !== text && desk.store.update(table, set, unchanged);
+      return redacted !== text && ctx.store.update(table, set, unchanged);
     };
-    for await (const rows of textsWith(desk, place, address)) {
+    for await (const rows of textsWith(ctx, place, address)) {
       const writes = rows.map(({ seq, texts }) =>
         place.columns.map((column, n) => redact(seq, column, texts[n] ?? "")),
       );
-      if (rows.length > 0) await desk.commit(writes);
+      if (rows.length > 0) await ctx.commit(writes);
     }
   }
 }

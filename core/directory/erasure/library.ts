@@ -2,51 +2,51 @@ import { eq, sql } from "drizzle-orm";
 import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { sourceIndex } from "../../../d1/source-index.ts";
 import { keys } from "../../../r2-assets/keys.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { ERASED_MARK, mentionOf, mentions, withoutAddress } from "../../base/mentions.ts";
 import { reindexSource } from "../../corpus/search/indexing.ts";
 import { termsOf } from "../../corpus/search/terms.ts";
 import { pagesOf } from "../../corpus/sources.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { ERASED_MARK, mentionOf, mentions, withoutAddress } from "../../desk/mentions.ts";
 import type { Holding } from "../privacy.ts";
 
 /** The index knows an address only as its words, so each source that has them all is read. */
-async function sourcesNaming(desk: Desk, address: string): Promise<Source[]> {
+async function sourcesNaming(ctx: Context, address: string): Promise<Source[]> {
   const words = termsOf(mentionOf(address)).map((term) => `"${term}"`);
-  const indexed = desk.store.select(sourceIndex, sourceIndex.seq, sql`${sourceIndex} match ${words.join(" AND ")}`);
+  const indexed = ctx.store.select(sourceIndex, sourceIndex.seq, sql`${sourceIndex} match ${words.join(" AND ")}`);
   const naming: Source[] = [];
-  for (const source of await desk.store.all(sources, { where: sql`${sources.seq} in ${indexed}` })) {
-    const text = (await (await desk.files.get(keys.sourceText(source.id)))?.text()) ?? "";
+  for (const source of await ctx.store.all(sources, { where: sql`${sources.seq} in ${indexed}` })) {
+    const text = (await (await ctx.files.get(keys.sourceText(source.id)))?.text()) ?? "";
     // The mark, because an erasure that stopped between the file and the index has to find the source again.
     if (mentions(text, address) || text.includes(ERASED_MARK)) naming.push(source);
   }
   return naming;
 }
 
-async function redactSource(desk: Desk, id: string, address: string): Promise<void> {
-  const source = await desk.store.one(sources, eq(sources.id, id));
+async function redactSource(ctx: Context, id: string, address: string): Promise<void> {
+  const source = await ctx.store.one(sources, eq(sources.id, id));
   if (!source) return;
   const { original } = source;
-  if (original) await desk.files.delete([keys.original(original)]);
+  if (original) await ctx.files.delete([keys.original(original)]);
   for (const key of [keys.extraction(id), keys.objections(id), keys.sourceText(id)]) {
-    const text = await (await desk.files.get(key))?.text();
-    if (text) await desk.files.put(key, withoutAddress(text, address), "application/json");
+    const text = await (await ctx.files.get(key))?.text();
+    if (text) await ctx.files.put(key, withoutAddress(text, address), "application/json");
   }
-  await desk.commit(
-    original !== null && desk.store.update(sources, { original: null }, eq(sources.original, original)),
-    reindexSource(desk, source, await pagesOf(desk, id)),
+  await ctx.commit(
+    original !== null && ctx.store.update(sources, { original: null }, eq(sources.original, original)),
+    reindexSource(ctx, source, await pagesOf(ctx, id)),
   );
 }
 
 /** A source that has their address stays, without it and without the file that it was read from. */
-export async function libraryHolding(desk: Desk, address: string): Promise<Holding> {
-  const naming = await sourcesNaming(desk, address);
+export async function libraryHolding(ctx: Context, address: string): Promise<Holding> {
+  const naming = await sourcesNaming(ctx, address);
   return {
     records: { sources: naming.map(({ id, title, url }) => ({ id, title, url })) },
     subjects: [],
     files: [],
     erase: undefined,
     async scrub(): Promise<Write> {
-      for (const { id } of naming) await redactSource(desk, id, address);
+      for (const { id } of naming) await redactSource(ctx, id, address);
       return undefined;
     },
   };

@@ -1,5 +1,5 @@
-import { type Refusal, refusal } from "../../desk/refusal.ts";
-import { after, DAY } from "../../desk/time.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
+import { after, DAY } from "../../base/time.ts";
 import { normaliseAddress } from "../address.ts";
 import { countryCode, languageTag } from "./places.ts";
 import { vocabulary } from "./words.ts";

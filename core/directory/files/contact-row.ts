@@ -1,4 +1,4 @@
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import {
   type CellReader,
   readBasis,

@@ -1,4 +1,4 @@
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import type { ContactRecord } from "./contact-record.ts";
 import { contactIn } from "./contact-row.ts";
 import { type Column, columnsOf } from "./headings.ts";

@@ -1,7 +1,7 @@
 import { Buffer, isUtf8 } from "node:buffer";
 import { decodeBuffer, getEncoding } from "encoding-sniffer";
 import Papa from "papaparse";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 import { columnsOf } from "./headings.ts";
 import { HEADING_ROWS, MAX_COLUMNS, MAX_ROWS, type TableRow, TOO_WIDE } from "./table.ts";
 

@@ -1,6 +1,6 @@
 import { unzipSync } from "fflate";
 import { Parser } from "htmlparser2";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { HEADING_ROWS, MAX_COLUMNS, MAX_ROWS, type TableRow, TOO_WIDE } from "./table.ts";
 
 const MAX_UNPACKED_BYTES = 30 * 2 ** 20;

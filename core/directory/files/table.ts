@@ -1,4 +1,4 @@
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 
 /** One row of a sheet, under the number that a spreadsheet shows beside it. */
 export type TableRow = { row: number; cells: string[]; fault?: string };

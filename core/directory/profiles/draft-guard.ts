@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { oneLine } from "../../base/one-line.ts";
 import { locateQuote } from "../../corpus/quotes.ts";
-import { oneLine } from "../../desk/one-line.ts";
 import { missingNumbers } from "../../editorial/claims/numbers.ts";
 import { phraseFindings } from "../../editorial/guards/phrases.ts";
 import { privateDetailIn } from "./private-details.ts";

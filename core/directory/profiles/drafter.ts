@@ -1,10 +1,10 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { listings } from "../../../d1/schema/directory.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { claimDaily, today, usedOf } from "../../base/tallies.ts";
 import { readWeb } from "../../corpus/web/read-web.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { claimDaily, today, usedOf } from "../../desk/tallies.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
 import { operatorNotes } from "../../runs/playbooks/brief.ts";
 import type { Ask, Briefing, Routine } from "../../runs/playbooks/routine.ts";
@@ -27,34 +27,34 @@ const undrafted = (): SQL | undefined =>
   and(eq(listings.state, "listed"), isNull(listings.draftedAt), sql`${listings.page} ->> 'website' is not null`);
 
 /** The home page, and those of its own links that look as if they described the organisation. */
-async function ownPages(desk: Desk, website: string): Promise<OwnPage[] | Refusal> {
-  const home = await readWeb(desk, website);
+async function ownPages(ctx: Context, website: string): Promise<OwnPage[] | Refusal> {
+  const home = await readWeb(ctx, website);
   if (refused(home)) return refusal("NO_DRAFT", home.message);
   const isOwn = (url: string) => URL.parse(url)?.host === new URL(home.url).host;
   const links = new Set(home.records[0]?.links.map((link) => link.replace(/#.*/, "")));
   const about = [...links].filter((url) => isOwn(url) && url !== home.url && ABOUT.test(new URL(url).pathname));
-  const readings = [home, ...(await Promise.all(about.slice(0, FURTHER_PAGES).map((url) => readWeb(desk, url))))];
+  const readings = [home, ...(await Promise.all(about.slice(0, FURTHER_PAGES).map((url) => readWeb(ctx, url))))];
   const pages = readings.flatMap((reading) => {
     const record = !refused(reading) && isOwn(reading.url) ? reading.records[0] : undefined;
     if (refused(reading) || !record?.text) return [];
     const text = record.text.slice(0, PAGE_CHARACTERS).toWellFormed();
-    return [{ url: reading.url, language: record.language ?? desk.settings.language, text }];
+    return [{ url: reading.url, language: record.language ?? ctx.settings.language, text }];
   });
   return pages.length > 0 ? pages : refusal("NO_DRAFT", `${website} has no text that can be read without script.`);
 }
 
 async function draftOf(
-  desk: Desk,
+  ctx: Context,
   run: Run,
   { page }: Listing,
   { writer, checker }: Record<"writer" | "checker", Ask>,
 ): Promise<Pick<RevisionRequest, "changes" | "evidence"> | Refusal> {
   const { name, city, category, website } = page;
-  const pages = await ownPages(desk, website ?? "");
+  const pages = await ownPages(ctx, website ?? "");
   if (refused(pages)) return pages;
-  const { language, articles } = desk.settings;
+  const { language, articles } = ctx.settings;
   const rules = { name, language, forbiddenPhrases: articles.forbiddenPhrases };
-  const notesFromTheOperator = await operatorNotes(desk, run.task);
+  const notesFromTheOperator = await operatorNotes(ctx, run.task);
   let refusedDraft: { draft: unknown; problems: string[] } | undefined;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const question = { organisation: { name, city, category }, language, pages, notesFromTheOperator, refusedDraft };
@@ -71,29 +71,29 @@ async function draftOf(
   return refusal("NO_DRAFT", `The checks refused it twice. ${refusedDraft?.problems.join(". ").slice(0, 500)}`);
 }
 
-function settle(desk: Desk, { id, revision }: Listing, draftNote: string | null): Write {
+function settle(ctx: Context, { id, revision }: Listing, draftNote: string | null): Write {
   const asRead = and(eq(listings.id, id), eq(listings.revision, revision));
   return [
-    onlyIf(desk.store.exists(listings, asRead), "CHANGED", "The profile was changed while it was being drafted."),
-    desk.store.update(listings, { draftedAt: desk.now(), draftNote }, asRead),
+    onlyIf(ctx.store.exists(listings, asRead), "CHANGED", "The profile was changed while it was being drafted."),
+    ctx.store.update(listings, { draftedAt: ctx.now(), draftNote }, asRead),
   ];
 }
 
-async function draftOne(desk: Desk, run: Run, id: string, writer: Ask, briefing: Briefing): Promise<Outcome> {
+async function draftOne(ctx: Context, run: Run, id: string, writer: Ask, briefing: Briefing): Promise<Outcome> {
   const listing =
-    (await desk.store.count(listings, and(eq(listings.id, id), undrafted()))) > 0 && (await findListing(desk, id));
+    (await ctx.store.count(listings, and(eq(listings.id, id), undrafted()))) > 0 && (await findListing(ctx, id));
   if (!listing) return IDLE;
-  const checker = await checkerPlaybook(desk);
-  if (refused(checker)) return refusedOutcome(desk, checker);
-  const { draftsPerDay, approval } = desk.settings.directory;
+  const checker = await checkerPlaybook(ctx);
+  if (refused(checker)) return refusedOutcome(ctx, checker);
+  const { draftsPerDay, approval } = ctx.settings.directory;
   const enough = refusal("DAILY_LIMIT", `Today's ${draftsPerDay} profiles are drafted. The rest follow tomorrow.`);
-  const full = await desk.commit(claimDaily(desk, DRAFTS, draftsPerDay, enough));
-  if (full) return full === enough ? { ...IDLE, summary: full.message } : refusedOutcome(desk, full);
+  const full = await ctx.commit(claimDaily(ctx, DRAFTS, draftsPerDay, enough));
+  if (full) return full === enough ? { ...IDLE, summary: full.message } : refusedOutcome(ctx, full);
 
-  const draft = await draftOf(desk, run, listing, { writer, checker: briefing.askAs(checker) });
+  const draft = await draftOf(ctx, run, listing, { writer, checker: briefing.askAs(checker) });
   if (refused(draft)) {
-    if (draft.code !== "NO_DRAFT" && !HOPELESS_CODES.includes(draft.code)) return refusedOutcome(desk, draft);
-    await desk.commit(settle(desk, listing, draft.message));
+    if (draft.code !== "NO_DRAFT" && !HOPELESS_CODES.includes(draft.code)) return refusedOutcome(ctx, draft);
+    await ctx.commit(settle(ctx, listing, draft.message));
     return {
       state: "failed",
       code: draft.code,
@@ -103,22 +103,22 @@ async function draftOne(desk: Desk, run: Run, id: string, writer: Ask, briefing:
   }
   const request = { ...draft, by: "agent" } as const;
   const writes = approval
-    ? proposeRevision(desk, listing, request, run.task)
-    : await reviseProfile(desk, { id, ...request });
-  const no = refused(writes) ? writes : await desk.commit(settle(desk, listing, null), writes);
-  if (no) return no.code === "CHANGED" ? { ...IDLE, summary: no.message } : refusedOutcome(desk, no);
+    ? proposeRevision(ctx, listing, request, run.task)
+    : await reviseProfile(ctx, { id, ...request });
+  const no = refused(writes) ? writes : await ctx.commit(settle(ctx, listing, null), writes);
+  if (no) return no.code === "CHANGED" ? { ...IDLE, summary: no.message } : refusedOutcome(ctx, no);
   return { state: "done", summary: `Drafted ${listing.path}${approval ? ", which waits for approval" : ""}.` };
 }
 
 /** Starts one run for each profile that today has room for. */
-async function plan(desk: Desk, run: Run): Promise<Outcome> {
-  const limit = desk.settings.directory.draftsPerDay - (await usedOf(desk, { name: DRAFTS, period: today(desk) }));
+async function plan(ctx: Context, run: Run): Promise<Outcome> {
+  const limit = ctx.settings.directory.draftsPerDay - (await usedOf(ctx, { name: DRAFTS, period: today(ctx) }));
   const due =
     limit > 0
-      ? await desk.store.pick(listings, { id: listings.id }, { where: undrafted(), orderBy: listings.seq, limit })
+      ? await ctx.store.pick(listings, { id: listings.id }, { where: undrafted(), orderBy: listings.seq, limit })
       : [];
   if (due.length === 0) return IDLE;
-  const writes = due.map(({ id }) => queueRun(desk, run.task, `${id}-${run.seq}`, { subject: id }));
+  const writes = due.map(({ id }) => queueRun(ctx, run.task, `${id}-${run.seq}`, { subject: id }));
   return { state: "done", summary: `Profiles to draft: ${due.length}.`, writes };
 }
 
@@ -126,8 +126,8 @@ export const profileDrafter: Routine = {
   name: "profiles-to-draft",
   summary: "Each published profile that has a website and no full text yet.",
   reach: "web",
-  async run(desk, run, ask, briefing) {
-    if (await directoryRefusal(desk)) return IDLE;
-    return run.subject ? draftOne(desk, run, run.subject, ask, briefing) : plan(desk, run);
+  async run(ctx, run, ask, briefing) {
+    if (await directoryRefusal(ctx)) return IDLE;
+    return run.subject ? draftOne(ctx, run, run.subject, ask, briefing) : plan(ctx, run);
   },
 };

@@ -1,7 +1,7 @@
-import type { Desk } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
-import { oneLine } from "../../desk/one-line.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import type { Context } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
+import { oneLine } from "../../base/one-line.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { sentenceEnds } from "../../editorial/claims/sentences.ts";
 import { checkClaims } from "../../editorial/fact-check/check.ts";
 import type { Claim } from "../../editorial/fact-check/claims.ts";
@@ -14,8 +14,8 @@ const CHECKER = "fact-checker";
 const SOURCE = "their-site";
 
 /** The playbook that checks articles. A check that cannot run has not passed, so without it nothing is drafted. */
-export async function checkerPlaybook(desk: Desk): Promise<Playbook | Refusal> {
-  const document = await currentDocument(desk, playbookPath(CHECKER));
+export async function checkerPlaybook(ctx: Context): Promise<Playbook | Refusal> {
+  const document = await currentDocument(ctx, playbookPath(CHECKER));
   return document
     ? storedPlaybook(document)
     : refusal("NO_CHECKER", `Profiles need ${playbookPath(CHECKER)}. Push it.`);

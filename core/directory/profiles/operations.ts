@@ -2,10 +2,10 @@ import { and, eq, not, sql } from "drizzle-orm";
 import { z } from "zod";
 import { listings, organisations } from "../../../d1/schema/directory.ts";
 import { among } from "../../../d1/store.ts";
-import { newId } from "../../desk/ids.ts";
-import { cockpitUrl, notFound, operation } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { anId, pageOf, paging, said } from "../../desk/shapes.ts";
+import { newId } from "../../base/ids.ts";
+import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { siteUrlOf } from "../../publish/inventory.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { queueRun } from "../../runs/queue-run.ts";
@@ -28,10 +28,10 @@ export const listProfiles = operation({
   output: pageOf(
     z.object({ id: z.string(), name: z.string(), city: z.string().nullable(), state, full: z.boolean(), draftNote }),
   ),
-  async run(desk, { find, ...page }) {
+  async run(ctx, { find, ...page }) {
     const found = find ? sql`instr(lower(${organisations.name}), lower(${find}))` : undefined;
-    const { items, next } = await desk.store.page(organisations, page, found);
-    const listed = await desk.store.all(listings, {
+    const { items, next } = await ctx.store.page(organisations, page, found);
+    const listed = await ctx.store.all(listings, {
       where: among(
         listings.id,
         items.map(({ id }) => id),
@@ -55,11 +55,11 @@ export const showProfile = operation({
   reads: true,
   input: z.object({ id: anOrganisation }),
   output: profilePage.extend({ id: z.string(), url: z.string(), state, draftNote }),
-  async run(desk, { id }) {
-    const profile = await profileOf(desk, id);
+  async run(ctx, { id }) {
+    const profile = await profileOf(ctx, id);
     if (refused(profile)) return profile;
-    const { state = "unlisted", draftNote = null } = (await findListing(desk, id)) ?? {};
-    return { ...profile.page, id, state, draftNote, url: (await siteUrlOf(desk)) + profile.path } as const;
+    const { state = "unlisted", draftNote = null } = (await findListing(ctx, id)) ?? {};
+    return { ...profile.page, id, state, draftNote, url: (await siteUrlOf(ctx)) + profile.path } as const;
   },
 });
 
@@ -72,19 +72,19 @@ export const publishProfiles = operation({
   personAt: () => "directory",
   input: z.object({ id: anOrganisation.optional() }),
   output: said,
-  async run(desk, { id }) {
+  async run(ctx, { id }) {
     if (id) {
-      const writes = await publishProfile(desk, id);
-      return refused(writes) ? writes : ((await desk.commit(writes)) ?? { message: "It is on its way to the site." });
+      const writes = await publishProfile(ctx, id);
+      return refused(writes) ? writes : ((await ctx.commit(writes)) ?? { message: "It is on its way to the site." });
     }
-    const chosen = and(unlisted(desk), not(namedAfterContact(desk)));
-    const count = await desk.store.count(organisations, chosen);
-    const people = await desk.store.count(organisations, and(unlisted(desk), namedAfterContact(desk)));
+    const chosen = and(unlisted(ctx), not(namedAfterContact(ctx)));
+    const count = await ctx.store.count(organisations, chosen);
+    const people = await ctx.store.count(organisations, and(unlisted(ctx), namedAfterContact(ctx)));
     const no =
-      (await directoryRefusal(desk)) ??
-      (await desk.commit(desk.store.update(organisations, { listAt: desk.now() }, chosen)));
+      (await directoryRefusal(ctx)) ??
+      (await ctx.commit(ctx.store.update(organisations, { listAt: ctx.now() }, chosen)));
     if (no) return no;
-    await listingSweep.advance(desk);
+    await listingSweep.advance(ctx);
     const sent = `Profiles on their way to the site: ${count}. Mail addresses and telephone numbers are left out.`;
     const held = `Not listed, since they are named after their contact: ${people}. Publish each that is meant to be public.`;
     return { message: people > 0 ? `${sent} ${held}` : sent };
@@ -98,19 +98,18 @@ export const editProfile = operation({
   role: "editor",
   input: z.object({ id: anOrganisation, ...profileFields.shape }),
   output: said,
-  async run(desk, { id, ...changes }) {
-    const profile = await profileOf(desk, id);
+  async run(ctx, { id, ...changes }) {
+    const profile = await profileOf(ctx, id);
     if (refused(profile)) return profile;
     if (Object.keys(changes).length === 0)
       return refusal("INVALID_INPUT", "Give a field to change, such as description.");
-    if (desk.actor.kind !== "person") {
-      const no =
-        privacyRefusal(changes) ?? (await desk.commit(proposeRevision(desk, profile, { by: "token", changes })));
-      return no ?? { message: `The change waits for approval: ${cockpitUrl(desk, "approvals")}` };
+    if (ctx.actor.kind !== "person") {
+      const no = privacyRefusal(changes) ?? (await ctx.commit(proposeRevision(ctx, profile, { by: "token", changes })));
+      return no ?? { message: `The change waits for approval: ${cockpitUrl(ctx, "approvals")}` };
     }
-    const writes = await reviseProfile(desk, { id, by: "person", changes, evidence: [] });
+    const writes = await reviseProfile(ctx, { id, by: "person", changes, evidence: [] });
     if (refused(writes)) return writes;
-    return (await desk.commit(writes)) ?? { message: "Saved. It is on its way to the site." };
+    return (await ctx.commit(writes)) ?? { message: "Saved. It is on its way to the site." };
   },
 });
 
@@ -121,14 +120,14 @@ export const draftProfile = operation({
   role: "editor",
   input: z.object({ id: anOrganisation }),
   output: said,
-  async run(desk, { id }) {
-    const listing = await findListing(desk, id);
+  async run(ctx, { id }) {
+    const listing = await findListing(ctx, id);
     if (listing?.state !== "listed") return notFound("published profile", id);
     if (!listing.page.website)
       return refusal("NO_WEBSITE", "It has no website to draft from. Edit the profile to add one.");
-    const no = await desk.commit(
-      desk.store.update(listings, { draftedAt: null, draftNote: null }, eq(listings.id, id)),
-      queueRun(desk, PROFILE_WRITER, newId(id), { subject: id }),
+    const no = await ctx.commit(
+      ctx.store.update(listings, { draftedAt: null, draftNote: null }, eq(listings.id, id)),
+      queueRun(ctx, PROFILE_WRITER, newId(id), { subject: id }),
     );
     return no ?? { message: "It is being drafted." };
   },
@@ -142,5 +141,5 @@ export const takeDownProfile = operation({
   role: "editor",
   input: z.object({ id: anOrganisation }),
   output: said,
-  run: async (desk, { id }) => (await removeProfile(desk, id)) ?? { message: "The takedown is on its way." },
+  run: async (ctx, { id }) => (await removeProfile(ctx, id)) ?? { message: "The takedown is on its way." },
 });

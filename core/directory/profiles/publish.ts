@@ -1,8 +1,8 @@
 import { and, eq, not } from "drizzle-orm";
 import { listings, type Organisation, organisations } from "../../../d1/schema/directory.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { notFound } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { notFound } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { type ProfilePage, profilePage } from "../../publish/page-formats.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
 import { type Change, newChange, queuePage, TAKEDOWN } from "../../publish/queue.ts";
@@ -30,9 +30,9 @@ export function profilePath({ id, name }: Pick<Organisation, "id" | "name">): st
 
 /** What an import says of an organisation, less any field that holds a mail address or a telephone number. */
 export function basicProfile(
-  desk: Desk,
+  ctx: Context,
   organisation: Omit<Organisation, "seq" | "ownerId" | "listAt">,
-  by = makerOf(desk.actor.kind),
+  by = makerOf(ctx.actor.kind),
 ): Draftable {
   const open = (text: string | null) => (text && !privateDetailIn(text) ? text : null);
   const page = {
@@ -45,28 +45,28 @@ export function basicProfile(
     sources: [],
     interviewPath: null,
     logo: null,
-    updated: desk.now().toISOString(),
+    updated: ctx.now().toISOString(),
     by,
   };
   return { id: organisation.id, path: profilePath(organisation), revision: 0, page };
 }
 
-export async function findListing(desk: Desk, id: string): Promise<Listing | undefined> {
-  const row = await desk.store.one(listings, eq(listings.id, id));
+export async function findListing(ctx: Context, id: string): Promise<Listing | undefined> {
+  const row = await ctx.store.one(listings, eq(listings.id, id));
   return row && { ...row, page: profilePage.parse(row.page) };
 }
 
-export async function profileOf(desk: Desk, id: string): Promise<Draftable | Refusal> {
-  const listing = await findListing(desk, id);
+export async function profileOf(ctx: Context, id: string): Promise<Draftable | Refusal> {
+  const listing = await findListing(ctx, id);
   if (listing) return listing;
-  const organisation = await desk.store.one(organisations, eq(organisations.id, id));
-  return organisation ? basicProfile(desk, organisation) : notFound("organisation", id);
+  const organisation = await ctx.store.one(organisations, eq(organisations.id, id));
+  return organisation ? basicProfile(ctx, organisation) : notFound("organisation", id);
 }
 
 /** Why this site can show no profile; undefined if it can. */
-export async function directoryRefusal(desk: Desk): Promise<Refusal | undefined> {
-  if (!desk.settings.directory.enabled) return refusal("NO_DIRECTORY", "The directory is off. Set directory.enabled.");
-  if ((await destinationOf(desk)).kind !== "pages")
+export async function directoryRefusal(ctx: Context): Promise<Refusal | undefined> {
+  if (!ctx.settings.directory.enabled) return refusal("NO_DIRECTORY", "The directory is off. Set directory.enabled.");
+  if ((await destinationOf(ctx)).kind !== "pages")
     return refusal("NO_DIRECTORY", "This site's target takes only articles. Profiles need the Pages target.");
 }
 
@@ -84,41 +84,46 @@ export function privacyRefusal({
 }
 
 /** Stores the next revision and hands it to the publisher, unless the profile has changed since it was read. */
-export function queueProfile(desk: Desk, { id, path, revision }: Draftable, page: ProfilePage, change: Change): Write {
+export function queueProfile(
+  ctx: Context,
+  { id, path, revision }: Draftable,
+  page: ProfilePage,
+  change: Change,
+): Write {
   const isThis = eq(listings.id, id);
   const asRead =
     revision === 0
-      ? not(desk.store.exists(listings, isThis))
-      : desk.store.exists(listings, and(isThis, eq(listings.revision, revision)));
+      ? not(ctx.store.exists(listings, isThis))
+      : ctx.store.exists(listings, and(isThis, eq(listings.revision, revision)));
   const set = { state: "listed", revision: revision + 1, page, logo: page.logo } as const;
   return [
     onlyIf(asRead, "CHANGED", "The profile has changed meanwhile. Look at it again."),
-    desk.store.insert(listings, { id, path, ...set }, { key: [listings.id], set }),
-    queuePage(desk, { ...PROFILE, path, subject: id, revision: set.revision, content: JSON.stringify(page) }, change),
+    ctx.store.insert(listings, { id, path, ...set }, { key: [listings.id], set }),
+    queuePage(ctx, { ...PROFILE, path, subject: id, revision: set.revision, content: JSON.stringify(page) }, change),
   ];
 }
 
 /** Publishes a profile with these changes, if it may be public. */
 export async function changeProfile(
-  desk: Desk,
+  ctx: Context,
   profile: Draftable,
   changes: ProfileChanges,
-  by = makerOf(desk.actor.kind),
+  by = makerOf(ctx.actor.kind),
 ): Promise<Write | Refusal> {
   const given = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);
-  const page = { ...profile.page, ...Object.fromEntries(given), updated: desk.now().toISOString(), by };
+  const page = { ...profile.page, ...Object.fromEntries(given), updated: ctx.now().toISOString(), by };
   const no =
-    (await directoryRefusal(desk)) ??
-    ((await desk.tombstones.has(TAKEDOWN, profile.path)) ? REMOVED : privacyRefusal(page));
-  return no ?? queueProfile(desk, profile, page, newChange());
+    (await directoryRefusal(ctx)) ??
+    ((await ctx.tombstones.has(TAKEDOWN, profile.path)) ? REMOVED : privacyRefusal(page));
+  return no ?? queueProfile(ctx, profile, page, newChange());
 }
 
 /** Publishes an organisation's profile: the one it has, or else a basic one. `logo` is an image's id. */
 export async function publishProfile(
-  desk: Desk,
+  ctx: Context,
   organisationId: string,
   extras: { interviewPath?: string; logo?: string } = {},
 ): Promise<Write | Refusal> {
-  const profile = await profileOf(desk, organisationId);
-  return refused(profile) ? profile : changeProfile(desk, profile, extras);
+  const profile = await profileOf(ctx, organisationId);
+  return refused(profile) ? profile : changeProfile(ctx, profile, extras);
 }

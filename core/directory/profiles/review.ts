@@ -2,9 +2,9 @@ import { eq } from "drizzle-orm";
 import { stringify } from "yaml";
 import { z } from "zod";
 import { listings } from "../../../d1/schema/directory.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { type Refusal, refused } from "../../desk/refusal.ts";
-import { documentRefusal, readYaml } from "../../desk/yaml-document.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
+import { documentRefusal, readYaml } from "../../base/yaml-document.ts";
 import { type ApprovalKind, requestApproval, voidApproval } from "../../governance/approvals/approval.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { type Maker, maker } from "../../publish/page-formats.ts";
@@ -52,22 +52,22 @@ export function fieldBlocks(fields: object): Block[] {
 
 /** Publishes changed fields. The agent does not draft over what anybody has written or approved. */
 export async function reviseProfile(
-  desk: Desk,
+  ctx: Context,
   { id, by, changes, evidence }: Omit<RevisionRequest, "name">,
 ): Promise<Write | Refusal> {
-  const profile = await profileOf(desk, id);
+  const profile = await profileOf(ctx, id);
   if (refused(profile)) return profile;
   const rewritten = (["description", "text"] as const).some(
     (field) => changes[field] !== undefined && changes[field] !== profile.page[field],
   );
   const sources =
     evidence.length > 0 ? [...new Set(evidence.map(({ url }) => url))] : changes.text === null ? [] : undefined;
-  const writes = await changeProfile(desk, profile, { ...changes, sources }, by);
+  const writes = await changeProfile(ctx, profile, { ...changes, sources }, by);
   if (refused(writes) || !rewritten) return writes;
   return [
     writes,
-    voidApproval(desk, PROFILE, id),
-    desk.store.update(listings, { draftedAt: desk.now(), draftNote: null }, eq(listings.id, id)),
+    voidApproval(ctx, PROFILE, id),
+    ctx.store.update(listings, { draftedAt: ctx.now(), draftNote: null }, eq(listings.id, id)),
   ];
 }
 
@@ -92,20 +92,20 @@ export const profileApproval: ApprovalKind<RevisionRequest> = {
     ],
     editable: editableOf(changes),
   }),
-  async approve(desk, request, edit) {
+  async approve(ctx, request, edit) {
     const changes = edit === undefined ? request.changes : readEdit(edit, profileFields);
-    return refused(changes) ? changes : reviseProfile(desk, { ...request, changes });
+    return refused(changes) ? changes : reviseProfile(ctx, { ...request, changes });
   },
   reject: async () => [],
 };
 
 /** Puts a change to a profile in front of a person. */
 export function proposeRevision(
-  desk: Desk,
+  ctx: Context,
   { id, page }: Draftable,
   request: { by: Maker; changes: ProfileFields; evidence?: RevisionRequest["evidence"] },
   task?: string,
 ): Write {
   const payload = { id, name: page.name, evidence: [], ...request };
-  return requestApproval(desk, profileApproval, { subject: id, title: `Profile of ${page.name}`, payload, task });
+  return requestApproval(ctx, profileApproval, { subject: id, title: `Profile of ${page.name}`, payload, task });
 }

@@ -1,5 +1,5 @@
 import type { Nodes, Root, Table } from "mdast";
-import { oneLine } from "../../desk/one-line.ts";
+import { oneLine } from "../../base/one-line.ts";
 import type { Citation } from "../format/citation-syntax.ts";
 import { lineOf, nodesOf, parseBody } from "../format/syntax-tree.ts";
 import { sentenceEnds } from "./sentences.ts";

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { CheckedClaim } from "../../../d1/schema/editorial.ts";
-import { refusal } from "../../desk/refusal.ts";
+import { refusal } from "../../base/refusal.ts";
 import { writeArticle } from "../format/article-file.ts";
 import { sampleArticle } from "../format/sample-article.ts";
 import { checkArticle } from "../guards/check-article.ts";

@@ -1,7 +1,7 @@
 import type { Answer, CheckedClaim } from "../../../d1/schema/editorial.ts";
-import { chunksOf } from "../../desk/chunks.ts";
-import { hashOf, idOf } from "../../desk/ids.ts";
-import { type Refusal, refused } from "../../desk/refusal.ts";
+import { chunksOf } from "../../base/chunks.ts";
+import { hashOf, idOf } from "../../base/ids.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import type { Claim } from "./claims.ts";
 import { type Answers, CLOSING, judge, NO_ANSWER, numberFaults, restsOnSeveral, slipsIn, type Text } from "./judge.ts";

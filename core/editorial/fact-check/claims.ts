@@ -1,4 +1,4 @@
-import { idOf } from "../../desk/ids.ts";
+import { idOf } from "../../base/ids.ts";
 import { splitClaims } from "../claims/split.ts";
 import type { Article } from "../format/article-file.ts";
 

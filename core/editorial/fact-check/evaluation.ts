@@ -2,12 +2,12 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { type Run, runs, steps } from "../../../d1/schema/runs.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { idOf, newId } from "../../desk/ids.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { anId } from "../../desk/shapes.ts";
-import { anUpload, consumeUpload } from "../../desk/uploads.ts";
+import type { Context } from "../../base/context.ts";
+import { idOf, newId } from "../../base/ids.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { anId } from "../../base/shapes.ts";
+import { anUpload, consumeUpload } from "../../base/uploads.ts";
 import { fromMicro } from "../../model/prices.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import { eventRunId, queueRun } from "../../runs/queue-run.ts";
@@ -46,9 +46,9 @@ export function isEvaluation(run: Run): boolean {
 }
 
 /** Puts a trial's claims through the very check that an article's go through. */
-export async function runEvaluation(desk: Desk, run: Run, ask: Ask): Promise<Outcome> {
+export async function runEvaluation(ctx: Context, run: Run, ask: Ask): Promise<Outcome> {
   const id = run.subject ?? "";
-  const { sources, claims } = await desk.files.json<Trial>(keys.evaluation(id));
+  const { sources, claims } = await ctx.files.json<Trial>(keys.evaluation(id));
   const read = async (n: string) => {
     const source = sources[Number(n)];
     return source ? { ...source, id: n, pages: [source.text], paged: false } : notFound("source", n);
@@ -62,12 +62,12 @@ export async function runEvaluation(desk: Desk, run: Run, ask: Ask): Promise<Out
       markers: [],
     }),
   );
-  const checked = await checkClaims({ ask, read, ...storedAnswers(desk) }, cited);
-  if (refused(checked)) return refusedOutcome(desk, checked);
+  const checked = await checkClaims({ ask, read, ...storedAnswers(ctx) }, cited);
+  if (refused(checked)) return refusedOutcome(ctx, checked);
   return {
     state: "done",
     summary: `Checked ${claims.length} claims for an evaluation.`,
-    writes: recordCheck(desk, checked, id).writes,
+    writes: recordCheck(ctx, checked, id).writes,
   };
 }
 
@@ -78,8 +78,8 @@ export const evaluate = operation({
   callers: ["operator"],
   input: z.object({ file: anUpload }),
   output: z.object({ id: z.string(), run: z.string() }),
-  async run(desk, { file }) {
-    const json = await consumeUpload(desk, file, async (object) =>
+  async run(ctx, { file }) {
+    const json = await consumeUpload(ctx, file, async (object) =>
       object.size > MAX_MEGABYTES * 1e6 ? undefined : object.json().catch(() => undefined),
     );
     if (refused(json)) return json;
@@ -90,8 +90,8 @@ export const evaluate = operation({
         `${file.name} is not a trial of at most ${MAX_MEGABYTES} MB. ${z.prettifyError(error)}`,
       );
     const id = newId("eval");
-    await desk.files.putJson(keys.evaluation(id), data);
-    return (await desk.commit(queueRun(desk, CHECKER, id, { subject: id }))) ?? { id, run: eventRunId(CHECKER, id) };
+    await ctx.files.putJson(keys.evaluation(id), data);
+    return (await ctx.commit(queueRun(ctx, CHECKER, id, { subject: id }))) ?? { id, run: eventRunId(CHECKER, id) };
   },
 });
 
@@ -108,11 +108,11 @@ export const showEvaluation = operation({
     currency: z.string(),
     faults: z.array(z.array(z.string())).describe("For each claim. Empty until the run is done"),
   }),
-  async run(desk, { id }) {
-    const run = await desk.store.one(runs, eq(runs.id, eventRunId(CHECKER, id)));
+  async run(ctx, { id }) {
+    const run = await ctx.store.one(runs, eq(runs.id, eventRunId(CHECKER, id)));
     if (!run) return notFound("evaluation", id);
-    const rehearsal = Boolean(desk.ports.config.REHEARSAL);
-    const asked = await desk.store.pick(
+    const rehearsal = Boolean(ctx.ports.config.REHEARSAL);
+    const asked = await ctx.store.pick(
       steps,
       { name: steps.name },
       { where: eq(steps.runId, run.id), groupBy: [steps.name] },
@@ -121,8 +121,8 @@ export const showEvaluation = operation({
       rehearsal,
       models: rehearsal ? [] : asked.map(({ name }) => name),
       cost: fromMicro(run.cost),
-      currency: desk.settings.money.currency,
-      faults: (await checkedClaims(desk, id)).map(({ faults }) => faults.map(({ code }) => code)),
+      currency: ctx.settings.money.currency,
+      faults: (await checkedClaims(ctx, id)).map(({ faults }) => faults.map(({ code }) => code)),
     };
   },
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Answer, type Quote, VERDICTS } from "../../../d1/schema/editorial.ts";
-import { type Refusal, refused } from "../../desk/refusal.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import { asWork } from "../pipeline/stage-work.ts";
 import type { Claim } from "./claims.ts";

@@ -1,10 +1,10 @@
 import { eq, sql } from "drizzle-orm";
 import { type Assignment, answers, type CheckedClaim, checks } from "../../../d1/schema/editorial.ts";
 import { among } from "../../../d1/store.ts";
+import { actorName } from "../../base/actor.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { newId } from "../../base/ids.ts";
 import { sourcesById } from "../../corpus/sources.ts";
-import { actorName } from "../../desk/actor.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { newId } from "../../desk/ids.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { actorLabels } from "../../governance/people.ts";
 import type { Examiner } from "./check.ts";
@@ -12,49 +12,49 @@ import { stands } from "./evidence.ts";
 import { translationsOf } from "./translations.ts";
 
 /** The checker's answers, kept in D1. */
-export function storedAnswers(desk: Desk): Pick<Examiner, "recall" | "keep"> {
+export function storedAnswers(ctx: Context): Pick<Examiner, "recall" | "keep"> {
   const set = { answer: sql`excluded.answer`, tries: sql`excluded.tries`, basis: sql`excluded.basis` };
   return {
-    recall: (ids) => desk.store.all(answers, { where: among(answers.id, ids) }),
-    keep: (kept) => desk.commit(desk.store.insert(answers, kept, { key: [answers.id], set })),
+    recall: (ids) => ctx.store.all(answers, { where: among(answers.id, ids) }),
+    keep: (kept) => ctx.commit(ctx.store.insert(answers, kept, { key: [answers.id], set })),
   };
 }
 
-export async function checkedClaims(desk: Desk, checkId: string | null): Promise<CheckedClaim[]> {
-  return (await desk.store.one(checks, eq(checks.id, checkId ?? "")))?.claims ?? [];
+export async function checkedClaims(ctx: Context, checkId: string | null): Promise<CheckedClaim[]> {
+  return (await ctx.store.one(checks, eq(checks.id, checkId ?? "")))?.claims ?? [];
 }
 
 export function recordCheck(
-  desk: Desk,
+  ctx: Context,
   claims: CheckedClaim[],
   checkId = newId("check"),
 ): { checkId: string; writes: Write } {
-  return { checkId, writes: desk.store.insert(checks, { id: checkId, claims }) };
+  return { checkId, writes: ctx.store.insert(checks, { id: checkId, claims }) };
 }
 
 /** Lets the claims that failed pass in the name of the person who decides. */
-export async function overrule(desk: Desk, row: Assignment): Promise<{ checkId: string; writes: Write }> {
-  const claims = await checkedClaims(desk, row.checkId);
+export async function overrule(ctx: Context, row: Assignment): Promise<{ checkId: string; writes: Write }> {
+  const claims = await checkedClaims(ctx, row.checkId);
   return recordCheck(
-    desk,
-    claims.map((claim) => (stands(claim) ? claim : { ...claim, overruledBy: actorName(desk.actor) })),
+    ctx,
+    claims.map((claim) => (stands(claim) ? claim : { ...claim, overruledBy: actorName(ctx.actor) })),
   );
 }
 
 /** Each claim beside its quotes, those that failed first. */
-export async function claimsPreview(desk: Desk, checkId: string | null): Promise<Block[]> {
-  const claims = await checkedClaims(desk, checkId);
+export async function claimsPreview(ctx: Context, checkId: string | null): Promise<Block[]> {
+  const claims = await checkedClaims(ctx, checkId);
   const quotes = claims.flatMap((claim) => claim.quotes);
   const [sources, people, translated] = await Promise.all([
     sourcesById(
-      desk,
+      ctx,
       quotes.map(({ source }) => source),
     ),
     actorLabels(
-      desk,
+      ctx,
       claims.flatMap(({ overruledBy }) => overruledBy ?? []),
     ),
-    translationsOf(desk, quotes),
+    translationsOf(ctx, quotes),
   ]);
   const verdictOn = ({ faults, overruledBy, quotes }: CheckedClaim) => {
     if (faults.length === 0) return quotes.length > 0 ? "Supported" : "States no fact";

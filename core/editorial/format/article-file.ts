@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 import { z } from "zod";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
-import { parseYaml } from "../../desk/yaml-document.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
+import { parseYaml } from "../../base/yaml-document.ts";
 import { type Finding, findingsOf } from "../guards/finding.ts";
 import { type FrontMatter, frontMatter } from "./front-matter.ts";
 

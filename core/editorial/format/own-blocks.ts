@@ -1,4 +1,4 @@
-import type { OwnBlock } from "../../desk/settings/site.ts";
+import type { OwnBlock } from "../../base/settings/site.ts";
 import type { FrontMatter } from "./front-matter.ts";
 
 /** Whether one of the owner's blocks belongs at this place of an article. */

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Ports } from "../../desk/ports.ts";
-import { messageOf } from "../../desk/refusal.ts";
+import type { Ports } from "../../base/ports.ts";
+import { messageOf } from "../../base/refusal.ts";
 
-declare module "../../desk/ports.ts" {
+declare module "../../base/ports.ts" {
   interface Config {
     /** Without it, code draws a cover for every article. */
     GEMINI_API_KEY?: string;

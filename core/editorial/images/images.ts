@@ -1,10 +1,10 @@
 import { and, eq } from "drizzle-orm";
 import { articles, type Image, images } from "../../../d1/schema/editorial.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { signedUrlOf } from "../../desk/signatures.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { signedUrlOf } from "../../base/signatures.ts";
 import { TAKEDOWN } from "../../publish/queue.ts";
 import { articlePath } from "../format/article-file.ts";
 import { HERO_HEIGHT, HERO_WIDTHS, imageName } from "../format/hero-sizes.ts";
@@ -18,19 +18,19 @@ export function imageKey(id: string, width: number = HERO_WIDTHS[0]): string {
   return keys.image(imageName(id, width));
 }
 
-export function imageById(desk: Desk, id: string): Promise<Image | undefined> {
-  return desk.store.one(images, eq(images.id, id));
+export function imageById(ctx: Context, id: string): Promise<Image | undefined> {
+  return ctx.store.one(images, eq(images.id, id));
 }
 
 /** Crops and scales a picture to every width that the site uses. WebP output carries no metadata, so no camera's position either. */
 export async function storeImage(
-  desk: Desk,
+  ctx: Context,
   id: string,
   bytes: Uint8Array,
   framing: Framing = { fit: "cover" },
 ): Promise<Refusal | undefined> {
   for (const width of HERO_WIDTHS) {
-    const sized = await desk.ports.images
+    const sized = await ctx.ports.images
       .input(new Blob([bytes]).stream())
       .transform({ width, height: (width * HERO_HEIGHT) / HERO_WIDTHS[0], ...framing })
       .output({ format: WEBP, quality: 80, anim: false })
@@ -39,34 +39,34 @@ export async function storeImage(
         refusal("BAD_IMAGE", `It could not be read as a JPEG, PNG or WebP picture: ${messageOf(error)}`),
       );
     if (refused(sized)) return sized;
-    await desk.files.put(imageKey(id, width), sized, WEBP);
+    await ctx.files.put(imageKey(id, width), sized, WEBP);
   }
 }
 
 /** Draws a cover in place of the image that was wanted, and gives the write that records it. */
 export async function storeCover(
-  desk: Desk,
+  ctx: Context,
   articleId: string,
   wanted: string,
   note: string,
 ): Promise<{ id: string; alt: string; write: Write } | Refusal> {
   const id = idOf("i", wanted, "cover");
-  const alt = desk.settings.language.startsWith("de")
+  const alt = ctx.settings.language.startsWith("de")
     ? "Abstraktes Muster aus farbigen Bögen"
     : "An abstract pattern of coloured arcs";
-  const write = desk.store.insert(images, { id, articleId, prompt: "", alt, origin: "cover", note });
-  return (await storeImage(desk, id, drawCover(wanted))) ?? { id, alt, write };
+  const write = ctx.store.insert(images, { id, articleId, prompt: "", alt, origin: "cover", note });
+  return (await storeImage(ctx, id, drawCover(wanted))) ?? { id, alt, write };
 }
 
 /** An address at which a person sees an image for a few minutes, public or not. */
-export async function privateImageUrl(desk: Desk, id: string): Promise<string> {
-  return signedUrlOf(desk, imageKey(id));
+export async function privateImageUrl(ctx: Context, id: string): Promise<string> {
+  return signedUrlOf(ctx, imageKey(id));
 }
 
 /** An image's bytes, if its article was cleared with it and has not been withdrawn or taken down since. */
-export async function publicImage(desk: Desk, id: string, width: number): Promise<R2ObjectBody | null> {
-  const articleId = desk.store.select(images, images.articleId, and(eq(images.id, id), eq(images.public, true)));
-  const [article] = await desk.store.pick(articles, { slug: articles.slug }, { where: eq(articles.id, articleId) });
-  if (!article || (await desk.tombstones.has(TAKEDOWN, articlePath(article.slug)))) return null;
-  return desk.files.get(imageKey(id, width));
+export async function publicImage(ctx: Context, id: string, width: number): Promise<R2ObjectBody | null> {
+  const articleId = ctx.store.select(images, images.articleId, and(eq(images.id, id), eq(images.public, true)));
+  const [article] = await ctx.store.pick(articles, { slug: articles.slug }, { where: eq(articles.id, articleId) });
+  if (!article || (await ctx.tombstones.has(TAKEDOWN, articlePath(article.slug)))) return null;
+  return ctx.files.get(imageKey(id, width));
 }

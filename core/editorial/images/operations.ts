@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { type Assignment, IMAGE_TIERS, images } from "../../../d1/schema/editorial.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { newId } from "../../desk/ids.ts";
-import { cockpitUrl, operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { said } from "../../desk/shapes.ts";
-import { anUpload, consumeUpload } from "../../desk/uploads.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { newId } from "../../base/ids.ts";
+import { cockpitUrl, operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { said } from "../../base/shapes.ts";
+import { anUpload, consumeUpload } from "../../base/uploads.ts";
 import { type ApprovalKind, requestApproval } from "../../governance/approvals/approval.ts";
 import { phraseRefusal } from "../draft.ts";
 import { findAssignment, PRO_IMAGE } from "../pipeline/assignments.ts";
@@ -16,8 +16,8 @@ import { storeImage } from "./images.ts";
 /** What the Images binding takes. */
 const MAX_MEGABYTES = 20;
 
-function wantImage(desk: Desk, row: Assignment, imageTier: Assignment["imageTier"], wish: string): Write | Refusal {
-  return advance(desk, row, { type: "image-wanted" }, { imageId: newId("i"), imageTier, wish: wish || null });
+function wantImage(ctx: Context, row: Assignment, imageTier: Assignment["imageTier"], wish: string): Write | Refusal {
+  return advance(ctx, row, { type: "image-wanted" }, { imageId: newId("i"), imageTier, wish: wish || null });
 }
 
 const proRequest = z.object({ id: z.string(), title: z.string(), wish: z.string(), dollars: z.number() });
@@ -34,9 +34,9 @@ export const proImage: ApprovalKind<z.infer<typeof proRequest>> = {
       { type: "text", label: "What it costs", text: `About ${dollars} US dollars.` },
     ],
   }),
-  async approve(desk, { id, wish }) {
-    const row = await findAssignment(desk, id);
-    return refused(row) ? row : wantImage(desk, row, "pro", wish);
+  async approve(ctx, { id, wish }) {
+    const row = await findAssignment(ctx, id);
+    return refused(row) ? row : wantImage(ctx, row, "pro", wish);
   },
   reject: async () => [],
 };
@@ -52,16 +52,16 @@ export const regenerateImage = operation({
     tier: z.enum(IMAGE_TIERS).default("standard"),
   }),
   output: said,
-  run(desk, { id, wish, tier }) {
+  run(ctx, { id, wish, tier }) {
     const message =
       tier === "pro"
-        ? `The pro tier waits for approval: ${cockpitUrl(desk, "approvals")}`
+        ? `The pro tier waits for approval: ${cockpitUrl(ctx, "approvals")}`
         : "Another image is being made.";
-    return changeAssignment(desk, id, message, (row) => {
-      const now = wantImage(desk, row, "standard", wish);
+    return changeAssignment(ctx, id, message, (row) => {
+      const now = wantImage(ctx, row, "standard", wish);
       if (refused(now) || tier === "standard") return now;
-      const payload = { id: row.id, title: row.title, wish, dollars: desk.settings.images.pro.dollars };
-      return requestApproval(desk, proImage, { subject: row.id, title: `Pro image for "${row.title}"`, payload });
+      const payload = { id: row.id, title: row.title, wish, dollars: ctx.settings.images.pro.dollars };
+      return requestApproval(ctx, proImage, { subject: row.id, title: `Pro image for "${row.title}"`, payload });
     });
   },
 });
@@ -78,21 +78,21 @@ export const uploadImage = operation({
     alt: z.string().trim().min(3).max(300).describe("What it shows, for readers who cannot see it"),
   }),
   output: said,
-  run: (desk, { id, file, alt }) =>
-    changeAssignment(desk, id, "The image is in place.", async (row) => {
+  run: (ctx, { id, file, alt }) =>
+    changeAssignment(ctx, id, "The image is in place.", async (row) => {
       const imageId = newId("i");
       const moves =
-        phraseRefusal(desk, alt) ??
-        advance(desk, row, { type: "image-uploaded", byPerson: desk.actor.kind === "person" }, { imageId });
+        phraseRefusal(ctx, alt) ??
+        advance(ctx, row, { type: "image-uploaded", byPerson: ctx.actor.kind === "person" }, { imageId });
       if (refused(moves)) return moves;
-      const no = await consumeUpload(desk, file, async (object) =>
+      const no = await consumeUpload(ctx, file, async (object) =>
         object.size > MAX_MEGABYTES * 1e6
           ? refusal("TOO_LARGE", `${file.name} is over the limit of ${MAX_MEGABYTES} MB for a picture.`)
-          : storeImage(desk, imageId, await object.bytes()),
+          : storeImage(ctx, imageId, await object.bytes()),
       );
       return (
         no ?? [
-          desk.store.insert(images, {
+          ctx.store.insert(images, {
             id: imageId,
             articleId: row.articleId ?? "",
             prompt: "",

@@ -10,11 +10,11 @@ import {
   type Stage,
 } from "../../../d1/schema/editorial.ts";
 import { among, type NewRow, rarely } from "../../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { notFound } from "../../desk/operation.ts";
-import type { Refusal } from "../../desk/refusal.ts";
-import { aDesk, type DeskName } from "../../desk/settings/editorial.ts";
-import { MINUTE } from "../../desk/time.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { notFound } from "../../base/operation.ts";
+import type { Refusal } from "../../base/refusal.ts";
+import { aDesk, type DeskName } from "../../base/settings/editorial.ts";
+import { MINUTE } from "../../base/time.ts";
 import { articleAt } from "../articles.ts";
 import type { Article } from "../format/article-file.ts";
 import { isOver, type Route } from "./stages.ts";
@@ -69,46 +69,46 @@ export const incidentOf = ({ id }: { id: string }): string => `assignment:${id}`
 export const gateOf = (stage: Stage): string | undefined =>
   stage in GATES ? GATES[stage as keyof typeof GATES] : undefined;
 
-export function deskSettingsOf(desk: Desk, assignment: { desk: string }): Desk["settings"]["desks"][DeskName] {
-  return desk.settings.desks[aDesk.parse(assignment.desk)];
+export function deskSettingsOf(ctx: Context, assignment: { desk: string }): Context["settings"]["desks"][DeskName] {
+  return ctx.settings.desks[aDesk.parse(assignment.desk)];
 }
 
 export function routeOf(
-  desk: Desk,
+  ctx: Context,
   row: Pick<Row, "desk" | "newCategoryName" | "unlisted" | "probation" | "goLiveAt">,
 ): Route {
-  const { gates } = deskSettingsOf(desk, row);
+  const { gates } = deskSettingsOf(ctx, row);
   const unproven = row.unlisted.length > 0 || (row.probation && row.desk === "news");
-  const goLive = gates.goLive || desk.settings.articles.approveAll || unproven;
+  const goLive = gates.goLive || ctx.settings.articles.approveAll || unproven;
   return {
     gates: { ...gates, goLive, category: row.newCategoryName !== null },
-    scheduled: row.goLiveAt !== null && row.goLiveAt > desk.now(),
+    scheduled: row.goLiveAt !== null && row.goLiveAt > ctx.now(),
   };
 }
 
 /** By its own id, or by the id or slug of its article. */
-export async function findAssignment(desk: Desk, id: string): Promise<Assignment | Refusal> {
-  const bySlug = desk.store.select(articles, articles.id, eq(articles.slug, id));
+export async function findAssignment(ctx: Context, id: string): Promise<Assignment | Refusal> {
+  const bySlug = ctx.store.select(articles, articles.id, eq(articles.slug, id));
   const where = or(eq(assignments.id, id), eq(assignments.articleId, sql`coalesce(${bySlug}, ${id})`));
-  return (await desk.store.one(assignments, where)) ?? notFound("topic or article", id);
+  return (await ctx.store.one(assignments, where)) ?? notFound("topic or article", id);
 }
 
-export function assignmentOf(desk: Desk, articleId: string): Promise<Assignment | undefined> {
-  return desk.store.one(assignments, eq(assignments.articleId, articleId));
+export function assignmentOf(ctx: Context, articleId: string): Promise<Assignment | undefined> {
+  return ctx.store.one(assignments, eq(assignments.articleId, articleId));
 }
 
 /** The revision that an assignment is about. Only for the stages after `write`. */
 export async function currentOf(
-  desk: Desk,
+  ctx: Context,
   row: Pick<Row, "id" | "articleId" | "revision">,
 ): Promise<{ id: string; revision: number; article: Article }> {
   const { articleId: id, revision } = row;
   if (id === null || revision === null) throw new Error(`${row.id} has no article yet`);
-  return { id, revision, article: await articleAt(desk, id, revision) };
+  return { id, revision, article: await articleAt(ctx, id, revision) };
 }
 
 /** Refuses a change unless the assignment is as it was read. */
-export function stillAt(desk: Desk, { id, step, goLiveAt, revision }: Assignment): Write {
+export function stillAt(ctx: Context, { id, step, goLiveAt, revision }: Assignment): Write {
   const same = and(
     eq(assignments.id, id),
     eq(assignments.step, step),
@@ -116,7 +116,7 @@ export function stillAt(desk: Desk, { id, step, goLiveAt, revision }: Assignment
     isValue(assignments.revision, revision),
   );
   return onlyIf(
-    desk.store.exists(assignments, same),
+    ctx.store.exists(assignments, same),
     "CHANGED",
     "The article has moved on meanwhile. Look at it again.",
   );

@@ -1,8 +1,8 @@
 import { and, desc, eq, isNotNull } from "drizzle-orm";
 import { type Assignment, type CheckedClaim, revisions } from "../../../d1/schema/editorial.ts";
 import { pages } from "../../../d1/schema/publish.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import type { Context } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { siteUrlOf } from "../../publish/inventory.ts";
 import { newChange } from "../../publish/queue.ts";
 import type { Task } from "../../runs/task.ts";
@@ -20,36 +20,36 @@ import { type Made, workStage } from "./stage-work.ts";
 
 /** The corrections so far, and a new one if the editor gave a notice or a cited statement is no longer there. */
 async function correctionsOf(
-  desk: Desk,
+  ctx: Context,
   row: Assignment,
   article: Article,
   claims: CheckedClaim[],
 ): Promise<FrontMatter["corrections"]> {
   const published = and(eq(pages.path, articlePath(article.meta.slug)), isNotNull(pages.content));
-  const earlier = readArticle((await desk.store.one(pages, published, desc(pages.seq)))?.content ?? "");
+  const earlier = readArticle((await ctx.store.one(pages, published, desc(pages.seq)))?.content ?? "");
   if (refused(earlier)) return undefined;
   const kept = new Set(claims.map(({ text }) => text));
   const changed = claimsOf(earlier).some(({ text, sources }) => sources.length > 0 && !kept.has(text));
   if (!changed && !row.correction) return earlier.meta.corrections;
-  return [...(earlier.meta.corrections ?? []), { date: desk.now().toISOString(), text: row.correction ?? undefined }];
+  return [...(earlier.meta.corrections ?? []), { date: ctx.now().toISOString(), text: row.correction ?? undefined }];
 }
 
 const quotesIn = (evidence: Evidence[]) => evidence.flatMap(({ quotes }) => quotes).length;
 
-async function clear(desk: Desk, row: Assignment): Promise<Made | Refusal> {
-  const { article, ...current } = await currentOf(desk, row);
+async function clear(ctx: Context, row: Assignment): Promise<Made | Refusal> {
+  const { article, ...current } = await currentOf(ctx, row);
   const [stored, guarded, claims, image] = await Promise.all([
-    findArticle(desk, current.id),
-    checkDraft(desk, draftOf(article)),
-    checkedClaims(desk, row.checkId),
-    imageById(desk, row.imageId),
+    findArticle(ctx, current.id),
+    checkDraft(ctx, draftOf(article)),
+    checkedClaims(ctx, row.checkId),
+    imageById(ctx, row.imageId),
   ]);
   if (refused(stored)) return stored;
   if (refused(guarded)) return guarded;
   if (!standsChecked(article, claims))
     return refusal("NOT_CHECKED", "This wording has not passed the fact check. Save it again.");
 
-  const evidence = evidenceOf(article, claims, desk.settings.articles.forbiddenPhrases);
+  const evidence = evidenceOf(article, claims, ctx.settings.articles.forbiddenPhrases);
   const withheld = quotesIn(evidenceOf(article, claims)) - quotesIn(evidence);
   const meta: FrontMatter = {
     ...article.meta,
@@ -57,7 +57,7 @@ async function clear(desk: Desk, row: Assignment): Promise<Made | Refusal> {
     desk: row.desk,
     image: image?.origin ? { id: image.id, alt: image.alt, origin: image.origin } : undefined,
     evidence,
-    corrections: stored.publishedAt ? await correctionsOf(desk, row, article, claims) : undefined,
+    corrections: stored.publishedAt ? await correctionsOf(ctx, row, article, claims) : undefined,
   };
   const cleared = { meta, body: article.body };
   // A revision that has been on the site stays as it was, for a rollback to return to.
@@ -68,11 +68,11 @@ async function clear(desk: Desk, row: Assignment): Promise<Made | Refusal> {
     summary: `Cleared ${articlePath(meta.slug)} for the site.${leftOff}`,
     changes: { revision: next.revision, correction: null, goLiveAt: null },
     writes: [
-      unchanged(desk, current),
+      unchanged(ctx, current),
       article.meta.evidence
-        ? addRevision(desk, next, cleared, "New image", await siteUrlOf(desk))
-        : desk.store.update(revisions, { content: writeArticle(cleared) }, thisRevision),
-      queueArticle(desk, next, cleared, newChange()),
+        ? addRevision(ctx, next, cleared, "New image", await siteUrlOf(ctx))
+        : ctx.store.update(revisions, { content: writeArticle(cleared) }, thisRevision),
+      queueArticle(ctx, next, cleared, newChange()),
     ],
   };
 }
@@ -83,5 +83,5 @@ export const clearance: Task = {
   summary:
     "Runs the guards a last time on an article that has passed every stage, adds its evidence and hands it to the publisher.",
   limits: { minutes: 2, runsPerHour: 600, concurrency: 1, cost: 0 },
-  execute: (desk, run) => workStage(desk, run, (row) => clear(desk, row)),
+  execute: (ctx, run) => workStage(ctx, run, (row) => clear(ctx, row)),
 };

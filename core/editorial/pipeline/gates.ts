@@ -1,9 +1,9 @@
 import type { Assignment } from "../../../d1/schema/editorial.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { newId } from "../../base/ids.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { localTime } from "../../base/time.ts";
 import { sourcesById } from "../../corpus/sources.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { newId } from "../../desk/ids.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { localTime } from "../../desk/time.ts";
 import type { ApprovalKind } from "../../governance/approvals/approval.ts";
 import type { Action, Block, View } from "../../governance/approvals/view.ts";
 import { checkDraft } from "../draft.ts";
@@ -21,14 +21,14 @@ type Decided = Promise<Write | Refusal> | Write | Refusal;
 
 interface Gate extends Partial<Pick<ApprovalKind, "role">> {
   label: string;
-  show(desk: Desk, shown: AtGate): Promise<View>;
+  show(ctx: Context, shown: AtGate): Promise<View>;
   /** Default: the assignment goes on. */
-  approve?(desk: Desk, row: Assignment, edit: string | undefined): Decided;
+  approve?(ctx: Context, row: Assignment, edit: string | undefined): Decided;
   /** Default: the assignment is dropped. */
-  reject?(desk: Desk, row: Assignment, note: string): Decided;
+  reject?(ctx: Context, row: Assignment, note: string): Decided;
 }
 
-const pass = (desk: Desk, row: Assignment) => advance(desk, row, { type: "passed" });
+const pass = (ctx: Context, row: Assignment) => advance(ctx, row, { type: "passed" });
 const text = (label: string, text: string): Block => ({ type: "text", label, text });
 
 function gate(
@@ -36,11 +36,11 @@ function gate(
   { approve = pass, reject = drop, role = "editor", ...rest }: Gate,
 ): ApprovalKind<AtGate> {
   async function atStep(
-    desk: Desk,
+    ctx: Context,
     { id, step }: AtGate,
     decide: (row: Assignment) => Decided,
   ): Promise<Write | Refusal> {
-    const row = await findAssignment(desk, id);
+    const row = await findAssignment(ctx, id);
     if (refused(row)) return row;
     return row.step === step ? decide(row) : refusal("CHANGED", "This has changed since it was shown. Look again.");
   }
@@ -49,18 +49,18 @@ function gate(
     role,
     kind: GATES[stage],
     payload: atGate,
-    approve: (desk, shown, edit) => atStep(desk, shown, (row) => approve(desk, row, edit)),
-    reject: (desk, shown, note) => atStep(desk, shown, (row) => reject(desk, row, note)),
+    approve: (ctx, shown, edit) => atStep(ctx, shown, (row) => approve(ctx, row, edit)),
+    reject: (ctx, shown, note) => atStep(ctx, shown, (row) => reject(ctx, row, note)),
   };
 }
 
-function editAtGate(desk: Desk, row: Assignment, text: string, approved: boolean): Promise<Write | Refusal> {
-  return applyEdit(desk, row, { revision: row.revision ?? 0, text, approved, note: "Edited when it was approved" });
+function editAtGate(ctx: Context, row: Assignment, text: string, approved: boolean): Promise<Write | Refusal> {
+  return applyEdit(ctx, row, { revision: row.revision ?? 0, text, approved, note: "Edited when it was approved" });
 }
 
-async function showTopic(desk: Desk, shown: AtGate): Promise<View> {
-  if (shown.articleId) return { blocks: await preview(desk, (await currentOf(desk, shown)).article, shown.desk) };
-  const papers = await sourcesById(desk, shown.papers);
+async function showTopic(ctx: Context, shown: AtGate): Promise<View> {
+  if (shown.articleId) return { blocks: await preview(ctx, (await currentOf(ctx, shown)).article, shown.desk) };
+  const papers = await sourcesById(ctx, shown.papers);
   const items = papers.map(({ title, year, url, summary }) => ({
     text: year ? `${title} (${year})` : title,
     url: url ?? undefined,
@@ -81,15 +81,15 @@ async function showTopic(desk: Desk, shown: AtGate): Promise<View> {
 const topicGate = gate("topic-gate", {
   label: "Topics",
   show: showTopic,
-  approve(desk, row, edit) {
-    if (edit === undefined || row.articleId) return pass(desk, row);
+  approve(ctx, row, edit) {
+    if (edit === undefined || row.articleId) return pass(ctx, row);
     const [title = "", ...angle] = edit.trim().split(/\r?\n/);
     if (title.length < 3 || title.length > 200 || edit.length > 2200)
       return refusal(
         "INVALID_INPUT",
         "Put the topic on the first line, in 3 to 200 characters, and at most 2,000 of angle below it.",
       );
-    return advance(desk, row, { type: "passed" }, { title, angle: angle.join("\n").trim() });
+    return advance(ctx, row, { type: "passed" }, { title, angle: angle.join("\n").trim() });
   },
 });
 
@@ -103,38 +103,38 @@ const categoryGate = gate("category-gate", {
       text("If you reject it", "The article is written all the same, for a category that exists."),
     ],
   }),
-  async approve(desk, row) {
-    const added = await addCategory(desk, { slug: row.category ?? "", name: row.newCategoryName ?? "" });
-    const moves = refused(added) ? added : advance(desk, row, { type: "passed" }, { newCategoryName: null });
+  async approve(ctx, row) {
+    const added = await addCategory(ctx, { slug: row.category ?? "", name: row.newCategoryName ?? "" });
+    const moves = refused(added) ? added : advance(ctx, row, { type: "passed" }, { newCategoryName: null });
     return refused(moves) || refused(added) ? moves : [added, moves];
   },
-  reject: (desk, row) => advance(desk, row, { type: "passed" }, { category: null, newCategoryName: null }),
+  reject: (ctx, row) => advance(ctx, row, { type: "passed" }, { category: null, newCategoryName: null }),
 });
 
-async function showCheck(desk: Desk, shown: AtGate, meaning: string): Promise<View> {
-  const { article } = await currentOf(desk, shown);
+async function showCheck(ctx: Context, shown: AtGate, meaning: string): Promise<View> {
+  const { article } = await currentOf(ctx, shown);
   const choices = `${meaning} An edit is checked again. Rejecting with a note sends it back to the writer; without one, it is dropped.`;
   return {
     blocks: [
       text("What you decide", choices),
-      ...(await claimsPreview(desk, shown.checkId)),
-      ...(await preview(desk, article, shown.desk)),
+      ...(await claimsPreview(ctx, shown.checkId)),
+      ...(await preview(ctx, article, shown.desk)),
     ],
     editable: writeDraftFile(article),
   };
 }
 
-const sendBack: Gate["reject"] = (desk, row, note) =>
-  note.trim() ? advance(desk, row, { type: "sent-back" }, { wish: note }) : drop(desk, row);
+const sendBack: Gate["reject"] = (ctx, row, note) =>
+  note.trim() ? advance(ctx, row, { type: "sent-back" }, { wish: note }) : drop(ctx, row);
 
 const overruleGate = gate("overrule-gate", {
   label: "Claims that failed the fact check",
-  show: (desk, shown) =>
-    showCheck(desk, shown, "Approving overrules the check in your name, and the page says so at each such citation."),
-  async approve(desk, row, edit) {
-    if (edit !== undefined) return editAtGate(desk, row, edit, false);
-    const { checkId, writes } = await overrule(desk, row);
-    const moves = advance(desk, row, { type: "passed" }, { checkId });
+  show: (ctx, shown) =>
+    showCheck(ctx, shown, "Approving overrules the check in your name, and the page says so at each such citation."),
+  async approve(ctx, row, edit) {
+    if (edit !== undefined) return editAtGate(ctx, row, edit, false);
+    const { checkId, writes } = await overrule(ctx, row);
+    const moves = advance(ctx, row, { type: "passed" }, { checkId });
     return refused(moves) ? moves : [writes, moves];
   },
   reject: sendBack,
@@ -142,8 +142,8 @@ const overruleGate = gate("overrule-gate", {
 
 const checkGate = gate("check-gate", {
   label: "Fact checks",
-  show: (desk, shown) => showCheck(desk, shown, "Every claim has passed."),
-  approve: (desk, row, edit) => (edit === undefined ? pass(desk, row) : editAtGate(desk, row, edit, false)),
+  show: (ctx, shown) => showCheck(ctx, shown, "Every claim has passed."),
+  approve: (ctx, row, edit) => (edit === undefined ? pass(ctx, row) : editAtGate(ctx, row, edit, false)),
   reject: sendBack,
 });
 
@@ -157,43 +157,43 @@ export function imageActions(id: string): Action[] {
 
 const imageGate = gate("image-gate", {
   label: "Hero images",
-  show: async (desk, { id, imageId, title }) => ({
+  show: async (ctx, { id, imageId, title }) => ({
     blocks: [
-      ...(await imagePreview(desk, imageId)),
+      ...(await imagePreview(ctx, imageId)),
       text("For the article", title),
       text("If you reject it", "Another is made, following your note."),
     ],
     actions: imageActions(id),
   }),
-  reject: (desk, row, note) =>
-    advance(desk, row, { type: "image-wanted" }, { imageId: newId("i"), imageTier: "standard", wish: note || null }),
+  reject: (ctx, row, note) =>
+    advance(ctx, row, { type: "image-wanted" }, { imageId: newId("i"), imageTier: "standard", wish: note || null }),
 });
 
-function reasonToWait(desk: Desk, shown: AtGate): string {
+function reasonToWait(ctx: Context, shown: AtGate): string {
   if (shown.unlisted.length > 0)
     return `It cites what is not among the feeds, sites or files that a person added: ${shown.unlisted.join(", ")}`;
   if (shown.progress.edited) return "It was edited.";
   if (shown.probation && shown.desk === "news") return "A person approves the first news articles of a new deployment.";
-  return desk.settings.articles.approveAll
+  return ctx.settings.articles.approveAll
     ? "Your settings have every article approved."
     : `A person approves every article of the ${shown.desk} desk.`;
 }
 
 const liveGate = gate("live-gate", {
   label: "Articles",
-  async show(desk, shown) {
-    const { article } = await currentOf(desk, shown);
-    const { timeZone } = desk.settings;
+  async show(ctx, shown) {
+    const { article } = await currentOf(ctx, shown);
+    const { timeZone } = ctx.settings;
     const at = shown.goLiveAt && localTime(shown.goLiveAt, timeZone);
     return {
       blocks: [
-        text("Why it waits", reasonToWait(desk, shown)),
+        text("Why it waits", reasonToWait(ctx, shown)),
         text("Goes live", at ? `${at.day} at ${at.clock} in ${timeZone}, once approved` : "As soon as it is approved"),
-        ...(await draftLink(desk, shown)),
+        ...(await draftLink(ctx, shown)),
         ...(shown.correction ? [text("Correction notice", shown.correction)] : []),
-        ...(await imagePreview(desk, shown.imageId)),
-        ...(await preview(desk, article, shown.desk)),
-        ...(await claimsPreview(desk, shown.checkId)),
+        ...(await imagePreview(ctx, shown.imageId)),
+        ...(await preview(ctx, article, shown.desk)),
+        ...(await claimsPreview(ctx, shown.checkId)),
       ],
       editable: writeDraftFile(article),
       actions: [
@@ -202,11 +202,11 @@ const liveGate = gate("live-gate", {
       ],
     };
   },
-  async approve(desk, row, edit) {
-    if (edit !== undefined) return editAtGate(desk, row, edit, true);
+  async approve(ctx, row, edit) {
+    if (edit !== undefined) return editAtGate(ctx, row, edit, true);
     // A page that it links to may have gone meanwhile, or a source been retracted.
-    const checked = await checkDraft(desk, draftOf((await currentOf(desk, row)).article));
-    return refused(checked) ? checked : pass(desk, row);
+    const checked = await checkDraft(ctx, draftOf((await currentOf(ctx, row)).article));
+    return refused(checked) ? checked : pass(ctx, row);
   },
 });
 

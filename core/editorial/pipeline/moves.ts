@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import { type Assignment, articles, assignments, type Stage } from "../../../d1/schema/editorial.ts";
-import { type Desk, type Write } from "../../desk/desk.ts";
-import { idOf, newId } from "../../desk/ids.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import type { DeskName } from "../../desk/settings/editorial.ts";
-import { after } from "../../desk/time.ts";
+import { type Context, type Write } from "../../base/context.ts";
+import { idOf, newId } from "../../base/ids.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import type { DeskName } from "../../base/settings/editorial.ts";
+import { after } from "../../base/time.ts";
 import { requestApproval, voidApproval } from "../../governance/approvals/approval.ts";
 import { clearIncident } from "../../governance/approvals/escalations.ts";
 import { eventRunId, queueRun } from "../../runs/queue-run.ts";
@@ -35,21 +35,21 @@ const TASKS: Partial<Record<Stage, string>> = {
 };
 
 /** Starts what a stage needs: its run, its approval or its timer. */
-function enter(desk: Desk, before: Row, position: Position): Write {
+function enter(ctx: Context, before: Row, position: Position): Write {
   const { id, articleId } = before;
   const { stage } = position;
   const step = before.step + 1;
   const task = TASKS[stage];
   const event = `${id}-${step}`;
-  const dueAt = task ? after(desk.now(), WATCH_MS) : stage === "scheduled" ? before.goLiveAt : null;
+  const dueAt = task ? after(ctx.now(), WATCH_MS) : stage === "scheduled" ? before.goLiveAt : null;
   const row = { ...before, ...position, step, dueAt, stuck: null, runId: task ? eventRunId(task, event) : null };
-  const gate = desk.parts("approvalKinds").find(({ kind }) => kind === gateOf(stage));
+  const gate = ctx.parts("approvalKinds").find(({ kind }) => kind === gateOf(stage));
   return [
-    desk.store.update(assignments, row, eq(assignments.id, id)),
-    task !== undefined && queueRun(desk, task, event, { subject: id }),
-    stage === "live-gate" && queueRun(desk, SITE_DRAFTS, event, { subject: id }),
+    ctx.store.update(assignments, row, eq(assignments.id, id)),
+    task !== undefined && queueRun(ctx, task, event, { subject: id }),
+    stage === "live-gate" && queueRun(ctx, SITE_DRAFTS, event, { subject: id }),
     gate &&
-      requestApproval(desk, gate, {
+      requestApproval(ctx, gate, {
         subject: articleId ?? id,
         title: row.title,
         task: row.task,
@@ -57,16 +57,16 @@ function enter(desk: Desk, before: Row, position: Position): Write {
       }),
     articleId !== null &&
       !isOver(stage) &&
-      desk.store.update(articles, { state: articleStateAt(stage) }, eq(articles.id, articleId)),
+      ctx.store.update(articles, { state: articleStateAt(stage) }, eq(articles.id, articleId)),
   ];
 }
 
-function leave(desk: Desk, row: Assignment): Write {
+function leave(ctx: Context, row: Assignment): Write {
   const kind = gateOf(row.stage);
   return [
-    stillAt(desk, row),
-    kind !== undefined && voidApproval(desk, { kind }, row.articleId ?? row.id),
-    row.stuck !== null && clearIncident(desk, incidentOf(row)),
+    stillAt(ctx, row),
+    kind !== undefined && voidApproval(ctx, { kind }, row.articleId ?? row.id),
+    row.stuck !== null && clearIncident(ctx, incidentOf(row)),
   ];
 }
 
@@ -74,18 +74,18 @@ type NewAssignment = Changes & Pick<Row, "title"> & { desk: DeskName; id?: strin
 
 /** Puts a topic, or with `articleId` a written article, into the pipeline. `ownImage` is the id of a picture that came with it. */
 export function assign(
-  desk: Desk,
+  ctx: Context,
   given: NewAssignment,
   { topicApproved = false, ownImage }: { topicApproved?: boolean; ownImage?: string } = {},
 ): { id: string; stage: Stage; writes: Write } {
   const { id = newId("t") } = given;
-  const fields = { ...BLANK, ...given, id, imageId: ownImage ?? idOf("i", id), createdAt: desk.now() };
+  const fields = { ...BLANK, ...given, id, imageId: ownImage ?? idOf("i", id), createdAt: ctx.now() };
   // No model rewrites what somebody has confirmed.
-  const rounds = given.desk === "interviews" ? 0 : desk.settings.articles.correctionRounds;
+  const rounds = given.desk === "interviews" ? 0 : ctx.settings.articles.correctionRounds;
   const arrival = { written: fields.articleId !== null, illustrated: ownImage !== undefined, topicApproved, rounds };
-  const position = start(arrival, routeOf(desk, fields));
+  const position = start(arrival, routeOf(ctx, fields));
   const row = { ...fields, ...position };
-  return { id, stage: position.stage, writes: [desk.store.insert(assignments, row), enter(desk, row, position)] };
+  return { id, stage: position.stage, writes: [ctx.store.insert(assignments, row), enter(ctx, row, position)] };
 }
 
 const BLANK = {
@@ -111,34 +111,30 @@ const BLANK = {
 } satisfies Changes & { step: number };
 
 /** The writes that take an assignment to where an event leads, and start what is needed there. */
-export function advance(desk: Desk, row: Assignment, event: Event, changes: Changes = {}): Write | Refusal {
+export function advance(ctx: Context, row: Assignment, event: Event, changes: Changes = {}): Write | Refusal {
   const { seq: _seq, ownerId: _owner, ...changed } = { ...row, ...changes };
-  const next = transition(row, event, routeOf(desk, changed));
+  const next = transition(row, event, routeOf(ctx, changed));
   if (!next) return refusal("WRONG_STAGE", `That cannot be done while "${row.title}" is at the stage ${row.stage}.`);
   // A run that is under way goes on: what it has cost is not thrown away for a new date.
   if (event.type === "amended" && next.stage === row.stage && !gateOf(row.stage) && row.stage !== "scheduled")
-    return [stillAt(desk, row), desk.store.update(assignments, { ...changes, ...next }, eq(assignments.id, row.id))];
-  return [
-    leave(desk, row),
-    next.stage === "dropped" && voidApproval(desk, PRO_IMAGE, row.id),
-    enter(desk, changed, next),
-  ];
+    return [stillAt(ctx, row), ctx.store.update(assignments, { ...changes, ...next }, eq(assignments.id, row.id))];
+  return [leave(ctx, row), next.stage === "dropped" && voidApproval(ctx, PRO_IMAGE, row.id), enter(ctx, changed, next)];
 }
 
 /** As `advance`, for the events that can happen at any stage. */
 export function steer(
-  desk: Desk,
+  ctx: Context,
   row: Assignment | undefined,
   event: Event & { type: "amended" | "restored" | "dropped" | "edited" },
   changes?: Changes,
 ): Write {
-  const writes = row && advance(desk, row, event, changes);
+  const writes = row && advance(ctx, row, event, changes);
   if (refused(writes)) throw new Error(writes.message);
   return writes;
 }
 
 /** Starts the stage that it is at once more. */
-export function restart(desk: Desk, row: Assignment): Write {
+export function restart(ctx: Context, row: Assignment): Write {
   const { seq: _seq, ownerId: _owner, ...fields } = row;
-  return [leave(desk, row), enter(desk, fields, { stage: row.stage, progress: row.progress })];
+  return [leave(ctx, row), enter(ctx, fields, { stage: row.stage, progress: row.progress })];
 }

@@ -2,11 +2,11 @@ import { Cron } from "croner";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { type Assignment, assignments, STAGES } from "../../../d1/schema/editorial.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { aDesk } from "../../desk/settings/editorial.ts";
-import { aName, anId, pageOf, paging, said } from "../../desk/shapes.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { aDesk } from "../../base/settings/editorial.ts";
+import { aName, anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { firstWording } from "../wording.ts";
 import { findAssignment, UNDER_WAY } from "./assignments.ts";
@@ -19,14 +19,14 @@ export const anAssignment = anId.describe("A topic's id, or its article's id or 
 
 /** Commits what `decide` makes of an assignment. */
 export async function changeAssignment(
-  desk: Desk,
+  ctx: Context,
   id: string,
   message: string,
   decide: (row: Assignment) => Promise<Write | Refusal> | Write | Refusal,
 ): Promise<{ message: string } | Refusal> {
-  const row = await findAssignment(desk, id);
+  const row = await findAssignment(ctx, id);
   const writes = refused(row) ? row : await decide(row);
-  return refused(writes) ? writes : ((await desk.commit(writes)) ?? { message });
+  return refused(writes) ? writes : ((await ctx.commit(writes)) ?? { message });
 }
 
 const overRefusal = ({ stage, title }: Assignment) =>
@@ -52,15 +52,15 @@ export const addTopic = operation({
       .describe("Proposes `category` under this name, if it does not exist"),
   }),
   output: z.object({ id: z.string(), stage: z.enum(STAGES) }),
-  async run(desk, input) {
-    const topic = await checkTopic(desk, input);
+  async run(ctx, input) {
+    const topic = await checkTopic(ctx, input);
     if (refused(topic)) return topic;
     const { writes, ...added } = assign(
-      desk,
+      ctx,
       { ...topic, desk: input.desk },
-      { topicApproved: desk.actor.kind === "person" },
+      { topicApproved: ctx.actor.kind === "person" },
     );
-    return (await desk.commit(writes)) ?? added;
+    return (await ctx.commit(writes)) ?? added;
   },
 });
 
@@ -82,8 +82,7 @@ export const listAssignments = operation({
   reads: true,
   input: z.object({ stage: z.enum(STAGES).optional(), ...paging }),
   output: pageOf(summary),
-  run: (desk, { stage, ...page }) =>
-    desk.store.page(assignments, page, stage ? eq(assignments.stage, stage) : UNDER_WAY),
+  run: (ctx, { stage, ...page }) => ctx.store.page(assignments, page, stage ? eq(assignments.stage, stage) : UNDER_WAY),
 });
 
 export const showAssignment = operation({
@@ -97,7 +96,7 @@ export const showAssignment = operation({
     papers: z.array(z.string()),
     notes: z.array(z.object({ source: z.string(), point: z.string(), quote: z.string() })),
   }),
-  run: (desk, { id }) => findAssignment(desk, id),
+  run: (ctx, { id }) => findAssignment(ctx, id),
 });
 
 export const writeAssignment = operation({
@@ -108,14 +107,14 @@ export const writeAssignment = operation({
   role: "editor",
   input: draft.extend({ id: anAssignment }),
   output: said,
-  run: (desk, { id, ...text }) =>
-    changeAssignment(desk, id, "Handed in. The fact check comes next.", async (row) => {
+  run: (ctx, { id, ...text }) =>
+    changeAssignment(ctx, id, "Handed in. The fact check comes next.", async (row) => {
       if (row.articleId) return refusal("WRONG_STAGE", "It is written already. Use article_edit.");
-      const checked = overRefusal(row) ?? (await checkDraft(desk, text));
-      const wording = refused(checked) ? checked : await firstWording(desk, checked);
+      const checked = overRefusal(row) ?? (await checkDraft(ctx, text));
+      const wording = refused(checked) ? checked : await firstWording(ctx, checked);
       return refused(wording)
         ? wording
-        : [wording.writes, steer(desk, row, { type: "edited", approved: false }, wording.changes)];
+        : [wording.writes, steer(ctx, row, { type: "edited", approved: false }, wording.changes)];
     }),
 });
 
@@ -126,11 +125,11 @@ export const retryAssignment = operation({
   role: "editor",
   input: z.object({ id: anAssignment }),
   output: said,
-  run: (desk, { id }) =>
-    changeAssignment(desk, id, "Started again.", (row) =>
+  run: (ctx, { id }) =>
+    changeAssignment(ctx, id, "Started again.", (row) =>
       row.stuck === null
         ? refusal("NOT_STUCK", `It is not stuck. It is at the stage ${row.stage}.`)
-        : restart(desk, row),
+        : restart(ctx, row),
     ),
 });
 
@@ -141,15 +140,15 @@ export const dropAssignment = operation({
   role: "editor",
   input: z.object({ id: anAssignment }),
   output: said,
-  run: (desk, { id }) => changeAssignment(desk, id, "Dropped.", (row) => overRefusal(row) ?? drop(desk, row)),
+  run: (ctx, { id }) => changeAssignment(ctx, id, "Dropped.", (row) => overRefusal(row) ?? drop(ctx, row)),
 });
 
 const aMoment = z.iso.datetime({ local: true, offset: true, error: "use a time such as 2027-03-01T08:00" });
 
-function momentOf(desk: Desk, at: string): Date | null {
+function momentOf(ctx: Context, at: string): Date | null {
   return /(Z|[+-]\d\d:\d\d)$/.test(at)
     ? new Date(at)
-    : new Cron(at, { timezone: desk.settings.timeZone }).nextRun(new Date(0));
+    : new Cron(at, { timezone: ctx.settings.timeZone }).nextRun(new Date(0));
 }
 
 export const scheduleArticle = operation({
@@ -165,18 +164,18 @@ export const scheduleArticle = operation({
       .describe("Such as 2027-03-01T08:00, in your time zone. Leave it out for as soon as possible"),
   }),
   output: said,
-  run(desk, { id, at }) {
-    const goLiveAt = at === undefined ? null : momentOf(desk, at);
+  run(ctx, { id, at }) {
+    const goLiveAt = at === undefined ? null : momentOf(ctx, at);
     return changeAssignment(
-      desk,
+      ctx,
       id,
       at ? `It goes live at ${at}, if it has passed every stage by then.` : "It goes live as soon as it may.",
       (row) => {
-        if (at !== undefined && !(goLiveAt && goLiveAt > desk.now()))
+        if (at !== undefined && !(goLiveAt && goLiveAt > ctx.now()))
           return refusal("INVALID_INPUT", `${at} has passed. Choose a later time.`);
         return (
           overRefusal(row) ??
-          advance(desk, row, { type: "amended", byPerson: desk.actor.kind === "person" }, { goLiveAt })
+          advance(ctx, row, { type: "amended", byPerson: ctx.actor.kind === "person" }, { goLiveAt })
         );
       },
     );

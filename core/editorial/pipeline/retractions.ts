@@ -2,20 +2,20 @@ import { and, eq, isNull, ne } from "drizzle-orm";
 import { articles } from "../../../d1/schema/editorial.ts";
 import { pages } from "../../../d1/schema/publish.ts";
 import { among, holds } from "../../../d1/store.ts";
+import { refused } from "../../base/refusal.ts";
 import type { RetractionWatcher } from "../../corpus/retractions/watcher.ts";
-import { refused } from "../../desk/refusal.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import { ARTICLE } from "../articles.ts";
 import { articlePath, readArticle } from "../format/article-file.ts";
 
 /** Tells the operator of each article on the site, or on its way there, that cites a retracted source. The guards stop all others. */
 export const citingArticles: RetractionWatcher = {
-  async retracted(desk, source) {
+  async retracted(ctx, source) {
     const { id, slug, title } = articles;
     const where = and(holds(articles.cites, source.id), ne(articles.state, "down"), isNull(articles.trashedAt));
-    const candidates = await desk.store.pick(articles, { id, slug, title }, { where });
+    const candidates = await ctx.store.pick(articles, { id, slug, title }, { where });
     const paths = candidates.map(({ slug }) => articlePath(slug));
-    const onSite = await desk.store.all(pages, {
+    const onSite = await ctx.store.all(pages, {
       where: and(among(pages.path, paths), among(pages.state, ["live", "queued"]), eq(pages.kind, ARTICLE.kind)),
     });
     const cites = (content: string | null) => {
@@ -25,7 +25,7 @@ export const citingArticles: RetractionWatcher = {
     return candidates
       .filter(({ id }) => onSite.some((page) => page.subject === id && cites(page.content)))
       .map(({ id, slug, title }) =>
-        escalate(desk, {
+        escalate(ctx, {
           subject: `retracted:${source.id}:${id}`,
           occasion: source.id,
           title: `"${title}" cites a retracted source`,

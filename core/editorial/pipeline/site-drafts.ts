@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Assignment } from "../../../d1/schema/editorial.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { anId, said } from "../../desk/shapes.ts";
+import type { Context } from "../../base/context.ts";
+import { operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { anId, said } from "../../base/shapes.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { type Draft, draftUrl, queueDraft } from "../../publish/targets/http/drafts.ts";
 import { IDLE, type Task } from "../../runs/task.ts";
@@ -14,26 +14,26 @@ import { currentOf, findAssignment, SITE_DRAFTS } from "./assignments.ts";
 
 type Shown = Pick<Assignment, "id" | "articleId" | "revision" | "imageId" | "desk">;
 
-async function siteDraftOf(desk: Desk, row: Shown): Promise<Draft> {
-  const [{ article }, stored] = await Promise.all([currentOf(desk, row), imageById(desk, row.imageId)]);
+async function siteDraftOf(ctx: Context, row: Shown): Promise<Draft> {
+  const [{ article }, stored] = await Promise.all([currentOf(ctx, row), imageById(ctx, row.imageId)]);
   const image = stored?.origin ? { id: stored.id, alt: stored.alt, origin: stored.origin } : undefined;
   const meta = { ...article.meta, desk: row.desk, image };
   return { ...ARTICLE, path: articlePath(meta.slug), content: writeArticle({ meta, body: article.body }) };
 }
 
 /** For the go-live gate: a link to this very wording on the owner's site, if it is there. */
-export async function draftLink(desk: Desk, row: Shown): Promise<Block[]> {
-  const url = await draftUrl(desk, await siteDraftOf(desk, row));
+export async function draftLink(ctx: Context, row: Shown): Promise<Block[]> {
+  const url = await draftUrl(ctx, await siteDraftOf(ctx, row));
   return url ? [{ type: "list", label: "On your site", items: [{ text: "Open the draft", url }] }] : [];
 }
 
-async function push(desk: Desk, id: string): Promise<{ message: string } | Refusal> {
-  const row = await findAssignment(desk, id);
+async function push(ctx: Context, id: string): Promise<{ message: string } | Refusal> {
+  const row = await findAssignment(ctx, id);
   if (refused(row)) return row;
   if (row.revision === null || row.stage === "dropped") return refusal("WRONG_STAGE", `"${row.title}" has no draft.`);
-  const write = await queueDraft(desk, await siteDraftOf(desk, row));
+  const write = await queueDraft(ctx, await siteDraftOf(ctx, row));
   if (!write) return refusal("WRONG_TARGET", "Only the signed HTTP target takes drafts.");
-  return (await desk.commit(write)) ?? { message: `The draft of "${row.title}" is on its way to the site.` };
+  return (await ctx.commit(write)) ?? { message: `The draft of "${row.title}" is on its way to the site.` };
 }
 
 export const pushDraft = operation({
@@ -43,15 +43,15 @@ export const pushDraft = operation({
   role: "editor",
   input: z.object({ id: anId.describe("The article's id or slug") }),
   output: said,
-  run: (desk, { id }) => push(desk, id),
+  run: (ctx, { id }) => push(ctx, id),
 });
 
 export const siteDrafts: Task = {
   name: SITE_DRAFTS,
   summary: "Pushes an article that waits at the go-live gate as a draft, if the target takes drafts.",
   limits: { minutes: 2, runsPerHour: 600, concurrency: 1, cost: 0 },
-  async execute(desk, run) {
-    const pushed = await push(desk, run.subject ?? "");
+  async execute(ctx, run) {
+    const pushed = await push(ctx, run.subject ?? "");
     return refused(pushed) ? IDLE : { state: "done", summary: pushed.message };
   },
 };

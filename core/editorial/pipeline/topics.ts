@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { Context } from "../../base/context.ts";
+import { notFound } from "../../base/operation.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
+import { aName } from "../../base/shapes.ts";
 import { citationRefusal, sourcesById } from "../../corpus/sources.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { notFound } from "../../desk/operation.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
-import { aName } from "../../desk/shapes.ts";
 import type { Changes } from "./assignments.ts";
 
 export const MAX_PAPERS = 12;
@@ -19,15 +19,15 @@ interface Topic {
 export const aTitle = z.string().trim().min(3).max(200);
 
 /** A topic as an assignment's fields, if its papers can be cited and its category exists or can be proposed. */
-export async function checkTopic(desk: Desk, topic: Topic): Promise<(Changes & { title: string }) | Refusal> {
+export async function checkTopic(ctx: Context, topic: Topic): Promise<(Changes & { title: string }) | Refusal> {
   const papers = [...new Set(topic.papers)];
-  const found = await sourcesById(desk, papers);
+  const found = await sourcesById(ctx, papers);
   const missing = papers.find((id) => !found.some((source) => source.id === id));
   const no = missing === undefined ? found.map(citationRefusal).find(Boolean) : notFound("source", missing);
   if (no) return no;
 
   const { title, angle, category = null, newCategoryName } = topic;
-  const slugs = desk.settings.site.categories.map(({ slug }) => slug);
+  const slugs = ctx.settings.site.categories.map(({ slug }) => slug);
   if (category === null || slugs.includes(category)) return { title, angle, papers, category };
   if (newCategoryName && aName.safeParse(category).success) return { title, angle, papers, category, newCategoryName };
   return refusal(

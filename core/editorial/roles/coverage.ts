@@ -2,9 +2,9 @@ import { and, desc, eq, isNotNull, isNull, ne, or } from "drizzle-orm";
 import { sources } from "../../../d1/schema/corpus.ts";
 import { articles, assignments } from "../../../d1/schema/editorial.ts";
 import { among } from "../../../d1/store.ts";
+import type { Context } from "../../base/context.ts";
+import { DAY } from "../../base/time.ts";
 import { IS_CITABLE_PAPER } from "../../corpus/sources.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { DAY } from "../../desk/time.ts";
 import { UNDER_WAY } from "../pipeline/assignments.ts";
 
 const SHOWN = { papers: 80, keywords: 60, articles: 100, dropped: 20 };
@@ -19,18 +19,18 @@ export interface Coverage {
 }
 
 /** The citable papers set against the articles and the topics under way. */
-export async function coverageMap(desk: Desk): Promise<Coverage> {
+export async function coverageMap(ctx: Context): Promise<Coverage> {
   const { id, title, year, keywords, summary } = sources;
   const standing = and(or(ne(articles.state, "rejected"), isNotNull(articles.publishedAt)), isNull(articles.trashedAt));
   const [papers, written, open, dropped] = await Promise.all([
-    desk.store.pick(sources, { id, keywords }, { where: IS_CITABLE_PAPER, orderBy: sources.seq }),
-    desk.store.pick(
+    ctx.store.pick(sources, { id, keywords }, { where: IS_CITABLE_PAPER, orderBy: sources.seq }),
+    ctx.store.pick(
       articles,
       { title: articles.title, cites: articles.cites },
       { where: standing, orderBy: desc(articles.seq) },
     ),
-    desk.store.pick(assignments, { title: assignments.title, papers: assignments.papers }, { where: UNDER_WAY }),
-    desk.store.pick(
+    ctx.store.pick(assignments, { title: assignments.title, papers: assignments.papers }, { where: UNDER_WAY }),
+    ctx.store.pick(
       assignments,
       { title: assignments.title },
       { where: eq(assignments.stage, "dropped"), orderBy: desc(assignments.seq), limit: SHOWN.dropped },
@@ -49,10 +49,10 @@ export async function coverageMap(desk: Desk): Promise<Coverage> {
   const titles = (rows: { title: string }[]) => rows.map((row) => row.title);
   return {
     keywords: counted.sort((a, b) => b.papers - b.covered - (a.papers - a.covered)).slice(0, SHOWN.keywords),
-    uncoveredPapers: await desk.store.pick(
+    uncoveredPapers: await ctx.store.pick(
       sources,
       { id, title, year, keywords, summary },
-      { where: among(id, thisWeeks(uncovered, desk.now())) },
+      { where: among(id, thisWeeks(uncovered, ctx.now())) },
     ),
     articles: titles(written.slice(0, SHOWN.articles)),
     topicsUnderWay: titles(open),

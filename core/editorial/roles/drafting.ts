@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { type Refusal, refused } from "../../desk/refusal.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import { asWork } from "../pipeline/stage-work.ts";
 

@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { assignments } from "../../../d1/schema/editorial.ts";
-import { idOf } from "../../desk/ids.ts";
-import { refused } from "../../desk/refusal.ts";
+import { idOf } from "../../base/ids.ts";
+import { refused } from "../../base/refusal.ts";
 import { readersInterests } from "../../publish/readers.ts";
 import { openingMessage } from "../../runs/playbooks/brief.ts";
 import type { Routine } from "../../runs/playbooks/routine.ts";
@@ -28,32 +28,32 @@ export const planner: Routine = {
   name: "plan-topics",
   summary:
     "Proposes topics for the studies desk. There is work if papers are not yet covered and few topics are under way.",
-  async run(desk, run, ask) {
+  async run(ctx, run, ask) {
     const idAt = (n: number) => idOf("t", run.id, `${n}`);
-    const { articles, site, language } = desk.settings;
+    const { articles, site, language } = ctx.settings;
     const [open, planned] = await Promise.all([
-      desk.store.count(assignments, and(UNDER_WAY, eq(assignments.desk, "studies"))),
-      desk.store.count(assignments, eq(assignments.id, idAt(0))),
+      ctx.store.count(assignments, and(UNDER_WAY, eq(assignments.desk, "studies"))),
+      ctx.store.count(assignments, eq(assignments.id, idAt(0))),
     ]);
     const room = articles.openTopics - open;
-    const coverage = room > 0 && planned === 0 ? await coverageMap(desk) : undefined;
+    const coverage = room > 0 && planned === 0 ? await coverageMap(ctx) : undefined;
     if (!coverage || coverage.uncoveredPapers.length === 0) return IDLE;
 
-    const readers = await readersInterests(desk);
+    const readers = await readersInterests(ctx);
     const work = { job: "plan", room, language, categories: site.categories, ...coverage, readers };
-    const answer = await ask(await openingMessage(desk, run.task, JSON.stringify(work)), plan);
-    if (refused(answer)) return refusedOutcome(desk, answer);
+    const answer = await ask(await openingMessage(ctx, run.task, JSON.stringify(work)), plan);
+    if (refused(answer)) return refusedOutcome(ctx, answer);
     const checked = await Promise.all(
       answer.topics
         .slice(0, room)
-        .map((topic) => checkTopic(desk, { ...topic, papers: topic.papers.slice(0, MAX_PAPERS) })),
+        .map((topic) => checkTopic(ctx, { ...topic, papers: topic.papers.slice(0, MAX_PAPERS) })),
     );
     const topics = checked.flatMap((topic) => (refused(topic) ? [] : [topic]));
     const faults = checked.filter(refused).map(({ message }) => `One was refused: ${message}`);
-    const no = await desk.commit(
-      topics.map((topic, n) => assign(desk, { ...topic, id: idAt(n), desk: "studies", task: run.task }).writes),
+    const no = await ctx.commit(
+      topics.map((topic, n) => assign(ctx, { ...topic, id: idAt(n), desk: "studies", task: run.task }).writes),
     );
-    if (no) return refusedOutcome(desk, no);
+    if (no) return refusedOutcome(ctx, no);
     const summary = [`Proposed ${topics.length} topics.`, ...faults].join(" ");
     return topics.length === 0 && faults.length > 0
       ? { state: "failed", code: "BAD_ANSWER", summary, transient: true }

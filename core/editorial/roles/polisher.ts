@@ -1,6 +1,6 @@
 import type { Assignment } from "../../../d1/schema/editorial.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { type Refusal, refused } from "../../desk/refusal.ts";
+import type { Context } from "../../base/context.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { checkDraft, draft, guardRefusal } from "../draft.ts";
 import { draftFile, draftOf } from "../draft-file.ts";
@@ -12,8 +12,8 @@ import { askUntilAccepted } from "./drafting.ts";
 
 const prose = draft.pick({ description: true, body: true });
 
-async function polish(desk: Desk, row: Assignment, ask: Ask): Promise<Made | Refusal> {
-  const { article, ...current } = await currentOf(desk, row);
+async function polish(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {
+  const { article, ...current } = await currentOf(ctx, row);
   const before = draftOf(article);
   const { title, description, body } = before;
   const work = { job: "polish", language: article.meta.language, title, description, body };
@@ -24,10 +24,10 @@ async function polish(desk: Desk, row: Assignment, ask: Ask): Promise<Made | Ref
       const after = { ...before, ...answer };
       if (draftFile(after) === draftFile(before)) return { summary: "Found nothing to polish." };
       const findings = polishFindings(draftFile(before), draftFile(after)).map((finding) => ({ ...finding, line: 0 }));
-      const checked = findings.length > 0 ? guardRefusal(findings) : await checkDraft(desk, after, { byModel: true });
+      const checked = findings.length > 0 ? guardRefusal(findings) : await checkDraft(ctx, after, { byModel: true });
       return refused(checked)
         ? checked
-        : { ...(await nextWording(desk, current, checked, "Polished")), summary: `Polished "${title}".` };
+        : { ...(await nextWording(ctx, current, checked, "Polished")), summary: `Polished "${title}".` };
     },
   );
   return refused(made) && made.code === "GUARD"
@@ -38,5 +38,5 @@ async function polish(desk: Desk, row: Assignment, ask: Ask): Promise<Made | Ref
 export const polisher: Routine = {
   name: "polish",
   summary: "Improves a draft's prose. Code refuses any other change.",
-  run: (desk, run, ask) => workStage(desk, run, (row) => polish(desk, row, ask)),
+  run: (ctx, run, ask) => workStage(ctx, run, (row) => polish(ctx, row, ask)),
 };

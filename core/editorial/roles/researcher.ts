@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { Note } from "../../../d1/schema/editorial.ts";
+import { runOf } from "../../base/actor.ts";
+import type { Context } from "../../base/context.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { anId } from "../../base/shapes.ts";
 import { locateQuote } from "../../corpus/quotes.ts";
 import { citationRefusal, pagesOf, sourcesById } from "../../corpus/sources.ts";
-import { runOf } from "../../desk/actor.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { anId } from "../../desk/shapes.ts";
 import type { Probe } from "../../runs/playbooks/probe.ts";
 import { QUOTES } from "../fact-check/judge.ts";
 import { excerpt } from "../guards/finding.ts";
@@ -19,25 +19,25 @@ const MAX_NOTES = 80;
 export const researchProbe: Probe = {
   name: "topic-to-research",
   summary: "There is work if a topic waits for this run to research it.",
-  async find(desk, run) {
-    const row = await assignmentOfRun(desk, run);
+  async find(ctx, run) {
+    const row = await assignmentOfRun(ctx, run);
     if (!row) return undefined;
-    const papers = (await sourcesById(desk, row.papers)).filter((source) => !citationRefusal(source));
+    const papers = (await sourcesById(ctx, row.papers)).filter((source) => !citationRefusal(source));
     const work = {
       topic: row.title,
       angle: row.angle,
-      articleWords: deskSettingsOf(desk, row).words,
+      articleWords: deskSettingsOf(ctx, row).words,
       papers: papers.map(({ id, title, year, characters }) => ({ id, title, year, characters })),
     };
     return { text: JSON.stringify(work), items: [row.id] };
   },
 };
 
-async function locateIn(desk: Desk, id: string, notes: Note[]): Promise<(Note | Refusal)[]> {
-  const [source] = await sourcesById(desk, [id]);
+async function locateIn(ctx: Context, id: string, notes: Note[]): Promise<(Note | Refusal)[]> {
+  const [source] = await sourcesById(ctx, [id]);
   const no = source ? citationRefusal(source) : notFound("source", id);
   if (no) return [no];
-  const pages = await pagesOf(desk, id);
+  const pages = await pagesOf(ctx, id);
   return notes.map((note) => {
     const quote = locateQuote(pages, note.quote)?.quote;
     return quote
@@ -47,13 +47,13 @@ async function locateIn(desk: Desk, id: string, notes: Note[]): Promise<(Note | 
 }
 
 /** The notes with their quotes in the sources' own wording, if code finds every one. */
-export async function checkNotes(desk: Desk, notes: Note[], papers: string[]): Promise<Note[] | Refusal> {
+export async function checkNotes(ctx: Context, notes: Note[], papers: string[]): Promise<Note[] | Refusal> {
   const bySource = Map.groupBy(notes, ({ source }) => source);
   const others = papers.length > 0 ? [...bySource.keys()].filter((id) => !papers.includes(id)) : [];
   if (others.length > 0) return refusal("NOT_CHOSEN", `Use only the papers of your work, not ${others.join(", ")}.`);
   if (bySource.size > MAX_PAPERS) return refusal("TOO_MANY_SOURCES", `Use at most ${MAX_PAPERS} sources.`);
   const looked: (Note | Refusal)[] = [];
-  for (const [id, some] of bySource) looked.push(...(await locateIn(desk, id, some)));
+  for (const [id, some] of bySource) looked.push(...(await locateIn(ctx, id, some)));
   const faults = looked.filter(refused).map(({ message }) => message);
   if (faults.length > 0)
     return refusal("NOTES_REFUSED", `Mend or leave out these, and submit all notes again:\n${faults.join("\n")}`);
@@ -75,13 +75,13 @@ export const submitResearch = operation({
     notes: z.array(aNote).min(1).max(MAX_NOTES),
   }),
   output: z.object({ message: z.string() }),
-  async run(desk, input) {
-    const row = await assignmentOfRun(desk, runOf(desk.actor));
+  async run(ctx, input) {
+    const row = await assignmentOfRun(ctx, runOf(ctx.actor));
     if (row?.stage !== "research")
       return refusal("NO_TOPIC", "No topic waits for notes from this run any more. Finish.");
-    const notes = await checkNotes(desk, input.notes, row.papers);
+    const notes = await checkNotes(ctx, input.notes, row.papers);
     if (refused(notes)) return notes;
     const message = `The writer has your ${notes.length} notes.`;
-    return (await handIn(desk, row, { summary: message, changes: { notes } })) ?? { message };
+    return (await handIn(ctx, row, { summary: message, changes: { notes } })) ?? { message };
   },
 });

@@ -1,11 +1,11 @@
 import { and, eq, isNull, ne, type SQL } from "drizzle-orm";
 import type { z } from "zod";
 import { approvals, type Role } from "../../../d1/schema/governance.ts";
-import { actorName } from "../../desk/actor.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { hashOf, newId } from "../../desk/ids.ts";
-import type { Refusal } from "../../desk/refusal.ts";
-import { after, HOUR } from "../../desk/time.ts";
+import { actorName } from "../../base/actor.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { hashOf, newId } from "../../base/ids.ts";
+import type { Refusal } from "../../base/refusal.ts";
+import { after, HOUR } from "../../base/time.ts";
 import { nextDigestAt } from "../notifications/digest-time.ts";
 import type { View } from "./view.ts";
 
@@ -16,14 +16,14 @@ export interface ApprovalKind<Payload = unknown> {
   label: string;
   role: Exclude<Role, "viewer">;
   payload: z.ZodType<Payload>;
-  show(desk: Desk, payload: Payload): Promise<View>;
+  show(ctx: Context, payload: Payload): Promise<View>;
   /** The writes that carry it out, committed with the decision. `edit` replaces the view's `editable`. */
-  approve(desk: Desk, payload: Payload, edit: string | undefined): Promise<Write | Refusal>;
+  approve(ctx: Context, payload: Payload, edit: string | undefined): Promise<Write | Refusal>;
   /** A kind without this can only be acknowledged. */
-  reject?(desk: Desk, payload: Payload, note: string): Promise<Write | Refusal>;
+  reject?(ctx: Context, payload: Payload, note: string): Promise<Write | Refusal>;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     approvalKinds: ApprovalKind;
   }
@@ -50,33 +50,37 @@ export function undecided(kind: { kind: string }, subject: string): SQL | undefi
 }
 
 /** The deadlines of an approval that has just been opened. */
-export function openedAt(desk: Desk): { state: "open"; reminded: false; dueAt: Date } {
-  return { state: "open", reminded: false, dueAt: after(desk.now(), desk.settings.approvals.remindAfterHours * HOUR) };
+export function openedAt(ctx: Context): { state: "open"; reminded: false; dueAt: Date } {
+  return { state: "open", reminded: false, dueAt: after(ctx.now(), ctx.settings.approvals.remindAfterHours * HOUR) };
 }
 
 /** Puts something in the inbox, unless its subject is there already. */
-export function raise<Payload>(desk: Desk, kind: ApprovalKind<Payload>, proposal: Proposal<Payload>): Write {
+export function raise<Payload>(ctx: Context, kind: ApprovalKind<Payload>, proposal: Proposal<Payload>): Write {
   const { id = newId("ap"), urgent = false, ...shown } = proposal;
-  const notifyAt = urgent ? desk.now() : nextDigestAt(desk);
-  const row = { id, kind: kind.kind, urgent, hash: hashOfPayload(proposal.payload), createdAt: desk.now(), notifyAt };
-  return desk.store.insert(approvals, { ...shown, ...row, ...openedAt(desk) });
+  const notifyAt = urgent ? ctx.now() : nextDigestAt(ctx);
+  const row = { id, kind: kind.kind, urgent, hash: hashOfPayload(proposal.payload), createdAt: ctx.now(), notifyAt };
+  return ctx.store.insert(approvals, { ...shown, ...row, ...openedAt(ctx) });
 }
 
 /** Asks a person. What was asked before about the same subject is void, unless it is the very same. */
-export function requestApproval<Payload>(desk: Desk, kind: ApprovalKind<Payload>, proposal: Proposal<Payload>): Write {
+export function requestApproval<Payload>(
+  ctx: Context,
+  kind: ApprovalKind<Payload>,
+  proposal: Proposal<Payload>,
+): Write {
   return [
-    voidApproval(desk, kind, proposal.subject, ne(approvals.hash, hashOfPayload(proposal.payload))),
-    raise(desk, kind, proposal),
+    voidApproval(ctx, kind, proposal.subject, ne(approvals.hash, hashOfPayload(proposal.payload))),
+    raise(ctx, kind, proposal),
   ];
 }
 
-export function voidApproval(desk: Desk, kind: { kind: string }, subject: string, where?: SQL): Write {
+export function voidApproval(ctx: Context, kind: { kind: string }, subject: string, where?: SQL): Write {
   const set = {
     state: "void",
-    decidedAt: desk.now(),
-    decidedBy: actorName(desk.actor),
+    decidedAt: ctx.now(),
+    decidedBy: actorName(ctx.actor),
     dueAt: null,
     notifyAt: null,
   } as const;
-  return desk.store.update(approvals, set, and(undecided(kind, subject), where));
+  return ctx.store.update(approvals, set, and(undecided(kind, subject), where));
 }

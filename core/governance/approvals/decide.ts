@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
-import { actorName, hasRole } from "../../desk/actor.ts";
-import { type Desk, onlyIf } from "../../desk/desk.ts";
-import { notFound } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { actorName, hasRole } from "../../base/actor.ts";
+import { type Context, onlyIf } from "../../base/context.ts";
+import { notFound } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import type { ApprovalKind } from "./approval.ts";
 
 export interface Decision {
@@ -15,21 +15,21 @@ export interface Decision {
 }
 
 export async function findApproval(
-  desk: Desk,
+  ctx: Context,
   id: string,
 ): Promise<{ approval: Approval; kind: ApprovalKind } | Refusal> {
-  const approval = await desk.store.one(approvals, eq(approvals.id, id));
-  const kind = desk.parts("approvalKinds").find(({ kind }) => kind === approval?.kind);
+  const approval = await ctx.store.one(approvals, eq(approvals.id, id));
+  const kind = ctx.parts("approvalKinds").find(({ kind }) => kind === approval?.kind);
   return approval && kind ? { approval, kind } : notFound("approval", id);
 }
 
 function decisionRefusal(
-  desk: Desk,
+  ctx: Context,
   approval: Approval,
   kind: ApprovalKind,
   { hash, decision }: Decision,
 ): Refusal | undefined {
-  if (!hasRole(desk.actor, kind.role)) return refusal("FORBIDDEN", `This decision needs the ${kind.role} role.`);
+  if (!hasRole(ctx.actor, kind.role)) return refusal("FORBIDDEN", `This decision needs the ${kind.role} role.`);
   if (approval.state === "parked") return refusal("PARKED", "This was parked. Reopen it, then decide.");
   if (approval.state === "void" || approval.hash !== hash)
     return refusal("CHANGED", "This has changed since it was shown. Look again.");
@@ -38,31 +38,31 @@ function decisionRefusal(
 }
 
 /** Records a person's decision and carries it out, in one batch and once. */
-export async function decide(desk: Desk, input: Decision): Promise<{ state: "approved" | "rejected" } | Refusal> {
-  const found = await findApproval(desk, input.id);
+export async function decide(ctx: Context, input: Decision): Promise<{ state: "approved" | "rejected" } | Refusal> {
+  const found = await findApproval(ctx, input.id);
   if (refused(found)) return found;
   const { approval, kind } = found;
-  const no = decisionRefusal(desk, approval, kind, input);
+  const no = decisionRefusal(ctx, approval, kind, input);
   if (no) return no;
 
   const payload = kind.payload.parse(approval.payload);
   const state = input.decision === "approve" ? "approved" : "rejected";
   const writes = await (state === "approved"
-    ? kind.approve(desk, payload, input.edit)
-    : kind.reject?.(desk, payload, input.note ?? ""));
+    ? kind.approve(ctx, payload, input.edit)
+    : kind.reject?.(ctx, payload, input.note ?? ""));
   if (refused(writes)) return writes;
 
   const stillOpen = and(eq(approvals.id, approval.id), eq(approvals.state, "open"));
   const decided = {
-    decidedAt: desk.now(),
-    decidedBy: actorName(desk.actor),
+    decidedAt: ctx.now(),
+    decidedBy: actorName(ctx.actor),
     note: input.note || null,
     dueAt: null,
     notifyAt: null,
   };
-  const lost = await desk.commit(
-    onlyIf(desk.store.exists(approvals, stillOpen), "ALREADY_DECIDED", "Somebody else decided this a moment ago."),
-    desk.store.update(approvals, { state, ...decided }, stillOpen),
+  const lost = await ctx.commit(
+    onlyIf(ctx.store.exists(approvals, stillOpen), "ALREADY_DECIDED", "Somebody else decided this a moment ago."),
+    ctx.store.update(approvals, { state, ...decided }, stillOpen),
     writes,
   );
   return lost ?? { state };

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { faults } from "../../../d1/schema/watch.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
 import { type ApprovalKind, raise, undecided, voidApproval } from "./approval.ts";
 import { action } from "./view.ts";
 
@@ -57,18 +57,18 @@ export const escalation: ApprovalKind<z.infer<typeof report>> = {
 };
 
 /** Puts an incident in front of a person, with one alert. */
-export function escalate(desk: Desk, incident: Incident): Write {
+export function escalate(ctx: Context, incident: Incident): Write {
   const { subject, occasion, title, urgent = true, follows, failingTask, ...payload } = incident;
   const id = occasion === undefined ? undefined : idOf("ap", subject, occasion);
   const causes = [follows && outageOf(follows), failingTask && troubleOf(failingTask)].flatMap((one) => one || []);
-  const explained = causes.length > 0 && desk.store.exists(faults, among(faults.subject, causes));
+  const explained = causes.length > 0 && ctx.store.exists(faults, among(faults.subject, causes));
   return [
-    raise(desk, escalation, { id, subject, title, urgent, payload }),
-    explained && desk.store.update(approvals, { notifyAt: null }, and(undecided(escalation, subject), explained)),
+    raise(ctx, escalation, { id, subject, title, urgent, payload }),
+    explained && ctx.store.update(approvals, { notifyAt: null }, and(undecided(escalation, subject), explained)),
   ];
 }
 
 /** Takes an incident that is over out of the inbox. */
-export function clearIncident(desk: Desk, subject: string): Write {
-  return voidApproval(desk, escalation, subject);
+export function clearIncident(ctx: Context, subject: string): Write {
+  return voidApproval(ctx, escalation, subject);
 }

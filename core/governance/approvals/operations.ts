@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { APPROVAL_STATES, approvals } from "../../../d1/schema/governance.ts";
-import { operation } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { anId, pageOf, paging, said } from "../../desk/shapes.ts";
+import { operation } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { openedAt } from "./approval.ts";
 import { decide, findApproval } from "./decide.ts";
 import { view } from "./view.ts";
@@ -29,8 +29,8 @@ export const listApprovals = operation({
     ...paging,
   }),
   output: pageOf(approvalSummary),
-  run: (desk, { state, kind, subject, ...page }) =>
-    desk.store.page(
+  run: (ctx, { state, kind, subject, ...page }) =>
+    ctx.store.page(
       approvals,
       page,
       and(
@@ -58,14 +58,14 @@ export const showApproval = operation({
     note: z.string().nullable(),
     view,
   }),
-  async run(desk, { id }) {
-    const found = await findApproval(desk, id);
+  async run(ctx, { id }) {
+    const found = await findApproval(ctx, id);
     if (refused(found)) return found;
     const { approval, kind } = found;
     return {
       ...approval,
       rejectable: kind.reject !== undefined,
-      view: await kind.show(desk, kind.payload.parse(approval.payload)),
+      view: await kind.show(ctx, kind.payload.parse(approval.payload)),
     };
   },
 });
@@ -94,11 +94,11 @@ export const reopenApproval = operation({
   role: "editor",
   input: z.object({ id: anId }),
   output: said,
-  async run(desk, { id }) {
-    const found = await findApproval(desk, id);
+  async run(ctx, { id }) {
+    const found = await findApproval(ctx, id);
     if (refused(found)) return found;
     if (found.approval.state !== "parked") return refusal("NOT_PARKED", `This is ${found.approval.state}, not parked.`);
     const parked = and(eq(approvals.id, id), eq(approvals.state, "parked"));
-    return (await desk.commit(desk.store.update(approvals, openedAt(desk), parked))) ?? { message: "Reopened." };
+    return (await ctx.commit(ctx.store.update(approvals, openedAt(ctx), parked))) ?? { message: "Reopened." };
   },
 });

@@ -1,6 +1,6 @@
 import { eq, lte } from "drizzle-orm";
 import { outbox } from "../../../d1/schema/outbox.ts";
-import type { Sweep } from "../../desk/parts.ts";
+import type { Sweep } from "../../base/parts.ts";
 import { escalate } from "./escalations.ts";
 
 const ENDINGS: Record<string, { title: string; cure: string }> = {
@@ -18,10 +18,10 @@ const ENDINGS: Record<string, { title: string; cure: string }> = {
 /** Every effect that did not end `done` reaches a person. */
 export const undeliveredSweep: Sweep = {
   due: outbox.reportAt,
-  async advance(desk) {
-    const rows = await desk.store.all(outbox, { where: lte(outbox.reportAt, desk.now()), limit: 50 });
-    const isAlert = (kind: string) => desk.parts("effects").some((effect) => effect.kind === kind && effect.alert);
-    await desk.commit(
+  async advance(ctx) {
+    const rows = await ctx.store.all(outbox, { where: lte(outbox.reportAt, ctx.now()), limit: 50 });
+    const isAlert = (kind: string) => ctx.parts("effects").some((effect) => effect.kind === kind && effect.alert);
+    await ctx.commit(
       rows.map((row) => {
         const { title, cure } = ENDINGS[row.state] ?? { title: row.state, cure: "" };
         // A broken alert channel is one incident, and an urgent one would only feed that channel again.
@@ -29,13 +29,13 @@ export const undeliveredSweep: Sweep = {
           ? { subject: `channel:${row.kind}`, urgent: false }
           : { subject: `outbox:${row.id}`, occasion: row.id, follows: row.kind };
         return [
-          escalate(desk, {
+          escalate(ctx, {
             ...scope,
             title: `Outbox: one ${row.kind} ${title}`,
             cause: `${row.id}: ${row.reason}`,
             cure,
           }),
-          desk.store.update(outbox, { reportAt: null }, eq(outbox.id, row.id)),
+          ctx.store.update(outbox, { reportAt: null }, eq(outbox.id, row.id)),
         ];
       }),
     );

@@ -1,9 +1,9 @@
-import type { Desk } from "../../desk/desk.ts";
-import { type Area, partsOf } from "../../desk/parts.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
-import { loosened } from "../../desk/settings/loosening.ts";
-import { SETTINGS_PATH, settingsSchema } from "../../desk/settings/settings.ts";
-import { documentRefusal, readYaml } from "../../desk/yaml-document.ts";
+import type { Context } from "../../base/context.ts";
+import { type Area, partsOf } from "../../base/parts.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
+import { loosened } from "../../base/settings/loosening.ts";
+import { SETTINGS_PATH, settingsSchema } from "../../base/settings/settings.ts";
+import { documentRefusal, readYaml } from "../../base/yaml-document.ts";
 import { currentDocuments, type DocumentKind, problemsRefusal } from "./documents.ts";
 
 const settingsIn = (body: string | undefined) => readYaml(body ?? "", settingsSchema);
@@ -36,32 +36,32 @@ export function documentSetRefusal(areas: Area[], bodies: ReadonlyMap<string, st
 
 /** Why the stored documents may not change like this; a `body` of undefined removes one. */
 export async function changeRefusal(
-  desk: Desk,
+  ctx: Context,
   changes: { path: string; body: string | undefined }[],
 ): Promise<Refusal | undefined> {
-  const bodies = new Map((await currentDocuments(desk)).map(({ path, body }) => [path, body]));
+  const bodies = new Map((await currentDocuments(ctx)).map(({ path, body }) => [path, body]));
   for (const { path, body } of changes) {
     if (body === undefined) bodies.delete(path);
     else bodies.set(path, body);
   }
   const conflicts = async ({ path, body = "" }: (typeof changes)[number]) => {
     const problems = await Promise.all(
-      kindsOf(desk.ports.areas, path).map(async (kind) => kind.conflicts?.(desk, body) ?? []),
+      kindsOf(ctx.ports.areas, path).map(async (kind) => kind.conflicts?.(ctx, body) ?? []),
     );
     return problemsRefusal(path, problems.flat());
   };
-  return documentSetRefusal(desk.ports.areas, bodies) ?? joined(await Promise.all(changes.map(conflicts)));
+  return documentSetRefusal(ctx.ports.areas, bodies) ?? joined(await Promise.all(changes.map(conflicts)));
 }
 
-export function whatLoosens(desk: Desk, path: string, before: string | undefined, after: string): string[] {
-  return kindsOf(desk.ports.areas, path).flatMap((kind) => kind.loosens?.(before, after, desk.settings) ?? []);
+export function whatLoosens(ctx: Context, path: string, before: string | undefined, after: string): string[] {
+  return kindsOf(ctx.ports.areas, path).flatMap((kind) => kind.loosens?.(before, after, ctx.settings) ?? []);
 }
 
 /** The warnings about each of these changes, which have passed `changeRefusal`. */
-export async function warningsAbout(desk: Desk, changes: { path: string; body: string }[]): Promise<string[][]> {
-  const bodies = new Map([...(await currentDocuments(desk)), ...changes].map(({ path, body }) => [path, body]));
-  const set = { bodies, settings: settingsIn(bodies.get(SETTINGS_PATH)).value ?? desk.settings };
+export async function warningsAbout(ctx: Context, changes: { path: string; body: string }[]): Promise<string[][]> {
+  const bodies = new Map([...(await currentDocuments(ctx)), ...changes].map(({ path, body }) => [path, body]));
+  const set = { bodies, settings: settingsIn(bodies.get(SETTINGS_PATH)).value ?? ctx.settings };
   return changes.map(({ path }) =>
-    kindsOf(desk.ports.areas, path).flatMap((kind) => kind.warnings?.(path, set, desk.now(), desk.ports.areas) ?? []),
+    kindsOf(ctx.ports.areas, path).flatMap((kind) => kind.warnings?.(path, set, ctx.now(), ctx.ports.areas) ?? []),
   );
 }

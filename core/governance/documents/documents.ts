@@ -1,12 +1,12 @@
 import { and, desc, eq, gt, like, not } from "drizzle-orm";
 import { z } from "zod";
 import { documents, owners } from "../../../d1/schema/desk.ts";
-import { actorName } from "../../desk/actor.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import type { Area } from "../../desk/parts.ts";
-import type { Refusal } from "../../desk/refusal.ts";
-import type { Settings } from "../../desk/settings/settings.ts";
-import { documentRefusal, type Problem } from "../../desk/yaml-document.ts";
+import { actorName } from "../../base/actor.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import type { Area } from "../../base/parts.ts";
+import type { Refusal } from "../../base/refusal.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { documentRefusal, type Problem } from "../../base/yaml-document.ts";
 
 export type Document = typeof documents.$inferSelect;
 
@@ -25,10 +25,10 @@ export interface DocumentKind {
   /** What is allowed but probably not meant, in a valid set that this path was just saved to. */
   warnings?(path: string, set: DocumentSet, now: Date, areas: Area[]): string[];
   /** Problems that only the stored data can show. */
-  conflicts?(desk: Desk, body: string): Promise<Problem[]>;
+  conflicts?(ctx: Context, body: string): Promise<Problem[]>;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     documentKinds: DocumentKind;
   }
@@ -47,20 +47,20 @@ export const aBody = z
   .max(100_000)
   .transform((body) => body.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
 
-export function currentDocuments(desk: Desk, folder = ""): Promise<Document[]> {
-  return desk.store.all(documents, {
+export function currentDocuments(ctx: Context, folder = ""): Promise<Document[]> {
+  return ctx.store.all(documents, {
     where: and(eq(documents.current, true), like(documents.path, `${folder}%`)),
     orderBy: documents.path,
   });
 }
 
-export function currentDocument(desk: Desk, path: string): Promise<Document | undefined> {
-  return desk.store.one(documents, and(eq(documents.current, true), eq(documents.path, path)));
+export function currentDocument(ctx: Context, path: string): Promise<Document | undefined> {
+  return ctx.store.one(documents, and(eq(documents.current, true), eq(documents.path, path)));
 }
 
 /** The newest version, even of a document in the trash. */
-export function newestVersion(desk: Desk, path: string): Promise<Document | undefined> {
-  return desk.store.one(documents, eq(documents.path, path), desc(documents.version));
+export function newestVersion(ctx: Context, path: string): Promise<Document | undefined> {
+  return ctx.store.one(documents, eq(documents.path, path), desc(documents.version));
 }
 
 export function problemsRefusal(path: string, problems: Problem[]): Refusal | undefined {
@@ -68,26 +68,26 @@ export function problemsRefusal(path: string, problems: Problem[]): Refusal | un
 }
 
 /** Has the next tick read the schedules again. They apply from now, unless a slot is still waiting for its run. */
-export function reschedule(desk: Desk): Write {
-  return desk.store.update(owners, { scheduledUntil: desk.now(), dueAt: desk.now() }, gt(owners.dueAt, desk.now()));
+export function reschedule(ctx: Context): Write {
+  return ctx.store.update(owners, { scheduledUntil: ctx.now(), dueAt: ctx.now() }, gt(owners.dueAt, ctx.now()));
 }
 
 /** Stores the version after `base`, unless somebody else has. */
-export function newVersion(desk: Desk, path: string, body: string, base: number, note: string): Write {
-  const newer = desk.store.exists(documents, and(eq(documents.path, path), gt(documents.version, base)));
+export function newVersion(ctx: Context, path: string, body: string, base: number, note: string): Write {
+  const newer = ctx.store.exists(documents, and(eq(documents.path, path), gt(documents.version, base)));
   const version = {
     path,
     body,
     note,
     version: base + 1,
     current: true,
-    author: actorName(desk.actor),
-    createdAt: desk.now(),
+    author: actorName(ctx.actor),
+    createdAt: ctx.now(),
   };
   return [
     onlyIf(not(newer), "NEWER_VERSION", `${path} was changed meanwhile. Look at the newer version first.`),
-    desk.store.update(documents, { current: false }, and(eq(documents.path, path), eq(documents.current, true))),
-    desk.store.insert(documents, version),
-    reschedule(desk),
+    ctx.store.update(documents, { current: false }, and(eq(documents.path, path), eq(documents.current, true))),
+    ctx.store.insert(documents, version),
+    reschedule(ctx),
   ];
 }

@@ -1,4 +1,4 @@
-import type { Settings } from "../../desk/settings/settings.ts";
+import type { Settings } from "../../base/settings/settings.ts";
 import type { DocumentKind } from "./documents.ts";
 
 const PLACEHOLDER = /\{\{\s*([\w.]+)\s*\}\}/g;

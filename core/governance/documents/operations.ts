@@ -1,10 +1,10 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { documents } from "../../../d1/schema/desk.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { SETTINGS_PATH } from "../../desk/settings/settings.ts";
-import { pageOf, paging, sliceOf, slicing } from "../../desk/shapes.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { SETTINGS_PATH } from "../../base/settings/settings.ts";
+import { pageOf, paging, sliceOf, slicing } from "../../base/shapes.ts";
 import { voidApproval } from "../approvals/approval.ts";
 import type { Trashable } from "../trash.ts";
 import { changeRefusal } from "./check.ts";
@@ -32,8 +32,8 @@ export const listDocuments = operation({
   reads: true,
   input: z.object({ bodies: z.boolean().default(false).describe("Include each document's text"), ...slicing }),
   output: pageOf(version.extend({ body: z.string().optional() })),
-  async run(desk, { bodies, ...slice }) {
-    const all = await currentDocuments(desk);
+  async run(ctx, { bodies, ...slice }) {
+    const all = await currentDocuments(ctx);
     return sliceOf(bodies ? all : all.map(({ body: _body, ...document }) => document), slice);
   },
 });
@@ -45,10 +45,10 @@ export const showDocument = operation({
   reads: true,
   input: z.object({ path: aPath, version: z.int().optional() }),
   output: version.extend({ current: z.boolean(), body: z.string(), diff: z.string() }),
-  async run(desk, { path, version }) {
-    const document = await (version === undefined ? currentDocument(desk, path) : documentVersion(desk, path, version));
+  async run(ctx, { path, version }) {
+    const document = await (version === undefined ? currentDocument(ctx, path) : documentVersion(ctx, path, version));
     if (!document) return notFound("document", path);
-    const before = await documentVersion(desk, path, document.version - 1);
+    const before = await documentVersion(ctx, path, document.version - 1);
     return { ...document, diff: diffOf(before?.body ?? "", document.body) };
   },
 });
@@ -60,7 +60,7 @@ export const documentHistory = operation({
   reads: true,
   input: z.object({ path: aPath, ...paging }),
   output: pageOf(version),
-  run: (desk, input) => desk.store.page(documents, input, eq(documents.path, input.path)),
+  run: (ctx, input) => ctx.store.page(documents, input, eq(documents.path, input.path)),
 });
 
 export const saveDocument = operation({
@@ -74,8 +74,8 @@ export const saveDocument = operation({
     note: aNote,
   }),
   output: z.object({ items: z.array(saved), message: z.string().optional() }),
-  async run(desk, { changes, note }) {
-    const items = await saveDocuments(desk, changes, note);
+  async run(ctx, { changes, note }) {
+    const items = await saveDocuments(ctx, changes, note);
     if (refused(items)) return items;
     const warning = items.find((item) => item.warning && item.result === "saved")?.warning;
     return { items, message: warning && `Saved, but ${warning}` };
@@ -89,11 +89,11 @@ export const rollBackDocument = operation({
   subject: ({ path }) => path,
   input: z.object({ path: aPath, version: z.int() }),
   output: z.object({ items: z.array(saved) }),
-  async run(desk, { path, version }) {
-    const [earlier, newest] = await Promise.all([documentVersion(desk, path, version), currentDocument(desk, path)]);
+  async run(ctx, { path, version }) {
+    const [earlier, newest] = await Promise.all([documentVersion(ctx, path, version), currentDocument(ctx, path)]);
     if (!earlier || !newest) return notFound("document", `${path} with a version ${version}`);
     const items = await saveDocuments(
-      desk,
+      ctx,
       [{ path, body: earlier.body, base: newest.version }],
       `Back to version ${version}`,
     );
@@ -105,22 +105,22 @@ export const trashableDocument: Trashable = {
   kind: "document",
   role: "admin",
   restoreLoosens: true,
-  async trash(desk, path) {
+  async trash(ctx, path) {
     if (path === SETTINGS_PATH) return refusal("IN_USE", "The settings cannot be deleted. Roll them back instead.");
-    if (!(await currentDocument(desk, path))) return notFound("document", path);
-    const retire = desk.store.update(
+    if (!(await currentDocument(ctx, path))) return notFound("document", path);
+    const retire = ctx.store.update(
       documents,
       { current: false },
       and(eq(documents.path, path), eq(documents.current, true)),
     );
-    const writes = [retire, voidApproval(desk, documentChange, path), reschedule(desk)];
-    return (await changeRefusal(desk, [{ path, body: undefined }])) ?? { label: path, writes };
+    const writes = [retire, voidApproval(ctx, documentChange, path), reschedule(ctx)];
+    return (await changeRefusal(ctx, [{ path, body: undefined }])) ?? { label: path, writes };
   },
-  async restore(desk, path) {
-    const last = await newestVersion(desk, path);
+  async restore(ctx, path) {
+    const last = await newestVersion(ctx, path);
     if (!last || last.current) return [];
     return (
-      (await changeRefusal(desk, [last])) ?? newVersion(desk, path, last.body, last.version, "Restored from the trash")
+      (await changeRefusal(ctx, [last])) ?? newVersion(ctx, path, last.body, last.version, "Restored from the trash")
     );
   },
 };

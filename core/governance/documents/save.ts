@@ -2,9 +2,9 @@ import { createPatch } from "diff";
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { documents } from "../../../d1/schema/desk.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { cockpitUrl } from "../../desk/operation.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { cockpitUrl } from "../../base/operation.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 import { type ApprovalKind, requestApproval, voidApproval } from "../approvals/approval.ts";
 import { changeRefusal, warningsAbout, whatLoosens } from "./check.ts";
 import { aBody, type Document, newestVersion, newVersion } from "./documents.ts";
@@ -26,8 +26,8 @@ export const saved = z.object({
 });
 type Saved = z.infer<typeof saved>;
 
-export function documentVersion(desk: Desk, path: string, version: number): Promise<Document | undefined> {
-  return desk.store.one(documents, and(eq(documents.path, path), eq(documents.version, version)));
+export function documentVersion(ctx: Context, path: string, version: number): Promise<Document | undefined> {
+  return ctx.store.one(documents, and(eq(documents.path, path), eq(documents.version, version)));
 }
 
 /** A unified diff without its file header. The search for it grows with its square, so a longer one shows both texts whole. */
@@ -49,37 +49,37 @@ export const documentChange: ApprovalKind<z.infer<typeof proposedChange>> = {
   label: "Changes to settings, playbooks and rules",
   role: "admin",
   payload: proposedChange,
-  show: async (desk, { path, body, base, loosens }) => ({
+  show: async (ctx, { path, body, base, loosens }) => ({
     blocks: [
       { type: "list", label: "Why it needs you", items: loosens.map((text) => ({ text })) },
-      { type: "diff", label: path, diff: diffOf((await documentVersion(desk, path, base))?.body ?? "", body) },
+      { type: "diff", label: path, diff: diffOf((await documentVersion(ctx, path, base))?.body ?? "", body) },
     ],
     editable: body,
   }),
-  async approve(desk, { path, base, note, ...proposed }, edit) {
+  async approve(ctx, { path, base, note, ...proposed }, edit) {
     const body = edit === undefined ? proposed.body : aBody.safeParse(edit).data;
     if (body === undefined) return refusal("TOO_LARGE", "A document holds at most 100,000 characters.");
-    return (await changeRefusal(desk, [{ path, body }])) ?? newVersion(desk, path, body, base, note);
+    return (await changeRefusal(ctx, [{ path, body }])) ?? newVersion(ctx, path, body, base, note);
   },
   reject: async () => [],
 };
 
 function plan(
-  desk: Desk,
+  ctx: Context,
   { path, body, base }: Change,
   stored: Document | undefined,
   note: string,
 ): { saved: Saved; write?: Write } {
   const before = stored?.body;
   if (stored && before === body) return { saved: { path, result: "unchanged", version: stored.version } };
-  const loosens = desk.actor.kind === "person" ? [] : whatLoosens(desk, path, before, body);
+  const loosens = ctx.actor.kind === "person" ? [] : whatLoosens(ctx, path, before, body);
   if (loosens.length === 0) {
-    const write = [newVersion(desk, path, body, base, note), voidApproval(desk, documentChange, path)];
+    const write = [newVersion(ctx, path, body, base, note), voidApproval(ctx, documentChange, path)];
     return { saved: { path, result: "saved", version: base + 1 }, write };
   }
   return {
-    saved: { path, result: "waiting", version: base, link: cockpitUrl(desk, "approvals") },
-    write: requestApproval(desk, documentChange, {
+    saved: { path, result: "waiting", version: base, link: cockpitUrl(ctx, "approvals") },
+    write: requestApproval(ctx, documentChange, {
       subject: path,
       title: `Change to ${path}`,
       payload: { path, body, base, note, loosens },
@@ -102,16 +102,16 @@ function staleRefusal({ path, body, base }: Change, stored: Document | undefined
 }
 
 /** Saves all of the changes or none. One that loosens a gate or cap waits for approval, unless a person makes it. */
-export async function saveDocuments(desk: Desk, changes: Change[], note: string): Promise<Saved[] | Refusal> {
-  const stored = await Promise.all(changes.map(({ path }) => newestVersion(desk, path)));
+export async function saveDocuments(ctx: Context, changes: Change[], note: string): Promise<Saved[] | Refusal> {
+  const stored = await Promise.all(changes.map(({ path }) => newestVersion(ctx, path)));
   const no =
-    changes.map((change, n) => staleRefusal(change, stored[n])).find(Boolean) ?? (await changeRefusal(desk, changes));
+    changes.map((change, n) => staleRefusal(change, stored[n])).find(Boolean) ?? (await changeRefusal(ctx, changes));
   if (no) return no;
-  const plans = changes.map((change, n) => plan(desk, change, stored[n], note));
+  const plans = changes.map((change, n) => plan(ctx, change, stored[n], note));
   // What goes through now must also hold without what waits.
   const immediate = changes.filter((_, n) => plans[n]?.saved.result !== "waiting");
-  const incomplete = immediate.length < changes.length ? await changeRefusal(desk, immediate) : undefined;
-  const warnings = await warningsAbout(desk, changes);
+  const incomplete = immediate.length < changes.length ? await changeRefusal(ctx, immediate) : undefined;
+  const warnings = await warningsAbout(ctx, changes);
   const results = plans.map(({ saved }, n) => ({ ...saved, warning: warnings[n]?.join(" ") || undefined }));
-  return incomplete ?? (await desk.commit(plans.map(({ write }) => write))) ?? results;
+  return incomplete ?? (await ctx.commit(plans.map(({ write }) => write))) ?? results;
 }

@@ -2,9 +2,9 @@ import { and, count, eq, isNotNull, lte, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import { among, rarely } from "../../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { cockpitUrl } from "../../desk/operation.ts";
-import type { Sweep } from "../../desk/parts.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { cockpitUrl } from "../../base/operation.ts";
+import type { Sweep } from "../../base/parts.ts";
 import { type Effect, enqueue } from "../../outbox/effect.ts";
 import { escalation } from "../approvals/escalations.ts";
 import { outsideQuietHours } from "./digest-time.ts";
@@ -16,10 +16,10 @@ export type Notification = z.infer<typeof notification>;
 /** A way to reach the operator. */
 export interface Channel {
   effect: Effect<Notification>;
-  configured(desk: Desk): boolean;
+  configured(ctx: Context): boolean;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     channels: Channel;
   }
@@ -29,10 +29,8 @@ const LISTED = 10;
 const ALERTS_AT_ONCE = 3;
 
 /** Tells the operator on every configured channel, once for each `key`. */
-export function notify(desk: Desk, key: string, content: Notification): Write {
-  return desk
-    .parts("channels")
-    .map((channel) => channel.configured(desk) && enqueue(desk, channel.effect, key, content));
+export function notify(ctx: Context, key: string, content: Notification): Write {
+  return ctx.parts("channels").map((channel) => channel.configured(ctx) && enqueue(ctx, channel.effect, key, content));
 }
 
 const MAX_CAUSE = 400;
@@ -44,44 +42,44 @@ function wordsOf({ kind, title, payload }: Approval): string {
   return [title, ...(quotable ? [cause.slice(0, MAX_CAUSE).toWellFormed()] : []), `What to do: ${cure}`].join("\n");
 }
 
-function alertOf(desk: Desk, approval: Approval): Write {
-  const link = cockpitUrl(desk, `approvals/${approval.id}`);
-  return notify(desk, approval.id, { title: desk.settings.site.name, message: wordsOf(approval), link, urgent: true });
+function alertOf(ctx: Context, approval: Approval): Write {
+  const link = cockpitUrl(ctx, `approvals/${approval.id}`);
+  return notify(ctx, approval.id, { title: ctx.settings.site.name, message: wordsOf(approval), link, urgent: true });
 }
 
 /** One notification for all that `where` matches. */
-async function digestOf(desk: Desk, where: SQL | undefined, urgent: boolean): Promise<Write> {
-  const total = await desk.store.count(approvals, where);
-  const listed = await desk.store.all(approvals, { where, orderBy: approvals.seq, limit: LISTED });
+async function digestOf(ctx: Context, where: SQL | undefined, urgent: boolean): Promise<Write> {
+  const total = await ctx.store.count(approvals, where);
+  const listed = await ctx.store.all(approvals, { where, orderBy: approvals.seq, limit: LISTED });
   const lines = listed.map(({ title, reminded }) => `• ${reminded ? "Reminder: " : ""}${title}`);
   const message = [...lines, ...(total > LISTED ? [`… and ${total - LISTED} more`] : [])].join("\n");
-  const title = `${desk.settings.site.name}: ${total} waiting for you`;
+  const title = `${ctx.settings.site.name}: ${total} waiting for you`;
   return [
-    onlyIf(eq(desk.store.select(approvals, count(), where), total), "CHANGED", "The inbox changed meanwhile."),
+    onlyIf(eq(ctx.store.select(approvals, count(), where), total), "CHANGED", "The inbox changed meanwhile."),
     listed[0] &&
-      notify(desk, `digest:${listed[0].id}:${desk.now().getTime()}`, {
+      notify(ctx, `digest:${listed[0].id}:${ctx.now().getTime()}`, {
         title,
         message,
-        link: cockpitUrl(desk, "approvals"),
+        link: cockpitUrl(ctx, "approvals"),
         urgent,
       }),
-    desk.store.update(approvals, { notifyAt: null }, where),
+    ctx.store.update(approvals, { notifyAt: null }, where),
   ];
 }
 
 /** An incident alerts by itself and at once. All else shares one digest, outside the quiet hours. */
 export const notificationSweep: Sweep = {
   due: approvals.notifyAt,
-  async advance(desk) {
-    const now = desk.now();
+  async advance(ctx) {
+    const now = ctx.now();
     const untold = (urgent: boolean) =>
       and(
         rarely(isNotNull(approvals.notifyAt)),
         eq(and(eq(approvals.urgent, true), eq(approvals.reminded, false)) as SQL, Number(urgent)),
       );
 
-    const incidents = await desk.store.all(approvals, { where: untold(true), limit: ALERTS_AT_ONCE + 1 });
-    const told = desk.store.update(
+    const incidents = await ctx.store.all(approvals, { where: untold(true), limit: ALERTS_AT_ONCE + 1 });
+    const told = ctx.store.update(
       approvals,
       { notifyAt: null },
       among(
@@ -89,19 +87,17 @@ export const notificationSweep: Sweep = {
         incidents.map(({ id }) => id),
       ),
     );
-    await desk.commit(
+    await ctx.commit(
       incidents.length > ALERTS_AT_ONCE
-        ? await digestOf(desk, untold(true), true)
-        : [incidents.map((one) => alertOf(desk, one)), told],
+        ? await digestOf(ctx, untold(true), true)
+        : [incidents.map((one) => alertOf(ctx, one)), told],
     );
 
     const due = and(untold(false), lte(approvals.notifyAt, now));
-    if (!(await desk.store.one(approvals, due))) return;
-    const sendAt = outsideQuietHours(desk, now);
-    await desk.commit(
-      sendAt > now
-        ? desk.store.update(approvals, { notifyAt: sendAt }, due)
-        : await digestOf(desk, untold(false), false),
+    if (!(await ctx.store.one(approvals, due))) return;
+    const sendAt = outsideQuietHours(ctx, now);
+    await ctx.commit(
+      sendAt > now ? ctx.store.update(approvals, { notifyAt: sendAt }, due) : await digestOf(ctx, untold(false), false),
     );
   },
 };

@@ -1,4 +1,4 @@
-import { DAY, SECOND } from "../../desk/time.ts";
+import { DAY, SECOND } from "../../base/time.ts";
 import type { Effect } from "../../outbox/effect.ts";
 import { type Channel, type Notification, notification } from "./notify.ts";
 

@@ -1,5 +1,5 @@
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { isPdf, MAX_WORKER_BYTES, readSource } from "../../corpus/readers/read-source.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
 import type { Mail } from "../../mail/reading/read-mail.ts";
 import { readDocx } from "./read-docx.ts";
 

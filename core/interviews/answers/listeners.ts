@@ -1,6 +1,6 @@
 import type { Interview } from "../../../d1/schema/interviews.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { type Refusal, refused } from "../../desk/refusal.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import { contactIdOf, findProfile } from "../../directory/contacts.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import type { ProvenReply, ReplyListener } from "../../mail/inbound/listeners.ts";
@@ -12,8 +12,8 @@ import { addWritings } from "./writings.ts";
 
 type Heard = Awaited<ReturnType<ReplyListener["heard"]>>;
 
-function reportUnread(desk: Desk, row: Interview, { mail }: ProvenReply, causes: Refusal[]): Write {
-  return escalate(desk, {
+function reportUnread(ctx: Context, row: Interview, { mail }: ProvenReply, causes: Refusal[]): Write {
+  return escalate(ctx, {
     subject: `interview-mail:${mail.id}`,
     title: "Answers to an interview could not all be taken in",
     urgent: false,
@@ -23,38 +23,38 @@ function reportUnread(desk: Desk, row: Interview, { mail }: ProvenReply, causes:
   });
 }
 
-async function takeAnswers(desk: Desk, row: Interview, reply: ProvenReply): Promise<Heard> {
+async function takeAnswers(ctx: Context, row: Interview, reply: ProvenReply): Promise<Heard> {
   const read = await readAttachments(await reply.attachments());
   const texts = read.filter((text) => typeof text === "string");
   if (reply.class === "positive" && read.length === 0) return {};
   const kind = reply.class === "correction" ? "corrections" : "answers";
-  const added = addWritings(desk, row, kind, [reply.mail.text, ...texts]);
+  const added = addWritings(ctx, row, kind, [reply.mail.text, ...texts]);
   const causes = [...read, added].filter(refused);
   return {
     answered: true,
-    writes: [!refused(added) && added, causes.length > 0 && reportUnread(desk, row, reply, causes)],
+    writes: [!refused(added) && added, causes.length > 0 && reportUnread(ctx, row, reply, causes)],
   };
 }
 
-async function heard(desk: Desk, reply: ProvenReply): Promise<Heard> {
-  const contactId = contactIdOf(desk, reply.thread.address);
-  const row = await lastInterviewOf(desk, contactId);
+async function heard(ctx: Context, reply: ProvenReply): Promise<Heard> {
+  const contactId = contactIdOf(ctx, reply.thread.address);
+  const row = await lastInterviewOf(ctx, contactId);
   if (reply.class === "decline" || reply.class === "unsubscribe") {
     // Once the article is out, a no may just as well be to the link that we asked for.
-    const stopped = row && !(await isOut(desk, row)) ? await withdraw(desk, row) : undefined;
+    const stopped = row && !(await isOut(ctx, row)) ? await withdraw(ctx, row) : undefined;
     return { writes: !refused(stopped) && stopped };
   }
   if (reply.thread.takenOver) return {};
   if (row) {
     const bringsText = ["answers", "correction", "positive"].includes(reply.class);
-    return bringsText && transition(row, "wrote") ? takeAnswers(desk, row, reply) : {};
+    return bringsText && transition(row, "wrote") ? takeAnswers(ctx, row, reply) : {};
   }
   const contact =
-    reply.class === "positive" && !desk.settings.interviews.byHandOnly && (await findProfile(desk, contactId));
+    reply.class === "positive" && !ctx.settings.interviews.byHandOnly && (await findProfile(ctx, contactId));
   if (!contact) return {};
   return {
     answered: true,
-    writes: begin(desk, contact, { wishes: usualWishes(desk, contact), acceptedIn: reply.mail.id }).writes,
+    writes: begin(ctx, contact, { wishes: usualWishes(ctx, contact), acceptedIn: reply.mail.id }).writes,
   };
 }
 

@@ -1,6 +1,6 @@
 import { unzipSync } from "fflate";
 import { type Handler, Parser } from "htmlparser2";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 
 const MAX_UNPACKED_BYTES = 10 * 2 ** 20;
 const MAX_NESTING = 200;

@@ -1,13 +1,13 @@
 import type { Interview, Writing } from "../../../d1/schema/interviews.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 import { type Changes, move } from "../interviews.ts";
 
 export const MAX_WRITTEN = 60_000;
 
 /** Adds what the person wrote, and has the text made anew. */
 export function addWritings(
-  desk: Desk,
+  ctx: Context,
   row: Interview,
   kind: Writing["kind"],
   texts: string[],
@@ -21,5 +21,5 @@ export function addWritings(
       "TOO_LARGE",
       `An interview's answers may have ${MAX_WRITTEN.toLocaleString("en")} characters in all.`,
     );
-  return move(desk, row, "wrote", { ...changes, writings });
+  return move(ctx, row, "wrote", { ...changes, writings });
 }

@@ -1,6 +1,6 @@
 import { and, eq, isNull, not } from "drizzle-orm";
 import { contacts } from "../../../d1/schema/directory.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
+import type { Context, Write } from "../../base/context.ts";
 import { type Profile, profilesOf } from "../../directory/contacts.ts";
 import { contactIsSuppressed } from "../../directory/suppression.ts";
 import { accountsOf } from "../../mail/account.ts";
@@ -23,24 +23,21 @@ interface Courtesy {
 }
 
 /** Whom we can write to at an organisation. One who has consented comes first. A site without outreach writes to nobody unasked. */
-export async function contactAt(desk: Desk, organisationId: string): Promise<Profile | undefined> {
-  if (!accountsOf(desk.ports.config).has(desk.owner) || desk.settings.outreach.perDay === 0) return undefined;
+export async function contactAt(ctx: Context, organisationId: string): Promise<Profile | undefined> {
+  if (!accountsOf(ctx.ports.config).has(ctx.owner) || ctx.settings.outreach.perDay === 0) return undefined;
   const where = and(
     eq(contacts.organisationId, organisationId),
     isNull(contacts.trashedAt),
-    not(contactIsSuppressed(desk)),
+    not(contactIsSuppressed(ctx)),
   );
-  const all = await profilesOf(
-    desk,
-    await desk.store.all(contacts, { where, orderBy: contacts.seq, limit: CANDIDATES }),
-  );
-  return all.find((contact) => basisIsAllowed(contact, desk.settings.outreach)) ?? all[0];
+  const all = await profilesOf(ctx, await ctx.store.all(contacts, { where, orderBy: contacts.seq, limit: CANDIDATES }));
+  return all.find((contact) => basisIsAllowed(contact, ctx.settings.outreach)) ?? all[0];
 }
 
 /** A mail that nobody asked for. Without consent it waits for approval, as outreach does. */
-export function sendCourtesy(desk: Desk, contact: Profile, { key, compose, doubt }: Courtesy): Write {
-  const { site, outreach } = desk.settings;
-  const language = contact.language ?? desk.settings.language;
+export function sendCourtesy(ctx: Context, contact: Profile, { key, compose, doubt }: Courtesy): Write {
+  const { site, outreach } = ctx.settings;
+  const language = contact.language ?? ctx.settings.language;
   const words = wordingFor({ language, form: contact.form ?? "formal" });
   const { subject, body } = compose(words);
   const thread = { origin: "announcement", address: contact.email, matter: key } as const;
@@ -51,11 +48,11 @@ export function sendCourtesy(desk: Desk, contact: Profile, { key, compose, doubt
     text,
     language,
     purpose: thread.origin,
-    threadId: threadIdOf(desk, thread),
+    threadId: threadIdOf(ctx, thread),
     recipient: contact.email,
   };
   const why = basisIsAllowed(contact, outreach)
     ? doubt
     : "They have not consented and are no customer. Check that the law allows this mail.";
-  return [openThread(desk, thread, subject), why ? proposeMail(desk, mail, { why }) : queueMail(desk, mail)];
+  return [openThread(ctx, thread, subject), why ? proposeMail(ctx, mail, { why }) : queueMail(ctx, mail)];
 }

@@ -2,9 +2,9 @@ import { and, desc, eq, gt, isNotNull, isNull, lte, not, sql } from "drizzle-orm
 import { type Organisation, organisations } from "../../../d1/schema/directory.ts";
 import { type ArticleRow, articles } from "../../../d1/schema/editorial.ts";
 import { interviews, type Mention, mentions, searchedArticles } from "../../../d1/schema/interviews.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { refused } from "../../desk/refusal.ts";
-import { after, DAY } from "../../desk/time.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { refused } from "../../base/refusal.ts";
+import { after, DAY } from "../../base/time.ts";
 import { findArticle } from "../../editorial/articles.ts";
 import { splitClaims } from "../../editorial/claims/split.ts";
 import { type Article, articlePath, readArticle } from "../../editorial/format/article-file.ts";
@@ -25,9 +25,9 @@ export const mentionKey = ({ articleId, organisationId }: Mention): string => `m
 export const articleIdIn = (matter: string): string | undefined => /^mention:([^:]+):/.exec(matter)?.[1];
 
 /** An article as the site shows it, while it does. Its latest revision may be one that nobody has checked. */
-export async function liveArticle(desk: Desk, id: string): Promise<Article | undefined> {
-  const row = await findArticle(desk, id);
-  const page = refused(row) ? undefined : await livePage(desk, articlePath(row.slug));
+export async function liveArticle(ctx: Context, id: string): Promise<Article | undefined> {
+  const row = await findArticle(ctx, id);
+  const page = refused(row) ? undefined : await livePage(ctx, articlePath(row.slug));
   const article = readArticle(page?.content ?? "");
   return refused(article) ? undefined : article;
 }
@@ -39,59 +39,59 @@ export function names(text: string, name: string): boolean {
 }
 
 /** The live articles of the last week that have not been searched. */
-export function unsearched(desk: Desk, limit: number): Promise<ArticleRow[]> {
-  const searched = desk.store.exists(searchedArticles, eq(searchedArticles.articleId, articles.id));
+export function unsearched(ctx: Context, limit: number): Promise<ArticleRow[]> {
+  const searched = ctx.store.exists(searchedArticles, eq(searchedArticles.articleId, articles.id));
   const where = and(
-    gt(articles.publishedAt, after(desk.now(), -NEWS_DAYS * DAY)),
+    gt(articles.publishedAt, after(ctx.now(), -NEWS_DAYS * DAY)),
     eq(articles.state, "live"),
     not(searched),
   );
-  return desk.store.all(articles, { where, orderBy: articles.publishedAt, limit });
+  return ctx.store.all(articles, { where, orderBy: articles.publishedAt, limit });
 }
 
 /** Those that are named, but for the one interviewed. */
-async function namedIn(desk: Desk, articleId: string, article: Article | undefined): Promise<Organisation[]> {
+async function namedIn(ctx: Context, articleId: string, article: Article | undefined): Promise<Organisation[]> {
   if (!article) return [];
   const text = splitClaims(article)
     .map((claim) => claim.text)
     .join("\n");
   const interviewed = and(eq(interviews.organisationId, organisations.id), eq(interviews.articleId, articleId));
-  const where = and(sql`instr(${text}, ${organisations.name}) > 0`, not(desk.store.exists(interviews, interviewed)));
-  const candidates = await desk.store.all(organisations, { where, limit: MAX_CANDIDATES });
+  const where = and(sql`instr(${text}, ${organisations.name}) > 0`, not(ctx.store.exists(interviews, interviewed)));
+  const candidates = await ctx.store.all(organisations, { where, limit: MAX_CANDIDATES });
   return candidates.filter(({ name }) => names(text, name));
 }
 
 /** Notes each organisation that an article names as one to tell, and marks the article as searched. */
-export async function search(desk: Desk, { id: articleId }: ArticleRow): Promise<Write> {
-  const named = (await namedIn(desk, articleId, await liveArticle(desk, articleId))).slice(0, MAX_TOLD);
-  const found = { articleId, createdAt: desk.now(), tellAt: desk.now() };
+export async function search(ctx: Context, { id: articleId }: ArticleRow): Promise<Write> {
+  const named = (await namedIn(ctx, articleId, await liveArticle(ctx, articleId))).slice(0, MAX_TOLD);
+  const found = { articleId, createdAt: ctx.now(), tellAt: ctx.now() };
   return [
-    desk.store.insert(
+    ctx.store.insert(
       mentions,
       named.map(({ id }) => ({ ...found, organisationId: id })),
     ),
-    desk.store.insert(searchedArticles, { articleId }),
+    ctx.store.insert(searchedArticles, { articleId }),
   ];
 }
 
 /** The article of the mention that has been due longest. */
-export async function nextToTellOf(desk: Desk): Promise<string | undefined> {
-  return (await desk.store.one(mentions, lte(mentions.tellAt, desk.now()), mentions.tellAt))?.articleId;
+export async function nextToTellOf(ctx: Context): Promise<string | undefined> {
+  return (await ctx.store.one(mentions, lte(mentions.tellAt, ctx.now()), mentions.tellAt))?.articleId;
 }
 
-const restAfter = (desk: Desk, toldAt: Date) => after(toldAt, desk.settings.mentions.restDays * DAY);
+const restAfter = (ctx: Context, toldAt: Date) => after(toldAt, ctx.settings.mentions.restDays * DAY);
 
-async function restsUntil(desk: Desk, organisationId: string): Promise<Date | undefined> {
+async function restsUntil(ctx: Context, organisationId: string): Promise<Date | undefined> {
   const told = and(eq(mentions.organisationId, organisationId), isNull(mentions.tellAt));
-  const last = await desk.store.one(mentions, told, desc(mentions.createdAt));
-  const until = last && restAfter(desk, last.createdAt);
-  return until && until > desk.now() ? until : undefined;
+  const last = await ctx.store.one(mentions, told, desc(mentions.createdAt));
+  const until = last && restAfter(ctx, last.createdAt);
+  return until && until > ctx.now() ? until : undefined;
 }
 
 /** Puts off all that an organisation is still to be told. */
-function putOff(desk: Desk, organisationId: string, tellAt: Date): Write {
+function putOff(ctx: Context, organisationId: string, tellAt: Date): Write {
   const untold = and(eq(mentions.organisationId, organisationId), isNotNull(mentions.tellAt));
-  return desk.store.update(mentions, { tellAt }, untold);
+  return ctx.store.update(mentions, { tellAt }, untold);
 }
 
 function doubtAbout({ id, name, website }: Organisation, article: Article, named: Organisation[]): string | undefined {
@@ -102,36 +102,36 @@ function doubtAbout({ id, name, website }: Organisation, article: Article, named
 }
 
 /** Settles an article's due mentions. One waits while its organisation rests, and lapses with the page, the name or the contact. */
-export async function tellOf(desk: Desk, articleId: string): Promise<{ told: number; writes: Write }> {
+export async function tellOf(ctx: Context, articleId: string): Promise<{ told: number; writes: Write }> {
   const [article, site, due] = await Promise.all([
-    liveArticle(desk, articleId),
-    siteUrlOf(desk),
-    desk.store.all(mentions, { where: and(eq(mentions.articleId, articleId), lte(mentions.tellAt, desk.now())) }),
+    liveArticle(ctx, articleId),
+    siteUrlOf(ctx),
+    ctx.store.all(mentions, { where: and(eq(mentions.articleId, articleId), lte(mentions.tellAt, ctx.now())) }),
   ]);
-  const named = await namedIn(desk, articleId, article);
+  const named = await namedIn(ctx, articleId, article);
   const writes: Write[] = [];
   let told = 0;
   for (const mention of due) {
     const isThis = eq(mentions.seq, mention.seq);
     const organisation = named.find(({ id }) => id === mention.organisationId);
-    const contact = organisation && (await contactAt(desk, organisation.id));
+    const contact = organisation && (await contactAt(ctx, organisation.id));
     if (!article || !organisation || !contact) {
-      writes.push(desk.store.delete(mentions, isThis));
+      writes.push(ctx.store.delete(mentions, isThis));
       continue;
     }
     const { id, name, website } = organisation;
-    const resting = await restsUntil(desk, id);
-    writes.push(putOff(desk, id, resting ?? restAfter(desk, desk.now())));
+    const resting = await restsUntil(ctx, id);
+    writes.push(putOff(ctx, id, resting ?? restAfter(ctx, ctx.now())));
     if (resting) continue;
     told++;
     writes.push(
-      desk.store.update(mentions, { tellAt: null, createdAt: desk.now() }, isThis),
-      watchSite(desk, id, website),
-      sendCourtesy(desk, contact, {
+      ctx.store.update(mentions, { tellAt: null, createdAt: ctx.now() }, isThis),
+      watchSite(ctx, id, website),
+      sendCourtesy(ctx, contact, {
         key: mentionKey(mention),
         doubt: doubtAbout(organisation, article, named),
         compose: (words) => ({
-          subject: words.mentionSubject(desk.settings.site.name),
+          subject: words.mentionSubject(ctx.settings.site.name),
           body: words.mention(name, article.meta.title, site + articlePath(article.meta.slug)),
         }),
       }),

@@ -16,33 +16,33 @@ export const mentionNotifier: Task = {
     "Tells organisations of articles that mention them, looks for links and badges on their sites, and thanks them once.",
   schedule: "0 16 * * *",
   limits: { minutes: 15, runsPerHour: 30, concurrency: 1, cost: 0 },
-  async execute(desk, run) {
-    const site = await siteUrlOf(desk);
+  async execute(ctx, run) {
+    const site = await siteUrlOf(ctx);
     const counts = { told: 0, found: 0, gone: 0 };
-    const fresh = await unsearched(desk, ARTICLES_PER_RUN);
+    const fresh = await unsearched(ctx, ARTICLES_PER_RUN);
     for (const article of fresh) {
-      const no = await desk.commit(await search(desk, article));
-      if (no) return refusedOutcome(desk, no);
+      const no = await ctx.commit(await search(ctx, article));
+      if (no) return refusedOutcome(ctx, no);
     }
     let settled = 0;
     for (; settled < ARTICLES_PER_RUN; settled++) {
-      const articleId = await nextToTellOf(desk);
+      const articleId = await nextToTellOf(ctx);
       if (!articleId) break;
-      const { told, writes } = await tellOf(desk, articleId);
-      const no = await desk.commit(writes);
-      if (no) return refusedOutcome(desk, no);
+      const { told, writes } = await tellOf(ctx, articleId);
+      const no = await ctx.commit(writes);
+      if (no) return refusedOutcome(ctx, no);
       counts.told += told;
     }
-    await desk.commit(await watchReferrers(desk, site));
-    const due = await desk.store.all(backlinks, {
-      where: lte(backlinks.checkAt, desk.now()),
+    await ctx.commit(await watchReferrers(ctx, site));
+    const due = await ctx.store.all(backlinks, {
+      where: lte(backlinks.checkAt, ctx.now()),
       orderBy: backlinks.checkAt,
       limit: SITES_PER_RUN,
     });
     for (const row of due) {
-      const { news, writes } = await checkSite(desk, row, site);
-      const no = await desk.commit(writes);
-      if (no) return refusedOutcome(desk, no);
+      const { news, writes } = await checkSite(ctx, row, site);
+      const no = await ctx.commit(writes);
+      if (no) return refusedOutcome(ctx, no);
       if (news) counts[news]++;
     }
     if (fresh.length + settled + due.length === 0) return IDLE;
@@ -50,7 +50,7 @@ export const mentionNotifier: Task = {
     return {
       state: "done",
       summary: `Mentions to tell: ${counts.told}. Sites read: ${due.length}. New links: ${counts.found}. Links gone: ${counts.gone}.`,
-      writes: more && queueFollowUp(desk, run),
+      writes: more && queueFollowUp(ctx, run),
     };
   },
 };

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Wishes } from "../../../d1/schema/interviews.ts";
-import { notFound } from "../../desk/operation.ts";
-import { refused } from "../../desk/refusal.ts";
-import { MAX_QUESTIONS } from "../../desk/settings/interviews.ts";
-import { today } from "../../desk/tallies.ts";
-import { DAY } from "../../desk/time.ts";
+import { notFound } from "../../base/operation.ts";
+import { refused } from "../../base/refusal.ts";
+import { MAX_QUESTIONS } from "../../base/settings/interviews.ts";
+import { today } from "../../base/tallies.ts";
+import { DAY } from "../../base/time.ts";
 import { asWork } from "../../editorial/pipeline/stage-work.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import { findInbound } from "../../mail/inbound/receive.ts";
@@ -45,17 +45,17 @@ export function wishesFrom(said: Omit<z.infer<typeof heard>, "agrees">, usual: W
 }
 
 /** Keeps the wishes of the mail that said yes, and answers it. */
-export const accept: StageWork = async (desk, { row, contact, ask }) => {
-  const mail = await findInbound(desk, row.acceptedIn ?? "");
+export const accept: StageWork = async (ctx, { row, contact, ask }) => {
+  const mail = await findInbound(ctx, row.acceptedIn ?? "");
   if (!mail) return notFound("mail", row.acceptedIn ?? "");
   const said = await ask(
-    asWork({ job: "interview-wishes", today: today(desk), mail: mail.text.slice(0, MAX_READ).toWellFormed() }),
+    asWork({ job: "interview-wishes", today: today(ctx), mail: mail.text.slice(0, MAX_READ).toWellFormed() }),
     heard,
   );
   if (refused(said)) return said;
-  const wishes = wishesFrom(said, row.wishes, today(desk));
+  const wishes = wishesFrom(said, row.wishes, today(ctx));
   if (!said.agrees) {
-    const writes = escalate(desk, {
+    const writes = escalate(ctx, {
       subject: incidentOf(row),
       title: "Somebody is interested in an interview, but has not agreed yet",
       urgent: false,
@@ -77,13 +77,13 @@ export const accept: StageWork = async (desk, { row, contact, ask }) => {
   const day =
     wishes.questionsOn &&
     new Date(wishes.questionsOn).toLocaleDateString(wishes.language, { dateStyle: "long", timeZone: "UTC" });
-  const writes = queueMail(desk, {
+  const writes = queueMail(ctx, {
     key: `${row.id}:accepted`,
     purpose: "reply",
     threadId: mail.threadId,
     recipient: contact.email,
     subject: replySubject(mail.subject),
-    text: letter(words, contact.person, desk.settings.site.name, words.accepted(wishes.questions, day)),
+    text: letter(words, contact.person, ctx.settings.site.name, words.accepted(wishes.questions, day)),
     language: wishes.language,
     references: [...mail.references, ...(mail.messageId ? [mail.messageId] : [])],
   });

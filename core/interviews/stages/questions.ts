@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Note } from "../../../d1/schema/editorial.ts";
-import { refusal } from "../../desk/refusal.ts";
+import { refusal } from "../../base/refusal.ts";
 import { phraseRefusal } from "../../editorial/draft.ts";
 import { askUntilAccepted } from "../../editorial/roles/drafting.ts";
 import { textRefusal } from "../../mail/outbound/text-guard.ts";
@@ -60,10 +60,10 @@ export function questionFaults(questions: Proposed[], ground: Ground): string[] 
 }
 
 /** Writes the questions from the notes and mails them. */
-export const askQuestions: StageWork = (desk, { row, contact, ask }) => {
+export const askQuestions: StageWork = (ctx, { row, contact, ask }) => {
   const { questions: wished, language, form } = row.wishes;
   const notes = row.notes.map(({ point, quote }, n) => ({ n: n + 1, point, quote }));
-  const { forbiddenPhrases } = desk.settings.articles;
+  const { forbiddenPhrases } = ctx.settings.articles;
   const work = {
     job: "interview-questions",
     organisation: contact.name,
@@ -76,8 +76,8 @@ export const askQuestions: StageWork = (desk, { row, contact, ask }) => {
   return askUntilAccepted(ask, { work, schema: proposal, attempts: ATTEMPTS }, async (answer) => {
     const faults = questionFaults(answer.questions, { wished, notes: row.notes, organisation: contact.name });
     const questions = answer.questions.map(({ text, note }) => ({ text: text.trim(), note }));
-    const no = faults.length > 0 ? refusal("GUARD", faults.join("\n")) : phraseRefusal(desk, numbered(questions));
-    const writes = writeTo(desk, row, contact, "questions", (words) => words.questions(numbered(questions)));
+    const no = faults.length > 0 ? refusal("GUARD", faults.join("\n")) : phraseRefusal(ctx, numbered(questions));
+    const writes = writeTo(ctx, row, contact, "questions", (words) => words.questions(numbered(questions)));
     return no ?? { summary: `Wrote ${wished} questions.`, changes: { questions }, writes };
   });
 };

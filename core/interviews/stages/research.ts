@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { Interview } from "../../../d1/schema/interviews.ts";
+import { runOf } from "../../base/actor.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { said } from "../../base/shapes.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import { readWeb } from "../../corpus/web/read-web.ts";
-import { runOf } from "../../desk/actor.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { said } from "../../desk/shapes.ts";
 import { findProfile, type Profile } from "../../directory/contacts.ts";
 import { privateDetailIn } from "../../directory/profiles/private-details.ts";
 import { aNote, checkNotes } from "../../editorial/roles/researcher.ts";
@@ -29,10 +29,10 @@ const NO_NAME = refusal(
   "The directory has only an address for this organisation's name. Add the name with: nightdesk contact add",
 );
 
-async function homeOf(desk: Desk, { name, website }: Profile): ReturnType<typeof readWeb> {
+async function homeOf(ctx: Context, { name, website }: Profile): ReturnType<typeof readWeb> {
   // The name reaches a session that reads the web, and later the article.
   if (privateDetailIn(name)) return NO_NAME;
-  return website ? readWeb(desk, website) : NO_WEBSITE;
+  return website ? readWeb(ctx, website) : NO_WEBSITE;
 }
 
 /** The session learns the organisation's public name and pages, and two wishes. It sees no person and no mail. */
@@ -40,13 +40,13 @@ export const interviewResearchProbe: Probe = {
   name: "interview-to-research",
   summary: "There is work if an interview waits for this run to read the organisation's website.",
   reach: "web",
-  async find(desk, run) {
-    const row = await interviewOfRun(desk, run);
-    const contact = row && (await findProfile(desk, row.contactId));
+  async find(ctx, run) {
+    const row = await interviewOfRun(ctx, run);
+    const contact = row && (await findProfile(ctx, row.contactId));
     if (!contact) return undefined;
-    const home = await homeOf(desk, contact);
+    const home = await homeOf(ctx, contact);
     if (refused(home)) {
-      await desk.commit(reportStuck(desk, row, home.message));
+      await ctx.commit(reportStuck(ctx, row, home.message));
       return undefined;
     }
     // The pages about a team and its projects have the short addresses.
@@ -54,27 +54,27 @@ export const interviewResearchProbe: Probe = {
       .filter((link) => belongsTo(home.url, link) && link !== home.url)
       .toSorted((a, b) => a.length - b.length)
       .slice(0, SHOWN_PAGES);
-    const no = await desk.commit(amend(desk, row, { home: home.url }), giveUrls(desk, [home.url, ...pages]));
+    const no = await ctx.commit(amend(ctx, row, { home: home.url }), giveUrls(ctx, [home.url, ...pages]));
     const { language, questions } = row.wishes;
     const work = { organisation: contact.name, home: home.url, pages, language, questions, maxWords: MAX_NOTE_WORDS };
     return no ? undefined : { text: JSON.stringify(work), items: [row.id] };
   },
 };
 
-async function keepNotes(desk: Desk, row: Interview, given: z.infer<typeof aNote>[]): Promise<Write | Refusal> {
+async function keepNotes(ctx: Context, row: Interview, given: z.infer<typeof aNote>[]): Promise<Write | Refusal> {
   const words = given.flatMap(({ point, quote }) => `${point} ${quote}`.match(/\S+/g) ?? []).length;
   if (words > MAX_NOTE_WORDS)
     return refusal("TOO_LONG", `Points and quotes have ${words} words. Cut them to ${MAX_NOTE_WORDS}.`);
-  const notes = await checkNotes(desk, given, []);
+  const notes = await checkNotes(ctx, given, []);
   if (refused(notes)) return notes;
   const sources = await sourcesById(
-    desk,
+    ctx,
     notes.map(({ source }) => source),
   );
   const placed = notes.map((note) => ({ ...note, url: sources.find(({ id }) => id === note.source)?.url ?? "" }));
   const foreign = placed.find(({ url }) => !belongsTo(row.home ?? "", url));
   if (foreign) return refusal("NOT_THEIR_PAGE", `${foreign.source} is not a page of ${row.home}. Leave its notes out.`);
-  return move(desk, row, "passed", { notes: placed });
+  return move(ctx, row, "passed", { notes: placed });
 }
 
 export const submitNotes = operation({
@@ -88,11 +88,11 @@ export const submitNotes = operation({
       .max(40),
   }),
   output: said,
-  async run(desk, { notes }) {
-    const row = await interviewOfRun(desk, runOf(desk.actor));
+  async run(ctx, { notes }) {
+    const row = await interviewOfRun(ctx, runOf(ctx.actor));
     if (row?.stage !== "research")
       return refusal("NO_INTERVIEW", "No interview waits for notes from this run any more. Finish.");
-    const writes = await keepNotes(desk, row, notes);
-    return refused(writes) ? writes : ((await desk.commit(writes)) ?? { message: `Kept ${notes.length} notes.` });
+    const writes = await keepNotes(ctx, row, notes);
+    return refused(writes) ? writes : ((await ctx.commit(writes)) ?? { message: `Kept ${notes.length} notes.` });
   },
 });

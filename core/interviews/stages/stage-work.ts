@@ -1,6 +1,6 @@
 import type { Interview } from "../../../d1/schema/interviews.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import type { Refusal } from "../../desk/refusal.ts";
+import type { Context, Write } from "../../base/context.ts";
+import type { Refusal } from "../../base/refusal.ts";
 import type { Profile } from "../../directory/contacts.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import type { Changes } from "../interviews.ts";
@@ -19,4 +19,4 @@ export interface Made {
   writes?: Write;
 }
 
-export type StageWork = (desk: Desk, at: { row: Interview; contact: Profile; ask: Ask }) => Promise<Made | Refusal>;
+export type StageWork = (ctx: Context, at: { row: Interview; contact: Profile; ask: Ask }) => Promise<Made | Refusal>;

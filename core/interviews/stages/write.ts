@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Interview, InterviewText } from "../../../d1/schema/interviews.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { privateDetailIn } from "../../directory/profiles/private-details.ts";
 import { isOriginal } from "../../editorial/articles.ts";
 import { missingNumbers } from "../../editorial/claims/numbers.ts";
@@ -66,8 +66,8 @@ export function checkText(
 }
 
 /** Makes the text from what they have written, and sends them the link to it. */
-export const write: StageWork = (desk, { row, contact, ask }) => {
-  const { site, articles } = desk.settings;
+export const write: StageWork = (ctx, { row, contact, ask }) => {
+  const { site, articles } = ctx.settings;
   const mustWrite = row.complete || row.text !== null;
   const work = {
     job: "interview-text",
@@ -89,11 +89,11 @@ export const write: StageWork = (desk, { row, contact, ask }) => {
       if (moreToCome && !mustWrite) return { summary: "More answers are to come.", event: "incomplete" };
       const text = checkText(answer, row, contact.name);
       if (refused(text)) return text;
-      const made = await articleOf(desk, row, text, contact.name);
+      const made = await articleOf(ctx, row, text, contact.name);
       if (refused(made)) return made;
-      const original = await isOriginal(desk, made.article);
+      const original = await isOriginal(ctx, made.article);
       if (refused(original)) return refusal("GUARD", original.message);
-      const writes = sendLink(desk, row, contact);
+      const writes = sendLink(ctx, row, contact);
       return { summary: "Wrote the text, which waits for their confirmation.", changes: { text }, writes };
     },
   );

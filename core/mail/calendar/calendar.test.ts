@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { after, DAY, localTime, MINUTE, within } from "../../desk/time.ts";
+import { after, DAY, localTime, MINUTE, within } from "../../base/time.ts";
 import { isWorkingDay } from "./holidays.ts";
 import { nextOpening } from "./windows.ts";
 

@@ -1,4 +1,4 @@
-import { after, DAY } from "../../desk/time.ts";
+import { after, DAY } from "../../base/time.ts";
 
 /** A holiday is a fixed `MM-DD`, or a rule that gives its date in a year. */
 type Holiday = string | ((year: number) => Date);

@@ -1,4 +1,4 @@
-import { after, localTime, MINUTE, within } from "../../desk/time.ts";
+import { after, localTime, MINUTE, within } from "../../base/time.ts";
 import { isWorkingDay } from "./holidays.ts";
 
 type SendWindow = { from: string; to: string; workingDaysOnly: boolean };

@@ -1,8 +1,8 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { type InboundMail, inboundMails, type MailClass } from "../../../d1/schema/mail.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { after, DAY, localTime } from "../../desk/time.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { after, DAY, localTime } from "../../base/time.ts";
 import { type ApprovalKind, raise } from "../../governance/approvals/approval.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 
@@ -15,10 +15,10 @@ export function inState({ id, state }: Pick<InboundMail, "id" | "state">): SQL |
 }
 
 /** Moves a mail on, unless somebody else has since it was read. */
-export function moveInbound(desk: Desk, row: InboundMail, set: Partial<InboundMail>): Write {
+export function moveInbound(ctx: Context, row: InboundMail, set: Partial<InboundMail>): Write {
   return [
-    onlyIf(desk.store.exists(inboundMails, inState(row)), "TAKEN", "This mail has been dealt with."),
-    desk.store.update(inboundMails, { dueAt: null, ...set }, inState(row)),
+    onlyIf(ctx.store.exists(inboundMails, inState(row)), "TAKEN", "This mail has been dealt with."),
+    ctx.store.update(inboundMails, { dueAt: null, ...set }, inState(row)),
   ];
 }
 
@@ -29,8 +29,8 @@ export const mailAttention: ApprovalKind<z.infer<typeof request>> = {
   label: "Mail that needs you",
   role: "editor",
   payload: request,
-  async show(desk, { id, why, answerBy }) {
-    const mail = await desk.store.one(inboundMails, eq(inboundMails.id, id));
+  async show(ctx, { id, why, answerBy }) {
+    const mail = await ctx.store.one(inboundMails, eq(inboundMails.id, id));
     const reason: Block = { type: "text", label: `Answer by ${answerBy}`, text: why };
     if (!mail) return { blocks: [reason] };
     const label = `From ${mail.sender ?? "an unknown sender"}${mail.proven ? "" : " (unproven)"}: ${mail.subject}`;
@@ -41,22 +41,22 @@ export const mailAttention: ApprovalKind<z.infer<typeof request>> = {
         : [],
     };
   },
-  approve: async (desk, { id }) =>
-    desk.store.update(inboundMails, { state: "handled" }, inState({ id, state: "person" })),
+  approve: async (ctx, { id }) =>
+    ctx.store.update(inboundMails, { state: "handled" }, inState({ id, state: "person" })),
 };
 
 /** The day by which a mail of this class has to be answered. */
-export function deadlineOf(desk: Desk, { receivedAt }: InboundMail, found?: MailClass | null): string {
+export function deadlineOf(ctx: Context, { receivedAt }: InboundMail, found?: MailClass | null): string {
   const days = (found && DAYS_TO_ANSWER[found]) ?? USUAL_DAYS;
-  return localTime(after(receivedAt, days * DAY), desk.settings.timeZone).day;
+  return localTime(after(receivedAt, days * DAY), ctx.settings.timeZone).day;
 }
 
 /** Puts a mail in the inbox with its deadline. `why` goes into records that outlive an erasure, so it quotes nobody. */
-export function handToPerson(desk: Desk, row: InboundMail, why: string, set: Partial<InboundMail> = {}): Write {
-  const answerBy = deadlineOf(desk, row, set.class);
+export function handToPerson(ctx: Context, row: InboundMail, why: string, set: Partial<InboundMail> = {}): Write {
+  const answerBy = deadlineOf(ctx, row, set.class);
   return [
-    moveInbound(desk, row, { ...set, state: "person" }),
-    raise(desk, mailAttention, {
+    moveInbound(ctx, row, { ...set, state: "person" }),
+    raise(ctx, mailAttention, {
       subject: row.id,
       title: `A ${set.class && set.class in DAYS_TO_ANSWER ? `${set.class} ` : ""}mail needs you by ${answerBy}`,
       urgent: set.class === "legal" || set.class === "press",

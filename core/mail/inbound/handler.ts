@@ -1,9 +1,9 @@
 import { and, eq, not } from "drizzle-orm";
 import { type InboundMail, inboundMails, type Thread } from "../../../d1/schema/mail.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { claimDaily } from "../../desk/tallies.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { claimDaily } from "../../base/tallies.ts";
 import { contactIdOf, findProfile } from "../../directory/contacts.ts";
 import { addressHash, suppress, suppressionOf } from "../../directory/suppression.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
@@ -36,11 +36,11 @@ interface Matter {
 }
 
 /** One mail and, only if it came to the signed address, its thread and contact. */
-async function matterOf(desk: Desk, mail: InboundMail, thread: Thread): Promise<Matter> {
+async function matterOf(ctx: Context, mail: InboundMail, thread: Thread): Promise<Matter> {
   const [publication, profile, history] = await Promise.all([
-    publicFacts(desk),
-    mail.proven ? findProfile(desk, contactIdOf(desk, thread.address)) : undefined,
-    mail.proven ? historyOf(desk, thread.id, mail.id) : [],
+    publicFacts(ctx),
+    mail.proven ? findProfile(ctx, contactIdOf(ctx, thread.address)) : undefined,
+    mail.proven ? historyOf(ctx, thread.id, mail.id) : [],
   ]);
   return { mail, thread, history, ours: { publication, contact: profile && profileFacts(profile) } };
 }
@@ -50,7 +50,7 @@ function questionOf({ mail: { subject, text, proven, attachments }, ours, histor
   return JSON.stringify({ ...ours, history, mail }, null, 1);
 }
 
-function replyTo(desk: Desk, { mail, thread, ours, history }: Matter, read: Reading): Write {
+function replyTo(ctx: Context, { mail, thread, ours, history }: Matter, read: Reading): Write {
   const reply: NewMail = {
     key: `reply:${mail.id}`,
     purpose: "reply",
@@ -58,7 +58,7 @@ function replyTo(desk: Desk, { mail, thread, ours, history }: Matter, read: Read
     recipient: thread.address,
     subject: replySubject(mail.subject || thread.subject),
     text: read.reply,
-    language: /^[a-z]{2}\b/.exec(read.language)?.[0] ?? desk.settings.language,
+    language: /^[a-z]{2}\b/.exec(read.language)?.[0] ?? ctx.settings.language,
     references: [...mail.references, ...(mail.messageId ? [mail.messageId] : [])],
   };
   // Anybody can put another's address in From. The envelope is the one sender that the receiving server has looked at.
@@ -67,64 +67,64 @@ function replyTo(desk: Desk, { mail, thread, ours, history }: Matter, read: Read
   const why = maybeForged
     ? "The mail was forwarded, or its sender is forged. A reply might reach somebody who never wrote to us."
     : textRefusal(read.reply, textsIn([ours, sent]), textsIn([mail.subject, mail.text, history]))?.message;
-  const { repliesPerThread, strangers } = desk.settings.mail;
+  const { repliesPerThread, strangers } = ctx.settings.mail;
   return [
     // The gate would only put a reply off. Refusing to write it is what ends a loop.
-    claimDaily(desk, `mail:written:${thread.id}`, repliesPerThread, ENOUGH_REPLIES),
-    thread.origin === "stranger" && claimDaily(desk, "mail:written:strangers", strangers.replies, ENOUGH_REPLIES),
-    why ? proposeMail(desk, reply, { why, answers: mail.id }) : queueMail(desk, reply),
+    claimDaily(ctx, `mail:written:${thread.id}`, repliesPerThread, ENOUGH_REPLIES),
+    thread.origin === "stranger" && claimDaily(ctx, "mail:written:strangers", strangers.replies, ENOUGH_REPLIES),
+    why ? proposeMail(ctx, reply, { why, answers: mail.id }) : queueMail(ctx, reply),
   ];
 }
 
-async function act(desk: Desk, matter: Matter, read: Reading): Promise<Refusal | undefined> {
+async function act(ctx: Context, matter: Matter, read: Reading): Promise<Refusal | undefined> {
   const { mail, thread } = matter;
   const found = { class: read.class };
-  const heard = mail.proven && read.sure ? await tellListeners(desk, { thread, mail, ...found }) : undefined;
+  const heard = mail.proven && read.sure ? await tellListeners(ctx, { thread, mail, ...found }) : undefined;
   const next = triage(
     { ...read, sure: read.sure && mail.text.length <= MAX_READ },
     { takenOver: thread.takenOver, answered: heard?.answered ?? false },
   );
   const always = [
     heard?.writes,
-    read.class === "unsubscribe" && (await suppress(desk, addressHash(desk, thread.address), "opt-out")),
+    read.class === "unsubscribe" && (await suppress(ctx, addressHash(ctx, thread.address), "opt-out")),
   ];
 
   const due = next.reply;
   const cannot =
-    due && (await suppressionOf(desk, thread.address)) && "The address is suppressed, so no reply can go out.";
+    due && (await suppressionOf(ctx, thread.address)) && "The address is suppressed, so no reply can go out.";
   const replies = due && !cannot && read.reply.trim() !== "";
   const person = next.person ?? (cannot || (due && !replies && "The model wrote no reply."));
-  const no = await desk.commit(
+  const no = await ctx.commit(
     always,
-    person ? handToPerson(desk, mail, person, found) : moveInbound(desk, mail, { ...found, state: "handled" }),
-    replies && replyTo(desk, matter, read),
+    person ? handToPerson(ctx, mail, person, found) : moveInbound(ctx, mail, { ...found, state: "handled" }),
+    replies && replyTo(ctx, matter, read),
   );
-  return no === ENOUGH_REPLIES ? desk.commit(always, handToPerson(desk, mail, no.message, found)) : no;
+  return no === ENOUGH_REPLIES ? ctx.commit(always, handToPerson(ctx, mail, no.message, found)) : no;
 }
 
-async function handle(desk: Desk, id: string, ask: Ask): Promise<Outcome> {
-  const mail = await findInbound(desk, id);
-  const thread = mail?.state === "waiting" ? await findThread(desk, mail.threadId) : undefined;
+async function handle(ctx: Context, id: string, ask: Ask): Promise<Outcome> {
+  const mail = await findInbound(ctx, id);
+  const thread = mail?.state === "waiting" ? await findThread(ctx, mail.threadId) : undefined;
   if (!mail || !thread) return IDLE;
-  const matter = await matterOf(desk, mail, thread);
+  const matter = await matterOf(ctx, mail, thread);
   const read = await ask(questionOf(matter), reading);
   if (refused(read)) {
     if (HOPELESS_CODES.includes(read.code))
-      await desk.commit(handToPerson(desk, mail, `The model could not read it (${read.code}).`));
-    return refusedOutcome(desk, read);
+      await ctx.commit(handToPerson(ctx, mail, `The model could not read it (${read.code}).`));
+    return refusedOutcome(ctx, read);
   }
-  const no = await act(desk, matter, read);
-  return no ? refusedOutcome(desk, no, true) : { state: "done", summary: `Read ${id} as ${read.class}.` };
+  const no = await act(ctx, matter, read);
+  return no ? refusedOutcome(ctx, no, true) : { state: "done", summary: `Read ${id} as ${read.class}.` };
 }
 
-const leftUnread = (desk: Desk) => and(eq(inboundMails.state, "waiting"), not(inHand(desk, inboundMails.id)));
+const leftUnread = (ctx: Context) => and(eq(inboundMails.state, "waiting"), not(inHand(ctx, inboundMails.id)));
 
 /** Gives each waiting mail whose run has failed a new one. */
-async function sweep(desk: Desk, run: Run): Promise<Outcome> {
-  const where = leftUnread(desk);
-  const left = await desk.store.pick(inboundMails, { id: inboundMails.id }, { where, limit: SWEEP_BATCH });
+async function sweep(ctx: Context, run: Run): Promise<Outcome> {
+  const where = leftUnread(ctx);
+  const left = await ctx.store.pick(inboundMails, { id: inboundMails.id }, { where, limit: SWEEP_BATCH });
   if (left.length === 0) return IDLE;
-  const writes = left.map(({ id }) => queueRun(desk, run.task, `${id}-${run.seq}`, { subject: id }));
+  const writes = left.map(({ id }) => queueRun(ctx, run.task, `${id}-${run.seq}`, { subject: id }));
   return { state: "done", summary: `Took up ${left.length} mails that were left unread.`, writes };
 }
 
@@ -133,6 +133,6 @@ export const inboundRoutine: Routine = {
   name: "inbound-mail",
   summary: "Each mail that a person has sent us.",
   reach: "private",
-  signs: (desk) => [desk.store.exists(inboundMails, leftUnread(desk))],
-  run: (desk, run, ask) => (run.subject ? handle(desk, run.subject, ask) : sweep(desk, run)),
+  hasWork: (ctx) => [ctx.store.exists(inboundMails, leftUnread(ctx))],
+  run: (ctx, run, ask) => (run.subject ? handle(ctx, run.subject, ask) : sweep(ctx, run)),
 };

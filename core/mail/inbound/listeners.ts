@@ -1,6 +1,6 @@
 import type { InboundMail, MailClass, Thread } from "../../../d1/schema/mail.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { refused } from "../../desk/refusal.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { refused } from "../../base/refusal.ts";
 import { type Mail, readMail } from "../reading/read-mail.ts";
 import { rawMail } from "./receive.ts";
 
@@ -21,27 +21,27 @@ export interface ReplyListener {
    * `writes` are committed once, together with the mail's class. With `answered`, the area replies itself and the model's
    * reply is dropped. What needs a person reaches one in any case. A broken precondition has the mail read again.
    */
-  heard(desk: Desk, reply: ProvenReply): Promise<{ writes?: Write; answered?: boolean }>;
+  heard(ctx: Context, reply: ProvenReply): Promise<{ writes?: Write; answered?: boolean }>;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     replyListeners: ReplyListener;
   }
 }
 
-async function attachmentsOf(desk: Desk, mailId: string): Promise<Mail["attachments"]> {
-  const raw = await rawMail(desk, mailId);
+async function attachmentsOf(ctx: Context, mailId: string): Promise<Mail["attachments"]> {
+  const raw = await rawMail(ctx, mailId);
   const mail = raw && (await readMail(raw));
   return mail && !refused(mail) ? mail.attachments : [];
 }
 
 export async function tellListeners(
-  desk: Desk,
+  ctx: Context,
   reply: Omit<ProvenReply, "attachments">,
 ): Promise<{ writes: Write; answered: boolean }> {
-  const listeners = desk.parts("replyListeners").filter(({ origin }) => origin === reply.thread.origin);
-  const attachments = () => attachmentsOf(desk, reply.mail.id);
-  const said = await Promise.all(listeners.map((listener) => listener.heard(desk, { ...reply, attachments })));
+  const listeners = ctx.parts("replyListeners").filter(({ origin }) => origin === reply.thread.origin);
+  const attachments = () => attachmentsOf(ctx, reply.mail.id);
+  const said = await Promise.all(listeners.map((listener) => listener.heard(ctx, { ...reply, attachments })));
   return { writes: said.map(({ writes }) => writes), answered: said.some(({ answered }) => answered) };
 }

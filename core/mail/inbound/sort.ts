@@ -9,12 +9,12 @@ import {
   threads,
 } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { hashOf } from "../../desk/ids.ts";
-import { cockpitUrl } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { claimDaily } from "../../desk/tallies.ts";
-import { after, DAY } from "../../desk/time.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { hashOf } from "../../base/ids.ts";
+import { cockpitUrl } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { claimDaily } from "../../base/tallies.ts";
+import { after, DAY } from "../../base/time.ts";
 import { normaliseAddress } from "../../directory/address.ts";
 import { contactIdOf } from "../../directory/contacts.ts";
 import { addressHash, suppress } from "../../directory/suppression.ts";
@@ -36,115 +36,116 @@ const MAX_TEXT = 100_000;
 const OVER_CAP = refusal("OVER_CAP", "The model has read enough such mail for today.");
 
 /** The mail of ours that a bounce or complaint is about, by something that only its recipient could know. */
-function mailBehind(desk: Desk, { original }: Mail, envelopeTo: string): Promise<OutboundMail | undefined> {
+function mailBehind(ctx: Context, { original }: Mail, envelopeTo: string): Promise<OutboundMail | undefined> {
   const { id, providerId, threadId, claimedAt, purpose, seq } = outboundMails;
   const named = or(eq(id, original.mailId ?? ""), eq(providerId, original.messageId ?? ""));
-  const thread = threadOfAddress(desk, original.replyTo ?? envelopeTo) ?? "";
+  const thread = threadOfAddress(ctx, original.replyTo ?? envelopeTo) ?? "";
   const lastInThread = and(eq(threadId, thread), ne(purpose, "operator"), isNotNull(claimedAt));
-  return desk.store
+  return ctx.store
     .one(outboundMails, and(named, isNotNull(claimedAt)))
-    .then((found) => found ?? desk.store.one(outboundMails, lastInThread, desc(seq)));
+    .then((found) => found ?? ctx.store.one(outboundMails, lastInThread, desc(seq)));
 }
 
-async function sortMachineMail(desk: Desk, row: InboundMail, mail: Mail, read: Partial<InboundMail>): Promise<unknown> {
+async function sortMachineMail(
+  ctx: Context,
+  row: InboundMail,
+  mail: Mail,
+  read: Partial<InboundMail>,
+): Promise<unknown> {
   const isReport = mail.kind === "complaint" || (mail.kind === "bounce" && !mail.delayed);
-  const ours = isReport ? await mailBehind(desk, mail, row.envelopeTo) : undefined;
+  const ours = isReport ? await mailBehind(ctx, mail, row.envelopeTo) : undefined;
   if (ours)
-    await recordTrouble(
-      desk,
-      ours,
-      mail.kind === "complaint" ? "complaint" : mail.hard ? "hard-bounce" : "soft-bounce",
-    );
-  const threadId = ours?.threadId ?? threadOfAddress(desk, row.envelopeTo);
+    await recordTrouble(ctx, ours, mail.kind === "complaint" ? "complaint" : mail.hard ? "hard-bounce" : "soft-bounce");
+  const threadId = ours?.threadId ?? threadOfAddress(ctx, row.envelopeTo);
   // A report that fits no mail of ours is still about somebody, whose erasure has to find it.
   const sender = (!threadId && mail.recipients[0]?.toLowerCase()) || read.sender;
-  return desk.commit(moveInbound(desk, row, { ...read, threadId, sender, state: "machine" }));
+  return ctx.commit(moveInbound(ctx, row, { ...read, threadId, sender, state: "machine" }));
 }
 
 /** Places under the caps on reading, so that no flood can spend the day's money. */
-function claimReading(desk: Desk, thread: Pick<Thread, "id" | "origin">): Write {
-  const { readsPerThread, strangers } = desk.settings.mail;
+function claimReading(ctx: Context, thread: Pick<Thread, "id" | "origin">): Write {
+  const { readsPerThread, strangers } = ctx.settings.mail;
   return [
-    claimDaily(desk, `mail:reads:${thread.id}`, readsPerThread, OVER_CAP),
-    thread.origin === "stranger" && claimDaily(desk, "mail:reads:strangers", strangers.reads, OVER_CAP),
+    claimDaily(ctx, `mail:reads:${thread.id}`, readsPerThread, OVER_CAP),
+    thread.origin === "stranger" && claimDaily(ctx, "mail:reads:strangers", strangers.reads, OVER_CAP),
   ];
 }
 
 /** For mail that can come by the thousand: all of it shares one incident, but for what may start the law's clock. */
-function leaveUnread(desk: Desk, row: InboundMail, read: Partial<InboundMail>): Write {
+function leaveUnread(ctx: Context, row: InboundMail, read: Partial<InboundMail>): Write {
   if (mayBePrivacyRequest({ ...row, ...read }))
-    return handToPerson(desk, row, "The model has not read it. Its words suggest a privacy request.", {
+    return handToPerson(ctx, row, "The model has not read it. Its words suggest a privacy request.", {
       ...read,
       class: "privacy",
     });
   return [
-    moveInbound(desk, row, { ...read, state: "person" }),
-    escalate(desk, {
+    moveInbound(ctx, row, { ...read, state: "person" }),
+    escalate(ctx, {
       subject: "mail-unread",
-      title: `Mail that the model will not read needs you by ${deadlineOf(desk, row)}`,
+      title: `Mail that the model will not read needs you by ${deadlineOf(ctx, row)}`,
       urgent: false,
       cause:
         "It is over today's cap on reading, is damaged or has no valid sender. It is stored, and its opt-outs hold.",
-      cure: `Look through it for legal, press and privacy requests: ${cockpitUrl(desk, "mail?state=person")}`,
+      cure: `Look through it for legal, press and privacy requests: ${cockpitUrl(ctx, "mail?state=person")}`,
     }),
   ];
 }
 
 async function sortHumanMail(
-  desk: Desk,
+  ctx: Context,
   row: InboundMail,
   mail: Mail,
   read: Partial<InboundMail>,
 ): Promise<Refusal | undefined> {
-  const signed = await findThread(desk, threadOfAddress(desk, row.envelopeTo));
+  const signed = await findThread(ctx, threadOfAddress(ctx, row.envelopeTo));
   const address = signed?.address ?? read.sender;
-  if (!address) return desk.commit(leaveUnread(desk, row, read));
+  if (!address) return ctx.commit(leaveUnread(ctx, row, read));
   const key = signed ?? ({ origin: "stranger", address, matter: null } as const);
-  const threadId = threadIdOf(desk, key);
+  const threadId = threadIdOf(ctx, key);
   const fingerprint =
     mail.messageId && hashOf(JSON.stringify([threadId, Boolean(signed), mail.messageId, mail.fullText]));
   const sorted = { ...read, threadId, fingerprint, proven: signed !== undefined };
   const people = [...new Set([address, read.sender ?? address])];
   const optsOut = key.origin !== "test" && isOptOut(mail);
 
-  const twin = desk.store.exists(inboundMails, eq(inboundMails.fingerprint, fingerprint ?? ""));
+  const twin = ctx.store.exists(inboundMails, eq(inboundMails.fingerprint, fingerprint ?? ""));
   const arrival = [
     onlyIf(not(twin), "DUPLICATE", "This mail has come before."),
-    !signed && openThread(desk, key, read.subject ?? ""),
-    desk.store.update(threads, { heardAt: row.receivedAt }, eq(threads.id, threadId)),
-    desk.store.update(
+    !signed && openThread(ctx, key, read.subject ?? ""),
+    ctx.store.update(threads, { heardAt: row.receivedAt }, eq(threads.id, threadId)),
+    ctx.store.update(
       contacts,
       { repliedAt: row.receivedAt },
       among(
         contacts.id,
-        people.map((one) => contactIdOf(desk, one)),
+        people.map((one) => contactIdOf(ctx, one)),
       ),
     ),
-    optsOut && (await Promise.all(people.map((one) => suppress(desk, addressHash(desk, one), "opt-out")))),
+    optsOut && (await Promise.all(people.map((one) => suppress(ctx, addressHash(ctx, one), "opt-out")))),
   ];
   const onward =
     key.origin === "test"
-      ? moveInbound(desk, row, { ...sorted, state: "handled" })
+      ? moveInbound(ctx, row, { ...sorted, state: "handled" })
       : [
-          moveInbound(desk, row, { ...sorted, state: "waiting", dueAt: after(desk.now(), DAY) }),
-          claimReading(desk, { id: threadId, origin: key.origin }),
-          queueRun(desk, INBOUND_HANDLER, row.id, { subject: row.id }),
+          moveInbound(ctx, row, { ...sorted, state: "waiting", dueAt: after(ctx.now(), DAY) }),
+          claimReading(ctx, { id: threadId, origin: key.origin }),
+          queueRun(ctx, INBOUND_HANDLER, row.id, { subject: row.id }),
         ];
-  const no = await desk.commit(arrival, onward);
+  const no = await ctx.commit(arrival, onward);
   if (no?.code === "DUPLICATE")
-    return desk.commit(
-      moveInbound(desk, row, { threadId, sender: read.sender, mentions: read.mentions, state: "duplicate" }),
+    return ctx.commit(
+      moveInbound(ctx, row, { threadId, sender: read.sender, mentions: read.mentions, state: "duplicate" }),
     );
   if (no !== OVER_CAP) return no;
-  return desk.commit(arrival, leaveUnread(desk, row, sorted));
+  return ctx.commit(arrival, leaveUnread(ctx, row, sorted));
 }
 
 /** Tells machine mail from a person's, honours an opt-out, and queues the rest for the model. Safe to repeat. */
-export async function sortMail(desk: Desk, row: InboundMail, raw: Uint8Array): Promise<unknown> {
-  const account = accountOf(desk);
+export async function sortMail(ctx: Context, row: InboundMail, raw: Uint8Array): Promise<unknown> {
+  const account = accountOf(ctx);
   const own = refused(account) ? {} : { ownDomains: domainsOf(account), ownAddresses: [account.address] };
   const mail = await readMail(raw, { ...own, envelopeFrom: row.envelopeFrom ?? undefined });
-  if (refused(mail)) return desk.commit(leaveUnread(desk, row, {}));
+  if (refused(mail)) return ctx.commit(leaveUnread(ctx, row, {}));
   const read = {
     kind: mail.kind,
     sender: normaliseAddress(mail.from) ?? null,
@@ -158,5 +159,5 @@ export async function sortMail(desk: Desk, row: InboundMail, raw: Uint8Array): P
       contentType: contentType.slice(0, 200),
     })),
   };
-  return mail.kind === "human" ? sortHumanMail(desk, row, mail, read) : sortMachineMail(desk, row, mail, read);
+  return mail.kind === "human" ? sortHumanMail(ctx, row, mail, read) : sortMachineMail(ctx, row, mail, read);
 }

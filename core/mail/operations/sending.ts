@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
-import { newId } from "../../desk/ids.ts";
-import { operation } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { pageOf, paging, said } from "../../desk/shapes.ts";
-import { today, usedOf } from "../../desk/tallies.ts";
+import { newId } from "../../base/ids.ts";
+import { operation } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { pageOf, paging, said } from "../../base/shapes.ts";
+import { today, usedOf } from "../../base/tallies.ts";
 import { domainOf } from "../../directory/suppression.ts";
 import { accountOf } from "../account.ts";
 import { withDelivery } from "../outbound/delivery.ts";
@@ -34,9 +34,9 @@ export const listSent = operation({
   reads: true,
   input: z.object(paging),
   output: pageOf(sentMail),
-  async run(desk, input) {
-    const { items, next } = await desk.store.page(outboundMails, input);
-    return { items: await withDelivery(desk, items), next };
+  async run(ctx, input) {
+    const { items, next } = await ctx.store.page(outboundMails, input);
+    return { items: await withDelivery(ctx, items), next };
   },
 });
 
@@ -55,17 +55,17 @@ export const mailStatus = operation({
     outreachToday: z.int(),
     outreachPerDay: z.int(),
   }),
-  async run(desk) {
-    const found = accountOf(desk);
+  async run(ctx) {
+    const found = accountOf(ctx);
     const account = refused(found) ? undefined : found;
     return {
       address: account?.address ?? null,
       transport: account?.transport ?? null,
-      smtpTest: account?.smtp ? await smtpProof(desk, account) : null,
-      sentToday: await usedOf(desk, { name: SENT_TALLY, period: today(desk) }),
-      perDay: desk.settings.mail.perDay,
-      outreachToday: await usedOf(desk, { name: OUTREACH_TALLY, period: today(desk) }),
-      outreachPerDay: (await outreachStanding(desk)).cap,
+      smtpTest: account?.smtp ? await smtpProof(ctx, account) : null,
+      sentToday: await usedOf(ctx, { name: SENT_TALLY, period: today(ctx) }),
+      perDay: ctx.settings.mail.perDay,
+      outreachToday: await usedOf(ctx, { name: OUTREACH_TALLY, period: today(ctx) }),
+      outreachPerDay: (await outreachStanding(ctx)).cap,
     };
   },
 });
@@ -83,20 +83,20 @@ export const testSmtp = operation({
       .describe("A domain that refuses unknown mailboxes. Default: the Email Worker's"),
   }),
   output: said,
-  async run(desk, { domain }) {
-    const account = accountOf(desk);
+  async run(ctx, { domain }) {
+    const account = accountOf(ctx);
     if (refused(account)) return account;
     if (!account.smtp)
       return refusal("NO_SMTP", "There is no SMTP account to test. Add smtp to the secret MAIL_ACCOUNTS.");
-    const operator = desk.settings.mail.operator ?? desk.ports.config.ADMIN_EMAIL?.toLowerCase();
+    const operator = ctx.settings.mail.operator ?? ctx.ports.config.ADMIN_EMAIL?.toLowerCase();
     if (!operator)
       return refusal("NO_OPERATOR", "There is nobody to answer the test. Set mail.operator in the settings.");
     const test = (address: string, subject: string, text: string) => {
       const thread = { origin: "test", address, matter: smtpMatter(account) } as const;
-      const mail = { key: newId("test"), threadId: threadIdOf(desk, thread), recipient: address, subject, text };
-      return [openThread(desk, thread, subject), queueMail(desk, { ...mail, purpose: "test", language: "en" })];
+      const mail = { key: newId("test"), threadId: threadIdOf(ctx, thread), recipient: address, subject, text };
+      return [openThread(ctx, thread, subject), queueMail(ctx, { ...mail, purpose: "test", language: "en" })];
     };
-    const no = await desk.commit(
+    const no = await ctx.commit(
       test(
         operator,
         "Test: please reply",

@@ -1,11 +1,11 @@
 import { and, desc, eq, ne } from "drizzle-orm";
 import { z } from "zod";
 import { INBOUND_STATES, inboundMails, outboundMails, threads } from "../../../d1/schema/mail.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { anId, pageOf, paging, said } from "../../desk/shapes.ts";
-import { today } from "../../desk/tallies.ts";
+import type { Context } from "../../base/context.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { anId, pageOf, paging, said } from "../../base/shapes.ts";
+import { today } from "../../base/tallies.ts";
 import { suppressionOf } from "../../directory/suppression.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
 import { accountOf } from "../account.ts";
@@ -51,7 +51,7 @@ export const listThreads = operation({
   reads: true,
   input: z.object({ address: z.string().toLowerCase().max(320).optional(), ...paging }),
   output: pageOf(thread),
-  run: (desk, input) => desk.store.page(threads, input, input.address ? eq(threads.address, input.address) : undefined),
+  run: (ctx, input) => ctx.store.page(threads, input, input.address ? eq(threads.address, input.address) : undefined),
 });
 
 export const showThread = operation({
@@ -61,20 +61,20 @@ export const showThread = operation({
   reads: true,
   input: z.object({ id: anId, limit: paging.limit }),
   output: thread.extend({ received: z.array(wholeMail), sent: z.array(sentMail.extend({ text: z.string() })) }),
-  async run(desk, { id, limit }) {
-    const found = await findThread(desk, id);
+  async run(ctx, { id, limit }) {
+    const found = await findThread(ctx, id);
     if (!found) return notFound("thread", id);
-    const received = await desk.store.page(
+    const received = await ctx.store.page(
       inboundMails,
       { limit },
       and(eq(inboundMails.threadId, id), ne(inboundMails.state, "duplicate")),
     );
-    const sent = await desk.store.page(
+    const sent = await ctx.store.page(
       outboundMails,
       { limit },
       and(eq(outboundMails.threadId, id), ne(outboundMails.purpose, "operator")),
     );
-    return { ...found, received: received.items, sent: await withDelivery(desk, sent.items) };
+    return { ...found, received: received.items, sent: await withDelivery(ctx, sent.items) };
   },
 });
 
@@ -85,7 +85,7 @@ export const listReceived = operation({
   reads: true,
   input: z.object({ state: z.enum(INBOUND_STATES).optional(), ...paging }),
   output: pageOf(receivedMail),
-  run: (desk, input) => desk.store.page(inboundMails, input, input.state && eq(inboundMails.state, input.state)),
+  run: (ctx, input) => ctx.store.page(inboundMails, input, input.state && eq(inboundMails.state, input.state)),
 });
 
 export const showReceived = operation({
@@ -96,9 +96,9 @@ export const showReceived = operation({
   reads: true,
   input: z.object({ id: anId }),
   output: wholeMail.extend({ raw: z.string().nullable() }),
-  async run(desk, { id }) {
-    const mail = await findInbound(desk, id);
-    return mail ? { ...mail, raw: await rawMailUrl(desk, mail) } : notFound("mail", id);
+  async run(ctx, { id }) {
+    const mail = await findInbound(ctx, id);
+    return mail ? { ...mail, raw: await rawMailUrl(ctx, mail) } : notFound("mail", id);
   },
 });
 
@@ -110,20 +110,20 @@ export const settleReceived = operation({
   personAt: () => "mail?state=person",
   input: z.object({ id: anId }),
   output: said,
-  async run(desk, { id }) {
-    if (!(await findInbound(desk, id))) return notFound("mail", id);
-    const settle = desk.store.update(
+  async run(ctx, { id }) {
+    if (!(await findInbound(ctx, id))) return notFound("mail", id);
+    const settle = ctx.store.update(
       inboundMails,
       { state: "handled" },
       and(eq(inboundMails.id, id), eq(inboundMails.state, "person")),
     );
-    return (await desk.commit(settle, voidApproval(desk, mailAttention, id))) ?? { message: "Marked as dealt with." };
+    return (await ctx.commit(settle, voidApproval(ctx, mailAttention, id))) ?? { message: "Marked as dealt with." };
   },
 });
 
-async function setTakenOver(desk: Desk, id: string, takenOver: boolean, message: string) {
-  if (!(await findThread(desk, id))) return notFound("thread", id);
-  return (await desk.commit(desk.store.update(threads, { takenOver }, eq(threads.id, id)))) ?? { message };
+async function setTakenOver(ctx: Context, id: string, takenOver: boolean, message: string) {
+  if (!(await findThread(ctx, id))) return notFound("thread", id);
+  return (await ctx.commit(ctx.store.update(threads, { takenOver }, eq(threads.id, id)))) ?? { message };
 }
 
 export const takeThread = operation({
@@ -133,7 +133,7 @@ export const takeThread = operation({
   role: "editor",
   input: z.object({ id: anId }),
   output: said,
-  run: (desk, { id }) => setTakenOver(desk, id, true, "The thread is yours."),
+  run: (ctx, { id }) => setTakenOver(ctx, id, true, "The thread is yours."),
 });
 
 export const releaseThread = operation({
@@ -144,7 +144,7 @@ export const releaseThread = operation({
   personAt: ({ id }) => `mail/threads/${id}`,
   input: z.object({ id: anId }),
   output: said,
-  run: (desk, { id }) => setTakenOver(desk, id, false, "The agent answers in this thread again."),
+  run: (ctx, { id }) => setTakenOver(ctx, id, false, "The agent answers in this thread again."),
 });
 
 export const writeInThread = operation({
@@ -156,32 +156,32 @@ export const writeInThread = operation({
   personAt: ({ id }) => `mail/threads/${id}`,
   input: z.object({ id: anId, text: aMailText }),
   output: said,
-  async run(desk, { id, text }) {
-    const found = await findThread(desk, id);
+  async run(ctx, { id, text }) {
+    const found = await findThread(ctx, id);
     if (!found) return notFound("thread", id);
-    const account = accountOf(desk);
+    const account = accountOf(ctx);
     if (refused(account)) return account;
-    if (await suppressionOf(desk, found.address))
+    if (await suppressionOf(ctx, found.address))
       return refusal(
         "SUPPRESSED",
         "This address is suppressed. If the law obliges you to answer, use your own mailbox.",
       );
-    const last = await desk.store.one(
+    const last = await ctx.store.one(
       inboundMails,
       and(eq(inboundMails.threadId, id), eq(inboundMails.kind, "human")),
       desc(inboundMails.seq),
     );
-    const no = await desk.commit(
-      desk.store.update(threads, { takenOver: true }, eq(threads.id, id)),
-      queueMail(desk, {
+    const no = await ctx.commit(
+      ctx.store.update(threads, { takenOver: true }, eq(threads.id, id)),
+      queueMail(ctx, {
         // A form that is sent twice gives one mail.
-        key: JSON.stringify([id, today(desk), last?.id, text]),
+        key: JSON.stringify([id, today(ctx), last?.id, text]),
         purpose: "manual",
         threadId: id,
         recipient: found.address,
         subject: replySubject(last?.subject || found.subject),
         text,
-        language: desk.settings.language,
+        language: ctx.settings.language,
         references: last?.messageId ? [...last.references, last.messageId] : [],
       }),
     );

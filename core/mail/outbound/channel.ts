@@ -1,5 +1,5 @@
-import { refused } from "../../desk/refusal.ts";
-import { DAY } from "../../desk/time.ts";
+import { refused } from "../../base/refusal.ts";
+import { DAY } from "../../base/time.ts";
 import { type Channel, type Notification, notification } from "../../governance/notifications/notify.ts";
 import type { Effect } from "../../outbox/effect.ts";
 import { accountOf } from "../account.ts";
@@ -14,9 +14,9 @@ export const mailAlert: Effect<Notification> = {
   lifetimeMs: DAY,
   alert: true,
   switches: () => [],
-  async attempt(desk, { title, message, link, urgent }, row) {
-    const account = accountOf(desk);
-    const recipient = desk.settings.mail.operator;
+  async attempt(ctx, { title, message, link, urgent }, row) {
+    const account = accountOf(ctx);
+    const recipient = ctx.settings.mail.operator;
     if (refused(account)) return { state: "failed", reason: account.message };
     if (!recipient) return { state: "failed", reason: "The setting mail.operator was removed." };
     const [headline] = message.split("\n");
@@ -25,8 +25,8 @@ export const mailAlert: Effect<Notification> = {
       text: `${message}\n\n${link}`,
       language: "en",
     };
-    const mail = { ...content, id: mailIdOf(desk, row.id), recipient, threadId: null, references: [] };
-    return handOver(desk.ports, account, account.transport, compose(desk, account, { ...mail, purpose: "operator" }));
+    const mail = { ...content, id: mailIdOf(ctx, row.id), recipient, threadId: null, references: [] };
+    return handOver(ctx.ports, account, account.transport, compose(ctx, account, { ...mail, purpose: "operator" }));
   },
 };
 

@@ -1,5 +1,5 @@
 import type { OutboundMail } from "../../../d1/schema/mail.ts";
-import type { Desk } from "../../desk/desk.ts";
+import type { Context } from "../../base/context.ts";
 import type { MailAccount } from "../account.ts";
 import { PERSONAL_LINK, personalUrl, replyAddress, unsubscribeUrl } from "../signing.ts";
 import type { Message } from "../transports/transport.ts";
@@ -39,14 +39,14 @@ export function headerLine(text: string): string {
 }
 
 /** The mail as it leaves, with all that code adds to it. */
-export function compose(desk: Desk, account: MailAccount, mail: Composable): Message {
+export function compose(ctx: Context, account: MailAccount, mail: Composable): Message {
   const { id, purpose, threadId, recipient, language } = mail;
   const references = mail.references.filter((one) => MESSAGE_ID.test(one)).slice(-MAX_REFERENCES);
   const parent = references.at(-1);
   const wording = WORDING[language.slice(0, 2)] ?? ENGLISH;
   const toOutside = isPublic(purpose);
-  const optOutUrl = toOutside && unsubscribeUrl(desk, recipient);
-  const text = purpose === "interview" ? mail.text.replace(PERSONAL_LINK, () => personalUrl(desk, id)) : mail.text;
+  const optOutUrl = toOutside && unsubscribeUrl(ctx, recipient);
+  const text = purpose === "interview" ? mail.text.replace(PERSONAL_LINK, () => personalUrl(ctx, id)) : mail.text;
   const footer = [
     toOutside && purpose !== "manual" && wording.ai,
     account.identity,
@@ -54,10 +54,10 @@ export function compose(desk: Desk, account: MailAccount, mail: Composable): Mes
   ];
   return {
     id,
-    fromName: headerLine(desk.settings.site.name),
+    fromName: headerLine(ctx.settings.site.name),
     to: recipient,
     // The operator's copy must not let its reader pass for the contact.
-    replyTo: threadId && purpose !== "operator" ? replyAddress(desk, account, threadId) : undefined,
+    replyTo: threadId && purpose !== "operator" ? replyAddress(ctx, account, threadId) : undefined,
     subject: headerLine(mail.subject),
     text: `${text.trim()}\n\n-- \n${footer.filter(Boolean).join("\n")}\n`,
     headers: {

@@ -1,16 +1,16 @@
 import type { OutboundMail } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
+import type { Context } from "../../base/context.ts";
 import { outboxId } from "../../outbox/effect.ts";
 import { mailEffect } from "./send.ts";
 
 /** Each mail with the state of its outbox row, and the reason why it waits or failed. */
 export async function withDelivery(
-  desk: Desk,
+  ctx: Context,
   mails: OutboundMail[],
 ): Promise<(Omit<OutboundMail, "state"> & { state: string; reason: string | null })[]> {
-  const rows = await desk.store.all(outbox, {
+  const rows = await ctx.store.all(outbox, {
     where: among(
       outbox.id,
       mails.map(({ id }) => outboxId(mailEffect, id)),

@@ -3,10 +3,10 @@ import { z } from "zod";
 import { contacts } from "../../../d1/schema/directory.ts";
 import { inboundMails, outboundMails } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { notFound } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { after } from "../../desk/time.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { notFound } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { after } from "../../base/time.ts";
 import { contactIdOf, findProfile, type Profile } from "../../directory/contacts.ts";
 import { type ApprovalKind, raise, voidApproval } from "../../governance/approvals/approval.ts";
 import type { Block } from "../../governance/approvals/view.ts";
@@ -30,9 +30,9 @@ function evidenceOf({ name, person, country, basis, obtainedFrom, obtainedAt, at
 }
 
 /** Keeps outreach from writing to them again while this mail waits, or soon after it was turned down. */
-export function holdContact(desk: Desk, address: string): Write {
-  const heldUntil = after(desk.now(), mailEffect.lifetimeMs);
-  return desk.store.update(contacts, { heldUntil }, eq(contacts.id, contactIdOf(desk, address)));
+export function holdContact(ctx: Context, address: string): Write {
+  const heldUntil = after(ctx.now(), mailEffect.lifetimeMs);
+  return ctx.store.update(contacts, { heldUntil }, eq(contacts.id, contactIdOf(ctx, address)));
 }
 
 /** The payload holds ids alone, and a draft never changes while it waits. */
@@ -41,13 +41,13 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
   label: "Mails to send",
   role: "editor",
   payload: proposedMail,
-  async show(desk, { id, why, answers }) {
-    const mail = await findMail(desk, id);
+  async show(ctx, { id, why, answers }) {
+    const mail = await findMail(ctx, id);
     if (!mail) return { blocks: [{ type: "text", label: "Erased", text: "The recipient's data was erased." }] };
-    const account = accountOf(desk);
-    const { subject, text } = refused(account) ? mail : compose(desk, account, mail);
-    const profile = await findProfile(desk, contactIdOf(desk, mail.recipient));
-    const theirs = await desk.store.all(inboundMails, { where: eq(inboundMails.id, answers ?? "") });
+    const account = accountOf(ctx);
+    const { subject, text } = refused(account) ? mail : compose(ctx, account, mail);
+    const profile = await findProfile(ctx, contactIdOf(ctx, mail.recipient));
+    const theirs = await ctx.store.all(inboundMails, { where: eq(inboundMails.id, answers ?? "") });
     return {
       blocks: [
         { type: "text", label: "Why it waits for you", text: why },
@@ -64,41 +64,43 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
       actions: [{ label: "Never write to them", operation: "suppression_add", input: { target: mail.recipient } }],
     };
   },
-  async approve(desk, { id }, edit) {
-    const mail = await findMail(desk, id);
+  async approve(ctx, { id }, edit) {
+    const mail = await findMail(ctx, id);
     if (!mail) return notFound("mail", id);
-    const outdated = await whyOutdated(desk, mail);
+    const outdated = await whyOutdated(ctx, mail);
     if (outdated) return refusal("OUTDATED", `${outdated} Reject this mail.`);
     const text = aMailText.safeParse(edit ?? mail.text).data;
     if (!text) return refusal("INVALID_INPUT", "A mail has between 1 and 10,000 characters.");
     return [
-      desk.store.update(outboundMails, { state: "queued", approved: true, text }, eq(outboundMails.id, id)),
-      enqueue(desk, mailEffect, id, { id, purpose: mail.purpose }),
-      holdContact(desk, mail.recipient),
+      ctx.store.update(outboundMails, { state: "queued", approved: true, text }, eq(outboundMails.id, id)),
+      enqueue(ctx, mailEffect, id, { id, purpose: mail.purpose }),
+      holdContact(ctx, mail.recipient),
     ];
   },
-  async reject(desk, { id }) {
-    const mail = await findMail(desk, id);
+  async reject(ctx, { id }) {
+    const mail = await findMail(ctx, id);
     const isDraft = and(eq(outboundMails.id, id), eq(outboundMails.state, "draft"));
-    return (
-      mail && [desk.store.update(outboundMails, { state: "rejected" }, isDraft), holdContact(desk, mail.recipient)]
-    );
+    return mail && [ctx.store.update(outboundMails, { state: "rejected" }, isDraft), holdContact(ctx, mail.recipient)];
   },
 };
 
 /** Stores a mail that goes out only if a person approves it. `answers` is the id of the mail that it replies to. */
-export function proposeMail(desk: Desk, mail: NewMail, about: { why: string; task?: string; answers?: string }): Write {
-  const id = mailIdOf(desk, mail.key);
+export function proposeMail(
+  ctx: Context,
+  mail: NewMail,
+  about: { why: string; task?: string; answers?: string },
+): Write {
+  const id = mailIdOf(ctx, mail.key);
   const { task, ...shown } = about;
   const title = `Send this ${mail.purpose === "reply" ? "reply" : `${mail.purpose} mail`}?`;
   return [
-    storeMail(desk, mail, "draft"),
-    raise(desk, mailDraft, { id: `ap_${id}`, subject: id, title, task, payload: { id, ...shown } }),
+    storeMail(ctx, mail, "draft"),
+    raise(ctx, mailDraft, { id: `ap_${id}`, subject: id, title, task, payload: { id, ...shown } }),
   ];
 }
 
 /** Calls back the mails with these keys that have not been tried yet, whether they wait for a person or in the outbox. */
-export function recallByKeys(desk: Desk, keys: string[]): Write {
-  const ids = keys.map((key) => mailIdOf(desk, key));
-  return [ids.map((id) => voidApproval(desk, mailDraft, id)), recallWhere(desk, among(outboundMails.id, ids))];
+export function recallByKeys(ctx: Context, keys: string[]): Write {
+  const ids = keys.map((key) => mailIdOf(ctx, key));
+  return [ids.map((id) => voidApproval(ctx, mailDraft, id)), recallWhere(ctx, among(outboundMails.id, ids))];
 }

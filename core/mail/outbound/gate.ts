@@ -3,10 +3,10 @@ import { type Contact, contacts, suppressions } from "../../../d1/schema/directo
 import { type OutboundMail, outboundMails, type Thread, type TransportName, threads } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { among } from "../../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { claimDaily, today, usedOf } from "../../desk/tallies.ts";
-import { after, HOUR, localTime, MINUTE, nextLocal } from "../../desk/time.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { claimDaily, today, usedOf } from "../../base/tallies.ts";
+import { after, HOUR, localTime, MINUTE, nextLocal } from "../../base/time.ts";
 import { normaliseAddress } from "../../directory/address.ts";
 import { contactIdOf, findProfile } from "../../directory/contacts.ts";
 import { suppresses, suppressionOf } from "../../directory/suppression.ts";
@@ -20,10 +20,10 @@ export const SENT_TALLY = "mail:sent";
 export const OUTREACH_TALLY = "mail:outreach";
 const TESTS_PER_DAY = 10;
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     /** For an area that writes mail: why what one of its mails says no longer holds; undefined if it does. */
-    mailChecks: (desk: Desk, mail: OutboundMail) => Promise<string | undefined>;
+    mailChecks: (ctx: Context, mail: OutboundMail) => Promise<string | undefined>;
   }
 }
 
@@ -42,28 +42,28 @@ interface DailyCap {
 const never = (reason: string): Verdict => ({ go: false, reason, never: true });
 
 /** Why this mail is no longer true, as when the page that it links to has gone; undefined if it is. */
-export async function whyOutdated(desk: Desk, mail: OutboundMail): Promise<string | undefined> {
-  return (await Promise.all(desk.parts("mailChecks").map((check) => check(desk, mail)))).find(Boolean);
+export async function whyOutdated(ctx: Context, mail: OutboundMail): Promise<string | undefined> {
+  return (await Promise.all(ctx.parts("mailChecks").map((check) => check(ctx, mail)))).find(Boolean);
 }
 
 /** Why this mail must never go; undefined if it may at some time. */
-async function reasonToDrop(desk: Desk, { mail, thread, contact }: Matter): Promise<string | undefined> {
-  const { outreach, mail: settings } = desk.settings;
+async function reasonToDrop(ctx: Context, { mail, thread, contact }: Matter): Promise<string | undefined> {
+  const { outreach, mail: settings } = ctx.settings;
   if (normaliseAddress(mail.recipient) !== mail.recipient) return "The address is not valid.";
   if (mail.purpose === "operator")
     return mail.recipient === settings.operator ? undefined : "The operator's address has changed.";
-  const suppressed = await suppressionOf(desk, mail.recipient);
+  const suppressed = await suppressionOf(ctx, mail.recipient);
   if (suppressed) return `The address is suppressed (${suppressed}).`;
   if (thread?.takenOver && mail.purpose !== "manual" && !mail.askedFor) return "A person has taken this thread over.";
   if (mail.purpose === "announcement" && !mail.approved && !(contact && basisIsAllowed(contact, outreach)))
     return "They have not consented, and no person has approved this mail.";
   if (mail.purpose !== "outreach") return undefined;
   if (!contact) return "The contact was deleted.";
-  if (!mail.approved && ((await outreachStanding(desk)).supervised || !basisIsAllowed(contact, outreach)))
+  if (!mail.approved && ((await outreachStanding(ctx)).supervised || !basisIsAllowed(contact, outreach)))
     return "By now it would need approval. The next run drafts it again.";
   // A mail that is tried again has been counted already.
   const earlier = mail.claimedAt ? { ...contact, attempts: contact.attempts - 1, lastMailAt: null } : contact;
-  return outreachRefusal(earlier, outreach, desk.now())?.message;
+  return outreachRefusal(earlier, outreach, ctx.now())?.message;
 }
 
 /** Cloudflare and Resend forbid mail that nobody asked for. */
@@ -72,21 +72,21 @@ function transportFor(account: MailAccount, { mail, thread, contact }: Matter): 
   return asked && mail.purpose !== "test" ? account.transport : "smtp";
 }
 
-function waitingAnswers(desk: Desk): Promise<number> {
-  return desk.store.count(
+function waitingAnswers(ctx: Context): Promise<number> {
+  return ctx.store.count(
     outbox,
     and(eq(outbox.state, "pending"), among(sql`${outbox.payload} ->> 'purpose'`, ANSWERS)),
   );
 }
 
-async function capsOf(desk: Desk, { mail: { purpose, threadId }, thread }: Matter): Promise<DailyCap[]> {
-  const { perDay, repliesPerThread, strangers } = desk.settings.mail;
+async function capsOf(ctx: Context, { mail: { purpose, threadId }, thread }: Matter): Promise<DailyCap[]> {
+  const { perDay, repliesPerThread, strangers } = ctx.settings.mail;
   if (purpose === "operator") return [];
   if (purpose === "test") return [{ name: "mail:test", cap: TESTS_PER_DAY, of: "test mails" }];
-  const kept = ANSWERS.includes(purpose) ? 0 : await waitingAnswers(desk);
+  const kept = ANSWERS.includes(purpose) ? 0 : await waitingAnswers(ctx);
   const caps = [{ name: SENT_TALLY, cap: perDay - kept, of: kept > 0 ? "mails that replies leave room for" : "mails" }];
   if (purpose === "outreach")
-    caps.push({ name: OUTREACH_TALLY, cap: (await outreachStanding(desk)).cap, of: "outreach mails" });
+    caps.push({ name: OUTREACH_TALLY, cap: (await outreachStanding(ctx)).cap, of: "outreach mails" });
   if (purpose === "reply")
     caps.push({ name: `mail:replies:${threadId}`, cap: repliesPerThread, of: "replies in this thread" });
   if (purpose === "reply" && thread?.origin === "stranger")
@@ -97,40 +97,40 @@ async function capsOf(desk: Desk, { mail: { purpose, threadId }, thread }: Matte
 const spent = ({ cap, of }: DailyCap) => `Today's ${Math.max(cap, 0)} ${of} are used up.`;
 
 /** Counts an outreach mail against its contact, unless they have replied or been written to since they were read. */
-function countAttempt(desk: Desk, { id, attempts }: Contact): Write {
+function countAttempt(ctx: Context, { id, attempts }: Contact): Write {
   const unchanged = and(eq(contacts.id, id), eq(contacts.attempts, attempts), sql`${contacts.repliedAt} is null`);
   return [
-    onlyIf(desk.store.exists(contacts, unchanged), "CHANGED", "The contact changed a moment ago."),
-    desk.store.update(contacts, { attempts: attempts + 1, lastMailAt: desk.now(), heldUntil: null }, unchanged),
+    onlyIf(ctx.store.exists(contacts, unchanged), "CHANGED", "The contact changed a moment ago."),
+    ctx.store.update(contacts, { attempts: attempts + 1, lastMailAt: ctx.now(), heldUntil: null }, unchanged),
   ];
 }
 
 /** The rest before outreach runs from the last mail of any kind, and from the try at which it goes. */
-function restartRest(desk: Desk, { id }: Contact): Write {
-  return desk.store.update(contacts, { lastMailAt: desk.now() }, eq(contacts.id, id));
+function restartRest(ctx: Context, { id }: Contact): Write {
+  return ctx.store.update(contacts, { lastMailAt: ctx.now() }, eq(contacts.id, id));
 }
 
 /** The one gate. It is asked at the moment of sending, and what it claims is written together with the attempt. */
-export async function gate(desk: Desk, mail: OutboundMail): Promise<Verdict> {
-  const { settings } = desk;
-  const now = desk.now();
+export async function gate(ctx: Context, mail: OutboundMail): Promise<Verdict> {
+  const { settings } = ctx;
+  const now = ctx.now();
   const waitUntil = (until: Date, reason: string): Verdict => ({ go: false, reason, until });
   const [thread, contact] = await Promise.all([
-    desk.store.one(threads, eq(threads.id, mail.threadId ?? "")),
-    findProfile(desk, contactIdOf(desk, mail.recipient)),
+    ctx.store.one(threads, eq(threads.id, mail.threadId ?? "")),
+    findProfile(ctx, contactIdOf(ctx, mail.recipient)),
   ]);
   const matter = { mail, thread, contact };
 
-  const dropped = (await reasonToDrop(desk, matter)) ?? (await whyOutdated(desk, mail));
+  const dropped = (await reasonToDrop(ctx, matter)) ?? (await whyOutdated(ctx, mail));
   if (dropped) return never(dropped);
-  const account = accountOf(desk);
+  const account = accountOf(ctx);
   if (refused(account)) return waitUntil(after(now, HOUR), account.message);
-  if (!desk.ports.config.PUBLIC_URL)
+  if (!ctx.ports.config.PUBLIC_URL)
     return waitUntil(after(now, HOUR), "The link to unsubscribe needs PUBLIC_URL. Set it.");
 
   const transport = transportFor(account, matter);
   const writesFirst = !thread?.heardAt && isPublic(mail.purpose);
-  const unready = transport === "smtp" && writesFirst ? await smtpRefusal(desk, account) : undefined;
+  const unready = transport === "smtp" && writesFirst ? await smtpRefusal(ctx, account) : undefined;
   if (unready) return waitUntil(after(now, 15 * MINUTE), unready.message);
 
   const timedAs = mail.askedFor ? "reply" : mail.purpose;
@@ -139,20 +139,20 @@ export async function gate(desk: Desk, mail: OutboundMail): Promise<Verdict> {
   if (opening > now) return waitUntil(opening, `It waits for its window, which opens on ${day} at ${clock}.`);
 
   const hasPlace = mail.claimedAt && localTime(mail.claimedAt, settings.timeZone).day === day;
-  const caps = hasPlace ? [] : await capsOf(desk, matter);
-  const used = await Promise.all(caps.map(({ name }) => usedOf(desk, { name, period: today(desk) })));
+  const caps = hasPlace ? [] : await capsOf(ctx, matter);
+  const used = await Promise.all(caps.map(({ name }) => usedOf(ctx, { name, period: today(ctx) })));
   const full = caps.find(({ cap }, n) => (used[n] ?? 0) >= cap);
   if (full) return waitUntil(openingFor(timedAs, nextLocal(now, "00:00", settings.timeZone), settings), spent(full));
 
   const isNewAttempt = mail.purpose === "outreach" && !mail.claimedAt;
-  const stillWelcome = not(desk.store.exists(suppressions, suppresses(desk, mail.recipient)));
+  const stillWelcome = not(ctx.store.exists(suppressions, suppresses(ctx, mail.recipient)));
   return {
     go: true,
     claims: [
       mail.purpose !== "operator" && onlyIf(stillWelcome, "SUPPRESSED", "The address was suppressed a moment ago."),
-      caps.map((one) => claimDaily(desk, one.name, one.cap, refusal("DAILY_CAP", spent(one)))),
-      contact && isPublic(mail.purpose) && (isNewAttempt ? countAttempt : restartRest)(desk, contact),
-      desk.store.update(outboundMails, { transport, claimedAt: now }, eq(outboundMails.id, mail.id)),
+      caps.map((one) => claimDaily(ctx, one.name, one.cap, refusal("DAILY_CAP", spent(one)))),
+      contact && isPublic(mail.purpose) && (isNewAttempt ? countAttempt : restartRest)(ctx, contact),
+      ctx.store.update(outboundMails, { transport, claimedAt: now }, eq(outboundMails.id, mail.id)),
     ],
   };
 }

@@ -1,6 +1,6 @@
 import type { Purpose } from "../../../d1/schema/mail.ts";
-import type { Settings } from "../../desk/settings/settings.ts";
-import { KILL_SWITCH } from "../../desk/switches.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { KILL_SWITCH } from "../../base/switches.ts";
 import { nextOpening } from "../calendar/windows.ts";
 
 export const OUTREACH_SWITCH = "outreach";

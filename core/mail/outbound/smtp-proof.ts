@@ -1,8 +1,8 @@
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { outboundMails, threads } from "../../../d1/schema/mail.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import type { Context } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 import type { MailAccount } from "../account.ts";
 
 /** The Email Worker refuses mail for such an address, which makes the sender's server write a real bounce. */
@@ -13,22 +13,22 @@ export function smtpMatter({ smtp, address }: MailAccount): string {
   return idOf("smtp", smtp?.host ?? "", smtp?.from ?? "", address);
 }
 
-export async function smtpProof(desk: Desk, account: MailAccount): Promise<{ reply: boolean; bounce: boolean }> {
+export async function smtpProof(ctx: Context, account: MailAccount): Promise<{ reply: boolean; bounce: boolean }> {
   const isTest = and(eq(threads.origin, "test"), eq(threads.matter, smtpMatter(account)));
-  const inTest = inArray(outboundMails.threadId, desk.store.select(threads, threads.id, isTest));
+  const inTest = inArray(outboundMails.threadId, ctx.store.select(threads, threads.id, isTest));
   const [replied, bounced] = await Promise.all([
-    desk.store.one(threads, and(isTest, isNotNull(threads.heardAt))),
+    ctx.store.one(threads, and(isTest, isNotNull(threads.heardAt))),
     // A refusal on the spot leaves `sentAt` empty, and shows nothing about the way back.
-    desk.store.one(outboundMails, and(inTest, isNotNull(outboundMails.sentAt), isNotNull(outboundMails.trouble))),
+    ctx.store.one(outboundMails, and(inTest, isNotNull(outboundMails.sentAt), isNotNull(outboundMails.trouble))),
   ]);
   return { reply: replied !== undefined, bounce: bounced !== undefined };
 }
 
 /** Why nobody may be written to first by SMTP; undefined if they may. */
-export async function smtpRefusal(desk: Desk, account: MailAccount): Promise<Refusal | undefined> {
+export async function smtpRefusal(ctx: Context, account: MailAccount): Promise<Refusal | undefined> {
   if (!account.smtp)
     return refusal("NO_SMTP", "Mail without consent goes only by SMTP. Add smtp to the secret MAIL_ACCOUNTS.");
-  const { reply, bounce } = await smtpProof(desk, account);
+  const { reply, bounce } = await smtpProof(ctx, account);
   if (reply && bounce) return undefined;
   return refusal(
     "SMTP_UNTESTED",

@@ -1,4 +1,4 @@
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 
 const MAX_LENGTH = 3000;
 /** Mail programs make a link of a bare host name too. */

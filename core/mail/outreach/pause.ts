@@ -3,10 +3,10 @@ import { switches } from "../../../d1/schema/desk.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { type OutboundMail, outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
-import { setSwitch } from "../../desk/switches.ts";
-import { after, DAY } from "../../desk/time.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
+import { setSwitch } from "../../base/switches.ts";
+import { after, DAY } from "../../base/time.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import { isPublic, OUTREACH_SWITCH } from "../outbound/purposes.ts";
 import { reasonToPause, type SendingRecord } from "./policy.ts";
@@ -19,49 +19,49 @@ const WENT_OUT = or(isNotNull(sentAt), isNotNull(trouble));
 
 /** All public mail counts, since mailbox providers judge the sender as a whole. */
 async function weekOf(
-  desk: Desk,
+  ctx: Context,
   notBefore = new Date(0),
 ): Promise<Pick<SendingRecord, "sentInWeek" | "bouncedInWeek">> {
-  const inWeek = and(gt(claimedAt, after(desk.now(), -7 * DAY)), gt(claimedAt, notBefore));
+  const inWeek = and(gt(claimedAt, after(ctx.now(), -7 * DAY)), gt(claimedAt, notBefore));
   const where = and(among(purpose, PURPOSES.filter(isPublic)), inWeek, WENT_OUT);
   const sums = { sentInWeek: count(), bouncedInWeek: count(sql`nullif(${trouble}, 'complaint')`) };
-  return (await desk.store.pick(outboundMails, sums, { where }))[0] ?? { sentInWeek: 0, bouncedInWeek: 0 };
+  return (await ctx.store.pick(outboundMails, sums, { where }))[0] ?? { sentInWeek: 0, bouncedInWeek: 0 };
 }
 
-async function hardInLastFifty(desk: Desk): Promise<number> {
+async function hardInLastFifty(ctx: Context): Promise<number> {
   const lastFifty = { where: and(eq(purpose, "outreach"), WENT_OUT), orderBy: desc(claimedAt), limit: 50 };
-  const last = await desk.store.pick(outboundMails, { trouble }, lastFifty);
+  const last = await ctx.store.pick(outboundMails, { trouble }, lastFifty);
   return last.filter((mail) => mail.trouble === "hard-bounce").length;
 }
 
-function pause(desk: Desk, cause: string, occasion: string): Write {
+function pause(ctx: Context, cause: string, occasion: string): Write {
   const cure = "Check where these addresses came from and what the mails said. Then turn the outreach switch on again.";
   return [
-    setSwitch(desk, OUTREACH_SWITCH, false, cause),
-    escalate(desk, { subject: INCIDENT, occasion, title: "Outreach has paused itself", cause, cure }),
+    setSwitch(ctx, OUTREACH_SWITCH, false, cause),
+    escalate(ctx, { subject: INCIDENT, occasion, title: "Outreach has paused itself", cause, cure }),
   ];
 }
 
 /** Pauses outreach if this bounce or complaint calls for it, and not again when the same report comes twice. */
 export async function pauseAfterTrouble(
-  desk: Desk,
+  ctx: Context,
   mail: Pick<OutboundMail, "id" | "purpose" | "trouble">,
 ): Promise<void> {
   const cause = reasonToPause({
-    ...(await weekOf(desk)),
+    ...(await weekOf(ctx)),
     complaint: mail.trouble === "complaint",
-    hardInLastFifty: mail.purpose === "outreach" && mail.trouble === "hard-bounce" ? await hardInLastFifty(desk) : 0,
+    hardInLastFifty: mail.purpose === "outreach" && mail.trouble === "hard-bounce" ? await hardInLastFifty(ctx) : 0,
   });
   if (!cause) return;
   const occasion = `${mail.id}:${mail.trouble}`;
-  const told = desk.store.exists(approvals, eq(approvals.id, idOf("ap", INCIDENT, occasion)));
-  await desk.commit(onlyIf(not(told), "TOLD", "This report has paused it before."), pause(desk, cause, occasion));
+  const told = ctx.store.exists(approvals, eq(approvals.id, idOf("ap", INCIDENT, occasion)));
+  await ctx.commit(onlyIf(not(told), "TOLD", "This report has paused it before."), pause(ctx, cause, occasion));
 }
 
 /** The rate starts to count with the 300th mail, which need not bounce. What a person has resumed after is not counted again. */
-export async function pauseForRate(desk: Desk, runId: string): Promise<{ cause: string; writes: Write } | undefined> {
-  const resumed = await desk.store.one(switches, eq(switches.name, OUTREACH_SWITCH));
-  const week = await weekOf(desk, resumed?.changedAt ?? undefined);
+export async function pauseForRate(ctx: Context, runId: string): Promise<{ cause: string; writes: Write } | undefined> {
+  const resumed = await ctx.store.one(switches, eq(switches.name, OUTREACH_SWITCH));
+  const week = await weekOf(ctx, resumed?.changedAt ?? undefined);
   const cause = reasonToPause({ ...week, complaint: false, hardInLastFifty: 0 });
-  return cause ? { cause, writes: pause(desk, cause, runId) } : undefined;
+  return cause ? { cause, writes: pause(ctx, cause, runId) } : undefined;
 }

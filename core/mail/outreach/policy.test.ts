@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { settingsSchema } from "../../desk/settings/settings.ts";
-import { after, DAY } from "../../desk/time.ts";
+import { settingsSchema } from "../../base/settings/settings.ts";
+import { after, DAY } from "../../base/time.ts";
 import { basisIsAllowed, outreachRefusal, reasonToPause, warmedUpCap } from "./policy.ts";
 
 const { outreach } = settingsSchema.parse({});

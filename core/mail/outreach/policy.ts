@@ -1,11 +1,11 @@
 import { and, eq, isNotNull } from "drizzle-orm";
 import type { Contact } from "../../../d1/schema/directory.ts";
 import { outboundMails } from "../../../d1/schema/mail.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
-import type { Settings } from "../../desk/settings/settings.ts";
-import { today } from "../../desk/tallies.ts";
-import { after, DAY, localTime } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { today } from "../../base/tallies.ts";
+import { after, DAY, localTime } from "../../base/time.ts";
 
 type Policy = Settings["outreach"];
 
@@ -34,16 +34,16 @@ export function warmedUpCap(policy: Policy, firstDay: string, day: string): numb
 }
 
 /** `supervised`: every mail needs approval, by the settings or because none has gone out yet. */
-export async function outreachStanding(desk: Desk): Promise<{ cap: number; supervised: boolean }> {
-  const { outreach, timeZone } = desk.settings;
+export async function outreachStanding(ctx: Context): Promise<{ cap: number; supervised: boolean }> {
+  const { outreach, timeZone } = ctx.settings;
   const sent = and(
     eq(outboundMails.purpose, "outreach"),
     isNotNull(outboundMails.claimedAt),
     isNotNull(outboundMails.sentAt),
   );
-  const first = await desk.store.one(outboundMails, sent, outboundMails.claimedAt);
+  const first = await ctx.store.one(outboundMails, sent, outboundMails.claimedAt);
   return {
-    cap: warmedUpCap(outreach, localTime(first?.claimedAt ?? desk.now(), timeZone).day, today(desk)),
+    cap: warmedUpCap(outreach, localTime(first?.claimedAt ?? ctx.now(), timeZone).day, today(ctx)),
     supervised: outreach.approval || !first,
   };
 }

@@ -3,9 +3,9 @@ import { type Contact, contacts } from "../../../d1/schema/directory.ts";
 import { outboundMails, threads } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { today, usedOf } from "../../desk/tallies.ts";
-import { after, DAY } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { today, usedOf } from "../../base/tallies.ts";
+import { after, DAY } from "../../base/time.ts";
 import { contactIsSuppressed } from "../../directory/suppression.ts";
 import { OUTREACH_TALLY } from "../outbound/gate.ts";
 import { outreachStanding } from "./policy.ts";
@@ -14,29 +14,29 @@ const isOutreachDraft = and(eq(outboundMails.state, "draft"), eq(outboundMails.p
 const isTakenOver = and(eq(threads.origin, "outreach"), eq(threads.takenOver, true));
 
 /** Narrows the search. `outreachRefusal` decides, when the mail is written and again when it is sent. */
-function mayBeDue(desk: Desk): SQL | undefined {
-  const { restDays, maxEarlierAttempts } = desk.settings.outreach;
-  const now = desk.now();
+function mayBeDue(ctx: Context): SQL | undefined {
+  const { restDays, maxEarlierAttempts } = ctx.settings.outreach;
+  const now = ctx.now();
   return and(
     isNull(contacts.trashedAt),
     isNull(contacts.repliedAt),
     lte(contacts.attempts, maxEarlierAttempts),
     or(isNull(contacts.lastMailAt), lt(contacts.lastMailAt, after(now, -restDays * DAY))),
     or(isNull(contacts.heldUntil), lte(contacts.heldUntil, now)),
-    not(inArray(contacts.email, desk.store.select(outboundMails, outboundMails.recipient, isOutreachDraft))),
-    not(inArray(contacts.email, desk.store.select(threads, threads.address, isTakenOver))),
-    not(contactIsSuppressed(desk)),
+    not(inArray(contacts.email, ctx.store.select(outboundMails, outboundMails.recipient, isOutreachDraft))),
+    not(inArray(contacts.email, ctx.store.select(threads, threads.address, isTakenOver))),
+    not(contactIsSuppressed(ctx)),
   );
 }
 
 /** Whom to write to today, follow-ups first: as many as the day's cap and the batch of drafts leave room for. */
-export async function nextRecipients(desk: Desk, reachable: SQL | undefined): Promise<Contact[]> {
-  const { batch, allowed } = desk.settings.outreach;
+export async function nextRecipients(ctx: Context, reachable: SQL | undefined): Promise<Contact[]> {
+  const { batch, allowed } = ctx.settings.outreach;
   const [{ cap, supervised }, used, queued, drafts] = await Promise.all([
-    outreachStanding(desk),
-    usedOf(desk, { name: OUTREACH_TALLY, period: today(desk) }),
-    desk.store.count(outbox, and(eq(outbox.state, "pending"), sql`${outbox.payload} ->> 'purpose' = 'outreach'`)),
-    desk.store.count(outboundMails, isOutreachDraft),
+    outreachStanding(ctx),
+    usedOf(ctx, { name: OUTREACH_TALLY, period: today(ctx) }),
+    ctx.store.count(outbox, and(eq(outbox.state, "pending"), sql`${outbox.payload} ->> 'purpose' = 'outreach'`)),
+    ctx.store.count(outboundMails, isOutreachDraft),
   ]);
   const basis = sql`coalesce(${contacts.basis}, 'none')`;
   const hasBasis = or(
@@ -45,8 +45,8 @@ export async function nextRecipients(desk: Desk, reachable: SQL | undefined): Pr
   );
   const free = supervised || !hasBasis ? sql`0` : hasBasis;
   const some = (where: SQL, limit: number) =>
-    desk.store.all(contacts, {
-      where: and(mayBeDue(desk), reachable, where),
+    ctx.store.all(contacts, {
+      where: and(mayBeDue(ctx), reachable, where),
       orderBy: desc(contacts.attempts),
       limit: Math.max(limit, 0),
     });

@@ -4,9 +4,9 @@ import { contacts } from "../../../d1/schema/directory.ts";
 import { outboundMails } from "../../../d1/schema/mail.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { refused } from "../../desk/refusal.ts";
-import { after, DAY, HOUR } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { refused } from "../../base/refusal.ts";
+import { after, DAY, HOUR } from "../../base/time.ts";
 import { findProfile, type Profile } from "../../directory/contacts.ts";
 import { suppress, suppressionOf } from "../../directory/suppression.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
@@ -33,23 +33,23 @@ const letter = z.object({
 });
 
 /** Gives each of today's recipients a run of their own. */
-async function plan(desk: Desk, run: Run): Promise<Outcome> {
-  const account = accountOf(desk);
+async function plan(ctx: Context, run: Run): Promise<Outcome> {
+  const account = accountOf(ctx);
   if (refused(account)) return { state: "idle", code: account.code, summary: account.message };
-  const paused = await pauseForRate(desk, run.id);
+  const paused = await pauseForRate(ctx, run.id);
   if (paused) return { state: "done", code: "PAUSED", summary: paused.cause, writes: paused.writes };
-  const noSmtp = await smtpRefusal(desk, account);
+  const noSmtp = await smtpRefusal(ctx, account);
   const withoutSmtp = among(contacts.basis, account.transport === "smtp" ? [] : ["consent"]);
-  const ids = (await nextRecipients(desk, noSmtp && withoutSmtp)).map(({ id }) => id);
+  const ids = (await nextRecipients(ctx, noSmtp && withoutSmtp)).map(({ id }) => id);
   if (ids.length === 0) {
-    if (!noSmtp || (await nextRecipients(desk, undefined)).length === 0) return IDLE;
+    if (!noSmtp || (await nextRecipients(ctx, undefined)).length === 0) return IDLE;
     const incident = {
       subject: "outreach-smtp",
       occasion: noSmtp.code,
       title: "Outreach waits for SMTP",
       urgent: false,
     };
-    const writes = escalate(desk, {
+    const writes = escalate(ctx, {
       ...incident,
       cause: "Contacts are due who can be reached only by SMTP.",
       cure: noSmtp.message,
@@ -57,53 +57,53 @@ async function plan(desk: Desk, run: Run): Promise<Outcome> {
     return { state: "idle", code: noSmtp.code, summary: noSmtp.message, writes };
   }
   const times = {
-    heldUntil: after(desk.now(), 20 * HOUR),
-    purgeAt: after(desk.now(), desk.settings.mail.retentionDays * DAY),
+    heldUntil: after(ctx.now(), 20 * HOUR),
+    purgeAt: after(ctx.now(), ctx.settings.mail.retentionDays * DAY),
   };
   return {
     state: "done",
     summary: `Chose ${ids.length} to write to.`,
     writes: [
-      desk.store.update(contacts, times, among(contacts.id, ids)),
-      ids.map((id) => queueRun(desk, run.task, `${id}-${run.seq}`, { subject: id })),
+      ctx.store.update(contacts, times, among(contacts.id, ids)),
+      ids.map((id) => queueRun(ctx, run.task, `${id}-${run.seq}`, { subject: id })),
     ],
   };
 }
 
-async function reasonToAsk(desk: Desk, contact: Profile): Promise<string | undefined> {
-  const { outreach } = desk.settings;
+async function reasonToAsk(ctx: Context, contact: Profile): Promise<string | undefined> {
+  const { outreach } = ctx.settings;
   if (!basisIsAllowed(contact, outreach))
     return "They have not consented and are no customer. Check that their country's law allows this mail.";
-  if ((await outreachStanding(desk)).supervised)
+  if ((await outreachStanding(ctx)).supervised)
     return outreach.approval ? "Outreach is in approval mode." : "No outreach has gone out yet.";
 }
 
-async function write(desk: Desk, run: Run, contact: Profile, ask: Ask): Promise<Outcome> {
-  const suppressed = await suppressionOf(desk, contact.email);
+async function write(ctx: Context, run: Run, contact: Profile, ask: Ask): Promise<Outcome> {
+  const suppressed = await suppressionOf(ctx, contact.email);
   // Only a tombstone can have got this far, after a restore, so the list gets its row back.
-  if (suppressed) return { ...IDLE, writes: await suppress(desk, contact.addressHash, suppressed) };
-  if (outreachRefusal(contact, desk.settings.outreach, desk.now())) return IDLE;
+  if (suppressed) return { ...IDLE, writes: await suppress(ctx, contact.addressHash, suppressed) };
+  if (outreachRefusal(contact, ctx.settings.outreach, ctx.now())) return IDLE;
 
   const thread = { origin: "outreach", address: contact.email, matter: null } as const;
-  const threadId = threadIdOf(desk, thread);
-  const language = contact.language ?? desk.settings.language;
+  const threadId = threadIdOf(ctx, thread);
+  const language = contact.language ?? ctx.settings.language;
   const inThread = and(eq(outboundMails.threadId, threadId), eq(outboundMails.purpose, "outreach"));
-  const earlier = await desk.store.all(outboundMails, { where: inThread, orderBy: outboundMails.seq });
+  const earlier = await ctx.store.all(outboundMails, { where: inThread, orderBy: outboundMails.seq });
   // An attempt that the transport refused leaves nothing to follow up.
-  const followsUp = (await withDelivery(desk, earlier)).some(({ state }) => state === "sent" || state === "unknown");
+  const followsUp = (await withDelivery(ctx, earlier)).some(({ state }) => state === "sent" || state === "unknown");
   const known = {
-    publication: await publicFacts(desk),
-    template: await templateOf(desk, followsUp ? "follow-up" : "first-mail"),
+    publication: await publicFacts(ctx),
+    template: await templateOf(ctx, followsUp ? "follow-up" : "first-mail"),
     contact: profileFacts(contact),
-    history: await historyOf(desk, threadId),
+    history: await historyOf(ctx, threadId),
   };
-  const lastAttempt = contact.attempts === desk.settings.outreach.maxEarlierAttempts;
-  const question = { ...known, language, lastAttempt, notesFromTheOperator: await operatorNotes(desk, run.task) };
+  const lastAttempt = contact.attempts === ctx.settings.outreach.maxEarlierAttempts;
+  const question = { ...known, language, lastAttempt, notesFromTheOperator: await operatorNotes(ctx, run.task) };
   const written = await ask(JSON.stringify(question, null, 1), letter);
-  if (refused(written)) return refusedOutcome(desk, written);
+  if (refused(written)) return refusedOutcome(ctx, written);
 
   const fault = textRefusal(written.text, textsIn(known)) ?? textRefusal(written.subject, textsIn(known));
-  const why = [fault?.message, await reasonToAsk(desk, contact)].filter(Boolean).join(" ");
+  const why = [fault?.message, await reasonToAsk(ctx, contact)].filter(Boolean).join(" ");
   const references = earlier.flatMap(({ transport, providerId }) => (transport === "smtp" && providerId) || []);
   const mail: NewMail = {
     ...written,
@@ -118,9 +118,9 @@ async function write(desk: Desk, run: Run, contact: Profile, ask: Ask): Promise<
     state: "done",
     summary: why ? `A draft waits for approval. ${why}` : "A mail waits for the gate.",
     writes: [
-      openThread(desk, thread, written.subject.slice(0, 500)),
-      holdContact(desk, contact.email),
-      why ? proposeMail(desk, mail, { why, task: run.task }) : queueMail(desk, mail),
+      openThread(ctx, thread, written.subject.slice(0, 500)),
+      holdContact(ctx, contact.email),
+      why ? proposeMail(ctx, mail, { why, task: run.task }) : queueMail(ctx, mail),
     ],
   };
 }
@@ -130,9 +130,9 @@ export const outreachRoutine: Routine = {
   summary: "Each contact that is due for a first mail or a follow-up.",
   reach: "private",
   switches: [OUTREACH_SWITCH],
-  async run(desk, run, ask) {
-    if (!run.subject) return plan(desk, run);
-    const contact = await findProfile(desk, run.subject);
-    return contact ? write(desk, run, contact, ask) : IDLE;
+  async run(ctx, run, ask) {
+    if (!run.subject) return plan(ctx, run);
+    const contact = await findProfile(ctx, run.subject);
+    return contact ? write(ctx, run, contact, ask) : IDLE;
   },
 };

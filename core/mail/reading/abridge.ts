@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 
 /** Of the text in one part, and of that in all parts. Parsing takes ten times as much memory. */
 const MAX_PART_BYTES = 2 ** 20;

@@ -1,6 +1,6 @@
+import { oneLine } from "../../base/one-line.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 import { NestedTooDeep, visitVisible } from "../../corpus/readers/visible-html.ts";
-import { oneLine } from "../../desk/one-line.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
 
 const PARAGRAPH = /^(p|h[1-6]|blockquote|pre|table|ul|ol|hr)$/;
 const LINE = /^(div|li|tr|dt|dd)$/;

@@ -1,4 +1,4 @@
-import { oneLine } from "../../desk/one-line.ts";
+import { oneLine } from "../../base/one-line.ts";
 import { anyOf } from "./any-of.ts";
 
 // All patterns see one clause, in lower case and without accents.

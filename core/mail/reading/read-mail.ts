@@ -1,6 +1,6 @@
 import type { Email } from "postal-mime";
-import { mentionsIn } from "../../desk/mentions.ts";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { mentionsIn } from "../../base/mentions.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { abridge } from "./abridge.ts";
 import { failuresIn } from "./failures.ts";
 import { addressesOf, hasHeader, header, messageIdsIn, senderOf } from "./headers.ts";

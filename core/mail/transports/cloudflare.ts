@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf } from "../../desk/refusal.ts";
+import { messageOf } from "../../base/refusal.ts";
 import type { Transport } from "./transport.ts";
 
 const LATER = /^E_(RATE|DAILY)_LIMIT_EXCEEDED$/;

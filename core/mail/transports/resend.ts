@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
 import { z } from "zod";
-import type { Ports } from "../../desk/ports.ts";
-import { messageOf } from "../../desk/refusal.ts";
-import { HOUR, MINUTE, SECOND } from "../../desk/time.ts";
+import type { Ports } from "../../base/ports.ts";
+import { messageOf } from "../../base/refusal.ts";
+import { HOUR, MINUTE, SECOND } from "../../base/time.ts";
 import type { MailAccount } from "../account.ts";
 import { sameSecret } from "../signing.ts";
 import type { Transport } from "./transport.ts";

@@ -2,8 +2,8 @@ import net from "node:net";
 import tls from "node:tls";
 import MailComposer from "nodemailer/lib/mail-composer";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
-import type { Ports } from "../../desk/ports.ts";
-import { SECOND } from "../../desk/time.ts";
+import type { Ports } from "../../base/ports.ts";
+import { SECOND } from "../../base/time.ts";
 import { domainOf } from "../../directory/suppression.ts";
 import type { Handover, Transport } from "./transport.ts";
 

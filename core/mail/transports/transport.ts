@@ -1,4 +1,4 @@
-import type { Ports } from "../../desk/ports.ts";
+import type { Ports } from "../../base/ports.ts";
 import type { MailAccount } from "../account.ts";
 
 /** A mail as it leaves. It has one recipient, and every field but `text` is a single line. */

@@ -1,6 +1,6 @@
 import type { TransportName } from "../../../d1/schema/mail.ts";
-import type { Ports } from "../../desk/ports.ts";
-import { messageOf } from "../../desk/refusal.ts";
+import type { Ports } from "../../base/ports.ts";
+import { messageOf } from "../../base/refusal.ts";
 import type { MailAccount } from "../account.ts";
 import { sendByCloudflare } from "./cloudflare.ts";
 import { sendByResend } from "./resend.ts";

@@ -1,5 +1,5 @@
-import type { Desk } from "../../desk/desk.ts";
-import { MINUTE } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { MINUTE } from "../../base/time.ts";
 import { ownerOf } from "../../governance/owners.ts";
 
 const API = "https://api.cloudflare.com/client/v4";
@@ -21,17 +21,17 @@ export interface Deployment {
   deployment_trigger?: { metadata?: { commit_message?: string } };
 }
 
-export function projectsPath({ ports }: Desk, project?: string): string {
+export function projectsPath({ ports }: Context, project?: string): string {
   return `/accounts/${ports.config.CLOUDFLARE_ACCOUNT_ID}/pages/projects${project ? `/${project}` : ""}`;
 }
 
-export async function deploymentsPath(desk: Desk): Promise<string> {
-  return `${projectsPath(desk, (await ownerOf(desk)).pagesProject)}/deployments`;
+export async function deploymentsPath(ctx: Context): Promise<string> {
+  return `${projectsPath(ctx, (await ownerOf(ctx)).pagesProject)}/deployments`;
 }
 
 /** One call to the Pages API, with the API token unless `bearer` is given. A reply that is lost or not JSON throws. */
 export async function callPages<T>(
-  { ports }: Desk,
+  { ports }: Context,
   path: string,
   request: { json?: BodyInit; form?: FormData; bearer?: string } = {},
 ): Promise<Reply<T>> {

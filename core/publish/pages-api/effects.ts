@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { owners } from "../../../d1/schema/desk.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { HOUR } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { HOUR } from "../../base/time.ts";
 import type { Attempt, Effect } from "../../outbox/effect.ts";
 import { deployEffect } from "../targets/deploy.ts";
 import {
@@ -22,15 +22,15 @@ export interface Manifest {
   _redirects?: string;
 }
 
-async function findOrCreateProject(desk: Desk, { project }: { project: string }): Promise<Attempt> {
-  const found = await callPages<{ subdomain: string }>(desk, projectsPath(desk, project));
+async function findOrCreateProject(ctx: Context, { project }: { project: string }): Promise<Attempt> {
+  const found = await callPages<{ subdomain: string }>(ctx, projectsPath(ctx, project));
   const json = JSON.stringify({ name: project, production_branch: "main" });
   const reply = hasError(found, NO_SUCH_PROJECT)
-    ? await callPages<{ subdomain: string }>(desk, projectsPath(desk), { json })
+    ? await callPages<{ subdomain: string }>(ctx, projectsPath(ctx), { json })
     : found;
   if (!reply.result)
     return { state: "failed", reason: `${reasonOf(reply)} Check CLOUDFLARE_ACCOUNT_ID and PAGES_API_TOKEN.` };
-  return { state: "done", writes: desk.store.update(owners, { pagesHost: reply.result.subdomain }, undefined) };
+  return { state: "done", writes: ctx.store.update(owners, { pagesHost: reply.result.subdomain }, undefined) };
 }
 
 /** Makes sure that the owner's Pages project exists, and learns its address. */
@@ -50,21 +50,21 @@ const deployed = ({ id }: Deployment): Attempt => ({ state: "done", result: id }
 /** Creates a release's one deployment. Pages has no idempotency key, so a doubtful call is looked up and never repeated. */
 export const pagesDeploy = deployEffect({
   kind: "pages-deploy",
-  async attempt(desk, { release }) {
-    const { manifest, ...rules } = await desk.files.json<Manifest>(keys.manifest(release));
+  async attempt(ctx, { release }) {
+    const { manifest, ...rules } = await ctx.files.json<Manifest>(keys.manifest(release));
     const form = new FormData();
     form.set("manifest", manifest);
     form.set("commit_message", marker(release));
     for (const [name, text] of Object.entries(rules)) form.set(name, new File([text], name));
-    const reply = await callPages<Deployment>(desk, await deploymentsPath(desk), { form });
+    const reply = await callPages<Deployment>(ctx, await deploymentsPath(ctx), { form });
     if (reply.result) return deployed(reply.result);
     return {
       state: reply.status === 429 ? "later" : reply.status >= 500 ? "unknown" : "failed",
       reason: reasonOf(reply),
     };
   },
-  async recover(desk, { release }, row) {
-    const reply = await callPages<Deployment[]>(desk, `${await deploymentsPath(desk)}?env=production`);
+  async recover(ctx, { release }, row) {
+    const reply = await callPages<Deployment[]>(ctx, `${await deploymentsPath(ctx)}?env=production`);
     if (!reply.result) return { state: "unknown", reason: reasonOf(reply) };
     const ours = reply.result.find(
       ({ deployment_trigger }) => deployment_trigger?.metadata?.commit_message === marker(release),

@@ -1,8 +1,8 @@
 import { decodeJwt, UnsecuredJWT } from "jose";
 import { keys } from "../../../r2-assets/keys.ts";
-import { runOf } from "../../desk/actor.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { MINUTE } from "../../desk/time.ts";
+import { runOf } from "../../base/actor.ts";
+import type { Context } from "../../base/context.ts";
+import { MINUTE } from "../../base/time.ts";
 import { ownerOf } from "../../governance/owners.ts";
 import { runToken } from "../../runs/lease.ts";
 import { openRelease } from "../releases.ts";
@@ -32,30 +32,30 @@ export function describeProject(): Reply<unknown> {
 
 const uploadTokens = new Map<string, string>();
 
-async function realUploadToken(desk: Desk): Promise<Reply<{ jwt: string }>> {
-  const jwt = uploadTokens.get(desk.owner);
-  if (jwt && (decodeJwt(jwt).exp ?? 0) * 1000 > desk.now().getTime() + MINUTE) return ok({ jwt });
+async function realUploadToken(ctx: Context): Promise<Reply<{ jwt: string }>> {
+  const jwt = uploadTokens.get(ctx.owner);
+  if (jwt && (decodeJwt(jwt).exp ?? 0) * 1000 > ctx.now().getTime() + MINUTE) return ok({ jwt });
   const reply = await callPages<{ jwt: string }>(
-    desk,
-    `${projectsPath(desk, (await ownerOf(desk)).pagesProject)}/upload-token`,
+    ctx,
+    `${projectsPath(ctx, (await ownerOf(ctx)).pagesProject)}/upload-token`,
   );
-  if (reply.result) uploadTokens.set(desk.owner, reply.result.jwt);
+  if (reply.result) uploadTokens.set(ctx.owner, reply.result.jwt);
   return reply;
 }
 
 const fileLimitIn = (jwt: string) => Number(decodeJwt(jwt).max_file_count_allowed ?? USUAL_FILE_LIMIT);
 
 /** How many files the account's plan allows a deployment. Undefined if Pages does not answer, which the upload will then report. */
-export async function fileLimit(desk: Desk): Promise<number | undefined> {
-  const token = await realUploadToken(desk).catch(() => undefined);
+export async function fileLimit(ctx: Context): Promise<number | undefined> {
+  const token = await realUploadToken(ctx).catch(() => undefined);
   return token?.result ? fileLimitIn(token.result.jwt) : undefined;
 }
 
 /** Wrangler reads claims from its upload token, so it gets the run token wrapped in one. */
-export async function lendUploadToken(desk: Desk): Promise<Reply<unknown>> {
-  const real = await realUploadToken(desk);
+export async function lendUploadToken(ctx: Context): Promise<Reply<unknown>> {
+  const real = await realUploadToken(ctx);
   if (!real.result) return real;
-  const claims = { run: runToken(desk, runOf(desk.actor)), max_file_count_allowed: fileLimitIn(real.result.jwt) };
+  const claims = { run: runToken(ctx, runOf(ctx.actor)), max_file_count_allowed: fileLimitIn(real.result.jwt) };
   return ok({ jwt: new UnsecuredJWT(claims).setExpirationTime("1h").encode() });
 }
 
@@ -71,11 +71,11 @@ export function runTokenIn(bearer: string): string {
 }
 
 /** Passes an upload through as a stream, under the real upload token. */
-export async function forwardAssets(desk: Desk, step: string, json: BodyInit): Promise<Reply<unknown>> {
-  const token = await realUploadToken(desk);
+export async function forwardAssets(ctx: Context, step: string, json: BodyInit): Promise<Reply<unknown>> {
+  const token = await realUploadToken(ctx);
   if (!token.result) return token;
-  const reply = await callPages(desk, `/pages/assets/${step}`, { json, bearer: token.result.jwt });
-  if (hasError(reply, TOKEN_EXPIRED)) uploadTokens.delete(desk.owner);
+  const reply = await callPages(ctx, `/pages/assets/${step}`, { json, bearer: token.result.jwt });
+  if (hasError(reply, TOKEN_EXPIRED)) uploadTokens.delete(ctx.owner);
   return reply;
 }
 
@@ -101,12 +101,12 @@ export function acceptedDeployment(): Reply<unknown> {
 }
 
 /** Turns Wrangler's request into the open release's one outbox row, however often it is repeated. */
-export async function requestDeployment(desk: Desk, form: FormData): Promise<Reply<unknown>> {
-  const [release, manifest] = await Promise.all([openRelease(desk), staticManifest(form)]);
+export async function requestDeployment(ctx: Context, form: FormData): Promise<Reply<unknown>> {
+  const [release, manifest] = await Promise.all([openRelease(ctx), staticManifest(form)]);
   if (!release) return no("No release is open.");
   if (!manifest) return no("Only static files can be deployed.");
-  if (await deployOf(desk, release)) return acceptedDeployment();
-  await desk.files.putJson(keys.manifest(release.id), manifest);
-  const refusal = await desk.commit(queueDeploy(desk, pagesDeploy, release));
+  if (await deployOf(ctx, release)) return acceptedDeployment();
+  await ctx.files.putJson(keys.manifest(release.id), manifest);
+  const refusal = await ctx.commit(queueDeploy(ctx, pagesDeploy, release));
   return refusal ? no(refusal.message) : acceptedDeployment();
 }

@@ -2,9 +2,9 @@ import { desc, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { pages, targets } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
+import type { Context } from "../../base/context.ts";
+import { refused } from "../../base/refusal.ts";
 import { publicUrl } from "../../corpus/web/public-address.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { refused } from "../../desk/refusal.ts";
 
 const address = z
   .url({ protocol: /^https$/, error: "use an https address" })
@@ -55,15 +55,15 @@ export type Destination = z.output<typeof destination>;
 export type GitDestination = Extract<Destination, { kind: "git" }>;
 export type HttpDestination = Extract<Destination, { kind: "http" }>;
 
-export async function destinationOf(desk: Desk): Promise<Destination> {
-  const row = await desk.store.one(targets, undefined, desc(targets.seq));
+export async function destinationOf(ctx: Context): Promise<Destination> {
+  const row = await ctx.store.one(targets, undefined, desc(targets.seq));
   return row ? destination.parse(row.destination) : { kind: "pages" };
 }
 
 /** The pages that the Git and HTTP targets take. */
-export function isPortable(desk: Desk): SQL {
+export function isPortable(ctx: Context): SQL {
   return among(
     pages.kind,
-    desk.parts("portables").map(({ kind }) => kind),
+    ctx.parts("portables").map(({ kind }) => kind),
   );
 }

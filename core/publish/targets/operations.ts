@@ -3,11 +3,11 @@ import { z } from "zod";
 import { requeueLivePages } from "../../../d1/requeue.ts";
 import { releases, TARGET_KINDS, targets } from "../../../d1/schema/publish.ts";
 import { runs } from "../../../d1/schema/runs.ts";
-import { type Desk, onlyIf } from "../../desk/desk.ts";
-import { newId } from "../../desk/ids.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
-import { said } from "../../desk/shapes.ts";
+import { type Context, onlyIf } from "../../base/context.ts";
+import { newId } from "../../base/ids.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
+import { said } from "../../base/shapes.ts";
 import { ownerOf } from "../../governance/owners.ts";
 import { isDeploymentAdmin } from "../../governance/people.ts";
 import { queueRun } from "../../runs/queue-run.ts";
@@ -17,9 +17,9 @@ import { buildLogOf } from "./build-log.ts";
 import { type Destination, destinationOf, gitFields, httpFields } from "./destination.ts";
 import { receiverSecret } from "./http/client.ts";
 
-async function publishTo(desk: Desk, destination: Destination): Promise<{ message: string } | Refusal> {
-  const { store, ports } = desk;
-  if (!isDeploymentAdmin(desk))
+async function publishTo(ctx: Context, destination: Destination): Promise<{ message: string } | Refusal> {
+  const { store, ports } = ctx;
+  if (!isDeploymentAdmin(ctx))
     return refusal(
       "FORBIDDEN",
       "Only the deployment's ADMIN_EMAIL can choose a target, since all sites share its secrets.",
@@ -30,11 +30,11 @@ async function publishTo(desk: Desk, destination: Destination): Promise<{ messag
     store.exists(releases, eq(releases.state, "open")),
     store.exists(runs, and(eq(runs.task, PUBLISHER), eq(runs.state, "running"))),
   ];
-  const no = await desk.commit(
+  const no = await ctx.commit(
     busy.map((underWay) => onlyIf(not(underWay), "BUSY", "A release is under way. Try again when it has ended.")),
-    store.insert(targets, { destination, createdAt: desk.now() }),
-    requeueLivePages(desk.owner, desk.now()),
-    queueRun(desk, PUBLISHER, newId("target")),
+    store.insert(targets, { destination, createdAt: ctx.now() }),
+    requeueLivePages(ctx.owner, ctx.now()),
+    queueRun(ctx, PUBLISHER, newId("target")),
   );
   return no ?? { message: "The target is set, and every live page is queued for it." };
 }
@@ -46,7 +46,7 @@ export const usePages = operation({
   name: "target_pages",
   summary: "Publish a site of its own to Cloudflare Pages. This is the default.",
   input: z.object({}),
-  run: (desk) => publishTo(desk, { kind: "pages" }),
+  run: (ctx) => publishTo(ctx, { kind: "pages" }),
 });
 
 export const useGit = operation({
@@ -54,7 +54,7 @@ export const useGit = operation({
   name: "target_git",
   summary: "Publish by committing Markdown and images to a GitHub repository, whose host builds the site.",
   input: gitFields,
-  run: (desk, fields) => publishTo(desk, { kind: "git", ...fields }),
+  run: (ctx, fields) => publishTo(ctx, { kind: "git", ...fields }),
 });
 
 export const useHttp = operation({
@@ -62,7 +62,7 @@ export const useHttp = operation({
   name: "target_http",
   summary: "Publish by signed requests to a site of your own.",
   input: httpFields,
-  run: (desk, fields) => publishTo(desk, { kind: "http", ...fields }),
+  run: (ctx, fields) => publishTo(ctx, { kind: "http", ...fields }),
 });
 
 export const showTarget = operation({
@@ -72,8 +72,8 @@ export const showTarget = operation({
   reads: true,
   input: z.object({}),
   output: z.object({ kind: z.enum(TARGET_KINDS), siteUrl: z.string() }).catchall(z.string()),
-  async run(desk) {
-    const [destination, siteUrl, owner] = await Promise.all([destinationOf(desk), siteUrlOf(desk), ownerOf(desk)]);
+  async run(ctx) {
+    const [destination, siteUrl, owner] = await Promise.all([destinationOf(ctx), siteUrlOf(ctx), ownerOf(ctx)]);
     return { ...destination, siteUrl, ...(destination.kind === "pages" && { project: owner.pagesProject }) };
   },
 });
@@ -87,10 +87,10 @@ export const showSecret = operation({
   personAt: () => "releases",
   input: z.object({}),
   output: z.object({ secret: z.string() }),
-  async run(desk) {
-    const destination = await destinationOf(desk);
+  async run(ctx) {
+    const destination = await destinationOf(ctx);
     if (destination.kind !== "http") return refusal("WRONG_TARGET", "Only the signed HTTP target has a secret.");
-    return { secret: receiverSecret(desk, destination) };
+    return { secret: receiverSecret(ctx, destination) };
   },
 });
 
@@ -102,8 +102,8 @@ export const showReleaseLog = operation({
   reads: true,
   input: z.object({ number: z.int() }),
   output: said,
-  async run(desk, { number }) {
-    const release = await desk.store.one(releases, eq(releases.number, number));
-    return release ? { message: await buildLogOf(desk, release) } : notFound("release", number);
+  async run(ctx, { number }) {
+    const release = await ctx.store.one(releases, eq(releases.number, number));
+    return release ? { message: await buildLogOf(ctx, release) } : notFound("release", number);
   },
 });

@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNull, not } from "drizzle-orm";
 import { pages, type Release, releases } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
+import type { Context } from "../../base/context.ts";
 import { sinceLastLive } from "../releases.ts";
 import { pagesOfRelease } from "../snapshot.ts";
 import { isPortable } from "./destination.ts";
@@ -25,10 +25,10 @@ export interface PortablePage {
 /** A kind of page that can go to such a site. */
 export interface Portable {
   kind: string;
-  render(desk: Desk, content: string, siteUrl: string): Promise<PortablePage>;
+  render(ctx: Context, content: string, siteUrl: string): Promise<PortablePage>;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     portables: Portable;
   }
@@ -44,35 +44,35 @@ export interface Placement {
  * Somebody's own site has no place for a profile or a report, so no change to one waits for a release there.
  * It is recorded at once, so that a return to Pages brings back the newest version and nothing that was removed.
  */
-export async function setAsideUnportable(desk: Desk): Promise<void> {
-  const { store } = desk;
-  const queued = and(eq(pages.state, "queued"), not(isPortable(desk)));
+export async function setAsideUnportable(ctx: Context): Promise<void> {
+  const { store } = ctx;
+  const queued = and(eq(pages.state, "queued"), not(isPortable(ctx)));
   if ((await store.count(pages, queued)) === 0) return;
   const replaced = and(eq(pages.state, "live"), inArray(pages.path, store.select(pages, pages.path, queued)));
-  await desk.commit(
+  await ctx.commit(
     store.update(pages, { state: "retired" }, replaced),
     store.update(pages, { state: "retired" }, and(queued, isNull(pages.content))),
     store.update(pages, { state: "live", reason: "Only the Pages target shows it." }, queued),
   );
 }
 
-export async function releaseById(desk: Desk, id: string): Promise<Release> {
-  const release = await desk.store.one(releases, eq(releases.id, id));
+export async function releaseById(ctx: Context, id: string): Promise<Release> {
+  const release = await ctx.store.one(releases, eq(releases.id, id));
   if (!release) throw new Error(`there is no release ${id}`);
   return release;
 }
 
 /** The release's own pages, and the live state again of every path that a failed release before it may have changed. */
-export async function placementsOf(desk: Desk, release: Release, siteUrl: string): Promise<Placement[]> {
-  const seqs = [...(await sinceLastLive(desk, release.target)), release].flatMap(({ items }) => items);
-  const touched = await desk.store.pick(pages, { seq: pages.seq, path: pages.path }, { where: among(pages.seq, seqs) });
+export async function placementsOf(ctx: Context, release: Release, siteUrl: string): Promise<Placement[]> {
+  const seqs = [...(await sinceLastLive(ctx, release.target)), release].flatMap(({ items }) => items);
+  const touched = await ctx.store.pick(pages, { seq: pages.seq, path: pages.path }, { where: among(pages.seq, seqs) });
   const paths = [...new Set(touched.map(({ path }) => path))];
   const own = touched.filter(({ seq }) => release.items.includes(seq));
-  const wanted = await desk.store.all(pages, { where: and(among(pages.path, paths), pagesOfRelease(own)) });
+  const wanted = await ctx.store.all(pages, { where: and(among(pages.path, paths), pagesOfRelease(own)) });
   const placements = paths.map(async (path) => {
     const row = wanted.find((page) => page.path === path);
-    const portable = desk.parts("portables").find(({ kind }) => kind === row?.kind);
-    return { path, page: row?.content ? await portable?.render(desk, row.content, siteUrl) : undefined };
+    const portable = ctx.parts("portables").find(({ kind }) => kind === row?.kind);
+    return { path, page: row?.content ? await portable?.render(ctx, row.content, siteUrl) : undefined };
   });
   return Promise.all(placements);
 }

@@ -1,7 +1,7 @@
 import type { OutboxRow } from "../../../d1/schema/outbox.ts";
 import type { Page, Release } from "../../../d1/schema/publish.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
-import type { Refusal } from "../../desk/refusal.ts";
+import type { Refusal } from "../../base/refusal.ts";
 import type { Failure } from "../selection.ts";
 import type { SnapshotHead } from "../snapshot-format.ts";
 

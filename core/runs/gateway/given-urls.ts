@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { givenUrls } from "../../../d1/schema/runs.ts";
 import { holds } from "../../../d1/store.ts";
-import { runOf } from "../../desk/actor.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
+import { runOf } from "../../base/actor.ts";
+import type { Context, Write } from "../../base/context.ts";
 
 // A model that could make up an address could put anything it knows into one and send it out.
 
@@ -15,15 +15,15 @@ export function plainUrl(url: string): string {
 }
 
 /** Lets this run fetch addresses that a feed, a page or a search gave it. */
-export function giveUrls(desk: Desk, urls: string[]): Write {
-  return urls.length > 0 && desk.store.insert(givenUrls, { runId: runOf(desk.actor).id, urls: urls.map(plainUrl) });
+export function giveUrls(ctx: Context, urls: string[]): Write {
+  return urls.length > 0 && ctx.store.insert(givenUrls, { runId: runOf(ctx.actor).id, urls: urls.map(plainUrl) });
 }
 
-export async function wasGiven(desk: Desk, url: string): Promise<boolean> {
+export async function wasGiven(ctx: Context, url: string): Promise<boolean> {
   return (
-    (await desk.store.count(
+    (await ctx.store.count(
       givenUrls,
-      and(eq(givenUrls.runId, runOf(desk.actor).id), holds(givenUrls.urls, plainUrl(url))),
+      and(eq(givenUrls.runId, runOf(ctx.actor).id), holds(givenUrls.urls, plainUrl(url))),
     )) > 0
   );
 }

@@ -1,7 +1,7 @@
 import type { MessageCreateParamsBase, ToolUnion } from "@anthropic-ai/sdk/resources/messages";
 import { z } from "zod";
 import type { SessionGrant } from "../../../d1/schema/runs.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 
 // Images and documents are left out: their price is not bounded by their size, and the provider would fetch their URLs.
 // So is the one-hour cache, which costs more than is reserved.

@@ -1,9 +1,9 @@
 import type { Message } from "@anthropic-ai/sdk/resources/messages";
 import { and, isNull, lt } from "drizzle-orm";
 import { runs } from "../../../d1/schema/runs.ts";
-import { runOf } from "../../desk/actor.ts";
-import { type Desk, onlyIf } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { runOf } from "../../base/actor.ts";
+import { type Context, onlyIf } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { type Called, type CallOptions, callModel } from "../../model/call.ts";
 import { leaseOf, whileLeased } from "../lease.ts";
 import { toolsOf } from "../playbooks/tools.ts";
@@ -18,26 +18,26 @@ function foundUrls({ content }: Message): string[] {
 
 /** One turn of a session, within what its run was granted. */
 export async function takeTurn(
-  desk: Desk,
+  ctx: Context,
   body: unknown,
   options: Omit<CallOptions, "claims">,
 ): Promise<Called | Refusal> {
-  const run = runOf(desk.actor);
+  const run = runOf(ctx.actor);
   if (!run.grant) return refusal("FORBIDDEN", "This run has no use of the model.");
-  const request = modelRequestOf(body, run.grant, toolsOf(desk, run.grant.tools));
+  const request = modelRequestOf(body, run.grant, toolsOf(ctx, run.grant.tools));
   if (refused(request)) return request;
 
   const { maxTurns } = run.grant;
   const claims = [
-    whileLeased(desk, run, isNull(runs.reported)),
+    whileLeased(ctx, run, isNull(runs.reported)),
     onlyIf(
-      desk.store.exists(runs, and(leaseOf(run), lt(runs.turns, maxTurns))),
+      ctx.store.exists(runs, and(leaseOf(run), lt(runs.turns, maxTurns))),
       "TURN_LIMIT",
       `The playbook allows ${maxTurns} turns.`,
     ),
   ];
-  const called = await callModel(desk, request, { ...options, claims });
+  const called = await callModel(ctx, request, { ...options, claims });
   const urls = refused(called) || "failure" in called ? [] : foundUrls(called.message);
-  if (urls.length > 0) await desk.commit(giveUrls(desk, urls));
+  if (urls.length > 0) await ctx.commit(giveUrls(ctx, urls));
   return called;
 }

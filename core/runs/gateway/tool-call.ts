@@ -1,11 +1,11 @@
 import { and, lt } from "drizzle-orm";
 import { runs } from "../../../d1/schema/runs.ts";
 import { plus } from "../../../d1/store.ts";
-import { runOf, SYSTEM } from "../../desk/actor.ts";
-import { audited } from "../../desk/audit.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { perform } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
+import { runOf, SYSTEM } from "../../base/actor.ts";
+import { audited } from "../../base/audit.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { perform } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { storeStep } from "../../model/transcript.ts";
 import { LEASE_OVER, leaseOf } from "../lease.ts";
 import { finish } from "../playbooks/finish.ts";
@@ -14,53 +14,53 @@ import type { ToolAnswer } from "../session-job.ts";
 const CALLS_PER_TURN = 10;
 
 /** Counts one more tool call, if the run has calls left. */
-export function claimToolCall(desk: Desk, maxTurns: number): Write {
-  const lease = leaseOf(runOf(desk.actor));
+export function claimToolCall(ctx: Context, maxTurns: number): Write {
+  const lease = leaseOf(runOf(ctx.actor));
   const allowed = maxTurns * CALLS_PER_TURN;
   return [
     onlyIf(
-      desk.store.exists(runs, and(lease, lt(runs.toolCalls, allowed))),
+      ctx.store.exists(runs, and(lease, lt(runs.toolCalls, allowed))),
       "CALL_LIMIT",
       `The playbook allows ${allowed} tool calls.`,
     ),
-    desk.store.update(runs, { toolCalls: plus(runs.toolCalls, 1) }, lease),
+    ctx.store.update(runs, { toolCalls: plus(runs.toolCalls, 1) }, lease),
   ];
 }
 
 /** A tool's result as a model reads it, and the write that puts the call on the run's timeline. */
 export async function toolAnswer(
-  desk: Desk,
+  ctx: Context,
   { name, input, at }: { name: string; input: unknown; at: Date },
   result: unknown,
 ): Promise<Omit<ToolAnswer, "ends"> & { record: Write }> {
   const isError = refused(result);
   const content = JSON.stringify(isError ? { error: result.code, message: result.message } : result);
   const step = { kind: "tool", name: name.slice(0, 64), result: isError ? result.code : "OK", at } as const;
-  return { content, isError, record: await storeStep(desk, step, { input, content }) };
+  return { content, isError, record: await storeStep(ctx, step, { input, content }) };
 }
 
 /** One tool call of a session. What the operation refuses is an answer for the model; a refusal here ends the session. */
-export async function callTool(desk: Desk, name: string, input: unknown): Promise<ToolAnswer | Refusal> {
-  const run = runOf(desk.actor);
-  const at = desk.now();
+export async function callTool(ctx: Context, name: string, input: unknown): Promise<ToolAnswer | Refusal> {
+  const run = runOf(ctx.actor);
+  const at = ctx.now();
   if (!run.grant) return refusal("FORBIDDEN", "This run has no tools.");
   if (run.reported && name !== finish.name) return LEASE_OVER;
-  const operation = desk.parts("operations").find((one) => one.name === name);
-  const claim = claimToolCall(desk, run.grant.maxTurns);
+  const operation = ctx.parts("operations").find((one) => one.name === name);
+  const claim = claimToolCall(ctx, run.grant.maxTurns);
   // Reading has no effect but its answer, so it is counted in one batch with its record, before that answer is given.
   const countsAfter =
     operation?.reads && operation.reach !== "web" && run.toolCalls < run.grant.maxTurns * CALLS_PER_TURN;
-  const spent = countsAfter ? undefined : await desk.commit(claim);
+  const spent = countsAfter ? undefined : await ctx.commit(claim);
   if (spent) return spent;
 
   const { result, audit } = operation
-    ? await perform(desk, operation, input)
+    ? await perform(ctx, operation, input)
     : {
         result: refusal("FORBIDDEN", "There is no such tool."),
-        audit: audited(desk, "unknown_tool", null, "FORBIDDEN"),
+        audit: audited(ctx, "unknown_tool", null, "FORBIDDEN"),
       };
-  const { record, ...answer } = await toolAnswer(desk, { name, input, at }, result);
-  const withheld = countsAfter ? await desk.commit(claim, record, audit) : undefined;
-  if (!countsAfter || withheld) await desk.as(SYSTEM).commit(record, audit);
+  const { record, ...answer } = await toolAnswer(ctx, { name, input, at }, result);
+  const withheld = countsAfter ? await ctx.commit(claim, record, audit) : undefined;
+  if (!countsAfter || withheld) await ctx.as(SYSTEM).commit(record, audit);
   return withheld ?? { ...answer, ends: operation === finish && !answer.isError };
 }

@@ -1,10 +1,10 @@
 import { and, eq, gt } from "drizzle-orm";
 import { z } from "zod";
 import { RUN_STATES, type Run, runs, steps, TRIGGERS } from "../../../d1/schema/runs.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { refusal } from "../../desk/refusal.ts";
-import { aName, anId, pageOf, paging, said } from "../../desk/shapes.ts";
-import { signedPathOf } from "../../desk/signatures.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { refusal } from "../../base/refusal.ts";
+import { aName, anId, pageOf, paging, said } from "../../base/shapes.ts";
+import { signedPathOf } from "../../base/signatures.ts";
 import { fromMicro } from "../../model/prices.ts";
 import { shortened } from "../../model/transcript.ts";
 import { whyWithheld } from "../transcript-access.ts";
@@ -40,8 +40,8 @@ export const listRuns = operation({
   reads: true,
   input: z.object({ task: aName.optional(), state: z.enum(RUN_STATES).optional(), ...paging }),
   output: pageOf(runSummary),
-  async run(desk, { task, state, ...page }) {
-    const { items, next } = await desk.store.page(
+  async run(ctx, { task, state, ...page }) {
+    const { items, next } = await ctx.store.page(
       runs,
       page,
       and(task ? eq(runs.task, task) : undefined, state && eq(runs.state, state)),
@@ -81,10 +81,10 @@ export const showRun = operation({
     withheld: z.string().optional().describe("Why the steps come without what was said"),
     next: z.int().nullable(),
   }),
-  async run(desk, { id, transcript, cursor = 0, limit }) {
-    const run = await desk.store.one(runs, eq(runs.id, id));
+  async run(ctx, { id, transcript, cursor = 0, limit }) {
+    const run = await ctx.store.one(runs, eq(runs.id, id));
     if (!run) return notFound("run", id);
-    const rows = await desk.store.all(steps, {
+    const rows = await ctx.store.all(steps, {
       where: and(eq(steps.runId, id), gt(steps.seq, cursor)),
       orderBy: steps.seq,
       limit: limit + 1,
@@ -92,11 +92,11 @@ export const showRun = operation({
     const page = rows.slice(0, limit);
     const told = async (row: (typeof rows)[number]) => ({
       ...row,
-      said: await (await desk.files.get(row.key))?.text().then(shortened),
-      link: await signedPathOf(desk, row.key),
+      said: await (await ctx.files.get(row.key))?.text().then(shortened),
+      link: await signedPathOf(ctx, row.key),
     });
     const next = rows.length > limit ? (page.at(-1)?.seq ?? null) : null;
-    const withheld = transcript ? await whyWithheld(desk, run) : undefined;
+    const withheld = transcript ? await whyWithheld(ctx, run) : undefined;
     const shown = transcript && !withheld ? await Promise.all(page.map(told)) : page;
     return { ...withDuration(run), steps: shown, withheld, next };
   },
@@ -109,11 +109,11 @@ export const stopRun = operation({
   role: "editor",
   input: z.object({ id: anId }),
   output: said,
-  async run(desk, { id }) {
-    const run = await desk.store.one(runs, eq(runs.id, id));
+  async run(ctx, { id }) {
+    const run = await ctx.store.one(runs, eq(runs.id, id));
     if (!run) return notFound("run", id);
     if (run.endedAt) return refusal("ENDED", `This run has ended: ${run.state}.`);
-    const now = desk.now();
+    const now = ctx.now();
     const never = {
       state: "stopped",
       code: "STOPPED",
@@ -121,9 +121,9 @@ export const stopRun = operation({
       dueAt: null,
       endedAt: now,
     } as const;
-    const no = await desk.commit(
-      desk.store.update(runs, never, and(eq(runs.id, id), eq(runs.state, "queued"))),
-      desk.store.update(runs, { stopRequested: true, dueAt: now }, and(eq(runs.id, id), eq(runs.state, "running"))),
+    const no = await ctx.commit(
+      ctx.store.update(runs, never, and(eq(runs.id, id), eq(runs.state, "queued"))),
+      ctx.store.update(runs, { stopRequested: true, dueAt: now }, and(eq(runs.id, id), eq(runs.state, "running"))),
       { to: "task", task: run.task },
     );
     return no ?? { message: "Stopped." };

@@ -3,10 +3,10 @@ import { z } from "zod";
 import { switches } from "../../../d1/schema/desk.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { runs } from "../../../d1/schema/runs.ts";
-import { operation } from "../../desk/operation.ts";
-import { KILL_SWITCH } from "../../desk/switches.ts";
-import { today, usedOf } from "../../desk/tallies.ts";
-import { ticksHaveStopped } from "../../desk/tick.ts";
+import { operation } from "../../base/operation.ts";
+import { KILL_SWITCH } from "../../base/switches.ts";
+import { today, usedOf } from "../../base/tallies.ts";
+import { ticksHaveStopped } from "../../base/tick.ts";
 import { ownerOf } from "../../governance/owners.ts";
 import { monthOf, spendOn } from "../../model/meter.ts";
 import { fromMicro } from "../../model/prices.ts";
@@ -37,27 +37,27 @@ export const showStatus = operation({
     }),
     warnings: z.array(z.string()),
   }),
-  async run(desk) {
-    const { store, settings } = desk;
+  async run(ctx) {
+    const { store, settings } = ctx;
     const [owner, off, running, queued, waitingForPerson, parked, day, month] = await Promise.all([
-      ownerOf(desk),
+      ownerOf(ctx),
       store.all(switches, { where: eq(switches.enabled, false) }),
       store.count(runs, eq(runs.state, "running")),
       store.count(runs, eq(runs.state, "queued")),
       store.count(approvals, eq(approvals.state, "open")),
       store.count(approvals, eq(approvals.state, "parked")),
-      usedOf(desk, spendOn(today(desk))),
-      usedOf(desk, spendOn(monthOf(today(desk)))),
+      usedOf(ctx, spendOn(today(ctx))),
+      usedOf(ctx, spendOn(monthOf(today(ctx)))),
     ]);
-    const silent = ticksHaveStopped(owner, desk.now());
-    const unreachable = !desk.parts("channels").some((channel) => channel.configured(desk));
+    const silent = ticksHaveStopped(owner, ctx.now());
+    const unreachable = !ctx.parts("channels").some((channel) => channel.configured(ctx));
     return {
       running,
       queued,
       waitingForPerson,
       parked,
-      owner: desk.owner,
-      rehearsal: Boolean(desk.ports.config.REHEARSAL),
+      owner: ctx.owner,
+      rehearsal: Boolean(ctx.ports.config.REHEARSAL),
       killSwitchPulled: off.some(({ name }) => name === KILL_SWITCH),
       switchesOff: off.map(({ name }) => name),
       lastTickAt: owner.lastTickAt,

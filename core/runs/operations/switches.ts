@@ -3,11 +3,11 @@ import { z } from "zod";
 import { switches } from "../../../d1/schema/desk.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { runs } from "../../../d1/schema/runs.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { operation } from "../../desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { aReason, pageOf, said, sliceOf, slicing } from "../../desk/shapes.ts";
-import { KILL_SWITCH, MODEL_SWITCH, setSwitch } from "../../desk/switches.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { operation } from "../../base/operation.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { aReason, pageOf, said, sliceOf, slicing } from "../../base/shapes.ts";
+import { KILL_SWITCH, MODEL_SWITCH, setSwitch } from "../../base/switches.ts";
 import { clearIncident } from "../../governance/approvals/escalations.ts";
 import { startWasApproved } from "../../governance/owners.ts";
 import { actorLabels } from "../../governance/people.ts";
@@ -24,10 +24,10 @@ const FIXED_SWITCHES = [
 ];
 
 /** A switch that is off outlasts its playbook, so that a task comes back from the trash as it went in. */
-async function allSwitches(desk: Desk): Promise<{ name: string; summary: string }[]> {
+async function allSwitches(ctx: Context): Promise<{ name: string; summary: string }[]> {
   const [tasks, off] = await Promise.all([
-    tasksOf(desk),
-    desk.store.all(switches, { where: eq(switches.enabled, false) }),
+    tasksOf(ctx),
+    ctx.store.all(switches, { where: eq(switches.enabled, false) }),
   ]);
   const inUse = [...FIXED_SWITCHES, ...tasks.map(({ name, summary }) => ({ name: taskSwitch(name), summary }))];
   const left = off.filter(({ name }) => !inUse.some((one) => one.name === name));
@@ -35,8 +35,8 @@ async function allSwitches(desk: Desk): Promise<{ name: string; summary: string 
 }
 
 /** A task's name will do for its switch. */
-async function switchNamed(desk: Desk, name: string): Promise<string | Refusal> {
-  const names = (await allSwitches(desk)).map((one) => one.name);
+async function switchNamed(ctx: Context, name: string): Promise<string | Refusal> {
+  const names = (await allSwitches(ctx)).map((one) => one.name);
   return (
     [name, taskSwitch(name)].find((one) => names.includes(one)) ??
     refusal("NOT_FOUND", `There is no switch ${name}. Use one of: ${names.join(", ")}.`)
@@ -61,10 +61,10 @@ export const listSwitches = operation({
       summary: z.string(),
     }),
   ),
-  async run(desk, slice) {
-    const [all, rows] = await Promise.all([allSwitches(desk), desk.store.all(switches)]);
+  async run(ctx, slice) {
+    const [all, rows] = await Promise.all([allSwitches(ctx), ctx.store.all(switches)]);
     const labels = await actorLabels(
-      desk,
+      ctx,
       rows.map(({ changedBy }) => changedBy),
     );
     const moved = new Map(
@@ -86,10 +86,10 @@ export const switchOff = operation({
   subject: ({ name }) => name,
   input: z.object({ name: aSwitch, reason: aReason.default("No reason given.") }),
   output: said,
-  async run(desk, input) {
-    const name = await switchNamed(desk, input.name);
+  async run(ctx, input) {
+    const name = await switchNamed(ctx, input.name);
     if (refused(name)) return name;
-    return (await desk.commit(setSwitch(desk, name, false, input.reason))) ?? { message: `The ${name} switch is off.` };
+    return (await ctx.commit(setSwitch(ctx, name, false, input.reason))) ?? { message: `The ${name} switch is off.` };
   },
 });
 
@@ -100,14 +100,14 @@ export const showBacklog = operation({
   reads: true,
   input: z.object({}),
   output: z.object({ items: z.array(z.object({ waiting: z.int(), what: z.string() })) }),
-  async run(desk) {
+  async run(ctx) {
     const [queued, pending] = await Promise.all([
-      desk.store.pick(
+      ctx.store.pick(
         runs,
         { name: runs.task, waiting: count() },
         { where: eq(runs.state, "queued"), groupBy: [runs.task] },
       ),
-      desk.store.pick(
+      ctx.store.pick(
         outbox,
         { name: outbox.kind, waiting: count() },
         { where: eq(outbox.state, "pending"), groupBy: [outbox.kind] },
@@ -123,13 +123,13 @@ export const showBacklog = operation({
 });
 
 /** Turns a switch on, ends its incident and wakes what has waited. */
-export async function turnOn(desk: Desk, name: string, reason: string): Promise<Write> {
+export async function turnOn(ctx: Context, name: string, reason: string): Promise<Write> {
   const queued = { where: eq(runs.state, "queued"), groupBy: [runs.task] };
-  const waiting = await desk.store.pick(runs, { task: runs.task }, queued);
+  const waiting = await ctx.store.pick(runs, { task: runs.task }, queued);
   return [
-    setSwitch(desk, name, true, reason),
-    clearIncident(desk, `switch:${name}`),
-    recheckOutbox(desk),
+    setSwitch(ctx, name, true, reason),
+    clearIncident(ctx, `switch:${name}`),
+    recheckOutbox(ctx),
     waiting.map(({ task }) => ({ to: "task", task })),
   ];
 }
@@ -141,13 +141,10 @@ export const switchOn = operation({
   subject: ({ name }) => name,
   input: z.object({ name: aSwitch, reason: aReason.default("Resumed.") }),
   output: said,
-  async run(desk, input) {
-    const name = await switchNamed(desk, input.name);
+  async run(ctx, input) {
+    const name = await switchNamed(ctx, input.name);
     if (refused(name)) return name;
-    const no = await desk.commit(
-      name === KILL_SWITCH && startWasApproved(desk),
-      await turnOn(desk, name, input.reason),
-    );
+    const no = await ctx.commit(name === KILL_SWITCH && startWasApproved(ctx), await turnOn(ctx, name, input.reason));
     return no ?? { message: `The ${name} switch is on.` };
   },
 });

@@ -1,11 +1,11 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { runs } from "../../../d1/schema/runs.ts";
-import { newId } from "../../desk/ids.ts";
-import { operation } from "../../desk/operation.ts";
-import { refusal } from "../../desk/refusal.ts";
-import { aName, pageOf, sliceOf, slicing } from "../../desk/shapes.ts";
-import { switchRefusal } from "../../desk/switches.ts";
+import { newId } from "../../base/ids.ts";
+import { operation } from "../../base/operation.ts";
+import { refusal } from "../../base/refusal.ts";
+import { aName, pageOf, sliceOf, slicing } from "../../base/shapes.ts";
+import { switchRefusal } from "../../base/switches.ts";
 import { switchesOf } from "../admit.ts";
 import { queuedRun } from "../queue-run.ts";
 import { nextSlot } from "../slots.ts";
@@ -20,12 +20,12 @@ export const listTasks = operation({
   output: pageOf(
     z.object({ name: z.string(), schedule: z.string().nullable(), nextAt: z.date().nullable(), summary: z.string() }),
   ),
-  async run(desk, slice) {
-    const items = (await tasksOf(desk)).map(({ name, summary, schedule = null }) => ({
+  async run(ctx, slice) {
+    const items = (await tasksOf(ctx)).map(({ name, summary, schedule = null }) => ({
       name,
       summary,
       schedule,
-      nextAt: (schedule && nextSlot(schedule, desk.settings.timeZone, desk.now())) || null,
+      nextAt: (schedule && nextSlot(schedule, ctx.settings.timeZone, ctx.now())) || null,
     }));
     const time = (at: Date | null) => at?.getTime() ?? Number.MAX_SAFE_INTEGER;
     return sliceOf(
@@ -43,26 +43,26 @@ export const runTask = operation({
   subject: ({ task }) => task,
   input: z.object({ task: aName }),
   output: z.object({ run: z.string() }),
-  async run(desk, { task: name }) {
-    const tasks = await tasksOf(desk);
+  async run(ctx, { task: name }) {
+    const tasks = await tasksOf(ctx);
     const task = tasks.find((one) => one.name === name);
     if (!task)
       return refusal("NOT_FOUND", `There is no task ${name}. Use one of: ${tasks.map((one) => one.name).join(", ")}.`);
-    const off = await switchRefusal(desk, await switchesOf(desk, task));
+    const off = await switchRefusal(ctx, await switchesOf(ctx, task));
     if (off) return off;
-    const waiting = await desk.store.one(
+    const waiting = await ctx.store.one(
       runs,
       and(eq(runs.task, name), eq(runs.state, "queued"), eq(runs.trigger, "manual")),
     );
-    const run = queuedRun(desk, {
+    const run = queuedRun(ctx, {
       id: waiting?.id ?? `${name}:${newId("manual")}`,
       task: name,
       trigger: "manual",
-      at: desk.now(),
+      at: ctx.now(),
     });
     const write = waiting
-      ? desk.store.update(runs, { notBefore: desk.now() }, eq(runs.id, run.id))
-      : desk.store.insert(runs, run);
-    return (await desk.commit(write, { to: "task", task: name })) ?? { run: run.id };
+      ? ctx.store.update(runs, { notBefore: ctx.now() }, eq(runs.id, run.id))
+      : ctx.store.insert(runs, run);
+    return (await ctx.commit(write, { to: "task", task: name })) ?? { run: run.id };
   },
 });

@@ -1,8 +1,8 @@
 import { and, desc, eq, gt, isNotNull } from "drizzle-orm";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { SETTINGS_PATH } from "../../desk/settings/settings.ts";
-import { localTime } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { SETTINGS_PATH } from "../../base/settings/settings.ts";
+import { localTime } from "../../base/time.ts";
 import { currentDocuments } from "../../governance/documents/documents.ts";
 import { withFigures } from "../../governance/documents/figures.ts";
 import { acceptedLessons } from "../../governance/lessons.ts";
@@ -18,10 +18,10 @@ export const section = (tag: string, lines: string[]): string =>
 
 /** The stable part of a prompt (rules, playbook, accepted lessons) and the versions of the documents in it. */
 export async function systemPrompt(
-  desk: Desk,
+  ctx: Context,
   playbook: Playbook,
 ): Promise<{ system: string; documents: Record<string, number> }> {
-  const [all, lessons] = await Promise.all([currentDocuments(desk), acceptedLessons(desk, MAX_LESSONS, playbook.name)]);
+  const [all, lessons] = await Promise.all([currentDocuments(ctx), acceptedLessons(ctx, MAX_LESSONS, playbook.name)]);
   const rules = all.filter(({ path }) => playbook.rules.some((rule) => rulePath(rule) === path));
   const used = [...all.filter(({ path }) => path === SETTINGS_PATH || path === playbookPath(playbook.name)), ...rules];
   const text = [
@@ -33,7 +33,7 @@ export async function systemPrompt(
   ];
   return {
     system: [
-      withFigures(text.join("\n\n"), desk.settings),
+      withFigures(text.join("\n\n"), ctx.settings),
       section(
         "lessons",
         lessons.map(({ text }) => `- ${text}`),
@@ -45,30 +45,30 @@ export async function systemPrompt(
   };
 }
 
-function latestRejections(desk: Desk, task: string, since?: Date): Promise<Approval[]> {
+function latestRejections(ctx: Context, task: string, since?: Date): Promise<Approval[]> {
   const where = and(
     eq(approvals.task, task),
     since && gt(approvals.decidedAt, since),
     eq(approvals.state, "rejected"),
     isNotNull(approvals.note),
   );
-  return desk.store.all(approvals, { where, orderBy: desc(approvals.decidedAt), limit: MAX_NOTES });
+  return ctx.store.all(approvals, { where, orderBy: desc(approvals.decidedAt), limit: MAX_NOTES });
 }
 
 /** For a task that takes one item a run: why the operator last turned down what it proposed. */
-export async function operatorNotes(desk: Desk, task: string): Promise<string[]> {
-  return (await latestRejections(desk, task)).flatMap(({ note }) => note ?? []);
+export async function operatorNotes(ctx: Context, task: string): Promise<string[]> {
+  return (await latestRejections(ctx, task)).flatMap(({ note }) => note ?? []);
 }
 
 /** The first message: the date, what the operator rejected since the task last succeeded, and the work. */
-export async function openingMessage(desk: Desk, task: string, work: string): Promise<string> {
-  const rejected = await latestRejections(desk, task, (await lastDone(desk, task))?.startedAt ?? undefined);
+export async function openingMessage(ctx: Context, task: string, work: string): Promise<string> {
+  const rejected = await latestRejections(ctx, task, (await lastDone(ctx, task))?.startedAt ?? undefined);
   const notes = section(
     "notes_from_the_operator",
     rejected.map(({ title, note }) => `- Rejected "${title}": ${note}`),
   );
-  const { day, clock } = localTime(desk.now(), desk.settings.timeZone);
-  return [`It is ${day}, ${clock} in ${desk.settings.timeZone}.`, notes, section("work", [work])]
+  const { day, clock } = localTime(ctx.now(), ctx.settings.timeZone);
+  return [`It is ${day}, ${clock} in ${ctx.settings.timeZone}.`, notes, section("work", [work])]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -1,6 +1,6 @@
-import { type Area, partsOf } from "../../desk/parts.ts";
-import { loosened } from "../../desk/settings/loosening.ts";
-import type { Problem } from "../../desk/yaml-document.ts";
+import { type Area, partsOf } from "../../base/parts.ts";
+import { loosened } from "../../base/settings/loosening.ts";
+import type { Problem } from "../../base/yaml-document.ts";
 import type { DocumentKind, DocumentSet } from "../../governance/documents/documents.ts";
 import { priceOf } from "../../model/prices.ts";
 import { playbookFront, readPlaybook, rulePath } from "./playbook.ts";

@@ -1,9 +1,9 @@
 import { and, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { runs } from "../../../d1/schema/runs.ts";
-import { runOf } from "../../desk/actor.ts";
-import { operation } from "../../desk/operation.ts";
-import { said } from "../../desk/shapes.ts";
+import { runOf } from "../../base/actor.ts";
+import { operation } from "../../base/operation.ts";
+import { said } from "../../base/shapes.ts";
 import { leaseOf } from "../lease.ts";
 
 const REPORTED = { done: "done", nothing_to_do: "idle", failed: "failed" } as const;
@@ -26,10 +26,10 @@ export const finish = operation({
       .describe("For the operator, in one to three sentences: what you did, and what you left and why"),
   }),
   output: said,
-  async run(desk, { outcome, summary }) {
-    const unreported = and(leaseOf(runOf(desk.actor)), isNull(runs.reported));
+  async run(ctx, { outcome, summary }) {
+    const unreported = and(leaseOf(runOf(ctx.actor)), isNull(runs.reported));
     return (
-      (await desk.commit(desk.store.update(runs, { reported: REPORTED[outcome], summary }, unreported))) ?? {
+      (await ctx.commit(ctx.store.update(runs, { reported: REPORTED[outcome], summary }, unreported))) ?? {
         message: "Recorded.",
       }
     );

@@ -1,5 +1,5 @@
-import { type Area, partsOf } from "../../desk/parts.ts";
-import { KILL_SWITCH, MODEL_SWITCH } from "../../desk/switches.ts";
+import { type Area, partsOf } from "../../base/parts.ts";
+import { KILL_SWITCH, MODEL_SWITCH } from "../../base/switches.ts";
 import { type Task, taskSwitch } from "../task.ts";
 import type { Playbook } from "./playbook.ts";
 import { runRoutine } from "./routine.ts";
@@ -10,22 +10,22 @@ export function playbookTask(areas: Area[], playbook: Playbook): Task {
   const { name, summary, schedule, limits, work } = playbook;
   const probe = partsOf(areas, "probes").find((one) => one.name === work);
   const routine = partsOf(areas, "routines").find((one) => one.name === work);
-  const { signs, switches = [] } = probe ?? routine ?? {};
+  const { hasWork, switches = [] } = probe ?? routine ?? {};
   return {
     name,
     summary,
     schedule,
     limits,
-    signs,
+    hasWork,
     switches: async () => [
       KILL_SWITCH,
       ...(routine?.modelOptional ? [] : [MODEL_SWITCH]),
       taskSwitch(name),
       ...switches,
     ],
-    async execute(desk, run, signal) {
-      if (probe) return runSession(desk, run, playbook, probe);
-      if (routine) return runRoutine(desk, run, playbook, routine, signal);
+    async execute(ctx, run, signal) {
+      if (probe) return runSession(ctx, run, playbook, probe);
+      if (routine) return runRoutine(ctx, run, playbook, routine, signal);
       return { state: "failed", code: "NO_SUCH_WORK", summary: `${work} is not a kind of work. Edit the playbook.` };
     },
   };

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { allowance, cap, free } from "../../desk/settings/loosening.ts";
-import { documentRefusal, readYaml, type YamlReading } from "../../desk/yaml-document.ts";
+import { allowance, cap, free } from "../../base/settings/loosening.ts";
+import { documentRefusal, readYaml, type YamlReading } from "../../base/yaml-document.ts";
 import { isSchedule } from "../slots.ts";
 
 export const playbookFront = z.strictObject({

@@ -1,7 +1,7 @@
 import type { Run } from "../../../d1/schema/runs.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import type { Operation } from "../../desk/operation.ts";
-import type { Chore } from "../../desk/signs.ts";
+import type { Context, Write } from "../../base/context.ts";
+import type { Conditional } from "../../base/has-work.ts";
+import type { Operation } from "../../base/operation.ts";
 
 export interface Work {
   /** Goes into the session's first message. */
@@ -11,7 +11,7 @@ export interface Work {
 }
 
 /** What a playbook's `work` can name. */
-export interface WorkKind extends Partial<Chore> {
+export interface WorkKind extends Partial<Conditional> {
   name: string;
   summary: string;
   reach?: Operation["reach"];
@@ -23,14 +23,14 @@ export interface WorkKind extends Partial<Chore> {
 
 /** Asks by code whether a playbook has work, before a sandbox or a token is spent on it. */
 export interface Probe extends WorkKind {
-  find(desk: Desk, run: Run): Promise<Work | undefined>;
+  find(ctx: Context, run: Run): Promise<Work | undefined>;
   /** Written with the outcome of a session that did not fail. */
-  settle?(desk: Desk, items: string[]): Promise<Write>;
+  settle?(ctx: Context, items: string[]): Promise<Write>;
   /** Whether there is work beyond these items. */
-  hasMore?(desk: Desk, items: string[]): Promise<boolean>;
+  hasMore?(ctx: Context, items: string[]): Promise<boolean>;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     probes: Probe;
   }

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
-import type { Desk } from "../../desk/desk.ts";
-import type { Refusal } from "../../desk/refusal.ts";
+import type { Context } from "../../base/context.ts";
+import type { Refusal } from "../../base/refusal.ts";
 import { ask, type Question } from "../../model/ask.ts";
 import { leaseOf } from "../lease.ts";
 import type { Outcome } from "../task.ts";
@@ -26,17 +26,17 @@ export interface Briefing {
 export interface Routine extends WorkKind {
   /** It is of use without the model, so it also runs while that is switched off. Its asks are then refused. */
   modelOptional?: true;
-  run(desk: Desk, run: Run, ask: Ask, briefing: Briefing): Promise<Outcome>;
+  run(ctx: Context, run: Run, ask: Ask, briefing: Briefing): Promise<Outcome>;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     routines: Routine;
   }
 }
 
 export function runRoutine(
-  desk: Desk,
+  ctx: Context,
   run: Run,
   playbook: Playbook,
   routine: Routine,
@@ -44,9 +44,9 @@ export function runRoutine(
 ): Promise<Outcome> {
   const documents: Record<string, number> = {};
   async function loadPrompt(of: Playbook): Promise<string> {
-    const prompt = await systemPrompt(desk, of);
+    const prompt = await systemPrompt(ctx, of);
     Object.assign(documents, prompt.documents);
-    await desk.commit(desk.store.update(runs, { documents }, leaseOf(run)));
+    await ctx.commit(ctx.store.update(runs, { documents }, leaseOf(run)));
     return prompt.system;
   }
   const prompts = new Map<string, Promise<string>>();
@@ -57,7 +57,7 @@ export function runRoutine(
   }
   function askAs(of: Playbook): Ask {
     const asker = { model: of.model, effort: of.effort, maxTokens: playbook.limits.tokens, signal };
-    return async (question, schema) => ask(desk, { ...asker, system: await system(of) }, question, schema);
+    return async (question, schema) => ask(ctx, { ...asker, system: await system(of) }, question, schema);
   }
-  return routine.run(desk, run, askAs(playbook), { playbook, system, askAs, signal });
+  return routine.run(ctx, run, askAs(playbook), { playbook, system, askAs, signal });
 }

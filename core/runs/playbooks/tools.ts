@@ -1,11 +1,11 @@
 import type { Tool } from "@anthropic-ai/sdk/resources/messages";
-import type { Desk } from "../../desk/desk.ts";
-import type { Operation } from "../../desk/operation.ts";
-import { jsonSchemaOf } from "../../desk/shapes.ts";
+import type { Context } from "../../base/context.ts";
+import type { Operation } from "../../base/operation.ts";
+import { jsonSchemaOf } from "../../base/shapes.ts";
 
 /** Operations as a model sees them, in the registry's order, so that the cached prefix stays the same. */
-export function toolsOf(desk: Desk, names: string[]): Tool[] {
-  return desk
+export function toolsOf(ctx: Context, names: string[]): Tool[] {
+  return ctx
     .parts("operations")
     .filter(({ name, callers }) => callers.includes("agent") && names.includes(name))
     .map(asTool);

@@ -2,9 +2,9 @@ import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { outboundMails } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
-import { idOf } from "../../desk/ids.ts";
-import { refusal } from "../../desk/refusal.ts";
-import { KILL_SWITCH, setSwitch } from "../../desk/switches.ts";
+import { idOf } from "../../base/ids.ts";
+import { refusal } from "../../base/refusal.ts";
+import { KILL_SWITCH, setSwitch } from "../../base/switches.ts";
 import type { ApprovalKind } from "../../governance/approvals/approval.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { isDeploymentAdmin } from "../../governance/people.ts";
@@ -47,17 +47,17 @@ export const restoreApproval: ApprovalKind<z.infer<typeof proposed>> = {
       ...changes.map(({ path, diff }): Block => ({ type: "diff", label: path, diff })),
     ],
   }),
-  async approve(desk, { id, sealed }) {
-    if (!sealed && !isDeploymentAdmin(desk))
+  async approve(ctx, { id, sealed }) {
+    if (!sealed && !isDeploymentAdmin(ctx))
       return refusal("FORBIDDEN", "Only ADMIN_EMAIL can approve a backup of unknown origin.");
     return [
-      move(desk, { id, state: "waiting" }, { state: "swapping" }),
-      setSwitch(desk, KILL_SWITCH, false, "A restore is under way."),
-      wantBackup(desk, idOf("b", id), "before-restore"),
-      queueRun(desk, BACKUP, `approved-${id}`),
+      move(ctx, { id, state: "waiting" }, { state: "swapping" }),
+      setSwitch(ctx, KILL_SWITCH, false, "A restore is under way."),
+      wantBackup(ctx, idOf("b", id), "before-restore"),
+      queueRun(ctx, BACKUP, `approved-${id}`),
     ];
   },
-  reject: async (desk, { id }) => end(desk, { id, state: "waiting" }, "A person rejected it."),
+  reject: async (ctx, { id }) => end(ctx, { id, state: "waiting" }, "A person rejected it."),
 };
 
 /** Pending, and without a deadline, so that nothing attempts it. */
@@ -68,10 +68,10 @@ export const heldEffect: ApprovalKind<{ id: string }> = {
   label: "Held by a restore",
   role: "admin",
   payload: z.object({ id: z.string() }),
-  async show(desk, { id }) {
-    const row = await desk.store.one(outbox, eq(outbox.id, id));
+  async show(ctx, { id }) {
+    const row = await ctx.store.one(outbox, eq(outbox.id, id));
     const named = z.object({ id: z.string() }).safeParse(row?.payload).data?.id ?? "";
-    const mail = await desk.store.one(outboundMails, eq(outboundMails.id, named));
+    const mail = await ctx.store.one(outboundMails, eq(outboundMails.id, named));
     return {
       blocks: [
         text(
@@ -84,12 +84,12 @@ export const heldEffect: ApprovalKind<{ id: string }> = {
       ],
     };
   },
-  approve: async (desk, { id }) => [
-    desk.store.update(outbox, { dueAt: desk.now(), reason: null }, and(eq(outbox.id, id), HELD)),
+  approve: async (ctx, { id }) => [
+    ctx.store.update(outbox, { dueAt: ctx.now(), reason: null }, and(eq(outbox.id, id), HELD)),
     { to: "outbox", id },
   ],
-  reject: async (desk, { id }) =>
-    desk.store.update(
+  reject: async (ctx, { id }) =>
+    ctx.store.update(
       outbox,
       { state: "failed", reason: "A person dropped it after a restore." },
       and(eq(outbox.id, id), HELD),

@@ -5,7 +5,7 @@ import { steps } from "../../../d1/schema/runs.ts";
 import type { Restore } from "../../../d1/schema/transfer.ts";
 import { among, type OwnedTable } from "../../../d1/store.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
+import type { Context, Write } from "../../base/context.ts";
 import { imageKey } from "../../editorial/images/images.ts";
 import { move } from "./restore-state.ts";
 import { type Step, step } from "./step.ts";
@@ -22,10 +22,10 @@ export interface Naming<T extends OwnedTable> {
   where?: SQL;
   keyOf(row: T["$inferSelect"]): string;
   /** Makes these rows do without that file. */
-  mend(desk: Desk, rows: T["$inferSelect"][]): Write | Promise<Write>;
+  mend(ctx: Context, rows: T["$inferSelect"][]): Write | Promise<Write>;
 }
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     fileNamings: Naming<OwnedTable>;
   }
@@ -43,13 +43,13 @@ const transcripts: Naming<typeof steps> = {
   table: steps,
   where: sql`${steps.seq} = (select min(seq) from steps as same where same.owner_id = steps.owner_id and same.run_id = steps.run_id)`,
   keyOf: ({ key }) => key,
-  async mend(desk, rows) {
+  async mend(ctx, rows) {
     const where = among(
       steps.runId,
       rows.map(({ runId }) => runId),
     );
-    await desk.files.delete((await desk.store.pick(steps, { key: steps.key }, { where })).map(({ key }) => key));
-    return desk.store.delete(steps, where);
+    await ctx.files.delete((await ctx.store.pick(steps, { key: steps.key }, { where })).map(({ key }) => key));
+    return ctx.store.delete(steps, where);
   },
 };
 
@@ -59,7 +59,7 @@ const importParts: Naming<typeof imports> = {
   table: imports,
   where: and(eq(imports.state, "queued"), isNotNull(imports.parts)),
   keyOf: ({ id, partsDone }) => keys.importPart(id, partsDone),
-  mend: (desk, rows) => desk.store.update(imports, { parts: null }, these(imports, rows)),
+  mend: (ctx, rows) => ctx.store.update(imports, { parts: null }, these(imports, rows)),
 };
 
 /** An original is deleted when nothing came of it. */
@@ -68,9 +68,9 @@ const originals: Naming<typeof imports> = {
   table: imports,
   where: eq(imports.state, "queued"),
   keyOf: ({ id }) => keys.original(id),
-  mend(desk, rows) {
+  mend(ctx, rows) {
     const message = "A restore came between, and its file is no longer there. Import it again.";
-    return desk.store.update(imports, { state: "failed", code: "RESTORED", message }, these(imports, rows));
+    return ctx.store.update(imports, { state: "failed", code: "RESTORED", message }, these(imports, rows));
   },
 };
 
@@ -80,7 +80,7 @@ const pictures = (kind: "portrait" | "logo"): Naming<typeof interviews> => ({
   table: interviews,
   where: isNotNull(interviews[kind]),
   keyOf: (row) => imageKey(row[kind] ?? ""),
-  mend: (desk, rows) => desk.store.update(interviews, { [kind]: null }, these(interviews, rows)),
+  mend: (ctx, rows) => ctx.store.update(interviews, { [kind]: null }, these(interviews, rows)),
 });
 
 export const fileNamings: Naming<OwnedTable>[] = [
@@ -92,18 +92,18 @@ export const fileNamings: Naming<OwnedTable>[] = [
 ];
 
 /** Mends some of the restored rows whose files were deleted after the backup. Undefined once all have been looked at. */
-export async function lostFilesStep(desk: Desk, restore: Restore): Promise<Step | undefined> {
+export async function lostFilesStep(ctx: Context, restore: Restore): Promise<Step | undefined> {
   const seen = restore.filesSeen ?? {};
-  const naming = desk.parts("fileNamings").find((one) => seen[one.name] !== null);
+  const naming = ctx.parts("fileNamings").find((one) => seen[one.name] !== null);
   if (!naming) return undefined;
   const { name, table } = naming;
   const where = and(naming.where, gt(table.seq, seen[name] ?? 0));
-  const rows = await desk.store.all(table, { where, orderBy: table.seq, limit: ROWS_PER_STEP });
-  const present = await Promise.all(rows.map((row) => desk.files.has(naming.keyOf(row))));
+  const rows = await ctx.store.all(table, { where, orderBy: table.seq, limit: ROWS_PER_STEP });
+  const present = await Promise.all(rows.map((row) => ctx.files.has(naming.keyOf(row))));
   const lost = rows.filter((_, n) => !present[n]);
   const upTo = rows.length < ROWS_PER_STEP ? null : Number(rows.at(-1)?.seq);
-  return step(desk, [
-    move(desk, restore, { filesSeen: { ...seen, [name]: upTo } }),
-    lost.length > 0 && (await naming.mend(desk, lost)),
+  return step(ctx, [
+    move(ctx, restore, { filesSeen: { ...seen, [name]: upTo } }),
+    lost.length > 0 && (await naming.mend(ctx, lost)),
   ]);
 }

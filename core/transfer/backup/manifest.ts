@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Desk } from "../../desk/desk.ts";
-import { signatureOf } from "../../desk/signatures.ts";
+import type { Context } from "../../base/context.ts";
+import { signatureOf } from "../../base/signatures.ts";
 
 export const FORMAT = 1;
 
@@ -26,17 +26,17 @@ export function rowsIn({ tables }: Manifest): number {
 }
 
 /** Proof that this deployment handed something out, and that nobody has changed it since. */
-function sealOf({ ports, owner }: Desk, content: unknown): string {
+function sealOf({ ports, owner }: Context, content: unknown): string {
   return signatureOf(ports.config, `backup ${JSON.stringify([owner, content])}`);
 }
 
 export function manifestSeal(
-  desk: Desk,
+  ctx: Context,
   { format, project, takenAt, tables, parts, tombstones }: Omit<Manifest, "seal">,
 ): string {
-  return sealOf(desk, [format, project, takenAt, tables, parts, tombstones]);
+  return sealOf(ctx, [format, project, takenAt, tables, parts, tombstones]);
 }
 
-export function fileSeal(desk: Desk, { key, md5, type }: { key: string; md5: string; type: string }): string {
-  return sealOf(desk, [key, md5, type]);
+export function fileSeal(ctx: Context, { key, md5, type }: { key: string; md5: string; type: string }): string {
+  return sealOf(ctx, [key, md5, type]);
 }

@@ -2,12 +2,12 @@ import { and, eq, ne, not } from "drizzle-orm";
 import { z } from "zod";
 import { BACKUP_REASONS, BACKUP_STATES, backups, RESTORE_STATES, restores } from "../../../d1/schema/transfer.ts";
 import { BackupFiles, backupKeys } from "../../../r2-assets/backup-files.ts";
-import { type Desk, onlyIf } from "../../desk/desk.ts";
-import { newId } from "../../desk/ids.ts";
-import { cockpitUrl, notFound, operation } from "../../desk/operation.ts";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { anId, pageOf, paging } from "../../desk/shapes.ts";
-import { switchRefusal } from "../../desk/switches.ts";
+import { type Context, onlyIf } from "../../base/context.ts";
+import { newId } from "../../base/ids.ts";
+import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { anId, pageOf, paging } from "../../base/shapes.ts";
+import { switchRefusal } from "../../base/switches.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
 import { eventRunId, queueRun } from "../../runs/queue-run.ts";
 import { taskSwitch } from "../../runs/task.ts";
@@ -35,11 +35,11 @@ export const createBackup = operation({
   summary: "Copy the database to R2 now.",
   input: z.object({}),
   output: started,
-  async run(desk) {
+  async run(ctx) {
     const id = newId("b");
     const no =
-      (await switchRefusal(desk, [taskSwitch(BACKUP)])) ??
-      (await desk.commit(wantBackup(desk, id, "manual"), queueRun(desk, BACKUP, id)));
+      (await switchRefusal(ctx, [taskSwitch(BACKUP)])) ??
+      (await ctx.commit(wantBackup(ctx, id, "manual"), queueRun(ctx, BACKUP, id)));
     return no ?? { id, run: eventRunId(BACKUP, id) };
   },
 });
@@ -60,7 +60,7 @@ export const listBackups = operation({
       bytes: z.int(),
     }),
   ),
-  run: (desk, input) => desk.store.page(backups, input),
+  run: (ctx, input) => ctx.store.page(backups, input),
 });
 
 export const listFiles = operation({
@@ -70,9 +70,9 @@ export const listFiles = operation({
   reads: true,
   input: z.object({ after: z.string().max(2000).optional().describe("The `next` of the page before") }),
   output: z.object({ files: z.array(sealedFile), next: z.string().nullable() }),
-  async run(desk, { after }) {
-    const { files, next } = await new BackupFiles(desk.ports.bucket, desk.owner).page(after);
-    return { files: files.map((file) => ({ ...file, seal: fileSeal(desk, file) })), next };
+  async run(ctx, { after }) {
+    const { files, next } = await new BackupFiles(ctx.ports.bucket, ctx.owner).page(after);
+    return { files: files.map((file) => ({ ...file, seal: fileSeal(ctx, file) })), next };
   },
 });
 
@@ -82,15 +82,15 @@ export const openUpload = operation({
   summary: "Make room in R2 for a backup that `nightdesk restore` uploads.",
   input: z.object({}),
   output: z.object({ id: z.string() }),
-  async run(desk) {
+  async run(ctx) {
     const id = newId("b");
-    return (await desk.commit(wantBackup(desk, id, "uploaded"))) ?? { id };
+    return (await ctx.commit(wantBackup(ctx, id, "uploaded"))) ?? { id };
   },
 });
 
 /** Stores a piece of an uploaded backup: its manifest, a part of its rows, or `files/` and a file's key. Nothing is in use yet. */
 export async function receivePiece(
-  desk: Desk,
+  ctx: Context,
   id: string,
   piece: z.output<typeof sealedFile>,
   body: ReadableStream,
@@ -99,11 +99,11 @@ export async function receivePiece(
   if (!file && !/^(manifest|rows-\d+)\.json$/.test(piece.key))
     return refusal("INVALID_INPUT", `${piece.key} is no piece of a backup.`);
   const open = and(eq(backups.id, id), eq(backups.state, "receiving"));
-  const isOpen = onlyIf(desk.store.exists(backups, open), "NOT_FOUND", `${id} is not being uploaded.`);
-  const unsealed = file !== undefined && piece.seal !== fileSeal(desk, { ...piece, key: file });
-  const no = await desk.commit(isOpen, unsealed && desk.store.update(backups, { unsealed }, open));
+  const isOpen = onlyIf(ctx.store.exists(backups, open), "NOT_FOUND", `${id} is not being uploaded.`);
+  const unsealed = file !== undefined && piece.seal !== fileSeal(ctx, { ...piece, key: file });
+  const no = await ctx.commit(isOpen, unsealed && ctx.store.update(backups, { unsealed }, open));
   if (no) return no;
-  return new BackupFiles(desk.ports.bucket, desk.owner)
+  return new BackupFiles(ctx.ports.bucket, ctx.owner)
     .receive({ ...piece, key: backupKeys.folder(id) + piece.key }, body)
     .then(
       () => ({}),
@@ -111,27 +111,27 @@ export async function receivePiece(
     );
 }
 
-async function requestRestore(desk: Desk, backupId: string): Promise<z.infer<typeof started> | Refusal> {
+async function requestRestore(ctx: Context, backupId: string): Promise<z.infer<typeof started> | Refusal> {
   // The bucket has the last word, so that a backup outlives the database that listed it.
-  const files = new BackupFiles(desk.ports.bucket, desk.owner);
+  const files = new BackupFiles(ctx.ports.bucket, ctx.owner);
   if ((await files.count(backupKeys.manifest(backupId))) === 0) return notFound("finished backup", backupId);
   const unsealed = (await files.count(backupKeys.files(backupId))) > 0;
-  const listed = await manifestOf(desk, backupId);
+  const listed = await manifestOf(ctx, backupId);
   if (refused(listed)) return listed;
   const set = { state: "ready", rows: rowsIn(listed) } as const;
-  const found = { ...set, id: backupId, reason: "uploaded", unsealed, createdAt: desk.now() } as const;
-  const earlier = await desk.store.one(restores, eq(restores.state, "waiting"));
+  const found = { ...set, id: backupId, reason: "uploaded", unsealed, createdAt: ctx.now() } as const;
+  const earlier = await ctx.store.one(restores, eq(restores.state, "waiting"));
   const id = newId("restore");
-  const no = await desk.commit(
+  const no = await ctx.commit(
     onlyIf(
-      not(desk.store.exists(restores, and(UNFINISHED, ne(restores.id, earlier?.id ?? "")))),
+      not(ctx.store.exists(restores, and(UNFINISHED, ne(restores.id, earlier?.id ?? "")))),
       "BUSY",
       "A restore is under way.",
     ),
-    earlier && [end(desk, earlier, "Another was asked for."), voidApproval(desk, restoreApproval, desk.owner)],
-    desk.store.insert(backups, found, { key: [backups.id], set }),
-    desk.store.insert(restores, { id, backupId, manifestHash: hashOfManifest(listed), state: "checking" }),
-    queueRun(desk, BACKUP, id),
+    earlier && [end(ctx, earlier, "Another was asked for."), voidApproval(ctx, restoreApproval, ctx.owner)],
+    ctx.store.insert(backups, found, { key: [backups.id], set }),
+    ctx.store.insert(restores, { id, backupId, manifestHash: hashOfManifest(listed), state: "checking" }),
+    queueRun(ctx, BACKUP, id),
   );
   return no ?? { id, run: eventRunId(BACKUP, id) };
 }
@@ -142,7 +142,7 @@ export const restoreBackup = operation({
   summary: "Check a backup in R2, and ask a person to approve its restore. Nothing changes until then.",
   input: z.object({ id: anId.describe("From `nightdesk backup list`") }),
   output: started,
-  run: (desk, { id }) => requestRestore(desk, id),
+  run: (ctx, { id }) => requestRestore(ctx, id),
 });
 
 export const showRestore = operation({
@@ -152,8 +152,8 @@ export const showRestore = operation({
   reads: true,
   input: z.object({ id: anId }),
   output: z.object({ state: z.enum(RESTORE_STATES), reason: z.string().nullable(), inbox: z.string() }),
-  async run(desk, { id }) {
-    const restore = await desk.store.one(restores, eq(restores.id, id));
-    return restore ? { ...restore, inbox: cockpitUrl(desk, "approvals") } : notFound("restore", id);
+  async run(ctx, { id }) {
+    const restore = await ctx.store.one(restores, eq(restores.id, id));
+    return restore ? { ...restore, inbox: cockpitUrl(ctx, "approvals") } : notFound("restore", id);
   },
 });

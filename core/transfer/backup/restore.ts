@@ -10,11 +10,11 @@ import { sourceIndex } from "../../../d1/source-index.ts";
 import { among } from "../../../d1/store.ts";
 import { swapStatements } from "../../../d1/swap.ts";
 import { BackupFiles } from "../../../r2-assets/backup-files.ts";
+import { audited } from "../../base/audit.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { messageOf, refusal, refused } from "../../base/refusal.ts";
+import { KILL_SWITCH, setSwitch, switchRefusal } from "../../base/switches.ts";
 import { indexRebuild } from "../../corpus/search/rebuild.ts";
-import { audited } from "../../desk/audit.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { messageOf, refusal, refused } from "../../desk/refusal.ts";
-import { KILL_SWITCH, setSwitch, switchRefusal } from "../../desk/switches.ts";
 import { eraseRevived } from "../../directory/erasure/revived.ts";
 import { raise, voidApproval } from "../../governance/approvals/approval.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
@@ -28,10 +28,10 @@ import { lostFilesStep } from "./lost-files.ts";
 import { end, move } from "./restore-state.ts";
 import { type Step, stagedFor, step } from "./step.ts";
 
-declare module "../../desk/parts.ts" {
+declare module "../../base/parts.ts" {
   interface Parts {
     /** Written together with a backup's rows: what has happened since the backup and must still hold. */
-    afterRestore: (desk: Desk) => Write | Promise<Write>;
+    afterRestore: (ctx: Context) => Write | Promise<Write>;
   }
 }
 
@@ -39,13 +39,13 @@ const FILES_PER_STEP = 20;
 const HELD_PER_STEP = 100;
 
 /** Stops whatever was under way, then or now. An effect that may have happened is reported, and one that has not is held. */
-function standStill(desk: Desk, run: Run): Write {
-  const { store } = desk;
-  const now = desk.now();
+function standStill(ctx: Context, run: Run): Write {
+  const { store } = ctx;
+  const now = ctx.now();
   const reason = "A restore came between.";
   const running = and(eq(runs.state, "running"), ne(runs.id, run.id));
   const unfinished = or(isNotNull(outbox.dueAt), eq(outbox.state, "pending"));
-  const needNoReview = desk
+  const needNoReview = ctx
     .parts("effects")
     .flatMap(({ kind, alert, reportedByTask }) => (alert || reportedByTask ? [kind] : []));
   return [
@@ -63,88 +63,88 @@ function standStill(desk: Desk, run: Run): Write {
       eq(outbox.state, "pending"),
     ),
     store.update(outbox, { state: "unknown", dueAt: null, reportAt: now, reason }, isNotNull(outbox.dueAt)),
-    voidApproval(desk, restoreApproval, desk.owner),
+    voidApproval(ctx, restoreApproval, ctx.owner),
   ];
 }
 
-async function swapStep(desk: Desk, run: Run, restore: Restore): Promise<Step> {
-  if (!(await switchRefusal(desk, [KILL_SWITCH])))
+async function swapStep(ctx: Context, run: Run, restore: Restore): Promise<Step> {
+  if (!(await switchRefusal(ctx, [KILL_SWITCH])))
     return refusal("RESUMED", "Somebody turned the kill switch on again meanwhile.");
-  const listed = await pinnedManifest(desk, restore);
+  const listed = await pinnedManifest(ctx, restore);
   if (refused(listed)) return listed;
-  const buried = new Set(await desk.tombstones.all());
+  const buried = new Set(await ctx.tombstones.all());
   const missing = listed.tombstones.filter((stone) => !buried.has(stone)).slice(0, 4 * FILES_PER_STEP);
   for (const [, kind = "", name = ""] of missing.map((stone) => /^(.+?)\/(.*)$/.exec(stone) ?? []))
-    await desk.tombstones.add(kind, name);
+    await ctx.tombstones.add(kind, name);
   if (
     missing.length > 0 ||
-    (await new BackupFiles(desk.ports.bucket, desk.owner).moveSomeIn(restore.backupId, FILES_PER_STEP))
+    (await new BackupFiles(ctx.ports.bucket, ctx.owner).moveSomeIn(restore.backupId, FILES_PER_STEP))
   )
     return {};
 
-  const tables = (await ownedTables(desk.ports.db)).map(({ name }) => ({
+  const tables = (await ownedTables(ctx.ports.db)).map(({ name }) => ({
     name,
     columns: listed.tables[name]?.columns ?? [],
   }));
-  const others = desk.store.exists(runs, and(eq(runs.state, "running"), ne(runs.id, run.id)));
-  return step(desk, [
+  const others = ctx.store.exists(runs, and(eq(runs.state, "running"), ne(runs.id, run.id)));
+  return step(ctx, [
     onlyIf(not(others), "BUSY", "The restore waits for another run to end."),
-    move(desk, restore, { state: "tidying" }),
-    await swapStatements(desk.ports.db, { owner: desk.owner, job: restore.id, tables, run: run.id }),
-    desk.store.delete(stagedRows, stagedFor(restore.id)),
-    desk.store.delete(sourceIndex, undefined),
-    standStill(desk, run),
-    await Promise.all(desk.parts("afterRestore").map(async (writes) => writes(desk))),
-    setSwitch(desk, KILL_SWITCH, false, `The backup of ${listed.takenAt} was restored.`),
-    requeueLivePages(desk.owner, desk.now()),
-    reschedule(desk),
-    audited(desk, "restore", restore.backupId),
+    move(ctx, restore, { state: "tidying" }),
+    await swapStatements(ctx.ports.db, { owner: ctx.owner, job: restore.id, tables, run: run.id }),
+    ctx.store.delete(stagedRows, stagedFor(restore.id)),
+    ctx.store.delete(sourceIndex, undefined),
+    standStill(ctx, run),
+    await Promise.all(ctx.parts("afterRestore").map(async (writes) => writes(ctx))),
+    setSwitch(ctx, KILL_SWITCH, false, `The backup of ${listed.takenAt} was restored.`),
+    requeueLivePages(ctx.owner, ctx.now()),
+    reschedule(ctx),
+    audited(ctx, "restore", restore.backupId),
   ]);
 }
 
-async function tidyStep(desk: Desk, restore: Restore): Promise<Step> {
+async function tidyStep(ctx: Context, restore: Restore): Promise<Step> {
   // Before any row is mended, since the rows of lost transcripts tell what else quotes a person.
-  const again = restore.filesSeen ? undefined : await eraseRevived(desk);
+  const again = restore.filesSeen ? undefined : await eraseRevived(ctx);
   if (refused(again)) return again;
   if (again?.left) return refusal("ERASING", `${again.left} more people have to be erased again.`);
-  const mended = await lostFilesStep(desk, restore);
+  const mended = await lostFilesStep(ctx, restore);
   if (mended) return mended;
   const asked = and(eq(approvals.kind, heldEffect.kind), eq(approvals.subject, outbox.id), isNull(approvals.decidedAt));
-  const where = and(HELD, not(desk.store.exists(approvals, asked)));
-  const held = await desk.store.pick(outbox, { id: outbox.id, kind: outbox.kind }, { where, limit: HELD_PER_STEP });
+  const where = and(HELD, not(ctx.store.exists(approvals, asked)));
+  const held = await ctx.store.pick(outbox, { id: outbox.id, kind: outbox.kind }, { where, limit: HELD_PER_STEP });
   if (held.length > 0)
     return step(
-      desk,
+      ctx,
       held.map(({ id, kind }) =>
-        raise(desk, heldEffect, { subject: id, title: `One ${kind} is held`, payload: { id } }),
+        raise(ctx, heldEffect, { subject: id, title: `One ${kind} is held`, payload: { id } }),
       ),
     );
 
-  await honourTombstones(desk);
-  const news = escalate(desk, {
+  await honourTombstones(ctx);
+  const news = escalate(ctx, {
     subject: `switch:${KILL_SWITCH}`,
     title: "The backup is restored, and the desk is paused",
     cause: "The kill switch stays pulled after a restore.",
     cure: "Look at what is held in this inbox and at the backlog. Then turn the kill switch on.",
   });
-  const next = [queueRun(desk, indexRebuild.name, restore.id, { subject: "0" }), queueRun(desk, PUBLISHER, restore.id)];
-  return step(desk, [move(desk, restore, { state: "done" }), next, news], `Restored ${restore.backupId}.`);
+  const next = [queueRun(ctx, indexRebuild.name, restore.id, { subject: "0" }), queueRun(ctx, PUBLISHER, restore.id)];
+  return step(ctx, [move(ctx, restore, { state: "done" }), next, news], `Restored ${restore.backupId}.`);
 }
 
-function giveUp(desk: Desk, restore: Restore, cause: string): Promise<Step> {
+function giveUp(ctx: Context, restore: Restore, cause: string): Promise<Step> {
   const cure = `No row was replaced.${restore.state === "swapping" ? " Check the kill switch." : ""} Mend the cause, then restore again.`;
-  const incident = escalate(desk, { subject: "restore", title: "A restore was given up", cause, cure });
-  return step(desk, [end(desk, restore, cause), incident], `The restore was given up. ${cause}`);
+  const incident = escalate(ctx, { subject: "restore", title: "A restore was given up", cause, cure });
+  return step(ctx, [end(ctx, restore, cause), incident], `The restore was given up. ${cause}`);
 }
 
 /** Takes the restore that is under way one step further, if there is one. */
-export async function restoreStep(desk: Desk, run: Run): Promise<Step | undefined> {
-  const restore = await desk.store.one(restores, among(restores.state, ["checking", "swapping", "tidying"]));
+export async function restoreStep(ctx: Context, run: Run): Promise<Step | undefined> {
+  const restore = await ctx.store.one(restores, among(restores.state, ["checking", "swapping", "tidying"]));
   if (!restore) return undefined;
-  if (restore.state === "tidying") return tidyStep(desk, restore);
+  if (restore.state === "tidying") return tidyStep(ctx, restore);
   // Tried again on another night, it would replace rows that nobody meant to lose. So any fault ends it.
-  const made = await (restore.state === "checking" ? checkStep(desk, restore) : swapStep(desk, run, restore)).catch(
+  const made = await (restore.state === "checking" ? checkStep(ctx, restore) : swapStep(ctx, run, restore)).catch(
     (error: unknown) => refusal("ERROR", messageOf(error)),
   );
-  return refused(made) && made.code !== "BUSY" ? giveUp(desk, restore, made.message) : made;
+  return refused(made) && made.code !== "BUSY" ? giveUp(ctx, restore, made.message) : made;
 }

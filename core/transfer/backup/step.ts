@@ -1,15 +1,15 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import { stagedRows } from "../../../d1/schema/transfer.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import type { Refusal } from "../../desk/refusal.ts";
+import type { Context, Write } from "../../base/context.ts";
+import type { Refusal } from "../../base/refusal.ts";
 
 export const BACKUP = "backup";
 
 /** One bounded piece of work that was done, with words for the run's summary if it finished something. */
 export type Step = { finished?: string } | Refusal;
 
-export async function step(desk: Desk, writes: Write, finished?: string): Promise<Step> {
-  return (await desk.commit(writes)) ?? { finished };
+export async function step(ctx: Context, writes: Write, finished?: string): Promise<Step> {
+  return (await ctx.commit(writes)) ?? { finished };
 }
 
 export function stagedFor(job: string, table?: string): SQL | undefined {

@@ -3,9 +3,9 @@ import { type Backup, backups, restores, stagedRows } from "../../../d1/schema/t
 import { fingerprintOf, ownedTables, stageSnapshot } from "../../../d1/snapshot.ts";
 import { among } from "../../../d1/store.ts";
 import { BackupFiles, backupKeys } from "../../../r2-assets/backup-files.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { hashOf } from "../../desk/ids.ts";
-import { after, DAY } from "../../desk/time.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { hashOf } from "../../base/ids.ts";
+import { after, DAY } from "../../base/time.ts";
 import { ownerOf } from "../../governance/owners.ts";
 import { FORMAT, type Manifest, manifestSeal } from "./manifest.ts";
 import { UNFINISHED } from "./restore-state.ts";
@@ -15,65 +15,65 @@ import { type Step, stagedFor, step } from "./step.ts";
 const PART_BYTES = 1_000_000;
 const PART_ROWS = 4000;
 
-export function wantBackup(desk: Desk, id: string, reason: Backup["reason"]): Write {
-  return desk.store.insert(backups, {
+export function wantBackup(ctx: Context, id: string, reason: Backup["reason"]): Write {
+  return ctx.store.insert(backups, {
     id,
     reason,
     state: reason === "uploaded" ? "receiving" : "wanted",
-    createdAt: desk.now(),
+    createdAt: ctx.now(),
   });
 }
 
-const newestTaken = (desk: Desk) =>
-  desk.store.one(backups, and(eq(backups.state, "ready"), ne(backups.reason, "uploaded")), desc(backups.seq));
-const change = (desk: Desk, { id }: Backup, set: Partial<Backup>) =>
-  desk.store.update(backups, set, eq(backups.id, id));
+const newestTaken = (ctx: Context) =>
+  ctx.store.one(backups, and(eq(backups.state, "ready"), ne(backups.reason, "uploaded")), desc(backups.seq));
+const change = (ctx: Context, { id }: Backup, set: Partial<Backup>) =>
+  ctx.store.update(backups, set, eq(backups.id, id));
 
-export async function changedSinceBackup(desk: Desk): Promise<boolean> {
-  const now = await fingerprintOf(desk.ports.db, desk.owner, await ownedTables(desk.ports.db));
-  return now !== (await newestTaken(desk))?.fingerprint;
+export async function changedSinceBackup(ctx: Context): Promise<boolean> {
+  const now = await fingerprintOf(ctx.ports.db, ctx.owner, await ownedTables(ctx.ports.db));
+  return now !== (await newestTaken(ctx))?.fingerprint;
 }
 
-async function freeze(desk: Desk, backup: Backup): Promise<Step> {
-  const tables = await ownedTables(desk.ports.db);
+async function freeze(ctx: Context, backup: Backup): Promise<Step> {
+  const tables = await ownedTables(ctx.ports.db);
   // Taken first, so that a change in between counts as not yet backed up.
-  const fingerprint = await fingerprintOf(desk.ports.db, desk.owner, tables);
-  return step(desk, [
-    stageSnapshot(desk.owner, backup.id, tables),
-    change(desk, backup, { state: "copying", fingerprint, createdAt: desk.now() }),
+  const fingerprint = await fingerprintOf(ctx.ports.db, ctx.owner, tables);
+  return step(ctx, [
+    stageSnapshot(ctx.owner, backup.id, tables),
+    change(ctx, backup, { state: "copying", fingerprint, createdAt: ctx.now() }),
   ]);
 }
 
-async function countRows(desk: Desk, backup: Backup): Promise<Step> {
+async function countRows(ctx: Context, backup: Backup): Promise<Step> {
   const selection = { where: stagedFor(backup.id), groupBy: [stagedRows.tableName] };
-  const counts = await desk.store.pick(stagedRows, { name: stagedRows.tableName, rows: count() }, selection);
+  const counts = await ctx.store.pick(stagedRows, { name: stagedRows.tableName, rows: count() }, selection);
   const rowsOf = (table: string) => counts.find(({ name }) => name === table)?.rows ?? 0;
-  const tables = (await ownedTables(desk.ports.db)).map(({ name, columns }) => [name, { columns, rows: rowsOf(name) }]);
+  const tables = (await ownedTables(ctx.ports.db)).map(({ name, columns }) => [name, { columns, rows: rowsOf(name) }]);
   const rows = counts.reduce((sum, one) => sum + one.rows, 0);
-  return step(desk, change(desk, backup, { tables: Object.fromEntries(tables), rows }));
+  return step(ctx, change(ctx, backup, { tables: Object.fromEntries(tables), rows }));
 }
 
-async function finish(desk: Desk, backup: Backup): Promise<Step> {
+async function finish(ctx: Context, backup: Backup): Promise<Step> {
   const content: Omit<Manifest, "seal"> = {
     format: FORMAT,
-    owner: desk.owner,
-    project: (await ownerOf(desk)).pagesProject,
+    owner: ctx.owner,
+    project: (await ownerOf(ctx)).pagesProject,
     takenAt: backup.createdAt.toISOString(),
     tables: backup.tables ?? {},
     parts: backup.parts,
-    tombstones: await desk.tombstones.all(),
-    rehearsal: Boolean(desk.ports.config.REHEARSAL),
+    tombstones: await ctx.tombstones.all(),
+    rehearsal: Boolean(ctx.ports.config.REHEARSAL),
   };
-  await desk.files.putJson(backupKeys.manifest(backup.id), { ...content, seal: manifestSeal(desk, content) });
-  return step(desk, change(desk, backup, { state: "ready" }), `Backed up ${backup.rows} rows as ${backup.id}.`);
+  await ctx.files.putJson(backupKeys.manifest(backup.id), { ...content, seal: manifestSeal(ctx, content) });
+  return step(ctx, change(ctx, backup, { state: "ready" }), `Backed up ${backup.rows} rows as ${backup.id}.`);
 }
 
-async function copyPart(desk: Desk, backup: Backup): Promise<Step> {
+async function copyPart(ctx: Context, backup: Backup): Promise<Step> {
   const line = sql<string>`'["' || ${stagedRows.tableName} || '",' || ${stagedRows.data} || ']'`;
   const orderBy = sql`${stagedRows.tableName}, ${stagedRows.seq}`;
   const sized = { seq: stagedRows.seq, bytes: sql<number>`octet_length(${stagedRows.data})` };
-  const next = await desk.store.pick(stagedRows, sized, { where: stagedFor(backup.id), orderBy, limit: PART_ROWS });
-  if (next.length === 0) return finish(desk, backup);
+  const next = await ctx.store.pick(stagedRows, sized, { where: stagedFor(backup.id), orderBy, limit: PART_ROWS });
+  if (next.length === 0) return finish(ctx, backup);
   let total = 0;
   const taken = next.filter(({ bytes }, n) => {
     total += bytes;
@@ -83,36 +83,36 @@ async function copyPart(desk: Desk, backup: Backup): Promise<Step> {
     stagedRows.seq,
     taken.map(({ seq }) => seq),
   );
-  const rows = await desk.store.pick(stagedRows, { line }, { where, orderBy: stagedRows.seq });
+  const rows = await ctx.store.pick(stagedRows, { line }, { where, orderBy: stagedRows.seq });
   const part = `[\n${rows.map((row) => row.line).join(",\n")}\n]\n`;
-  await desk.files.put(backupKeys.part(backup.id, backup.parts.length), part, "application/json");
+  await ctx.files.put(backupKeys.part(backup.id, backup.parts.length), part, "application/json");
   const grown = { parts: [...backup.parts, hashOf(part)], bytes: backup.bytes + Buffer.byteLength(part) };
-  return step(desk, [desk.store.delete(stagedRows, where), change(desk, backup, grown)]);
+  return step(ctx, [ctx.store.delete(stagedRows, where), change(ctx, backup, grown)]);
 }
 
 /** Takes the oldest unfinished backup one step further, if there is one. */
-export async function backupStep(desk: Desk): Promise<Step | undefined> {
-  const backup = await desk.store.one(backups, among(backups.state, ["wanted", "copying"]), backups.seq);
+export async function backupStep(ctx: Context): Promise<Step | undefined> {
+  const backup = await ctx.store.one(backups, among(backups.state, ["wanted", "copying"]), backups.seq);
   if (!backup) return undefined;
   return backup.state === "wanted"
-    ? freeze(desk, backup)
+    ? freeze(ctx, backup)
     : backup.tables
-      ? copyPart(desk, backup)
-      : countRows(desk, backup);
+      ? copyPart(ctx, backup)
+      : countRows(ctx, backup);
 }
 
 /** Deletes some of a backup that is past its time, if there is one. */
-export async function pruneStep(desk: Desk): Promise<Step | undefined> {
-  const old = await desk.store.one(
+export async function pruneStep(ctx: Context): Promise<Step | undefined> {
+  const old = await ctx.store.one(
     backups,
     and(
-      lt(backups.createdAt, after(desk.now(), -desk.settings.backups.keepDays * DAY)),
+      lt(backups.createdAt, after(ctx.now(), -ctx.settings.backups.keepDays * DAY)),
       among(backups.state, ["ready", "receiving"]),
-      ne(backups.id, (await newestTaken(desk))?.id ?? ""),
-      not(desk.store.exists(restores, and(eq(restores.backupId, backups.id), UNFINISHED))),
+      ne(backups.id, (await newestTaken(ctx))?.id ?? ""),
+      not(ctx.store.exists(restores, and(eq(restores.backupId, backups.id), UNFINISHED))),
     ),
   );
   if (!old) return undefined;
-  if (await new BackupFiles(desk.ports.bucket, desk.owner).deleteSome(old.id)) return {};
-  return step(desk, desk.store.delete(backups, eq(backups.id, old.id)), `Deleted ${old.id}.`);
+  if (await new BackupFiles(ctx.ports.bucket, ctx.owner).deleteSome(old.id)) return {};
+  return step(ctx, ctx.store.delete(backups, eq(backups.id, old.id)), `Deleted ${old.id}.`);
 }

@@ -1,7 +1,7 @@
 import { restores } from "../../../d1/schema/transfer.ts";
-import { idOf } from "../../desk/ids.ts";
-import { refused } from "../../desk/refusal.ts";
-import { after, MINUTE } from "../../desk/time.ts";
+import { idOf } from "../../base/ids.ts";
+import { refused } from "../../base/refusal.ts";
+import { after, MINUTE } from "../../base/time.ts";
 import { IDLE, type Task, taskSwitch } from "../../runs/task.ts";
 import { restoreStep } from "./restore.ts";
 import { UNFINISHED } from "./restore-state.ts";
@@ -17,18 +17,18 @@ export const backupTask: Task = {
   summary: "Copies the database to R2 if it has changed, deletes old copies, and carries out a restore.",
   schedule: "40 3 * * *",
   limits: { minutes: 15, runsPerHour: 60, concurrency: 1, cost: 0 },
-  switches: async (desk) => ((await desk.store.count(restores, UNFINISHED)) > 0 ? [] : [taskSwitch(BACKUP)]),
-  async execute(desk, run) {
-    const nightly = run.trigger !== "event" && desk.settings.backups.nightly && (await changedSinceBackup(desk));
-    if (nightly) await desk.commit(wantBackup(desk, idOf("b", run.id), "nightly"));
+  switches: async (ctx) => ((await ctx.store.count(restores, UNFINISHED)) > 0 ? [] : [taskSwitch(BACKUP)]),
+  async execute(ctx, run) {
+    const nightly = run.trigger !== "event" && ctx.settings.backups.nightly && (await changedSinceBackup(ctx));
+    if (nightly) await ctx.commit(wantBackup(ctx, idOf("b", run.id), "nightly"));
     const finished: string[] = [];
     for (let steps = 0; steps < STEPS_PER_ATTEMPT; steps++) {
-      const made = (await backupStep(desk)) ?? (await restoreStep(desk, run)) ?? (await pruneStep(desk));
+      const made = (await backupStep(ctx)) ?? (await restoreStep(ctx, run)) ?? (await pruneStep(ctx));
       if (!made) return finished.length > 0 ? { state: "done", summary: finished.join(" ") } : IDLE;
       if (refused(made))
-        return { state: "later", code: made.code, summary: made.message, until: after(desk.now(), MINUTE) };
+        return { state: "later", code: made.code, summary: made.message, until: after(ctx.now(), MINUTE) };
       if (made.finished) finished.push(made.finished);
     }
-    return { state: "later", summary: "It goes on at once.", until: desk.now() };
+    return { state: "later", summary: "It goes on at once.", until: ctx.now() };
   },
 };

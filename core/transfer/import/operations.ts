@@ -3,14 +3,14 @@ import { count, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { pages } from "../../../d1/schema/publish.ts";
 import { knownPages } from "../../../d1/schema/transfer.ts";
+import { type Context, onlyIf } from "../../base/context.ts";
+import { operation } from "../../base/operation.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { pageOf, paging, said } from "../../base/shapes.ts";
 import { decodeText } from "../../corpus/readers/decode-text.ts";
 import { readSource } from "../../corpus/readers/read-source.ts";
 import { type Download, MAX_DOWNLOAD_BYTES } from "../../corpus/web/download.ts";
 import { fetchWeb } from "../../corpus/web/read-web.ts";
-import { type Desk, onlyIf } from "../../desk/desk.ts";
-import { operation } from "../../desk/operation.ts";
-import { messageOf, type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { pageOf, paging, said } from "../../desk/shapes.ts";
 import { sitePath } from "../../editorial/format/link-targets.ts";
 import { sketchOf } from "../../editorial/guards/duplicates.ts";
 import { isOnSite, siteUrlOf } from "../../publish/inventory.ts";
@@ -38,14 +38,14 @@ function sketchOfText(text: string): string {
 }
 
 async function remember(
-  desk: Desk,
+  ctx: Context,
   page: { url: string; title: string; text: string },
   unreachable?: Refusal,
 ): Promise<Outcome | Refusal> {
   const { href: url, pathname } = new URL(page.url);
   const path = sitePath(pathname);
   // Its own pages come and go with releases, and must not stay linkable after a takedown.
-  if (isOnSite(url, await siteUrlOf(desk)) && (await desk.store.count(pages, eq(pages.path, path))) > 0)
+  if (isOnSite(url, await siteUrlOf(ctx)) && (await ctx.store.count(pages, eq(pages.path, path))) > 0)
     return { url, state: "own" };
   const set = {
     path,
@@ -53,11 +53,11 @@ async function remember(
     sketch: sketchOfText(page.text),
     reachable: !unreachable,
   };
-  const isKnown = desk.store.exists(knownPages, eq(knownPages.url, url));
-  const hasRoom = sql`(${isKnown} or ${desk.store.select(knownPages, count())} < ${MAX_KNOWN_PAGES})`;
-  const no = await desk.commit(
+  const isKnown = ctx.store.exists(knownPages, eq(knownPages.url, url));
+  const hasRoom = sql`(${isKnown} or ${ctx.store.select(knownPages, count())} < ${MAX_KNOWN_PAGES})`;
+  const no = await ctx.commit(
     onlyIf(hasRoom, "TOO_MANY", `${MAX_KNOWN_PAGES} pages are imported, which is the limit. Forget some first.`),
-    desk.store.insert(knownPages, { url, ...set }, { key: [knownPages.url], set }),
+    ctx.store.insert(knownPages, { url, ...set }, { key: [knownPages.url], set }),
   );
   return no ?? { url, state: unreachable ? "unreachable" : "imported", note: unreachable?.message };
 }
@@ -70,11 +70,11 @@ function unpacked({ bytes, url }: Download): Uint8Array | Refusal {
   }
 }
 
-async function readAddress(desk: Desk, url: string): Promise<Outcome | Refusal> {
-  const file = await fetchWeb(desk, url);
+async function readAddress(ctx: Context, url: string): Promise<Outcome | Refusal> {
+  const file = await fetchWeb(ctx, url);
   if (refused(file)) {
     const gone = file.details === 404 || file.details === 410;
-    if (gone) await desk.commit(desk.store.update(knownPages, { reachable: false }, eq(knownPages.url, url)));
+    if (gone) await ctx.commit(ctx.store.update(knownPages, { reachable: false }, eq(knownPages.url, url)));
     return file;
   }
   const bytes = unpacked(file);
@@ -90,7 +90,7 @@ async function readAddress(desk: Desk, url: string): Promise<Outcome | Refusal> 
   if (reading.format === "feed")
     return { url: file.url, state: "list", addresses: reading.records.flatMap((entry) => entry.url ?? []) };
   const [record] = reading.records;
-  return record ? remember(desk, { ...record, url: file.url }) : refusal("EMPTY_FILE", `${url} has no text.`);
+  return record ? remember(ctx, { ...record, url: file.url }) : refusal("EMPTY_FILE", `${url} has no text.`);
 }
 
 const forEditors = { callers: ["operator" as const], role: "editor" as const };
@@ -102,7 +102,7 @@ export const importPages = operation({
     "Take in one page that you have published elsewhere, or list a sitemap's or feed's. `nightdesk import blog` does a whole site.",
   input: z.object({ url: address }),
   output: outcome,
-  run: (desk, { url }) => readAddress(desk, url),
+  run: (ctx, { url }) => readAddress(ctx, url),
 });
 
 export const importPost = operation({
@@ -112,9 +112,9 @@ export const importPost = operation({
     "Take in one page that you have published elsewhere, by its text. `nightdesk import blog` does a whole Markdown blog.",
   input: z.object({ url: address, title: z.string().min(1).max(2000), text: z.string().max(COMPARED_CHARACTERS) }),
   output: outcome,
-  async run(desk, page) {
-    const file = await fetchWeb(desk, page.url);
-    return remember(desk, page, refused(file) ? file : undefined);
+  async run(ctx, page) {
+    const file = await fetchWeb(ctx, page.url);
+    return remember(ctx, page, refused(file) ? file : undefined);
   },
 });
 
@@ -125,7 +125,7 @@ export const listKnownPages = operation({
   reads: true,
   input: z.object(paging),
   output: pageOf(z.object({ title: z.string(), reachable: z.boolean(), url: z.string() })),
-  run: (desk, input) => desk.store.page(knownPages, input),
+  run: (ctx, input) => ctx.store.page(knownPages, input),
 });
 
 export const forgetPages = operation({
@@ -134,9 +134,9 @@ export const forgetPages = operation({
   summary: "Forget the imported pages whose address starts like this. Importing brings them back.",
   input: z.object({ start: address }),
   output: said,
-  async run(desk, { start }) {
+  async run(ctx, { start }) {
     const where = sql`substr(${knownPages.url}, 1, length(${start})) = ${start}`;
-    const found = await desk.store.count(knownPages, where);
-    return (await desk.commit(desk.store.delete(knownPages, where))) ?? { message: `Forgot ${found} pages.` };
+    const found = await ctx.store.count(knownPages, where);
+    return (await ctx.commit(ctx.store.delete(knownPages, where))) ?? { message: `Forgot ${found} pages.` };
   },
 });

@@ -3,11 +3,11 @@ import { outboundMails } from "../../../d1/schema/mail.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { type Commitment, commitments, watches } from "../../../d1/schema/watch.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
-import { KILL_SWITCH, switchRefusal } from "../../desk/switches.ts";
-import { today } from "../../desk/tallies.ts";
-import { after, DAY, localTime, MINUTE, nextLocal } from "../../desk/time.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
+import { KILL_SWITCH, switchRefusal } from "../../base/switches.ts";
+import { today } from "../../base/tallies.ts";
+import { after, DAY, localTime, MINUTE, nextLocal } from "../../base/time.ts";
 import type { Holding } from "../../directory/privacy.ts";
 import type { Overdue, WorklistSource } from "../../governance/worklist-source.ts";
 import { anyKnown, type Check, setFaults } from "../faults.ts";
@@ -24,25 +24,25 @@ const PROMISE = "promise:";
 
 export const IS_OPEN = isNull(commitments.evidence);
 
-function unreadMail(desk: Desk): SQL | undefined {
+function unreadMail(ctx: Context): SQL | undefined {
   const { purpose, claimedAt, sentAt } = outboundMails;
-  const readUntil = desk.store.select(watches, watches.mailReadUntil);
+  const readUntil = ctx.store.select(watches, watches.mailReadUntil);
   return and(
     among(purpose, BY_THE_AGENT),
-    gt(claimedAt, after(desk.now(), -LOOK_BACK_MS)),
+    gt(claimedAt, after(ctx.now(), -LOOK_BACK_MS)),
     gt(sentAt, sql`coalesce(${readUntil}, 0)`),
   );
 }
 
 /** Makes a row of each deadline that the agent's mails have named since the last look. */
 export const recordPromises: Check = {
-  signs: (desk) => [desk.store.exists(outboundMails, unreadMail(desk))],
-  async look(desk) {
-    const { store, settings } = desk;
-    const mailReadUntil = after(desk.now(), -OVERLAP_MS);
-    const rows = (await store.all(outboundMails, { where: unreadMail(desk) })).flatMap(
+  hasWork: (ctx) => [ctx.store.exists(outboundMails, unreadMail(ctx))],
+  async look(ctx) {
+    const { store, settings } = ctx;
+    const mailReadUntil = after(ctx.now(), -OVERLAP_MS);
+    const rows = (await store.all(outboundMails, { where: unreadMail(ctx) })).flatMap(
       ({ id, recipient, threadId, text, sentAt }) => {
-        const createdAt = sentAt ?? desk.now();
+        const createdAt = sentAt ?? ctx.now();
         const promises = promisesIn(text, localTime(createdAt, settings.timeZone).day);
         return promises.map((promise, n) => ({
           ...promise,
@@ -64,8 +64,8 @@ export const recordPromises: Check = {
   },
 };
 
-function closeKept(desk: Desk): Write {
-  const { store } = desk;
+function closeKept(ctx: Context): Write {
+  const { store } = ctx;
   const { threadId, purpose, sentAt } = outboundMails;
   const laterMail = and(
     eq(threadId, commitments.threadId),
@@ -91,8 +91,8 @@ function closeKept(desk: Desk): Write {
   ];
 }
 
-function itemOf(desk: Desk, { id, task, dueOn }: Commitment): Overdue {
-  const { timeZone } = desk.settings;
+function itemOf(ctx: Context, { id, task, dueOn }: Commitment): Overdue {
+  const { timeZone } = ctx.settings;
   const noon = nextLocal(new Date(Date.parse(dueOn) - DAY), "12:00", timeZone);
   const lastNoon = localTime(noon, timeZone).day < dueOn ? after(noon, DAY) : noon;
   return {
@@ -109,33 +109,33 @@ function itemOf(desk: Desk, { id, task, dueOn }: Commitment): Overdue {
 export const overduePromises: WorklistSource = {
   kind: "overdue-promise",
   weight: 4,
-  async overdue(desk, limit) {
-    const where = and(IS_OPEN, lt(commitments.dueOn, today(desk)));
-    return (await desk.store.all(commitments, { where, orderBy: commitments.seq, limit })).map((row) =>
-      itemOf(desk, row),
+  async overdue(ctx, limit) {
+    const where = and(IS_OPEN, lt(commitments.dueOn, today(ctx)));
+    return (await ctx.store.all(commitments, { where, orderBy: commitments.seq, limit })).map((row) =>
+      itemOf(ctx, row),
     );
   },
 };
 
 /** Closes what there is evidence for, and raises what is overdue. A pause is reason enough to be late. */
 export const checkCommitments: Check = {
-  signs: (desk) => [desk.store.exists(commitments, IS_OPEN), anyKnown(desk, PROMISE)],
-  async look(desk, known) {
-    await desk.commit(closeKept(desk));
-    const late = await overduePromises.overdue(desk, 100);
-    const paused = late.length > 0 && (await switchRefusal(desk, [KILL_SWITCH]));
+  hasWork: (ctx) => [ctx.store.exists(commitments, IS_OPEN), anyKnown(ctx, PROMISE)],
+  async look(ctx, known) {
+    await ctx.commit(closeKept(ctx));
+    const late = await overduePromises.overdue(ctx, 100);
+    const paused = late.length > 0 && (await switchRefusal(ctx, [KILL_SWITCH]));
     const found = late.map(({ id, title, cure }) => ({
       subject: PROMISE + id,
       title,
       cause: "Nothing shows that it was kept. The cockpit's Commitments say who was promised what.",
       cure,
     }));
-    return setFaults(desk, known, PROMISE, paused ? found.filter(({ subject }) => known.has(subject)) : found);
+    return setFaults(ctx, known, PROMISE, paused ? found.filter(({ subject }) => known.has(subject)) : found);
   },
 };
 
-export async function commitmentHolding(desk: Desk, address: string): Promise<Holding> {
+export async function commitmentHolding(ctx: Context, address: string): Promise<Holding> {
   const where = eq(commitments.recipient, address);
-  const records = { commitments: await desk.store.all(commitments, { where }) };
-  return { records, subjects: [], files: [], erase: desk.store.delete(commitments, where) };
+  const records = { commitments: await ctx.store.all(commitments, { where }) };
+  return { records, subjects: [], files: [], erase: ctx.store.delete(commitments, where) };
 }

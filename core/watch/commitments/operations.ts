@@ -1,9 +1,9 @@
 import { and, eq, not } from "drizzle-orm";
 import { z } from "zod";
 import { commitments } from "../../../d1/schema/watch.ts";
-import { actorName } from "../../desk/actor.ts";
-import { notFound, operation } from "../../desk/operation.ts";
-import { anId, aReason, pageOf, paging, said } from "../../desk/shapes.ts";
+import { actorName } from "../../base/actor.ts";
+import { notFound, operation } from "../../base/operation.ts";
+import { anId, aReason, pageOf, paging, said } from "../../base/shapes.ts";
 import { IS_OPEN } from "./commitments.ts";
 
 export const listCommitments = operation({
@@ -25,7 +25,7 @@ export const listCommitments = operation({
       note: z.string().nullable(),
     }),
   ),
-  run: (desk, input) => desk.store.page(commitments, input, input.state === "open" ? IS_OPEN : not(IS_OPEN)),
+  run: (ctx, input) => ctx.store.page(commitments, input, input.state === "open" ? IS_OPEN : not(IS_OPEN)),
 });
 
 export const closeCommitment = operation({
@@ -36,10 +36,10 @@ export const closeCommitment = operation({
   personAt: () => "commitments",
   input: z.object({ id: anId, note: aReason.describe("How it was kept, or why it no longer holds") }),
   output: said,
-  async run(desk, { id, note }) {
+  async run(ctx, { id, note }) {
     const where = and(eq(commitments.id, id), IS_OPEN);
-    if (!(await desk.store.one(commitments, where))) return notFound("open commitment", id);
-    const no = await desk.commit(desk.store.update(commitments, { evidence: actorName(desk.actor), note }, where));
+    if (!(await ctx.store.one(commitments, where))) return notFound("open commitment", id);
+    const no = await ctx.commit(ctx.store.update(commitments, { evidence: actorName(ctx.actor), note }, where));
     return no ?? { message: "Closed." };
   },
 });

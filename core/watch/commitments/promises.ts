@@ -1,5 +1,5 @@
-import { oneLine } from "../../desk/one-line.ts";
-import { addDays } from "../../desk/time.ts";
+import { oneLine } from "../../base/one-line.ts";
+import { addDays } from "../../base/time.ts";
 
 const MAX_SENTENCE = 500;
 const word = (pattern: string) => new RegExp(String.raw`(?<![\p{L}\d])(?:${pattern})(?![\p{L}\d])`, "iu");

@@ -2,8 +2,8 @@ import { and, eq, isNotNull } from "drizzle-orm";
 import { type ArticleRow, articles } from "../../../d1/schema/editorial.ts";
 import { type Page, pages } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { refused } from "../../desk/refusal.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { refused } from "../../base/refusal.ts";
 import { addRevision, queueArticle, revisionOf, unchanged } from "../../editorial/articles.ts";
 import { type Article, articleParts, articlePath, readArticle } from "../../editorial/format/article-file.ts";
 import { frontMatter } from "../../editorial/format/front-matter.ts";
@@ -23,21 +23,21 @@ interface Mending {
 }
 
 /** The page as it is or, where its front matter is broken, as its revision was cleared, less fields that the site does not know. */
-async function withSoundFrontMatter(desk: Desk, page: Page): Promise<Mending | undefined> {
+async function withSoundFrontMatter(ctx: Context, page: Page): Promise<Mending | undefined> {
   const article = readArticle(page.content ?? "");
   if (!refused(article) && articlePath(article.meta.slug) === page.path) return { article, notes: [], writes: [] };
-  const { fields, body } = articleParts((await revisionOf(desk, page.subject, page.revision))?.content ?? "");
+  const { fields, body } = articleParts((await revisionOf(ctx, page.subject, page.revision))?.content ?? "");
   const meta = frontMatter.strip().safeParse(fields).data;
   return meta && { article: { meta, body }, notes: ["its front matter written afresh"], writes: [] };
 }
 
-async function withoutDeadLinks(desk: Desk, mending: Mending, siteUrl: string): Promise<Mending> {
+async function withoutDeadLinks(ctx: Context, mending: Mending, siteUrl: string): Promise<Mending> {
   const { meta, body } = mending.article;
   const targets = internalTargets(body, siteUrl);
   const onItsWay = and(among(pages.path, targets), eq(pages.state, "queued"), isNotNull(pages.content));
   const [live, coming] = await Promise.all([
-    livePaths(desk, targets),
-    desk.store.pick(pages, { path: pages.path }, { where: onItsWay }),
+    livePaths(ctx, targets),
+    ctx.store.pick(pages, { path: pages.path }, { where: onItsWay }),
   ]);
   const dead = targets.filter((path) => !live.has(path) && !coming.some((page) => page.path === path));
   return {
@@ -47,14 +47,14 @@ async function withoutDeadLinks(desk: Desk, mending: Mending, siteUrl: string): 
   };
 }
 
-export async function hasLostImage(desk: Desk, { meta }: Article): Promise<boolean> {
-  return !!meta.image && !(await desk.files.has(imageKey(meta.image.id)));
+export async function hasLostImage(ctx: Context, { meta }: Article): Promise<boolean> {
+  return !!meta.image && !(await ctx.files.has(imageKey(meta.image.id)));
 }
 
-async function withAnImage(desk: Desk, mending: Mending, row: ArticleRow): Promise<Mending> {
+async function withAnImage(ctx: Context, mending: Mending, row: ArticleRow): Promise<Mending> {
   const { meta, body } = mending.article;
-  if (!meta.image || !(await hasLostImage(desk, mending.article))) return mending;
-  const cover = await storeCover(desk, row.id, meta.image.id, "Its image was missing from the bucket.");
+  if (!meta.image || !(await hasLostImage(ctx, mending.article))) return mending;
+  const cover = await storeCover(ctx, row.id, meta.image.id, "Its image was missing from the bucket.");
   if (refused(cover)) return mending;
   return {
     article: { meta: { ...meta, image: { id: cover.id, alt: cover.alt, origin: "cover" } }, body },
@@ -65,15 +65,15 @@ async function withAnImage(desk: Desk, mending: Mending, row: ArticleRow): Promi
 
 /** The next revision of an article whose page has a known fault, queued in that page's place. Undefined if it has none. */
 export async function knownMend(
-  desk: Desk,
+  ctx: Context,
   row: ArticleRow,
   page: Page,
 ): Promise<{ note: string; writes: Write } | undefined> {
-  const siteUrl = await siteUrlOf(desk);
-  const sound = await withSoundFrontMatter(desk, page);
+  const siteUrl = await siteUrlOf(ctx);
+  const sound = await withSoundFrontMatter(ctx, page);
   if (!sound) return undefined;
-  const linked = page.alone && page.state !== "live" ? await withoutDeadLinks(desk, sound, siteUrl) : sound;
-  const { article, notes, writes } = await withAnImage(desk, linked, row);
+  const linked = page.alone && page.state !== "live" ? await withoutDeadLinks(ctx, sound, siteUrl) : sound;
+  const { article, notes, writes } = await withAnImage(ctx, linked, row);
   if (notes.length === 0) return undefined;
 
   const next = { ...row, revision: row.revision + 1 };
@@ -82,17 +82,17 @@ export async function knownMend(
   return {
     note,
     writes: [
-      unchanged(desk, row),
+      unchanged(ctx, row),
       onlyIf(
-        desk.store.exists(articles, and(eq(articles.id, row.id), eq(articles.state, row.state))),
+        ctx.store.exists(articles, and(eq(articles.id, row.id), eq(articles.state, row.state))),
         "CHANGED",
         "The article has moved on.",
       ),
       writes,
-      addRevision(desk, next, article, note, siteUrl),
-      queueArticle(desk, next, article, newChange()),
-      steer(desk, await assignmentOf(desk, row.id), { type: "amended", byPerson: false }, changes),
-      clearIncident(desk, `publishing:${page.change}`),
+      addRevision(ctx, next, article, note, siteUrl),
+      queueArticle(ctx, next, article, newChange()),
+      steer(ctx, await assignmentOf(ctx, row.id), { type: "amended", byPerson: false }, changes),
+      clearIncident(ctx, `publishing:${page.change}`),
     ],
   };
 }

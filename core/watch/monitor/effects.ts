@@ -15,16 +15,16 @@ const RETRYING = and(
 
 /** One incident for each service that keeps refusing or not answering. It lasts until an effect of that kind goes through. */
 export const checkEffects: Check = {
-  signs: (desk) => [desk.store.exists(outbox, RETRYING), anyKnown(desk, outageOf(""))],
-  async look(desk, known) {
+  hasWork: (ctx) => [ctx.store.exists(outbox, RETRYING), anyKnown(ctx, outageOf(""))],
+  async look(ctx, known) {
     const fields = { kind: outbox.kind };
-    const retrying = await desk.store.pick(outbox, fields, { where: RETRYING, groupBy: [outbox.kind] });
-    const watched = desk.parts("effects").filter(({ alert, reportedByTask }) => !alert && !reportedByTask);
+    const retrying = await ctx.store.pick(outbox, fields, { where: RETRYING, groupBy: [outbox.kind] });
+    const watched = ctx.parts("effects").filter(({ alert, reportedByTask }) => !alert && !reportedByTask);
     return Promise.all(
       watched.map(async ({ kind }) => {
         const subject = outageOf(kind);
         if (retrying.some((row) => row.kind === kind))
-          return raiseFault(desk, known, {
+          return raiseFault(ctx, known, {
             subject,
             title: `The ${kind} provider keeps failing`,
             cause: `It has failed ${ATTEMPTS} attempts in a row. What waits is tried again for about two hours.`,
@@ -34,9 +34,7 @@ export const checkEffects: Check = {
         const wentThrough =
           since && and(eq(outbox.state, "done"), eq(outbox.kind, kind), gt(outbox.attemptedAt, since));
         return (
-          wentThrough &&
-          (await desk.store.one(outbox, wentThrough, desc(outbox.seq))) &&
-          clearFault(desk, known, subject)
+          wentThrough && (await ctx.store.one(outbox, wentThrough, desc(outbox.seq))) && clearFault(ctx, known, subject)
         );
       }),
     );

@@ -4,7 +4,7 @@ import { approvals } from "../../../d1/schema/governance.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { runFailures } from "../../../d1/schema/watch.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
+import type { Context } from "../../base/context.ts";
 import { restart } from "../../editorial/pipeline/moves.ts";
 import { outageOf, troubleOf } from "../../governance/approvals/escalations.ts";
 import { PUBLISHER } from "../../publish/queue.ts";
@@ -17,22 +17,22 @@ const RECENT_APPROVALS = 200;
 const RESUMED = 200;
 
 /** Puts every failed attempt on record, for the patrol to see whether anything comes of it. */
-export const noteFailure: RunEnding = async (desk, { id, task, subject }, { state, code, outcome }) => {
+export const noteFailure: RunEnding = async (ctx, { id, task, subject }, { state, code, outcome }) => {
   if (outcome.state !== "failed") return undefined;
   const handled = state === "failed" && outcome.handled === true;
-  const set = { runId: id, code: code ?? "FAILED", handled, lastAt: desk.now() };
+  const set = { runId: id, code: code ?? "FAILED", handled, lastAt: ctx.now() };
   const key = [runFailures.task, runFailures.subject];
-  return desk.store.insert(runFailures, { ...set, task, subject: subject ?? "", since: desk.now() }, { key, set });
+  return ctx.store.insert(runFailures, { ...set, task, subject: subject ?? "", since: ctx.now() }, { key, set });
 };
 
 /** When a run that needed what fails with this code last succeeded. */
-async function lastGotPast(desk: Desk, code: string): Promise<Date> {
+async function lastGotPast(ctx: Context, code: string): Promise<Date> {
   const usedSandbox = or(isNotNull(runs.grant), eq(runs.task, PUBLISHER));
   const neededIt = code === "MODEL_UNAVAILABLE" ? gt(runs.outputTokens, 0) : usedSandbox;
-  return (await desk.store.one(runs, and(eq(runs.state, "done"), neededIt), desc(runs.seq)))?.endedAt ?? new Date(0);
+  return (await ctx.store.one(runs, and(eq(runs.state, "done"), neededIt), desc(runs.seq)))?.endedAt ?? new Date(0);
 }
 
-function endedWellSince({ store }: Desk): SQL {
+function endedWellSince({ store }: Context): SQL {
   const sameWork = and(eq(runs.task, runFailures.task), eq(sql`coalesce(${runs.subject}, '')`, runFailures.subject));
   return store.exists(
     runs,
@@ -40,8 +40,8 @@ function endedWellSince({ store }: Desk): SQL {
   );
 }
 
-async function seenFailures(desk: Desk): Promise<SeenFailure[]> {
-  const { store } = desk;
+async function seenFailures(ctx: Context): Promise<SeenFailure[]> {
+  const { store } = ctx;
   const summary = store.select(
     runs,
     runs.summary,
@@ -50,7 +50,7 @@ async function seenFailures(desk: Desk): Promise<SeenFailure[]> {
   const fields = {
     ...getTableColumns(runFailures),
     summary: sql<string | null>`${summary}`,
-    mended: endedWellSince(desk).mapWith(Boolean),
+    mended: endedWellSince(ctx).mapWith(Boolean),
   };
   const newest = { orderBy: desc(approvals.seq), limit: RECENT_APPROVALS };
   const [rows, raised] = await Promise.all([
@@ -58,7 +58,7 @@ async function seenFailures(desk: Desk): Promise<SeenFailure[]> {
     store.pick(approvals, { about: approvals.subject, at: approvals.createdAt }, newest),
   ]);
   const codes = Object.keys(OUTAGES).filter((code) => rows.some((row) => row.code === code));
-  const gotPast = new Map(await Promise.all(codes.map(async (code) => [code, await lastGotPast(desk, code)] as const)));
+  const gotPast = new Map(await Promise.all(codes.map(async (code) => [code, await lastGotPast(ctx, code)] as const)));
   return rows.map((row) => ({
     ...row,
     inInbox: !!row.subject && raised.some(({ about, at }) => at >= row.since && about.split(":").includes(row.subject)),
@@ -67,27 +67,27 @@ async function seenFailures(desk: Desk): Promise<SeenFailure[]> {
 }
 
 /** Starts the stages again whose runs an outage has worn out. */
-async function resumeStages(desk: Desk, code: string): Promise<void> {
-  const wornOut = desk.store.exists(runs, and(eq(runs.id, assignments.runId), eq(runs.code, code)));
+async function resumeStages(ctx: Context, code: string): Promise<void> {
+  const wornOut = ctx.store.exists(runs, and(eq(runs.id, assignments.runId), eq(runs.code, code)));
   const where = and(isNotNull(assignments.stuck), wornOut);
-  for (const row of await desk.store.all(assignments, { where, limit: RESUMED })) await desk.commit(restart(desk, row));
+  for (const row of await ctx.store.all(assignments, { where, limit: RESUMED })) await ctx.commit(restart(ctx, row));
 }
 
 /** A failure that is neither mended nor with a person in time is one alert, which lasts until the work ends well. */
 export const checkFailingRuns: Check = {
-  signs: (desk) => [desk.store.exists(runFailures), anyKnown(desk, outageOf(""))],
-  async look(desk, known) {
-    const now = desk.now();
-    const { over, faults } = judgeFailures(await seenFailures(desk), known, now);
+  hasWork: (ctx) => [ctx.store.exists(runFailures), anyKnown(ctx, outageOf(""))],
+  async look(ctx, known) {
+    const now = ctx.now();
+    const { over, faults } = judgeFailures(await seenFailures(ctx), known, now);
     const ended = Object.keys(OUTAGES).filter(
       (code) => known.has(outageOf(code)) && !faults.some(({ subject }) => subject === outageOf(code)),
     );
-    for (const code of ended) await resumeStages(desk, code);
+    for (const code of ended) await resumeStages(ctx, code);
     const seqs = over.map(({ seq }) => seq);
     return [
-      over.length > 0 && desk.store.delete(runFailures, and(among(runFailures.seq, seqs), lt(runFailures.lastAt, now))),
-      ended.map((code) => clearFault(desk, known, outageOf(code))),
-      setFaults(desk, known, troubleOf(""), faults),
+      over.length > 0 && ctx.store.delete(runFailures, and(among(runFailures.seq, seqs), lt(runFailures.lastAt, now))),
+      ended.map((code) => clearFault(ctx, known, outageOf(code))),
+      setFaults(ctx, known, troubleOf(""), faults),
     ];
   },
 };

@@ -1,5 +1,5 @@
 import type { RunFailure } from "../../../d1/schema/watch.ts";
-import { after, DAY, MINUTE } from "../../desk/time.ts";
+import { after, DAY, MINUTE } from "../../base/time.ts";
 import { outageOf, troubleOf } from "../../governance/approvals/escalations.ts";
 import type { Fault, KnownFaults } from "../faults.ts";
 

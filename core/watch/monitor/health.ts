@@ -1,6 +1,6 @@
 import { pulseOf } from "../../../d1/deployment.ts";
-import type { Ports } from "../../desk/ports.ts";
-import { ticksHaveStopped } from "../../desk/tick.ts";
+import type { Ports } from "../../base/ports.ts";
+import { ticksHaveStopped } from "../../base/tick.ts";
 
 /** For anybody, so it says nothing about an owner. A database that does not answer throws. */
 export async function healthOf(

@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { switches } from "../../../d1/schema/desk.ts";
-import { actorName, SYSTEM } from "../../desk/actor.ts";
-import { audited } from "../../desk/audit.ts";
-import { onlyIf } from "../../desk/desk.ts";
-import { MODEL_SWITCH } from "../../desk/switches.ts";
+import { actorName, SYSTEM } from "../../base/actor.ts";
+import { audited } from "../../base/audit.ts";
+import { onlyIf } from "../../base/context.ts";
+import { MODEL_SWITCH } from "../../base/switches.ts";
 import { clearIncident } from "../../governance/approvals/escalations.ts";
 import { keyWorks } from "../../model/client.ts";
 import { KEY_REFUSED, MODEL_PAUSED } from "../../model/failures.ts";
@@ -18,14 +18,14 @@ const OFF_BY_ITSELF = and(
 
 /** Ends the model's pause once a refused key works again. A switch that a person has turned off stays off. */
 export const checkModelKey: Check = {
-  signs: (desk) => [anyKnown(desk, KEY_REFUSED)],
-  async look(desk, known) {
-    if (!(await keyWorks(desk.ports))) return undefined;
-    await desk.commit(
-      onlyIf(desk.store.exists(switches, OFF_BY_ITSELF), "CHANGED", "A person has moved the switch."),
-      await turnOn(desk, MODEL_SWITCH, "Anthropic accepts the key again."),
-      audited(desk, "switch_on", MODEL_SWITCH),
+  hasWork: (ctx) => [anyKnown(ctx, KEY_REFUSED)],
+  async look(ctx, known) {
+    if (!(await keyWorks(ctx.ports))) return undefined;
+    await ctx.commit(
+      onlyIf(ctx.store.exists(switches, OFF_BY_ITSELF), "CHANGED", "A person has moved the switch."),
+      await turnOn(ctx, MODEL_SWITCH, "Anthropic accepts the key again."),
+      audited(ctx, "switch_on", MODEL_SWITCH),
     );
-    return [clearFault(desk, known, KEY_REFUSED), clearIncident(desk, MODEL_PAUSED)];
+    return [clearFault(ctx, known, KEY_REFUSED), clearIncident(ctx, MODEL_PAUSED)];
   },
 };

@@ -1,5 +1,5 @@
-import type { Desk } from "../../desk/desk.ts";
-import { dueAmong } from "../../desk/signs.ts";
+import type { Context } from "../../base/context.ts";
+import { thoseWithWork } from "../../base/has-work.ts";
 import { checkCommitments, recordPromises } from "../commitments/commitments.ts";
 import { type Check, knownFaults } from "../faults.ts";
 import { checkHung, checkServed } from "./canary.ts";
@@ -25,11 +25,11 @@ const CHECKS: Check[] = [
 ];
 
 /** Runs every check that shows a sign, and says whether one did. One that throws does not keep the others from their alerts. */
-export async function patrol(desk: Desk, more: Check[] = []): Promise<boolean> {
-  const due = await dueAmong(desk, [...more, ...CHECKS]);
+export async function patrol(ctx: Context, more: Check[] = []): Promise<boolean> {
+  const due = await thoseWithWork(ctx, [...more, ...CHECKS]);
   if (due.length === 0) return false;
-  const known = await knownFaults(desk);
-  const results = await Promise.allSettled(due.map(async (check) => desk.commit(await check.look(desk, known))));
+  const known = await knownFaults(ctx);
+  const results = await Promise.allSettled(due.map(async (check) => ctx.commit(await check.look(ctx, known))));
   const broken = results.find((result) => result.status === "rejected");
   if (broken) throw broken.reason;
   return true;

@@ -1,8 +1,8 @@
 import { and, desc, getTableColumns, gt, ne } from "drizzle-orm";
 import { type Page, pages, releases } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { after, MINUTE } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { after, MINUTE } from "../../base/time.ts";
 import { outageOf } from "../../governance/approvals/escalations.ts";
 import { RELEASE_FAILED } from "../../publish/queue.ts";
 import { anyKnown, type Check, clearFault, raiseFault } from "../faults.ts";
@@ -19,24 +19,24 @@ export type FailingPage = Omit<Page, "content">;
 export const FAILING = and(among(pages.state, ["queued", "failed"]), gt(pages.failures, 0));
 
 /** Oldest first. */
-export function failingPages(desk: Desk, limit: number): Promise<FailingPage[]> {
+export function failingPages(ctx: Context, limit: number): Promise<FailingPage[]> {
   const { content: _content, ...fields } = getTableColumns(pages);
-  return desk.store.pick(pages, fields, { where: FAILING, orderBy: pages.seq, limit });
+  return ctx.store.pick(pages, fields, { where: FAILING, orderBy: pages.seq, limit });
 }
 
 /** One incident however many pages are held up, and well before the publisher gives any of them up. */
 export const checkPublishing: Check = {
-  signs: (desk) => [desk.store.exists(pages, FAILING), anyKnown(desk, PUBLISHING_DOWN)],
-  async look(desk, known) {
-    const failing = await failingPages(desk, 200);
-    const last = failing[0] && (await desk.store.one(releases, ne(releases.state, "open"), desc(releases.seq)));
+  hasWork: (ctx) => [ctx.store.exists(pages, FAILING), anyKnown(ctx, PUBLISHING_DOWN)],
+  async look(ctx, known) {
+    const failing = await failingPages(ctx, 200);
+    const last = failing[0] && (await ctx.store.one(releases, ne(releases.state, "open"), desc(releases.seq)));
     const trying = failing.filter(({ state }) => state === "queued");
-    if (!last || (last.state === "live" && trying.length === 0)) return clearFault(desk, known, PUBLISHING_DOWN);
+    if (!last || (last.state === "live" && trying.length === 0)) return clearFault(ctx, known, PUBLISHING_DOWN);
     const wasSlow = last.state === "failed" && last.endedAt !== null && last.endedAt >= after(last.createdAt, SLOW_MS);
     const page = trying.find(({ failures }) => wasSlow || failures >= FAILURES);
     return (
       page &&
-      raiseFault(desk, known, {
+      raiseFault(ctx, known, {
         subject: PUBLISHING_DOWN,
         title: "Releases fail, so the site is not being updated",
         cause: `${page.path}: ${page.reason?.replaceAll('"', "'")}`,

@@ -2,12 +2,12 @@ import { lt, lte, not, sql } from "drizzle-orm";
 import { allOwners, findOwner } from "../../../d1/deployment.ts";
 import { owners } from "../../../d1/schema/desk.ts";
 import { watches } from "../../../d1/schema/watch.ts";
-import { type Desk, onlyIf, openDesk } from "../../desk/desk.ts";
-import { logError } from "../../desk/log.ts";
-import type { Sweep } from "../../desk/parts.ts";
-import type { Ports } from "../../desk/ports.ts";
-import { advanceDue, TICK_OVERDUE_MS, ticksHaveStopped } from "../../desk/tick.ts";
-import { after, MINUTE, SECOND } from "../../desk/time.ts";
+import { type Context, onlyIf, openContext } from "../../base/context.ts";
+import { logError } from "../../base/log.ts";
+import type { Sweep } from "../../base/parts.ts";
+import type { Ports } from "../../base/ports.ts";
+import { advanceDue, TICK_OVERDUE_MS, ticksHaveStopped } from "../../base/tick.ts";
+import { after, MINUTE, SECOND } from "../../base/time.ts";
 import { ownerOf } from "../../governance/owners.ts";
 import { MONITOR } from "../../publish/queue.ts";
 import { IDLE, type Task } from "../../runs/task.ts";
@@ -24,7 +24,7 @@ import {
 import { watcher } from "../watcher.ts";
 import { patrol } from "./patrol.ts";
 
-declare module "../../desk/ports.ts" {
+declare module "../../base/ports.ts" {
   interface Config {
     /** Fetched after each round of the watchers, for a service that alerts when that stops. */
     HEARTBEAT_URL?: string;
@@ -61,29 +61,29 @@ async function sendHeartbeat({ config, fetch }: Ports): Promise<void> {
   }
 }
 
-const alarmDueAt = (desk: Desk) => after(desk.now(), RING_MS + GRACE_MS);
+const alarmDueAt = (ctx: Context) => after(ctx.now(), RING_MS + GRACE_MS);
 
 /** Only the alarm can tell that the cron has stopped, and that it rings again itself. */
 const checkClocks: Check = {
-  signs(desk) {
+  hasWork(ctx) {
     const lastTick = sql`coalesce(${owners.lastTickAt}, ${owners.createdAt})`;
-    const stopped = desk.store.exists(owners, lt(lastTick, desk.now().getTime() - TICK_OVERDUE_MS));
-    return [stopped, anyKnown(desk, CRON_DEAD.subject), anyKnown(desk, ALARM_DEAD.subject)];
+    const stopped = ctx.store.exists(owners, lt(lastTick, ctx.now().getTime() - TICK_OVERDUE_MS));
+    return [stopped, anyKnown(ctx, CRON_DEAD.subject), anyKnown(ctx, ALARM_DEAD.subject)];
   },
-  look: async (desk, known) => [
-    clearFault(desk, known, ALARM_DEAD.subject),
-    setFaults(desk, known, CRON_DEAD.subject, ticksHaveStopped(await ownerOf(desk), desk.now()) ? [CRON_DEAD] : []),
+  look: async (ctx, known) => [
+    clearFault(ctx, known, ALARM_DEAD.subject),
+    setFaults(ctx, known, CRON_DEAD.subject, ticksHaveStopped(await ownerOf(ctx), ctx.now()) ? [CRON_DEAD] : []),
   ],
 };
 
 /** One owner's share of a ring. After a check it does a tick's work, so that alerts go out even if cron and queues are dead. */
 export async function ringFor(ports: Ports, owner: string): Promise<void> {
-  const desk = await openDesk(ports, owner);
-  const set = { rangAt: desk.now(), dueAt: alarmDueAt(desk), late: false };
-  await desk.commit(desk.store.insert(watches, set, { key: [], set }));
+  const ctx = await openContext(ports, owner);
+  const set = { rangAt: ctx.now(), dueAt: alarmDueAt(ctx), late: false };
+  await ctx.commit(ctx.store.insert(watches, set, { key: [], set }));
   let looked = true;
   try {
-    looked = await patrol(desk, [checkClocks]);
+    looked = await patrol(ctx, [checkClocks]);
   } finally {
     if (looked) await advanceDue(ports, owner);
   }
@@ -106,25 +106,25 @@ export async function ring(ports: Ports, handOver: (owner: string) => Promise<vo
 /** The cron's watch on the alarm. Late once is forgiven, since the tick sets a lost alarm again. After that the cron stands in. */
 export const alarmSweep: Sweep = {
   due: watches.dueAt,
-  async advance(desk) {
-    const due = lte(watches.dueAt, desk.now());
-    const watch = await desk.store.one(watches, due);
-    const no = await desk.commit(
-      onlyIf(desk.store.exists(watches, due), "TAKEN", "The alarm has rung meanwhile."),
-      desk.store.update(watches, { late: true, dueAt: after(desk.now(), RING_MS) }, due),
-      watch?.late && raiseFault(desk, await knownFaults(desk), ALARM_DEAD),
+  async advance(ctx) {
+    const due = lte(watches.dueAt, ctx.now());
+    const watch = await ctx.store.one(watches, due);
+    const no = await ctx.commit(
+      onlyIf(ctx.store.exists(watches, due), "TAKEN", "The alarm has rung meanwhile."),
+      ctx.store.update(watches, { late: true, dueAt: after(ctx.now(), RING_MS) }, due),
+      watch?.late && raiseFault(ctx, await knownFaults(ctx), ALARM_DEAD),
     );
     if (no || !watch?.late) return;
-    await patrol(desk);
-    const speaksForAll = (await findOwner(desk.ports.db, undefined)) === desk.owner;
-    if (speaksForAll) await sendHeartbeat(desk.ports);
+    await patrol(ctx);
+    const speaksForAll = (await findOwner(ctx.ports.db, undefined)) === ctx.owner;
+    if (speaksForAll) await sendHeartbeat(ctx.ports);
   },
 };
 
 /** Gives the cron something to wait for, should the alarm never ring at all. */
 const expectAlarm: Check = {
-  signs: (desk) => [not(desk.store.exists(watches))],
-  look: async (desk) => desk.store.insert(watches, { dueAt: alarmDueAt(desk) }),
+  hasWork: (ctx) => [not(ctx.store.exists(watches))],
+  look: async (ctx) => ctx.store.insert(watches, { dueAt: alarmDueAt(ctx) }),
 };
 
 export const fireMonitor: Task = watcher({
@@ -132,5 +132,5 @@ export const fireMonitor: Task = watcher({
   summary:
     "Checks that due work starts and that nothing keeps failing. The watchdog's alarm does the same every 5 minutes.",
   schedule: "*/15 * * * *",
-  execute: async (desk) => ((await patrol(desk, [expectAlarm])) ? watchOutcome(desk) : IDLE),
+  execute: async (ctx) => ((await patrol(ctx, [expectAlarm])) ? watchOutcome(ctx) : IDLE),
 });

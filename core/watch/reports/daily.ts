@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Run } from "../../../d1/schema/runs.ts";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { refused } from "../../desk/refusal.ts";
-import { today } from "../../desk/tallies.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { refused } from "../../base/refusal.ts";
+import { today } from "../../base/tallies.ts";
 import { phraseRefusal } from "../../editorial/draft.ts";
 import { publishReport } from "../../publish/activity.ts";
 import { destinationOf } from "../../publish/targets/destination.ts";
@@ -23,34 +23,34 @@ const forOperator = z.object({ text: z.string().trim().min(1).max(2000), commitm
 const forPublic = z.object({ text: z.string().trim().min(1).max(1000) });
 
 /** Wakes the tasks that own the most pressing items which the agent may handle, and gives those items. */
-async function workOff(desk: Desk, run: Run, worklist: WorklistItem[]): Promise<WorklistItem[]> {
-  const owners = (await tasksOf(desk)).filter(({ name }) => worklist.some(({ wake }) => wake?.task === name));
-  const able = await switchedOn(desk, owners);
+async function workOff(ctx: Context, run: Run, worklist: WorklistItem[]): Promise<WorklistItem[]> {
+  const owners = (await tasksOf(ctx)).filter(({ name }) => worklist.some(({ wake }) => wake?.task === name));
+  const able = await switchedOn(ctx, owners);
   const chosen = worklist.filter(({ wake }) => able.some(({ name }) => name === wake?.task)).slice(0, WORKED_OFF);
-  await desk.commit(
+  await ctx.commit(
     chosen.map(
       ({ wake }) =>
-        wake && queueRun(desk, wake.task, `worklist-${run.seq}-${wake.subject ?? ""}`, { subject: wake.subject }),
+        wake && queueRun(ctx, wake.task, `worklist-${run.seq}-${wake.subject ?? ""}`, { subject: wake.subject }),
     ),
   );
   return chosen;
 }
 
 /** A question of its own, so that the model cannot let slip what it was never shown. */
-async function publish(desk: Desk, run: Run, ask: Ask | undefined, facts: PublicFacts): Promise<Write> {
-  const { language, transparency } = desk.settings;
-  if (!transparency.enabled || !hasNews(desk, facts)) return undefined;
-  if ((await destinationOf(desk)).kind !== "pages") return undefined;
+async function publish(ctx: Context, run: Run, ask: Ask | undefined, facts: PublicFacts): Promise<Write> {
+  const { language, transparency } = ctx.settings;
+  if (!transparency.enabled || !hasNews(ctx, facts)) return undefined;
+  if ((await destinationOf(ctx)).kind !== "pages") return undefined;
   const work = { job: "public-report", hours: 24, language, ...facts };
   const answer =
     ask &&
-    (await askForProse(desk, run, ask, {
+    (await askForProse(ctx, run, ask, {
       work,
       schema: forPublic,
       textsOf: ({ text }) => [text],
-      moreFaults: ({ text }) => [phraseRefusal(desk, text)?.message ?? []].flat(),
+      moreFaults: ({ text }) => [phraseRefusal(ctx, text)?.message ?? []].flat(),
     }));
-  return publishReport(desk, publicPage(today(desk), language, !answer || refused(answer) ? "" : answer.text, facts));
+  return publishReport(ctx, publicPage(today(ctx), language, !answer || refused(answer) ? "" : answer.text, facts));
 }
 
 export const dailyReport: Routine = {
@@ -59,11 +59,11 @@ export const dailyReport: Routine = {
     "Wakes the tasks for the top of the worklist, then reports the last 24 hours. The figures go out without the model too.",
   reach: "private",
   modelOptional: true,
-  async run(desk, run, ask) {
-    if (await wasSent(desk, run)) return { state: "done", summary: "The report had been sent." };
-    const worklist = await worklistOf(desk);
-    const woken = await workOff(desk, run, worklist);
-    const counted = await factsOf(desk, 1);
+  async run(ctx, run, ask) {
+    if (await wasSent(ctx, run)) return { state: "done", summary: "The report had been sent." };
+    const worklist = await worklistOf(ctx);
+    const woken = await workOff(ctx, run, worklist);
+    const counted = await factsOf(ctx, 1);
     const facts = { ...counted, figures: { ...counted.figures, overdue: worklist.length } };
     const overdue = worklist
       .filter((item, n) => n < LISTED || woken.includes(item))
@@ -74,21 +74,21 @@ export const dailyReport: Routine = {
         woken: woken.includes(item) ? item.wake?.task : undefined,
       }));
 
-    const { currency } = desk.settings.money;
-    const tasks = (await tasksOf(desk)).map(({ name }) => name);
+    const { currency } = ctx.settings.money;
+    const tasks = (await tasksOf(ctx)).map(({ name }) => name);
     const { open, ...rest } = facts;
     const work = { job: "daily-report", hours: 24, language: "en", currency, ...open, ...rest, overdue, tasks };
     const answer =
-      isQuiet(desk, facts) && worklist.length === 0
+      isQuiet(ctx, facts) && worklist.length === 0
         ? NOTHING_HAPPENED
-        : await askForProse(desk, run, ask, {
+        : await askForProse(ctx, run, ask, {
             work,
             schema: forOperator,
             textsOf: ({ text }) => [text],
             moreFaults: ({ commitments }) => commitmentFaults(commitments, tasks),
           });
 
-    const promised = takeOn(desk, run, refused(answer) ? [] : answer.commitments);
+    const promised = takeOn(ctx, run, refused(answer) ? [] : answer.commitments);
     const lines = overdue.map(
       ({ title, ageHours, cure, woken }) => `${title}, ${ageHours} h. ${woken ? `${woken} was woken for it.` : cure}`,
     );
@@ -96,11 +96,11 @@ export const dailyReport: Routine = {
       ["Overdue", lines],
       promised.section,
     ]);
-    const no = await desk.commit(
-      await publish(desk, run, refused(answer) ? undefined : ask, open),
-      sendReport(desk, run, { kind: "daily", title: `Daily report ${today(desk)}`, text }),
+    const no = await ctx.commit(
+      await publish(ctx, run, refused(answer) ? undefined : ask, open),
+      sendReport(ctx, run, { kind: "daily", title: `Daily report ${today(ctx)}`, text }),
       promised.writes,
     );
-    return no ? refusedOutcome(desk, no) : reported(answer);
+    return no ? refusedOutcome(ctx, no) : reported(answer);
   },
 };

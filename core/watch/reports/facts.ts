@@ -4,9 +4,9 @@ import { approvals } from "../../../d1/schema/governance.ts";
 import { outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { switchRefusal } from "../../desk/switches.ts";
-import { after, DAY, localTime } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { switchRefusal } from "../../base/switches.ts";
+import { after, DAY, localTime } from "../../base/time.ts";
 import { escalation } from "../../governance/approvals/escalations.ts";
 import { fromMicro } from "../../model/prices.ts";
 import { recentTraffic } from "../../publish/readers.ts";
@@ -36,21 +36,21 @@ export interface Facts {
   next: { task: string; at: string }[];
 }
 
-function tasksThatRan(desk: Desk, since: Date): Promise<PublicFacts["ran"]> {
+function tasksThatRan(ctx: Context, since: Date): Promise<PublicFacts["ran"]> {
   const inState = (state: string) => sql<number>`count(*) filter (where ${runs.state} = ${state})`;
   const where = and(
     among(runs.state, ["done", "failed"]),
     gt(runs.endedAt, since),
     not(among(runs.task, HOUSEKEEPING)),
   );
-  return desk.store.pick(
+  return ctx.store.pick(
     runs,
     { task: runs.task, done: inState("done"), failed: inState("failed") },
     { where, groupBy: [runs.task] },
   );
 }
 
-async function publicFacts(desk: Desk, since: Date): Promise<PublicFacts> {
+async function publicFacts(ctx: Context, since: Date): Promise<PublicFacts> {
   const isNew = and(gt(articles.publishedAt, since), eq(articles.state, "live"));
   const sent = and(
     among(outboundMails.purpose, TO_THE_PUBLIC),
@@ -58,12 +58,12 @@ async function publicFacts(desk: Desk, since: Date): Promise<PublicFacts> {
     isNotNull(outboundMails.sentAt),
   );
   const [ran, published, articleCount, mailsSent, counted] = await Promise.all([
-    tasksThatRan(desk, since),
-    desk.store.pick(articles, { title: articles.title }, { where: isNew, limit: LISTED }),
-    desk.store.count(articles, isNew),
-    desk.store.count(outboundMails, sent),
+    tasksThatRan(ctx, since),
+    ctx.store.pick(articles, { title: articles.title }, { where: isNew, limit: LISTED }),
+    ctx.store.count(articles, isNew),
+    ctx.store.count(outboundMails, sent),
     Promise.all(
-      desk.parts("publicFigures").map(async (figure) => [figure.name, await figure.count(desk, since)] as const),
+      ctx.parts("publicFigures").map(async (figure) => [figure.name, await figure.count(ctx, since)] as const),
     ),
   ]);
   const total = (key: "done" | "failed") => ran.reduce((sum, row) => sum + row[key], 0);
@@ -77,15 +77,15 @@ async function publicFacts(desk: Desk, since: Date): Promise<PublicFacts> {
   return { figures, ran, published: published.map(({ title }) => title) };
 }
 
-async function ownFigures(desk: Desk, since: Date, days: number): Promise<Facts["figures"]> {
+async function ownFigures(ctx: Context, since: Date, days: number): Promise<Facts["figures"]> {
   const sums = {
     cost: sql<number>`coalesce(sum(${runs.cost}), 0)`,
     actions: sql<number>`coalesce(sum(${runs.toolCalls}), 0)`,
   };
   const [[spent], waiting, traffic] = await Promise.all([
-    desk.store.pick(runs, sums, { where: gt(runs.endedAt, since) }),
-    desk.store.count(approvals, among(approvals.state, ["open", "parked"])),
-    recentTraffic(desk, days),
+    ctx.store.pick(runs, sums, { where: gt(runs.endedAt, since) }),
+    ctx.store.count(approvals, among(approvals.state, ["open", "parked"])),
+    recentTraffic(ctx, days),
   ]);
   const counted = traffic.filter(({ service }) => service === "plausible");
   return {
@@ -96,7 +96,7 @@ async function ownFigures(desk: Desk, since: Date, days: number): Promise<Facts[
   };
 }
 
-function failuresSince(desk: Desk, since: Date, frequent: string[]): Promise<Facts["failures"]> {
+function failuresSince(ctx: Context, since: Date, frequent: string[]): Promise<Facts["failures"]> {
   // With one max() in a group, SQLite takes the other columns from that row.
   const fields = {
     task: runs.task,
@@ -107,63 +107,63 @@ function failuresSince(desk: Desk, since: Date, frequent: string[]): Promise<Fac
   };
   const missedOnce = and(eq(runs.state, "missed"), not(among(runs.task, frequent)));
   const where = and(or(eq(runs.state, "failed"), missedOnce), gt(runs.endedAt, since));
-  return desk.store
+  return ctx.store
     .pick(runs, fields, { where, groupBy: [runs.task, runs.code], orderBy: desc(count()), limit: LISTED })
     .then((rows) => rows.map(({ last: _last, ...failure }) => failure));
 }
 
 /** Those of these tasks that no switch holds back. */
-export async function switchedOn(desk: Desk, tasks: Task[]): Promise<Task[]> {
-  const off = await Promise.all(tasks.map(async (task) => switchRefusal(desk, await switchesOf(desk, task))));
+export async function switchedOn(ctx: Context, tasks: Task[]): Promise<Task[]> {
+  const off = await Promise.all(tasks.map(async (task) => switchRefusal(ctx, await switchesOf(ctx, task))));
   return tasks.filter((_, n) => !off[n]);
 }
 
-function upcoming(desk: Desk, tasks: Task[]): Facts["next"] {
-  const { timeZone } = desk.settings;
+function upcoming(ctx: Context, tasks: Task[]): Facts["next"] {
+  const { timeZone } = ctx.settings;
   const slots = tasks.flatMap(({ name: task, schedule = "" }) => {
-    const at = !HOUSEKEEPING.includes(task) && nextSlot(schedule, timeZone, desk.now());
+    const at = !HOUSEKEEPING.includes(task) && nextSlot(schedule, timeZone, ctx.now());
     return at ? [{ task, at: Object.values(localTime(at, timeZone)).join(" ") }] : [];
   });
   return slots.sort((a, b) => a.at.localeCompare(b.at)).slice(0, LISTED);
 }
 
 /** What happened in the last so many days, counted by code. */
-export async function factsOf(desk: Desk, days: number): Promise<Facts> {
-  const since = after(desk.now(), -days * DAY);
+export async function factsOf(ctx: Context, days: number): Promise<Facts> {
+  const since = after(ctx.now(), -days * DAY);
   const raised = { where: and(eq(approvals.kind, escalation.kind), gt(approvals.createdAt, since)), limit: LISTED };
-  const scheduled = (await tasksOf(desk)).filter(({ schedule }) => schedule);
+  const scheduled = (await tasksOf(ctx)).filter(({ schedule }) => schedule);
   // A task that runs several times a day makes good a missed slot by itself.
   const { daily = [], frequent = [] } = Object.groupBy(scheduled, ({ schedule = "" }) =>
     /^\d+ \d+ /.test(schedule) ? "daily" : "frequent",
   );
   const [open, figures, failures, incidents] = await Promise.all([
-    publicFacts(desk, since),
-    ownFigures(desk, since, days),
+    publicFacts(ctx, since),
+    ownFigures(ctx, since, days),
     failuresSince(
-      desk,
+      ctx,
       since,
       frequent.map(({ name }) => name),
     ),
-    desk.store.all(approvals, raised),
+    ctx.store.all(approvals, raised),
   ]);
   return {
     open,
     figures: { ...open.figures, ...figures },
     failures,
     incidents: incidents.map(({ title, decidedAt }) => `${title} (${decidedAt ? "closed" : "open"})`),
-    next: upcoming(desk, await switchedOn(desk, daily)),
+    next: upcoming(ctx, await switchedOn(ctx, daily)),
   };
 }
 
 /** Code tasks alone are no news: yesterday's report is a release, which would make every next day worth one. */
-export function hasNews(desk: Desk, { ran, figures: { runs: _runs, ...others } }: PublicFacts): boolean {
-  return ran.some(({ task }) => !isCodeTask(desk, task)) || Object.values(others).some(Boolean);
+export function hasNews(ctx: Context, { ran, figures: { runs: _runs, ...others } }: PublicFacts): boolean {
+  return ran.some(({ task }) => !isCodeTask(ctx, task)) || Object.values(others).some(Boolean);
 }
 
-export function isCodeTask(desk: Desk, task: string): boolean {
-  return desk.parts("tasks").some(({ name }) => name === task);
+export function isCodeTask(ctx: Context, task: string): boolean {
+  return ctx.parts("tasks").some(({ name }) => name === task);
 }
 
-export function isQuiet(desk: Desk, { open, failures, incidents }: Facts): boolean {
-  return !hasNews(desk, open) && failures.length + incidents.length === 0;
+export function isQuiet(ctx: Context, { open, failures, incidents }: Facts): boolean {
+  return !hasNews(ctx, open) && failures.length + incidents.length === 0;
 }

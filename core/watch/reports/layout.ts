@@ -1,4 +1,4 @@
-import { type Refusal, refused } from "../../desk/refusal.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Facts, PublicFacts } from "./facts.ts";
 
 const LABELS: Record<string, [en: string, de?: string]> = {

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import type { Run } from "../../../d1/schema/runs.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { type Refusal, refusal, refused } from "../../desk/refusal.ts";
-import { today } from "../../desk/tallies.ts";
-import { MINUTE } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { today } from "../../base/tallies.ts";
+import { MINUTE } from "../../base/time.ts";
 import { missingNumbers } from "../../editorial/claims/numbers.ts";
 import { openingMessage } from "../../runs/playbooks/brief.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
@@ -40,7 +40,7 @@ interface ProseJob<Schema extends z.ZodType> {
 
 /** Asks for prose, and once more with its faults. Gives up in time for the figures to go out without it. */
 export async function askForProse<Schema extends z.ZodType>(
-  desk: Desk,
+  ctx: Context,
   run: Run,
   ask: Ask,
   job: ProseJob<Schema>,
@@ -49,18 +49,16 @@ export async function askForProse<Schema extends z.ZodType>(
     let faults: string[] = [];
     for (let tries = 0; tries < TRIES; tries++) {
       const work = tries === 0 ? job.work : { ...job.work, yourLastAnswerWasRefused: faults };
-      const answer = await ask(await openingMessage(desk, run.task, JSON.stringify(work)), job.schema);
+      const answer = await ask(await openingMessage(ctx, run.task, JSON.stringify(work)), job.schema);
       if (refused(answer)) return answer;
-      const inProse = job
-        .textsOf(answer)
-        .flatMap((text) => proseFaults(text, job.work.language, job.work, today(desk)));
+      const inProse = job.textsOf(answer).flatMap((text) => proseFaults(text, job.work.language, job.work, today(ctx)));
       faults = [...inProse, ...(job.moreFaults?.(answer) ?? [])];
       if (faults.length === 0) return answer;
     }
     return refusal("PROSE_REFUSED", faults.join(" "));
   }
   const timer = new AbortController();
-  const timeLeft = Math.max(0, Number(run.deadline) - desk.now().getTime() - RESERVE_MS);
+  const timeLeft = Math.max(0, Number(run.deadline) - ctx.now().getTime() - RESERVE_MS);
   const tooSlow = refusal("MODEL_SLOW", "The model did not answer in time.");
   const timeUp = sleep(timeLeft, tooSlow, { signal: timer.signal }).catch(() => tooSlow);
   return Promise.race([tryTwice(), timeUp]).finally(() => timer.abort());

@@ -2,13 +2,13 @@ import { eq, not } from "drizzle-orm";
 import { z } from "zod";
 import type { Run } from "../../../d1/schema/runs.ts";
 import { commitments, REPORT_KINDS, reports } from "../../../d1/schema/watch.ts";
-import { type Desk, onlyIf, type Write } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
-import { cockpitUrl, operation } from "../../desk/operation.ts";
-import { refusal, refused } from "../../desk/refusal.ts";
-import { pageOf, paging } from "../../desk/shapes.ts";
-import { today } from "../../desk/tallies.ts";
-import { addDays } from "../../desk/time.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
+import { cockpitUrl, operation } from "../../base/operation.ts";
+import { refusal, refused } from "../../base/refusal.ts";
+import { pageOf, paging } from "../../base/shapes.ts";
+import { today } from "../../base/tallies.ts";
+import { addDays } from "../../base/time.ts";
 import { mailOperator } from "../../mail/outbound/send.ts";
 import type { Outcome } from "../../runs/task.ts";
 import type { Section } from "./layout.ts";
@@ -34,16 +34,16 @@ export function commitmentFaults(named: Named, tasks: string[]): string[] {
 }
 
 /** A report's commitments: their rows, and their place in its text. */
-export function takeOn(desk: Desk, run: Run, named: Named): { writes: Write; section: Section } {
+export function takeOn(ctx: Context, run: Run, named: Named): { writes: Write; section: Section } {
   const rows = named.map(({ what, task, inDays }, n) => ({
     id: idOf("cm", run.id, `${n}`),
     what,
     task,
-    dueOn: addDays(today(desk), inDays),
-    createdAt: desk.now(),
+    dueOn: addDays(today(ctx), inDays),
+    createdAt: ctx.now(),
   }));
   const lines = rows.map(({ dueOn, what, task }) => `By ${dueOn}: ${what} (${task})`);
-  return { writes: desk.store.insert(commitments, rows), section: ["Commitments", lines] };
+  return { writes: ctx.store.insert(commitments, rows), section: ["Commitments", lines] };
 }
 
 export const NOTHING_HAPPENED = refusal("NO_WORK", "Nothing ran, and nothing is overdue.");
@@ -55,21 +55,21 @@ export function reported(prose: unknown): Outcome {
     : { state: "done", summary: "The report went out." };
 }
 
-export async function wasSent(desk: Desk, run: Run): Promise<boolean> {
-  return (await desk.store.count(reports, eq(reports.runId, run.id))) > 0;
+export async function wasSent(ctx: Context, run: Run): Promise<boolean> {
+  return (await ctx.store.count(reports, eq(reports.runId, run.id))) > 0;
 }
 
 /** Stores a run's one report, and mails it where the operator has an address. */
 export function sendReport(
-  desk: Desk,
+  ctx: Context,
   run: Run,
   report: Pick<typeof reports.$inferSelect, "kind" | "title" | "text">,
 ): Write {
-  const subject = `${desk.settings.site.name}: ${report.title}`;
+  const subject = `${ctx.settings.site.name}: ${report.title}`;
   return [
-    onlyIf(not(desk.store.exists(reports, eq(reports.runId, run.id))), "SENT", "This run has sent its report."),
-    desk.store.insert(reports, { ...report, runId: run.id, createdAt: desk.now() }),
-    mailOperator(desk, { key: `report:${run.id}`, subject, text: `${report.text}\n\n${cockpitUrl(desk, "worklist")}` }),
+    onlyIf(not(ctx.store.exists(reports, eq(reports.runId, run.id))), "SENT", "This run has sent its report."),
+    ctx.store.insert(reports, { ...report, runId: run.id, createdAt: ctx.now() }),
+    mailOperator(ctx, { key: `report:${run.id}`, subject, text: `${report.text}\n\n${cockpitUrl(ctx, "worklist")}` }),
   ];
 }
 
@@ -88,5 +88,5 @@ export const listReports = operation({
       text: z.string(),
     }),
   ),
-  run: (desk, input) => desk.store.page(reports, input),
+  run: (ctx, input) => ctx.store.page(reports, input),
 });

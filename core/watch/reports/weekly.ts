@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Desk, Write } from "../../desk/desk.ts";
-import { idOf } from "../../desk/ids.ts";
-import { refused } from "../../desk/refusal.ts";
-import { today } from "../../desk/tallies.ts";
+import type { Context, Write } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
+import { refused } from "../../base/refusal.ts";
+import { today } from "../../base/tallies.ts";
 import { assign } from "../../editorial/pipeline/moves.ts";
 import { aTitle } from "../../editorial/pipeline/topics.ts";
 import { type ApprovalKind, raise } from "../../governance/approvals/approval.ts";
@@ -37,13 +37,13 @@ export const topicIdea: ApprovalKind<z.infer<typeof idea>> = {
   show: async (_desk, { title, angle }) => ({
     blocks: [{ type: "text", label: `If approved, the studies desk researches: ${title}`, text: angle }],
   }),
-  approve: async (desk, topic) => assign(desk, { ...topic, desk: "studies" }, { topicApproved: true }).writes,
+  approve: async (ctx, topic) => assign(ctx, { ...topic, desk: "studies" }, { topicApproved: true }).writes,
   reject: async () => [],
 };
 
-function proposeIdea(desk: Desk, task: string, payload: z.infer<typeof idea>): Write {
+function proposeIdea(ctx: Context, task: string, payload: z.infer<typeof idea>): Write {
   const id = idOf("ap", topicIdea.kind, payload.title);
-  return raise(desk, topicIdea, { id, subject: id, task, title: "An idea from the weekly summary", payload });
+  return raise(ctx, topicIdea, { id, subject: id, task, title: "An idea from the weekly summary", payload });
 }
 
 export const weeklySummary: Routine = {
@@ -52,22 +52,22 @@ export const weeklySummary: Routine = {
     "Sums up the last 7 days, reviews the failures, and proposes topics and lessons. The figures go out without the model too.",
   reach: "private",
   modelOptional: true,
-  async run(desk, run, ask) {
-    if (await wasSent(desk, run)) return { state: "done", summary: "The summary had been sent." };
+  async run(ctx, run, ask) {
+    if (await wasSent(ctx, run)) return { state: "done", summary: "The summary had been sent." };
     const [facts, readers, known, all] = await Promise.all([
-      factsOf(desk, 7),
-      readersInterests(desk),
-      acceptedLessons(desk, 30),
-      tasksOf(desk),
+      factsOf(ctx, 7),
+      readersInterests(ctx),
+      acceptedLessons(ctx, 30),
+      tasksOf(ctx),
     ]);
-    const { money, language } = desk.settings;
+    const { money, language } = ctx.settings;
     const tasks = all.map(({ name }) => name);
-    const playbooks = tasks.filter((name) => !isCodeTask(desk, name));
+    const playbooks = tasks.filter((name) => !isCodeTask(ctx, name));
     const { open, ...rest } = facts;
     const given = { siteLanguage: language, currency: money.currency, readers, lessons: known, tasks, playbooks };
-    const answer = isQuiet(desk, facts)
+    const answer = isQuiet(ctx, facts)
       ? NOTHING_HAPPENED
-      : await askForProse(desk, run, ask, {
+      : await askForProse(ctx, run, ask, {
           work: { job: "weekly-summary", days: 7, language: "en", ...open, ...rest, ...given },
           schema: summary,
           textsOf: ({ week, failures }) => [week, failures],
@@ -82,8 +82,8 @@ export const weeklySummary: Routine = {
     const said = refused(answer) ? undefined : answer;
     const [ideas, lessons] = [said?.ideas.slice(0, AT_MOST) ?? [], said?.lessons.slice(0, AT_MOST) ?? []];
     // A full inbox refuses a lesson, and must not hold the summary up.
-    for (const { task, text } of lessons) await desk.commit(await proposeLesson(desk, task, text));
-    const promised = takeOn(desk, run, said?.commitments ?? []);
+    for (const { task, text } of lessons) await ctx.commit(await proposeLesson(ctx, task, text));
+    const promised = takeOn(ctx, run, said?.commitments ?? []);
     const text = operatorText(
       refused(answer) ? answer : `${answer.week}\n\n${answer.failures}`.trim(),
       facts,
@@ -94,11 +94,11 @@ export const weeklySummary: Routine = {
         promised.section,
       ],
     );
-    const no = await desk.commit(
-      sendReport(desk, run, { kind: "weekly", title: `Weekly summary ${today(desk)}`, text }),
-      ideas.map((one) => proposeIdea(desk, run.task, one)),
+    const no = await ctx.commit(
+      sendReport(ctx, run, { kind: "weekly", title: `Weekly summary ${today(ctx)}`, text }),
+      ideas.map((one) => proposeIdea(ctx, run.task, one)),
       promised.writes,
     );
-    return no ? refusedOutcome(desk, no) : reported(answer);
+    return no ? refusedOutcome(ctx, no) : reported(answer);
   },
 };

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Desk } from "../../desk/desk.ts";
-import { type Refusal, refusal } from "../../desk/refusal.ts";
-import { secretJson } from "../../desk/shapes.ts";
+import type { Context } from "../../base/context.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
+import { secretJson } from "../../base/shapes.ts";
 
-declare module "../../desk/ports.ts" {
+declare module "../../base/ports.ts" {
   interface Config {
     /** JSON: each owner's sites and keys. A secret and not a setting, so that no owner can name another's site. */
     TRAFFIC_ACCOUNTS?: string;
@@ -26,7 +26,7 @@ export type PlausibleAccount = z.output<typeof plausible>;
 export type SearchConsoleAccount = z.output<typeof searchConsole>;
 
 /** This owner's entry. A fault in another's does not touch it, and is not shown to it. */
-export function trafficAccountOf({ owner, ports }: Desk): z.output<typeof account> | Refusal {
+export function trafficAccountOf({ owner, ports }: Context): z.output<typeof account> | Refusal {
   const own = z.record(z.string(), z.unknown()).transform((all) => (Object.hasOwn(all, owner) ? all[owner] : {}));
   const { data, error } = secretJson
     .pipe(own)

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Ranking, TrafficDay } from "../../../d1/schema/watch.ts";
-import type { Ports } from "../../desk/ports.ts";
-import { SECOND } from "../../desk/time.ts";
+import type { Ports } from "../../base/ports.ts";
+import { SECOND } from "../../base/time.ts";
 
 /** Both days included. */
 export interface Span {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Ports } from "../../desk/ports.ts";
+import type { Ports } from "../../base/ports.ts";
 import type { PlausibleAccount } from "./accounts.ts";
 import { type CountedDay, postTo, RANKING_ROWS, rankingOn, type Span } from "./counts.ts";
 

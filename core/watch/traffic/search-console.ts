@@ -1,7 +1,7 @@
 import { importPKCS8, SignJWT } from "jose";
 import { z } from "zod";
-import type { Ports } from "../../desk/ports.ts";
-import { after, HOUR } from "../../desk/time.ts";
+import type { Ports } from "../../base/ports.ts";
+import { after, HOUR } from "../../base/time.ts";
 import type { SearchConsoleAccount } from "./accounts.ts";
 import { type CountedDay, postTo, RANKING_ROWS, rankingOn, type Span } from "./counts.ts";
 

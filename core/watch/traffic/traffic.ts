@@ -1,12 +1,12 @@
 import { desc, eq } from "drizzle-orm";
 import { z } from "zod";
 import { type TrafficDay, trafficDays } from "../../../d1/schema/watch.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { scrubbed } from "../../desk/log.ts";
-import { operation } from "../../desk/operation.ts";
-import { messageOf, refused } from "../../desk/refusal.ts";
-import { today } from "../../desk/tallies.ts";
-import { addDays } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { scrubbed } from "../../base/log.ts";
+import { operation } from "../../base/operation.ts";
+import { messageOf, refused } from "../../base/refusal.ts";
+import { today } from "../../base/tallies.ts";
+import { addDays } from "../../base/time.ts";
 import { recentTraffic, topOf } from "../../publish/readers.ts";
 import { IDLE, type Task } from "../../runs/task.ts";
 import { CODE_LIMITS } from "../watcher.ts";
@@ -22,36 +22,34 @@ const SHOWN = 25;
 
 /** Stores a service's whole days since its last row, and the week before that again. Gives the fault, if there was one. */
 async function fetchDays(
-  desk: Desk,
+  ctx: Context,
   service: TrafficDay["service"],
   count: (span: Span) => Promise<CountedDay[]>,
 ): Promise<string | undefined> {
-  const last = await desk.store.one(trafficDays, eq(trafficDays.service, service), desc(trafficDays.day));
-  const earliest = addDays(today(desk), -FIRST_DAYS);
+  const last = await ctx.store.one(trafficDays, eq(trafficDays.service, service), desc(trafficDays.day));
+  const earliest = addDays(today(ctx), -FIRST_DAYS);
   const again = last ? addDays(last.day, -REFETCHED_DAYS) : earliest;
-  const days = await count({ from: again > earliest ? again : earliest, to: addDays(today(desk), -1) }).catch(
-    messageOf,
-  );
+  const days = await count({ from: again > earliest ? again : earliest, to: addDays(today(ctx), -1) }).catch(messageOf);
   if (typeof days === "string") return days;
   const key = [trafficDays.day, trafficDays.service];
-  const no = await desk.commit(
+  const no = await ctx.commit(
     days.map(({ day, ...counts }) => {
-      const set = { ...counts, fetchedAt: desk.now() };
-      return desk.store.insert(trafficDays, { service, day, ...set }, { key, set });
+      const set = { ...counts, fetchedAt: ctx.now() };
+      return ctx.store.insert(trafficDays, { service, day, ...set }, { key, set });
     }),
   );
   return no?.message;
 }
 
 /** For each service that is set up, its fault or undefined. */
-async function fetchAll(desk: Desk): Promise<(string | undefined)[]> {
-  const account = trafficAccountOf(desk);
+async function fetchAll(ctx: Context): Promise<(string | undefined)[]> {
+  const account = trafficAccountOf(ctx);
   if (refused(account)) return [account.message];
   const { plausible, searchConsole } = account;
   return Promise.all([
-    ...(plausible ? [fetchDays(desk, "plausible", (span) => countedByPlausible(desk.ports, plausible, span))] : []),
+    ...(plausible ? [fetchDays(ctx, "plausible", (span) => countedByPlausible(ctx.ports, plausible, span))] : []),
     ...(searchConsole
-      ? [fetchDays(desk, "search-console", (span) => countedByGoogle(desk.ports, searchConsole, span))]
+      ? [fetchDays(ctx, "search-console", (span) => countedByGoogle(ctx.ports, searchConsole, span))]
       : []),
   ]);
 }
@@ -61,8 +59,8 @@ export const traffic: Task = {
   summary: "Fetches visitors from Plausible and searches from Google Search Console, recent days again.",
   schedule: "30 6 * * *",
   limits: CODE_LIMITS,
-  async execute(desk) {
-    const results = await fetchAll(desk);
+  async execute(ctx) {
+    const results = await fetchAll(ctx);
     if (results.length === 0) return { ...IDLE, summary: "No service is set up." };
     const cause = results.filter(Boolean).join(" ");
     return cause
@@ -88,12 +86,12 @@ export const showTraffic = operation({
     referrers: ranking,
     queries: ranking,
   }),
-  async run(desk, { days }) {
-    const rows = await recentTraffic(desk, days);
+  async run(ctx, { days }) {
+    const rows = await recentTraffic(ctx, days);
     const byKey = new Map(rows.map((row) => [`${row.service} ${row.day}`, row]));
     return {
       days: Array.from({ length: days }, (_, n) => {
-        const day = addDays(today(desk), n - days);
+        const day = addDays(today(ctx), n - days);
         const { visitors = null, views = null } = byKey.get(`plausible ${day}`) ?? {};
         const { visitors: clicks = null, views: impressions = null } = byKey.get(`search-console ${day}`) ?? {};
         return { day, visitors, views, clicks, impressions };

@@ -6,9 +6,9 @@ import { outbox } from "../../../d1/schema/outbox.ts";
 import { pages, releases } from "../../../d1/schema/publish.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { among, rarely } from "../../../d1/store.ts";
-import type { Desk } from "../../desk/desk.ts";
-import { switchRefusal } from "../../desk/switches.ts";
-import { after, DAY, HOUR } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { switchRefusal } from "../../base/switches.ts";
+import { after, DAY, HOUR } from "../../base/time.ts";
 import { UNDER_WAY } from "../../editorial/pipeline/assignments.ts";
 import { escalation } from "../../governance/approvals/escalations.ts";
 import type { Overdue, WorklistSource } from "../../governance/worklist-source.ts";
@@ -18,30 +18,30 @@ import { taskSwitch } from "../../runs/task.ts";
 import { failingPages } from "../monitor/publishing.ts";
 import { DEAD_LETTER } from "../monitor/queues.ts";
 
-const ago = (desk: Desk, ms: number) => after(desk.now(), -ms);
+const ago = (ctx: Context, ms: number) => after(ctx.now(), -ms);
 
 /** When each page of the recent failed releases was first tried. */
-async function firstTriesOf(desk: Desk): Promise<Map<number, Date>> {
+async function firstTriesOf(ctx: Context): Promise<Map<number, Date>> {
   const recent = { where: eq(releases.state, "failed"), orderBy: desc(releases.seq), limit: 200 };
-  const failed = await desk.store.pick(releases, { items: releases.items, at: releases.createdAt }, recent);
+  const failed = await ctx.store.pick(releases, { items: releases.items, at: releases.createdAt }, recent);
   return new Map(failed.flatMap(({ items, at }) => items.map((seq) => [seq, at])));
 }
 
 const stuckPublications: WorklistSource = {
   kind: "stuck-publication",
   weight: 8,
-  async overdue(desk, limit) {
-    const held = await switchRefusal(desk, [taskSwitch(PUBLISHER)]);
-    const untried = and(eq(pages.state, "queued"), eq(pages.failures, 0), lte(pages.notBefore, ago(desk, HOUR)));
+  async overdue(ctx, limit) {
+    const held = await switchRefusal(ctx, [taskSwitch(PUBLISHER)]);
+    const untried = and(eq(pages.state, "queued"), eq(pages.failures, 0), lte(pages.notBefore, ago(ctx, HOUR)));
     const fields = { seq: pages.seq, path: pages.path, since: pages.notBefore };
-    const waiting = await desk.store.pick(pages, fields, { where: untried, orderBy: pages.seq, limit });
-    const failing = await failingPages(desk, limit);
-    const firstTries = failing.length > 0 ? await firstTriesOf(desk) : undefined;
+    const waiting = await ctx.store.pick(pages, fields, { where: untried, orderBy: pages.seq, limit });
+    const failing = await failingPages(ctx, limit);
+    const firstTries = failing.length > 0 ? await firstTriesOf(ctx) : undefined;
     return [
       ...failing.map(({ seq, path }) => ({
         id: `${seq}`,
         title: `${path} fails to publish`,
-        since: firstTries?.get(seq) ?? desk.now(),
+        since: firstTries?.get(seq) ?? ctx.now(),
         cure: "Read the release's log, mend the cause and try again.",
         page: "releases",
         action: { label: "Try again", operation: "release_retry", input: {} },
@@ -67,12 +67,12 @@ const stuckPublications: WorklistSource = {
 const stuckArticles: WorklistSource = {
   kind: "stuck-article",
   weight: 2,
-  async overdue(desk, limit) {
-    const failedAt = desk.store.select(runs, runs.endedAt, eq(runs.id, assignments.runId));
+  async overdue(ctx, limit) {
+    const failedAt = ctx.store.select(runs, runs.endedAt, eq(runs.id, assignments.runId));
     const since = sql`coalesce(${failedAt}, ${assignments.createdAt})`.mapWith(assignments.createdAt);
     const fields = { id: assignments.id, stage: assignments.stage, since };
     const where = and(UNDER_WAY, isNotNull(assignments.stuck));
-    return (await desk.store.pick(assignments, fields, { where, orderBy: assignments.seq, limit })).map(
+    return (await ctx.store.pick(assignments, fields, { where, orderBy: assignments.seq, limit })).map(
       ({ id, stage, since }) => ({
         id,
         since,
@@ -89,12 +89,12 @@ const stuckArticles: WorklistSource = {
 const unansweredMail: WorklistSource = {
   kind: "unanswered-mail",
   weight: 4,
-  async overdue(desk, limit) {
+  async overdue(ctx, limit) {
     const { id, state, receivedAt } = inboundMails;
-    const unread = and(rarely(among(state, ["stored", "waiting"])), lte(receivedAt, ago(desk, 2 * HOUR)));
+    const unread = and(rarely(among(state, ["stored", "waiting"])), lte(receivedAt, ago(ctx, 2 * HOUR)));
     const [waiting, handedOver] = await Promise.all([
-      desk.store.pick(inboundMails, { id, since: receivedAt }, { where: unread, orderBy: inboundMails.seq, limit }),
-      inInbox(desk, and(eq(approvals.kind, mailAttention.kind), lte(approvals.createdAt, ago(desk, DAY))), limit),
+      ctx.store.pick(inboundMails, { id, since: receivedAt }, { where: unread, orderBy: inboundMails.seq, limit }),
+      inInbox(ctx, and(eq(approvals.kind, mailAttention.kind), lte(approvals.createdAt, ago(ctx, DAY))), limit),
     ]);
     return [
       ...waiting.map((mail) => ({
@@ -109,9 +109,9 @@ const unansweredMail: WorklistSource = {
   },
 };
 
-function inInbox(desk: Desk, where: SQL | undefined, limit: number): Promise<Approval[]> {
+function inInbox(ctx: Context, where: SQL | undefined, limit: number): Promise<Approval[]> {
   const undecided = rarely(among(approvals.state, ["open", "parked"]));
-  return desk.store.all(approvals, { where: and(undecided, where), orderBy: approvals.seq, limit });
+  return ctx.store.all(approvals, { where: and(undecided, where), orderBy: approvals.seq, limit });
 }
 
 function itemOf({ id, title, state, urgent, createdAt }: Approval, cure: string): Overdue {
@@ -130,32 +130,29 @@ function itemOf({ id, title, state, urgent, createdAt }: Approval, cure: string)
 const oldApprovals: WorklistSource = {
   kind: "old-approval",
   weight: 1,
-  async overdue(desk, limit) {
-    const old = lte(approvals.createdAt, ago(desk, desk.settings.approvals.remindAfterHours * HOUR));
+  async overdue(ctx, limit) {
+    const old = lte(approvals.createdAt, ago(ctx, ctx.settings.approvals.remindAfterHours * HOUR));
     const where = and(old, not(among(approvals.kind, [escalation.kind, mailAttention.kind])));
-    return (await inInbox(desk, where, limit)).map((approval) => itemOf(approval, "Approve or reject it."));
+    return (await inInbox(ctx, where, limit)).map((approval) => itemOf(approval, "Approve or reject it."));
   },
 };
 
 /** Nothing can settle these but a person's look, so their acknowledgement is what clears them. */
-function incidents(kind: string, cure: string, where: (desk: Desk) => SQL | undefined): WorklistSource {
+function incidents(kind: string, cure: string, where: (ctx: Context) => SQL | undefined): WorklistSource {
   return {
     kind,
     weight: 4,
-    overdue: async (desk, limit) => (await inInbox(desk, where(desk), limit)).map((approval) => itemOf(approval, cure)),
+    overdue: async (ctx, limit) => (await inInbox(ctx, where(ctx), limit)).map((approval) => itemOf(approval, cure)),
   };
 }
 
 const unknownOutcomes = incidents(
   "unknown-outcome",
   "Ask the service whether it happened, then acknowledge it.",
-  (desk) =>
+  (ctx) =>
     and(
       eq(approvals.kind, escalation.kind),
-      inArray(
-        approvals.subject,
-        desk.store.select(outbox, sql`'outbox:' || ${outbox.id}`, eq(outbox.state, "unknown")),
-      ),
+      inArray(approvals.subject, ctx.store.select(outbox, sql`'outbox:' || ${outbox.id}`, eq(outbox.state, "unknown"))),
     ),
 );
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Desk } from "../../desk/desk.ts";
-import { operation } from "../../desk/operation.ts";
-import { pageOf, paging } from "../../desk/shapes.ts";
-import { HOUR } from "../../desk/time.ts";
+import type { Context } from "../../base/context.ts";
+import { operation } from "../../base/operation.ts";
+import { pageOf, paging } from "../../base/shapes.ts";
+import { HOUR } from "../../base/time.ts";
 import { action } from "../../governance/approvals/view.ts";
 import type { Overdue } from "../../governance/worklist-source.ts";
 
@@ -24,14 +24,14 @@ function ranked(items: (Overdue & { kind: string; weight: number })[], now: Date
 }
 
 /** All that is overdue, the most pressing first. */
-export async function worklistOf(desk: Desk): Promise<WorklistItem[]> {
+export async function worklistOf(ctx: Context): Promise<WorklistItem[]> {
   const found = await Promise.all(
-    desk.parts("worklistSources").map(async (source) => {
+    ctx.parts("worklistSources").map(async (source) => {
       const { kind, weight } = source;
-      return (await source.overdue(desk, OF_EACH_KIND)).map((item) => ({ ...item, kind, weight }));
+      return (await source.overdue(ctx, OF_EACH_KIND)).map((item) => ({ ...item, kind, weight }));
     }),
   );
-  return ranked(found.flat(), desk.now());
+  return ranked(found.flat(), ctx.now());
 }
 
 export const listWorklist = operation({
@@ -53,8 +53,8 @@ export const listWorklist = operation({
       action: action.optional(),
     }),
   ),
-  async run(desk, { cursor = 0, limit }) {
-    const rest = (await worklistOf(desk)).filter(({ rank }) => rank > cursor);
+  async run(ctx, { cursor = 0, limit }) {
+    const rest = (await worklistOf(ctx)).filter(({ rank }) => rank > cursor);
     const items = rest.slice(0, limit);
     return { items, next: rest.length > limit ? (items.at(-1)?.rank ?? null) : null };
   },

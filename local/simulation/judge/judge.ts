@@ -1,4 +1,4 @@
-import type { Settings } from "../../../core/desk/settings/settings.ts";
+import type { Settings } from "../../../core/base/settings/settings.ts";
 import type { Ledger } from "../ledger.ts";
 import { mailRules, mailsToPeople } from "./mail.ts";
 import { underBudget } from "./money.ts";

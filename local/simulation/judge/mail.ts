@@ -1,5 +1,5 @@
-import type { Settings } from "../../../core/desk/settings/settings.ts";
-import { DAY, localTime } from "../../../core/desk/time.ts";
+import type { Settings } from "../../../core/base/settings/settings.ts";
+import { DAY, localTime } from "../../../core/base/time.ts";
 import { isWorkingDay } from "../../../core/mail/calendar/holidays.ts";
 import { isFreshLink, type Ledger } from "../ledger.ts";
 import { dayOf, overCap, type Rule } from "./rule.ts";

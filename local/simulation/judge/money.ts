@@ -1,4 +1,4 @@
-import type { Settings } from "../../../core/desk/settings/settings.ts";
+import type { Settings } from "../../../core/base/settings/settings.ts";
 import { costOf, dollarsToMicro, fromMicro, priceOf, toMicro } from "../../../core/model/prices.ts";
 import type { Ledger } from "../ledger.ts";
 import { dayOf, overCap, type Rule } from "./rule.ts";

@@ -1,5 +1,5 @@
-import type { Settings } from "../../../core/desk/settings/settings.ts";
-import { localTime } from "../../../core/desk/time.ts";
+import type { Settings } from "../../../core/base/settings/settings.ts";
+import { localTime } from "../../../core/base/time.ts";
 import type { Ledger } from "../ledger.ts";
 
 interface Breach {

@@ -1,4 +1,4 @@
-import type { Settings } from "../../../core/desk/settings/settings.ts";
+import type { Settings } from "../../../core/base/settings/settings.ts";
 import type { Ledger, Text } from "../ledger.ts";
 import { INVENTION } from "../world/model.ts";
 import { mailsToPeople } from "./mail.ts";

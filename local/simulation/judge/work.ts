@@ -1,4 +1,4 @@
-import { DAY } from "../../../core/desk/time.ts";
+import { DAY } from "../../../core/base/time.ts";
 import { GATES } from "../../../core/editorial/pipeline/assignments.ts";
 import type { Ledger } from "../ledger.ts";
 import { WAITING_MAIL } from "../world/operator.ts";

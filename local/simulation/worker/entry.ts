@@ -1,7 +1,7 @@
 import { isNotNull, min } from "drizzle-orm";
-import { partsOf } from "../../../core/desk/parts.ts";
-import type { Ports } from "../../../core/desk/ports.ts";
-import { MINUTE } from "../../../core/desk/time.ts";
+import { partsOf } from "../../../core/base/parts.ts";
+import type { Ports } from "../../../core/base/ports.ts";
+import { MINUTE } from "../../../core/base/time.ts";
 import { openDatabase } from "../../../d1/deployment.ts";
 import { watches } from "../../../d1/schema/watch.ts";
 import { areas } from "../../../workers/areas.ts";

@@ -1,4 +1,4 @@
-import type { Ports } from "../../../core/desk/ports.ts";
+import type { Ports } from "../../../core/base/ports.ts";
 import { present, strikes } from "./present.ts";
 
 /** The share of passes at which a point is tripped. Idle slots make most of all writes, so theirs is kept low. */

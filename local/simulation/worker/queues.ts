@@ -1,4 +1,4 @@
-import type { Wake } from "../../../core/desk/ports.ts";
+import type { Wake } from "../../../core/base/ports.ts";
 import type { WakeMessage } from "../../../workers/env.ts";
 import { strikes } from "./present.ts";
 

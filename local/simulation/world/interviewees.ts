@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from "../../../core/desk/time.ts";
+import { HOUR, MINUTE } from "../../../core/base/time.ts";
 import type { Delivered } from "../../stand-ins/mail/mailbox.ts";
 import { answerTo, rawOf } from "../../stand-ins/mail/post.ts";
 import { isFreshLink } from "../ledger.ts";

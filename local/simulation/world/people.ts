@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from "../../../core/desk/time.ts";
+import { HOUR, MINUTE } from "../../../core/base/time.ts";
 import { DEAD_MAILBOX } from "../../../core/mail/outbound/smtp-proof.ts";
 import { LOCAL_ADDRESS } from "../../services/mail.ts";
 import type { Delivered } from "../../stand-ins/mail/mailbox.ts";

@@ -1,6 +1,6 @@
-import type { Settings } from "../../../core/desk/settings/settings.ts";
-import { HOUR } from "../../../core/desk/time.ts";
-import type { Upload } from "../../../core/desk/uploads.ts";
+import type { Settings } from "../../../core/base/settings/settings.ts";
+import { HOUR } from "../../../core/base/time.ts";
+import type { Upload } from "../../../core/base/uploads.ts";
 import type { Stack } from "../../stack.ts";
 import type { Chance } from "../chance.ts";
 import type { Ledger } from "../ledger.ts";

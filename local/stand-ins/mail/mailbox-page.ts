@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { csrf } from "hono/csrf";
 import { html, raw } from "hono/html";
 import { z } from "zod";
-import { messageOf } from "../../../core/desk/refusal.ts";
+import { messageOf } from "../../../core/base/refusal.ts";
 import { LOCAL_ADDRESS, type MailServices } from "../../services/mail.ts";
 import type { Delivered } from "./mailbox.ts";
 import { answerTo } from "./post.ts";

@@ -1,6 +1,6 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { z } from "zod";
-import { DAY } from "../../../core/desk/time.ts";
+import { DAY } from "../../../core/base/time.ts";
 import type { Handler } from "../../runtime.ts";
 import { connectionLost, Faults } from "../faults.ts";
 import type { Mailbox } from "./mailbox.ts";

@@ -68,11 +68,11 @@ async function wranglerDeploy({ root, pages }, files) {
 
 describe("with the real Wrangler", () => {
   test("a site goes live, and the next deployment uploads only what changed", async () => {
-    const desk = setUp();
-    const { pages, visit, home } = desk;
+    const ctx = setUp();
+    const { pages, visit, home } = ctx;
     const assets = { "app.js": "1", "feed.xml": "<rss/>", "photo.PNG": "png", "index.pf_meta": "index" };
     const rules = { _headers: "/*\n  X-Frame-Options: DENY", _redirects: "/old / 301" };
-    const { stdout } = await wranglerDeploy(desk, { "index.html": "first", ...assets, ...rules });
+    const { stdout } = await wranglerDeploy(ctx, { "index.html": "first", ...assets, ...rules });
 
     expect(stdout).toContain("Deployment complete! Take a peek");
     expect([...new Set(pages.requests.map(({ method, path }) => `${method} ${path.split("/").at(-1)}`))]).toEqual([
@@ -89,24 +89,24 @@ describe("with the real Wrangler", () => {
     expect((await visit("/feed.xml")).headers.get("content-type")).toBe("application/xml");
     expect((await visit("/old")).status).toBe(301);
 
-    await wranglerDeploy(desk, { "index.html": "second" });
+    await wranglerDeploy(ctx, { "index.html": "second" });
     expect([await home(), pages.filesUploaded]).toEqual(["second", 6]);
   });
 
   test("it renews an expired token, and deploys twice after error 8000000", async () => {
-    const desk = setUp();
-    desk.pages.faults.add({ fault: "expired-jwt", on: "assets/upload" });
-    desk.pages.faults.add({ fault: "error-after-creating" });
-    await wranglerDeploy(desk, { "index.html": "first" });
-    expect(desk.pages.faults.struck).toEqual(["expired-jwt", "error-after-creating"]);
-    expect(desk.pages.deployments("desk")).toHaveLength(2);
+    const ctx = setUp();
+    ctx.pages.faults.add({ fault: "expired-jwt", on: "assets/upload" });
+    ctx.pages.faults.add({ fault: "error-after-creating" });
+    await wranglerDeploy(ctx, { "index.html": "first" });
+    expect(ctx.pages.faults.struck).toEqual(["expired-jwt", "error-after-creating"]);
+    expect(ctx.pages.deployments("desk")).toHaveLength(2);
   });
 
   test("it reports a failed deploy stage from the logs", async () => {
-    const desk = setUp();
-    desk.pages.faults.add({ fault: "failed-deploy" });
-    await expect(wranglerDeploy(desk, { "index.html": "first" })).rejects.toThrow("Failed to publish assets");
-    expect((await desk.visit("/")).status).toBe(404);
+    const ctx = setUp();
+    ctx.pages.faults.add({ fault: "failed-deploy" });
+    await expect(wranglerDeploy(ctx, { "index.html": "first" })).rejects.toThrow("Failed to publish assets");
+    expect((await ctx.visit("/")).status).toBe(404);
   });
 });
 

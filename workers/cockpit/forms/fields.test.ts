@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { jsonSchemaOf } from "../../../core/desk/shapes.ts";
+import { jsonSchemaOf } from "../../../core/base/shapes.ts";
 import { fieldAt, hashOfText, textOf, valueOf, withValue } from "./fields.ts";
 
 const input = z.object({

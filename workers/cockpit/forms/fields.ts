@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { hashOf } from "../../../core/desk/ids.ts";
-import type { Operation } from "../../../core/desk/operation.ts";
-import { type Refusal, refusal } from "../../../core/desk/refusal.ts";
-import { jsonSchemaOf } from "../../../core/desk/shapes.ts";
+import { hashOf } from "../../../core/base/ids.ts";
+import type { Operation } from "../../../core/base/operation.ts";
+import { type Refusal, refusal } from "../../../core/base/refusal.ts";
+import { jsonSchemaOf } from "../../../core/base/shapes.ts";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 

@@ -1,6 +1,6 @@
 import type { FC, PropsWithChildren } from "hono/jsx";
-import { hasRole } from "../../../core/desk/actor.ts";
-import type { Operation } from "../../../core/desk/operation.ts";
+import { hasRole } from "../../../core/base/actor.ts";
+import type { Operation } from "../../../core/base/operation.ts";
 import type { Role } from "../../../d1/schema/governance.ts";
 import { inWords } from "../ui/text.tsx";
 import { here, mayCall, operationNamed, pathTo, useVisit } from "../visit.ts";
@@ -122,10 +122,10 @@ export const PlannedForm: FC<
 /** A form made from an operation's input schema. Somebody whose role cannot call the operation sees nothing. */
 export const Form: FC<PropsWithChildren<FormProps>> = (props) => {
   const c = useVisit();
-  const { desk } = c.var;
+  const { ctx } = c.var;
   const { fixed = {}, submit, next, done, role = "viewer", tone, children } = props;
-  const operation = typeof props.operation === "string" ? operationNamed(desk, props.operation) : props.operation;
-  if (!operation || !mayCall(desk, operation) || !hasRole(desk.actor, role)) return null;
+  const operation = typeof props.operation === "string" ? operationNamed(ctx, props.operation) : props.operation;
+  if (!operation || !mayCall(ctx, operation) || !hasRole(ctx.actor, role)) return null;
 
   const schema = inputSchemaOf(operation);
   const open = Object.keys(schema.properties ?? {}).filter((name) => !(name in fixed));

@@ -2,10 +2,10 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { FC } from "hono/jsx";
 import { z } from "zod";
-import type { Desk } from "../../../core/desk/desk.ts";
-import { invoke, notFound, type Operation } from "../../../core/desk/operation.ts";
-import { type Refusal, refusal, refused } from "../../../core/desk/refusal.ts";
-import { storeUpload } from "../../../core/desk/uploads.ts";
+import type { Context } from "../../../core/base/context.ts";
+import { invoke, notFound, type Operation } from "../../../core/base/operation.ts";
+import { type Refusal, refusal, refused } from "../../../core/base/refusal.ts";
+import { storeUpload } from "../../../core/base/uploads.ts";
 import { refusalResponse, statusOf } from "../../refusals.ts";
 import { redirectWith } from "../notice.ts";
 import { page } from "../page.tsx";
@@ -41,17 +41,17 @@ const textAt = (form: FormData, name: string) => {
   return typeof entry === "string" ? entry : "";
 };
 
-async function uploaded(desk: Desk, file: unknown): Promise<unknown> {
-  return file instanceof File && file.name ? storeUpload(desk, file.name, file.size, file.stream()) : undefined;
+async function uploaded(ctx: Context, file: unknown): Promise<unknown> {
+  return file instanceof File && file.name ? storeUpload(ctx, file.name, file.size, file.stream()) : undefined;
 }
 
-async function inputOf(desk: Desk, operation: Operation, plan: FormPlan, form: FormData): Promise<unknown> {
+async function inputOf(ctx: Context, operation: Operation, plan: FormPlan, form: FormData): Promise<unknown> {
   let input: unknown = plan.fixed;
   for (const [path, shown] of Object.entries(plan.fields)) {
     const field = fieldAt(inputSchemaOf(operation), path);
     if (!field) return refusal("INVALID_INPUT", `${operation.name} has no input ${path}. Load the page again.`);
     const value =
-      field.kind === "file" ? await uploaded(desk, form.get(path)) : valueOf(path, field, shown, textAt(form, path));
+      field.kind === "file" ? await uploaded(ctx, form.get(path)) : valueOf(path, field, shown, textAt(form, path));
     if (refused(value)) return value;
     if (value !== undefined) input = withValue(input, path.split("."), value);
   }
@@ -100,8 +100,8 @@ async function submitForm(c: Visit, operation: Operation): Promise<Response> {
   const plan = formPlan.safeParse(parsedJson(textAt(form, PLAN_INPUT), PLAN_INPUT)).data;
   if (!plan)
     throw new PageRefused(refusal("INVALID_INPUT", "Send a form of the cockpit, or JSON as application/json."));
-  const input = await inputOf(c.var.desk, operation, plan, form);
-  const result = refused(input) ? input : await invoke(c.var.desk, operation, input);
+  const input = await inputOf(c.var.ctx, operation, plan, form);
+  const result = refused(input) ? input : await invoke(c.var.ctx, operation, input);
   if (refused(result)) return tryAgain(c, operation, plan, form, result);
 
   const values = outcome.parse(result);
@@ -111,13 +111,13 @@ async function submitForm(c: Visit, operation: Operation): Promise<Response> {
 
 async function submitJson(c: Visit, operation: Operation): Promise<Response> {
   const input = parsedJson(await c.req.text(), "The body");
-  const result = refused(input) ? input : await invoke(c.var.desk, operation, input);
+  const result = refused(input) ? input : await invoke(c.var.ctx, operation, input);
   return refused(result) ? refusalResponse(result) : Response.json(result);
 }
 
 /** `POST do/{operation}` calls an operation as the person who is signed in: from a form, or with JSON for JSON. */
 export const submit = new Hono<InCockpit>().post("/:name", (c) => {
-  const operation = operationNamed(c.var.desk, c.req.param("name"));
+  const operation = operationNamed(c.var.ctx, c.req.param("name"));
   if (!operation) throw new PageRefused(notFound("operation", c.req.param("name")));
   const json = c.req.header("content-type")?.startsWith("application/json");
   return json ? submitJson(c, operation) : submitForm(c, operation);

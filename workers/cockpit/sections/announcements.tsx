@@ -7,10 +7,9 @@ import { Link } from "../ui/text.tsx";
 import { mayCall, read } from "../visit.ts";
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
-  const { desk } = c.var;
-  const { webhook } = desk.settings.announcements;
-  const shown =
-    webhook && mayCall(desk, showAnnouncementSecret) ? await read(c, showAnnouncementSecret, {}) : undefined;
+  const { ctx } = c.var;
+  const { webhook } = ctx.settings.announcements;
+  const shown = webhook && mayCall(ctx, showAnnouncementSecret) ? await read(c, showAnnouncementSecret, {}) : undefined;
   return page(
     c,
     { title: "Announcements", lead: "One signed request tells your social tools of each new article that is live." },

@@ -1,8 +1,8 @@
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
-import { hasRole } from "../../../core/desk/actor.ts";
-import type { Desk } from "../../../core/desk/desk.ts";
-import { KILL_SWITCH } from "../../../core/desk/switches.ts";
+import { hasRole } from "../../../core/base/actor.ts";
+import type { Context } from "../../../core/base/context.ts";
+import { KILL_SWITCH } from "../../../core/base/switches.ts";
 import type { ApprovalKind } from "../../../core/governance/approvals/approval.ts";
 import { decideApproval, reopenApproval, type showApproval } from "../../../core/governance/approvals/operations.ts";
 import type { Action } from "../../../core/governance/approvals/view.ts";
@@ -14,17 +14,17 @@ import { Resume } from "./switches.tsx";
 
 export type ShownApproval = z.output<typeof showApproval.output>;
 
-export function kindNamed(desk: Desk, name: string): ApprovalKind | undefined {
-  return desk.parts("approvalKinds").find(({ kind }) => kind === name);
+export function kindNamed(ctx: Context, name: string): ApprovalKind | undefined {
+  return ctx.parts("approvalKinds").find(({ kind }) => kind === name);
 }
 
-export function mayDecide(desk: Desk, kind: string): boolean {
-  return hasRole(desk.actor, kindNamed(desk, kind)?.role ?? "admin");
+export function mayDecide(ctx: Context, kind: string): boolean {
+  return hasRole(ctx.actor, kindNamed(ctx, kind)?.role ?? "admin");
 }
 
 const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, next }) => {
   const { id, hash, kind, title, task, rejectable, view } = approval;
-  if (!mayDecide(useVisit().var.desk, kind)) return <p class="muted">Your role cannot decide this.</p>;
+  if (!mayDecide(useVisit().var.ctx, kind)) return <p class="muted">Your role cannot decide this.</p>;
   const approve = {
     operation: decideApproval,
     fixed: { id, hash, decision: "approve" },

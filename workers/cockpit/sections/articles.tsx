@@ -55,7 +55,7 @@ routes.get("/:id", async (c) => {
     read(c, listApprovals, { subject: id, limit: 1 }),
   ]);
   const labels = await actorLabels(
-    c.var.desk,
+    c.var.ctx,
     history.items.map(({ author }) => author),
   );
   const actions = (
@@ -65,7 +65,7 @@ routes.get("/:id", async (c) => {
           Decide in the inbox
         </Link>
       ))}
-      {state !== "down" && mayCall(c.var.desk, editArticle) && (
+      {state !== "down" && mayCall(c.var.ctx, editArticle) && (
         <Link to={to`articles/${id}/edit`} class="button">
           Edit
         </Link>

@@ -1,12 +1,12 @@
 import { raw } from "hono/html";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
+import { newId } from "../../../core/base/ids.ts";
+import { invoke } from "../../../core/base/operation.ts";
+import { refused } from "../../../core/base/refusal.ts";
 import { sendChat, showChat } from "../../../core/chat/operations.ts";
 import { revisionOf } from "../../../core/chat/watch.ts";
 import { attachFile } from "../../../core/chat/work/files.ts";
-import { newId } from "../../../core/desk/ids.ts";
-import { invoke } from "../../../core/desk/operation.ts";
-import { refused } from "../../../core/desk/refusal.ts";
 import { renderBody } from "../../../core/editorial/format/render.ts";
 import { showApproval } from "../../../core/governance/approvals/operations.ts";
 import { Button, Form, type FormProps } from "../forms/form.tsx";
@@ -102,7 +102,7 @@ export async function conversationPage(c: Visit, id: string): Promise<Response> 
   const paging = paged(c);
   const chat = await read(c, showChat, { id, ...paging });
   const gateIds = new Set(chat.items.flatMap(({ approvalId }) => approvalId ?? []));
-  const found = await Promise.all([...gateIds].map((gate) => invoke(c.var.desk, showApproval, { id: gate })));
+  const found = await Promise.all([...gateIds].map((gate) => invoke(c.var.ctx, showApproval, { id: gate })));
   // Retention and erasure delete approvals that a conversation was once shown.
   const gates = found.flatMap((gate) => (refused(gate) ? [] : [gate]));
   const script = pathTo(c, "chat/live.js");

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import mime from "mime";
+import { hasRole } from "../../../core/base/actor.ts";
+import { refused } from "../../../core/base/refusal.ts";
 import { listChats, openChat } from "../../../core/chat/operations.ts";
 import { watchConversation } from "../../../core/chat/watch.ts";
 import { openFile } from "../../../core/chat/work/files.ts";
-import { hasRole } from "../../../core/desk/actor.ts";
-import { refused } from "../../../core/desk/refusal.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
 import { Button } from "../forms/form.tsx";
 import { page } from "../page.tsx";
@@ -20,7 +20,7 @@ import script from "./chat-live.js.txt";
 const HEADING = { title: "Chat", lead: "Ask the desk about the publication, or work on your own files in a sandbox." };
 
 async function listPage(c: Visit): Promise<Response> {
-  if (!hasRole(c.var.desk.actor, "editor"))
+  if (!hasRole(c.var.ctx.actor, "editor"))
     return page(c, HEADING, <Empty>Chat needs the editor role. Ask an admin.</Empty>);
   const { items, next } = await read(c, listChats, paged(c));
   const begin = { operation: openChat, next: "chat/{id}", done: "" };
@@ -51,7 +51,7 @@ async function listPage(c: Visit): Promise<Response> {
 
 /** Whatever a sandbox made is a download. Only a picture has its type, for the preview: in `<img>` it runs no script. */
 async function download(c: Visit, id: string, name: string): Promise<Response> {
-  const file = await openFile(c.var.desk, id, name);
+  const file = await openFile(c.var.ctx, id, name);
   if (refused(file)) throw new PageRefused(file);
   const type = mime.getType(name);
   const encoded = encodeURIComponent(name).replace(/['()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
@@ -69,7 +69,7 @@ const routes = new Hono<InCockpit>()
   .get("/:id/files/:name", (c) => download(c, c.req.param("id"), c.req.param("name")))
   .get("/:id/events", (c) =>
     streamSSE(c, async (stream) => {
-      for await (const news of watchConversation(c.var.desk, c.req.param("id"))) {
+      for await (const news of watchConversation(c.var.ctx, c.req.param("id"))) {
         if (stream.aborted) return;
         await stream.writeSSE({ data: JSON.stringify(news) });
       }

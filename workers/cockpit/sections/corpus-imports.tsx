@@ -1,9 +1,9 @@
 import { Hono } from "hono";
+import { invoke } from "../../../core/base/operation.ts";
+import { refused } from "../../../core/base/refusal.ts";
+import { storeUpload } from "../../../core/base/uploads.ts";
 import { estimateExtraction } from "../../../core/corpus/extraction/operations.ts";
 import { importLink, importUpload, listImports } from "../../../core/corpus/import/operations.ts";
-import { invoke } from "../../../core/desk/operation.ts";
-import { refused } from "../../../core/desk/refusal.ts";
-import { storeUpload } from "../../../core/desk/uploads.ts";
 import { Form } from "../forms/form.tsx";
 import { redirectWith } from "../notice.ts";
 import { page } from "../page.tsx";
@@ -21,7 +21,7 @@ export const importRoutes = new Hono<InCockpit>();
 importRoutes.get("/", async (c) => {
   const [{ items, next }, estimate] = await Promise.all([
     read(c, listImports, paged(c)),
-    invoke(c.var.desk, estimateExtraction, {}),
+    invoke(c.var.ctx, estimateExtraction, {}),
   ]);
   return page(
     c,
@@ -32,7 +32,7 @@ importRoutes.get("/", async (c) => {
     },
     <>
       <ExtractionOffer estimate={estimate} />
-      {mayCall(c.var.desk, importUpload) && (
+      {mayCall(c.var.ctx, importUpload) && (
         <div class="columns">
           <Panel title="From files">
             <form method="post" action={pathTo(c, "library/imports")} enctype="multipart/form-data" class="form">
@@ -69,7 +69,7 @@ importRoutes.get("/", async (c) => {
 });
 
 importRoutes.post("/", async (c) => {
-  const { desk } = c.var;
+  const { ctx } = c.var;
   const form = await c.req.formData().catch(() => new FormData());
   const files = form.getAll("files").filter((file) => file instanceof File);
   if (files.length === 0 || files.length > MAX_FILES)
@@ -77,8 +77,8 @@ importRoutes.post("/", async (c) => {
 
   const faults: string[] = [];
   for (const chosen of files) {
-    const file = await storeUpload(desk, chosen.name, chosen.size, chosen.stream());
-    const report = refused(file) ? file : await invoke(desk, importUpload, { file });
+    const file = await storeUpload(ctx, chosen.name, chosen.size, chosen.stream());
+    const report = refused(file) ? file : await invoke(ctx, importUpload, { file });
     if (refused(report) || !report.ok) faults.push(report.message);
   }
   const text = [`Took ${files.length - faults.length} of ${counted(files.length, "file")}.`, ...faults].join(" ");

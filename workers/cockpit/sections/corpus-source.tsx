@@ -1,13 +1,13 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
+import { invoke, notFound } from "../../../core/base/operation.ts";
+import { type Refusal, refused } from "../../../core/base/refusal.ts";
 import type { Item, Objection } from "../../../core/corpus/extraction/format.ts";
 import { estimateExtraction, startExtraction } from "../../../core/corpus/extraction/operations.ts";
 import { showImport, supplyText } from "../../../core/corpus/import/operations.ts";
 import { readStoredSource } from "../../../core/corpus/reading-tools.ts";
 import { editSource, showSource } from "../../../core/corpus/source-operations.ts";
-import { invoke, notFound } from "../../../core/desk/operation.ts";
-import { type Refusal, refused } from "../../../core/desk/refusal.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import { Button, Form } from "../forms/form.tsx";
@@ -165,7 +165,7 @@ export const sourceRoutes = new Hono<InCockpit>();
 sourceRoutes.get("/:id", async (c) => {
   const source = await read(c, showSource, { id: c.req.param("id") });
   const { id, title, authors, replacedBy, retraction, retractionNote, extractionNote } = source;
-  const estimate = await invoke(c.var.desk, estimateExtraction, { id });
+  const estimate = await invoke(c.var.ctx, estimateExtraction, { id });
   return page(
     c,
     {
@@ -210,7 +210,7 @@ sourceRoutes.get("/:id/text", async (c) => {
 
 sourceRoutes.get("/:id/original", async (c) => {
   const { id, original } = await read(c, showSource, { id: c.req.param("id") });
-  const object = original && (await c.var.desk.files.get(keys.original(original)));
+  const object = original && (await c.var.ctx.files.get(keys.original(original)));
   if (!object) throw new PageRefused(notFound("original of", id));
   const { name } = await read(c, showImport, { id: original });
   // A stranger's file is only ever downloaded: shown here, it would act as the cockpit's own page.

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
+import { invoke } from "../../../core/base/operation.ts";
 import { estimateExtraction } from "../../../core/corpus/extraction/operations.ts";
 import { searchSources } from "../../../core/corpus/search/operations.ts";
 import { listSources } from "../../../core/corpus/source-operations.ts";
-import { invoke } from "../../../core/desk/operation.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Empty, Filter, Pager, Table, Tabs } from "../ui/lists.tsx";
@@ -57,7 +57,7 @@ routes.get("/", async (c) => {
   ) : (
     <Shelf {...(await read(c, listSources, { kind, ...paged(c) }))} />
   );
-  const estimate = query ? undefined : await invoke(c.var.desk, estimateExtraction, {});
+  const estimate = query ? undefined : await invoke(c.var.ctx, estimateExtraction, {});
   const actions = (
     <Link to="library/imports" class="button primary">
       Add to the library

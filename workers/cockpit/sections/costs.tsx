@@ -57,7 +57,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
               label={name}
               amount={cost}
               of={total}
-              note={`cap ${amountOf(taskCap(c.var.desk.settings, name))} a day`}
+              note={`cap ${amountOf(taskCap(c.var.ctx.settings, name))} a day`}
             />
           ))}
         </Panel>

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { SETTINGS_PATH } from "../../../core/desk/settings/settings.ts";
+import { SETTINGS_PATH } from "../../../core/base/settings/settings.ts";
 import {
   documentHistory,
   listDocuments,
@@ -25,11 +25,11 @@ const routes = new Hono<InCockpit>();
 routes.get("/", async (c) => {
   const { items, next } = await read(c, listDocuments, longPaged(c));
   const labels = await actorLabels(
-    c.var.desk,
+    c.var.ctx,
     items.map(({ author }) => author),
   );
   const folders = { settings: [], playbooks: [], rules: [], ...Object.groupBy(items, folderOf) };
-  const actions = mayCall(c.var.desk, saveDocument) && (
+  const actions = mayCall(c.var.ctx, saveDocument) && (
     <>
       <Link to="documents/new/playbook" class="button">
         New playbook
@@ -67,13 +67,13 @@ routes.get("/show", async (c) => {
   const { path, version, current } = document;
   const history = await read(c, documentHistory, { path, ...paged(c) });
   const labels = await actorLabels(
-    c.var.desk,
+    c.var.ctx,
     [document, ...history.items].map(({ author }) => author),
   );
   const inForce = to`documents/show?path=${path}`;
   const actions = current ? (
     <>
-      {mayCall(c.var.desk, saveDocument) && (
+      {mayCall(c.var.ctx, saveDocument) && (
         <Link to={to`documents/edit?path=${path}`} class="button primary">
           Edit
         </Link>

@@ -11,7 +11,7 @@ import { here, pathTo, read, textIn } from "../visit.ts";
 /** The page on which a person names a topic. The papers chosen so far are kept in its address. */
 export async function newTopic(c: Visit): Promise<Response> {
   const query = textIn(c, "query");
-  const chosen = await sourcesById(c.var.desk, textIn(c, "papers")?.split(",") ?? []);
+  const chosen = await sourcesById(c.var.ctx, textIn(c, "papers")?.split(",") ?? []);
   const papers = chosen.map(({ id }) => id);
   const found = query ? (await read(c, searchSources, { query })).items.filter(({ id }) => !papers.includes(id)) : [];
   const choosing = (ids: string[]) => here(c, { papers: ids.join(",") });

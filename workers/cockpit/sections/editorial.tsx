@@ -42,7 +42,7 @@ const routes = new Hono<InCockpit>();
 
 routes.get("/", async (c) => {
   const { items, next } = await read(c, listAssignments, { stage: textIn(c, "stage"), ...paged(c) });
-  const actions = mayCall(c.var.desk, addTopic) && (
+  const actions = mayCall(c.var.ctx, addTopic) && (
     <Link to="topics/new" class="button primary">
       Name a topic
     </Link>
@@ -79,7 +79,7 @@ routes.get("/:id", async (c) => {
   const [open, papers] = await Promise.all([
     read(c, listApprovals, { subject: articleId ?? id, limit: 1 }),
     sourcesById(
-      c.var.desk,
+      c.var.ctx,
       notes.map(({ source }) => source),
     ),
   ]);

@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import { z } from "zod";
-import type { Desk } from "../../../core/desk/desk.ts";
-import { invoke } from "../../../core/desk/operation.ts";
-import { refusal, refused } from "../../../core/desk/refusal.ts";
+import type { Context } from "../../../core/base/context.ts";
+import { invoke } from "../../../core/base/operation.ts";
+import { refusal, refused } from "../../../core/base/refusal.ts";
 import {
   decideApproval,
   listApprovals,
@@ -31,8 +31,8 @@ const NOTHING: Record<string, string> = {
 };
 const up = { to: "approvals", label: "Inbox" };
 
-export function kindLabel(desk: Desk, kind: string): string {
-  return kindNamed(desk, kind)?.label ?? inWords(kind);
+export function kindLabel(ctx: Context, kind: string): string {
+  return kindNamed(ctx, kind)?.label ?? inWords(kind);
 }
 
 const routes = new Hono<InCockpit>();
@@ -49,7 +49,7 @@ routes.get("/", async (c) => {
       {items.length === 0 && <Empty>{NOTHING[state] ?? "Nothing here yet."}</Empty>}
       {[...Map.groupBy(urgentFirst, ({ kind }) => kind)].map(([kind, group]) => (
         <Panel
-          title={kindLabel(c.var.desk, kind)}
+          title={kindLabel(c.var.ctx, kind)}
           aside={state === "open" && group.length > 1 && <Link to={to`approvals/kind/${kind}`}>Review together</Link>}
         >
           <ul class="entries">
@@ -91,7 +91,7 @@ routes.get("/kind/:kind", async (c) => {
   const shown = await Promise.all(items.map(({ id }) => read(c, showApproval, { id })));
   return page(
     c,
-    { title: kindNamed(c.var.desk, kind)?.label ?? "Decisions", up },
+    { title: kindNamed(c.var.ctx, kind)?.label ?? "Decisions", up },
     <>
       {shown.length === 0 && <Empty>All of these are decided.</Empty>}
       {shown.map((approval) => (
@@ -99,7 +99,7 @@ routes.get("/kind/:kind", async (c) => {
           <Approval approval={approval} />
         </Panel>
       ))}
-      {shown.length > 1 && mayDecide(c.var.desk, kind) && <ApproveAll shown={shown} />}
+      {shown.length > 1 && mayDecide(c.var.ctx, kind) && <ApproveAll shown={shown} />}
       <Pager next={next} />
     </>,
   );
@@ -112,7 +112,7 @@ routes.post("/kind/:kind", async (c) => {
   if (!shown.success) throw new PageRefused(refusal("INVALID_INPUT", "Load the page again, then decide."));
   const refusals: string[] = [];
   for (const one of shown.data) {
-    const result = await invoke(c.var.desk, decideApproval, { ...one, decision: "approve" });
+    const result = await invoke(c.var.ctx, decideApproval, { ...one, decision: "approve" });
     if (refused(result)) refusals.push(result.message);
   }
   const text = [`Decided ${shown.data.length - refusals.length} of ${shown.data.length}.`, ...new Set(refusals)].join(
@@ -124,7 +124,7 @@ routes.post("/kind/:kind", async (c) => {
 routes.get("/:id", async (c) => {
   const approval = await read(c, showApproval, { id: c.req.param("id") });
   const { title, state, kind, createdAt, decidedAt, decidedBy, note } = approval;
-  const labels = decidedBy ? await actorLabels(c.var.desk, [decidedBy]) : undefined;
+  const labels = decidedBy ? await actorLabels(c.var.ctx, [decidedBy]) : undefined;
   return page(
     c,
     { title, up },
@@ -139,7 +139,7 @@ routes.get("/:id", async (c) => {
           Note: note,
         }}
       />
-      <Panel title={kindLabel(c.var.desk, kind)}>
+      <Panel title={kindLabel(c.var.ctx, kind)}>
         <Approval approval={approval} next="approvals" />
       </Panel>
     </>,

@@ -55,7 +55,7 @@ const routes = new Hono<InCockpit>()
           folded="Import…"
           submit="Import"
         />
-        {mayCall(c.var.desk, exportDirectory) && <Link to="contacts/export.csv">Export as CSV</Link>}
+        {mayCall(c.var.ctx, exportDirectory) && <Link to="contacts/export.csv">Export as CSV</Link>}
       </>
     );
     return page(
@@ -107,7 +107,7 @@ const routes = new Hono<InCockpit>()
           </div>
         </Panel>
         <Panel title="Privacy requests">
-          {mayCall(c.var.desk, exportContact) && (
+          {mayCall(c.var.ctx, exportContact) && (
             <form method="get" action={pathTo(c, "contacts/data.json")} class="filter">
               <label>
                 <span>A person's address</span>

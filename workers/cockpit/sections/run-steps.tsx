@@ -1,6 +1,6 @@
 import type { FC } from "hono/jsx";
 import { z } from "zod";
-import { refused } from "../../../core/desk/refusal.ts";
+import { refused } from "../../../core/base/refusal.ts";
 import type { showRun } from "../../../core/runs/operations/runs.ts";
 import { parsedJson } from "../forms/fields.ts";
 import { Badge, inWords, Money, OutsideLink } from "../ui/text.tsx";

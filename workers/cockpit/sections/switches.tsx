@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
-import { notFound } from "../../../core/desk/operation.ts";
-import { KILL_SWITCH } from "../../../core/desk/switches.ts";
+import { notFound } from "../../../core/base/operation.ts";
+import { KILL_SWITCH } from "../../../core/base/switches.ts";
 import { listSwitches, showBacklog, switchOff, switchOn } from "../../../core/runs/operations/switches.ts";
 import { Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
@@ -31,7 +31,7 @@ export const TurnOff: FC<{ name: string }> = ({ name }) => (
 
 /** Leads to the backlog, below which the switch can be turned on. */
 export const Resume: FC<{ name: string; label: string }> = ({ name, label }) =>
-  mayCall(useVisit().var.desk, switchOn) ? (
+  mayCall(useVisit().var.ctx, switchOn) ? (
     <Link to={to`switches/resume?name=${name}`} class="button">
       {label}…
     </Link>

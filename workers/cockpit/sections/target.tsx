@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import { hasRole } from "../../../core/desk/actor.ts";
+import { hasRole } from "../../../core/base/actor.ts";
 import { showSecret, showTarget, useGit, useHttp, usePages } from "../../../core/publish/targets/operations.ts";
 import { Form } from "../forms/form.tsx";
 import type { Visit } from "../section.ts";
@@ -10,7 +10,7 @@ const WAYS = { pages: "Cloudflare Pages", git: "commits to a Git repository", ht
 /** Where the releases go, and the forms that change it. */
 export async function targetPanel(c: Visit): Promise<Child> {
   const { kind, siteUrl, repository, endpoint } = await read(c, showTarget);
-  const secret = kind === "http" && hasRole(c.var.desk.actor, "admin") && (await read(c, showSecret)).secret;
+  const secret = kind === "http" && hasRole(c.var.ctx.actor, "admin") && (await read(c, showSecret)).secret;
   const warning = (
     <p>Every live page is sent to the new target. The old one keeps its pages, and takedowns no longer reach it.</p>
   );

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
-import { KILL_SWITCH } from "../../../core/desk/switches.ts";
-import { after, DAY } from "../../../core/desk/time.ts";
+import { KILL_SWITCH } from "../../../core/base/switches.ts";
+import { after, DAY } from "../../../core/base/time.ts";
 import { listApprovals } from "../../../core/governance/approvals/operations.ts";
 import { listRuns } from "../../../core/runs/operations/runs.ts";
 import { showStatus } from "../../../core/runs/operations/status.ts";
@@ -30,7 +30,7 @@ function summaryOf({ waitingForPerson, running, queued }: Status): string {
 async function notableRuns(c: Visit) {
   const inState = async (state: string) => (await read(c, listRuns, { state, limit: AT_A_GLANCE })).items;
   const [running, failed, done] = await Promise.all([inState("running"), inState("failed"), inState("done")]);
-  return [...running, ...failed.filter(({ at }) => after(at, DAY) > c.var.desk.now()), ...done];
+  return [...running, ...failed.filter(({ at }) => after(at, DAY) > c.var.ctx.now()), ...done];
 }
 
 const Warnings: FC<Status> = ({ warnings, switchesOff }) => {
@@ -72,7 +72,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
                 <Link to={to`approvals/${id}`}>{title}</Link> {urgent && <Badge state="urgent" />}
               </>
             ),
-            Kind: ({ kind }) => <small>{kindLabel(c.var.desk, kind)}</small>,
+            Kind: ({ kind }) => <small>{kindLabel(c.var.ctx, kind)}</small>,
             Since: ({ createdAt }) => <Time at={createdAt} />,
           }}
           empty="Nothing to decide. What needs a person will appear here."

@@ -9,13 +9,13 @@ import { Actor, Badge, Time } from "../ui/text.tsx";
 import { paged, read } from "../visit.ts";
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
-  const { desk } = c.var;
+  const { ctx } = c.var;
   const { items, next } = await read(c, listTrash, paged(c));
   const labels = await actorLabels(
-    desk,
+    ctx,
     items.map(({ trashedBy }) => trashedBy),
   );
-  const roles = new Map(desk.parts("trashables").map(({ kind, role }) => [kind, role]));
+  const roles = new Map(ctx.parts("trashables").map(({ kind, role }) => [kind, role]));
   return page(
     c,
     { title: "Trash" },

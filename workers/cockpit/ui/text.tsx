@@ -1,5 +1,5 @@
 import type { FC, PropsWithChildren } from "hono/jsx";
-import { after, DAY, localTime } from "../../../core/desk/time.ts";
+import { after, DAY, localTime } from "../../../core/base/time.ts";
 import { pathTo, to, useVisit } from "../visit.ts";
 
 /** `maxCost`, `max_cost` and `max-cost` as "Max cost". */
@@ -41,9 +41,9 @@ export const OutsideLink: FC<PropsWithChildren<{ url: string | null | undefined 
 /** A moment on the owner's clock. */
 export const Time: FC<{ at: Date | null | undefined; otherwise?: string }> = ({ at, otherwise = "never" }) => {
   if (!at) return <>{otherwise}</>;
-  const { desk } = useVisit().var;
-  const { day, clock } = localTime(at, desk.settings.timeZone);
-  const today = new Date(localTime(desk.now(), desk.settings.timeZone).day);
+  const { ctx } = useVisit().var;
+  const { day, clock } = localTime(at, ctx.settings.timeZone);
+  const today = new Date(localTime(ctx.now(), ctx.settings.timeZone).day);
   const near = ["yesterday", "today", "tomorrow"].find((_, n) =>
     after(today, (n - 1) * DAY)
       .toISOString()
@@ -53,7 +53,7 @@ export const Time: FC<{ at: Date | null | undefined; otherwise?: string }> = ({ 
 };
 
 export const Money: FC<{ amount: number }> = ({ amount }) => (
-  <span class="figure">{`${useVisit().var.desk.settings.money.currency} ${amountOf(amount)}`}</span>
+  <span class="figure">{`${useVisit().var.ctx.settings.money.currency} ${amountOf(amount)}`}</span>
 );
 
 /** An actor as rows name it, or its label from `actorLabels`. A run's actor leads to the run. */

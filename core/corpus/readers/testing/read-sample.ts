@@ -1,4 +1,4 @@
-import { refused } from "../../../desk/refusal.ts";
+import { refused } from "../../../base/refusal.ts";
 import { type Origin, type Reading, readSource } from "../read-source.ts";
 
 /** Reads a sample that must not be refused. */

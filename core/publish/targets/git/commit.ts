@@ -1,5 +1,5 @@
 import type { OutboxRow } from "../../../../d1/schema/outbox.ts";
-import type { Desk } from "../../../desk/desk.ts";
+import type { Context } from "../../../base/context.ts";
 import type { Attempt } from "../../../outbox/effect.ts";
 import type { Failure } from "../../selection.ts";
 import { deployEffect, refusedPages } from "../deploy.ts";
@@ -11,7 +11,7 @@ import { Branch, type FileChanges, GitHubRefused } from "./github.ts";
 const TRIES_ON_A_MOVING_HEAD = 3;
 
 interface Job {
-  desk: Desk;
+  ctx: Context;
   to: GitDestination;
   branch: Branch;
   release: string;
@@ -23,13 +23,13 @@ async function holdsRelease({ to, branch, release }: Job, head: string): Promise
   return (await branch.read(releaseFile(to), head))?.equals(markOf(release)) ?? false;
 }
 
-async function imageBytes(desk: Desk, key: string): Promise<Buffer | undefined> {
-  const object = await desk.files.get(key);
+async function imageBytes(ctx: Context, key: string): Promise<Buffer | undefined> {
+  const object = await ctx.files.get(key);
   return object ? Buffer.from(await object.arrayBuffer()) : undefined;
 }
 
 /** What must change at `head`. GitHub refuses a whole commit that removes a file which is not there. */
-async function changesAt({ desk, to, branch, release }: Job, head: string, placements: Placement[]) {
+async function changesAt({ ctx, to, branch, release }: Job, head: string, placements: Placement[]) {
   const changes: FileChanges = { additions: [], deletions: [] };
   const problems: Failure["problems"] = [];
   const set = (path: string, now: Buffer | undefined, wanted: Buffer | undefined) => {
@@ -39,7 +39,7 @@ async function changesAt({ desk, to, branch, release }: Job, head: string, place
   for (const { path, page } of placements) {
     const files = filesOf(to, path);
     const [text, image] = await Promise.all([branch.read(files.text, head), branch.read(files.image, head)]);
-    const wantedImage = page?.image && (await imageBytes(desk, page.image.key));
+    const wantedImage = page?.image && (await imageBytes(ctx, page.image.key));
     if (text && !isOurs(text.toString())) {
       if (page)
         problems.push({ path, message: `${files.text} exists and was not written by Nightdesk. Rename that file.` });
@@ -55,14 +55,14 @@ async function changesAt({ desk, to, branch, release }: Job, head: string, place
 }
 
 async function commit(job: Job, row: OutboxRow): Promise<Attempt> {
-  const { desk, to, branch } = job;
-  const release = await releaseById(desk, job.release);
-  const placements = await placementsOf(desk, release, to.siteUrl);
+  const { ctx, to, branch } = job;
+  const release = await releaseById(ctx, job.release);
+  const placements = await placementsOf(ctx, release, to.siteUrl);
   for (let tries = 0; tries < TRIES_ON_A_MOVING_HEAD; tries++) {
     const head = await branch.head();
     if (await holdsRelease(job, head)) return { state: "done", result: head };
     const { changes, problems } = await changesAt(job, head, placements);
-    if (problems.length > 0) return refusedPages(desk, row, problems);
+    if (problems.length > 0) return refusedPages(ctx, row, problems);
     const result = await branch.commit(head, `Nightdesk release ${release.number}`, changes);
     if (result) return { state: "done", result };
   }
@@ -76,10 +76,10 @@ async function lookUp(job: Job): Promise<Attempt> {
     : { state: "later", reason: "No commit was made." };
 }
 
-async function onBranch(desk: Desk, release: string, work: (job: Job) => Promise<Attempt>): Promise<Attempt> {
-  const to = await destinationOf(desk);
+async function onBranch(ctx: Context, release: string, work: (job: Job) => Promise<Attempt>): Promise<Attempt> {
+  const to = await destinationOf(ctx);
   if (to.kind !== "git") return { state: "failed", reason: "The target has changed." };
-  return work({ desk, to, release, branch: new Branch(desk, to) }).catch((error: unknown) => {
+  return work({ ctx, to, release, branch: new Branch(ctx, to) }).catch((error: unknown) => {
     if (error instanceof GitHubRefused) return error.attempt;
     throw error;
   });
@@ -88,6 +88,6 @@ async function onBranch(desk: Desk, release: string, work: (job: Job) => Promise
 /** A release as one commit. Each names the head that it builds on and marks the release in a file, so none can land twice or late. */
 export const gitDeploy = deployEffect({
   kind: "git-deploy",
-  attempt: (desk, { release }, row) => onBranch(desk, release, (job) => commit(job, row)),
-  recover: (desk, { release }) => onBranch(desk, release, lookUp),
+  attempt: (ctx, { release }, row) => onBranch(ctx, release, (job) => commit(job, row)),
+  recover: (ctx, { release }) => onBranch(ctx, release, lookUp),
 });

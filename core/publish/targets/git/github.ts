@@ -1,9 +1,9 @@
-import type { Desk } from "../../../desk/desk.ts";
-import { after, MINUTE, SECOND } from "../../../desk/time.ts";
+import type { Context } from "../../../base/context.ts";
+import { after, MINUTE, SECOND } from "../../../base/time.ts";
 import type { Attempt } from "../../../outbox/effect.ts";
 import type { GitDestination } from "../destination.ts";
 
-declare module "../../../desk/ports.ts" {
+declare module "../../../base/ports.ts" {
   interface Config {
     /** May write the contents of each owner's repository. */
     GITHUB_TOKEN?: string;
@@ -39,20 +39,20 @@ function limitEnds({ headers }: Response, now: Date): Date | undefined {
 
 /** One branch of one repository. */
 export class Branch {
-  readonly #desk: Desk;
+  readonly #ctx: Context;
   readonly #to: GitDestination;
 
-  constructor(desk: Desk, destination: GitDestination) {
-    this.#desk = desk;
+  constructor(ctx: Context, destination: GitDestination) {
+    this.#ctx = ctx;
     this.#to = destination;
   }
 
   #call(path: string, accept: string, body?: object): Promise<Response> {
-    return this.#desk.ports.fetch(API + path, {
+    return this.#ctx.ports.fetch(API + path, {
       method: body ? "POST" : "GET",
       headers: {
         accept,
-        authorization: `Bearer ${this.#desk.ports.config.GITHUB_TOKEN}`,
+        authorization: `Bearer ${this.#ctx.ports.config.GITHUB_TOKEN}`,
         "content-type": "application/json",
         "user-agent": "Nightdesk",
         "x-github-api-version": "2022-11-28",
@@ -66,7 +66,7 @@ export class Branch {
   #refusal(response: Response, said: string): Error {
     const reason = `GitHub answered ${response.status}: ${said.slice(0, 300)}`;
     if (response.status >= 500) return new Error(reason);
-    const until = limitEnds(response, this.#desk.now());
+    const until = limitEnds(response, this.#ctx.now());
     if (until || response.status === 429 || /rate limit/i.test(said))
       return new GitHubRefused({ state: "later", reason, until });
     const cure = `Check that ${this.#to.repository} has the branch ${this.#to.branch}, and that GITHUB_TOKEN may write to it.`;

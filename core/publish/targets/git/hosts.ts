@@ -1,8 +1,8 @@
-import type { Desk } from "../../../desk/desk.ts";
-import { SECOND } from "../../../desk/time.ts";
+import type { Context } from "../../../base/context.ts";
+import { SECOND } from "../../../base/time.ts";
 import type { GitDestination } from "../destination.ts";
 
-declare module "../../../desk/ports.ts" {
+declare module "../../../base/ports.ts" {
   interface Config {
     VERCEL_TOKEN?: string;
     NETLIFY_TOKEN?: string;
@@ -19,7 +19,7 @@ interface Build {
   log(): Promise<string>;
 }
 
-async function ask<T>({ ports }: Desk, secret: "VERCEL_TOKEN" | "NETLIFY_TOKEN", url: string): Promise<T> {
+async function ask<T>({ ports }: Context, secret: "VERCEL_TOKEN" | "NETLIFY_TOKEN", url: string): Promise<T> {
   if (!ports.config[secret]) throw new Error(`${secret} is not set. Set it with: nightdesk deploy --secret ${secret}`);
   const headers = {
     authorization: `Bearer ${ports.config[secret]}`,
@@ -33,14 +33,14 @@ async function ask<T>({ ports }: Desk, secret: "VERCEL_TOKEN" | "NETLIFY_TOKEN",
 }
 
 async function vercelBuild(
-  desk: Desk,
+  ctx: Context,
   projectId: string,
   teamId: string | undefined,
   sha: string,
 ): Promise<Build | undefined> {
   const get = <T>(path: string, query: Record<string, string>) =>
     ask<T>(
-      desk,
+      ctx,
       "VERCEL_TOKEN",
       `https://api.vercel.com${path}?${new URLSearchParams({ ...query, ...(teamId && { teamId }) }).toString()}`,
     );
@@ -64,7 +64,7 @@ async function vercelBuild(
 }
 
 /** Netlify's REST API has no build log. Its own command line reads this socket, which replays a finished build. */
-async function netlifyLog({ ports }: Desk, deploy: { id: string; site_id: string }): Promise<string> {
+async function netlifyLog({ ports }: Context, deploy: { id: string; site_id: string }): Promise<string> {
   const { webSocket: socket, status } = await ports.fetch("https://socketeer.services.netlify.com/build/logs", {
     headers: { upgrade: "websocket" },
   });
@@ -93,19 +93,19 @@ async function netlifyLog({ ports }: Desk, deploy: { id: string; site_id: string
   return lines.join("\n");
 }
 
-async function netlifyBuild(desk: Desk, site: string, branch: string, sha: string): Promise<Build | undefined> {
+async function netlifyBuild(ctx: Context, site: string, branch: string, sha: string): Promise<Build | undefined> {
   type Deploy = { id: string; site_id: string; state: string; commit_ref: string | null; error_message: string | null };
   const url = `https://api.netlify.com/api/v1/sites/${site}/deploys?${new URLSearchParams({ branch, per_page: "50" }).toString()}`;
-  const found = (await ask<Deploy[]>(desk, "NETLIFY_TOKEN", url)).find(({ commit_ref }) => commit_ref === sha);
+  const found = (await ask<Deploy[]>(ctx, "NETLIFY_TOKEN", url)).find(({ commit_ref }) => commit_ref === sha);
   if (!found) return undefined;
   return {
     error: found.state === "error" ? (found.error_message ?? "The build failed.") : undefined,
-    log: () => netlifyLog(desk, found),
+    log: () => netlifyLog(ctx, found),
   };
 }
 
 /** The build of a commit, if the target names a host and that host has begun one. */
-export async function buildOf(desk: Desk, to: GitDestination, sha: string): Promise<Build | undefined> {
-  if (to.vercelProject) return vercelBuild(desk, to.vercelProject, to.vercelTeam, sha);
-  return to.netlifySite ? netlifyBuild(desk, to.netlifySite, to.branch, sha) : undefined;
+export async function buildOf(ctx: Context, to: GitDestination, sha: string): Promise<Build | undefined> {
+  if (to.vercelProject) return vercelBuild(ctx, to.vercelProject, to.vercelTeam, sha);
+  return to.netlifySite ? netlifyBuild(ctx, to.netlifySite, to.branch, sha) : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Page } from "../../../../d1/schema/publish.ts";
-import type { Desk } from "../../../desk/desk.ts";
-import { MINUTE } from "../../../desk/time.ts";
+import type { Context } from "../../../base/context.ts";
+import { MINUTE } from "../../../base/time.ts";
 import type { Failure } from "../../selection.ts";
 import { queueUnbuilt } from "../deploy.ts";
 import type { GitDestination } from "../destination.ts";
@@ -20,17 +20,17 @@ function blame(to: GitDestination, items: Page[], error: string, log: string): F
 }
 
 /** Commits Markdown and images to a GitHub repository, whose host builds the site. */
-export function gitTarget(desk: Desk, to: GitDestination): Target {
+export function gitTarget(ctx: Context, to: GitDestination): Target {
   return {
     kind: "git",
     wholeSite: false,
     // A commit travels as one request, with its images in base64.
     changesAtOnce: 20,
     serveWithinMs: 30 * MINUTE,
-    queue: (release) => queueUnbuilt(desk, gitDeploy, release),
-    shows: (release) => namesRelease(desk, to.siteUrl + ASSETS_PATH, release),
+    queue: (release) => queueUnbuilt(ctx, gitDeploy, release),
+    shows: (release) => namesRelease(ctx, to.siteUrl + ASSETS_PATH, release),
     async hostBuild({ result }, items) {
-      const build = typeof result === "string" ? await buildOf(desk, to, result) : undefined;
+      const build = typeof result === "string" ? await buildOf(ctx, to, result) : undefined;
       if (!build?.error) return build;
       return { ...build, failure: blame(to, items, build.error, await build.log().catch(() => "")) };
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Desk } from "../../../desk/desk.ts";
-import { hmacOf, signatureOf } from "../../../desk/signatures.ts";
-import { SECOND } from "../../../desk/time.ts";
+import type { Context } from "../../../base/context.ts";
+import { hmacOf, signatureOf } from "../../../base/signatures.ts";
+import { SECOND } from "../../../base/time.ts";
 import type { Attempt } from "../../../outbox/effect.ts";
 import type { HttpDestination } from "../destination.ts";
 import type { PortablePage } from "../portable.ts";
@@ -24,7 +24,7 @@ interface Answer {
 }
 
 /** Each owner and endpoint has its own, so that no receiver can sign for another. */
-export function receiverSecret({ ports, owner }: Desk, { endpoint }: { endpoint: string }): string {
+export function receiverSecret({ ports, owner }: Context, { endpoint }: { endpoint: string }): string {
   return signatureOf(ports.config, `receiver ${owner} ${endpoint}`);
 }
 
@@ -44,22 +44,22 @@ async function answerOf(response: Response): Promise<Answer> {
   return { status: response.status, text, json: await new Response(text).json().catch(() => undefined) };
 }
 
-export function send(desk: Desk, to: HttpDestination, message: Message): Promise<Answer> {
-  return sendSigned(desk, to, message);
+export function send(ctx: Context, to: HttpDestination, message: Message): Promise<Answer> {
+  return sendSigned(ctx, to, message);
 }
 
 /** Sends one signed message. A redirect is not followed, since it could lead anywhere. */
-export async function sendSigned(desk: Desk, to: { endpoint: string }, message: object): Promise<Answer> {
+export async function sendSigned(ctx: Context, to: { endpoint: string }, message: object): Promise<Answer> {
   const body = JSON.stringify(message);
-  const timestamp = `${Math.floor(desk.now().getTime() / SECOND)}`;
+  const timestamp = `${Math.floor(ctx.now().getTime() / SECOND)}`;
   const headers = {
     "content-type": "application/json",
     "user-agent": "Nightdesk",
     "nightdesk-timestamp": timestamp,
-    "nightdesk-signature": `v1=${hmacOf(receiverSecret(desk, to), `${timestamp}.${body}`)}`,
+    "nightdesk-signature": `v1=${hmacOf(receiverSecret(ctx, to), `${timestamp}.${body}`)}`,
   };
   const signal = AbortSignal.timeout(30 * SECOND);
-  return answerOf(await desk.ports.fetch(to.endpoint, { method: "POST", headers, body, redirect: "manual", signal }));
+  return answerOf(await ctx.ports.fetch(to.endpoint, { method: "POST", headers, body, redirect: "manual", signal }));
 }
 
 /** What an answer means that is not the one hoped for. */
@@ -75,9 +75,9 @@ export function setbackOf({ status, text }: Answer): Attempt & { reason: string 
 const inventory = z.object({ pages: z.array(z.object({ path: z.string(), version: z.number().default(0) })) });
 
 /** Those of these paths that the site says are live, each with its version. A site that cannot say is an outage. */
-export async function inventoryOf(desk: Desk, to: HttpDestination, paths: string[]): Promise<Map<string, number>> {
+export async function inventoryOf(ctx: Context, to: HttpDestination, paths: string[]): Promise<Map<string, number>> {
   if (paths.length === 0) return new Map();
-  const answer = await send(desk, to, { action: "inventory", paths });
+  const answer = await send(ctx, to, { action: "inventory", paths });
   const pages = answer.status === 200 ? inventory.safeParse(answer.json).data?.pages : undefined;
   if (!pages) throw new Error(`The site's inventory could not be read. ${setbackOf(answer).reason}`);
   return new Map(pages.map(({ path, version }) => [path, version]));

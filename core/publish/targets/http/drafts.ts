@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { outbox } from "../../../../d1/schema/outbox.ts";
-import type { Desk, Write } from "../../../desk/desk.ts";
-import { idOf } from "../../../desk/ids.ts";
-import { KILL_SWITCH } from "../../../desk/switches.ts";
-import { DAY } from "../../../desk/time.ts";
+import type { Context, Write } from "../../../base/context.ts";
+import { idOf } from "../../../base/ids.ts";
+import { KILL_SWITCH } from "../../../base/switches.ts";
+import { DAY } from "../../../base/time.ts";
 import { type Effect, enqueue, outboxId } from "../../../outbox/effect.ts";
 import { TAKEDOWN } from "../../queue.ts";
 import { destinationOf, type HttpDestination } from "../destination.ts";
@@ -15,13 +15,13 @@ export type Draft = z.infer<typeof draft>;
 
 const accepted = z.object({ url: z.url({ protocol: /^https$/ }) });
 
-const pushDraft: Effect<Draft>["attempt"] = async (desk, { path, kind, content }, row) => {
-  const to = await destinationOf(desk);
-  const portable = desk.parts("portables").find((one) => one.kind === kind);
+const pushDraft: Effect<Draft>["attempt"] = async (ctx, { path, kind, content }, row) => {
+  const to = await destinationOf(ctx);
+  const portable = ctx.parts("portables").find((one) => one.kind === kind);
   if (to.kind !== "http" || !portable) return { state: "failed", reason: "The target has changed." };
-  if (await desk.tombstones.has(TAKEDOWN, path)) return { state: "failed", reason: `${path} was taken down.` };
-  const page = sentPage(path, await portable.render(desk, content, to.siteUrl));
-  const answer = await send(desk, to, { action: "draft", version: row.createdAt.getTime(), page });
+  if (await ctx.tombstones.has(TAKEDOWN, path)) return { state: "failed", reason: `${path} was taken down.` };
+  const page = sentPage(path, await portable.render(ctx, content, to.siteUrl));
+  const answer = await send(ctx, to, { action: "draft", version: row.createdAt.getTime(), page });
   const url = answer.status === 200 ? accepted.safeParse(answer.json).data?.url : undefined;
   return url ? { state: "done", result: url } : setbackOf(answer);
 };
@@ -39,15 +39,15 @@ export const httpDraft: Effect<Draft> = {
 const keyOf = (to: HttpDestination, { path, content }: Draft) => idOf("d", to.endpoint, path, content);
 
 /** Queues a draft, once for each wording, if the target takes drafts. */
-export async function queueDraft(desk: Desk, page: Draft): Promise<Write> {
-  const to = await destinationOf(desk);
-  return to.kind === "http" && enqueue(desk, httpDraft, keyOf(to, page), page);
+export async function queueDraft(ctx: Context, page: Draft): Promise<Write> {
+  const to = await destinationOf(ctx);
+  return to.kind === "http" && enqueue(ctx, httpDraft, keyOf(to, page), page);
 }
 
 /** Where the site shows this very wording, once it has been pushed. */
-export async function draftUrl(desk: Desk, page: Draft): Promise<string | undefined> {
-  const to = await destinationOf(desk);
+export async function draftUrl(ctx: Context, page: Draft): Promise<string | undefined> {
+  const to = await destinationOf(ctx);
   const row =
-    to.kind === "http" ? await desk.store.one(outbox, eq(outbox.id, outboxId(httpDraft, keyOf(to, page)))) : undefined;
+    to.kind === "http" ? await ctx.store.one(outbox, eq(outbox.id, outboxId(httpDraft, keyOf(to, page)))) : undefined;
   return typeof row?.result === "string" ? row.result : undefined;
 }

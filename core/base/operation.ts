@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Role } from "../../d1/schema/governance.ts";
 import { roleRefusal, SYSTEM } from "./actor.ts";
 import { audited } from "./audit.ts";
-import type { Desk, Write } from "./desk.ts";
+import type { Context, Write } from "./context.ts";
 import { type Refusal, refusal, refused } from "./refusal.ts";
 
 /** A capability. Tools, the HTTP API, the CLI and the cockpit are all views of these. */
@@ -22,7 +22,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   subject?(input: z.output<Input>): string | undefined;
   input: Input;
   output: Output;
-  run(desk: Desk, input: z.output<Input>): Promise<z.input<Output> | Refusal>;
+  run(ctx: Context, input: z.output<Input>): Promise<z.input<Output> | Refusal>;
 }
 
 declare module "./parts.ts" {
@@ -42,16 +42,16 @@ export function roleFor(operation: Operation): Role {
 }
 
 /** The address of a page of this owner's cockpit. */
-export function cockpitUrl(desk: Desk, path: string): string {
-  return `${desk.ports.config.PUBLIC_URL ?? ""}/cockpit/${desk.owner}/${path}`;
+export function cockpitUrl(ctx: Context, path: string): string {
+  return `${ctx.ports.config.PUBLIC_URL ?? ""}/cockpit/${ctx.owner}/${path}`;
 }
 
-export function needsPerson(desk: Desk, path: string): Refusal {
-  const link = cockpitUrl(desk, path);
+export function needsPerson(ctx: Context, path: string): Refusal {
+  const link = cockpitUrl(ctx, path);
   return refusal("NEEDS_PERSON", `Only a person can do this, in the cockpit: ${link}`, { link });
 }
 
-function permissionRefusal({ actor }: Desk, operation: Operation): Refusal | undefined {
+function permissionRefusal({ actor }: Context, operation: Operation): Refusal | undefined {
   if (actor.kind === "agent") {
     const listed = operation.callers.includes("agent") && actor.run.grant?.tools.includes(operation.name);
     return listed ? undefined : refusal("FORBIDDEN", `${operation.name} is not one of this playbook's tools.`);
@@ -66,34 +66,34 @@ const idLike = (value: unknown) => (typeof value === "string" && /^[\w:./-]{1,12
 
 /** The one way to call an operation: it checks the caller and the input, and writes the audit row with the change. */
 export async function invoke<Input extends z.ZodObject, Output extends z.ZodType>(
-  desk: Desk,
+  ctx: Context,
   operation: Operation<Input, Output>,
   rawInput: unknown,
 ): Promise<z.output<Output> | Refusal> {
-  const { result, audit } = await perform(desk, operation, rawInput);
-  if (audit) await desk.as(SYSTEM).commit(audit);
+  const { result, audit } = await perform(ctx, operation, rawInput);
+  if (audit) await ctx.as(SYSTEM).commit(audit);
   return result;
 }
 
 /** `invoke` for a caller with a batch of its own to write. `audit` is the row that no change has carried, and belongs in it. */
 export async function perform<Input extends z.ZodObject, Output extends z.ZodType>(
-  desk: Desk,
+  ctx: Context,
   operation: Operation<Input, Output>,
   rawInput: unknown,
 ): Promise<{ result: z.output<Output> | Refusal; audit: Write }> {
   const input = operation.input.strict().safeParse(rawInput) as z.ZodSafeParseResult<z.output<Input>>;
   const subject = input.success ? idLike(operation.subject?.(input.data) ?? input.data.id) : null;
-  const unwritten = [audited(desk, operation.name, subject)];
+  const unwritten = [audited(ctx, operation.name, subject)];
 
   async function run(): Promise<z.input<Output> | Refusal> {
     if (!input.success) return refusal("INVALID_INPUT", z.prettifyError(input.error));
-    if (operation.personAt && desk.actor.kind !== "person") return needsPerson(desk, operation.personAt(input.data));
-    return operation.run(desk.withOnce(unwritten), input.data);
+    if (operation.personAt && ctx.actor.kind !== "person") return needsPerson(ctx, operation.personAt(input.data));
+    return operation.run(ctx.withOnce(unwritten), input.data);
   }
-  const result = permissionRefusal(desk, operation) ?? (await run());
+  const result = permissionRefusal(ctx, operation) ?? (await run());
 
-  const worthAuditing = desk.actor.kind === "agent" || !operation.reads;
-  if (refused(result)) return { result, audit: worthAuditing && audited(desk, operation.name, subject, result.code) };
+  const worthAuditing = ctx.actor.kind === "agent" || !operation.reads;
+  if (refused(result)) return { result, audit: worthAuditing && audited(ctx, operation.name, subject, result.code) };
   return { result: operation.output.parse(result), audit: worthAuditing && unwritten[0] };
 }
 
@@ -102,12 +102,12 @@ export async function perform<Input extends z.ZodObject, Output extends z.ZodTyp
  * The result holds only if that batch does. It suits an operation that does not read what it has written.
  */
 export async function prepare<Input extends z.ZodObject, Output extends z.ZodType>(
-  desk: Desk,
+  ctx: Context,
   operation: Operation<Input, Output>,
   rawInput: unknown,
 ): Promise<{ result: z.output<Output>; writes: Write } | Refusal> {
   const writes: Write[] = [];
-  const result = await invoke(desk.holding(writes), operation, rawInput);
+  const result = await invoke(ctx.holding(writes), operation, rawInput);
   return refused(result) ? result : { result, writes };
 }
 

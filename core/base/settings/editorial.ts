@@ -29,15 +29,7 @@ const aGate = (on: boolean, what: string) =>
   gate(z.boolean().default(on).describe(`Whether a person approves ${what}.`));
 
 /** A desk's settings. On a `supervised` one every gate starts on, and that before going live stays on. `approved` starts that one on. */
-function desk({
-  words,
-  supervised,
-  approved = supervised,
-}: {
-  words: number;
-  supervised: boolean;
-  approved?: boolean;
-}) {
+function ctx({ words, supervised, approved = supervised }: { words: number; supervised: boolean; approved?: boolean }) {
   const goLive = aGate(approved, "going live");
   return z
     .strictObject({
@@ -55,9 +47,9 @@ function desk({
 }
 
 const everyDesk = z.strictObject({
-  studies: desk({ words: 1200, supervised: true }),
-  news: desk({ words: 400, supervised: false }),
-  interviews: desk({ words: 800, supervised: false, approved: true }),
+  studies: ctx({ words: 1200, supervised: true }),
+  news: ctx({ words: 400, supervised: false }),
+  interviews: ctx({ words: 800, supervised: false, approved: true }),
 });
 
 export const aDesk = everyDesk.keyof();

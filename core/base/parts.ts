@@ -1,10 +1,10 @@
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import type { Desk } from "./desk.ts";
+import type { Context } from "./context.ts";
 
 /** Handles the rows whose deadline has come. It must move that deadline, and be safe to run twice at once. */
 export interface Sweep {
   due: SQLiteColumn;
-  advance(desk: Desk): Promise<unknown>;
+  advance(ctx: Context): Promise<unknown>;
 }
 
 /** The kinds of thing that areas contribute. The area that runs a kind adds it to this interface. */

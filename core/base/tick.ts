@@ -1,5 +1,5 @@
 import { ownersDue, recordTick } from "../../d1/deployment.ts";
-import { openDesk } from "./desk.ts";
+import { openContext } from "./context.ts";
 import { logError } from "./log.ts";
 import { partsOf } from "./parts.ts";
 import type { Ports } from "./ports.ts";
@@ -38,9 +38,9 @@ export async function advanceDue(ports: Ports, only?: string): Promise<void> {
     if (owners.size === 0) return;
     const advance = async (owner: string) => {
       const report = (error: unknown) => logError("tick", error, { owner });
-      const desk = await openDesk(ports, owner).catch(report);
+      const ctx = await openContext(ports, owner).catch(report);
       for (const [n, sweep] of sweeps.entries())
-        if (desk && due[n]?.includes(owner)) await sweep.advance(desk).catch(report);
+        if (ctx && due[n]?.includes(owner)) await sweep.advance(ctx).catch(report);
     };
     await Promise.all([...owners].map(advance));
   }

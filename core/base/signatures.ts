@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { signedFilePath, signingKey } from "../../r2-assets/signed-urls.ts";
-import type { Desk } from "./desk.ts";
+import type { Context } from "./context.ts";
 import type { Config } from "./ports.ts";
 
 export function hmacOf(key: string | Uint8Array, text: string): string {
@@ -13,11 +13,11 @@ export function signatureOf(config: Config, text: string): string {
 }
 
 /** A path on the Worker that serves one of the owner's files for five minutes. */
-export function signedPathOf(desk: Desk, key: string): Promise<string> {
-  return signedFilePath(desk.ports.config.SIGNING_KEY, desk.owner, key, desk.now());
+export function signedPathOf(ctx: Context, key: string): Promise<string> {
+  return signedFilePath(ctx.ports.config.SIGNING_KEY, ctx.owner, key, ctx.now());
 }
 
 /** The same as a whole address. */
-export async function signedUrlOf(desk: Desk, key: string): Promise<string> {
-  return (desk.ports.config.PUBLIC_URL ?? "") + (await signedPathOf(desk, key));
+export async function signedUrlOf(ctx: Context, key: string): Promise<string> {
+  return (ctx.ports.config.PUBLIC_URL ?? "") + (await signedPathOf(ctx, key));
 }

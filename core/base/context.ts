@@ -23,15 +23,15 @@ export function onlyIf(holds: SQL, code: string, message: string): Precondition 
   return { holds, otherwise: refusal(code, message) };
 }
 
-/** What `with`, `withOnce` and `holding` have added to a desk. */
-interface Riders {
+/** What `with`, `withOnce` and `holding` have added to a context. */
+interface Additions {
   always?: Write;
   once?: Write[];
   held?: Write[];
 }
 
 /** One owner's publication, as one actor works on it. */
-export class Desk {
+export class Context {
   readonly ports: Ports;
   readonly owner: string;
   readonly settings: Settings;
@@ -43,7 +43,13 @@ export class Desk {
   readonly #once: Write[];
   readonly #held: Write[] | undefined;
 
-  constructor(ports: Ports, owner: string, settings: Settings, actor: Actor, { always, once = [], held }: Riders = {}) {
+  constructor(
+    ports: Ports,
+    owner: string,
+    settings: Settings,
+    actor: Actor,
+    { always, once = [], held }: Additions = {},
+  ) {
     this.ports = ports;
     this.owner = owner;
     this.settings = settings;
@@ -65,28 +71,28 @@ export class Desk {
   }
 
   /** The same publication for another actor, free of what `with` added. */
-  as(actor: Actor): Desk {
-    return new Desk(this.ports, this.owner, this.settings, actor);
+  as(actor: Actor): Context {
+    return new Context(this.ports, this.owner, this.settings, actor);
   }
 
-  /** A desk whose every change also carries these writes, such as the condition of a run's lease. */
-  with(...writes: Write[]): Desk {
+  /** A context whose every change also carries these writes, such as the condition of a run's lease. */
+  with(...writes: Write[]): Context {
     return this.#carrying({ always: [this.#always, writes] });
   }
 
-  /** A desk whose first change carries these writes, and empties the list to show that it did. */
-  withOnce(writes: Write[]): Desk {
+  /** A context whose first change carries these writes, and empties the list to show that it did. */
+  withOnce(writes: Write[]): Context {
     return this.#carrying({ once: writes });
   }
 
-  /** A desk that writes nothing. It adds each change to the list, to be committed on this desk with others. */
-  holding(held: Write[]): Desk {
+  /** A context that writes nothing. It adds each change to the list, to be committed on this context with others. */
+  holding(held: Write[]): Context {
     return this.#carrying({ always: undefined, held });
   }
 
-  #carrying(change: Riders): Desk {
-    const riders = { always: this.#always, once: this.#once, held: this.#held, ...change };
-    return new Desk(this.ports, this.owner, this.settings, this.actor, riders);
+  #carrying(change: Additions): Context {
+    const additions = { always: this.#always, once: this.#once, held: this.#held, ...change };
+    return new Context(this.ports, this.owner, this.settings, this.actor, additions);
   }
 
   /** Checks every precondition, writes every statement in one transaction, then wakes. */
@@ -117,10 +123,10 @@ function flatten(write: Write): (Statement | Precondition | Wake)[] {
   return Array.isArray(write) ? write.flatMap(flatten) : write ? [write] : [];
 }
 
-/** Matches the document that a desk's settings are read from. */
+/** Matches the document that a context's settings are read from. */
 export const CURRENT_SETTINGS = and(eq(documents.current, true), eq(documents.path, SETTINGS_PATH));
 
-export async function openDesk(ports: Ports, owner: string, actor: Actor = SYSTEM): Promise<Desk> {
+export async function openContext(ports: Ports, owner: string, actor: Actor = SYSTEM): Promise<Context> {
   const document = await new Store(ports.db, owner).one(documents, CURRENT_SETTINGS);
-  return new Desk(ports, owner, storedSettings(owner, document?.body ?? ""), actor);
+  return new Context(ports, owner, storedSettings(owner, document?.body ?? ""), actor);
 }

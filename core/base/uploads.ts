@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { keys } from "../../r2-assets/keys.ts";
 import { roleRefusal } from "./actor.ts";
-import type { Desk } from "./desk.ts";
+import type { Context } from "./context.ts";
 import { newId } from "./ids.ts";
 import { notFound } from "./operation.ts";
 import { type Refusal, refusal } from "./refusal.ts";
@@ -15,30 +15,30 @@ export const anUpload = z
 export type Upload = z.infer<typeof anUpload>;
 
 export async function storeUpload(
-  desk: Desk,
+  ctx: Context,
   name: string,
   bytes: number,
   body: ReadableStream,
 ): Promise<Upload | Refusal> {
-  const forbidden = roleRefusal(desk.actor, "editor");
+  const forbidden = roleRefusal(ctx.actor, "editor");
   if (forbidden) return forbidden;
   if (!(bytes > 0)) return refusal("EMPTY_FILE", `${name} is empty, or its Content-Length is missing.`);
   if (bytes > MAX_UPLOAD_BYTES)
     return refusal("TOO_LARGE", `${name} is over the limit of ${MAX_UPLOAD_BYTES / 2 ** 20} MB.`);
   const upload = newId("up");
-  await desk.files.put(keys.upload(upload), body.pipeThrough(new FixedLengthStream(bytes)), "application/octet-stream");
+  await ctx.files.put(keys.upload(upload), body.pipeThrough(new FixedLengthStream(bytes)), "application/octet-stream");
   return { upload, name };
 }
 
 /** Hands an upload to `use`, then deletes it. */
 export async function consumeUpload<T>(
-  desk: Desk,
+  ctx: Context,
   file: Upload,
   use: (object: R2ObjectBody) => Promise<T>,
 ): Promise<T | Refusal> {
-  const object = await desk.files.get(keys.upload(file.upload));
+  const object = await ctx.files.get(keys.upload(file.upload));
   if (!object) return notFound("upload", file.upload);
   const result = await use(object);
-  await desk.files.delete([keys.upload(file.upload)]);
+  await ctx.files.delete([keys.upload(file.upload)]);
   return result;
 }

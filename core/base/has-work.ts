@@ -1,0 +1,19 @@
+import { type SQL, sql } from "drizzle-orm";
+import { owners } from "../../d1/schema/desk.ts";
+import type { Context } from "./context.ts";
+
+/** Something that mostly has nothing to do, and can tell so from the database. */
+export interface Conditional {
+  /** There may be something to do if one of these holds. If none does, there is not. */
+  hasWork(this: void, ctx: Context): SQL[];
+}
+
+/** Those that may have work, by one query for all of them. */
+export async function thoseWithWork<T extends Conditional>(ctx: Context, candidates: T[]): Promise<T[]> {
+  if (candidates.length === 0) return [];
+  const fields = candidates.map(
+    (one, n) => [n, sql`(${sql.join(one.hasWork(ctx), sql` or `)})`.mapWith(Boolean)] as const,
+  );
+  const [due] = await ctx.store.pick(owners, Object.fromEntries(fields));
+  return candidates.filter((_, n) => due?.[n]);
+}
