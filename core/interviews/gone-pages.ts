@@ -1,7 +1,7 @@
 // A mention and the request after an interview can wait for days, and the page that they point at can go meanwhile.
 import { eq } from "drizzle-orm";
 import { interviews, mentions } from "../../d1/schema/interviews.ts";
-import type { OutboundMail } from "../../d1/schema/mail.ts";
+import { MENTION_MAIL, type OutboundMail } from "../../d1/schema/mail.ts";
 import type { Context, Write } from "../base/context.ts";
 import { refused } from "../base/refusal.ts";
 import { findListing } from "../directory/profiles/publish.ts";
@@ -28,10 +28,10 @@ async function goneFromRequest(ctx: Context, mail: OutboundMail, interviewId: st
 
 /** For the mail's gate, which also meets what went by a rollback, an erasure or a removal. */
 export async function linksToGonePage(ctx: Context, mail: OutboundMail): Promise<string | undefined> {
-  if (mail.purpose !== "interview" && mail.purpose !== "announcement") return undefined;
-  const matter = (await findThread(ctx, mail.threadId))?.matter ?? "";
-  if (mail.purpose === "interview") return goneFromRequest(ctx, mail, matter);
-  const articleId = articleIdIn(matter);
+  if (mail.purpose !== "interview" && mail.purpose !== MENTION_MAIL) return undefined;
+  const about = (await findThread(ctx, mail.threadId))?.about ?? "";
+  if (mail.purpose === "interview") return goneFromRequest(ctx, mail, about);
+  const articleId = articleIdIn(about);
   return articleId && !(await liveArticle(ctx, articleId)) ? ARTICLE_GONE : undefined;
 }
 

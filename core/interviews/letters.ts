@@ -26,7 +26,7 @@ export function writeTo(
     {
       key: mailKey(row, occasion),
       purpose: "interview",
-      matter: row.id,
+      about: row.id,
       subject: words.subject(name),
       text: letter(words, contact.person, name, body(words)),
       askedFor,

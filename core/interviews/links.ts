@@ -30,7 +30,7 @@ export async function openLink(ctx: Context, mailId: string): Promise<Opened | u
   const mail = await findMail(ctx, mailId);
   if (!mail || ctx.now() > after(mail.claimedAt ?? mail.createdAt, ctx.settings.interviews.linkDays * DAY))
     return undefined;
-  const row = await findInterview(ctx, (await findThread(ctx, mail.threadId))?.matter ?? "");
+  const row = await findInterview(ctx, (await findThread(ctx, mail.threadId))?.about ?? "");
   return refused(row) ? undefined : { row, mailId };
 }
 

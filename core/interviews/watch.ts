@@ -40,7 +40,7 @@ export function reportStuck(ctx: Context, row: Interview, cause: string): Write 
 
 /** Silence counts from when our last mail really left. One that never did has reached a person through the outbox. */
 async function meetSilence(ctx: Context, row: Interview, contact: Profile): Promise<Write | Refusal> {
-  const thread = threadIdOf(ctx, { origin: "interview", address: contact.email, matter: row.id });
+  const thread = threadIdOf(ctx, { origin: "interview", address: contact.email, about: row.id });
   const { threadId, purpose, sentAt, state, seq } = outboundMails;
   const ours = and(eq(threadId, thread), eq(purpose, "interview"), or(isNotNull(sentAt), eq(state, "queued")));
   const last = await ctx.store.one(outboundMails, ours, desc(seq));

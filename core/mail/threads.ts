@@ -1,17 +1,17 @@
 import { and, desc, eq, isNotNull, ne } from "drizzle-orm";
-import { inboundMails, outboundMails, type Thread, threads } from "../../d1/schema/mail.ts";
+import { inboundMails, type MENTION_MAIL, outboundMails, type Thread, threads } from "../../d1/schema/mail.ts";
 import type { Context, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { type NewMail, queueMail } from "./outbound/send.ts";
 
-type ThreadKey = Pick<Thread, "origin" | "address" | "matter">;
+type ThreadKey = Pick<Thread, "origin" | "address" | "about">;
 
 const HISTORY = 4;
 const MAX_EARLIER_TEXT = 3000;
 
-export function threadIdOf(ctx: Context, { origin, address, matter }: ThreadKey): string {
-  return idOf("th", ctx.owner, origin, address, matter ?? "");
+export function threadIdOf(ctx: Context, { origin, address, about }: ThreadKey): string {
+  return idOf("th", ctx.owner, origin, address, about ?? "");
 }
 
 export function openThread(ctx: Context, key: ThreadKey, subject: string): Write {
@@ -23,18 +23,18 @@ export function findThread(ctx: Context, id: string | null | undefined): Promise
 }
 
 interface ContactMail extends Pick<NewMail, "key" | "subject" | "text" | "references" | "askedFor"> {
-  purpose: "interview" | "announcement";
-  /** The id of the interview or article. Mails to one contact about one matter share a thread. */
-  matter: string;
+  purpose: "interview" | typeof MENTION_MAIL;
+  /** The id of the interview or article. Mails to one contact about one thing share a thread. */
+  about: string;
 }
 
 /** For other areas: queues a mail to a stored contact, which the gate sends in the window of its purpose. */
 export function mailContact(
   ctx: Context,
   contact: Pick<Profile, "email" | "language">,
-  { matter, ...mail }: ContactMail,
+  { about, ...mail }: ContactMail,
 ): Write {
-  const thread = { origin: mail.purpose, address: contact.email, matter };
+  const thread = { origin: mail.purpose, address: contact.email, about };
   const language = contact.language ?? ctx.settings.language;
   return [
     openThread(ctx, thread, mail.subject),

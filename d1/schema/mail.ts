@@ -2,7 +2,9 @@ import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
 
-export const PURPOSES = ["outreach", "reply", "manual", "interview", "announcement", "operator", "test"] as const;
+/** The purpose of the mail that tells somebody of a mention, under the name that is stored and that the API shows. */
+export const MENTION_MAIL = "announcement";
+export const PURPOSES = ["outreach", "reply", "manual", "interview", MENTION_MAIL, "operator", "test"] as const;
 export const TRANSPORTS = ["cloudflare", "resend", "smtp"] as const;
 export const MAIL_CLASSES = [
   "positive",
@@ -24,7 +26,7 @@ interface AttachmentNote {
   contentType: string;
 }
 
-/** One matter with one address. */
+/** One conversation with one address. */
 export const threads = sqliteTable(
   "threads",
   {
@@ -34,7 +36,7 @@ export const threads = sqliteTable(
     /** The purpose of the mail that began it, or `stranger` if they wrote first. */
     origin: text({ enum: [...PURPOSES, "stranger"] }).notNull(),
     /** The id of what it is about, for the area that began it. */
-    matter: text(),
+    about: text("matter"),
     subject: text().notNull(),
     takenOver: integer(FLAG).notNull().default(false),
     /** When a person last wrote in it from outside. */

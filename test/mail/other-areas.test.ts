@@ -17,7 +17,7 @@ test("another area writes to a contact in its window, and hears of proven replie
     origin: "interview",
     async heard(_desk, reply) {
       const [file] = await reply.attachments();
-      heard.push(`${reply.thread.matter} ${reply.class} ${new TextDecoder().decode(file?.bytes)}`);
+      heard.push(`${reply.thread.about} ${reply.class} ${new TextDecoder().decode(file?.bytes)}`);
       return { answered: true };
     },
   };
@@ -35,7 +35,7 @@ test("another area writes to a contact in its window, and hears of proven replie
   await worker.addContact(ada.email);
   await worker.call("switch_off", { name: "inbound-handler" });
   const words = { subject: "Three questions", text: "Why?" };
-  const questions = () => mailContact(desk, ada, { ...words, key: "questions", purpose: "interview", matter: "iv_1" });
+  const questions = () => mailContact(desk, ada, { ...words, key: "questions", purpose: "interview", about: "iv_1" });
   await desk.commit(questions(), questions(), mailOperator(desk, { ...words, key: "report" }));
   await worker.advance({ minutes: 2 });
   expect(worker.mailbox.all.map(({ to }) => to)).toEqual([OPERATOR]);

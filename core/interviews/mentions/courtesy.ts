@@ -1,5 +1,6 @@
 import { and, eq, isNull, not } from "drizzle-orm";
 import { contacts } from "../../../d1/schema/directory.ts";
+import { MENTION_MAIL } from "../../../d1/schema/mail.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { type Profile, profilesOf } from "../../directory/contacts.ts";
 import { contactIsSuppressed } from "../../directory/suppression.ts";
@@ -40,7 +41,7 @@ export function sendCourtesy(ctx: Context, contact: Profile, { key, compose, dou
   const language = contact.language ?? ctx.settings.language;
   const words = wordingFor({ language, form: contact.form ?? "formal" });
   const { subject, body } = compose(words);
-  const thread = { origin: "announcement", address: contact.email, matter: key } as const;
+  const thread = { origin: MENTION_MAIL, address: contact.email, about: key } as const;
   const text = letter(words, contact.person, site.name, body);
   const mail = {
     key,

@@ -19,10 +19,10 @@ const MIN_NAME = 3;
 const MAX_CANDIDATES = 200;
 const MAX_TOLD = 20;
 
-/** The key of a mention's mail, and the matter of its thread. */
+/** The key of a mention's mail, and what its thread is about. */
 export const mentionKey = ({ articleId, organisationId }: Mention): string => `mention:${articleId}:${organisationId}`;
 
-export const articleIdIn = (matter: string): string | undefined => /^mention:([^:]+):/.exec(matter)?.[1];
+export const articleIdIn = (about: string): string | undefined => /^mention:([^:]+):/.exec(about)?.[1];
 
 /** An article as the site shows it, while it does. Its latest revision may be one that nobody has checked. */
 export async function liveArticle(ctx: Context, id: string): Promise<Article | undefined> {

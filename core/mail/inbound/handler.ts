@@ -27,7 +27,7 @@ const ENOUGH_REPLIES = refusal(
   "Today's automatic replies for this thread, or for strangers, are used up.",
 );
 
-interface Matter {
+interface Incoming {
   mail: InboundMail;
   thread: Thread;
   /** What comes from our own data. */
@@ -36,7 +36,7 @@ interface Matter {
 }
 
 /** One mail and, only if it came to the signed address, its thread and contact. */
-async function matterOf(ctx: Context, mail: InboundMail, thread: Thread): Promise<Matter> {
+async function withBackground(ctx: Context, mail: InboundMail, thread: Thread): Promise<Incoming> {
   const [publication, profile, history] = await Promise.all([
     publicFacts(ctx),
     mail.proven ? findProfile(ctx, contactIdOf(ctx, thread.address)) : undefined,
@@ -45,12 +45,12 @@ async function matterOf(ctx: Context, mail: InboundMail, thread: Thread): Promis
   return { mail, thread, history, ours: { publication, contact: profile && profileFacts(profile) } };
 }
 
-function questionOf({ mail: { subject, text, proven, attachments }, ours, history }: Matter): string {
+function questionOf({ mail: { subject, text, proven, attachments }, ours, history }: Incoming): string {
   const mail = { proven, subject, text: text.slice(0, MAX_READ).toWellFormed(), attachments: attachments.slice(0, 10) };
   return JSON.stringify({ ...ours, history, mail }, null, 1);
 }
 
-function replyTo(ctx: Context, { mail, thread, ours, history }: Matter, read: Reading): Write {
+function replyTo(ctx: Context, { mail, thread, ours, history }: Incoming, read: Reading): Write {
   const reply: NewMail = {
     key: `reply:${mail.id}`,
     purpose: "reply",
@@ -76,8 +76,8 @@ function replyTo(ctx: Context, { mail, thread, ours, history }: Matter, read: Re
   ];
 }
 
-async function act(ctx: Context, matter: Matter, read: Reading): Promise<Refusal | undefined> {
-  const { mail, thread } = matter;
+async function act(ctx: Context, incoming: Incoming, read: Reading): Promise<Refusal | undefined> {
+  const { mail, thread } = incoming;
   const found = { class: read.class };
   const heard = mail.proven && read.sure ? await tellListeners(ctx, { thread, mail, ...found }) : undefined;
   const next = triage(
@@ -97,7 +97,7 @@ async function act(ctx: Context, matter: Matter, read: Reading): Promise<Refusal
   const no = await ctx.commit(
     always,
     person ? handToPerson(ctx, mail, person, found) : moveInbound(ctx, mail, { ...found, state: "handled" }),
-    replies && replyTo(ctx, matter, read),
+    replies && replyTo(ctx, incoming, read),
   );
   return no === ENOUGH_REPLIES ? ctx.commit(always, handToPerson(ctx, mail, no.message, found)) : no;
 }
@@ -106,14 +106,14 @@ async function handle(ctx: Context, id: string, ask: Ask): Promise<Outcome> {
   const mail = await findInbound(ctx, id);
   const thread = mail?.state === "waiting" ? await findThread(ctx, mail.threadId) : undefined;
   if (!mail || !thread) return IDLE;
-  const matter = await matterOf(ctx, mail, thread);
-  const read = await ask(questionOf(matter), reading);
+  const incoming = await withBackground(ctx, mail, thread);
+  const read = await ask(questionOf(incoming), reading);
   if (refused(read)) {
     if (HOPELESS_CODES.includes(read.code))
       await ctx.commit(handToPerson(ctx, mail, `The model could not read it (${read.code}).`));
     return refusedOutcome(ctx, read);
   }
-  const no = await act(ctx, matter, read);
+  const no = await act(ctx, incoming, read);
   return no ? refusedOutcome(ctx, no, true) : { state: "done", summary: `Read ${id} as ${read.class}.` };
 }
 
@@ -128,7 +128,7 @@ async function sweep(ctx: Context, run: Run): Promise<Outcome> {
   return { state: "done", summary: `Took up ${left.length} mails that were left unread.`, writes };
 }
 
-/** One run reads one mail, so that no prompt and no transcript holds two people's matters. */
+/** One run reads one mail, so that no prompt and no transcript holds two people's mail. */
 export const inboundRoutine: Routine = {
   name: "inbound-mail",
   summary: "Each mail that a person has sent us.",

@@ -100,7 +100,7 @@ async function sortHumanMail(
   const signed = await findThread(ctx, threadOfAddress(ctx, row.envelopeTo));
   const address = signed?.address ?? read.sender;
   if (!address) return ctx.commit(leaveUnread(ctx, row, read));
-  const key = signed ?? ({ origin: "stranger", address, matter: null } as const);
+  const key = signed ?? ({ origin: "stranger", address, about: null } as const);
   const threadId = threadIdOf(ctx, key);
   const fingerprint =
     mail.messageId && hashOf(JSON.stringify([threadId, Boolean(signed), mail.messageId, mail.fullText]));

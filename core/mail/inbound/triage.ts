@@ -21,7 +21,7 @@ const ANSWERED: MailClass[] = ["positive", "answers", "question", "correction"];
 
 interface Circumstances {
   takenOver: boolean;
-  /** Another area, such as interviews, carries the matter on. */
+  /** Another area, such as interviews, carries the conversation on. */
   answered: boolean;
 }
 

@@ -10,7 +10,7 @@ import { accountOf } from "../account.ts";
 import { withDelivery } from "../outbound/delivery.ts";
 import { OUTREACH_TALLY, SENT_TALLY } from "../outbound/gate.ts";
 import { queueMail } from "../outbound/send.ts";
-import { DEAD_MAILBOX, smtpMatter, smtpProof } from "../outbound/smtp-proof.ts";
+import { DEAD_MAILBOX, smtpProof, smtpSetupId } from "../outbound/smtp-proof.ts";
 import { outreachStanding } from "../outreach/policy.ts";
 import { openThread, threadIdOf } from "../threads.ts";
 
@@ -92,7 +92,7 @@ export const testSmtp = operation({
     if (!operator)
       return refusal("NO_OPERATOR", "There is nobody to answer the test. Set mail.operator in the settings.");
     const test = (address: string, subject: string, text: string) => {
-      const thread = { origin: "test", address, matter: smtpMatter(account) } as const;
+      const thread = { origin: "test", address, about: smtpSetupId(account) } as const;
       const mail = { key: newId("test"), threadId: threadIdOf(ctx, thread), recipient: address, subject, text };
       return [openThread(ctx, thread, subject), queueMail(ctx, { ...mail, purpose: "test", language: "en" })];
     };

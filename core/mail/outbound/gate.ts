@@ -1,6 +1,13 @@
 import { and, eq, not, sql } from "drizzle-orm";
 import { type Contact, contacts, suppressions } from "../../../d1/schema/directory.ts";
-import { type OutboundMail, outboundMails, type Thread, type TransportName, threads } from "../../../d1/schema/mail.ts";
+import {
+  MENTION_MAIL,
+  type OutboundMail,
+  outboundMails,
+  type Thread,
+  type TransportName,
+  threads,
+} from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { among } from "../../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
@@ -27,7 +34,7 @@ declare module "../../base/parts.ts" {
   }
 }
 
-interface Matter {
+interface Outgoing {
   mail: OutboundMail;
   thread?: Thread;
   contact?: Contact;
@@ -47,7 +54,7 @@ export async function whyOutdated(ctx: Context, mail: OutboundMail): Promise<str
 }
 
 /** Why this mail must never go; undefined if it may at some time. */
-async function reasonToDrop(ctx: Context, { mail, thread, contact }: Matter): Promise<string | undefined> {
+async function reasonToDrop(ctx: Context, { mail, thread, contact }: Outgoing): Promise<string | undefined> {
   const { outreach, mail: settings } = ctx.settings;
   if (normaliseAddress(mail.recipient) !== mail.recipient) return "The address is not valid.";
   if (mail.purpose === "operator")
@@ -55,7 +62,7 @@ async function reasonToDrop(ctx: Context, { mail, thread, contact }: Matter): Pr
   const suppressed = await suppressionOf(ctx, mail.recipient);
   if (suppressed) return `The address is suppressed (${suppressed}).`;
   if (thread?.takenOver && mail.purpose !== "manual" && !mail.askedFor) return "A person has taken this thread over.";
-  if (mail.purpose === "announcement" && !mail.approved && !(contact && basisIsAllowed(contact, outreach)))
+  if (mail.purpose === MENTION_MAIL && !mail.approved && !(contact && basisIsAllowed(contact, outreach)))
     return "They have not consented, and no person has approved this mail.";
   if (mail.purpose !== "outreach") return undefined;
   if (!contact) return "The contact was deleted.";
@@ -67,7 +74,7 @@ async function reasonToDrop(ctx: Context, { mail, thread, contact }: Matter): Pr
 }
 
 /** Cloudflare and Resend forbid mail that nobody asked for. */
-function transportFor(account: MailAccount, { mail, thread, contact }: Matter): TransportName {
+function transportFor(account: MailAccount, { mail, thread, contact }: Outgoing): TransportName {
   const asked = mail.purpose === "operator" || contact?.basis === "consent" || Boolean(thread?.heardAt);
   return asked && mail.purpose !== "test" ? account.transport : "smtp";
 }
@@ -79,7 +86,7 @@ function waitingAnswers(ctx: Context): Promise<number> {
   );
 }
 
-async function capsOf(ctx: Context, { mail: { purpose, threadId }, thread }: Matter): Promise<DailyCap[]> {
+async function capsOf(ctx: Context, { mail: { purpose, threadId }, thread }: Outgoing): Promise<DailyCap[]> {
   const { perDay, repliesPerThread, strangers } = ctx.settings.mail;
   if (purpose === "operator") return [];
   if (purpose === "test") return [{ name: "mail:test", cap: TESTS_PER_DAY, of: "test mails" }];
@@ -119,16 +126,16 @@ export async function gate(ctx: Context, mail: OutboundMail): Promise<Verdict> {
     ctx.store.one(threads, eq(threads.id, mail.threadId ?? "")),
     findProfile(ctx, contactIdOf(ctx, mail.recipient)),
   ]);
-  const matter = { mail, thread, contact };
+  const outgoing = { mail, thread, contact };
 
-  const dropped = (await reasonToDrop(ctx, matter)) ?? (await whyOutdated(ctx, mail));
+  const dropped = (await reasonToDrop(ctx, outgoing)) ?? (await whyOutdated(ctx, mail));
   if (dropped) return never(dropped);
   const account = accountOf(ctx);
   if (refused(account)) return waitUntil(after(now, HOUR), account.message);
   if (!ctx.ports.config.PUBLIC_URL)
     return waitUntil(after(now, HOUR), "The link to unsubscribe needs PUBLIC_URL. Set it.");
 
-  const transport = transportFor(account, matter);
+  const transport = transportFor(account, outgoing);
   const writesFirst = !thread?.heardAt && isPublic(mail.purpose);
   const unready = transport === "smtp" && writesFirst ? await smtpRefusal(ctx, account) : undefined;
   if (unready) return waitUntil(after(now, 15 * MINUTE), unready.message);
@@ -139,7 +146,7 @@ export async function gate(ctx: Context, mail: OutboundMail): Promise<Verdict> {
   if (opening > now) return waitUntil(opening, `It waits for its window, which opens on ${day} at ${clock}.`);
 
   const hasPlace = mail.claimedAt && localTime(mail.claimedAt, settings.timeZone).day === day;
-  const caps = hasPlace ? [] : await capsOf(ctx, matter);
+  const caps = hasPlace ? [] : await capsOf(ctx, outgoing);
   const used = await Promise.all(caps.map(({ name }) => usedOf(ctx, { name, period: today(ctx) })));
   const full = caps.find(({ cap }, n) => (used[n] ?? 0) >= cap);
   if (full) return waitUntil(openingFor(timedAs, nextLocal(now, "00:00", settings.timeZone), settings), spent(full));

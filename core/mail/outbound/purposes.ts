@@ -1,4 +1,4 @@
-import type { Purpose } from "../../../d1/schema/mail.ts";
+import { MENTION_MAIL, type Purpose } from "../../../d1/schema/mail.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { KILL_SWITCH } from "../../base/switches.ts";
 import { nextOpening } from "../calendar/windows.ts";
@@ -16,7 +16,7 @@ export const PURPOSE_RULES: Record<Purpose, PurposeRules> = {
   reply: { window: "replies", switches: [KILL_SWITCH] },
   manual: { window: "replies", switches: [KILL_SWITCH] },
   interview: { window: "interviews", switches: [KILL_SWITCH] },
-  announcement: { window: "interviews", switches: [KILL_SWITCH, "social"] },
+  [MENTION_MAIL]: { window: "interviews", switches: [KILL_SWITCH, "social"] },
   operator: { switches: [KILL_SWITCH] },
   test: { switches: [KILL_SWITCH] },
 };

@@ -43,13 +43,13 @@ export function queueMail(ctx: Context, mail: NewMail): Write {
   return [storeMail(ctx, mail, "queued"), enqueue(ctx, mailEffect, id, { id, purpose: mail.purpose })];
 }
 
-/** Calls back the mails about a matter that have not been tried yet. */
-export function recallMail(ctx: Context, purpose: Purpose, matter: string): Write {
-  const inMatter = inArray(
+/** Calls back the mails about one thing that have not been tried yet. */
+export function recallMail(ctx: Context, purpose: Purpose, about: string): Write {
+  const inThreads = inArray(
     outboundMails.threadId,
-    ctx.store.select(threads, threads.id, and(eq(threads.origin, purpose), eq(threads.matter, matter))),
+    ctx.store.select(threads, threads.id, and(eq(threads.origin, purpose), eq(threads.about, about))),
   );
-  return recallWhere(ctx, and(inMatter, eq(outboundMails.purpose, purpose)));
+  return recallWhere(ctx, and(inThreads, eq(outboundMails.purpose, purpose)));
 }
 
 export function recallWhere(ctx: Context, where: SQL | undefined): Write {

@@ -8,13 +8,13 @@ import type { MailAccount } from "../account.ts";
 /** The Email Worker refuses mail for such an address, which makes the sender's server write a real bounce. */
 export const DEAD_MAILBOX = "no-such-mailbox";
 
-/** The matter of the test threads. Another mailbox or reply address needs a new test. */
-export function smtpMatter({ smtp, address }: MailAccount): string {
+/** What the test threads are about. Another mailbox or reply address needs a new test. */
+export function smtpSetupId({ smtp, address }: MailAccount): string {
   return idOf("smtp", smtp?.host ?? "", smtp?.from ?? "", address);
 }
 
 export async function smtpProof(ctx: Context, account: MailAccount): Promise<{ reply: boolean; bounce: boolean }> {
-  const isTest = and(eq(threads.origin, "test"), eq(threads.matter, smtpMatter(account)));
+  const isTest = and(eq(threads.origin, "test"), eq(threads.about, smtpSetupId(account)));
   const inTest = inArray(outboundMails.threadId, ctx.store.select(threads, threads.id, isTest));
   const [replied, bounced] = await Promise.all([
     ctx.store.one(threads, and(isTest, isNotNull(threads.heardAt))),

@@ -84,7 +84,7 @@ async function write(ctx: Context, run: Run, contact: Profile, ask: Ask): Promis
   if (suppressed) return { ...IDLE, writes: await suppress(ctx, contact.addressHash, suppressed) };
   if (outreachRefusal(contact, ctx.settings.outreach, ctx.now())) return IDLE;
 
-  const thread = { origin: "outreach", address: contact.email, matter: null } as const;
+  const thread = { origin: "outreach", address: contact.email, about: null } as const;
   const threadId = threadIdOf(ctx, thread);
   const language = contact.language ?? ctx.settings.language;
   const inThread = and(eq(outboundMails.threadId, threadId), eq(outboundMails.purpose, "outreach"));

@@ -1,5 +1,5 @@
 import { and, eq, gt, isNotNull, isNull, lt, not, type SQL, sql } from "drizzle-orm";
-import { outboundMails } from "../../../d1/schema/mail.ts";
+import { MENTION_MAIL, outboundMails } from "../../../d1/schema/mail.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { type Commitment, commitments, watches } from "../../../d1/schema/watch.ts";
 import { among } from "../../../d1/store.ts";
@@ -13,9 +13,9 @@ import type { Overdue, WorklistSource } from "../../governance/worklist-source.t
 import { anyKnown, type Check, setFaults } from "../faults.ts";
 import { promisesIn } from "./promises.ts";
 
-const BY_THE_AGENT = ["reply", "outreach", "interview", "announcement"];
+const BY_THE_AGENT = ["reply", "outreach", "interview", MENTION_MAIL];
 /** An automatic reply or a follow-up is no sign that anything was done. */
-const FOLLOWING_THROUGH = ["manual", "interview", "announcement"];
+const FOLLOWING_THROUGH = ["manual", "interview", MENTION_MAIL];
 /** An outage of the watchers is made good this far back. */
 const LOOK_BACK_MS = 7 * DAY;
 /** A mail's row is written a moment after its time of sending was taken. */

@@ -86,7 +86,7 @@ const routes = new Hono<InCockpit>()
     const { items, next } = await read(c, listThreads, { address: textIn(c, "address"), ...paged(c) });
     return page(
       c,
-      { title: "Mail", lead: "Each thread is one matter with one address." },
+      { title: "Mail", lead: "Each thread is one conversation with one address." },
       <>
         <Views />
         <Table
