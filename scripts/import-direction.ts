@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 const LAYERS = [
   "d1",
   "r2-assets",
-  ...["base", "outbox", "governance", "model", "runs"].map((area) => `core/${area}`),
+  ...["base", "outbox", "governance", "model", "runs", "work"].map((area) => `core/${area}`),
   ...[
     "corpus",
     "publish",

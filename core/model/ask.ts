@@ -20,6 +20,11 @@ interface Asker extends Pick<SessionGrant, "model" | "effort" | "maxTokens"> {
 /** Stable blocks first. Give `cache_control` to the last block that later questions repeat. */
 export type Question = string | (TextBlockParam | ImageBlockParam)[];
 
+/** Data for a routine's question, in the form that sessions get theirs. No text in it can close the tag. */
+export function asWork(data: object): string {
+  return `<work>\n${JSON.stringify(data).replace(/<\/(?=work)/gi, "<\\/")}\n</work>`;
+}
+
 /** One metered call without tools, whose answer has this shape. An answer that is cut off or malformed is no answer. */
 export async function ask<Schema extends z.ZodType>(
   ctx: Context,

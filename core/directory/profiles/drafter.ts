@@ -10,6 +10,7 @@ import { operatorNotes } from "../../runs/playbooks/brief.ts";
 import type { Ask, Briefing, Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
+import { askUntilAccepted } from "../../work/ask-again.ts";
 import { checkProfileDraft, type OwnPage, profileDraft } from "./draft-guard.ts";
 import { checkerPlaybook, uncheckedStatements } from "./fact-check.ts";
 import { directoryRefusal, findListing, type Listing } from "./publish.ts";
@@ -55,20 +56,20 @@ async function draftOf(
   const { language, articles } = ctx.settings;
   const rules = { name, language, forbiddenPhrases: articles.forbiddenPhrases };
   const notesFromTheOperator = await operatorNotes(ctx, run.task);
-  let refusedDraft: { draft: unknown; problems: string[] } | undefined;
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const question = { organisation: { name, city, category }, language, pages, notesFromTheOperator, refusedDraft };
-    const draft = await writer(JSON.stringify(question, null, 1), profileDraft);
-    if (refused(draft)) return draft;
+  const work = { organisation: { name, city, category }, language, pages, notesFromTheOperator };
+  const job = { work, schema: profileDraft, attempts: ATTEMPTS, question: JSON.stringify };
+  const made = await askUntilAccepted(writer, job, async (draft) => {
     if (!draft.usable) return refusal("NO_DRAFT", `${website} does not say what this organisation does.`);
     const { problems: guarded, evidence } = checkProfileDraft(draft, pages, rules);
     const problems = guarded.length > 0 ? guarded : await uncheckedStatements(checker, draft, pages, rules);
     if (refused(problems)) return problems;
+    if (problems.length > 0) return refusal("GUARD", problems.join(". "));
     const text = draft.paragraphs.map((paragraph) => paragraph.text.trim()).join("\n\n");
-    if (problems.length === 0) return { changes: { description: draft.description.text.trim(), text }, evidence };
-    refusedDraft = { draft, problems };
-  }
-  return refusal("NO_DRAFT", `The checks refused it twice. ${refusedDraft?.problems.join(". ").slice(0, 500)}`);
+    return { changes: { description: draft.description.text.trim(), text }, evidence };
+  });
+  return refused(made) && made.code === "GUARD"
+    ? refusal("NO_DRAFT", `The checks refused it twice. ${made.message.slice(0, 500)}`)
+    : made;
 }
 
 function settle(ctx: Context, { id, revision }: Listing, draftNote: string | null): Write {

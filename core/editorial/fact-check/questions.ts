@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type Answer, type Quote, VERDICTS } from "../../../d1/schema/editorial.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
+import { asWork } from "../../model/ask.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
-import { asWork } from "../pipeline/stage-work.ts";
 import type { Claim } from "./claims.ts";
 import { NO_ANSWER, QUOTES, readAnswer, type Text } from "./judge.ts";
 

@@ -4,8 +4,7 @@ import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { idOf } from "../../base/ids.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
-import { ask } from "../../model/ask.ts";
-import { asWork } from "../pipeline/stage-work.ts";
+import { ask, asWork } from "../../model/ask.ts";
 
 /** So many of the longest quotes fit into one answer, with room to think. */
 const QUOTES_PER_ASK = 40;

@@ -50,8 +50,3 @@ export async function workStage(
   const no = await handIn(ctx, fresh, made);
   return no ? failure(no) : { state: "done", summary: made.summary };
 }
-
-/** Data for a routine's question, in the form that sessions get theirs. */
-export function asWork(data: object): string {
-  return `<work>\n${JSON.stringify(data)}\n</work>`;
-}

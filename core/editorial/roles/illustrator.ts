@@ -6,6 +6,7 @@ import type { Context } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { claimDaily, today, usedOf } from "../../base/tallies.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
+import { asWork } from "../../model/ask.ts";
 import { reserve, settle } from "../../model/meter.ts";
 import { dollarsToMicro } from "../../model/prices.ts";
 import { storeStep } from "../../model/transcript.ts";
@@ -14,7 +15,7 @@ import { phraseRefusal } from "../draft.ts";
 import { generateImage } from "../images/gemini.ts";
 import { imageById, imageKey, storeCover, storeImage, WEBP } from "../images/images.ts";
 import { currentOf, deskSettingsOf } from "../pipeline/assignments.ts";
-import { asWork, type Made, workStage } from "../pipeline/stage-work.ts";
+import { type Made, workStage } from "../pipeline/stage-work.ts";
 
 const IMAGES = "images";
 /** After so many failed attempts an article gets a cover instead of waiting for Gemini. */

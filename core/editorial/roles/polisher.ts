@@ -2,13 +2,13 @@ import type { Assignment } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
+import { askUntilAccepted } from "../../work/ask-again.ts";
 import { checkDraft, draft, guardRefusal } from "../draft.ts";
 import { draftFile, draftOf } from "../draft-file.ts";
 import { polishFindings } from "../guards/polish.ts";
 import { currentOf } from "../pipeline/assignments.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
 import { nextWording } from "../wording.ts";
-import { askUntilAccepted } from "./drafting.ts";
 
 const prose = draft.pick({ description: true, body: true });
 

@@ -8,6 +8,7 @@ import { verifiedExtraction } from "../../corpus/extraction/verified.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import type { Outcome } from "../../runs/task.ts";
+import { askUntilAccepted } from "../../work/ask-again.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { draftOf } from "../draft-file.ts";
 import { claimsOf } from "../fact-check/claims.ts";
@@ -17,7 +18,6 @@ import { articlePath } from "../format/article-file.ts";
 import { currentOf, deskSettingsOf } from "../pipeline/assignments.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
 import { articlesLeft, firstWording, nextWording } from "../wording.ts";
-import { askUntilAccepted } from "./drafting.ts";
 
 const ATTEMPTS = 3;
 const LINKABLE_ARTICLES = 20;

@@ -5,7 +5,7 @@ import { privateDetailIn } from "../../directory/profiles/private-details.ts";
 import { isOriginal } from "../../editorial/articles.ts";
 import { missingNumbers } from "../../editorial/claims/numbers.ts";
 import { draft } from "../../editorial/draft.ts";
-import { askUntilAccepted } from "../../editorial/roles/drafting.ts";
+import { askUntilAccepted } from "../../work/ask-again.ts";
 import { articleOf } from "../article.ts";
 import { sendLink } from "../links.ts";
 import { inventedQuotations, ownWords } from "../quotations.ts";

@@ -2,17 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import type { Run } from "../../../d1/schema/runs.ts";
 import type { Context } from "../../base/context.ts";
-import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 import { today } from "../../base/tallies.ts";
 import { MINUTE } from "../../base/time.ts";
 import { missingNumbers } from "../../editorial/claims/numbers.ts";
 import { openingMessage } from "../../runs/playbooks/brief.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
+import { askUntilAccepted } from "../../work/ask-again.ts";
 import { promisesIn } from "../commitments/promises.ts";
 
 /** Left of the run's time for sending the figures, should the model not answer. */
 const RESERVE_MS = MINUTE / 2;
-const TRIES = 2;
+const ATTEMPTS = 2;
 
 /** The values that code has counted. Digits inside a text, such as an error's, vouch for nothing. */
 function countsIn(value: unknown): number[] {
@@ -45,21 +46,15 @@ export async function askForProse<Schema extends z.ZodType>(
   ask: Ask,
   job: ProseJob<Schema>,
 ): Promise<z.output<Schema> | Refusal> {
-  async function tryTwice(): Promise<z.output<Schema> | Refusal> {
-    let faults: string[] = [];
-    for (let tries = 0; tries < TRIES; tries++) {
-      const work = tries === 0 ? job.work : { ...job.work, yourLastAnswerWasRefused: faults };
-      const answer = await ask(await openingMessage(ctx, run.task, JSON.stringify(work)), job.schema);
-      if (refused(answer)) return answer;
-      const inProse = job.textsOf(answer).flatMap((text) => proseFaults(text, job.work.language, job.work, today(ctx)));
-      faults = [...inProse, ...(job.moreFaults?.(answer) ?? [])];
-      if (faults.length === 0) return answer;
-    }
-    return refusal("PROSE_REFUSED", faults.join(" "));
-  }
+  const question = (work: object) => openingMessage(ctx, run.task, JSON.stringify(work));
+  const prose = askUntilAccepted(ask, { ...job, attempts: ATTEMPTS, question }, async (answer) => {
+    const inProse = job.textsOf(answer).flatMap((text) => proseFaults(text, job.work.language, job.work, today(ctx)));
+    const faults = [...inProse, ...(job.moreFaults?.(answer) ?? [])];
+    return faults.length > 0 ? refusal("GUARD", faults.join(" ")) : answer;
+  });
   const timer = new AbortController();
   const timeLeft = Math.max(0, Number(run.deadline) - ctx.now().getTime() - RESERVE_MS);
   const tooSlow = refusal("MODEL_SLOW", "The model did not answer in time.");
   const timeUp = sleep(timeLeft, tooSlow, { signal: timer.signal }).catch(() => tooSlow);
-  return Promise.race([tryTwice(), timeUp]).finally(() => timer.abort());
+  return Promise.race([prose, timeUp]).finally(() => timer.abort());
 }
