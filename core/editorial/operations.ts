@@ -15,7 +15,7 @@ import { siteUrlOf } from "../publish/inventory.ts";
 import { articleAt, findArticle } from "./articles.ts";
 import { writeDraftFile } from "./draft-file.ts";
 import { applyEdit } from "./edits.ts";
-import { claimsPreview } from "./fact-check/results.ts";
+import { claimsPreview } from "./fact-check/preview.ts";
 import { articlePath } from "./format/article-file.ts";
 import { knownAsArticles } from "./known-pages.ts";
 import { assignmentOf } from "./pipeline/assignments.ts";

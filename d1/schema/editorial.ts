@@ -158,7 +158,7 @@ export const assignments = sqliteTable(
 
 export const VERDICTS = ["supported", "partly", "contradicted", "unsupported", "no_claim"] as const;
 
-/** Words that code has found in a source, as they stand there. */
+/** Words that code has found in a source. With `before` and `after` they make up whole sentences, as they stand there. */
 export interface Quote {
   source: string;
   language: string;
@@ -166,6 +166,25 @@ export interface Quote {
   before: string;
   quote: string;
   after: string;
+  /** It is the source's stored authors, journal and year, and no passage of its text. */
+  record?: true;
+}
+
+export const CALCULATIONS = ["sum", "difference", "ratio", "share", "count", "date"] as const;
+
+/** How code got from the quotes to a figure that they do not state as it stands. */
+export interface Working {
+  /** As the claim writes it, such as "about 15%". */
+  figure: string;
+  how: "rounded" | "converted" | (typeof CALCULATIONS)[number];
+  /** Figures and signs only, so that it reads in any language: "15.2% ≈ 15%", "20 + 23 = 43". */
+  shown: string;
+}
+
+/** A finding, harm or limit of a source that the article lacks, and that would change a reader's conclusion. */
+export interface Omission {
+  point: string;
+  quote: Quote;
 }
 
 /** What the checker said of one claim, after code has looked for its quotes. */
@@ -192,9 +211,21 @@ export const answers = sqliteTable(
   (t) => [uniqueIndex("answers_id").on(t.ownerId, t.id)],
 );
 
+/**
+ * What a statement rests on. `cited`: sources. `explained`: glossary entries only. `assessment` stands in the assessment
+ * block and `label` where nothing can be cited, so both rest on the article's checked claims. `uncited` may state no fact.
+ */
+export type StatementKind = "cited" | "explained" | "assessment" | "label" | "uncited";
+
+export type Place = "title" | "searchTitle" | "description" | "keyword" | "slug" | "alt" | "heading" | "body" | "table";
+
 export interface CheckedClaim {
   key: string;
   text: string;
+  /** Checks of the first two stored formats have neither `kind` nor `place`. */
+  kind?: StatementKind;
+  place?: Place;
+  working?: Working[];
   /** Which of the body's citations are its own, counted from 0. */
   markers: number[];
   quotes: Quote[];
@@ -211,6 +242,7 @@ export const checks = sqliteTable(
     ...owned,
     id: text().notNull(),
     claims: text(JSON_TEXT).$type<CheckedClaim[]>().notNull(),
+    omissions: text(JSON_TEXT).$type<Omission[]>().notNull().default([]),
   },
   (t) => [uniqueIndex("checks_id").on(t.ownerId, t.id)],
 );

@@ -8,7 +8,8 @@ import { checkArticle } from "../guards/check-article.ts";
 import { polishFindings } from "../guards/polish.ts";
 import { checkClaims, type Examiner, type Kept } from "./check.ts";
 import { claimsOf } from "./claims.ts";
-import { evidenceOf, standsChecked } from "./evidence.ts";
+import { evidenceOf } from "./evidence.ts";
+import { standsChecked } from "./standing.ts";
 
 const SEEDED = { seed: 4, numRuns: 60 };
 const THINGS = ["towels", "sheets", "shirts", "socks", "aprons", "gloves"];

@@ -67,7 +67,7 @@ export async function runEvaluation(ctx: Context, run: Run, ask: Ask): Promise<O
   return {
     state: "done",
     summary: `Checked ${claims.length} claims for an evaluation.`,
-    writes: recordCheck(ctx, checked, id).writes,
+    writes: recordCheck(ctx, { claims: checked, omissions: [] }, id).writes,
   };
 }
 

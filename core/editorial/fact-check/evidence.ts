@@ -3,19 +3,11 @@ import type { Article } from "../format/article-file.ts";
 import type { Evidence } from "../format/front-matter.ts";
 import { nodesOf, parseBody } from "../format/syntax-tree.ts";
 import { phraseFindings } from "../guards/phrases.ts";
-import { claimsOf } from "./claims.ts";
+
+export { stands } from "./standing.ts";
 
 /** The site quotes no more than this of a passage. */
 const SHORT_QUOTE = 320;
-
-export const stands = ({ faults, overruledBy }: CheckedClaim): boolean =>
-  faults.length === 0 || overruledBy !== undefined;
-
-/** Whether every claim of this very wording has passed, or been let pass by a person. */
-export function standsChecked(article: Article, checked: CheckedClaim[]): boolean {
-  const standing = new Set(checked.filter(stands).map(({ key }) => key));
-  return claimsOf(article).every(({ key }) => standing.has(key));
-}
 
 function shortened(quote: string): string {
   return quote.length <= SHORT_QUOTE ? quote : `${quote.slice(0, SHORT_QUOTE).replace(/\s+\S*$/, "")} …`.toWellFormed();

@@ -1,15 +1,15 @@
 import { eq, sql } from "drizzle-orm";
-import { type Assignment, answers, type CheckedClaim, checks } from "../../../d1/schema/editorial.ts";
+import { answers, type CheckedClaim, checks, type Omission } from "../../../d1/schema/editorial.ts";
 import { among } from "../../../d1/store.ts";
-import { actorName } from "../../base/actor.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
-import { sourcesById } from "../../corpus/sources.ts";
-import type { Block } from "../../governance/approvals/view.ts";
-import { actorLabels } from "../../governance/people.ts";
 import type { Examiner } from "./check.ts";
-import { stands } from "./evidence.ts";
-import { translationsOf } from "./translations.ts";
+
+/** What one fact check found. */
+export interface CheckResult {
+  claims: CheckedClaim[];
+  omissions: Omission[];
+}
 
 /** The checker's answers, kept in D1. */
 export function storedAnswers(ctx: Context): Pick<Examiner, "recall" | "keep"> {
@@ -20,66 +20,19 @@ export function storedAnswers(ctx: Context): Pick<Examiner, "recall" | "keep"> {
   };
 }
 
+export async function checkOf(ctx: Context, checkId: string | null): Promise<CheckResult> {
+  const { claims = [], omissions = [] } = (await ctx.store.one(checks, eq(checks.id, checkId ?? ""))) ?? {};
+  return { claims, omissions };
+}
+
 export async function checkedClaims(ctx: Context, checkId: string | null): Promise<CheckedClaim[]> {
-  return (await ctx.store.one(checks, eq(checks.id, checkId ?? "")))?.claims ?? [];
+  return (await checkOf(ctx, checkId)).claims;
 }
 
 export function recordCheck(
   ctx: Context,
-  claims: CheckedClaim[],
+  result: CheckResult,
   checkId = newId("check"),
 ): { checkId: string; writes: Write } {
-  return { checkId, writes: ctx.store.insert(checks, { id: checkId, claims }) };
-}
-
-/** Lets the claims that failed pass in the name of the person who decides. */
-export async function overrule(ctx: Context, row: Assignment): Promise<{ checkId: string; writes: Write }> {
-  const claims = await checkedClaims(ctx, row.checkId);
-  return recordCheck(
-    ctx,
-    claims.map((claim) => (stands(claim) ? claim : { ...claim, overruledBy: actorName(ctx.actor) })),
-  );
-}
-
-/** Each claim beside its quotes, those that failed first. */
-export async function claimsPreview(ctx: Context, checkId: string | null): Promise<Block[]> {
-  const claims = await checkedClaims(ctx, checkId);
-  const quotes = claims.flatMap((claim) => claim.quotes);
-  const [sources, people, translated] = await Promise.all([
-    sourcesById(
-      ctx,
-      quotes.map(({ source }) => source),
-    ),
-    actorLabels(
-      ctx,
-      claims.flatMap(({ overruledBy }) => overruledBy ?? []),
-    ),
-    translationsOf(ctx, quotes),
-  ]);
-  const verdictOn = ({ faults, overruledBy, quotes }: CheckedClaim) => {
-    if (faults.length === 0) return quotes.length > 0 ? "Supported" : "States no fact";
-    const found = faults.map(({ message }) => message).join(" ");
-    return overruledBy ? `Overruled by ${people.get(overruledBy) ?? overruledBy}. ${found}` : found;
-  };
-  const block = (label: string, some: CheckedClaim[]): Block => ({
-    type: "claims",
-    label,
-    claims: some.map((claim) => ({
-      claim: claim.text,
-      passed: claim.faults.length === 0,
-      verdict: verdictOn(claim),
-      quotes: claim.quotes.map((quote) => ({
-        ...quote,
-        source: sources.find(({ id }) => id === quote.source)?.title ?? quote.source,
-        translation: translated.get(quote.quote) ?? null,
-      })),
-    })),
-  });
-  const { failed = [], passed = [] } = Object.groupBy(claims, ({ faults }) =>
-    faults.length > 0 ? "failed" : "passed",
-  );
-  return [
-    ...(failed.length > 0 ? [block("Claims that failed", failed)] : []),
-    ...(passed.length > 0 ? [block("Claims that passed", passed)] : []),
-  ];
+  return { checkId, writes: ctx.store.insert(checks, { id: checkId, ...result }) };
 }

@@ -10,8 +10,9 @@ import { addRevision, findArticle, queueArticle, unchanged } from "../articles.t
 import { checkDraft } from "../draft.ts";
 import { draftOf } from "../draft-file.ts";
 import { claimsOf } from "../fact-check/claims.ts";
-import { evidenceOf, standsChecked } from "../fact-check/evidence.ts";
+import { evidenceOf } from "../fact-check/evidence.ts";
 import { checkedClaims } from "../fact-check/results.ts";
+import { standsChecked } from "../fact-check/standing.ts";
 import { type Article, articlePath, readArticle, writeArticle } from "../format/article-file.ts";
 import type { Evidence, FrontMatter } from "../format/front-matter.ts";
 import { imageById } from "../images/images.ts";

@@ -9,7 +9,7 @@ import type { Action, Block, View } from "../../governance/approvals/view.ts";
 import { checkDraft } from "../draft.ts";
 import { draftOf, writeDraftFile } from "../draft-file.ts";
 import { applyEdit } from "../edits.ts";
-import { claimsPreview, overrule } from "../fact-check/results.ts";
+import { claimsPreview, overrule } from "../fact-check/preview.ts";
 import { imagePreview, preview } from "../preview.ts";
 import { type AtGate, atGate, currentOf, findAssignment, GATES } from "./assignments.ts";
 import { addCategory } from "./category.ts";

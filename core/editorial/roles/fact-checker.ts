@@ -10,9 +10,9 @@ import { checkClaims } from "../fact-check/check.ts";
 import { claimsOf } from "../fact-check/claims.ts";
 import { checkConfirmed } from "../fact-check/confirmed.ts";
 import { isEvaluation, runEvaluation } from "../fact-check/evaluation.ts";
-import { stands } from "../fact-check/evidence.ts";
 import type { Text } from "../fact-check/judge.ts";
 import { checkedClaims, recordCheck, storedAnswers } from "../fact-check/results.ts";
+import { stands } from "../fact-check/standing.ts";
 import { translateQuotes } from "../fact-check/translations.ts";
 import { currentOf, routeOf } from "../pipeline/assignments.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
@@ -64,7 +64,7 @@ async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
         )
       : undefined;
   if (no && no.code !== "MODEL_REFUSED") return no;
-  const { checkId, writes } = recordCheck(ctx, claims);
+  const { checkId, writes } = recordCheck(ctx, { claims, omissions: [] });
   return {
     event,
     writes,

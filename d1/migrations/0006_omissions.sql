@@ -1,0 +1,1 @@
+ALTER TABLE `checks` ADD `omissions` text DEFAULT '[]' NOT NULL;
