@@ -87,7 +87,7 @@ export type Stage = (typeof STAGES)[number];
 export interface Progress {
   passed: Stage[];
   /** What the last fact check, or a person after it, found. */
-  findings: "none" | "failed" | "sent-back";
+  findings: "none" | "omitted" | "failed" | "sent-back";
   /** How often the writer may still correct. */
   rounds: number;
   /** Whether code drew the image, or a model found no lettering in it. */

@@ -36,6 +36,16 @@ test("after two corrections a person decides", () => {
   );
 });
 
+test("an omission goes to the writer, then to one gate, and is never overruled", () => {
+  const afterCheck = (rounds: number, route: Route) => {
+    const checking = start({ written: true, topicApproved: true, rounds }, route);
+    return walk(transition(checking, { type: "checked", failed: false, omitted: true }, route), route);
+  };
+  expect(afterCheck(1, news)).toBe("correct check illustrate clearance cleared");
+  expect(afterCheck(0, news)).toBe("check-gate illustrate clearance cleared");
+  expect(afterCheck(0, { ...news, gates: { ...OPEN, goLive: true } })).toBe("illustrate live-gate clearance cleared");
+});
+
 const flag = fc.boolean();
 const interference = fc.oneof(
   fc.constantFrom<Event>(

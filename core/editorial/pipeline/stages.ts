@@ -15,7 +15,7 @@ export interface Position {
 export type Event =
   /** The stage's work is done, its gate approved or its time come. */
   | { type: "passed" }
-  | { type: "checked"; failed: boolean }
+  | { type: "checked"; failed: boolean; omitted?: boolean }
   | { type: "illustrated"; vetted: boolean }
   /** A person wants the writer to work on it again. */
   | { type: "sent-back" }
@@ -39,9 +39,13 @@ const WAY: [Stage, (progress: Progress, route: Route) => boolean][] = [
   ["write", () => true],
   ["polish", () => true],
   ["check", () => true],
-  ["correct", ({ findings, rounds }) => findings === "sent-back" || (findings === "failed" && rounds > 0)],
+  ["correct", ({ findings, rounds }) => findings === "sent-back" || (findings !== "none" && rounds > 0)],
   ["overrule-gate", ({ findings }) => findings === "failed"],
-  ["check-gate", (_, { gates }) => gates.factCheck],
+  // An omission is shown to a person once. Where there is a go-live gate, that does it.
+  [
+    "check-gate",
+    ({ findings, edited }, { gates }) => gates.factCheck || (findings === "omitted" && !gates.goLive && !edited),
+  ],
   ["illustrate", () => true],
   ["image-gate", ({ imageVetted }, { gates }) => gates.image || !imageVetted],
   ["live-gate", ({ edited }, { gates }) => gates.goLive || edited],
@@ -108,9 +112,10 @@ function afterEvent(position: Position, event: Event): Progress | undefined {
     case "passed":
       return afterPassing(position);
     case "checked":
-      return stage === "check"
-        ? change(progress, { pass: [stage], findings: event.failed ? "failed" : "none" })
-        : undefined;
+      if (stage !== "check") return undefined;
+      return event.omitted && !event.failed
+        ? change(progress, { pass: [stage], undo: ["check-gate", "live-gate"], findings: "omitted" })
+        : change(progress, { pass: [stage], findings: event.failed ? "failed" : "none" });
     case "illustrated":
       return stage === "illustrate" ? change(progress, { pass: [stage], imageVetted: event.vetted }) : undefined;
     case "sent-back":
