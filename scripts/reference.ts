@@ -45,7 +45,7 @@ function inputsOf({ input }: Operation): string {
 const callableBy = (caller: "agent" | "operator") =>
   partsOf(areas, "operations").filter(({ callers }) => callers.includes(caller));
 const works = (kind: "probes" | "routines") =>
-  partsOf(areas, kind).map(({ name, reach = "", summary }) => [code(name), reach, summary]);
+  partsOf(areas, kind).map(({ name, reach, summary }) => [code(name), reach, summary]);
 
 const optionRows = ({ options }: Command) =>
   options.map(({ flags, description, argChoices, envVar }) => [

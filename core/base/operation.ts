@@ -5,8 +5,20 @@ import { audited } from "./audit.ts";
 import type { Context, Write } from "./context.ts";
 import { type Refusal, refusal, refused } from "./refusal.ts";
 
+/** `web` can send data out, `private` can read what must not get out, `none` does neither. No playbook has both. */
+export type Reach = "web" | "private" | "none";
+
+/** Whatever the agent can call has to state its reach. */
+type Reaching = { reach: Reach } | { callers: "operator"[]; reach?: undefined };
+
 /** A capability. Tools, the HTTP API, the CLI and the cockpit are all views of these. */
-export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+export type Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> = Definition<
+  Input,
+  Output
+> &
+  Reaching;
+
+interface Definition<Input extends z.ZodObject, Output extends z.ZodType> {
   name: string;
   summary: string;
   callers: ("agent" | "operator")[];
@@ -16,8 +28,6 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   reads?: true;
   /** It decides or loosens something, so no token will do. Gives the cockpit page where a person can do it. */
   personAt?(input: z.output<Input>): string;
-  /** `web` can send data out and `private` can read what must not get out. No playbook has both. */
-  reach?: "web" | "private";
   /** The id that the audit log records. Default: the input's `id`. */
   subject?(input: z.output<Input>): string | undefined;
   input: Input;

@@ -14,13 +14,18 @@ import type { Chat, ChatTool, Turn } from "./turns/turn.ts";
 /** The model reads as a token of its person would: within their role, and with no power to decide. */
 const asToken = ({ ctx, person }: Turn): Context => ctx.as({ kind: "token", id: person.id, role: person.role });
 
+/** What was made for operators counts as private, unless it says otherwise. */
+function asChatTool({ name, summary, input, reach = "private" }: Operation): Omit<ChatTool, "call"> {
+  return { name, summary, input, reach };
+}
+
 function reading(operation: Operation): ChatTool {
-  return { ...operation, call: (turn, input) => invoke(asToken(turn), operation, input) };
+  return { ...asChatTool(operation), call: (turn, input) => invoke(asToken(turn), operation, input) };
 }
 
 /** A room is shared, so the model does not read there what its person said in another conversation. */
 const showingRun: ChatTool = {
-  ...showRun,
+  ...asChatTool(showRun),
   async call(turn, input) {
     const shown = await invoke(asToken(turn), showRun, input);
     const elsewhere = !refused(shown) && (conversationIdOf(shown) ?? turn.conversation.id) !== turn.conversation.id;
@@ -30,7 +35,7 @@ const showingRun: ChatTool = {
 
 /** What the model looks at, its person is shown by code, so that they never decide on the model's account of it. */
 const showingGate: ChatTool = {
-  ...showApproval,
+  ...asChatTool(showApproval),
   summary: `${showApproval.summary} If it is open, the person is shown it too, and how to decide it.`,
   async call(turn, input) {
     const { ctx, conversation } = turn;
@@ -43,7 +48,7 @@ const showingGate: ChatTool = {
 
 function proposing(kind: JobKind): ChatTool {
   return {
-    ...kind.start,
+    ...asChatTool(kind.start),
     summary: `Propose this to the person, who then starts it or not: ${kind.start.summary}`,
     call: ({ ctx, conversation }, input) => proposeJob(ctx, conversation, kind, input),
   };

@@ -50,6 +50,7 @@ export const newsProbe: Probe = {
   name: "new-entries",
   summary:
     "Reads the listed feeds and sites. There is work if they or the owner's files hold something new and today has room for an article.",
+  reach: "none",
   async find(ctx) {
     const left = await articlesLeft(ctx);
     if (left <= 0) return undefined;
@@ -69,6 +70,7 @@ export const submitArticle = operation({
   summary:
     "Submit a finished article for the fact check. A refusal lists what to mend; an accepted article cannot be changed.",
   callers: ["agent"],
+  reach: "none",
   subject: ({ slug }) => idOf("a", slug),
   input: draft,
   output: z.object({ path: z.string(), state: z.string().describe("It is fact-checked next, which is not your work") }),

@@ -50,6 +50,7 @@ export const findArticles = operation({
   summary:
     "Search earlier articles by words in their title or keyword, to see what is covered and what you can link to (only `live` ones).",
   callers: ["agent", "operator"],
+  reach: "none",
   reads: true,
   input: z.object({ query: z.string().trim().min(1).max(200) }),
   output: z.object({

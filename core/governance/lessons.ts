@@ -67,6 +67,7 @@ export const addLesson = operation({
   summary:
     "Propose one lesson that would help later runs of this task. A person accepts or strikes it. Most runs have none.",
   callers: ["agent"],
+  reach: "none",
   input: z.object({ text: aLesson.describe("One or two sentences: what to do, and why") }),
   output: said,
   async run(ctx, { text }) {
@@ -81,6 +82,7 @@ export const findLessons = operation({
   name: "learning_find",
   summary: "Search the accepted lessons of all tasks.",
   callers: ["agent", "operator"],
+  reach: "none",
   reads: true,
   input: z.object({ query: z.string().max(200) }),
   output: z.object({ items: z.array(z.object({ task: z.string(), text: z.string() })) }),

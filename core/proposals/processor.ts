@@ -151,6 +151,7 @@ async function takeUpLeft(ctx: Context, run: Run): Promise<Outcome> {
 export const proposalsRoutine: Routine = {
   name: "new-proposals",
   summary: "Each proposal that has come through the public form.",
+  reach: "none",
   hasWork: (ctx) => [ctx.store.exists(proposals, leftBehind(ctx))],
   run: (ctx, run, ask) => (run.subject ? processOne(ctx, run, run.subject, ask) : takeUpLeft(ctx, run)),
 };

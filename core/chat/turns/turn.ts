@@ -6,7 +6,7 @@ import type { Run } from "../../../d1/schema/runs.ts";
 import { SYSTEM } from "../../base/actor.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { hashOf, newId } from "../../base/ids.ts";
-import type { Operation } from "../../base/operation.ts";
+import type { Operation, Reach } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import type { RunEnding } from "../../runs/conclude.ts";
 import { claimToolCall, toolAnswer } from "../../runs/gateway/tool-call.ts";
@@ -30,7 +30,8 @@ export interface Turn {
   signal: AbortSignal;
 }
 
-export interface ChatTool extends Pick<Operation, "name" | "summary" | "input" | "reach"> {
+export interface ChatTool extends Pick<Operation, "name" | "summary" | "input"> {
+  reach: Reach;
   call(turn: Turn, input: unknown): Promise<unknown>;
 }
 

@@ -103,6 +103,7 @@ const shell: ChatTool = {
   summary:
     "Run a script in /work, and get its exit code and output. Files directly in /work are then saved for the person to download.",
   input,
+  reach: "none",
   async call(turn, raw) {
     const { data, error } = input.safeParse(raw);
     return error ? refusal("INVALID_INPUT", z.prettifyError(error)) : runCommand(turn, data.command);

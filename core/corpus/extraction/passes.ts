@@ -132,11 +132,13 @@ const check: Pass = async (ctx, source, ask) => {
 export const extraction: Routine = {
   name: "extraction",
   summary: "Reads each paper whose extraction was started: summary, keywords, and items with quote and page.",
+  reach: "none",
   run: overPapers("queued", read),
 };
 
 export const extractionCheck: Routine = {
   name: "extraction-check",
   summary: "Holds each extraction against its paper's full text, and records the objections beside it.",
+  reach: "none",
   run: overPapers("read", check),
 };

@@ -37,6 +37,7 @@ export const searchSources = operation({
     "Search the stored sources by words of their text, details, summary or keywords, best first. " +
     "Gives those that hold all the words or, failing that, some. There are no operators or phrases.",
   callers: ["agent", "operator"],
+  reach: "none",
   reads: true,
   input: z.object({
     query: z.string().describe("A few words"),

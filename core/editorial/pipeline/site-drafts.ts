@@ -40,6 +40,7 @@ export const pushDraft = operation({
   name: "article_push_draft",
   summary: "Show an article's latest wording on the owner's own site, under a private address. Nothing goes live.",
   callers: ["agent", "operator"],
+  reach: "none",
   role: "editor",
   input: z.object({ id: anId.describe("The article's id or slug") }),
   output: said,

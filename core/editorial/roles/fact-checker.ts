@@ -76,6 +76,7 @@ async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
 export const factChecker: Routine = {
   name: "check-facts",
   summary: "Checks each claim of an article against the sources that it cites. Code confirms every quote and number.",
+  reach: "none",
   run: (ctx, run, ask) =>
     isEvaluation(run) ? runEvaluation(ctx, run, ask) : workStage(ctx, run, (row) => check(ctx, row, ask)),
 };

@@ -132,6 +132,7 @@ async function cover(ctx: Context, row: Assignment, why: string): Promise<Made |
 export const illustrator: Routine = {
   name: "illustrate",
   summary: "Makes the hero image of an article that has passed its fact check.",
+  reach: "none",
   run: (ctx, run, ask) =>
     workStage(ctx, run, async (row) => {
       const image = await illustrate(ctx, run, row, ask);

@@ -28,6 +28,7 @@ export const planner: Routine = {
   name: "plan-topics",
   summary:
     "Proposes topics for the studies desk. There is work if papers are not yet covered and few topics are under way.",
+  reach: "none",
   async run(ctx, run, ask) {
     const idAt = (n: number) => idOf("t", run.id, `${n}`);
     const { articles, site, language } = ctx.settings;

@@ -38,5 +38,6 @@ async function polish(ctx: Context, row: Assignment, ask: Ask): Promise<Made | R
 export const polisher: Routine = {
   name: "polish",
   summary: "Improves a draft's prose. Code refuses any other change.",
+  reach: "none",
   run: (ctx, run, ask) => workStage(ctx, run, (row) => polish(ctx, row, ask)),
 };

@@ -19,6 +19,7 @@ const MAX_NOTES = 80;
 export const researchProbe: Probe = {
   name: "topic-to-research",
   summary: "There is work if a topic waits for this run to research it.",
+  reach: "none",
   async find(ctx, run) {
     const row = await assignmentOfRun(ctx, run);
     if (!row) return undefined;
@@ -71,6 +72,7 @@ export const submitResearch = operation({
   summary:
     "Hand all your notes to the writer, who sees nothing else of the sources. Code looks for each quote in its source.",
   callers: ["agent"],
+  reach: "none",
   input: z.object({
     notes: z.array(aNote).min(1).max(MAX_NOTES),
   }),

@@ -107,6 +107,7 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
 export const writer: Routine = {
   name: "write",
   summary: "Writes an article from the researcher's notes, and corrects what fails the fact check.",
+  reach: "none",
   run: (ctx, run, ask) =>
     workStage(ctx, run, (row) => (row.stage === "write" ? write(ctx, row, ask) : correct(ctx, row, ask))),
 };

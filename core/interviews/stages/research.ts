@@ -81,6 +81,7 @@ export const submitNotes = operation({
   name: "interview_notes",
   summary: `Hand in all your notes on the organisation, ${MAX_NOTE_WORDS} words at most. Code looks for each quote on its page.`,
   callers: ["agent"],
+  reach: "none",
   input: z.object({
     notes: z
       .array(aNote.extend({ point: aNote.shape.point.describe("One concrete thing, by its name") }))

@@ -14,6 +14,7 @@ export const finish = operation({
   summary:
     "Report this run's outcome. Call it once, as your last action, after you have seen the results of your other calls.",
   callers: ["agent"],
+  reach: "none",
   input: z.object({
     outcome: z
       .enum(["done", "nothing_to_do", "failed"])

@@ -1,7 +1,7 @@
 import type { Run } from "../../../d1/schema/runs.ts";
 import type { Context, Write } from "../../base/context.ts";
 import type { Conditional } from "../../base/has-work.ts";
-import type { Operation } from "../../base/operation.ts";
+import type { Reach } from "../../base/operation.ts";
 
 export interface Work {
   /** Goes into the session's first message. */
@@ -14,11 +14,11 @@ export interface Work {
 export interface WorkKind extends Partial<Conditional> {
   name: string;
   summary: string;
-  reach?: Operation["reach"];
+  reach: Reach;
   /** Further switches that hold such a task back. */
   switches?: string[];
   /** The tools that such a playbook chooses from, where they are not the agent's own. */
-  tools?: Pick<Operation, "name" | "reach">[];
+  tools?: { name: string; reach: Reach }[];
 }
 
 /** Asks by code whether a playbook has work, before a sandbox or a token is spent on it. */
@@ -39,5 +39,6 @@ declare module "../../base/parts.ts" {
 export const always: Probe = {
   name: "always",
   summary: "Every run starts a session.",
+  reach: "none",
   find: async () => ({ text: "Follow the playbook.", items: [] }),
 };

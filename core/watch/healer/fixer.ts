@@ -65,6 +65,7 @@ export const buildFixer: Routine = {
   name: "build-fix",
   summary:
     "An article that breaks the build in a way that code cannot mend. Its fix is checked, and then waits for a person.",
+  reach: "none",
   switches: [HEALER_SWITCH],
   async run(ctx, run, ask) {
     const found = run.subject ? await mendable(ctx, Number(run.subject)) : undefined;
