@@ -26,8 +26,10 @@ const reference = z
     publisher: text.optional(),
     year: z.int().optional(),
     retrieved: moment,
+    /** Set on an entry of the glossary, whose title is the term. */
+    term: z.strictObject({ definition: text, forms: z.array(text) }).optional(),
   })
-  .refine((source) => source.url ?? source.doi ?? source.file, "needs a url, a doi or a file");
+  .refine((source) => source.url ?? source.doi ?? source.file ?? source.term, "needs a url, a doi or a file");
 
 const image = z.strictObject({
   id: z.string().regex(/^i_[0-9a-f]+$/),
@@ -48,6 +50,8 @@ const correction = z.strictObject({ date: moment, text: text.optional() });
 /** What every article states about itself. The guards and the site read it by this one schema. */
 export const frontMatter = z.strictObject({
   title: text.max(200, "must have at most 200 characters"),
+  /** Stands in place of the title in the browser's tab and in search results. */
+  searchTitle: text.max(70, "must have at most 70 characters").optional(),
   description: z.string().trim().min(50, descriptionLength).max(160, descriptionLength),
   slug,
   category: text,

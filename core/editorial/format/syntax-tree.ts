@@ -2,6 +2,7 @@ import type { Nodes, Root } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmTableFromMarkdown } from "mdast-util-gfm-table";
 import { gfmTable } from "micromark-extension-gfm-table";
+import { withAssessments } from "./assessment.ts";
 import { limitFinding } from "./body-limits.ts";
 import { citationNodes, citationSyntax } from "./citation-syntax.ts";
 
@@ -14,18 +15,20 @@ export interface Edit {
 
 /** The row below a table's head has one of these. Looking for tables reads every line once more. */
 const MAY_HOLD_TABLE = /\||:-|-:/;
+const HOLDS_BLOCKS = ["root", "assessment", "blockquote", "list", "listItem", "table", "tableRow"];
 
 /**
- * The one parser behind guards and pages: CommonMark with tables and citations.
+ * The one parser behind guards and pages: CommonMark with tables, citations and assessments.
  * A body past the limits becomes one inert code block; `limitFinding` says why.
  */
 export function parseBody(body: string): Root {
   if (limitFinding(body)) return { type: "root", children: [{ type: "code", value: body }] };
   // The parser would drop a byte order mark and shift every offset by one.
-  return fromMarkdown(body.replace(/^\uFEFF/, " "), {
+  const tree = fromMarkdown(body.replace(/^\uFEFF/, " "), {
     extensions: MAY_HOLD_TABLE.test(body) ? [gfmTable(), citationSyntax] : [citationSyntax],
     mdastExtensions: [gfmTableFromMarkdown(), citationNodes],
   });
+  return withAssessments(tree, body);
 }
 
 /** Every node of the given types, in reading order. */
@@ -53,8 +56,7 @@ export function wordingOf(node: Nodes): string {
   if ("value" in node) return node.value;
   if ("alt" in node) return node.alt ?? "";
   if (!("children" in node)) return "";
-  const holdsBlocks = ["root", "blockquote", "list", "listItem", "table", "tableRow"].includes(node.type);
-  return node.children.map(wordingOf).join(holdsBlocks ? "\n" : "");
+  return node.children.map(wordingOf).join(HOLDS_BLOCKS.includes(node.type) ? "\n" : "");
 }
 
 /** Applies edits given in reading order and leaves every other character as it is. An edit inside another is skipped. */
