@@ -5,8 +5,8 @@ import { articles } from "../../d1/schema/editorial.ts";
 import { holds } from "../../d1/store.ts";
 import type { Context, Write } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
-import { needsPerson, notFound, operation } from "../base/operation.ts";
-import { refusal } from "../base/refusal.ts";
+import { needsPerson, operation } from "../base/operation.ts";
+import { refusal, refused } from "../base/refusal.ts";
 import { anId, pageOf, paging } from "../base/shapes.ts";
 import { trashableRows } from "../governance/trash.ts";
 import { checkedItem, checkedObjection } from "./extraction/format.ts";
@@ -14,12 +14,12 @@ import { storedExtraction } from "./extraction/verified.ts";
 import { fullestOf, merged, replaceSource, saveDetails } from "./import/merge.ts";
 import { normaliseDoi } from "./readers/read-source.ts";
 import { checkSoon } from "./retractions/standing.ts";
-import { IS_CURRENT, sourcesById } from "./sources.ts";
+import { IN_GLOSSARY, IS_CURRENT, librarySource } from "./sources.ts";
 import { vouches } from "./vouching.ts";
 
 const listed = z.object({
   id: z.string(),
-  kind: z.enum(SOURCE_KINDS),
+  kind: z.enum(sources.kind.enumValues),
   title: z.string(),
   year: z.int().nullable(),
   doi: z.string().nullable(),
@@ -65,8 +65,8 @@ export const showSource = operation({
     objections: z.array(checkedObjection),
   }),
   async run(ctx, { id }) {
-    const [source] = await sourcesById(ctx, [id]);
-    if (!source) return notFound("source", id);
+    const source = await librarySource(ctx, id);
+    if (refused(source)) return source;
     const { items = [], objections = [] } = await storedExtraction(ctx, id);
     return { ...source, extracted: items, objections };
   },
@@ -118,8 +118,8 @@ export const editSource = operation({
   }),
   output: z.object({ id: z.string().describe("Another one if the DOI merged it with its twin"), message: z.string() }),
   async run(ctx, { id, authors, doi: written, ...details }) {
-    const [before] = await sourcesById(ctx, [id]);
-    if (!before) return notFound("source", id);
+    const before = await librarySource(ctx, id);
+    if (refused(before)) return before;
     if (before.replacedBy)
       return refusal("REPLACED", `A fuller text has replaced ${id}. Correct ${before.replacedBy}.`);
     const doi = written === undefined ? before.doi : normaliseDoi(written);
@@ -150,4 +150,5 @@ export const trashableSource = trashableRows(sources, {
   kind: "source",
   role: "editor",
   label: (source) => source.title,
+  also: async (_ctx, { kind }) => (kind === "term" ? IN_GLOSSARY : undefined),
 });

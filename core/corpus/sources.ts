@@ -1,9 +1,10 @@
-import { and, eq, gt, isNull, type SQL, sql } from "drizzle-orm";
-import { type Source, sources } from "../../d1/schema/corpus.ts";
+import { and, eq, gt, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { type SOURCE_KINDS, type Source, sources } from "../../d1/schema/corpus.ts";
 import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Context, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
+import { notFound } from "../base/operation.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import type { SourceRecord } from "./readers/read-source.ts";
 import { checkSoon, standingOf } from "./retractions/standing.ts";
@@ -20,8 +21,12 @@ interface Provenance extends Partial<Pick<Source, "kind" | "extent" | "file" | "
 /** An abstract this short may be a stock phrase, such as "No abstract available", and says nothing of which paper it is. */
 const TELLING_LENGTH = 200;
 
-/** Matches the sources that the library shows: neither in the trash nor replaced by a fuller text. */
-export const IS_CURRENT: SQL | undefined = and(isNull(sources.trashedAt), isNull(sources.replacedBy));
+/** Matches the sources that the library shows: neither in the trash, nor replaced by a fuller text, nor of the glossary. */
+export const IS_CURRENT: SQL | undefined = and(
+  isNull(sources.trashedAt),
+  isNull(sources.replacedBy),
+  ne(sources.kind, "term"),
+);
 
 /** Matches the papers that an article can cite. Only they are worth extracting, or planning with. */
 export const IS_CITABLE_PAPER: SQL | undefined = and(
@@ -94,6 +99,18 @@ export function sourcesById(ctx: Context, ids: string[]): Promise<Source[]> {
   return ctx.store.all(sources, { where: and(among(sources.id, ids), isNull(sources.trashedAt)) });
 }
 
+export const IN_GLOSSARY = refusal("IN_GLOSSARY", "This is a glossary entry. See it, change it or remove it there.");
+
+/** A paper or a page. */
+export async function librarySource(
+  ctx: Context,
+  id: string,
+): Promise<(Source & { kind: (typeof SOURCE_KINDS)[number] }) | Refusal> {
+  const [source] = await sourcesById(ctx, [id]);
+  if (!source) return notFound("source", id);
+  return source.kind === "term" ? IN_GLOSSARY : { ...source, kind: source.kind };
+}
+
 /** A source's text, page by page. */
 export function pagesOf(ctx: Context, id: string): Promise<string[]> {
   return ctx.files.json<string[]>(keys.sourceText(id));
@@ -105,7 +122,16 @@ export function markedPages(source: Source, pages: string[]): string[] {
 }
 
 /** Why an article may not cite this source; undefined if it may. */
-export function citationRefusal({ id, title, characters, retraction }: NewSource): Refusal | undefined {
+export function citationRefusal({
+  id,
+  kind,
+  title,
+  characters,
+  retraction,
+  replacedBy,
+}: NewSource): Refusal | undefined {
+  if (kind === "term" && replacedBy)
+    return refusal("ENTRY_CHANGED", `The glossary's entry "${title}" has changed. Cite [@${replacedBy}] for [@${id}].`);
   if (retraction === "retracted") return refusal("RETRACTED", `${id} ("${title}") has been retracted. Leave it out.`);
   if (characters === 0) return refusal("NO_TEXT", `${id} ("${title}") is a record without text. Add its text first.`);
 }

@@ -115,7 +115,7 @@ export const listLessons = operation({
       task: z.string(),
       text: z.string(),
       state: lessonState,
-      runId: z.string(),
+      runId: z.string().nullable(),
       createdAt: z.date(),
     }),
   ),

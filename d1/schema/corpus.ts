@@ -59,8 +59,10 @@ export const sources = sqliteTable(
   {
     ...owned,
     id: text().notNull(),
-    /** Papers are what the planner and the extraction work on. */
-    kind: text({ enum: SOURCE_KINDS }).notNull().default("page"),
+    /** Papers are what the planner and the extraction work on. A `term` is a wording of a glossary entry, and not in the library. */
+    kind: text({ enum: [...SOURCE_KINDS, "term"] })
+      .notNull()
+      .default("page"),
     title: text().notNull(),
     url: text(),
     doi: text(),

@@ -103,6 +103,17 @@ export interface Note {
   quote: string;
 }
 
+/** A person's note on a draft, and what became of it. */
+export interface SentBack {
+  note: string;
+  /** The revision that the note is about. */
+  revision: number;
+  /** Set if it went back to research: the sources that the person named, and how many new notes each source gave. */
+  research?: { papers: string[]; notes?: Record<string, number>; reply?: string };
+  /** What the writer says it did. */
+  reply?: string;
+}
+
 export const IMAGE_TIERS = ["standard", "pro"] as const;
 
 /** One article's way from topic to site. A later edit takes the same row round again. */
@@ -117,6 +128,8 @@ export const assignments = sqliteTable(
     /** Counts the stages entered. A run or an approval belongs to one step. */
     step: integer().notNull().default(0),
     title: text().notNull(),
+    /** The topic as it was named. `title` follows the article's. */
+    question: text(),
     angle: text().notNull().default(""),
     category: text(),
     /** Set while that category has yet to be approved. */
@@ -125,6 +138,8 @@ export const assignments = sqliteTable(
     notes: text(JSON_TEXT).$type<Note[]>().notNull().default([]),
     /** What a person asks of the next draft or image. */
     wish: text(),
+    /** The last note with which a person sent it back. */
+    sentBack: text(JSON_TEXT).$type<SentBack>(),
     articleId: text(),
     revision: integer(),
     /** What it cites from outside the owner's feeds, sites and files. */

@@ -61,7 +61,8 @@ export const lessons = sqliteTable(
     ...owned,
     id: text().notNull(),
     task: text().notNull(),
-    runId: text().notNull(),
+    /** Null for one that an operator wrote. */
+    runId: text(),
     text: text().notNull(),
     state: text({ enum: ["proposed", "accepted", "struck"] }).notNull(),
     createdAt: integer(TIME).notNull(),

@@ -9,7 +9,7 @@ import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, paging } from "../../base/shapes.ts";
 import { anUpload } from "../../base/uploads.ts";
 import { eventRunId } from "../../runs/queue-run.ts";
-import { sourcesById } from "../sources.ts";
+import { librarySource } from "../sources.ts";
 import { IMPORTER, importAddress, importFile, type Progress } from "./intake.ts";
 import type { Job } from "./shelve.ts";
 
@@ -149,9 +149,8 @@ export const supplyText = operation({
   input: z.object({ id: anId, file: anUpload }),
   output: report,
   async run(ctx, { id, file }) {
-    const [source] = await sourcesById(ctx, [id]);
-    return source
-      ? reported(ctx, insisting(await importFile(ctx, file, { replaces: id, kind: source.kind })))
-      : notFound("source", id);
+    const source = await librarySource(ctx, id);
+    if (refused(source)) return source;
+    return reported(ctx, insisting(await importFile(ctx, file, { replaces: id, kind: source.kind })));
   },
 });

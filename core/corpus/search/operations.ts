@@ -49,7 +49,7 @@ export const searchSources = operation({
       z.object({
         id: z.string(),
         title: z.string(),
-        kind: z.enum(SOURCE_KINDS),
+        kind: z.enum(sources.kind.enumValues),
         year: z.int().nullable(),
         cannotBeCited: z.string().optional(),
         summary: z.string().nullable(),

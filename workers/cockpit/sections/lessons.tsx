@@ -20,7 +20,8 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
         rows={items}
         columns={{
           Lesson: ({ text }) => text,
-          From: ({ task, runId }) => <Link to={to`runs/${runId}`}>{task}</Link>,
+          For: ({ task }) => task,
+          From: ({ runId }) => (runId ? <Link to={to`runs/${runId}`}>A run</Link> : "An operator"),
           When: ({ createdAt }) => <Time at={createdAt} />,
           Actions: ({ id }) =>
             state === "proposed" ? (
