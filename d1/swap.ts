@@ -6,7 +6,7 @@ import type { Database, Statement } from "./store.ts";
 /** Who may do what, and where the deployment's secrets go, is never a backup's to say. */
 const KEPT = ["owners", "people", "targets", "matrix_rooms"];
 /** Triggers keep these in step with the rows that are swapped. */
-const DERIVED = ["totals"];
+export const DERIVED = ["totals"];
 /** A chat deletes its older files as it goes, so its rows cannot go back either. */
 const CHATS = ["conversations", "chat_messages", "chat_jobs", "chat_files"];
 /** What has happened has happened: these keep every row, and gain those that they lack. */
@@ -21,7 +21,6 @@ const SEQ_MARGIN = 10_000;
 interface Swap {
   owner: string;
   job: string;
-  /** With the columns that the backup has. The others get their defaults. */
   tables: Table[];
   /** The run that does the swap, whose own row stays. */
   run: string;
@@ -46,7 +45,6 @@ async function shiftsOf({ $client: d1 }: Database, { owner, job, tables, run }: 
 
 function merge({ name, columns: all }: Table): string[] {
   const columns = all.filter((column) => column !== "seq");
-  if (columns.length === 0) return [];
   const values = columns.map(valueOf).join(", ");
   // The audit log has no key, so an entry is known by all that it says.
   const isNew =
@@ -82,7 +80,7 @@ function replace({ name, columns }: Table, shifts: Map<string, number>): string[
   return [
     ...keepHighest(name),
     `delete from "${name}" where owner_id = ?1 ${unlessThisRun("id")}`,
-    ...(columns.length > 0 ? [`${insert} ${unlessThisRun(valueOf("id"))}`] : []),
+    `${insert} ${unlessThisRun(valueOf("id"))}`,
   ];
 }
 

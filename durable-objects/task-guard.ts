@@ -4,7 +4,9 @@ import { logError } from "../core/base/log.ts";
 import { partsOf } from "../core/base/parts.ts";
 import type { Ports } from "../core/base/ports.ts";
 import { executeRun, tendTask } from "../core/runs/supervise.ts";
+import bundled from "../d1/migrations/migrations.js";
 import type { Run } from "../d1/schema/runs.ts";
+import { Scratch } from "../d1/scratch.ts";
 
 /** While a run is running, its row is read this often. That is how a switch pulled by any means ends it within 2 s. */
 const WATCH_MS = 1000;
@@ -18,6 +20,7 @@ export abstract class TaskGuard<Env> extends DurableObject<Env> {
   abstract readonly ports: Ports;
   /** By lease. A running run that is not in here was started before an eviction, and is picked up again. */
   readonly #executing = new Map<string | null, AbortController>();
+  readonly #scratch = new Scratch(this.ctx.storage.sql, Object.values(bundled.migrations));
   #last: Promise<void> = Promise.resolve();
   #next: Promise<void> | undefined;
 
@@ -41,7 +44,7 @@ export abstract class TaskGuard<Env> extends DurableObject<Env> {
     const { watchMs = WATCH_MS } = partsOf(this.ports.areas, "tasks").find(({ name }) => name === task) ?? {};
     // Armed before the lease is granted, so that a crash in between leaves no run unwatched.
     await this.ctx.storage.setAlarm(Date.now() + watchMs);
-    const ctx = await openContext(this.ports, owner);
+    const ctx = await openContext({ ...this.ports, scratch: this.#scratch }, owner);
     const running = await tendTask(ctx, task);
     for (const [lease, execution] of this.#executing) {
       if (running.some((run) => run.lease === lease)) continue;

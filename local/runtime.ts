@@ -53,7 +53,7 @@ export async function bundleWorker(own: Pick<BuildOptions, "entryPoints" | "plug
     alias: { "@cloudflare/sandbox": join(import.meta.dirname, "boxes/hosted-files.ts") },
     conditions: ["workerd", "worker", "browser"],
     external: ["cloudflare:*", "node:*"],
-    loader: { ".txt": "text", ".css": "text" },
+    loader: { ".txt": "text", ".css": "text", ".sql": "text" },
     // Named here too, since esbuild reads no tsconfig.json inside node_modules.
     jsx: "automatic",
     jsxImportSource: "hono/jsx",

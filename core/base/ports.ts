@@ -1,3 +1,4 @@
+import type { Scratch } from "../../d1/scratch.ts";
 import type { Database } from "../../d1/store.ts";
 import type { Boxes } from "./boxes.ts";
 import type { Area } from "./parts.ts";
@@ -28,6 +29,8 @@ export interface Config {
 /** All that the product needs from the platform. */
 export interface Ports {
   db: Database;
+  /** Only a run has one. It lies in the storage of its TaskGuard. */
+  scratch?: Scratch;
   bucket: R2Bucket;
   images: ImagesBinding;
   boxes: Boxes;

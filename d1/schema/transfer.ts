@@ -7,7 +7,7 @@ export const BACKUP_STATES = ["wanted", "copying", "receiving", "ready"] as cons
 export const RESTORE_STATES = ["checking", "waiting", "swapping", "tidying", "done", "ended"] as const;
 
 /** Each table's columns, and how many rows it has. */
-type Contents = Record<string, { columns: string[]; rows: number }>;
+export type Contents = Record<string, { columns: string[]; rows: number }>;
 
 export const backups = sqliteTable(
   "backups",
@@ -18,6 +18,8 @@ export const backups = sqliteTable(
     state: text({ enum: BACKUP_STATES }).notNull(),
     /** Stays the same for as long as nothing happens at the desk. */
     fingerprint: text(),
+    /** How many migrations the database had when its rows were copied. */
+    migrations: integer(),
     tables: text(JSON_TEXT).$type<Contents>(),
     /** The hash of each part that is in R2. */
     parts: text(JSON_TEXT).$type<string[]>().notNull().default([]),
@@ -43,7 +45,7 @@ export const restores = sqliteTable(
     /** Pins the manifest, which an upload that is still under way could replace. */
     manifestHash: text().notNull(),
     state: text({ enum: RESTORE_STATES }).notNull(),
-    /** How many of the backup's parts have been read. */
+    /** How many parts have been read: first the backup's, then those that migrating them gave. */
     partsRead: integer().notNull().default(0),
     /** For each kind of row that names a file, the last `seq` whose file was looked for; null once all were. */
     filesSeen: text(JSON_TEXT).$type<Record<string, number | null>>(),

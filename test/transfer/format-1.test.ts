@@ -15,6 +15,9 @@ const scripts = new Map(
 );
 const edited = [...madeBy].filter(([name, hash]) => hashOf(scripts.get(name) ?? "") !== hash).map(([name]) => name);
 
+/** Tables, and `table.column`s, that a migration converts on purpose. Each conversion has a test of its own. */
+const CONVERTED: string[] = [];
+
 /** The tables in which these scripts lose or change a row or a value of the fixture. */
 function damageBy(later: string[]): string[] {
   const db = new DatabaseSync(":memory:");
@@ -27,8 +30,9 @@ function damageBy(later: string[]): string[] {
   expect(before.filter(({ rows }) => rows.length === 0).map(({ name }) => name)).toEqual(["broken_preconditions"]);
   for (const script of later) db.exec(script);
   const holds = ({ name, rows }: (typeof before)[number]) => {
+    if (CONVERTED.includes(name)) return true;
     if (!db.prepare("select 1 from sqlite_master where name = ?").get(name)) return false;
-    const columns = Object.keys(rows[0] ?? {});
+    const columns = Object.keys(rows[0] ?? {}).filter((column) => !CONVERTED.includes(`${name}.${column}`));
     const now = new Set(
       db
         .prepare(`select * from "${name}"`)

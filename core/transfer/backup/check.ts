@@ -1,7 +1,9 @@
-import { and, count, eq, isNull, sql } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
+import { appliedMigrations } from "../../../d1/deployment.ts";
 import { people } from "../../../d1/schema/governance.ts";
 import { backups, type Restore, stagedRows } from "../../../d1/schema/transfer.ts";
+import type { Scratch } from "../../../d1/scratch.ts";
 import { ownedTables, stageRows } from "../../../d1/snapshot.ts";
 import { BackupFiles, backupKeys } from "../../../r2-assets/backup-files.ts";
 import type { Context } from "../../base/context.ts";
@@ -12,7 +14,7 @@ import { documentSetRefusal } from "../../governance/documents/check.ts";
 import { currentDocuments } from "../../governance/documents/documents.ts";
 import { diffOf } from "../../governance/documents/save.ts";
 import { restoreApproval } from "./approvals.ts";
-import { type Manifest, manifest, manifestSeal, rowsIn } from "./manifest.ts";
+import { type Manifest, manifest, manifestSeal, migrationsOf, rowsIn } from "./manifest.ts";
 import { move } from "./restore-state.ts";
 import { type Step, stagedFor, step } from "./step.ts";
 
@@ -41,35 +43,33 @@ export async function manifestOf(ctx: Context, backup: string): Promise<Manifest
     return bad(`It is a backup of ${data.owner}, and can be restored only to an owner of that name.`);
   if (data.rehearsal && !ctx.ports.config.REHEARSAL)
     return bad("It is a backup of a rehearsal. What a stand-in wrote and checked cannot go on a real site.");
-  const present = new Map((await ownedTables(ctx.ports.db)).map(({ name, columns }) => [name, columns]));
-  const unknown = Object.entries(data.tables).flatMap(([name, { columns }]) =>
-    present.has(name)
-      ? columns.filter((column) => !present.get(name)?.includes(column)).map((column) => `${name}.${column}`)
-      : [name],
-  );
-  return unknown.length > 0
-    ? bad(`This database has no ${unknown.join(", ")}. Restore with the version that made the backup.`)
+  return migrationsOf(data) > (await appliedMigrations(ctx.ports.db)).length
+    ? bad("It was made by a newer Nightdesk. Upgrade first.")
     : data;
 }
 
-export function hashOfManifest(listed: Manifest): string {
-  return hashOf(JSON.stringify(listed));
+/** Covers the schema too, since rows that were staged for one do not fit the next. */
+export async function hashOfManifest(ctx: Context, listed: Manifest): Promise<string> {
+  return hashOf(JSON.stringify([listed, await appliedMigrations(ctx.ports.db)]));
 }
 
 /** The manifest as it was when the restore was asked for. */
 export async function pinnedManifest(ctx: Context, restore: Restore): Promise<Manifest | Refusal> {
   const listed = await manifestOf(ctx, restore.backupId);
-  return refused(listed) || hashOfManifest(listed) === restore.manifestHash
+  return refused(listed) || (await hashOfManifest(ctx, listed)) === restore.manifestHash
     ? listed
-    : bad("Its manifest was replaced meanwhile.");
+    : bad("Its manifest was replaced, or Nightdesk was upgraded, meanwhile.");
 }
 
-async function readPart(ctx: Context, restore: Restore, { parts }: Manifest): Promise<Step> {
+async function readPart(ctx: Context, scratch: Scratch, restore: Restore, listed: Manifest): Promise<Step> {
+  const unknown = restore.partsRead === 0 ? scratch.open(migrationsOf(listed), listed.tables) : [];
+  if (unknown.length > 0) return bad(`Its version of the database has no ${unknown.join(", ")}. Use another copy.`);
   const text = await pieceOf(ctx, backupKeys.part(restore.backupId, restore.partsRead));
   if (refused(text)) return text;
-  if (hashOf(text) !== parts[restore.partsRead] || !part.safeParse(await jsonOf(text)).success)
+  if (hashOf(text) !== listed.parts[restore.partsRead] || !part.safeParse(await jsonOf(text)).success)
     return bad(`Its rows-${restore.partsRead}.json is damaged or was edited. Use another copy.`);
-  return step(ctx, [move(ctx, restore, { partsRead: restore.partsRead + 1 }), stageRows(ctx.owner, restore.id, text)]);
+  scratch.add(ctx.owner, listed.tables, text);
+  return step(ctx, move(ctx, restore, { partsRead: restore.partsRead + 1 }));
 }
 
 const field = (name: string) => sql<string>`${stagedRows.data} ->> ${name}`;
@@ -93,12 +93,6 @@ async function peopleLeftOut(ctx: Context, { id }: Restore): Promise<string[]> {
 
 /** All that the person is shown comes from the staged rows themselves, which nobody can change any more. */
 async function ask(ctx: Context, restore: Restore, listed: Manifest): Promise<Step> {
-  const selection = { where: stagedFor(restore.id), groupBy: [stagedRows.tableName] };
-  const counts = await ctx.store.pick(stagedRows, { name: stagedRows.tableName, rows: count() }, selection);
-  const rows = counts.reduce((sum, one) => sum + one.rows, 0);
-  if (rows !== rowsIn(listed) || counts.some((one) => one.rows !== listed.tables[one.name]?.rows))
-    return bad("It does not hold the rows that its manifest lists. Use another copy.");
-
   const theirs = await stagedDocuments(ctx, restore);
   const invalid = documentSetRefusal(ctx.ports.areas, theirs);
   if (invalid) return bad(`Its documents are not valid in this version. ${invalid.message}`);
@@ -112,7 +106,7 @@ async function ask(ctx: Context, restore: Restore, listed: Manifest): Promise<St
     id: restore.id,
     takenAt: listed.takenAt,
     sealed: !backup?.unsealed && listed.seal === manifestSeal(ctx, listed),
-    rows,
+    rows: rowsIn(listed),
     files: await new BackupFiles(ctx.ports.bucket, ctx.owner).count(backupKeys.files(restore.backupId)),
     changes,
     peopleLeftOut: await peopleLeftOut(ctx, restore),
@@ -122,9 +116,17 @@ async function ask(ctx: Context, restore: Restore, listed: Manifest): Promise<St
   return step(ctx, [move(ctx, restore, { state: "waiting" }), approval], "A restore waits for a person.");
 }
 
-/** Reads a backup into the staging table, a part at a time, and then asks a person. Nothing else changes. */
+/** Reads a backup, migrates it and stages it, a part at a time, and then asks a person. Nothing else changes. */
 export async function checkStep(ctx: Context, restore: Restore): Promise<Step> {
+  const { scratch, db } = ctx.ports;
+  if (!scratch) throw new Error("Only a run can check a backup.");
   const listed = await pinnedManifest(ctx, restore);
   if (refused(listed)) return listed;
-  return restore.partsRead < listed.parts.length ? readPart(ctx, restore, listed) : ask(ctx, restore, listed);
+  const staged = restore.partsRead - listed.parts.length;
+  if (staged < 0) return readPart(ctx, scratch, restore, listed);
+  if (staged === 0 && !scratch.migrate(ctx.owner, migrationsOf(listed), listed.tables, await ownedTables(db)))
+    return bad("It does not hold the rows that its manifest lists. Use another copy.");
+  const rows = scratch.part(staged);
+  if (rows === undefined) return ask(ctx, restore, listed);
+  return step(ctx, [move(ctx, restore, { partsRead: restore.partsRead + 1 }), stageRows(ctx.owner, restore.id, rows)]);
 }

@@ -11,15 +11,21 @@ export const manifest = z.object({
   /** The owner's Pages project. */
   project: z.string(),
   takenAt: z.iso.datetime(),
+  migrations: z.int().positive().optional(),
   tables: z.record(z.string(), z.object({ columns: z.array(z.string()), rows: z.int() })),
   /** The SHA-256 of each part. */
-  parts: z.array(z.string()),
+  parts: z.array(z.string()).min(1),
   /** As `kind/name`. A restore adds those that are missing and removes none. */
   tombstones: z.array(z.string().regex(/^[\w-]+\/.+$/)),
   rehearsal: z.boolean().default(false),
   seal: z.string(),
 });
 export type Manifest = z.infer<typeof manifest>;
+
+/** How many migrations its database had. A backup that does not say is of format 1 or 2, whose rows all fit the sixth. */
+export function migrationsOf({ migrations }: Manifest): number {
+  return migrations ?? 6;
+}
 
 export function rowsIn({ tables }: Manifest): number {
   return Object.values(tables).reduce((sum, { rows }) => sum + rows, 0);
@@ -32,9 +38,9 @@ function sealOf({ ports, owner }: Context, content: unknown): string {
 
 export function manifestSeal(
   ctx: Context,
-  { format, project, takenAt, tables, parts, tombstones }: Omit<Manifest, "seal">,
+  { format, project, takenAt, tables, parts, tombstones, migrations }: Omit<Manifest, "seal">,
 ): string {
-  return sealOf(ctx, [format, project, takenAt, tables, parts, tombstones]);
+  return sealOf(ctx, [format, project, takenAt, tables, parts, tombstones, ...(migrations ? [migrations] : [])]);
 }
 
 export function fileSeal(ctx: Context, { key, md5, type }: { key: string; md5: string; type: string }): string {

@@ -130,7 +130,7 @@ async function requestRestore(ctx: Context, backupId: string): Promise<z.infer<t
     ),
     earlier && [end(ctx, earlier, "Another was asked for."), voidApproval(ctx, restoreApproval, ctx.owner)],
     ctx.store.insert(backups, found, { key: [backups.id], set }),
-    ctx.store.insert(restores, { id, backupId, manifestHash: hashOfManifest(listed), state: "checking" }),
+    ctx.store.insert(restores, { id, backupId, manifestHash: await hashOfManifest(ctx, listed), state: "checking" }),
     queueRun(ctx, BACKUP, id),
   );
   return no ?? { id, run: eventRunId(BACKUP, id) };

@@ -82,10 +82,7 @@ async function swapStep(ctx: Context, run: Run, restore: Restore): Promise<Step>
   )
     return {};
 
-  const tables = (await ownedTables(ctx.ports.db)).map(({ name }) => ({
-    name,
-    columns: listed.tables[name]?.columns ?? [],
-  }));
+  const tables = await ownedTables(ctx.ports.db);
   const others = ctx.store.exists(runs, and(eq(runs.state, "running"), ne(runs.id, run.id)));
   return step(ctx, [
     onlyIf(not(others), "BUSY", "The restore waits for another run to end."),
@@ -140,6 +137,7 @@ function giveUp(ctx: Context, restore: Restore, cause: string): Promise<Step> {
 /** Takes the restore that is under way one step further, if there is one. */
 export async function restoreStep(ctx: Context, run: Run): Promise<Step | undefined> {
   const restore = await ctx.store.one(restores, among(restores.state, ["checking", "swapping", "tidying"]));
+  if (restore?.state !== "checking") ctx.ports.scratch?.clear();
   if (!restore) return undefined;
   if (restore.state === "tidying") return tidyStep(ctx, restore);
   // Tried again on another night, it would replace rows that nobody meant to lose. So any fault ends it.

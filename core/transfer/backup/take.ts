@@ -1,6 +1,8 @@
-import { and, count, desc, eq, lt, ne, not, sql } from "drizzle-orm";
+import { and, count, desc, eq, lt, ne, not, type SQL, sql } from "drizzle-orm";
+import { appliedMigrations } from "../../../d1/deployment.ts";
 import { type Backup, backups, restores, stagedRows } from "../../../d1/schema/transfer.ts";
-import { fingerprintOf, ownedTables, stageSnapshot } from "../../../d1/snapshot.ts";
+import { PART_BYTES } from "../../../d1/scratch.ts";
+import { fingerprintOf, ownedTables, stageSnapshot, type Table } from "../../../d1/snapshot.ts";
 import { among } from "../../../d1/store.ts";
 import { BackupFiles, backupKeys } from "../../../r2-assets/backup-files.ts";
 import type { Context, Write } from "../../base/context.ts";
@@ -11,8 +13,6 @@ import { FORMAT, type Manifest, manifestSeal } from "./manifest.ts";
 import { UNFINISHED } from "./restore-state.ts";
 import { type Step, stagedFor, step } from "./step.ts";
 
-/** A part goes back into D1 as one value, and a value may have 2 MB. */
-const PART_BYTES = 1_000_000;
 const PART_ROWS = 4000;
 
 export function wantBackup(ctx: Context, id: string, reason: Backup["reason"]): Write {
@@ -34,23 +34,27 @@ export async function changedSinceBackup(ctx: Context): Promise<boolean> {
   return now !== (await newestTaken(ctx))?.fingerprint;
 }
 
-async function freeze(ctx: Context, backup: Backup): Promise<Step> {
-  const tables = await ownedTables(ctx.ports.db);
-  // Taken first, so that a change in between counts as not yet backed up.
-  const fingerprint = await fingerprintOf(ctx.ports.db, ctx.owner, tables);
-  return step(ctx, [
-    stageSnapshot(ctx.owner, backup.id, tables),
-    change(ctx, backup, { state: "copying", fingerprint, createdAt: ctx.now() }),
-  ]);
+/** What the staged rows of a backup are, counted in the transaction that stages them. */
+function contentsOf({ store }: Context, { id }: Backup, tables: Table[]): { tables: SQL; rows: SQL } {
+  const rows = (where?: SQL) => store.select(stagedRows, count(), and(stagedFor(id), where));
+  const contents = sql`json_object('columns', value -> 'columns', 'rows', ${rows(eq(stagedRows.tableName, sql`value ->> 'name'`))})`;
+  return {
+    tables: sql`(select json_group_object(value ->> 'name', ${contents}) from json_each(${JSON.stringify(tables)}))`,
+    rows: rows(),
+  };
 }
 
-async function countRows(ctx: Context, backup: Backup): Promise<Step> {
-  const selection = { where: stagedFor(backup.id), groupBy: [stagedRows.tableName] };
-  const counts = await ctx.store.pick(stagedRows, { name: stagedRows.tableName, rows: count() }, selection);
-  const rowsOf = (table: string) => counts.find(({ name }) => name === table)?.rows ?? 0;
-  const tables = (await ownedTables(ctx.ports.db)).map(({ name, columns }) => [name, { columns, rows: rowsOf(name) }]);
-  const rows = counts.reduce((sum, one) => sum + one.rows, 0);
-  return step(ctx, change(ctx, backup, { tables: Object.fromEntries(tables), rows }));
+async function freeze(ctx: Context, backup: Backup): Promise<Step> {
+  const { db } = ctx.ports;
+  const tables = await ownedTables(db);
+  // Taken first, so that a change in between counts as not yet backed up.
+  const fingerprint = await fingerprintOf(db, ctx.owner, tables);
+  const migrations = (await appliedMigrations(db)).length;
+  const frozen = { state: "copying", fingerprint, migrations, createdAt: ctx.now() } as const;
+  return step(ctx, [
+    stageSnapshot(ctx.owner, backup.id, tables),
+    ctx.store.update(backups, { ...frozen, ...contentsOf(ctx, backup, tables) }, eq(backups.id, backup.id)),
+  ]);
 }
 
 async function finish(ctx: Context, backup: Backup): Promise<Step> {
@@ -59,6 +63,7 @@ async function finish(ctx: Context, backup: Backup): Promise<Step> {
     owner: ctx.owner,
     project: (await ownerOf(ctx)).pagesProject,
     takenAt: backup.createdAt.toISOString(),
+    migrations: backup.migrations ?? undefined,
     tables: backup.tables ?? {},
     parts: backup.parts,
     tombstones: await ctx.tombstones.all(),
@@ -94,11 +99,7 @@ async function copyPart(ctx: Context, backup: Backup): Promise<Step> {
 export async function backupStep(ctx: Context): Promise<Step | undefined> {
   const backup = await ctx.store.one(backups, among(backups.state, ["wanted", "copying"]), backups.seq);
   if (!backup) return undefined;
-  return backup.state === "wanted"
-    ? freeze(ctx, backup)
-    : backup.tables
-      ? copyPart(ctx, backup)
-      : countRows(ctx, backup);
+  return backup.state === "wanted" ? freeze(ctx, backup) : copyPart(ctx, backup);
 }
 
 /** Deletes some of a backup that is past its time, if there is one. */

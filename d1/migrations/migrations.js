@@ -1,0 +1,26 @@
+import journal from './meta/_journal.json';
+import m0000 from './0000_tables.sql';
+import m0001 from './0001_triggers.sql';
+import m0002 from './0002_source_index.sql';
+import m0003 from './0003_second_format.sql';
+import m0004 from './0004_totals.sql';
+import m0005 from './0005_untold_mentions.sql';
+import m0006 from './0006_omissions.sql';
+import m0007 from './0007_glossary.sql';
+import m0008 from './0008_backup_version.sql';
+
+  export default {
+    journal,
+    migrations: {
+      m0000,
+m0001,
+m0002,
+m0003,
+m0004,
+m0005,
+m0006,
+m0007,
+m0008
+    }
+  }
+  
