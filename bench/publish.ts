@@ -91,7 +91,7 @@ function liveFiles({ dir }: BenchDesk): Set<string> {
   return new Set(Object.values(new PagesStore(join(dir, "pages")).servedSite(FIRST_PROJECT)?.manifest ?? {}));
 }
 
-/** One more article on a site of 1,200-word studies, through the real sandbox, Wrangler and live check. */
+/** One more article on a site of 1,200-word studies, through the real sandbox, upload and live check. */
 export async function measure(): Promise<Measurement[]> {
   await using desk = await openBenchDesk({ documents: [{ path: "settings.yaml", body: SETTINGS }] });
   const { pages } = desk.stack.outside;

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { type TestDesk, until } from "./support/desk.ts";
 import { gateway } from "./support/sessions.ts";
 import { editArticle, linkTo, pathOf, withQueuedArticles } from "./transfer/support.ts";
@@ -25,29 +25,34 @@ test("waiting articles share one release, whose lost reply makes no second deplo
 
 test("a build's sandbox gets no real token, can deploy only static files, and only once", async () => {
   const { desk } = await withQueuedArticles();
+  // The real build waits at its first call until the test has had its turn.
+  const { pages } = desk.outside;
+  const [answer, goOn] = [pages.fetch, Promise.withResolvers<void>()];
+  vi.spyOn(pages, "fetch").mockImplementation(async (request) => {
+    if (request.url.endsWith("/check-missing")) await goOn.promise;
+    return answer(request);
+  });
   await desk.call("switch_on", { name: "publisher" });
   await until(() => desk.stack.boxes.running().length > 0);
   const [{ lease }] = await desk.sql("select lease from runs where state = 'running'");
-  const send = (path: string, body?: FormData) =>
-    gateway(desk, `main.${lease}`, `/pages/client/v4/accounts/0/pages/projects/another${path}`, body);
-  const form = (fields: Record<string, string>) =>
-    Object.entries(fields).reduce((all, [name, value]) => (all.set(name, value), all), new FormData());
+  const deploy = (site: object) => gateway(desk, `main.${lease}`, "/pages/deployments", JSON.stringify(site));
 
-  const { jwt } = JSON.parse((await send("/upload-token")).text).result;
   const direct = new Request("https://api.cloudflare.com/client/v4/pages/assets/check-missing", {
     method: "POST",
-    headers: { authorization: `Bearer ${jwt}` },
+    headers: { authorization: `Bearer main.${lease}` },
     body: '{"hashes":[]}',
   });
-  expect((await desk.outside.pages.fetch(direct)).ok).toBe(false);
-  for (const fields of [
-    { manifest: "{}", "_worker.bundle": "x" },
-    { manifest: "{}", "_routes.json": "{}" },
-    { manifest: '{"/_worker.js":"0"}' },
+  expect((await answer(direct)).ok).toBe(false);
+  expect(await gateway(desk, `main.${lease}`, "/pages/upload-token")).toMatchObject({ status: 403 });
+  for (const site of [
+    { files: {}, "_worker.bundle": "x" },
+    { files: {}, "_routes.json": "{}" },
+    { files: { "/_worker.js": "0" } },
   ]) {
-    expect(await send("/deployments", form(fields))).toMatchObject({ status: 403 });
+    expect(await deploy(site)).toMatchObject({ status: 403, text: expect.stringContaining("Only static files") });
   }
-  await Promise.all(Array.from({ length: 10 }, () => send("/deployments", form({ manifest: "{}" }))));
+  await Promise.all(Array.from({ length: 10 }, () => deploy({ files: {} })));
+  goOn.resolve();
   await desk.drain();
   expect(desk.outside.pages.deployments(PROJECT)).toHaveLength(1);
   expect(await desk.list("article_list", { state: "live" })).toEqual([]);

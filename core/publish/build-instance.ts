@@ -1,7 +1,7 @@
 import type { BoxJob } from "../base/boxes.ts";
 
 const GIB = 2 ** 30;
-/** Node, the press and Wrangler, before they hold any page. */
+/** Node, the press and Pagefind, before they hold any page. */
 const BASE_MEMORY = 0.5 * GIB;
 /** The search index is made in memory. Measured on articles that are nothing but text, which take the most. */
 const MEMORY_PER_BYTE = 90;

@@ -5,7 +5,6 @@ import { keys } from "../../r2-assets/keys.ts";
 import { SYSTEM } from "../base/actor.ts";
 import type { Context } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
-import { ownerOf } from "../governance/owners.ts";
 import { storeStep } from "../model/transcript.ts";
 import { type Ending, runProgram } from "../runs/sandboxed.ts";
 import { instanceFor } from "./build-instance.ts";
@@ -33,14 +32,14 @@ function failureOf(box: Ending<BuildResult>): Failure {
 async function build(
   ctx: Context,
   run: Run,
-  { snapshot, name, ...job }: Omit<BuildJob, "project"> & { snapshot: string; name: string },
+  { snapshot, name, ...job }: BuildJob & { snapshot: string; name: string },
 ): Promise<Ending<BuildResult>> {
   const at = ctx.now();
   const box = await runProgram(ctx, run, {
     program: "build-site",
     instance: instanceFor((await ctx.files.size(keys.snapshot(snapshot))) ?? 0),
     minutes: BUILD_MINUTES,
-    job: { ...job, project: (await ownerOf(ctx)).pagesProject } satisfies BuildJob,
+    job,
     stored: { "snapshot.ndjson": keys.snapshot(snapshot) },
     result: buildResult,
   });

@@ -45,7 +45,6 @@ export interface SnapshotPage {
 
 /** The `job.json` that the build program reads, beside `snapshot.ndjson`. */
 export interface BuildJob {
-  project: string;
   /** A site of more files is refused. */
   maxFiles?: number;
   /** Stops before the upload. */

@@ -94,25 +94,6 @@ describe.each([true, false])("with isolate: %s", (isolate) => {
   });
 });
 
-test("Wrangler reaches the gateway unchanged", async () => {
-  const gateway = vi.fn<Handler>(async () => Response.json({ success: true, errors: [], result: [] }));
-  const { exec } = await startBox(await temporaryFolder(), true, gateway);
-  const env = {
-    HOME: "/work",
-    CLOUDFLARE_API_BASE_URL: "http://gateway.internal/pages",
-    CLOUDFLARE_API_TOKEN: "run-token",
-    CLOUDFLARE_ACCOUNT_ID: "sample",
-    WRANGLER_SEND_METRICS: "false",
-    WRANGLER_SEND_ERROR_REPORTS: "false",
-    WRANGLER_HIDE_BANNER: "true",
-  };
-
-  expect(
-    await exec(["node", "/opt/nightdesk/node_modules/wrangler/bin/wrangler.js", "pages", "project", "list"], env),
-  ).toBe(0);
-  expect(gateway.mock.calls[0][0].url).toContain("/pages/accounts/sample/pages/projects");
-});
-
 test("a program's requests go to the gateway whatever host they name, and it can open no tunnel", async () => {
   const gateway = vi.fn(silent);
   const { exec } = await startBox(await temporaryFolder(), true, gateway);

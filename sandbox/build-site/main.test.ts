@@ -17,12 +17,11 @@ import { listen } from "../../local/edge.ts";
 import { pagesStandIn } from "../../local/stand-ins/pages/stand-in.ts";
 import { CHROMIUM, openBrowser } from "../../test/support/browser.ts";
 import { bundles } from "../../test/support/bundles.ts";
+import { pagesGateway } from "../../test/support/pages-gateway.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "build-site-"));
-const pages = pagesStandIn({ apiToken: "run-token", accountId: "0".repeat(32), dir: join(dir, "pages") });
-const server = await listen(0, (request) =>
-  pages.fetch(new Request(request.url.replace("/pages/client", "/client"), request)),
-);
+const pages = pagesStandIn({ apiToken: "token", accountId: "account", dir: join(dir, "pages") });
+const server = await listen(0, pagesGateway(pages));
 const gateway = await serveGateway(dir, server.url);
 const supplies = { bundles, gatewaySocket: gateway.path };
 const launch = await sealedLauncher(join(dir, "seal"), supplies).catch(() => plainLauncher(supplies));
@@ -56,10 +55,10 @@ const article = (slug, meta, body) => ({
 async function build(project, head, lines, job = {}) {
   const work = mkdtempSync(join(dir, "work-"));
   const snapshot = [{ release: "r1", site, ...head }, ...lines].map((line) => JSON.stringify(line));
-  writeFileSync(join(work, "job.json"), JSON.stringify({ project, ...job }));
+  writeFileSync(join(work, "job.json"), JSON.stringify(job));
   writeFileSync(join(work, "snapshot.ndjson"), snapshot.join("\n"));
   const { argv, cwd, env } = launch(
-    { argv: PROGRAMS.get("build-site"), cwd: "/work", env: { HOME: "/work", RUN_TOKEN: "run-token" } },
+    { argv: PROGRAMS.get("build-site"), cwd: "/work", env: { HOME: "/work", RUN_TOKEN: project } },
     work,
   );
   await promisify(execFile)(argv[0], argv.slice(1), { cwd, env });
@@ -174,7 +173,7 @@ test("a damaged snapshot and a refused upload each leave a result with the cause
   expect(await build("none", {}, [])).toMatchObject({
     step: "upload",
     problems: [],
-    log: expect.stringContaining("does not exist"),
+    log: expect.stringContaining("Project not found"),
   });
 });
 

@@ -1,24 +1,20 @@
+import { readFileSync } from "node:fs";
 import { cp, readFile, rename } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/base/refusal.ts";
 import type { BuildJob, BuildResult } from "../../core/publish/snapshot-format.ts";
+import { postWith } from "../session/post.ts";
 import { writeWhole } from "../write-whole.ts";
 import { writeHostRules } from "./host-rules.ts";
 import { fragmentsFor, openIndex } from "./index-pages.ts";
-import { prepareUpload } from "./upload.ts";
+import { uploadSite } from "./upload.ts";
 
 const SITE_DIR = resolve("site");
 const PUBLIC_DIR = join(import.meta.dirname, "../../site/public");
 const LOG_LENGTH = 4_000;
-const QUIET_TOOLS = {
-  WRANGLER_SEND_METRICS: "false",
-  WRANGLER_SEND_ERROR_REPORTS: "false",
-  WRANGLER_HIDE_BANNER: "true",
-  WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
-  CLOUDFLARE_CF_FETCH_ENABLED: "false",
-};
 
 function tooLarge(files: number, maxFiles: number): string {
   return (
@@ -43,7 +39,6 @@ async function publish(pressFile: string): Promise<BuildResult> {
 
   try {
     const job: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
-    using upload = job.trial ? undefined : prepareUpload(SITE_DIR, job.project);
     const press: typeof import("./press.ts") = await import(pathToFileURL(pressFile).href);
     const snapshot = await press.readSnapshot("snapshot.ndjson");
     await using index = await openIndex(snapshot.head.site.language, fragmentsFor(snapshot.pages.length, job.maxFiles));
@@ -67,7 +62,8 @@ async function publish(pressFile: string): Promise<BuildResult> {
 
     advanceTo("upload");
     await writeHostRules(SITE_DIR, edition);
-    if (upload) log.push(await upload.go());
+    const site = { paths: press.filesIn(SITE_DIR), read: (path: string) => readFileSync(join(SITE_DIR, path)) };
+    if (!job.trial) log.push(await uploadSite(site, postWith(process.env.RUN_TOKEN ?? ""), sleep));
     advanceTo("done");
   } catch (error) {
     log.push(messageOf(error));
@@ -75,7 +71,6 @@ async function publish(pressFile: string): Promise<BuildResult> {
   return result();
 }
 
-Object.assign(process.env, QUIET_TOOLS);
 await writeWhole("result.json", JSON.stringify(await publish(process.argv[2] ?? "")));
-// Wrangler may still be asleep. It ends with the sandbox.
+// After one batch of the upload has failed, the others may still be trying.
 process.exit();

@@ -1,62 +1,100 @@
-import { execFile } from "node:child_process";
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { extname } from "node:path";
+import { blake3 } from "@noble/hashes/blake3.js";
+import mime from "mime";
+import { messageOf } from "../../core/base/refusal.ts";
+import type { Post } from "../session/post.ts";
 
-// The package's `bin` does nothing but start this file in a second process.
-const WRANGLER = fileURLToPath(import.meta.resolve("wrangler"));
-// Node gives a child a socket for its input, and only a pipe can be opened as /dev/stdin.
-const THROUGH_A_PIPE = ["-c", 'cat | "$@"', "sh"];
-/** Wrangler prints this once the gateway has taken the deployment. It then sleeps a second to ask what the live check will. */
-const HANDED_OVER = "Deploying...";
+/** Pages reads these two as rules, and does not serve them. */
+const RULE_FILES = ["/_headers", "/_redirects"];
+const MAX_FILE_MIB = 25;
+/** Pages would take 40 MiB and 2,000 files, but each batch passes through the Worker. */
+const BATCH_BYTES = 8 * 2 ** 20;
+const BATCH_FILES = 1000;
+const BATCHES_AT_ONCE = 3;
+const WAITS_MS = [1000, 2000, 4000, 8000, 16_000];
 
-export interface Upload extends Disposable {
-  /** Deploys the folder, and returns what Wrangler printed. Throws with that output if it fails. */
-  go(): Promise<string>;
+/** A built site. Files are read when needed, since a large site does not fit in memory beside its pages. */
+export interface SiteFiles {
+  /** Each begins with a slash. */
+  paths: string[];
+  read(path: string): Buffer;
 }
 
-/**
- * Starts `wrangler pages deploy`, which takes nearly as long to load as a small site to build.
- * It then waits for its token, so it can send nothing before `go`, and nothing at all if it is disposed of first.
- */
-export function prepareUpload(siteDir: string, project: string): Upload {
-  const wrangler = [process.execPath, "--no-warnings", "--", WRANGLER];
-  const command = [
-    "pages",
-    "deploy",
-    siteDir,
-    "--project-name",
-    project,
-    "--branch",
-    "main",
-    "--env-file",
-    "/dev/stdin",
-  ];
-  const env = {
-    ...process.env,
-    CLOUDFLARE_API_BASE_URL: "http://gateway.internal/pages/client/v4",
-    CLOUDFLARE_ACCOUNT_ID: "0".repeat(32),
-    WRANGLER_CACHE_DIR: resolve("wrangler-cache"),
-  };
-  const running = promisify(execFile)("sh", [...THROUGH_A_PIPE, ...wrangler, ...command], {
-    env,
-    maxBuffer: 16_000_000,
+interface Asset {
+  path: string;
+  key: string;
+  bytes: number;
+}
+
+/** The name under which Pages keeps a file. The extension comes without its dot. */
+export function pagesHash(base64: string, extension: string): string {
+  return Buffer.from(blake3(Buffer.from(base64 + extension, "latin1"), { dkLen: 16 })).toString("hex");
+}
+
+function assetOf(path: string, content: Buffer): Asset {
+  if (content.length > MAX_FILE_MIB * 2 ** 20)
+    throw new Error(`${path} is over ${MAX_FILE_MIB} MiB, which is the most that Pages takes for a file.`);
+  return { path, key: pagesHash(content.toString("base64"), extname(path).slice(1)), bytes: content.length };
+}
+
+function* batchesOf(assets: Asset[]): Generator<Asset[]> {
+  let batch: Asset[] = [];
+  let bytes = 0;
+  for (const asset of assets) {
+    if (batch.length === BATCH_FILES || (batch.length > 0 && bytes + asset.bytes > BATCH_BYTES)) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(asset);
+    bytes += asset.bytes;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** Sends Pages the files that it lacks, and asks the gateway to deploy the site. Says what it did, or throws with the cause. */
+export async function uploadSite(
+  site: SiteFiles,
+  post: Post,
+  sleep: (ms: number) => Promise<unknown>,
+): Promise<string> {
+  // Every one of these calls can be repeated without harm.
+  async function call<Result>(path: string, body: object, waits = WAITS_MS): Promise<Result> {
+    const { status, text } = await post(`/pages/${path}`, body).catch((error: unknown) => ({
+      status: 0,
+      text: messageOf(error),
+    }));
+    if (status === 200) return JSON.parse(text).result;
+    const [wait, ...later] = waits;
+    const mayPass = status === 0 || status === 429 || status >= 500;
+    if (!mayPass || wait === undefined)
+      throw new Error(`${path} ${status ? `answered ${status}` : "got no answer"}: ${text}`);
+    await sleep(wait);
+    return call(path, body, later);
+  }
+
+  const assets = site.paths.filter((path) => !RULE_FILES.includes(path)).map((path) => assetOf(path, site.read(path)));
+  const byKey = new Map(assets.map((asset) => [asset.key, asset]));
+  const hashes = [...byKey.keys()];
+  const missing = (await call<string[]>("assets/check-missing", { hashes })).flatMap((key) => byKey.get(key) ?? []);
+
+  const payloadOf = ({ path, key }: Asset) => ({
+    key,
+    value: site.read(path).toString("base64"),
+    metadata: { contentType: mime.getType(path) ?? "application/octet-stream" },
+    base64: true,
   });
-  let printed = "";
-  const handedOver = new Promise<void>((done) =>
-    running.child.stdout?.on("data", (text: string) => {
-      printed += text;
-      if (printed.includes(HANDED_OVER)) done();
-    }),
-  );
-  // Without a token it fails, which is no news.
-  running.catch(() => {});
-  return {
-    async go() {
-      running.child.stdin?.end(`CLOUDFLARE_API_TOKEN=${JSON.stringify(process.env.RUN_TOKEN)}\n`);
-      await Promise.race([handedOver, running]);
-      return printed;
-    },
-    [Symbol.dispose]: () => void running.child.stdin?.end(),
+  const batches = batchesOf(missing);
+  const sendBatches = async () => {
+    for (const batch of batches) await call("assets/upload", batch.map(payloadOf));
   };
+  await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, sendBatches));
+  // This keeps the files in Pages' cache. Without it the next upload is only slower.
+  await call("assets/upsert-hashes", { hashes }, []).catch(() => {});
+
+  const rules = RULE_FILES.filter((path) => site.paths.includes(path));
+  await call("deployments", {
+    files: Object.fromEntries(assets.map(({ path, key }) => [path, key])),
+    ...Object.fromEntries(rules.map((path) => [path.slice(1), site.read(path).toString()])),
+  });
+  return `Uploaded ${missing.length} of ${assets.length} files. Pages had the others.`;
 }

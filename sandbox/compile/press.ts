@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { AstroIntegration } from "astro";
 import { prepareRoot } from "./astro-root.ts";
+import type { Compiled } from "./bundles.ts";
 
 const ENTRY = join(import.meta.dirname, "../build-site/press.ts");
 /** Astro finds the file by this name. */
@@ -32,7 +33,7 @@ function adapter(keep: (code: string) => void): AstroIntegration {
 }
 
 /** The press as one file of JavaScript. This changes the environment and the working folder, so it needs a process of its own. */
-export async function pressCode(): Promise<string> {
+export async function pressCode(): Promise<Compiled> {
   process.env.ASTRO_TELEMETRY_DISABLED = "1";
   await using root = await mkdtempDisposable(join(tmpdir(), "nightdesk-press-"));
   // Astro builds only below the working folder.
@@ -40,6 +41,7 @@ export async function pressCode(): Promise<string> {
   const { vite, ...folders } = await prepareRoot(root.path);
   const { build } = await import("astro");
   let code = "";
+  const inputs: string[] = [];
   await build({
     ...folders,
     root: root.path,
@@ -48,6 +50,7 @@ export async function pressCode(): Promise<string> {
     adapter: adapter((kept) => (code = kept)),
     vite: {
       ...vite,
+      plugins: [{ name: "inputs", moduleParsed: ({ id }) => void inputs.push(id.replace(/\?.*/, "")) }],
       build: { rolldownOptions: { input: ENTRY } },
       environments: {
         prerender: {
@@ -57,5 +60,5 @@ export async function pressCode(): Promise<string> {
       },
     },
   });
-  return code;
+  return { code, inputs };
 }

@@ -24,7 +24,7 @@ export async function holdSession(desk: TestDesk, task: string) {
   };
 }
 
-export async function gateway(desk: TestDesk, token: string, path: string, body?: string | FormData) {
+export async function gateway(desk: TestDesk, token: string, path: string, body?: string) {
   const init = { method: body ? "POST" : "GET", headers: { authorization: `Bearer ${token}` }, body };
   const response = await fetch(desk.stack.runtime.gatewayUrl + path, init);
   return { status: response.status, text: await response.text() };

@@ -5,7 +5,6 @@ import { logError } from "../../core/base/log.ts";
 import { refusal, refused } from "../../core/base/refusal.ts";
 import { MAX_PART_MB } from "../../core/corpus/import/parts.ts";
 import { receivePart } from "../../core/corpus/import/sandboxed.ts";
-import { runTokenIn } from "../../core/publish/pages-api/proxy.ts";
 import { callTool } from "../../core/runs/gateway/tool-call.ts";
 import { contextForToken } from "../../core/runs/lease.ts";
 import type { WithPorts } from "../env.ts";
@@ -23,7 +22,7 @@ const upTo = (megabytes: number) =>
 /** All that a sandbox can reach. Every call is checked against its run's lease, deadline and switches. */
 export const gateway = new Hono<InRun>()
   .use(async (c, next) => {
-    const ctx = await contextForToken(c.env, runTokenIn(c.req.header("authorization")?.replace(/^Bearer /, "") ?? ""));
+    const ctx = await contextForToken(c.env, c.req.header("authorization")?.replace(/^Bearer /, "") ?? "");
     if (refused(ctx)) return refuse(ctx);
     c.set("ctx", ctx);
     await next();
@@ -40,7 +39,7 @@ export const gateway = new Hono<InRun>()
     const no = await receivePart(c.var.ctx, Number(c.req.param("part")), await c.req.json().catch(() => null));
     return no ? refuse(no) : c.json({});
   })
-  .route("/pages/client/v4", pages)
+  .route("/pages", pages)
   .notFound(() => refuse(refusal("FORBIDDEN", "The gateway has no such route.")))
   .onError((error, c) => {
     logError("gateway", error, { owner: c.var.ctx?.owner });

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
-import { blake3 } from "@noble/hashes/blake3.js";
 import { Hono } from "hono";
 import { jwtVerify, SignJWT } from "jose";
 import mime from "mime";
 import { z } from "zod";
+import { pagesHash } from "../../../sandbox/build-site/upload.ts";
 import { badRequest, failure, fileHash, MAX_FILES, type PagesAccount, success } from "./protocol.ts";
 
 const TOKEN_SECONDS = 300;
@@ -27,11 +27,6 @@ const batch = z
     (files) => files.reduce((sum, { value }) => sum + bytesIn(value), 0) <= MAX_BATCH_BYTES,
     "the batch is too large",
   );
-
-/** The name under which Pages keeps a file. The extension comes without its dot. */
-export function pagesHash(base64: string, extension: string): string {
-  return Buffer.from(blake3(Buffer.from(base64 + extension), { dkLen: 16 })).toString("hex");
-}
 
 /** A token for one project's assets, good for five minutes. */
 export function uploadToken(account: PagesAccount, project: string): Promise<string> {

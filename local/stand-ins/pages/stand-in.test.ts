@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { serve } from "@hono/node-server";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { pagesHash } from "./asset-routes.ts";
+import { pagesHash } from "../../../sandbox/build-site/upload.ts";
 import { pagesStandIn } from "./stand-in.ts";
 
 const PROJECT = "/accounts/account/pages/projects/desk";
