@@ -4,6 +4,7 @@ import { decideApproval, listApprovals, reopenApproval, showApproval } from "./a
 import { approvalSweep } from "./approvals/reminders.ts";
 import { undeliveredSweep } from "./approvals/undelivered.ts";
 import { listAudit } from "./audit-log.ts";
+import { setDisplayName } from "./display-names.ts";
 import { settingsDocument } from "./documents/check.ts";
 import { proseDocument } from "./documents/figures.ts";
 import {
@@ -39,6 +40,7 @@ export const governanceArea: Area = {
     addOwner,
     listPeople,
     setPerson,
+    setDisplayName,
     listTrash,
     putInTrash,
     restoreFromTrash,

@@ -62,7 +62,7 @@ export const listPeople = operation({
   callers: ["operator"],
   reads: true,
   input: z.object(paging),
-  output: pageOf(z.object({ id: z.string(), identity: z.string(), role: z.enum(ROLES) })),
+  output: pageOf(z.object({ id: z.string(), identity: z.string(), role: z.enum(ROLES), name: z.string().nullable() })),
   run: (ctx, input) => ctx.store.page(people, input, isNull(people.trashedAt)),
 });
 

@@ -14,6 +14,9 @@ export const people = sqliteTable(
     /** A mail address in lower case, or a service token's client id. */
     identity: text().notNull(),
     role: text({ enum: ROLES }).notNull(),
+    /** What the site calls them, and a page about them. The identity is never public. */
+    name: text(),
+    url: text(),
     trashedAt: integer(TIME),
   },
   (t) => [uniqueIndex("people_id").on(t.ownerId, t.id), index("people_identity").on(t.identity)],

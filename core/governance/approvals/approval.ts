@@ -15,6 +15,8 @@ export interface ApprovalKind<Payload = unknown> {
   /** What the inbox calls a group of them. */
   label: string;
   role: Exclude<Role, "viewer">;
+  /** Set where approving puts a person's name to something, which "approve all" must not do. It words the button. */
+  singly?: string;
   payload: z.ZodType<Payload>;
   show(ctx: Context, payload: Payload): Promise<View>;
   /** The writes that carry it out, committed with the decision. `edit` replaces the view's `editable`. */

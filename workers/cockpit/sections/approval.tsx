@@ -24,7 +24,9 @@ export function mayDecide(ctx: Context, kind: string): boolean {
 
 const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, next }) => {
   const { id, hash, kind, title, task, rejectable, view } = approval;
-  if (!mayDecide(useVisit().var.ctx, kind)) return <p class="muted">Your role cannot decide this.</p>;
+  const { ctx } = useVisit().var;
+  if (!mayDecide(ctx, kind)) return <p class="muted">Your role cannot decide this.</p>;
+  const singly = kindNamed(ctx, kind)?.singly;
   const approve = {
     operation: decideApproval,
     fixed: { id, hash, decision: "approve" },
@@ -34,7 +36,7 @@ const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, ne
   } as const;
   return (
     <>
-      <Button {...approve} submit={rejectable ? "Approve" : "Acknowledge"} />
+      <Button {...approve} submit={singly ?? (rejectable ? "Approve" : "Acknowledge")} />
       {view.editable !== undefined && (
         <Form
           {...approve}
@@ -47,7 +49,7 @@ const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, ne
               onlyIfChanged: true,
             },
           }}
-          submit="Approve with these edits"
+          submit={singly ? "Check this wording" : "Approve with these edits"}
         />
       )}
       {rejectable && (

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Context } from "../../../core/base/context.ts";
 import { invoke } from "../../../core/base/operation.ts";
 import { refusal, refused } from "../../../core/base/refusal.ts";
+import { findApproval } from "../../../core/governance/approvals/decide.ts";
 import {
   decideApproval,
   listApprovals,
@@ -99,7 +100,9 @@ routes.get("/kind/:kind", async (c) => {
           <Approval approval={approval} />
         </Panel>
       ))}
-      {shown.length > 1 && mayDecide(c.var.ctx, kind) && <ApproveAll shown={shown} />}
+      {shown.length > 1 && mayDecide(c.var.ctx, kind) && !kindNamed(c.var.ctx, kind)?.singly && (
+        <ApproveAll shown={shown} />
+      )}
       <Pager next={next} />
     </>,
   );
@@ -112,7 +115,11 @@ routes.post("/kind/:kind", async (c) => {
   if (!shown.success) throw new PageRefused(refusal("INVALID_INPUT", "Load the page again, then decide."));
   const refusals: string[] = [];
   for (const one of shown.data) {
-    const result = await invoke(c.var.ctx, decideApproval, { ...one, decision: "approve" });
+    const found = await findApproval(c.var.ctx, one.id);
+    const result =
+      !refused(found) && found.kind.singly
+        ? refusal("INVALID_INPUT", `${found.kind.label} are decided one by one.`)
+        : await invoke(c.var.ctx, decideApproval, { ...one, decision: "approve" });
     if (refused(result)) refusals.push(result.message);
   }
   const text = [`Decided ${shown.data.length - refusals.length} of ${shown.data.length}.`, ...new Set(refusals)].join(

@@ -1,0 +1,2 @@
+ALTER TABLE `people` ADD `name` text;--> statement-breakpoint
+ALTER TABLE `people` ADD `url` text;
