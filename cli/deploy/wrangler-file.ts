@@ -15,6 +15,13 @@ const wranglerFile = z.looseObject({
   name: z.string(),
   workers_dev: z.literal(false, "must be false: Access guards one host name, so the Worker may have no other"),
   preview_urls: z.literal(false, "must be false: Access does not guard preview URLs"),
+  compatibility_flags: z
+    .array(z.string())
+    .prefault([])
+    .refine(
+      (flags) => flags.includes("global_fetch_strictly_public"),
+      'must hold "global_fetch_strictly_public": without it the agent can read your zone\'s pages past Access',
+    ),
   vars: z
     .record(z.string(), z.unknown())
     .default({})

@@ -1,4 +1,5 @@
-import type { Message, MessageCreateParamsBase, MessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
+import type { MessageStream } from "@anthropic-ai/sdk/lib/MessageStream";
+import type { Message, MessageCreateParamsBase, MessageStreamEvent, Usage } from "@anthropic-ai/sdk/resources/messages";
 import { eq } from "drizzle-orm";
 import { runs } from "../../d1/schema/runs.ts";
 import { plus } from "../../d1/store.ts";
@@ -7,7 +8,7 @@ import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { MODEL_SWITCH, whileOn } from "../base/switches.ts";
 import { anthropicOf } from "./client.ts";
-import { failureOf, type ModelFailure, pauseModel } from "./failures.ts";
+import { failureOf, type ModelFailure, pauseModel, STORE_A_KEY } from "./failures.ts";
 import { reserve, settle } from "./meter.ts";
 import { costOf, priceOf, promptTokensOf, worstCaseOf } from "./prices.ts";
 import { storeStep } from "./transcript.ts";
@@ -21,17 +22,29 @@ export interface CallOptions {
 
 export type Called = { message: Message } | { failure: ModelFailure };
 
+/** The usage of a reply that an error has cut short. Output is counted only at the end, so each byte received stands for a token. */
+function usageSoFar({ usage, content }: Message): Usage {
+  const received = content.length > 0 ? Buffer.byteLength(JSON.stringify(content)) : 0;
+  const searches = content.filter(({ type }) => type === "server_tool_use").length;
+  return {
+    ...usage,
+    output_tokens: Math.max(usage.output_tokens, received),
+    server_tool_use: { web_search_requests: searches, web_fetch_requests: 0 },
+  };
+}
+
 async function stream(
   ctx: Context,
   request: MessageCreateParamsBase,
   { signal, onEvent }: CallOptions,
-): Promise<Called> {
+): Promise<{ message: Message } | { failure: ModelFailure; begun: Message | undefined }> {
+  let reply: MessageStream | undefined;
   try {
-    const reply = anthropicOf(ctx.ports).messages.stream(request, { signal });
+    reply = anthropicOf(ctx.ports).messages.stream(request, { signal });
     if (onEvent) reply.on("streamEvent", onEvent);
     return { message: await reply.finalMessage() };
   } catch (error) {
-    return { failure: failureOf(error) };
+    return { failure: failureOf(error, request.model), begun: reply?.currentMessage };
   }
 }
 
@@ -47,7 +60,7 @@ export async function callModel(
   const price = priceOf(ctx.settings, request.model);
   if (!price) return refusal("UNKNOWN_MODEL", `${request.model} has no price. Add it under prices in the settings.`);
   if (!ctx.ports.config.ANTHROPIC_API_KEY)
-    await system.commit(pauseModel(system, "ANTHROPIC_API_KEY is not set.", true));
+    await system.commit(pauseModel(system, "ANTHROPIC_API_KEY is not set.", STORE_A_KEY));
   const charge = await reserve(ctx, request.model, worstCaseOf(ctx.settings, price, request), [
     whileOn(ctx, [MODEL_SWITCH]),
     options.claims,
@@ -59,8 +72,9 @@ export async function callModel(
   const called = await stream(ctx, request, options);
   const sent = request.messages.at(-1)?.content;
   if ("failure" in called) {
-    const { status, message, permanent } = called.failure;
-    const cost = status ? 0 : charge.reserved;
+    const { status, message, cure } = called.failure;
+    const used = called.begun ? costOf(ctx.settings, price, usageSoFar(called.begun)) : 0;
+    const cost = status ? Math.min(used, charge.reserved) : charge.reserved;
     const record = await storeStep(
       ctx,
       { ...step, cost, result: status ? `HTTP_${status}` : "REPLY_LOST" },
@@ -69,9 +83,12 @@ export async function callModel(
     await settle(ctx, charge, cost, [
       record,
       status !== undefined && countTurns(-1),
-      permanent && pauseModel(system, message, status === 401),
+      cure !== undefined && pauseModel(system, message, cure),
     ]);
-    return called;
+    // The fault is the account's and not this piece of work's, so the work is told what all later calls are told.
+    return cure
+      ? refusal("SWITCHED_OFF", `The ${MODEL_SWITCH} switch is off: ${message}`)
+      : { failure: called.failure };
   }
 
   const { usage, content, stop_reason } = called.message;

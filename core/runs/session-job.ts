@@ -1,5 +1,6 @@
 import type { Tool } from "@anthropic-ai/sdk/resources/messages";
 import { z } from "zod";
+import { LONGEST_WAIT_MS } from "../model/retry-after.ts";
 
 /** The `job.json` that the session program reads. */
 export interface SessionJob {
@@ -27,5 +28,7 @@ export const sessionResult = z.object({
   message: z.string().max(2000),
   /** Whether a later attempt could succeed, as after an outage. */
   transient: z.boolean(),
+  /** How long the provider has asked that attempt to wait. */
+  retryAfterMs: z.number().positive().max(LONGEST_WAIT_MS).optional(),
 });
 export type SessionResult = z.infer<typeof sessionResult>;

@@ -7,11 +7,13 @@ import { factCheckRoles } from "./fact-checker.ts";
 import { interviewsRoles } from "./interviews.ts";
 import { mailRoles } from "./mail.ts";
 import { newsWriter } from "./news.ts";
+import { shortener } from "./shortening.ts";
 import { siteRoles } from "./site.ts";
 import { studyRoles } from "./studies.ts";
 import { watchRoles } from "./watch.ts";
 
 const ROLES: Role[] = [
+  shortener,
   ...checkupRoles,
   ...chatRoles,
   ...watchRoles,

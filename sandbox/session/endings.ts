@@ -40,10 +40,6 @@ export function failedCall(route: "MODEL" | "TOOL", { message, status, headers, 
   if (status === 403 && retry === "false" && code) return ending(code, message);
 
   const said = status ? `${status} ${message}` : message;
-  if (code === "enforced_spend_limit_reached") return ending(`${route}_SPEND_LIMIT`, said);
-  if (status === 401 || type === "authentication_error") return ending(`${route}_UNAUTHORIZED`, said);
-  if (status === 402 || type === "billing_error") return ending(`${route}_BILLING`, said);
-
   const passing = status ? status >= 500 || [408, 409, 429].includes(status) : type !== "invalid_request_error";
   return passing || retry === "true" ? ending(`${route}_UNAVAILABLE`, said, true) : ending(`${route}_REJECTED`, said);
 }

@@ -1,5 +1,6 @@
 import type { Message, MessageCreateParamsBase, ToolUseBlock } from "@anthropic-ai/sdk/resources/messages";
 import { messageOf } from "../../core/base/refusal.ts";
+import { requestedWaitMs } from "../../core/model/retry-after.ts";
 import type { SessionResult, ToolAnswer } from "../../core/runs/session-job.ts";
 import { type Fault, failedCall } from "./endings.ts";
 import type { Post, Reply } from "./post.ts";
@@ -33,8 +34,11 @@ export function connectGateway(post: Post, sleep: (ms: number) => Promise<unknow
         .catch((error: unknown): Tried<Answer> => ({ fault: { message: messageOf(error) } }));
       if ("answer" in tried) return tried;
       const failure = failedCall(route, tried.fault);
-      const wait = requestedWait(tried.fault) ?? FIRST_WAIT_MS * 2 ** (attempt - 1);
-      if (!failure.transient || attempt === MAX_ATTEMPTS || wait > MAX_WAIT_MS) return { failure };
+      const { headers = {} } = tried.fault;
+      const retryAfterMs = requestedWaitMs(headers);
+      const wait = retryAfterMs ?? FIRST_WAIT_MS * 2 ** (attempt - 1);
+      const repeats = failure.transient && headers["x-should-retry"] !== "false";
+      if (!repeats || attempt === MAX_ATTEMPTS || wait > MAX_WAIT_MS) return { failure: { ...failure, retryAfterMs } };
       await sleep(wait);
     }
   }
@@ -69,9 +73,4 @@ function errorIn(text: string): Fault {
   } catch {
     return { message: text };
   }
-}
-
-function requestedWait({ headers = {} }: Fault): number | undefined {
-  if (headers["x-should-retry"] === "false") return Number.POSITIVE_INFINITY;
-  return [Number(headers["retry-after-ms"]), Number(headers["retry-after"]) * 1000].find((ms) => ms > 0);
 }

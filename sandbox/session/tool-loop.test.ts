@@ -166,10 +166,12 @@ test.each([
   expect(await session([failure(429, undefined, headers), finish])).toMatchObject({ code, waits });
 });
 
+test("a wait that is too long for a session is handed on", async () => {
+  const limited = failure(429, undefined, { "retry-after": "3600" });
+  expect(await session([limited])).toMatchObject({ transient: true, retryAfterMs: 3_600_000 });
+});
+
 test.each([
-  ["MODEL_SPEND_LIMIT", failure(429, "enforced_spend_limit_reached")],
-  ["MODEL_UNAUTHORIZED", failure(401)],
-  ["MODEL_BILLING", failure(402)],
   ["MODEL_REJECTED", failure(400)],
   ["MODEL_REJECTED", failure(403, "upstream_code")],
   ["MODEL_REJECTED", failure(413)],

@@ -77,12 +77,12 @@ test("extraction pauses at its own cap and goes on by itself the next day", asyn
   expect(await states()).toEqual(["verified", "verified", "verified"]);
 });
 
-test("a paper that the model cannot do is reported, holds up no other, and can be started again", async () => {
+test("a paper that the model cannot do is reported, holds up no other, and waits for another model", async () => {
   const desk = await startDesk({
     publisher: false,
     answer: (request) =>
       textOf(request.messages[0].content).includes("homes 1")
-        ? { ...saying({}), stopReason: "refusal" }
+        ? { ...saying({}), stopReason: "refusal", category: "bio" }
         : rehearse(request),
   });
   const { sourceId: id } = await importing(desk, "first.pdf", towels(1));
@@ -92,8 +92,22 @@ test("a paper that the model cannot do is reported, holds up no other, and can b
   expect(await desk.list("source_list")).toMatchObject([{ extraction: "verified" }, { id, extraction: "failed" }]);
   expect(await desk.list("approval_list")).toMatchObject([{ title: "A paper could not be extracted" }]);
 
-  desk.outside.model.answerWith(rehearse);
+  expect((await desk.call("source_show", { id })).extractionNote).toContain("declined to answer (category: bio)");
+  expect(await desk.call("extraction_start")).toMatchObject({
+    papers: 0,
+    message: expect.stringContaining("declined: 1 paper"),
+  });
+
+  const { model } = desk.outside;
+  model.answerWith(rehearse);
+  model.faults.add({ fault: "endless-thought" });
+  model.faults.add({ fault: "no-retention", on: "claude-opus" });
+  await desk.edit("playbooks/extractor.md", (body) => body.replace("claude-sonnet-5-6", "claude-sonnet-5-5"));
   expect(await desk.call("extraction_start")).toMatchObject({ papers: 1 });
   await desk.drain();
+  expect(await desk.call("source_show", { id }), "neither fault is the paper's").toMatchObject({ extraction: "read" });
+
+  await desk.call("switch_on", { name: "model" });
+  await desk.run("extraction-checker");
   expect(await desk.call("source_show", { id })).toMatchObject({ extraction: "verified", extractionNote: null });
 });

@@ -88,6 +88,7 @@ test.each([
   ["a rehearsal", "[vars]", '[vars]\nREHEARSAL = "true"', "a rehearsal cannot be deployed"],
   ["workers.dev", "workers_dev = false", "workers_dev = true", "workers_dev: must be false"],
   ["preview URLs", "preview_urls = false", "", "preview_urls: must be false"],
+  ["reading past Access", '"global_fetch_strictly_public"', "", 'must hold "global_fetch_strictly_public"'],
   ["a file from before an upgrade", 'binding = "OUTBOX"', 'binding = "OLD"', "it lacks the binding OUTBOX"],
   ["a secret among the variables", "[vars]", '[vars]\nMATRIX_TOKEN = "sample"', "MATRIX_TOKEN is a secret"],
   ["broken TOML", "[vars]", "[vars", "wrangler.toml: Invalid TOML"],

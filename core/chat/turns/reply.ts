@@ -6,10 +6,12 @@ import type { Context, Write } from "../../base/context.ts";
 import { logError } from "../../base/log.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { callModel } from "../../model/call.ts";
-import { failureRefusal } from "../../model/failures.ts";
+import { failureRefusal, modelRefusal } from "../../model/failures.ts";
+import { requestedWaitMs } from "../../model/retry-after.ts";
 
-/** The pauses between attempts. Somebody is waiting, so they are short. */
+/** The pauses between attempts. Somebody is waiting, so they are short, unless the provider asks for more. */
 const PAUSES_MS = [500, 2000];
+const LONGEST_PAUSE_MS = 60_000;
 const DRAFT_EVERY_MS = 200;
 
 export const DECLINED = "MODEL_REFUSED";
@@ -48,10 +50,12 @@ function drafting(
   };
 }
 
-function unusable({ stop_reason: reason }: Message): Refusal | undefined {
+function unusable({ model, stop_reason: reason, stop_details }: Message): Refusal | undefined {
   if (reason === "end_turn" || reason === "tool_use") return undefined;
-  if (reason === "refusal")
-    return refusal(DECLINED, "The model declined to answer. You can go on without that message.");
+  if (reason === "refusal") {
+    const { code, message, details } = modelRefusal(model, stop_details);
+    return refusal(code, `${message} You can go on without that message.`, details);
+  }
   if (reason === "max_tokens")
     return refusal("MAX_TOKENS", "The answer was cut off. Ask for less, or raise the playbook's limits.tokens.");
   return refusal("BAD_ANSWER", `The model stopped with ${reason}.`);
@@ -70,8 +74,9 @@ export async function nextReply(
     if (refused(called)) return called;
     if ("message" in called) return unusable(called.message) ?? called.message;
     const no = failureRefusal(called.failure);
-    const pause = PAUSES_MS[attempt];
-    if (no.code !== "MODEL_UNAVAILABLE" || pause === undefined || signal.aborted) return no;
-    await sleep(pause);
+    const usual = PAUSES_MS[attempt];
+    const pause = requestedWaitMs(called.failure.headers) ?? usual ?? 0;
+    if (no.code !== "MODEL_UNAVAILABLE" || usual === undefined || pause > LONGEST_PAUSE_MS) return no;
+    if (!(await sleep(pause, true, { signal }).catch(() => false))) return no;
   }
 }

@@ -1,5 +1,5 @@
 import type { Usage } from "@anthropic-ai/sdk/resources/messages";
-import { and, count, eq, gt, isNull, lte, max, or, type SQL, sum } from "drizzle-orm";
+import { and, count, eq, gt, isNull, lte, max, not, or, type SQL, sql, sum } from "drizzle-orm";
 import { z } from "zod";
 import { sources } from "../../../d1/schema/corpus.ts";
 import { among, rarely } from "../../../d1/store.ts";
@@ -9,6 +9,7 @@ import { notFound, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId } from "../../base/shapes.ts";
 import { currentDocument } from "../../governance/documents/documents.ts";
+import { declinedBy } from "../../model/failures.ts";
 import { costOf, fromMicro, priceOf } from "../../model/prices.ts";
 import { playbookPath, storedPlaybook } from "../../runs/playbooks/playbook.ts";
 import { IS_CITABLE_PAPER, sourcesById } from "../sources.ts";
@@ -56,14 +57,25 @@ function unstarted({ id, imports, through }: z.infer<typeof scope>): SQL | undef
 
 const FITS = lte(sources.characters, MAX_CHARACTERS);
 
+async function modelOf(ctx: Context, task: string): Promise<string | undefined> {
+  const document = await currentDocument(ctx, playbookPath(task));
+  return document && storedPlaybook(document).model;
+}
+
+/** Matches the papers that a model of the two passes has declined, and would decline again. */
+async function declinedPapers(ctx: Context): Promise<SQL> {
+  const models = await Promise.all([EXTRACTOR, EXTRACTION_CHECKER].map((task) => modelOf(ctx, task)));
+  const by = models.map((model = "") => sql`instr(${sources.extractionNote}, ${declinedBy(model)}) is 1`);
+  return sql`${or(...by)}`;
+}
+
 /** What one pass costs on a paper of this length, at its playbook's model. */
 async function passCost(
   ctx: Context,
   task: keyof typeof ASSUMED_TOKENS,
   characters: number,
 ): Promise<number | Refusal> {
-  const document = await currentDocument(ctx, playbookPath(task));
-  const price = document && priceOf(ctx.settings, storedPlaybook(document).model);
+  const price = priceOf(ctx.settings, (await modelOf(ctx, task)) ?? "");
   if (!price) return refusal("NO_TASK", `Extraction needs ${playbookPath(task)}. Add it and run: nightdesk push`);
   const { input, output } = ASSUMED_TOKENS[task];
   const paper = characters / CHARACTERS_PER_TOKEN;
@@ -73,11 +85,13 @@ async function passCost(
 
 async function estimateFor(ctx: Context, input: z.infer<typeof scope>): Promise<Estimate | Refusal> {
   if (input.id && (await sourcesById(ctx, [input.id])).length === 0) return notFound("source", input.id);
-  const wanted = unstarted(input);
+  const isDeclined = await declinedPapers(ctx);
+  const wanted = and(unstarted(input), not(isDeclined));
   const fields = { papers: count(), characters: sum(sources.characters).mapWith(Number), through: max(sources.seq) };
-  const [[totals], tooLong, underWay] = await Promise.all([
+  const [[totals], tooLong, declined, underWay] = await Promise.all([
     ctx.store.pick(sources, fields, { where: and(wanted, FITS) }),
     ctx.store.count(sources, and(wanted, gt(sources.characters, MAX_CHARACTERS))),
+    ctx.store.count(sources, and(unstarted(input), isDeclined)),
     ctx.store.count(sources, and(among(sources.extraction, ["queued", "read"]), IS_CITABLE_PAPER)),
   ]);
   const papers = totals?.papers ?? 0;
@@ -99,6 +113,7 @@ async function estimateFor(ctx: Context, input: z.infer<typeof scope>): Promise<
       : `Extracting and checking ${some(papers)} costs about ${currency} ${cost.toFixed(2)}.`,
     days > 1 && `The daily caps spread that over about ${days} days.`,
     tooLong > 0 && `Left out, being over ${MAX_CHARACTERS.toLocaleString("en")} characters long: ${some(tooLong)}.`,
+    declined > 0 && `Left out until the playbook names another model, since this one declined: ${some(declined)}.`,
   ];
   return {
     papers,
@@ -132,7 +147,7 @@ export const startExtraction = operation({
   async run(ctx, input) {
     const planned = await estimateFor(ctx, input);
     if (refused(planned) || planned.papers === 0) return planned;
-    const papers = and(unstarted({ ...input, through: planned.through }), FITS);
+    const papers = and(unstarted({ ...input, through: planned.through }), FITS, not(await declinedPapers(ctx)));
     const no = await ctx.commit(
       ctx.store.update(sources, { extraction: "queued", extractionNote: null }, papers),
       await startPass(ctx, EXTRACTOR, newId("start")),

@@ -40,7 +40,11 @@ function giveUp(ctx: Context, source: Source, { code, message }: Refusal, follow
       subject: "extraction",
       title: "A paper could not be extracted",
       cause: `${source.id} ("${source.title}"): ${message}`,
-      cure: "It can still be searched and cited. The library marks every such paper; mend the cause and start its extraction again.",
+      cure: `It can still be searched and cited. The library marks every such paper. ${
+        code === "MODEL_REFUSED"
+          ? "This model would decline it again: name another in the playbook, then start the extraction."
+          : "Mend the cause and start its extraction again."
+      }`,
       urgent: false,
     }),
     followUp,

@@ -3,6 +3,7 @@ import { type Run, runs, type SessionGrant } from "../../../d1/schema/runs.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import type { BoxResult } from "../../base/boxes.ts";
 import type { Context } from "../../base/context.ts";
+import { refusal } from "../../base/refusal.ts";
 import { MINUTE } from "../../base/time.ts";
 import { budgetRefusal } from "../../model/meter.ts";
 import { priceOf, worstCaseOf } from "../../model/prices.ts";
@@ -73,7 +74,8 @@ function unreported(ctx: Context, box: BoxResult): Outcome {
   const result = sessionResult.safeParse(box.result).data;
   if (!result || result.code === "FINISHED")
     return { state: "failed", code: "NO_OUTCOME", summary: "The session ended without reporting an outcome." };
-  return refusedOutcome(ctx, result, result.transient);
+  const { code, message, transient, retryAfterMs } = result;
+  return refusedOutcome(ctx, refusal(code, message, retryAfterMs && { retryAfterMs }), transient);
 }
 
 /** Probes for work and, if there is some, has a Claude session do it in a fresh sandbox. */

@@ -1,4 +1,4 @@
-import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
+import type { MessageCreateParams, RefusalStopDetails } from "@anthropic-ai/sdk/resources/messages";
 
 export type ReplyBlock =
   | { type: "text"; text: string }
@@ -10,6 +10,8 @@ export type Reply = {
   content: ReplyBlock[];
   /** By default `tool_use` when the reply calls a tool, and otherwise `end_turn`. */
   stopReason?: string;
+  /** The category of a `refusal`. */
+  category?: RefusalStopDetails["category"];
   /** By default the size of the content. More than that stands for thinking. */
   outputTokens?: number;
 };

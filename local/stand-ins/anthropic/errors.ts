@@ -29,6 +29,15 @@ export const ERROR_FAULTS = {
     code: "enforced_spend_limit_reached",
   },
   "own-limit": { status: 400, message: "You have reached your specified API usage limits." },
+  "contract-cap": {
+    status: 429,
+    message: "Your organization has reached the spend limit of its contract.",
+    code: "contract_spend_limit_reached",
+  },
+  "on-hold": { status: 400, message: "This organization has been disabled.", code: "organization_on_hold" },
+  "geo-required": { status: 400, message: "inference_geo is required.", code: "inference_geo_required" },
+  "no-retention": { status: 400, message: "This model needs your organization to have data retention enabled." },
+  "no-such-model": { status: 404, message: "model: not found" },
   "server-error": { status: 500, message: "Internal server error" },
   overloaded: { status: 529, message: "Overloaded" },
 } as const satisfies Record<string, ApiError>;

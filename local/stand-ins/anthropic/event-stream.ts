@@ -12,7 +12,7 @@ const PING_MS = 10_000;
 const DELTAS_PER_BLOCK = 4;
 
 /** How a stream can fail after its 200: with an error event, a broken connection, or a clean end that comes too soon. */
-export type StreamFault = "stream-error" | "cut-stream" | "short-stream" | "stall-stream";
+export type StreamFault = "error-first" | "stream-error" | "cut-stream" | "short-stream" | "stall-stream";
 
 type StreamEvent = RawMessageStreamEvent | { type: "ping" | "error" };
 
@@ -35,6 +35,7 @@ async function* events(
   outcome: Promise<Message | ApiError>,
   fault?: StreamFault,
 ): AsyncGenerator<StreamEvent> {
+  if (fault === "error-first") return yield errorBody(ERROR_FAULTS.overloaded);
   yield { type: "message_start", message: opened };
   let message: Message | ApiError | undefined;
   while (!message) {

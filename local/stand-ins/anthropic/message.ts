@@ -33,7 +33,8 @@ export function completeMessage(opened: Message, reply: Reply, request: ParsedRe
     ...opened,
     content: [{ type: "thinking", thinking: "", signature }, ...content],
     stop_reason: stopReason,
-    stop_details: stopReason === "refusal" ? { type: "refusal", category: null, explanation: null } : null,
+    stop_details:
+      stopReason === "refusal" ? { type: "refusal", category: reply.category ?? null, explanation: null } : null,
     usage: {
       ...opened.usage,
       input_tokens: opened.usage.input_tokens + tokensIn(found.join("")),

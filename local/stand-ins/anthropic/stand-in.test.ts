@@ -204,6 +204,9 @@ describe("faults", () => {
     ["rate-limit", 429, "1"],
     ["spend-cap", 429, null],
     ["own-limit", 400, null],
+    ["contract-cap", 429, null],
+    ["on-hold", 400, null],
+    ["no-such-model", 404, null],
     ["server-error", 500, null],
     ["overloaded", 529, null],
   ])("%s gives %i, once", async (fault, status, retryAfter) => {

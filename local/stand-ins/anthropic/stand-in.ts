@@ -10,8 +10,11 @@ import type { Prompt } from "./prompt.ts";
 import { PromptCache } from "./prompt-cache.ts";
 import type { ParsedRequest } from "./request-shape.ts";
 
-/** Without streaming, `stream-error` is a 529 and the other stream faults are a lost reply. */
-type AnthropicFault = keyof typeof ERROR_FAULTS | StreamFault | "lost-reply" | "hang";
+/**
+ * Without streaming, `error-first` and `stream-error` are a 529, and the other stream faults are a lost reply.
+ * With `endless-thought` the model thinks until `max_tokens`.
+ */
+type AnthropicFault = keyof typeof ERROR_FAULTS | StreamFault | "lost-reply" | "hang" | "endless-thought";
 
 type ModelCall = {
   request: MessageCreateParams;
@@ -31,6 +34,8 @@ export type AnthropicStandIn = {
 };
 
 type AnthropicOptions = { apiKey: string; answer: Answerer; now?: () => Date };
+
+const thinkingOn: Answerer = ({ max_tokens }) => ({ content: [], outputTokens: max_tokens + 1 });
 
 /** The Messages API, with an answerer in the model's place. */
 export function anthropicStandIn({ apiKey, answer, now = () => new Date() }: AnthropicOptions): AnthropicStandIn {
@@ -57,20 +62,25 @@ export function anthropicStandIn({ apiKey, answer, now = () => new Date() }: Ant
     if (isErrorFault(fault)) return refuse(call, ERROR_FAULTS[fault]);
 
     const { request, prompt } = admitted;
-    if (fault === "stream-error" && !request.stream) return refuse(call, ERROR_FAULTS.overloaded);
-    call.usage = cache.use(request, prompt, now());
+    if ((fault === "stream-error" || fault === "error-first") && !request.stream)
+      return refuse(call, ERROR_FAULTS.overloaded);
+    const usage = cache.use(request, prompt, now());
+    if (fault !== "error-first") call.usage = usage;
     if (fault === "hang") return untilAborted(http.signal);
 
-    const opened = openMessage(request.model, call.usage);
-    const outcome = Promise.race([write(call, opened, request, prompt), untilAborted(http.signal)]);
-    if (request.stream && fault !== "lost-reply") {
+    const opened = openMessage(request.model, usage);
+    if (fault === "error-first") return streamResponse(opened, Promise.resolve(opened), fault);
+    const written = write(call, opened, request, prompt, fault === "endless-thought" ? thinkingOn : answerer);
+    const outcome = Promise.race([written, untilAborted(http.signal)]);
+    const broken = fault === "endless-thought" ? undefined : fault;
+    if (request.stream && broken !== "lost-reply") {
       // An abort reaches whoever reads the stream, and there may be no one.
       outcome.catch(() => {});
-      return streamResponse(opened, outcome, fault);
+      return streamResponse(opened, outcome, broken);
     }
 
     const message = await outcome;
-    if (fault) throw connectionLost();
+    if (broken) throw connectionLost();
     return "status" in message
       ? refuse(call, message)
       : Response.json(message, { headers: { "request-id": newId("req") } });
@@ -81,9 +91,10 @@ export function anthropicStandIn({ apiKey, answer, now = () => new Date() }: Ant
     opened: Message,
     request: ParsedRequest,
     prompt: Prompt,
+    model: Answerer,
   ): Promise<Message | ApiError> {
     try {
-      const message = completeMessage(opened, await answerer(call.request), request, prompt);
+      const message = completeMessage(opened, await model(call.request), request, prompt);
       call.usage = message.usage;
       return message;
     } catch (error) {
