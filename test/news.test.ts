@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { assembleDraft } from "../local/rehearsal/assemble-draft.ts";
+import { finishing } from "../local/rehearsal/conversation.ts";
 import { rehearse } from "../local/rehearsal/rehearse.ts";
+import { usageDuring } from "../local/usage.ts";
 import { startDesk, type TestDesk } from "./support/desk.ts";
 import { playbook, runCalls } from "./support/sessions.ts";
 
@@ -194,4 +196,27 @@ test("without an image key every article gets a cover, and no brief is paid for"
   expect(queued.map(({ content }) => /origin: (\w+)/.exec(content)?.[1])).toEqual(["cover", "cover", "cover"]);
   expect((await desk.list("run_list", { task: "illustrator" })).map(({ cost }) => cost)).toEqual([0, 0, 0]);
   expect(desk.outside.editorial.gemini.requests).toEqual([]);
+});
+
+test("one run reads 150 feeds that each redirect through other hosts", async () => {
+  const desk = await startDesk({ publisher: false, answer: () => finishing("nothing_to_do", "No news.") });
+  const urls = Array.from({ length: 150 }, (_, n) => `https://old-${n}.example/feed`);
+  for (const old of urls) {
+    const [moved, current] = ["moved", "current"].map((name) => old.replace("old", name));
+    desk.outside.web.set(old, { status: 301, headers: { location: moved } });
+    desk.outside.web.set(moved, { status: 301, headers: { location: current } });
+    desk.outside.web.set(
+      current,
+      `<rss version="2.0"><channel><title>A</title><item><title>B</title><link>${current}/b</link></item></channel></rss>`,
+    );
+  }
+  await desk.sql(
+    "insert into feeds (owner_id, id, url, vouched) select 'main', 'f' || key, value, 1 from json_each(?)",
+    JSON.stringify(urls),
+  );
+
+  const usage = await usageDuring(desk.stack.runtime.fetch, () => desk.run("content-engine"));
+  expect(await desk.sql("select count(distinct feed_id) as feeds from entries")).toEqual([{ feeds: 150 }]);
+  expect(await desk.sql("select count(*) as files from robots_files")).toEqual([{ files: 450 }]);
+  expect(Math.max(...usage.map(({ queries }) => queries))).toBeLessThan(500);
 });

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { usageDuring } from "../local/usage.ts";
 import { type TestDesk, until } from "./support/desk.ts";
 import { gateway } from "./support/sessions.ts";
 import { editArticle, linkTo, pathOf, withQueuedArticles } from "./transfer/support.ts";
@@ -158,4 +159,23 @@ test("a second owner publishes to a Pages project of its own, with its own setti
   expect(await (await desk.visit("/", "nightdesk-second")).text()).toContain("Second Site");
   expect(desk.outside.pages.deployments(PROJECT)).toEqual([]);
   expect((await desk.call("status_show")).spend.today).toBe(spent);
+});
+
+test("a rollback and a takedown make no more queries for several articles than for one", async () => {
+  const { desk, articles, publish } = await withQueuedArticles();
+  const [first, second, third] = articles;
+  async function queriesOf(name: string, input: object) {
+    const usage = await usageDuring(desk.stack.runtime.fetch, () => desk.call(name, input));
+    return usage.find(({ invocation }) => invocation.includes(name))!.queries;
+  }
+  await publish();
+  for (const { id } of [first, second]) await editArticle(desk, id, linkTo(pathOf(third)));
+  await desk.call("switch_off");
+
+  const forOne = await queriesOf("release_rollback", { number: 2 });
+  await desk.sql("delete from pages where state = 'queued'");
+  expect(await queriesOf("release_rollback", { number: 1 })).toBe(forOne);
+
+  const linkedTwice = await queriesOf("article_takedown", { id: third.id });
+  expect(await queriesOf("article_takedown", { id: first.id })).toBe(linkedTwice);
 });

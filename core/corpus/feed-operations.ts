@@ -11,6 +11,7 @@ import { leaveTrash, type Trashable, trashableRows } from "../governance/trash.t
 import { listedFeeds, pollFeed } from "./feeds.ts";
 import { vouches } from "./vouching.ts";
 import { publicUrl } from "./web/public-address.ts";
+import { robotsInMemory } from "./web/robots.ts";
 
 /** Each costs a run a few requests and queries, of which one invocation has a limited number. */
 const MAX_FEEDS = 150;
@@ -20,7 +21,7 @@ const tested = z.object({ id: z.string(), ok: z.boolean(), message: z.string() }
 async function test(ctx: Context, id: string): Promise<z.infer<typeof tested> | Refusal> {
   const feed = await ctx.store.one(feeds, and(eq(feeds.id, id), isNull(feeds.trashedAt)));
   if (!feed) return notFound("feed", id);
-  const polled = await pollFeed(ctx, feed);
+  const polled = await pollFeed(ctx, feed, await robotsInMemory(ctx));
   if (refused(polled)) return { id, ok: false, message: polled.message };
   const waits = feed.vouched
     ? ""

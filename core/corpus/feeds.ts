@@ -7,8 +7,9 @@ import { clearIncident, escalate } from "../governance/approvals/escalations.ts"
 import { plainUrl } from "../runs/gateway/given-urls.ts";
 import { addEntry, entryIdOf, type Place, renewPostponedEntries } from "./entries.ts";
 import type { Reading, SourceRecord } from "./readers/read-source.ts";
-import { sourceIdOf, storeSource } from "./sources.ts";
+import { sourceIdOf, storeSource, twinsOf } from "./sources.ts";
 import { readWeb } from "./web/read-web.ts";
+import { type RobotsInMemory, robotsInMemory } from "./web/robots.ts";
 
 const ENTRIES_PER_POLL = 50;
 const FAILURES_TO_ESCALATE = 3;
@@ -56,11 +57,15 @@ async function entriesOf(ctx: Context, feed: Feed, reading: Reading): Promise<Wr
     },
   );
   const fresh = newest.filter((record) => !known.some(({ id }) => id === entryIdOf(placeOf(record))));
+  const twins = await twinsOf(
+    ctx,
+    fresh.filter((record) => "sourceId" in placeOf(record)),
+  );
   const add = async (record: SourceRecord): Promise<Write> => {
     const place = placeOf(record);
     if ("url" in place) return addEntry(ctx, record, feed.id, place);
     const source = record.text
-      ? await storeSource(ctx, { ...record, url: record.url ?? feed.url }, { listed: feed.vouched })
+      ? await storeSource(ctx, { ...record, url: record.url ?? feed.url }, { listed: feed.vouched }, twins)
       : undefined;
     return source && [source.write, addEntry(ctx, record, feed.id, place)];
   };
@@ -81,21 +86,26 @@ function recordFailure(ctx: Context, feed: Feed, { message }: Refusal): Write {
   ];
 }
 
-/** Reads one feed or site and stores what is new in it. A failure is kept with the feed and harms no other. */
+/**
+ * Reads one feed or site and stores what is new in it. A failure is kept with the feed and harms no other.
+ * It makes at most three queries, however many entries and redirects there are.
+ */
 export async function pollFeed(
   ctx: Context,
   feed: Feed,
+  robots: RobotsInMemory,
 ): Promise<{ kind: "feed" | "site"; found: number; fresh: number } | Refusal> {
-  const fetched = await readWeb(ctx, feed.url);
+  const fetched = await readWeb(ctx, feed.url, robots);
   const changed = !refused(fetched) && feed.kind === "feed" && fetched.format !== "feed";
   const reading = changed ? refusal("NOT_A_FEED", `${feed.url} no longer answers with a feed.`) : fetched;
-  if (refused(reading)) return (await ctx.commit(recordFailure(ctx, feed, reading))) ?? reading;
+  if (refused(reading)) return (await ctx.commit(recordFailure(ctx, feed, reading), robots.unsaved())) ?? reading;
 
   const kind = reading.format === "feed" ? "feed" : "site";
   const writes = (await entriesOf(ctx, feed, reading)).filter(Boolean);
   const title = (reading.title ?? reading.records[0]?.title)?.slice(0, 300);
   const no = await ctx.commit(
     writes,
+    robots.unsaved(),
     ctx.store.update(
       feeds,
       { kind, title, lastSuccessAt: ctx.now(), lastError: null, failures: 0 },
@@ -108,9 +118,9 @@ export async function pollFeed(
 
 export async function pollFeeds(ctx: Context): Promise<void> {
   await ctx.commit(renewPostponedEntries(ctx));
-  const waiting = await listedFeeds(ctx);
+  const [waiting, robots] = await Promise.all([listedFeeds(ctx), robotsInMemory(ctx)]);
   const work = async () => {
-    for (let feed = waiting.pop(); feed; feed = waiting.pop()) await pollFeed(ctx, feed);
+    for (let feed = waiting.pop(); feed; feed = waiting.pop()) await pollFeed(ctx, feed, robots);
   };
   await Promise.all(Array.from({ length: POLLS_AT_ONCE }, work));
 }

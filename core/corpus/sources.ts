@@ -81,14 +81,24 @@ export async function insertSource(ctx: Context, source: NewSource, pages: strin
   return [ctx.store.insert(sources, source, stillListed), indexSource(ctx, source, pages)];
 }
 
-/** Stores a record just as it was seen, so that a citation points at that, and gives the write that makes it a source. */
+/** The sources that share a DOI with one of these records. */
+export async function twinsOf(ctx: Context, records: SourceRecord[]): Promise<Source[]> {
+  const dois = records.flatMap(({ doi }) => doi ?? []);
+  return dois.length > 0 ? ctx.store.all(sources, { where: among(sources.doi, dois) }) : [];
+}
+
+/**
+ * Stores a record just as it was seen, so that a citation points at that, and gives the write that makes it a source.
+ * A caller with many records reads their `twins` once.
+ */
 export async function storeSource(
   ctx: Context,
   record: SourceRecord,
   provenance: Provenance,
+  twins?: Source[],
 ): Promise<{ id: string; write: Write }> {
-  const twins = record.doi ? await ctx.store.all(sources, { where: eq(sources.doi, record.doi) }) : [];
-  const source = { ...newSource(ctx, record, provenance), ...standingOf(record.doi, twins, ctx.now()) };
+  const own = (twins ?? (await twinsOf(ctx, [record]))).filter(({ doi }) => doi === record.doi);
+  const source = { ...newSource(ctx, record, provenance), ...standingOf(record.doi, own, ctx.now()) };
   return {
     id: source.id,
     write: [await insertSource(ctx, source, record.pageTexts), source.doi !== null && checkSoon(ctx, source.id)],

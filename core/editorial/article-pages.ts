@@ -1,15 +1,13 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
-import type { Context } from "../base/context.ts";
+import { among } from "../../d1/store.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import type { PageKind } from "../publish/queue.ts";
-import { ARTICLE, addRevision, articleAt, queueArticle, queueRemoval, unchanged } from "./articles.ts";
+import { ARTICLE, addRevision, queueArticle, queueRemoval, unchanged } from "./articles.ts";
 import { unlink } from "./guards/links.ts";
-import { assignmentOf } from "./pipeline/assignments.ts";
+import { articleIn, assignmentsOf, revisionsAt } from "./many-articles.ts";
 import { steer } from "./pipeline/moves.ts";
 import { takeDown } from "./takedown.ts";
-
-const rowOf = (ctx: Context, id: string) => ctx.store.one(articles, eq(articles.id, id));
 
 export const articlePages: PageKind = {
   ...ARTICLE,
@@ -21,33 +19,51 @@ export const articlePages: PageKind = {
     ),
     ctx.store.update(articles, { publishedAt: ctx.now() }, and(eq(articles.id, subject), isNull(articles.publishedAt))),
   ],
-  async restore(ctx, page, change, gone) {
-    const row = await rowOf(ctx, page.subject);
-    if (!row) return undefined;
-    const siteUrl = await siteUrlOf(ctx);
-    const { meta, body } = await articleAt(ctx, row.id, page.revision);
-    const article = { meta, body: gone.reduce((text, path) => unlink(text, path, siteUrl), body) };
-    const next = { ...row, revision: row.revision + 1 };
-    const restored = {
-      revision: next.revision,
-      title: meta.title,
-      imageId: meta.image?.id,
-      correction: null,
-      goLiveAt: null,
-    };
-    return [
-      unchanged(ctx, row),
-      addRevision(ctx, next, article, `Back to revision ${page.revision}`, siteUrl),
-      queueArticle(ctx, next, article, change),
-      steer(ctx, await assignmentOf(ctx, row.id), { type: "restored" }, restored),
-    ];
+  async restore(ctx, pages, change, gone) {
+    const ids = pages.map(({ subject }) => subject);
+    const [rows, assignments, revisionAt, siteUrl] = await Promise.all([
+      ctx.store.all(articles, { where: among(articles.id, ids) }),
+      assignmentsOf(ctx, ids),
+      revisionsAt(
+        ctx,
+        pages.map(({ subject, revision }) => [subject, revision]),
+      ),
+      siteUrlOf(ctx),
+    ]);
+    const byId = new Map(rows.map((row) => [row.id, row]));
+    return pages.map(({ subject, revision }) => {
+      const row = byId.get(subject);
+      if (!row) return undefined;
+      const { meta, body } = articleIn(revisionAt(subject, revision));
+      const article = { meta, body: gone.reduce((text, path) => unlink(text, path, siteUrl), body) };
+      const next = { ...row, revision: row.revision + 1 };
+      const restored = {
+        revision: next.revision,
+        title: meta.title,
+        imageId: meta.image?.id,
+        correction: null,
+        goLiveAt: null,
+      };
+      return [
+        unchanged(ctx, row),
+        addRevision(ctx, next, article, `Back to revision ${revision}`, siteUrl),
+        queueArticle(ctx, next, article, change),
+        steer(ctx, assignments.get(subject), { type: "restored" }, restored),
+      ];
+    });
   },
-  withdraw: async (ctx, page, change) => [
-    steer(ctx, await assignmentOf(ctx, page.subject), { type: "dropped" }),
-    queueRemoval(ctx, page, "draft", change),
-  ],
+  async withdraw(ctx, pages, change) {
+    const assignments = await assignmentsOf(
+      ctx,
+      pages.map(({ subject }) => subject),
+    );
+    return pages.map((page) => [
+      steer(ctx, assignments.get(page.subject), { type: "dropped" }),
+      queueRemoval(ctx, page, "draft", change),
+    ]);
+  },
   async takeDown(ctx, id) {
-    const row = await rowOf(ctx, id);
+    const row = await ctx.store.one(articles, eq(articles.id, id));
     return row && row.state !== "down" && takeDown(ctx, row);
   },
 };

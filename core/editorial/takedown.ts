@@ -1,15 +1,15 @@
 import { and, eq, isNotNull, isNull, ne } from "drizzle-orm";
-import { type ArticleRow, articles, revisions } from "../../d1/schema/editorial.ts";
+import { type ArticleRow, type Assignment, articles, type Revision, revisions } from "../../d1/schema/editorial.ts";
 import { type Page, pages } from "../../d1/schema/publish.ts";
 import { among, holds } from "../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
 import type { Refusal } from "../base/refusal.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { type Change, newChange, TAKEDOWN } from "../publish/queue.ts";
-import { addRevision, articleAt, queueArticle, queueRemoval, setState } from "./articles.ts";
+import { addRevision, queueArticle, queueRemoval, setState } from "./articles.ts";
 import { articlePath } from "./format/article-file.ts";
 import { unlink } from "./guards/links.ts";
-import { assignmentOf } from "./pipeline/assignments.ts";
+import { articleIn, assignmentsOf, revisionsAt } from "./many-articles.ts";
 import { steer } from "./pipeline/moves.ts";
 
 declare module "../base/parts.ts" {
@@ -27,39 +27,53 @@ export async function livePage(ctx: Context, path: string): Promise<Page | undef
   return ctx.store.one(pages, and(here, eq(pages.state, "live"), isNotNull(pages.content)));
 }
 
-/**
- * Takes the links to `path` out of one article, as visible revisions. It can have three versions at once: the one that is live,
- * one that is queued and one that waits. Each keeps its place, and only the live one goes out with the takedown.
- */
-async function unlinkArticle(
-  ctx: Context,
-  row: ArticleRow,
-  path: string,
-  takedown: Change,
-  siteUrl: string,
-): Promise<Write> {
+/** An article can have three versions at once: the one that is live, one that is queued and one that waits. */
+interface Versions {
+  row: ArticleRow;
+  live: number | undefined;
+  queued: number | undefined;
+  numbers: number[];
+}
+
+async function versionsOf(ctx: Context, rows: ArticleRow[]): Promise<Versions[]> {
+  const paths = rows.map(({ slug }) => articlePath(slug));
   const where = and(
-    eq(pages.path, articlePath(row.slug)),
+    among(pages.path, paths),
     among(pages.state, ["live", "queued", "failed"]),
     isNotNull(pages.content),
   );
-  const placed = await ctx.store.pick(
-    pages,
-    { revision: pages.revision, state: pages.state, takedown: pages.takedown },
-    { where, orderBy: pages.seq },
-  );
-  const live = placed.findLast((page) => page.state === "live" || page.takedown)?.revision;
-  const queued = placed.findLast((page) => page.state !== "live" && !page.takedown)?.revision;
+  const fields = { path: pages.path, revision: pages.revision, state: pages.state, takedown: pages.takedown };
+  const byPath = Map.groupBy(await ctx.store.pick(pages, fields, { where, orderBy: pages.seq }), ({ path }) => path);
+  return rows.map((row) => {
+    const placed = byPath.get(articlePath(row.slug)) ?? [];
+    const live = placed.findLast((page) => page.state === "live" || page.takedown)?.revision;
+    const queued = placed.findLast((page) => page.state !== "live" && !page.takedown)?.revision;
+    const numbers = [...new Set([live, queued, row.revision].filter((number) => number !== undefined))];
+    return { row, live, queued, numbers };
+  });
+}
 
-  const versions = [...new Set([live, queued, row.revision].filter((number) => number !== undefined))];
-  const linking = and(eq(revisions.articleId, row.id), among(revisions.number, versions), holds(revisions.links, path));
-  if ((await ctx.store.count(revisions, linking)) === 0) return undefined;
+interface Unlinking {
+  path: string;
+  takedown: Change;
+  siteUrl: string;
+  revisionAt(articleId: string, number: number): Revision | undefined;
+  assignments: Map<string | null, Assignment>;
+}
+
+/**
+ * Takes the links to `path` out of one article, as visible revisions. Each version keeps its place, and only the live one
+ * goes out with the takedown.
+ */
+function unlinkArticle(ctx: Context, { row, live, queued, numbers }: Versions, unlinking: Unlinking): Write {
+  const { path, takedown, siteUrl, assignments } = unlinking;
+  if (!numbers.some((number) => unlinking.revisionAt(row.id, number)?.links.includes(path))) return undefined;
 
   const same = ctx.store.exists(articles, and(eq(articles.id, row.id), eq(articles.revision, row.revision)));
   const writes: Write[] = [onlyIf(same, "CHANGED", "An article that links here changed meanwhile. Try again.")];
   let next = row;
-  for (const revision of versions) {
-    const { meta, body } = await articleAt(ctx, row.id, revision);
+  for (const revision of numbers) {
+    const { meta, body } = articleIn(unlinking.revisionAt(row.id, revision));
     const article = { meta, body: unlink(body, path, siteUrl) };
     next = { ...next, revision: next.revision + 1 };
     writes.push(
@@ -77,7 +91,7 @@ async function unlinkArticle(
   }
   return [
     writes,
-    steer(ctx, await assignmentOf(ctx, row.id), { type: "amended", byPerson: true }, { revision: next.revision }),
+    steer(ctx, assignments.get(row.id), { type: "amended", byPerson: true }, { revision: next.revision }),
   ];
 }
 
@@ -94,9 +108,18 @@ export async function takeDown(ctx: Context, row: ArticleRow): Promise<Refusal |
   const candidates = await ctx.store.all(articles, {
     where: and(linksHere, ne(articles.id, row.id), ne(articles.state, "down")),
   });
+  const linking = await versionsOf(ctx, candidates);
+  const wanted = linking.flatMap((other) => other.numbers.map((number): [string, number] => [other.row.id, number]));
+  const [revisionAt, assignments] = await Promise.all([
+    revisionsAt(ctx, wanted),
+    assignmentsOf(
+      ctx,
+      [row, ...candidates].map(({ id }) => id),
+    ),
+  ]);
   return ctx.commit(
-    await Promise.all(candidates.map((other) => unlinkArticle(ctx, other, path, change, siteUrl))),
-    steer(ctx, await assignmentOf(ctx, row.id), { type: "dropped" }),
+    linking.map((other) => unlinkArticle(ctx, other, { path, takedown: change, siteUrl, revisionAt, assignments })),
+    steer(ctx, assignments.get(row.id), { type: "dropped" }),
     queueRemoval(ctx, { path, subject: row.id, revision: row.revision }, "down", change),
     await Promise.all(ctx.parts("takedownListeners").map(async (listener) => listener(ctx, row.id))),
   );

@@ -1,6 +1,6 @@
 import { and, eq, gt, isNotNull, like, lte, ne, or } from "drizzle-orm";
 import { z } from "zod";
-import { pages, releases } from "../../d1/schema/publish.ts";
+import { type Page, pages, releases } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
 import { newId } from "../base/ids.ts";
 import { notFound, operation } from "../base/operation.ts";
@@ -10,7 +10,7 @@ import { KILL_SWITCH, switchRefusal } from "../base/switches.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
 import { queueRun } from "../runs/queue-run.ts";
 import { taskSwitch } from "../runs/task.ts";
-import { kindOf, PUBLISHER, TAKEDOWN } from "./queue.ts";
+import { PUBLISHER, TAKEDOWN } from "./queue.ts";
 import { openRelease } from "./releases.ts";
 
 export const listReleases = operation({
@@ -80,10 +80,15 @@ export const rollBack = operation({
       return { message: `The site is as it was in release ${number}, but for takedowns.` };
 
     const change = { id: newId(ROLLBACK), takedown: false };
-    const writes = await Promise.all([
-      ...restored.map(async (page) => kindOf(ctx, page)?.restore(ctx, page, change, gone)),
-      ...withdrawn.map(async (page) => kindOf(ctx, page)?.withdraw(ctx, page, change)),
-    ]);
+    const writes = await Promise.all(
+      ctx.parts("pageKinds").flatMap((kind) => {
+        const own = (page: Page) => page.kind === kind.kind;
+        return [
+          kind.restore(ctx, restored.filter(own), change, gone),
+          kind.withdraw(ctx, withdrawn.filter(own), change),
+        ];
+      }),
+    );
     const queued = `Queued: ${restored.length} restored, ${withdrawn.length} withdrawn.`;
     const held = await switchRefusal(ctx, [KILL_SWITCH, taskSwitch(PUBLISHER)]);
     const message = held ? `${queued} It goes out when you resume. ${held.message}` : queued;

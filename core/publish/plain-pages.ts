@@ -7,10 +7,14 @@ export function plainPages(kind: string): PageKind {
   return {
     kind,
     wentLive: () => undefined,
-    restore: async (ctx, { path, subject, revision, content }, change) =>
-      queuePage(ctx, { kind, path, subject, revision, content }, change),
-    withdraw: async (ctx, { path, subject, revision }, change) =>
-      queuePage(ctx, { kind, path, subject, revision, content: null }, change),
+    restore: async (ctx, pages, change) =>
+      pages.map(({ path, subject, revision, content }) =>
+        queuePage(ctx, { kind, path, subject, revision, content }, change),
+      ),
+    withdraw: async (ctx, pages, change) =>
+      pages.map(({ path, subject, revision }) =>
+        queuePage(ctx, { kind, path, subject, revision, content: null }, change),
+      ),
     takeDown: async () => undefined,
   };
 }

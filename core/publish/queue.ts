@@ -26,10 +26,10 @@ export interface PageKind {
   /** Whether the site may rightly leave such a page out, so that the live check cannot ask for it. */
   optional?(ctx: Context): boolean;
   wentLive(ctx: Context, page: Page): Write;
-  /** For a rollback: queues an earlier version again, without its links to `gone`. */
-  restore(ctx: Context, page: Page, change: Change, gone: string[]): Promise<Write>;
-  /** For a rollback: queues the removal of a page that came later. */
-  withdraw(ctx: Context, page: Page, change: Change): Promise<Write>;
+  /** For a rollback: queues these earlier versions again, without their links to `gone`. */
+  restore(ctx: Context, pages: Page[], change: Change, gone: string[]): Promise<Write>;
+  /** For a rollback: queues the removal of pages that came later. */
+  withdraw(ctx: Context, pages: Page[], change: Change): Promise<Write>;
   /** Takes a page down that a restored database shows as live. */
   takeDown(ctx: Context, subject: string): Promise<unknown>;
 }

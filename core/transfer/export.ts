@@ -3,12 +3,13 @@ import { html, raw } from "hono/html";
 import { z } from "zod";
 import { type ArticleRow, articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
+import { among } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
 import { operation } from "../base/operation.ts";
 import { pageOf, paging } from "../base/shapes.ts";
 import { signedPathOf } from "../base/signatures.ts";
-import { revisionOf } from "../editorial/articles.ts";
 import { articlePath } from "../editorial/format/article-file.ts";
+import { revisionsAt } from "../editorial/many-articles.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { markdownFile } from "../publish/targets/git/files.ts";
 import type { PortablePage } from "../publish/targets/portable.ts";
@@ -33,15 +34,34 @@ ${raw(body)}
   return text.toString();
 }
 
-async function exported(ctx: Context, row: ArticleRow, format: (typeof FORMATS)[number], siteUrl: string) {
+/** What is live, or else the latest revision. */
+async function wordingsOf(ctx: Context, rows: ArticleRow[]) {
+  const paths = rows.map(({ slug }) => articlePath(slug));
+  const live = await ctx.store.all(pages, { where: and(among(pages.path, paths), eq(pages.state, "live")) });
+  const revisionAt = await revisionsAt(
+    ctx,
+    rows.map(({ id, revision }) => [id, revision]),
+  );
+  return rows.map((row, n) => {
+    const page = live.find(({ path }) => path === paths[n]);
+    return { row, live: page !== undefined, content: page?.content ?? revisionAt(row.id, row.revision)?.content ?? "" };
+  });
+}
+
+type Wording = Awaited<ReturnType<typeof wordingsOf>>[number];
+
+async function exported(
+  ctx: Context,
+  { row, live, content }: Wording,
+  format: (typeof FORMATS)[number],
+  siteUrl: string,
+) {
   const path = articlePath(row.slug);
-  const live = await ctx.store.one(pages, and(eq(pages.path, path), eq(pages.state, "live")));
-  const content = live?.content ?? (await revisionOf(ctx, row.id, row.revision))?.content ?? "";
   const page = portableOf(ctx, storedArticle(content), siteUrl);
   const beside = `${row.slug}.webp`;
   return {
     slug: row.slug,
-    live: live !== undefined,
+    live,
     text:
       format === "html"
         ? await pasteReady(page, siteUrl, live ? page.image?.url : beside)
@@ -77,6 +97,7 @@ export const exportArticles = operation({
       and(ne(articles.state, "down"), isNull(articles.trashedAt), all ? undefined : isLive),
     );
     const siteUrl = await siteUrlOf(ctx);
-    return { items: await Promise.all(items.map((row) => exported(ctx, row, format, siteUrl))), next };
+    const wordings = await wordingsOf(ctx, items);
+    return { items: await Promise.all(wordings.map((one) => exported(ctx, one, format, siteUrl))), next };
   },
 });

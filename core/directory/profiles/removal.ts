@@ -1,7 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { contacts, listings } from "../../../d1/schema/directory.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
-import { pages } from "../../../d1/schema/publish.ts";
+import { type Page, pages } from "../../../d1/schema/publish.ts";
+import { among } from "../../../d1/store.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { HERO_WIDTHS } from "../../editorial/format/hero-sizes.ts";
@@ -12,7 +13,7 @@ import { makerOf } from "../../publish/plain-pages.ts";
 import { type Change, newChange, type PageKind, queuePage, TAKEDOWN } from "../../publish/queue.ts";
 import { contactIdOf } from "../contacts.ts";
 import type { Holding } from "../privacy.ts";
-import { type Draftable, findListing, PROFILE, profileOf, queueProfile } from "./publish.ts";
+import { type Draftable, findListing, type Listing, PROFILE, profileOf, queueProfile } from "./publish.ts";
 
 function unlist(ctx: Context, profile: Draftable, state: "withdrawn" | "removed", change: Change): Write {
   const { id, path, page } = profile;
@@ -32,22 +33,32 @@ export async function removeProfile(ctx: Context, id: string): Promise<Refusal |
   return ctx.commit(unlist(ctx, profile, "removed", newChange(true)));
 }
 
+async function listingsOf(ctx: Context, versions: Page[]): Promise<Map<string, Listing>> {
+  const ids = versions.map(({ subject }) => subject);
+  const rows = await ctx.store.all(listings, { where: among(listings.id, ids) });
+  return new Map(rows.map((row) => [row.id, { ...row, page: profilePage.parse(row.page) }]));
+}
+
 export const profilePages: PageKind = {
   ...PROFILE,
   optional: (ctx) => !ctx.settings.directory.enabled,
   wentLive: () => undefined,
-  async restore(ctx, { subject, content }, change) {
-    const listing = await findListing(ctx, subject);
-    if (!listing || listing.state === "removed" || !content) return undefined;
-    const page = { ...profilePage.parse(JSON.parse(content)), updated: ctx.now().toISOString() };
-    // A logo's files go when its interview is withdrawn.
-    const logo = page.logo && (await ctx.files.has(imageKey(page.logo, HERO_WIDTHS[0]))) ? page.logo : null;
-    return queueProfile(ctx, listing, { ...page, logo, by: makerOf(ctx.actor.kind) }, change);
+  async restore(ctx, versions, change) {
+    const listed = await listingsOf(ctx, versions);
+    const restoring = versions.map(async ({ subject, content }) => {
+      const listing = listed.get(subject);
+      if (!listing || listing.state === "removed" || !content) return undefined;
+      const page = { ...profilePage.parse(JSON.parse(content)), updated: ctx.now().toISOString() };
+      // A logo's files go when its interview is withdrawn.
+      const logo = page.logo && (await ctx.files.has(imageKey(page.logo, HERO_WIDTHS[0]))) ? page.logo : null;
+      return queueProfile(ctx, listing, { ...page, logo, by: makerOf(ctx.actor.kind) }, change);
+    });
+    return Promise.all(restoring);
   },
-  async withdraw(ctx, { subject }, change) {
-    const listing = await findListing(ctx, subject);
-    return listing?.state === "listed" && unlist(ctx, listing, "withdrawn", change);
-  },
+  withdraw: async (ctx, versions, change) =>
+    [...(await listingsOf(ctx, versions)).values()].map(
+      (listing) => listing.state === "listed" && unlist(ctx, listing, "withdrawn", change),
+    ),
   async takeDown(ctx, id) {
     const listing = await findListing(ctx, id);
     return listing && listing.state !== "removed" && removeProfile(ctx, id);
