@@ -10,6 +10,7 @@ export default defineConfig({
   test: {
     // A test spends much of its time waiting for another process.
     maxWorkers: 3,
+    globalSetup: "test/support/run-dir.ts",
     projects: [
       {
         test: {

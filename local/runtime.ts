@@ -11,7 +11,12 @@ import { reapWorkerdWithParent } from "./reap.ts";
 
 export type Handler = (request: Request) => Promise<Response>;
 
-interface RuntimeOptions {
+type Script = { compatibilityFlags?: string[] } & (
+  | { modules: true; script: string }
+  | { modules: { type: "ESModule"; path: string; contents: string }[] }
+);
+
+export interface RuntimeOptions {
   dir: string;
   bindings: Record<string, unknown>;
   /** Receives every request that the Worker makes. */
@@ -19,6 +24,8 @@ interface RuntimeOptions {
   boxHost: Handler;
   /** A bundle to run in place of the local Worker's. */
   bundle?: string;
+  /** The same, for a Worker of several modules. */
+  script?: Script;
   /** Opens V8's inspector on a free loopback port. */
   inspect?: boolean;
   log(line: string): void;
@@ -30,6 +37,7 @@ export interface Runtime {
   fetch: Handler;
   /** Reaches the `Gateway` entry point and nothing else, not even Miniflare's own controls. */
   gatewayUrl: string;
+  close(): Promise<void>;
 }
 
 interface WranglerConfig {
@@ -45,28 +53,36 @@ interface WranglerConfig {
   };
 }
 
-let script: Promise<string> | undefined;
+export async function readWranglerConfig(): Promise<WranglerConfig> {
+  return parse(await readFile(join(import.meta.dirname, "../wrangler.toml"), "utf8")) as unknown as WranglerConfig;
+}
 
-export async function bundleWorker(own: Pick<BuildOptions, "entryPoints" | "plugins"> = {}): Promise<string> {
-  const { outputFiles } = await build({
-    entryPoints: [join(import.meta.dirname, "worker.ts")],
-    alias: { "@cloudflare/sandbox": join(import.meta.dirname, "boxes/hosted-files.ts") },
-    conditions: ["workerd", "worker", "browser"],
-    external: ["cloudflare:*", "node:*"],
-    loader: { ".txt": "text", ".css": "text", ".sql": "text" },
-    // Named here too, since esbuild reads no tsconfig.json inside node_modules.
-    jsx: "automatic",
-    jsxImportSource: "hono/jsx",
-    bundle: true,
-    format: "esm",
-    // A third less for workerd to read, while a stack trace keeps its names.
-    minifyWhitespace: true,
-    legalComments: "none",
-    write: false,
-    logLevel: "error",
-    ...own,
-  });
+export const WORKER_BUILD: BuildOptions = {
+  entryPoints: [join(import.meta.dirname, "worker.ts")],
+  alias: { "@cloudflare/sandbox": join(import.meta.dirname, "boxes/hosted-files.ts") },
+  conditions: ["workerd", "worker", "browser"],
+  external: ["cloudflare:*", "node:*"],
+  loader: { ".txt": "text", ".css": "text", ".sql": "text" },
+  // Named here too, since esbuild reads no tsconfig.json inside node_modules.
+  jsx: "automatic",
+  jsxImportSource: "hono/jsx",
+  bundle: true,
+  format: "esm",
+  // A third less for workerd to read, while a stack trace keeps its names.
+  minifyWhitespace: true,
+  legalComments: "none",
+  logLevel: "error",
+};
+
+export async function bundleWorker(own: BuildOptions = {}): Promise<string> {
+  const { outputFiles } = await build({ ...WORKER_BUILD, ...own, write: false });
   return outputFiles[0]?.text ?? "";
+}
+
+let localWorker: Promise<string> | undefined;
+
+async function scriptOf(bundle: string | undefined): Promise<Script> {
+  return { modules: true, script: bundle ?? (await (localWorker ??= bundleWorker())) };
 }
 
 /** Miniflare has classes of its own for requests and responses. */
@@ -82,19 +98,15 @@ function bridged(handler: Handler): never {
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { dir, bindings, outbound, boxHost, bundle, log } = options;
   reapWorkerdWithParent();
-  const config = parse(
-    await readFile(join(import.meta.dirname, "../wrangler.toml"), "utf8"),
-  ) as unknown as WranglerConfig;
+  const config = await readWranglerConfig();
   const { producers, consumers } = config.queues;
-  if (!bundle) script ??= bundleWorker();
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       name: config.name,
       host: "127.0.0.1",
       cf: false,
       inspectorPort: options.inspect ? 0 : undefined,
-      modules: true,
-      script: bundle ?? (await script) ?? "",
+      ...(options.script ?? (await scriptOf(bundle))),
       compatibilityDate: config.compatibility_date,
       resourcePersistencePath: dir,
       unsafeTriggerHandlers: true,
@@ -142,5 +154,5 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   }
 
   const { origin: gatewayUrl } = await miniflare.unsafeGetDirectURL(config.name, "Gateway");
-  return { miniflare, db, fetch, gatewayUrl };
+  return { miniflare, db, fetch, gatewayUrl, close: () => miniflare.dispose() };
 }

@@ -25,6 +25,8 @@ export interface StackOptions extends Omit<OutsideOptions, "now">, Pick<BoxHostO
   variant?: { bundle: string; now(this: void): Date };
   /** Starts another box host than the plain one. */
   boxes?(this: void, options: BoxHostOptions): Promise<BoxHost>;
+  /** Starts another runtime than a workerd of its own. */
+  runtime?: typeof startRuntime;
   log(line: string): void;
 }
 
@@ -69,7 +71,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     return outside.pages.serve(project ?? FIRST_PROJECT, request);
   });
   const hosted = Promise.withResolvers<BoxHost>();
-  const runtime = await startRuntime({
+  const runtime = await (options.runtime ?? startRuntime)({
     // Laid out as Wrangler does, so that its `--local --persist-to` reaches the same state.
     dir: join(dir, "cloudflare/v3"),
     bindings: {
@@ -114,7 +116,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     async close() {
       front.close();
       site.close();
-      await runtime.miniflare.dispose();
+      await runtime.close();
       await boxes.close();
       await outside.close();
     },

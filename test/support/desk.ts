@@ -11,6 +11,7 @@ import { SAMPLE_FEED } from "../../local/sample/sample.ts";
 import { askSql } from "../../local/sql.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type StackOptions, startStack } from "../../local/stack.ts";
 import { bundles } from "./bundles.ts";
+import { takeWorkerd } from "./warm/workerd.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 /** A Tuesday, 07:50 in Zurich: ten minutes before the news run. */
@@ -79,8 +80,9 @@ export async function openTestDesk(options: DeskOptions = {}) {
   const dir = options.dir ?? (await mkdtemp(join(tmpdir(), "nightdesk-test-")));
   /** What the Worker logged. It logs only faults. */
   const logged: string[] = [];
+  const workerd = options.dir || options.variant || options.inspect ? undefined : await takeWorkerd();
   const boot = (at: Date, change = {}) =>
-    startStack({ ...options, ...change, dir, at, bundles, log: (line) => logged.push(line) });
+    startStack({ ...options, ...change, dir, at, bundles, runtime: workerd?.start, log: (line) => logged.push(line) });
   let stack = await boot(options.at ?? MORNING);
   const client = (asPerson: boolean, owner = FIRST_OWNER) => new Client({ url: stack.url, dir, owner, asPerson });
 
@@ -151,6 +153,7 @@ export async function openTestDesk(options: DeskOptions = {}) {
     },
     async close() {
       await stack.close();
+      await workerd?.release();
       await rm(dir, { recursive: true, force: true, maxRetries: 5 });
     },
   };
