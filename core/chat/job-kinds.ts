@@ -43,7 +43,7 @@ const article: JobKind = {
   cancel: dropAssignment,
   title: ({ title }) => `The article "${String(title)}"`,
   async details(ctx, input) {
-    const { title: _, papers, ...rest } = addTopic.input.parse(input);
+    const { title: _, allowDuplicate: __, papers, ...rest } = addTopic.input.parse(input);
     const found = await sourcesById(ctx, papers);
     return { papers: papers.map((id) => found.find((source) => source.id === id)?.title ?? id), ...rest };
   },

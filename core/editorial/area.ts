@@ -35,6 +35,7 @@ import {
   writeAssignment,
 } from "./pipeline/operations.ts";
 import { citingArticles } from "./pipeline/retractions.ts";
+import { researchAgain } from "./pipeline/send-back.ts";
 import { pushDraft, siteDrafts } from "./pipeline/site-drafts.ts";
 import { assignmentSweep } from "./pipeline/watch.ts";
 import { aliasPages, renameArticle } from "./rename.ts";
@@ -98,6 +99,7 @@ export const editorialArea: Area = {
     showAssignment,
     writeAssignment,
     retryAssignment,
+    researchAgain,
     dropAssignment,
     submitResearch,
     regenerateImage,

@@ -7,7 +7,7 @@ import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { changingPages } from "../corpus/entries.ts";
 import { type Change, queuePage } from "../publish/queue.ts";
 import { type Article, articlePath, readArticle, writeArticle } from "./format/article-file.ts";
-import { duplicateOf, type Likeness, sketchOf } from "./guards/duplicates.ts";
+import { duplicateOf, type Likeness, SAME_TEXT_REASON, sketchOf } from "./guards/duplicates.ts";
 import { internalTargets } from "./guards/links.ts";
 import { knownRepeatOf } from "./known-pages.ts";
 
@@ -47,7 +47,9 @@ async function repeatAmong<T extends Likeness & Pick<ArticleRow, "cites">>(
 ) {
   const likeness = likenessOf(article);
   const changing = await changingPages(ctx, likeness.sourceIds);
-  const sourceIds = article.meta.sources.map(({ url, id }) => (url && !changing.includes(url) ? url : id));
+  const sourceIds = article.meta.sources
+    .filter(({ term }) => !term)
+    .map(({ url, id }) => (url && !changing.includes(url) ? url : id));
   const byText = (other: T) => other.sourceIds.flatMap((source) => (changing.includes(source) ? other.cites : source));
   return duplicateOf(
     { ...likeness, sourceIds },
@@ -55,8 +57,12 @@ async function repeatAmong<T extends Likeness & Pick<ArticleRow, "cites">>(
   );
 }
 
-/** Refuses a repeat of any other article, by name. Otherwise gives the condition that no article has come since. */
-export async function isOriginal(ctx: Context, article: Article): Promise<Write | Refusal> {
+/**
+ * Refuses a repeat of any other article, by name. Otherwise gives the condition that no article has come since.
+ * On the studies desk the question was judged when the topic was named. There articles may share their sources, and one whose
+ * title, keyword or slug is taken only needs another.
+ */
+export async function isOriginal(ctx: Context, article: Article, desk?: string): Promise<Write | Refusal> {
   const { seq, slug, state, title, keyword, sourceIds, cites, sketch, trashedAt, publishedAt } = articles;
   const all = await ctx.store.pick(articles, {
     seq,
@@ -75,15 +81,20 @@ export async function isOriginal(ctx: Context, article: Article): Promise<Write 
   const standing = all.filter(
     (other) => other.state === "down" || ((other.state !== "rejected" || other.publishedAt) && !other.trashedAt),
   );
+  const isStudy = desk === "studies";
+  const no = (reason: string, other: string, mayReword: boolean) =>
+    isStudy && mayReword && reason !== SAME_TEXT_REASON
+      ? refusal("GUARD", `It has ${reason} as ${other}. Choose one that says how this article differs.`)
+      : refusal("DUPLICATE", `It has ${reason} as ${other}.`);
+  const others = isStudy ? standing.map((other) => ({ ...other, sourceIds: [] })) : standing;
   const repeat =
-    (await repeatAmong(ctx, article, standing)) ?? (sameSlug && { article: sameSlug, reason: "the same slug" });
-  if (repeat)
-    return refusal(
-      "DUPLICATE",
-      `It has ${repeat.reason} as "${repeat.article.title}" (${articlePath(repeat.article.slug)}, ${repeat.article.state}).`,
-    );
+    (await repeatAmong(ctx, article, others)) ?? (sameSlug && { article: sameSlug, reason: "the same slug" });
+  if (repeat) {
+    const { title, slug, state } = repeat.article;
+    return no(repeat.reason, `"${title}" (${articlePath(slug)}, ${state})`, state !== "down");
+  }
   const known = await knownRepeatOf(ctx, likenessOf(article), articlePath(article.meta.slug));
-  if (known) return refusal("DUPLICATE", `It has ${known.reason} as "${known.article.title}" (${known.article.url}).`);
+  if (known) return no(known.reason, `"${known.article.title}" (${known.article.url})`, true);
   const newest = all.reduce((last, other) => Math.max(last, other.seq), 0);
   return onlyIf(
     sql`coalesce(${ctx.store.select(articles, max(seq))}, 0) = ${newest}`,

@@ -34,14 +34,14 @@ function changesOf(
 }
 
 /** A new article, if it repeats no other and today has room for it. */
-export async function firstWording(ctx: Context, article: Checked): Promise<Wording | Refusal> {
+export async function firstWording(ctx: Context, article: Checked, desk?: string): Promise<Wording | Refusal> {
   const { slug, category } = article.meta;
   const path = articlePath(slug);
   if (await ctx.tombstones.has(TAKEDOWN, path)) return refusal("TAKEN_DOWN", `${path} was taken down and stays down.`);
   const alias = and(eq(pages.path, path), ne(pages.kind, ARTICLE.kind), ne(pages.state, "retired"));
   if ((await ctx.store.count(pages, alias)) > 0)
     return refusal("DUPLICATE", `${path} is an address of a renamed article.`);
-  const original = await isOriginal(ctx, article);
+  const original = await isOriginal(ctx, article, desk);
   if (refused(original)) return original;
 
   const run = "run" in ctx.actor ? ctx.actor.run : undefined;

@@ -5,6 +5,7 @@ import { entries, sources } from "../../../d1/schema/corpus.ts";
 import { documents, switches } from "../../../d1/schema/desk.ts";
 import { contacts, organisations } from "../../../d1/schema/directory.ts";
 import { assignments } from "../../../d1/schema/editorial.ts";
+import { glossary } from "../../../d1/schema/glossary.ts";
 import { approvals, lessons, trash } from "../../../d1/schema/governance.ts";
 import { interviews } from "../../../d1/schema/interviews.ts";
 import { inboundMails, outboundMails, threads } from "../../../d1/schema/mail.ts";
@@ -28,12 +29,14 @@ const ROWS_AT_ONCE = 200;
 /** Where a person or a model may write anything in rows about other matters, and so somebody's address. */
 export const FREE_TEXT: Place[] = [
   { columns: [approvals.title, approvals.payload, approvals.note] },
-  { columns: [assignments.title, assignments.angle, assignments.notes, assignments.wish] },
+  { columns: [assignments.title, assignments.question, assignments.angle, assignments.notes] },
+  { columns: [assignments.wish, assignments.sentBack] },
   { columns: [chatJobs.title, chatJobs.input] },
   { columns: [commitments.what, commitments.note] },
   { columns: [contacts.person, contacts.obtainedFrom] },
   { columns: [documents.body, documents.note], where: eq(documents.current, false) },
   { columns: [entries.title, entries.summary] },
+  { columns: [glossary.term, glossary.definition] },
   { columns: [inboundMails.subject, inboundMails.text] },
   { columns: [interviews.wishes, interviews.notes, interviews.writings] },
   { columns: [lessons.text] },

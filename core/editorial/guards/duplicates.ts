@@ -14,6 +14,7 @@ const PHRASE_WORDS = 3;
 /** Changing one word in ten leaves some 55% of the phrases shared; two texts on one subject share far fewer. */
 const SAME_TEXT = 0.4;
 const SAME_TITLE = 0.8;
+export const SAME_TEXT_REASON = "nearly the same text";
 
 /** A min-hash of the body's three-word phrases, 256 characters long. Sketches are stored, so the hash must not change. */
 export function sketchOf(body: string): string {
@@ -39,7 +40,7 @@ export function duplicateOf<T extends Likeness>(
     ["the same source", (other) => sameSource(candidate.sourceIds, other.sourceIds)],
     ["the same keyword", (other) => keyword !== "" && keyword === keywordKey(other.keyword)],
     ["nearly the same title", (other) => sameTitle(title, titleShape(other.title))],
-    ["nearly the same text", (other) => sharedPhrases(candidate.sketch, other.sketch) >= SAME_TEXT],
+    [SAME_TEXT_REASON, (other) => sharedPhrases(candidate.sketch, other.sketch) >= SAME_TEXT],
   ];
   for (const [reason, matches] of tests) {
     const article = existing.find(matches);
@@ -75,7 +76,7 @@ function sharedPhrases(a: string, b: string): number {
 }
 
 /** Words without case or accents, with ä as ae and ß as ss. Scripts without spaces count each character as a word. */
-function wordsOf(text: string): string[] {
+export function wordsOf(text: string): string[] {
   const folded = text
     .normalize("NFKD")
     .toLowerCase()

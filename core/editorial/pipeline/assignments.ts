@@ -57,6 +57,20 @@ export const atGate = z.object({
   checkId: z.string().nullable(),
   imageId: z.string(),
   correction: z.string().nullable(),
+  sentBack: z
+    .object({
+      note: z.string(),
+      revision: z.int(),
+      research: z
+        .object({
+          papers: z.array(z.string()),
+          notes: z.record(z.string(), z.int()).optional(),
+          reply: z.string().optional(),
+        })
+        .optional(),
+      reply: z.string().optional(),
+    })
+    .nullish(),
   goLiveAt: z.coerce.date().nullable(),
   progress: z.object({ edited: z.boolean() }),
 });

@@ -11,7 +11,7 @@ import { articlePath } from "../format/article-file.ts";
 import { currentOf, findAssignment } from "./assignments.ts";
 import { advance, steer } from "./moves.ts";
 
-const FORGOTTEN = { correction: null, goLiveAt: null, wish: null };
+const FORGOTTEN = { correction: null, goLiveAt: null, wish: null, sentBack: null };
 
 /** Ends an assignment. An article that is on the site, or on its way there, is again as it was before the edit or the new image. */
 export async function drop(ctx: Context, row: Assignment): Promise<Write> {

@@ -15,6 +15,7 @@ import { type AtGate, atGate, currentOf, findAssignment, GATES } from "./assignm
 import { addCategory } from "./category.ts";
 import { drop } from "./drop.ts";
 import { advance } from "./moves.ts";
+import { noteBlocks, researchActions, sendBack } from "./send-back.ts";
 import { draftLink } from "./site-drafts.ts";
 
 type Decided = Promise<Write | Refusal> | Write | Refusal;
@@ -89,7 +90,7 @@ const topicGate = gate("topic-gate", {
         "INVALID_INPUT",
         "Put the topic on the first line, in 3 to 200 characters, and at most 2,000 of angle below it.",
       );
-    return advance(ctx, row, { type: "passed" }, { title, angle: angle.join("\n").trim() });
+    return advance(ctx, row, { type: "passed" }, { title, question: title, angle: angle.join("\n").trim() });
   },
 });
 
@@ -117,15 +118,16 @@ async function showCheck(ctx: Context, shown: AtGate, meaning: string): Promise<
   return {
     blocks: [
       text("What you decide", choices),
+      ...(await noteBlocks(ctx, shown)),
       ...(await claimsPreview(ctx, shown.checkId)),
       ...(await preview(ctx, article, shown.desk)),
     ],
     editable: writeDraftFile(article),
+    actions: researchActions(shown),
   };
 }
 
-const sendBack: Gate["reject"] = (ctx, row, note) =>
-  note.trim() ? advance(ctx, row, { type: "sent-back" }, { wish: note }) : drop(ctx, row);
+const backToWriter: Gate["reject"] = (ctx, row, note) => (note.trim() ? sendBack(ctx, row, note) : drop(ctx, row));
 
 const overruleGate = gate("overrule-gate", {
   label: "Claims that failed the fact check",
@@ -137,14 +139,14 @@ const overruleGate = gate("overrule-gate", {
     const moves = advance(ctx, row, { type: "passed" }, { checkId });
     return refused(moves) ? moves : [writes, moves];
   },
-  reject: sendBack,
+  reject: backToWriter,
 });
 
 const checkGate = gate("check-gate", {
   label: "Fact checks",
   show: (ctx, shown) => showCheck(ctx, shown, "Every claim has passed."),
   approve: (ctx, row, edit) => (edit === undefined ? pass(ctx, row) : editAtGate(ctx, row, edit, false)),
-  reject: sendBack,
+  reject: backToWriter,
 });
 
 /** What a person can do about an article's image. */
@@ -190,6 +192,7 @@ const liveGate = gate("live-gate", {
         text("Why it waits", reasonToWait(ctx, shown)),
         text("Goes live", at ? `${at.day} at ${at.clock} in ${timeZone}, once approved` : "As soon as it is approved"),
         ...(await draftLink(ctx, shown)),
+        ...(await noteBlocks(ctx, shown)),
         ...(shown.correction ? [text("Correction notice", shown.correction)] : []),
         ...(await imagePreview(ctx, shown.imageId)),
         ...(await preview(ctx, article, shown.desk)),
@@ -198,6 +201,7 @@ const liveGate = gate("live-gate", {
       editable: writeDraftFile(article),
       actions: [
         { label: "Choose when it goes live", operation: "article_schedule", input: { id: shown.id } },
+        ...researchActions(shown),
         ...imageActions(shown.id),
       ],
     };

@@ -3,7 +3,7 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { type Assignment, assignments, STAGES } from "../../../d1/schema/editorial.ts";
 import type { Context, Write } from "../../base/context.ts";
-import { operation } from "../../base/operation.ts";
+import { needsPerson, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aDesk } from "../../base/settings/editorial.ts";
 import { aName, anId, pageOf, paging, said } from "../../base/shapes.ts";
@@ -12,6 +12,7 @@ import { firstWording } from "../wording.ts";
 import { findAssignment, UNDER_WAY } from "./assignments.ts";
 import { drop } from "./drop.ts";
 import { advance, assign, restart, steer } from "./moves.ts";
+import { questionsAsked, repeatRefusal } from "./questions.ts";
 import { isOver } from "./stages.ts";
 import { aTitle, checkTopic, MAX_PAPERS } from "./topics.ts";
 
@@ -50,11 +51,19 @@ export const addTopic = operation({
       .max(60)
       .optional()
       .describe("Proposes `category` under this name, if it does not exist"),
+    allowDuplicate: z
+      .boolean()
+      .default(false)
+      .describe("Write it although an article or a topic has the same question. This takes a person"),
   }),
   output: z.object({ id: z.string(), stage: z.enum(STAGES) }),
   async run(ctx, input) {
+    if (input.allowDuplicate && ctx.actor.kind !== "person") return needsPerson(ctx, "topics/new");
     const topic = await checkTopic(ctx, input);
     if (refused(topic)) return topic;
+    const asked = input.desk === "studies" && !input.allowDuplicate ? await questionsAsked(ctx) : [];
+    const repeat = repeatRefusal(topic.title, asked);
+    if (repeat) return repeat;
     const { writes, ...added } = assign(
       ctx,
       { ...topic, desk: input.desk },
@@ -111,7 +120,7 @@ export const writeAssignment = operation({
     changeAssignment(ctx, id, "Handed in. The fact check comes next.", async (row) => {
       if (row.articleId) return refusal("WRONG_STAGE", "It is written already. Use article_edit.");
       const checked = overRefusal(row) ?? (await checkDraft(ctx, text));
-      const wording = refused(checked) ? checked : await firstWording(ctx, checked);
+      const wording = refused(checked) ? checked : await firstWording(ctx, checked, row.desk);
       return refused(wording)
         ? wording
         : [wording.writes, steer(ctx, row, { type: "edited", approved: false }, wording.changes)];

@@ -17,8 +17,10 @@ export type Event =
   | { type: "passed" }
   | { type: "checked"; failed: boolean; omitted?: boolean }
   | { type: "illustrated"; vetted: boolean }
-  /** A person wants the writer to work on it again. */
-  | { type: "sent-back" }
+  /** A person wants the writer to work on it again. After new `research` it may be corrected so many times. */
+  | { type: "sent-back"; research?: { rounds: number } }
+  /** Code put a glossary entry's new wording into it. What people have approved stands if the check passes. */
+  | { type: "rechecked" }
   /** `approved` is a person's edit that is also their word to publish it. */
   | { type: "edited"; approved: boolean }
   | { type: "image-wanted" }
@@ -58,6 +60,7 @@ const RELEASING: Stage[] = ["live-gate", "clearance"];
 /** What a new wording has to pass again. */
 const CHECKING: Stage[] = ["check", "overrule-gate", "check-gate", ...RELEASING];
 const ILLUSTRATING: Stage[] = ["illustrate", "image-gate", ...RELEASING];
+const SHOWING_THE_DRAFT: Stage[] = ["overrule-gate", "check-gate", "live-gate"];
 
 export const isOver = (stage: Stage): boolean => stage === "cleared" || stage === "dropped";
 
@@ -103,6 +106,12 @@ function afterPassing({ stage, progress }: Position): Progress | undefined {
   return change(progress, { pass: [stage] });
 }
 
+function sentBack(progress: Progress, research?: { rounds: number }): Progress {
+  const again = change(progress, { findings: "sent-back", undo: CHECKING.slice(1) });
+  // Working the new notes in counts as a round too.
+  return research ? change(again, { undo: ["research"], rounds: research.rounds + 1 }) : again;
+}
+
 function afterEvent(position: Position, event: Event): Progress | undefined {
   const { stage, progress } = position;
   const mayChangeImage = stage !== "dropped" && progress.passed.includes("write");
@@ -119,9 +128,14 @@ function afterEvent(position: Position, event: Event): Progress | undefined {
     case "illustrated":
       return stage === "illustrate" ? change(progress, { pass: [stage], imageVetted: event.vetted }) : undefined;
     case "sent-back":
-      return stage === "check-gate" || stage === "overrule-gate"
-        ? change(progress, { findings: "sent-back", undo: CHECKING.slice(1) })
-        : undefined;
+      return SHOWING_THE_DRAFT.includes(stage) ? sentBack(progress, event.research) : undefined;
+    case "rechecked":
+      return stage === "dropped" || !progress.passed.includes("write")
+        ? undefined
+        : change(progress, {
+            undo: ["check", "overrule-gate", "clearance"],
+            rounds: stage === "cleared" ? 0 : progress.rounds,
+          });
     case "edited": {
       // No model rewrites an editor's words, so what fails goes straight to a person.
       const pass: Stage[] = event.approved ? [...DRAFTING, "check-gate", "live-gate"] : DRAFTING;

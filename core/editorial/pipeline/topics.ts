@@ -18,18 +18,24 @@ interface Topic {
 
 export const aTitle = z.string().trim().min(3).max(200);
 
+/** Why an article cannot rest on these sources; undefined if it can. */
+export async function papersRefusal(ctx: Context, papers: string[]): Promise<Refusal | undefined> {
+  const found = await sourcesById(ctx, papers);
+  const missing = papers.find((id) => !found.some((source) => source.id === id && source.kind !== "term"));
+  return missing === undefined ? found.map(citationRefusal).find(Boolean) : notFound("source", missing);
+}
+
 /** A topic as an assignment's fields, if its papers can be cited and its category exists or can be proposed. */
 export async function checkTopic(ctx: Context, topic: Topic): Promise<(Changes & { title: string }) | Refusal> {
   const papers = [...new Set(topic.papers)];
-  const found = await sourcesById(ctx, papers);
-  const missing = papers.find((id) => !found.some((source) => source.id === id));
-  const no = missing === undefined ? found.map(citationRefusal).find(Boolean) : notFound("source", missing);
+  const no = await papersRefusal(ctx, papers);
   if (no) return no;
 
   const { title, angle, category = null, newCategoryName } = topic;
+  const fields = { title, question: title, angle, papers, category };
   const slugs = ctx.settings.site.categories.map(({ slug }) => slug);
-  if (category === null || slugs.includes(category)) return { title, angle, papers, category };
-  if (newCategoryName && aName.safeParse(category).success) return { title, angle, papers, category, newCategoryName };
+  if (category === null || slugs.includes(category)) return fields;
+  if (newCategoryName && aName.safeParse(category).success) return { ...fields, newCategoryName };
   return refusal(
     "UNKNOWN_CATEGORY",
     `There is no category ${category}. Choose one of ${slugs.join(", ")}, or give a name to propose it.`,

@@ -1,5 +1,5 @@
 import { and, desc, eq, isNotNull, isNull, ne, or } from "drizzle-orm";
-import { sources } from "../../../d1/schema/corpus.ts";
+import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { articles, assignments } from "../../../d1/schema/editorial.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
@@ -7,12 +7,16 @@ import { DAY } from "../../base/time.ts";
 import { IS_CITABLE_PAPER } from "../../corpus/sources.ts";
 import { UNDER_WAY } from "../pipeline/assignments.ts";
 
-const SHOWN = { papers: 80, keywords: 60, articles: 100, dropped: 20 };
+const SHOWN = { papers: 80, covered: 20, keywords: 60, articles: 100, dropped: 20 };
+
+type Paper = Pick<Source, "id" | "title" | "year" | "keywords" | "summary">;
 
 export interface Coverage {
   /** How many papers have each keyword, and how many of those an article cites. */
   keywords: { keyword: string; papers: number; covered: number }[];
-  uncoveredPapers: { id: string; title: string; year: number | null; keywords: string[]; summary: string | null }[];
+  uncoveredPapers: Paper[];
+  /** A paper can answer several questions. */
+  coveredPapers: Paper[];
   articles: string[];
   topicsUnderWay: string[];
   droppedTopics: string[];
@@ -45,15 +49,16 @@ export async function coverageMap(ctx: Context): Promise<Coverage> {
     papers: all.length,
     covered: all.filter((use) => use.covered).length,
   }));
-  const uncovered = papers.map((paper) => paper.id).filter((paper) => !covered.has(paper));
+  const shown = (areCovered: boolean, most: number) => {
+    const ids = papers.map((paper) => paper.id).filter((paper) => covered.has(paper) === areCovered);
+    const where = among(id, thisWeeks(ids, most, ctx.now()));
+    return ctx.store.pick(sources, { id, title, year, keywords, summary }, { where });
+  };
   const titles = (rows: { title: string }[]) => rows.map((row) => row.title);
   return {
     keywords: counted.sort((a, b) => b.papers - b.covered - (a.papers - a.covered)).slice(0, SHOWN.keywords),
-    uncoveredPapers: await ctx.store.pick(
-      sources,
-      { id, title, year, keywords, summary },
-      { where: among(id, thisWeeks(uncovered, ctx.now())) },
-    ),
+    uncoveredPapers: await shown(false, SHOWN.papers),
+    coveredPapers: await shown(true, SHOWN.covered),
     articles: titles(written.slice(0, SHOWN.articles)),
     topicsUnderWay: titles(open),
     droppedTopics: titles(dropped),
@@ -61,7 +66,7 @@ export async function coverageMap(ctx: Context): Promise<Coverage> {
 }
 
 /** A large corpus is shown a part each week, so that every paper gets its turn. */
-function thisWeeks(ids: string[], now: Date): string[] {
-  const from = (Math.floor(now.getTime() / (7 * DAY)) * SHOWN.papers) % Math.max(1, ids.length);
-  return [...ids.slice(from), ...ids.slice(0, from)].slice(0, SHOWN.papers);
+function thisWeeks(ids: string[], most: number, now: Date): string[] {
+  const from = (Math.floor(now.getTime() / (7 * DAY)) * most) % Math.max(1, ids.length);
+  return [...ids.slice(from), ...ids.slice(0, from)].slice(0, most);
 }

@@ -9,6 +9,7 @@ import type { Routine } from "../../runs/playbooks/routine.ts";
 import { IDLE, refusedOutcome } from "../../runs/task.ts";
 import { UNDER_WAY } from "../pipeline/assignments.ts";
 import { assign } from "../pipeline/moves.ts";
+import { questionsAsked, repeatRefusal } from "../pipeline/questions.ts";
 import { aTitle, checkTopic, MAX_PAPERS } from "../pipeline/topics.ts";
 import { coverageMap } from "./coverage.ts";
 
@@ -44,10 +45,13 @@ export const planner: Routine = {
     const work = { job: "plan", room, language, categories: site.categories, ...coverage, readers };
     const answer = await ask(await openingMessage(ctx, run.task, JSON.stringify(work)), plan);
     if (refused(answer)) return refusedOutcome(ctx, answer);
+    const asked = await questionsAsked(ctx);
     const checked = await Promise.all(
-      answer.topics
-        .slice(0, room)
-        .map((topic) => checkTopic(ctx, { ...topic, papers: topic.papers.slice(0, MAX_PAPERS) })),
+      answer.topics.slice(0, room).map(async (topic, n) => {
+        const before = answer.topics.slice(0, n).map(({ title }) => ({ title, where: "just proposed", as: [title] }));
+        const papers = topic.papers.slice(0, MAX_PAPERS);
+        return repeatRefusal(topic.title, [...asked, ...before]) ?? checkTopic(ctx, { ...topic, papers });
+      }),
     );
     const topics = checked.flatMap((topic) => (refused(topic) ? [] : [topic]));
     const faults = checked.filter(refused).map(({ message }) => `One was refused: ${message}`);
@@ -56,7 +60,7 @@ export const planner: Routine = {
     );
     if (no) return refusedOutcome(ctx, no);
     const summary = [`Proposed ${topics.length} topics.`, ...faults].join(" ");
-    return topics.length === 0 && faults.length > 0
+    return topics.length === 0 && checked.some((topic) => refused(topic) && topic.code !== "DUPLICATE")
       ? { state: "failed", code: "BAD_ANSWER", summary, transient: true }
       : { state: "done", summary };
   },

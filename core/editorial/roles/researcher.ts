@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Note } from "../../../d1/schema/editorial.ts";
+import type { Assignment, Note } from "../../../d1/schema/editorial.ts";
 import { runOf } from "../../base/actor.ts";
 import type { Context } from "../../base/context.ts";
-import { notFound, operation } from "../../base/operation.ts";
+import { operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId } from "../../base/shapes.ts";
 import { locateQuote } from "../../corpus/quotes.ts";
@@ -12,9 +12,19 @@ import { QUOTES } from "../fact-check/judge.ts";
 import { excerpt } from "../guards/finding.ts";
 import { deskSettingsOf } from "../pipeline/assignments.ts";
 import { assignmentOfRun, handIn } from "../pipeline/stage-work.ts";
-import { MAX_PAPERS } from "../pipeline/topics.ts";
+import { MAX_PAPERS, papersRefusal } from "../pipeline/topics.ts";
 
 const MAX_NOTES = 80;
+
+/** The note that has brought a written article back to research. */
+function sentToResearch({ articleId, sentBack }: Assignment) {
+  return articleId !== null && sentBack?.research ? { ...sentBack, research: sentBack.research } : undefined;
+}
+
+function papersOf(row: Assignment): string[] {
+  const further = sentToResearch(row)?.research.papers ?? [];
+  return [...new Set([...further, ...row.papers, ...row.notes.map(({ source }) => source)])];
+}
 
 export const researchProbe: Probe = {
   name: "topic-to-research",
@@ -23,20 +33,25 @@ export const researchProbe: Probe = {
   async find(ctx, run) {
     const row = await assignmentOfRun(ctx, run);
     if (!row) return undefined;
-    const papers = (await sourcesById(ctx, row.papers)).filter((source) => !citationRefusal(source));
+    const papers = (await sourcesById(ctx, papersOf(row))).filter((source) => !citationRefusal(source));
+    const again = sentToResearch(row);
     const work = {
-      topic: row.title,
+      topic: row.question ?? row.title,
       angle: row.angle,
       articleWords: deskSettingsOf(ctx, row).words,
       papers: papers.map(({ id, title, year, characters }) => ({ id, title, year, characters })),
+      ...(again && {
+        editorsNote: again.note,
+        furtherSources: again.research.papers,
+        notedAlready: row.notes.map(({ source, point }) => ({ source, point })),
+      }),
     };
     return { text: JSON.stringify(work), items: [row.id] };
   },
 };
 
 async function locateIn(ctx: Context, id: string, notes: Note[]): Promise<(Note | Refusal)[]> {
-  const [source] = await sourcesById(ctx, [id]);
-  const no = source ? citationRefusal(source) : notFound("source", id);
+  const no = await papersRefusal(ctx, [id]);
   if (no) return [no];
   const pages = await pagesOf(ctx, id);
   return notes.map((note) => {
@@ -74,16 +89,36 @@ export const submitResearch = operation({
   callers: ["agent"],
   reach: "none",
   input: z.object({
-    notes: z.array(aNote).min(1).max(MAX_NOTES),
+    notes: z.array(aNote).max(MAX_NOTES),
+    reply: z
+      .string()
+      .trim()
+      .max(600)
+      .optional()
+      .describe("Only to an `editorsNote`: what you found, and what you did not"),
   }),
   output: z.object({ message: z.string() }),
   async run(ctx, input) {
     const row = await assignmentOfRun(ctx, runOf(ctx.actor));
     if (row?.stage !== "research")
       return refusal("NO_TOPIC", "No topic waits for notes from this run any more. Finish.");
-    const notes = await checkNotes(ctx, input.notes, row.papers);
-    if (refused(notes)) return notes;
-    const message = `The writer has your ${notes.length} notes.`;
-    return (await handIn(ctx, row, { summary: message, changes: { notes } })) ?? { message };
+    const again = sentToResearch(row);
+    if (!again && input.notes.length === 0)
+      return refusal("INVALID_INPUT", "Give at least one note, or finish with failed and say what is missing.");
+    const maySearch = (again ? again.research.papers : row.papers).length === 0;
+    const found = await checkNotes(ctx, input.notes, maySearch ? [] : papersOf(row));
+    if (refused(found)) return found;
+
+    const added = found.filter(
+      (note) => !row.notes.some(({ source, quote }) => source === note.source && quote === note.quote),
+    );
+    const counts = [...Map.groupBy(added, ({ source }) => source)].map(([id, some]) => [id, some.length]);
+    const research = { papers: again?.research.papers ?? [], notes: Object.fromEntries(counts), reply: input.reply };
+    const changes = {
+      notes: [...row.notes, ...added],
+      ...(again && { sentBack: { ...again, research }, papers: papersOf(row) }),
+    };
+    const message = `The writer has your ${added.length} notes.`;
+    return (await handIn(ctx, row, { summary: message, changes })) ?? { message };
   },
 });

@@ -1,4 +1,5 @@
 import { desc, eq } from "drizzle-orm";
+import { z } from "zod";
 import type { Source } from "../../../d1/schema/corpus.ts";
 import { type Assignment, articles } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
@@ -21,6 +22,10 @@ import { articlesLeft, firstWording, nextWording } from "../wording.ts";
 
 const ATTEMPTS = 3;
 const LINKABLE_ARTICLES = 20;
+
+const corrected = draft.omit({ slug: true }).extend({
+  reply: z.string().optional().describe("Only to an `editorsNote`: what you did about it, and what you could not do"),
+});
 
 function houseOf({ settings }: Context) {
   return {
@@ -69,7 +74,7 @@ async function write(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Ou
   };
   return askUntilAccepted(ask, { work, schema: draft, attempts: ATTEMPTS }, async (answer) => {
     const checked = await checkDraft(ctx, { ...answer, category: row.category ?? answer.category }, { byModel: true });
-    const wording = refused(checked) ? checked : await firstWording(ctx, checked);
+    const wording = refused(checked) ? checked : await firstWording(ctx, checked, row.desk);
     return refused(wording) ? wording : { ...wording, summary: `Wrote "${answer.title}".` };
   });
 }
@@ -92,13 +97,13 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
     editorsNote: row.wish ?? undefined,
     sources: await sourcesOf(ctx, row, row.wish ? undefined : atFault.flatMap(({ sources }) => sources)),
   };
-  return askUntilAccepted(ask, { work, schema: draft.omit({ slug: true }), attempts: ATTEMPTS }, async (answer) => {
+  return askUntilAccepted(ask, { work, schema: corrected, attempts: ATTEMPTS }, async ({ reply, ...answer }) => {
     const checked = await checkDraft(ctx, { ...answer, slug }, { byModel: true });
     if (refused(checked)) return checked;
     const { writes, changes } = await nextWording(ctx, current, checked, "Corrected by the writer");
     return {
       writes,
-      changes: { ...changes, wish: null },
+      changes: { ...changes, wish: null, ...(row.wish && row.sentBack && { sentBack: { ...row.sentBack, reply } }) },
       summary: `Corrected "${answer.title}", where ${failed.length} of its claims had failed.`,
     };
   });

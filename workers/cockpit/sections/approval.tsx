@@ -3,13 +3,15 @@ import type { z } from "zod";
 import { hasRole } from "../../../core/base/actor.ts";
 import type { Context } from "../../../core/base/context.ts";
 import { KILL_SWITCH } from "../../../core/base/switches.ts";
+import { researchAgain } from "../../../core/editorial/pipeline/send-back.ts";
 import type { ApprovalKind } from "../../../core/governance/approvals/approval.ts";
 import { decideApproval, reopenApproval, type showApproval } from "../../../core/governance/approvals/operations.ts";
 import type { Action } from "../../../core/governance/approvals/view.ts";
 import { switchOn } from "../../../core/runs/operations/switches.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { Blocks } from "../ui/blocks.tsx";
-import { useVisit } from "../visit.ts";
+import { Link } from "../ui/text.tsx";
+import { mayCall, to, useVisit } from "../visit.ts";
 import { Resume } from "./switches.tsx";
 
 export type ShownApproval = z.output<typeof showApproval.output>;
@@ -72,13 +74,18 @@ const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, ne
   );
 };
 
-/** Resuming goes by way of the backlog, wherever it is offered. */
-export const Offer: FC<Action> = ({ label, operation, input }) =>
-  operation === switchOn.name ? (
-    <Resume name={typeof input.name === "string" ? input.name : KILL_SWITCH} label={label} />
-  ) : (
-    <Form operation={operation} fixed={input} submit={label} compact />
-  );
+/** Resuming goes by way of the backlog, wherever it is offered, and further research by way of choosing papers. */
+export const Offer: FC<Action> = ({ label, operation, input }) => {
+  if (operation === switchOn.name)
+    return <Resume name={typeof input.name === "string" ? input.name : KILL_SWITCH} label={label} />;
+  if (operation !== researchAgain.name || typeof input.id !== "string")
+    return <Form operation={operation} fixed={input} submit={label} compact />;
+  return mayCall(useVisit().var.ctx, researchAgain) ? (
+    <Link to={to`topics/${input.id}/research`} class="button">
+      {label}…
+    </Link>
+  ) : null;
+};
 
 /** What is proposed, in full, and the controls that decide exactly this. Belongs inside a `Panel`. */
 export const Approval: FC<{ approval: ShownApproval; next?: string }> = ({ approval, next }) => {

@@ -1,20 +1,57 @@
 import { searchSources } from "../../../core/corpus/search/operations.ts";
 import { sourcesById } from "../../../core/corpus/sources.ts";
-import { addTopic } from "../../../core/editorial/pipeline/operations.ts";
+import { addTopic, showAssignment } from "../../../core/editorial/pipeline/operations.ts";
+import { researchAgain } from "../../../core/editorial/pipeline/send-back.ts";
 import { Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { Visit } from "../section.ts";
 import { Panel, Table } from "../ui/lists.tsx";
 import { Link } from "../ui/text.tsx";
-import { here, pathTo, read, textIn } from "../visit.ts";
+import { here, read, textIn, to } from "../visit.ts";
 
-/** The page on which a person names a topic. The papers chosen so far are kept in its address. */
-export async function newTopic(c: Visit): Promise<Response> {
+/** A panel in which a person searches for papers and chooses some. Those chosen so far are kept in the page's address. */
+async function paperChoice(c: Visit, title: string) {
   const query = textIn(c, "query");
   const chosen = await sourcesById(c.var.ctx, textIn(c, "papers")?.split(",") ?? []);
   const papers = chosen.map(({ id }) => id);
   const found = query ? (await read(c, searchSources, { query })).items.filter(({ id }) => !papers.includes(id)) : [];
   const choosing = (ids: string[]) => here(c, { papers: ids.join(",") });
+  const panel = (
+    <Panel title={title}>
+      <Table
+        rows={chosen}
+        columns={{
+          Chosen: ({ title }) => title,
+          Change: ({ id }) => <Link to={choosing(papers.filter((other) => other !== id))}>Leave it out</Link>,
+        }}
+        empty="None is chosen, so the researcher searches your sources."
+      />
+      <form method="get" action={c.req.path} class="filter">
+        <input type="hidden" name="papers" value={papers.join(",")} />
+        <label>
+          <span>Search your papers</span>
+          <input type="search" name="query" value={query} />
+        </label>
+        <button type="submit">Search</button>
+      </form>
+      {query && (
+        <Table
+          rows={found}
+          columns={{
+            Found: ({ title }) => title,
+            Change: ({ id }) => <Link to={choosing([...papers, id])}>Choose it</Link>,
+          }}
+          empty="No further source has these words."
+        />
+      )}
+    </Panel>
+  );
+  return { papers, panel };
+}
+
+/** The page on which a person names a topic. */
+export async function newTopic(c: Visit): Promise<Response> {
+  const { papers, panel } = await paperChoice(c, "Papers");
   return page(
     c,
     {
@@ -23,34 +60,7 @@ export async function newTopic(c: Visit): Promise<Response> {
       up: { to: "topics", label: "Topics" },
     },
     <>
-      <Panel title="Papers">
-        <Table
-          rows={chosen}
-          columns={{
-            Chosen: ({ title }) => title,
-            Change: ({ id }) => <Link to={choosing(papers.filter((other) => other !== id))}>Leave it out</Link>,
-          }}
-          empty="None is chosen, so the researcher searches your sources."
-        />
-        <form method="get" action={pathTo(c, "topics/new")} class="filter">
-          <input type="hidden" name="papers" value={papers.join(",")} />
-          <label>
-            <span>Search your papers</span>
-            <input type="search" name="query" value={query} />
-          </label>
-          <button type="submit">Search</button>
-        </form>
-        {query && (
-          <Table
-            rows={found}
-            columns={{
-              Found: ({ title }) => title,
-              Change: ({ id }) => <Link to={choosing([...papers, id])}>Choose it</Link>,
-            }}
-            empty="No further source has these words."
-          />
-        )}
-      </Panel>
+      {panel}
       <Panel title="The topic">
         <Form
           operation={addTopic}
@@ -61,10 +71,38 @@ export async function newTopic(c: Visit): Promise<Response> {
             desk: {},
             category: {},
             newCategoryName: { label: "Name, if that category is new", hint: "An admin approves it" },
+            allowDuplicate: { label: "Allow a duplicate", hint: "Write it even if an article has the same question" },
           }}
           submit="Start on it"
           next="topics/{id}"
           done="The topic is under way."
+          tone="primary"
+        />
+      </Panel>
+    </>,
+  );
+}
+
+/** The page on which a person sends a draft back to research. */
+export async function moreResearch(c: Visit, topic: string): Promise<Response> {
+  const { id, title } = await read(c, showAssignment, { id: topic });
+  const { papers, panel } = await paperChoice(c, "Further sources");
+  return page(
+    c,
+    {
+      title: "Back to research",
+      lead: "The researcher adds notes, the writer works them in, and the next gate shows what became of your note.",
+      up: { to: to`topics/${id}`, label: title },
+    },
+    <>
+      {panel}
+      <Panel title="Your note">
+        <Form
+          operation={researchAgain}
+          fixed={{ id, papers }}
+          fields={{ note: {} }}
+          submit="Send it back"
+          next={to`topics/${id}`}
           tone="primary"
         />
       </Panel>

@@ -17,7 +17,7 @@ import type { InCockpit, Section } from "../section.ts";
 import { Facts, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
 import { Badge, Link, Time } from "../ui/text.tsx";
 import { mayCall, paged, read, textIn, to } from "../visit.ts";
-import { newTopic } from "./editorial-topic.tsx";
+import { moreResearch, newTopic } from "./editorial-topic.tsx";
 
 export const STAGE_WORDS: Record<Stage, string> = {
   "topic-gate": "The topic waits for you",
@@ -72,6 +72,7 @@ routes.get("/", async (c) => {
 });
 
 routes.get("/new", newTopic);
+routes.get("/:id/research", (c) => moreResearch(c, c.req.param("id")));
 
 routes.get("/:id", async (c) => {
   const topic = await read(c, showAssignment, { id: c.req.param("id") });
