@@ -2,12 +2,14 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../core/base/refusal.ts";
-import { numbersNotIn, type Stated, statedValues } from "../core/editorial/claims/numbers.ts";
+import { bearOut } from "../core/editorial/claims/arithmetic.ts";
+import { type Stated, statedValues } from "../core/editorial/claims/numbers.ts";
+import type { Working } from "../d1/schema/editorial.ts";
 import { readText } from "./inspect-article.ts";
 import { inspectSource } from "./inspect-source.ts";
 
 type ClaimReport =
-  | { line: number; claim: string; missing_numbers: string[] }
+  | { line: number; claim: string; missing_numbers: string[]; working: Working[] }
   | { line: number; error: string }
   | { file: string; error: string };
 
@@ -22,7 +24,7 @@ const claimLine = z.object({
   source_language: language.nullish(),
 });
 
-/** For each JSON line of a file, the numbers of its claim that its source lacks. */
+/** For each JSON line of a file, the figures of its claim that code alone cannot bear out from its source. */
 export async function* inspectClaims(file: string): AsyncGenerator<ClaimReport> {
   let text: string;
   try {
@@ -40,7 +42,8 @@ export async function* inspectClaims(file: string): AsyncGenerator<ClaimReport> 
       const key = `${source_language ?? language} ${path}`;
       const stated = sources.get(key) ?? valuesIn(path, source_language ?? language);
       sources.set(key, stated);
-      yield { line: index + 1, claim, missing_numbers: numbersNotIn({ text: claim, language }, await stated) };
+      const { missing, working } = bearOut({ text: claim, language }, { stated: await stated });
+      yield { line: index + 1, claim, missing_numbers: missing.map(({ figure }) => figure), working };
     } catch (error) {
       const cure = error instanceof SyntaxError ? ". Write one JSON object on each line." : "";
       yield { line: index + 1, error: messageOf(error) + cure };
@@ -58,5 +61,6 @@ function parseLine(written: string): z.infer<typeof claimLine> {
 async function valuesIn(path: string, language: string): Promise<Stated> {
   const source = await inspectSource(path);
   if ("error" in source) throw new Error(source.error);
-  return statedValues(source.records.flatMap(({ title, text }) => [title, text].map((text) => ({ text, language }))));
+  const texts = source.records.flatMap(({ title, year, text }) => [title, `${year ?? ""}`, text]);
+  return statedValues(texts.map((text) => ({ text, language })));
 }

@@ -55,13 +55,17 @@ export function addInspectCommands(inspect: Command): void {
     });
   inspect
     .command("claims")
-    .description("Show which numbers of each claim its source lacks.")
+    .description("Show which figures of each claim its source lacks, and how others follow from it.")
     .argument("<file>", "One JSON object a line: {claim, language, source_file, source_language}")
     .action(async (file: string, _options, command) => {
       const { inspectClaims } = await import("./inspect-claims.ts");
       await printReports(command, inspectClaims(file), (report) =>
         "missing_numbers" in report
-          ? { ...report, missing_numbers: report.missing_numbers.join("; ") || "none" }
+          ? {
+              ...report,
+              missing_numbers: report.missing_numbers.join("; ") || "none",
+              working: report.working.map(({ shown }) => shown).join("; "),
+            }
           : report,
       );
     });

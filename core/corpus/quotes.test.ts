@@ -81,3 +81,8 @@ test.each(["–", " – ", "—", " - "])("a quote may end before the dash %j, b
   expect(locateQuote([`They were back at work${dash}on a Monday.`], "back at work")?.quote).toBe("back at work");
   expect(locateQuote(["They were back at work-related tasks."], "back at work")).toBeUndefined();
 });
+
+test.each(["\u00ad", "\ufeff"])("a long run of %j is read in one pass", (filler) => {
+  const pages = [`word${filler.repeat(400_000)}. The bridge was closed.`];
+  expect(locateQuote(pages, "The bridge was closed")?.quote).toBe("The bridge was closed");
+});

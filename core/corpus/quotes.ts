@@ -19,10 +19,11 @@ const CONTEXT = 120;
 const DASH = String.raw`[\p{Pd}−]`;
 const GAP = String.raw`[\s\p{Cf}]`;
 const TRAILING_DASH = new RegExp(`${GAP}{0,9}${DASH}{1,9}$`, "u");
+// The lookaheads keep it linear: a soft hyphen is a gap too, and two runs that could both take it would try every split.
 const TYPOGRAPHY = new RegExp(
   [
-    String.raw`(?<joint>(?<=[\p{L}\p{M}])(?:${GAP}*${DASH}+|\p{Cf}*\u00ad)${GAP}*(?=\p{L}))`,
-    String.raw`(?<space>(?<=[\p{L}\p{M}])\p{Cf}*\s${GAP}*(?=\p{L})|(?<=\p{N}[.,]?)\p{Cf}*\s${GAP}*(?=[.,]?\p{N}))`,
+    String.raw`(?<joint>(?<=[\p{L}\p{M}])(?:${GAP}*${DASH}+|(?=\p{Cf}*\u00ad))${GAP}*(?=\p{L}))`,
+    String.raw`(?<space>(?<=[\p{L}\p{M}])(?=\p{Cf}*\s)${GAP}+(?=\p{L})|(?<=\p{N}[.,]?)(?=\p{Cf}*\s)${GAP}+(?=[.,]?\p{N}))`,
     `(?<gap>${GAP}+)`,
     `(?<dash>${DASH}+)`,
     String.raw`(?<mark>["'\x60´‘-‟«»‹›′″]+)`,

@@ -187,6 +187,13 @@ export interface Quote {
 
 export const CALCULATIONS = ["sum", "difference", "ratio", "share", "count", "date"] as const;
 
+/** How the checker says that a claim's figure follows from quoted ones. Code repeats it. */
+export interface Derivation {
+  figure: string;
+  how: "rounded" | (typeof CALCULATIONS)[number];
+  from: string[];
+}
+
 /** How code got from the quotes to a figure that they do not state as it stands. */
 export interface Working {
   /** As the claim writes it, such as "about 15%". */

@@ -1,7 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { inspectClaims } from "../../cli/inspect-claims.ts";
 import { locateQuote } from "../../core/corpus/quotes.ts";
-import { missingNumbers, numbersNotIn, statedValues } from "../../core/editorial/claims/numbers.ts";
+import { bearOut } from "../../core/editorial/claims/arithmetic.ts";
+import { missingNumbers, statedValues } from "../../core/editorial/claims/numbers.ts";
+import { splitClaims } from "../../core/editorial/claims/split.ts";
 import { dataFile, expectedOf } from "./data.ts";
 
 test("the number check flags few supported claims and many of the others", () => {
@@ -37,7 +40,9 @@ test("an abstract's quantities are seldom held against their units in the report
     const at = text.indexOf("BODY");
     const stated = statedValues([english(text.slice(at))]);
     const quantities = [...text.slice(0, at).matchAll(QUANTITY)].map(([quantity]) => quantity);
-    return quantities.map((quantity) => numbersNotIn(english(quantity), stated).includes(quantity));
+    return quantities.map((quantity) =>
+      bearOut(english(quantity), { stated }).missing.some(({ figure }) => figure === quantity),
+    );
   });
   const caught = trials().flatMap(({ quotes }) =>
     quotes.flatMap((quote) =>
@@ -49,4 +54,22 @@ test("an abstract's quantities are seldom held against their units in the report
 
   expect(alarms.filter(Boolean).length / alarms.length).toBeLessThanOrEqual(0.02);
   expect(caught.filter(Boolean).length / caught.length).toBeGreaterThanOrEqual(0.8);
+});
+
+test("each of the made-up figures is borne out, or not, as its line says", async () => {
+  const file = dataFile("faults", "files/figures/claims.jsonl");
+  const lines = readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const reports = await Array.fromAsync(inspectClaims(file));
+  expect(reports.map(({ claim, missing_numbers }) => [claim, missing_numbers.length === 0])).toEqual(
+    lines.map(({ claim, passes }) => [claim, passes]),
+  );
+});
+
+test("German ordinals leave seven claims, each cited", () => {
+  const body = readFileSync(dataFile("faults", "files/german-ordinals.md"), "utf8");
+  const claims = splitClaims({ meta: { title: "", description: "", language: "de" }, body });
+  expect(claims.map(({ cites }) => cites)).toEqual(Array(7).fill([1]));
 });

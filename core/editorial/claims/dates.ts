@@ -53,7 +53,7 @@ export function dateMentions(text: string, language: string): Mention[] {
     }),
     ...all(CLOCK, (match) => [time(match, Number(match[1]), match[2] ?? "00", match[1] ?? "")]),
     ...all(MONTH_NAME, (match) => month(match, language)),
-  ];
+  ].map((mention): Mention => ({ ...mention, isDate: true }));
 }
 
 function date(match: RegExpExecArray, day = "", month = "", year?: string): Mention[] {

@@ -11,8 +11,10 @@ const FRACTION =
 const SPACED = /(?<![\d.,])[1-9]\d{0,2}(?:[ \u00a0\u2009\u202f]\d{3}(?!\d)){1,6}(?:[.,]\d+)?/g;
 const FIGURE = /\d+(?:(?:[.,·]|['’ʼ](?=\d{3}(?!\d)))\d+)*|(?<![\p{L}\p{N}.)\]%"”])\.\d+/gu;
 const RAISED_OR_LOWERED = new RegExp(`${SUPERSCRIPT}+|[₀-₉]+`, "g");
-const ROMAN = /\b(?=[IVX]{2}|(?<=(?:[Pp]hase|[Tt]ype?|[Ss]tage|[Gg]rade?|Stadium) )[IV])(X{0,3})(IX|IV|V?I{0,3})\b/g;
-const ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"];
+/** Where such digits are part of a unit or a formula: m², s⁻¹, CO₂. */
+const IN_SYMBOL = /\p{L}(?:[²³]|⁻[¹²³]|[₀-₉]+)$|\)[₀-₉]+$/u;
+/** Signs for numbers that are read nowhere else, such as ❾ or 九. Only the same sign is evidence for one. */
+const OTHER_NUMERAL = /[^\P{N}0-9⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞]+|(?<!\p{sc=Han})[〇一二三四五六七八九十百千万]+(?!\p{sc=Han})/gu;
 
 /** Numbers written in digits, without their signs and scales. Earlier mentions take precedence. */
 export function figureMentions(text: string, language: string): Mention[] {
@@ -43,10 +45,12 @@ export function figureMentions(text: string, language: string): Mention[] {
       return mentionAt(match, [decimal(match[0].replace(/\s/g, "").replace(",", "."))], values);
     }),
     ...all(FIGURE, (match) => valuesOf(match[0], point).map((value) => mentionAt(match, [value]))),
-    ...all(RAISED_OR_LOWERED, (match) => mentionAt(match, [], [match[0].normalize("NFKC")])),
-    ...all(ROMAN, (match) =>
-      mentionAt(match, [], [String(10 * (match[1]?.length ?? 0) + ROMAN_UNITS.indexOf(match[2] ?? ""))]),
-    ),
+    ...all(RAISED_OR_LOWERED, (match) => {
+      const value = decimal(match[0].normalize("NFKC"));
+      const inSymbol = IN_SYMBOL.test(text.slice(Math.max(0, match.index - 3), match.index) + match[0]);
+      return mentionAt(match, inSymbol ? [] : [value], [value]);
+    }),
+    ...all(OTHER_NUMERAL, (match) => mentionAt(match, [`sign ${match[0]}`])),
   ];
 }
 

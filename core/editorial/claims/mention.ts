@@ -6,6 +6,10 @@ export interface Mention {
   needs: string[];
   /** What it is evidence for. */
   gives: string[];
+  /** Its span ends with a sign or word for per cent. */
+  percent?: true;
+  /** It is part of a date or a time of day. */
+  isDate?: true;
 }
 
 /** A mention that spans a match. */

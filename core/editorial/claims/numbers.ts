@@ -1,58 +1,73 @@
-import { readNumbers } from "./read-numbers.ts";
-import { unitAt } from "./units.ts";
+import { isSpread, isToldAsSpread, type Quantity, quantitiesIn, quantitiesStated, type Wording } from "./quantities.ts";
+import { isMoney, isSameUnit, PERCENT } from "./units.ts";
+import { isReordered, visible } from "./visible.ts";
 
-/** A text, and the language by which its numbers are read: "1.500" is 1.5 in English and 1500 in German. */
-interface Wording {
-  text: string;
-  language: string;
-}
-
-const LONGEST_UNIT = 20;
 const DECREASE = new RegExp(
   String.raw`(?<!\p{L})(?:f[ae]ll|drop|decreas|declin|reduc|lower|less|fewer|los[est]|shr[aiu]nk|below|down|short|cut|` +
     "s[aiu]nk|gesunken|senk|gesenkt|fiel|weniger|geringer|niedriger|tiefer|kürzer|reduz|verring|verlor|rückgang|abnahme|" +
-    "baiss|diminu|rédu|moins|perd|cal[oa]|rid[ou]|meno)",
+    String.raw`zurück|abgenommen|ab[.,;]|baiss|diminu|rédu|moins|perd|cal[oa]|rid[ou]|meno)`,
   "iu",
 );
 
 /** The claim's numbers, as it writes them, that the evidence does not state, or only in another unit. Nothing is worked out. */
 export function missingNumbers(claim: Wording, evidence: Wording[]): string[] {
-  return numbersNotIn(claim, statedValues(evidence));
-}
-
-/** The numbers of a text, each with the unit that follows it. */
-function quantitiesIn({ text: written, language }: Wording) {
-  const text = visible(written);
-  return readNumbers(text, language).map((mention) => {
-    const { start, end } = mention;
-    const { unit = "", length = 0 } = unitAt(text.slice(end, end + LONGEST_UNIT)) ?? {};
-    return { ...mention, unit, number: text.slice(start, end), withUnit: text.slice(start, end + length) };
-  });
-}
-
-/** The units in which some texts state each value, to check many claims against. An empty one is a bare number. */
-export type Stated = Map<string, Set<string>>;
-
-export function statedValues(evidence: Wording[]): Stated {
-  const stated: Stated = new Map();
-  for (const { gives, unit } of evidence.flatMap(quantitiesIn))
-    for (const value of gives) stated.set(value, (stated.get(value) ?? new Set<string>()).add(unit));
-  return stated;
-}
-
-/** As `missingNumbers`, against evidence that is already read. A bare number fits any unit, since a table names that in its head. */
-export function numbersNotIn(claim: Wording, stated: Stated): string[] {
-  // "Fell by 4" says in words what a source's "−4" says with a sign.
-  const signs = DECREASE.test(visible(claim.text)) ? ["", "-"] : [""];
-  const missing = quantitiesIn(claim).flatMap(({ needs, unit, number, withUnit }) => {
-    const units = needs.flatMap((value) => signs.flatMap((sign) => [...(stated.get(sign + value) ?? [])]));
-    if (units.length === 0) return needs.length > 0 ? [number] : [];
-    return unit === "" || units.includes("") || units.includes(unit) ? [] : [withUnit];
-  });
+  const stated = statedValues(evidence);
+  const missing = unstated(claim, stated).map((figure) => nameOf(figure, stated));
   return [...new Set(missing)];
 }
 
-/** Without invisible characters, and with full-width digits as plain ones. */
-function visible(text: string): string {
-  return text.replace(/\p{Cf}/gu, "").replace(/[０-９％]/g, (wide) => wide.normalize("NFKC"));
+/** The numbers of some texts, read once to check many claims against. */
+export interface Stated {
+  all: Quantity[];
+  byValue: Map<string, Quantity[]>;
+}
+
+export function statedValues(evidence: Wording[]): Stated {
+  const all = quantitiesStated(evidence);
+  const byValue = new Map<string, Quantity[]>();
+  for (const quantity of all) {
+    for (const value of quantity.gives) {
+      if (!byValue.has(value)) byValue.set(value, []);
+      byValue.get(value)?.push(quantity);
+    }
+  }
+  return { all, byValue };
+}
+
+/** "Fell by 4" says in words what a source's "−4" says with a sign. */
+export function tellsOfDecrease({ text }: Wording): boolean {
+  return DECREASE.test(visible(text));
+}
+
+/** The figures of a claim that are not stated as they stand. `accepts` can ask more of the one that states it. */
+export function unstated(
+  claim: Wording,
+  { byValue }: Stated,
+  accepts: (figure: Quantity, quoted: Quantity) => boolean = () => true,
+): Quantity[] {
+  const figures = quantitiesIn(claim).filter(({ needs }) => needs.length > 0);
+  if (isReordered(claim.text, claim.language)) return figures;
+  const signs = tellsOfDecrease(claim) ? ["", "-"] : [""];
+  const isStated = (figure: Quantity, value: string) =>
+    byValue.get(value)?.some((quoted) => fits(figure, quoted, value) && accepts(figure, quoted));
+  return figures.filter(
+    (figure) => !figure.needs.some((value) => signs.some((sign) => isStated(figure, sign + value))),
+  );
+}
+
+/** A missing figure for a message: with its unit, if only that is at fault. */
+export function nameOf({ needs, number, withUnit }: Quantity, { byValue }: Stated): string {
+  return needs.some((value) => byValue.has(value) || byValue.has(`-${value}`)) ? withUnit : number;
+}
+
+/** Whether two figures of one value are the same thing. A bare number fits most units, since a table names that in its head. */
+function fits(figure: Quantity, quoted: Quantity, value: string): boolean {
+  if (isSpread(quoted) && !isToldAsSpread(figure)) return false;
+  if (value.endsWith("%")) return !quoted.unit || quoted.unit === PERCENT;
+  if (!figure.unit) return !(figure.counted && quoted.unit === PERCENT);
+  if (quoted.unit) return isSameUnit(figure.unit, quoted.unit);
+  if (quoted.isDate) return figure.unit.symbol === "hour";
+  if (!quoted.left && !quoted.right) return true;
+  if (isMoney(figure.unit)) return !quoted.counted && quoted.currencies.includes(figure.unit);
+  return figure.unit.measure !== "temperature" || !quoted.counted || /^ (?:degree|grad)/i.test(quoted.right);
 }

@@ -2,6 +2,7 @@ import { dateMentions } from "./dates.ts";
 import { figureMentions } from "./figures.ts";
 import { decimal, type Mention } from "./mention.ts";
 import { halfMentions, wordMentions } from "./number-words.ts";
+import { romanMentions } from "./roman.ts";
 import { VOCABULARIES } from "./vocabulary.ts";
 
 const REACH = 40;
@@ -10,14 +11,15 @@ const PER_CENT = String.raw`%|per[ -]?cent(?:o|age[ -]points?)?(?!\p{L})|prozent
 const PER_CENT_AFTER = new RegExp(String.raw`^[\s-]?(?:${PER_CENT})`, "iu");
 /** A table's head or a legend, after which bare numbers may be percentages. */
 const PER_CENT_LEGEND = /[(,[] ?%|\bin (?:%|per ?cent|prozent)|\bpercentages?\b/i;
-const RANGE = /^\s?(?:[-–—±]|to|and|or|bis|und|oder|à|et|ou|a|e|o)\s?\p{Sc}?$/iu;
+const RANGE = /^\s?(?:[-–—±]|to|and|or|bis|auf|und|oder|à|et|ou|a|e|o)\s?\p{Sc}?$/iu;
 const LIST = /^\s?(?:[,/;]|, and|vs\.?|versus)\s?$/i;
-const MINUS_BEFORE = /(?:(?<![\p{L}\p{N}%).'’-])[-–]|(?<![\p{N}%])−|\b(?:minus|moins|meno) )\p{Sc}?$/iu;
+const MINUS_BEFORE =
+  /(?:(?<![\p{L}\p{N}%).'’+-]|\+\/)[-–]|(?<![\p{N}%+]|\+\/)−|(?<!plus(?:\/| or | oder | ))\b(?:minus|moins|meno) )\p{Sc}?$/iu;
 
 /** Every number in a text, in reading order. */
 export function readNumbers(text: string, languageTag: string): Mention[] {
   const language = languageTag.toLowerCase().replace("_", "-");
-  const readings = [dateMentions, halfMentions, figureMentions].map((read) => read(text, language));
+  const readings = [dateMentions, halfMentions, figureMentions, romanMentions].map((read) => read(text, language));
   const scaled = withoutOverlaps(text, readings).map((mention) => withScale(text, mention, language));
   const mentions = withoutOverlaps(text, [scaled, wordMentions(text, language)]);
   return withPercentages(text, withSharedScales(text, mentions)).map((mention) => withSign(text, mention));
@@ -80,7 +82,7 @@ function withPercentages(text: string, mentions: Mention[]): Mention[] {
     const inInterval = /% ?[([][^)\]]*$/.test(before(text, mention));
     const gives = isShare || hasLegend || inInterval ? [...mention.gives, ...asShares(mention.gives)] : mention.gives;
     return unit
-      ? { ...mention, end: mention.end + unit.length, needs: asShares(mention.needs), gives }
+      ? { ...mention, end: mention.end + unit.length, needs: asShares(mention.needs), gives, percent: true as const }
       : { ...mention, gives };
   });
   return backwards.toReversed();

@@ -20,7 +20,8 @@ const OPENER = new RegExp(
 );
 const ORDINAL = /(?<![\d.,'’])\d{1,3}\.(?:\d{1,2}\.)?$/;
 const BEFORE_ORDINAL =
-  /(?:^|(?<!\p{L})(?:[ai]m|vom|zu[mr]|beim|ins|d(?:e[mnrs]|ie|as)|(?:jed|sein|ihr|ein)e[mnrs]?|\d\. (?:und|bis)) )\d+\.$/iu;
+  /(?:^|(?<!\p{L})(?:[ai]m|vom|zu[mr]|beim|ins|d(?:e[mnrs]|ie|as)|(?:jed|dies)e[mnrs]?|(?:[dkms]?ein|ihr|unser|euer|eur)(?:e[mnrs]?)?|dessen|deren|als|\d\. (?:und|bis)) )\d+\.$/iu;
+const GENITIVE_NAME = /\p{Lu}\p{Ll}+[^\P{L}aeiusß]s \d+\.$/u;
 // The segmenter sees no end where the next letter is lower case, as in "It rose. 45 patients died."
 const MISSED_END = /[.!?]["'”“’»«)]* (?=[-−$€£]?\d|\p{Ll}\p{Lu})/gu;
 const REACH = 40;
@@ -34,19 +35,22 @@ export function sentenceEnds(text: string, language: string, markers: number[] =
     ...Array.from(text.matchAll(MISSED_END), (match) => match.index + match[0].length),
   ]);
   const cited = new Set(markers);
+  const lastMarker = markers.at(-1) ?? 0;
   const ends = [...candidates].filter((end) => {
     const [left, right] = [text.slice(Math.max(0, end - REACH), end).trimEnd(), text.slice(end, end + REACH)];
     if (!left || !/[\p{L}\p{N}]/u.test(right) || /^\p{Ll}{2}/u.test(right)) return false;
-    return cited.has(end - 1) || !runsOn(left, right, language);
+    return cited.has(end - 1) || !runsOn(left, right, language, end < lastMarker && !cited.has(end - 2));
   });
   return [...ends.toSorted((a, b) => a - b), text.length];
 }
 
-function runsOn(left: string, right: string, language: string): boolean {
+function runsOn(left: string, right: string, language: string, citesLater: boolean): boolean {
   if (LEADING.test(left) || (BEFORE_NUMBER.test(left) && /^\d/.test(right))) return true;
   if (OPENER.test(right)) return false;
   if (AMBIGUOUS.test(left)) return true;
   if (!language.startsWith("de") || !ORDINAL.test(left)) return false;
+  // Where sentences end in a citation, a number and a full stop without one are an ordinal.
+  if (citesLater || GENITIVE_NAME.test(left)) return true;
   return (
     BEFORE_ORDINAL.test(left) || isMonthName(/^\p{L}*/u.exec(right)?.[0] ?? "") || /^(?:\d|Jahrhundert)/.test(right)
   );

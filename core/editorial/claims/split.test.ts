@@ -37,6 +37,12 @@ test.each([
   expect(split(sentences.join(" "), language).map(({ text }) => text)).toEqual(sentences);
 });
 
+test("a German ordinal ends no sentence", () => {
+  const sentences = ["Sie feiert ihr 25. Jubiläum.", "Musterdorfs 3. Hallenbad bleibt zu."];
+  expect(split(sentences.join(" "), "de").map(({ text }) => text)).toEqual(sentences);
+  expect(split("Sie wurde gestern 2. Siegerin [1]. Es waren 12 [1]. Kinder fehlten [1].", "de")).toHaveLength(3);
+});
+
 test("a marker after the full stop stays with its sentence", () => {
   expect(split("It rose. [1] It fell.[2]It ended.").map(({ cites }) => cites)).toEqual([[1], [2], []]);
 });
