@@ -48,6 +48,7 @@ async function start(options: DevOptions): Promise<{ stack: Stack; dir: string }
     port,
     anthropicKey: model === "claude" ? key : undefined,
     answer: model === "relay" ? relayAnswerer(relay) : model === "hostile" ? hostile : rehearse,
+    relayed: model === "relay",
     internet: fetchFromInternet,
     log: (line) => console.error(printable(line)),
   }).catch((error: NodeJS.ErrnoException) => {

@@ -78,8 +78,8 @@ export async function evaluateChecker(
   const { rehearsal } = await client.call<ResultOf<typeof showStatus>>("status_show");
   if (rehearsal && !options.rehearsal)
     throw new CommandError(
-      "This is a rehearsal: no model would be asked, so there is no model's score. " +
-        "Set ANTHROPIC_API_KEY, or try the file with --rehearsal.",
+      "This is a rehearsal: Claude would not be asked, so there is no score of it. " +
+        "Set ANTHROPIC_API_KEY, or score the stand-in or the relay with --rehearsal.",
       "REHEARSAL",
     );
   if (!rehearsal && !options.yes && !(await confirmed(`Pay for checking ${claims.length} claims?`)))
@@ -91,9 +91,8 @@ export async function evaluateChecker(
     labels.map((label, n) => ({ label, stopped: faults[n]?.length !== 0 })),
   );
   const cost = checked.reduce((sum, batch) => sum + batch.cost, 0);
-  const scored = rehearsal
-    ? "the rehearsal's rules, not a model"
-    : [...new Set(checked.flatMap(({ models }) => models))].join(", ");
+  const standIn = checked[0]?.relayed ? "whoever answered through the relay" : "the rehearsal's rules, not a model";
+  const scored = rehearsal ? standIn : [...new Set(checked.flatMap(({ models }) => models))].join(", ");
   printResult(
     { scored, rehearsal, ...scoreOf(results), cost: rehearsal ? null : cost, currency: checked[0]?.currency },
     options.json,

@@ -27,6 +27,8 @@ export interface OutsideOptions {
   /** With a key the model is Claude, reached through `internet`. Without one this is a rehearsal. */
   anthropicKey?: string;
   answer?: Answerer;
+  /** Whether `answer` hands each request on to somebody, and so is not the rehearsal's rules. */
+  relayed?: boolean;
   /** Where requests go that no stand-in takes. Without it they fail. */
   internet?: Handler;
 }
@@ -56,6 +58,7 @@ export async function startOutside({
   now,
   anthropicKey,
   answer = rehearse,
+  relayed,
   internet,
 }: OutsideOptions): Promise<Outside> {
   const config = {
@@ -66,7 +69,7 @@ export async function startOutside({
     ANTHROPIC_API_KEY: anthropicKey ?? "rehearsal-key",
     CLOUDFLARE_ACCOUNT_ID: "1".repeat(32),
     PAGES_API_TOKEN: "local-pages-token",
-    REHEARSAL: anthropicKey ? "" : "true",
+    REHEARSAL: anthropicKey ? "" : relayed ? "relay" : "true",
   };
   const model = anthropicStandIn({ apiKey: config.ANTHROPIC_API_KEY, answer, now });
   const pages = pagesStandIn({

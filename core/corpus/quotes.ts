@@ -58,6 +58,22 @@ const sources = new WeakMap<string[], Source>();
  * The source is prepared once for all the calls that pass the same array.
  */
 export function locateQuote(pages: string[], quote: string): LocatedQuote | undefined {
+  const span = spanOfQuote(pages, quote);
+  if (!span) return undefined;
+  const { text, page, start, end } = span;
+  return {
+    page,
+    before: runningText(text.slice(Math.max(0, start - CONTEXT), start)).replace(start > CONTEXT ? /^\S* / : /^ /, ""),
+    quote: runningText(text.slice(start, end)),
+    after: runningText(text.slice(end, end + CONTEXT)).replace(end + CONTEXT < text.length ? / \S*$/ : / $/, ""),
+  };
+}
+
+/** Where a quote stands in the text of all pages. */
+export function spanOfQuote(
+  pages: string[],
+  quote: string,
+): { text: string; page: number; start: number; end: number } | undefined {
   if (!/[\p{L}\p{N}]/u.test(quote)) return;
   const wanted = fold(quote).plain;
   const { text, plain, origins } = sourceOf(pages);
@@ -69,15 +85,7 @@ export function locateQuote(pages: string[], quote: string): LocatedQuote | unde
     const end = cut + passage.length;
     const start = cutsWord(text, cut) ? harmlessStart(text, cut, passage) : cut;
     if (start === undefined || cutsWord(text, end) || fold(passage).plain !== wanted) continue;
-    return {
-      page: pageAt(pages, start),
-      before: runningText(text.slice(Math.max(0, start - CONTEXT), start)).replace(
-        start > CONTEXT ? /^\S* / : /^ /,
-        "",
-      ),
-      quote: runningText(text.slice(start, end)),
-      after: runningText(text.slice(end, end + CONTEXT)).replace(end + CONTEXT < text.length ? / \S*$/ : / $/, ""),
-    };
+    return { text, page: pageAt(pages, start), start, end };
   }
 }
 
@@ -148,7 +156,8 @@ function pageAt(pages: string[], offset: number): number {
   return index + 1;
 }
 
-function runningText(text: string): string {
+/** On one line, with the words that line ends had broken joined again. */
+export function runningText(text: string): string {
   return text
     .replace(/\u00ad\s*/g, "")
     .replace(/(?<=\p{L}[-‐])[ \t\r]*\n\s*/gu, "")

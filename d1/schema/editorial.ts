@@ -171,7 +171,15 @@ export const assignments = sqliteTable(
   ],
 );
 
-export const VERDICTS = ["supported", "partly", "contradicted", "unsupported", "no_claim"] as const;
+export const VERDICTS = [
+  "supported",
+  "partly",
+  "contradicted",
+  "unsupported",
+  "no_claim",
+  "silent",
+  "not_a_definition",
+] as const;
 
 /** Words that code has found in a source. With `before` and `after` they make up whole sentences, as they stand there. */
 export interface Quote {
@@ -216,6 +224,11 @@ export interface Answer {
   quotes: Quote[];
   /** What it gave as quotes and is not in the source. */
   notFound: string[];
+  figures?: Derivation[];
+  /** The model's reason, where it declined to answer. */
+  declined?: string;
+  /** Only in the answer that is kept for an article and one of its sources as a whole. */
+  omissions?: Omission[];
 }
 
 /** Each answer of the checker is stored as it comes, so that no claim is paid for twice. */
@@ -248,6 +261,8 @@ export interface CheckedClaim {
   kind?: StatementKind;
   place?: Place;
   working?: Working[];
+  /** The sources of which it rightly says that they do not report something. There is no quote for that. */
+  silent?: string[];
   /** Which of the body's citations are its own, counted from 0. */
   markers: number[];
   quotes: Quote[];

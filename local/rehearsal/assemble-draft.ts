@@ -89,12 +89,13 @@ export function draftFrom(topic: string, passages: Passage[], category: string, 
   const sayable = (...texts: string[]) => texts.find((text) => text && !lacksNumbers(text, quotes, languages));
   const lead = quotes.join(" ");
   const title = sayable(cut(topic, 120), cut(quotes[0] ?? "", 120)) ?? "A rehearsal article";
+  const subject = sayable(topic) ?? topic.replace(/\S*\d\S*/g, "").trim();
   return {
     title,
     description: sayable(cut(lead.length >= 80 ? lead : `${lead} ${ABOUT}`, 160)) ?? ABOUT,
-    slug: slugOf(topic) || slugOf(passages[0]?.source ?? ""),
+    slug: slugOf(subject) || slugOf(passages[0]?.source ?? ""),
     category,
-    keyword: cut(topic.split(/\s+/).slice(0, 5).join(" "), 90),
+    keyword: cut((subject || title).split(/\s+/).slice(0, 5).join(" "), 90),
     body: paragraphs.map((paragraph) => paragraph.join(" ")).join("\n\n"),
   };
 }

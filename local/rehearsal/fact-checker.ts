@@ -1,7 +1,10 @@
 import { locateQuote } from "../../core/corpus/quotes.ts";
-import { missingNumbers } from "../../core/editorial/claims/numbers.ts";
+import { bearOut } from "../../core/editorial/claims/arithmetic.ts";
+import { missingNumbers, statedValues } from "../../core/editorial/claims/numbers.ts";
+import { quantitiesIn } from "../../core/editorial/claims/quantities.ts";
 import { sentenceEnds } from "../../core/editorial/claims/sentences.ts";
-import { QUOTES } from "../../core/editorial/fact-check/judge.ts";
+import { QUOTES } from "../../core/editorial/fact-check/answers.ts";
+import type { Derivation } from "../../d1/schema/editorial.ts";
 import { languageOf } from "./assemble-draft.ts";
 import { openingOf, type Role } from "./conversation.ts";
 import { playing } from "./jobs.ts";
@@ -36,12 +39,25 @@ function closestSentence(claim: string, text: string): string {
   return scored.sort((a, b) => b.share - a.share)[0]?.sentence ?? "";
 }
 
+/** Names the quoted figure behind each one that is rounded or converted. It calculates nothing. */
+function roundingsIn(claim: string, quote: string): Derivation[] {
+  const [ours, theirs] = [claim, quote].map((text) => ({ text, language: languageOf(` ${text}`) }));
+  if (!ours || !theirs) return [];
+  const grounds = { stated: statedValues([theirs]), languages: [theirs.language] };
+  return missingNumbers(ours, [theirs])
+    .flatMap((figure) =>
+      quantitiesIn(theirs).map(({ withUnit }): Derivation => ({ figure, how: "rounded", from: [withUnit] })),
+    )
+    .filter((one) => bearOut(ours, { ...grounds, named: [one] }).missing.every(({ figure }) => figure !== one.figure));
+}
+
 const againstSource = playing<{ claims: Asked[] }>("check-source", ({ claims }, request) => {
   const text = /<source>\n(.*?)\n<\/source>/s.exec(openingOf(request))?.[1] ?? "";
   const rule = ({ n, claim, citesOthersToo }: Asked) => {
     const quote = locateQuote([text], claim) ? claim : closestSentence(claim, text);
     const share = shareIn(claim, quote);
-    if (share >= SHARE.whole) return { n, quotes: [quote], reason: "", verdict: "supported" };
+    if (share >= SHARE.whole)
+      return { n, quotes: [quote], figures: roundingsIn(claim, quote), reason: "", verdict: "supported" };
     const verdict = citesOthersToo && share >= SHARE.part ? "partly" : "unsupported";
     return {
       n,
@@ -70,11 +86,16 @@ const againstEvidence = playing<{ language: string; claims: Asked[]; evidence: E
         ).length;
       const chosen: Evidence[] = [];
       for (const one of evidence.toSorted((a, b) => shareIn(claim, b.quote) - shareIn(claim, a.quote))) {
-        const helps = chosen.length === 0 || kind === "cited" || missing([...chosen, one]) < missing(chosen);
+        const helps =
+          chosen.length === 0 ||
+          kind === "cited" ||
+          kind === "explained" ||
+          missing([...chosen, one]) < missing(chosen);
         if (helps && chosen.length < QUOTES.most) chosen.push(one);
       }
       const borneOut = shareIn(claim, chosen.map(({ quote }) => quote).join(" ")) >= SHARE.whole;
-      if (kind !== "uncited" && (borneOut || (kind === "label" && missing([]) > 0)))
+      // It cannot weigh evidence, so an assessment is left to the number check and to the person who signs it.
+      if (kind !== "uncited" && (borneOut || kind === "assessment" || (kind === "label" && missing([]) > 0)))
         return { n, evidence: chosen.map((one) => one.n), reason: "", verdict: "supported" };
       const harmless =
         kind === "label" || (kind === "uncited" && (/[?:]$/.test(claim) || wordsOf(claim).length <= LEAD_OVER_WORDS));
@@ -88,5 +109,12 @@ const translator = playing<{ quotes: { n: number; quote: string }[] }>("translat
   translations: quotes.map(({ n, quote }) => ({ n, text: `(A rehearsal cannot translate.) ${quote}` })),
 }));
 
+const comparer = playing<{ pairs: { n: number; quote: string; translation: string }[] }>(
+  "check-translations",
+  ({ pairs }) => ({
+    translations: pairs.map(({ n, quote, translation }) => ({ n, faithful: translation.includes(quote) })),
+  }),
+);
+
 /** A checker that goes by shared words alone. It cannot tell a swapped group or a lost "not". */
-export const factCheckRoles: Role[] = [againstSource, againstEvidence, translator];
+export const factCheckRoles: Role[] = [againstSource, againstEvidence, translator, comparer];

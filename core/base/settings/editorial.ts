@@ -21,7 +21,11 @@ const articles = z
     openTopics: cap(
       z.int().min(0).max(20).default(3).describe("The planner proposes topics until so many are under way."),
     ),
-    translationModel: z.string().default("claude-haiku-5-5").describe("Translates quotes for the person at a gate."),
+    translateQuotes: z
+      .boolean()
+      .default(true)
+      .describe("Whether a quote in another language gets a checked translation."),
+    translationModel: z.string().default("claude-haiku-5-5").describe("Translates those quotes."),
   })
   .prefault({});
 
@@ -29,7 +33,15 @@ const aGate = (on: boolean, what: string) =>
   gate(z.boolean().default(on).describe(`Whether a person approves ${what}.`));
 
 /** A desk's settings. On a `supervised` one every gate starts on, and that before going live stays on. `approved` starts that one on. */
-function ctx({ words, supervised, approved = supervised }: { words: number; supervised: boolean; approved?: boolean }) {
+function desk({
+  words,
+  supervised,
+  approved = supervised,
+}: {
+  words: number;
+  supervised: boolean;
+  approved?: boolean;
+}) {
   const goLive = aGate(approved, "going live");
   return z
     .strictObject({
@@ -47,9 +59,9 @@ function ctx({ words, supervised, approved = supervised }: { words: number; supe
 }
 
 const everyDesk = z.strictObject({
-  studies: ctx({ words: 1200, supervised: true }),
-  news: ctx({ words: 400, supervised: false }),
-  interviews: ctx({ words: 800, supervised: false, approved: true }),
+  studies: desk({ words: 1200, supervised: true }),
+  news: desk({ words: 400, supervised: false }),
+  interviews: desk({ words: 800, supervised: false, approved: true }),
 });
 
 export const aDesk = everyDesk.keyof();

@@ -5,6 +5,7 @@ import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { sentenceEnds } from "../../editorial/claims/sentences.ts";
 import { checkClaims } from "../../editorial/fact-check/check.ts";
 import type { Claim } from "../../editorial/fact-check/claims.ts";
+import { DECLINED } from "../../editorial/fact-check/judge.ts";
 import { currentDocument } from "../../governance/documents/documents.ts";
 import { type Playbook, playbookPath, storedPlaybook } from "../../runs/playbooks/playbook.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
@@ -52,5 +53,8 @@ export async function uncheckedStatements(
     [description, ...paragraphs].flatMap(({ text }) => claimsIn(text, language)),
   );
   if (refused(checked)) return checked;
+  // There is only this source, so no other draft would get past a model that declines it.
+  const declined = checked.flatMap(({ faults }) => faults).find(({ code }) => code === DECLINED);
+  if (declined) return refusal("MODEL_REFUSED", declined.message);
   return checked.flatMap(({ text, faults }) => faults.map(({ code, message }) => `${code} in "${text}": ${message}`));
 }

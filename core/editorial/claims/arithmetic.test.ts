@@ -74,14 +74,14 @@ test.each([
 
 test("with a checker, only the figure that it names may be rounded", () => {
   const [claim, quote] = ["about 50%", "12%, 48.2% and 71%"];
-  const naming = (from: string) =>
-    reckon(claim, quote, [{ figure: "about 50%", how: "rounded", from: [from] }]).missing;
-  expect([reckon(claim, quote, []).missing, naming("71%"), naming("49%"), naming("48.2%")]).toEqual([
-    ["50%"],
-    ["50%"],
-    ["50%"],
-    [],
-  ]);
+  const naming = (...from: string[]) => reckon(claim, quote, [{ figure: "about 50%", how: "rounded", from }]).missing;
+  expect([
+    reckon(claim, quote, []).missing,
+    naming("71%"),
+    naming("49%"),
+    naming("12%", "48.2%"),
+    naming("48.2%"),
+  ]).toEqual([["50%"], ["50%"], ["50%"], ["50%"], []]);
 });
 
 const TRIAL =

@@ -63,10 +63,7 @@ class Reckoning {
     if (how === "count") return this.#counted(figure);
     if (how === "date") return this.#dated(parts, from);
     if (how !== "rounded") return this.#calculated(figure, how, from);
-    return this.#rounded(
-      figure,
-      from.flatMap((written) => this.#quoted(written)),
-    );
+    return from.length === 1 ? this.#rounded(figure, this.#quoted(from[0] ?? "")) : undefined;
   }
 
   #readings(written: string): Quantity[][] {

@@ -9,12 +9,20 @@ test("each claim has its place, line, context and markers", () => {
   expect(splitClaims({ meta: { title: "Title", description: "About", language: "en" }, body })).toEqual([
     { place: "title", line: 0, text: "Title", cites: [], context: "", markers: [] },
     { place: "description", line: 0, text: "About", cites: [], context: "Title", markers: [] },
-    { place: "heading", line: 1, text: "Head", cites: [], context: "About", markers: [] },
-    { place: "body", line: 3, text: "It rose.", cites: [1], context: "Head", markers: [0] },
-    { place: "body", line: 3, text: "It fell.", cites: [2, 3], context: "It rose.", markers: [1, 2] },
-    { place: "body", line: 4, text: "Nobody knows.", cites: [], context: "It fell.", markers: [] },
-    { place: "table", line: 6, text: "A | B", cites: [], context: "Nobody knows.", markers: [] },
-    { place: "table", line: 8, text: "x | 5", cites: [1], context: "A | B", markers: [3] },
+    { place: "heading", line: 1, text: "Head", cites: [], context: "", markers: [] },
+    { place: "body", line: 3, text: "It rose.", cites: [1], context: "Head:", markers: [0] },
+    { place: "body", line: 3, text: "It fell.", cites: [2, 3], context: "Head: It rose.", markers: [1, 2] },
+    { place: "body", line: 4, text: "Nobody knows.", cites: [], context: "Head: It rose. It fell.", markers: [] },
+    {
+      place: "table",
+      line: 6,
+      text: "A | B",
+      cites: [],
+      context: "Head: It fell. Nobody knows.",
+      markers: [],
+      isTableHead: true,
+    },
+    { place: "table", line: 8, text: "x | 5", cites: [1], context: "Head: A | B", markers: [3] },
   ]);
 });
 
@@ -35,6 +43,16 @@ test.each([
   ["de", ["Es kostet 3 Mio. Franken bzw. 2 Mrd. Yen.", "Das war 2020.", "20 Jahre vergingen."]],
 ])("sentences in %s: %j", (language, sentences) => {
   expect(split(sentences.join(" "), language).map(({ text }) => text)).toEqual(sentences);
+});
+
+test("the number of a list item is part of its claim, unless the list counts from 1", () => {
+  const texts = (body) => split(body).map(({ text }) => text);
+  expect(texts("4711. Workers were hurt.\n1. So were guests.")).toEqual([
+    "4711. Workers were hurt.",
+    "4712. So were guests.",
+  ]);
+  expect(texts("340)")).toEqual(["340."]);
+  expect(texts("1. Wash it.\n2. Dry it.")).toEqual(["Wash it.", "Dry it."]);
 });
 
 test("a German ordinal ends no sentence", () => {

@@ -1,20 +1,25 @@
-import type { Nodes, Root, Table } from "mdast";
+import type { List, Nodes, Root, Table } from "mdast";
+import type { Place } from "../../../d1/schema/editorial.ts";
 import { oneLine } from "../../base/one-line.ts";
+import type { Certainty } from "../format/assessment.ts";
 import type { Citation } from "../format/citation-syntax.ts";
 import { lineOf, nodesOf, parseBody } from "../format/syntax-tree.ts";
 import { sentenceEnds } from "./sentences.ts";
 
 /** A piece of an article that gets its own verdict. */
 export interface Claim {
-  place: "title" | "description" | "heading" | "body" | "table";
-  /** Counts from the start of the body; 0 for the title and the description. */
+  place: Place;
+  /** Counts from the start of the body; 0 for what stands in the front matter. */
   line: number;
   /** Plain text, without markers. */
   text: string;
   /** The numbers of the references that its own markers name. */
   cites: number[];
-  /** The claim before it, or the head of its table, to tell what "it" or a cell stands for. */
+  /** What "it", "the rise" or a cell may refer to: its heading, and what leads up to it or the head of its table. */
   context: string;
+  isTableHead?: true;
+  /** That of the assessment in which it stands. */
+  certainty?: Certainty;
   /** The positions of its markers among all the citation nodes of the body, from 0. */
   markers: number[];
 }
@@ -26,11 +31,18 @@ interface Passage {
   citations: { offset: number; node: Citation }[];
 }
 
-type Piece = Pick<Claim, "place" | "line" | "text"> & { citations: Citation[]; context?: string };
+interface Piece extends Pick<Claim, "place" | "line" | "text" | "isTableHead" | "certainty"> {
+  citations: Citation[];
+  /** The sentences before it in its paragraph, or the head of its table. */
+  leadUp?: string[];
+}
+
+/** So many sentences before one are its context: in its own paragraph, and at the start of a paragraph. */
+const LEAD_UP = { within: 8, across: 2 };
 
 /** Splits an article so that each word a reader sees is in exactly one claim. */
 export function splitClaims(article: {
-  meta: { title: string; description: string; language: string };
+  meta: { title: string; searchTitle?: string; description: string; language: string };
   body: string;
 }): Claim[] {
   const { meta } = article;
@@ -38,24 +50,48 @@ export function splitClaims(article: {
   const positions = new Map(nodesOf(tree, "citation").map((node, index) => [node, index]));
   const pieces = [
     uncited("title", 0, meta.title),
+    uncited("searchTitle", 0, meta.searchTitle ?? ""),
     uncited("description", 0, meta.description),
     ...[...blockPieces(tree, meta.language), ...labelPieces(tree)].toSorted((a, b) => a.line - b.line),
   ].filter(({ text }) => text);
 
-  return pieces.map(({ citations, context, ...piece }, index) => ({
+  const contexts = contextsOf(pieces, oneLine(meta.title));
+  return pieces.map(({ citations, leadUp: _, ...piece }, index) => ({
     ...piece,
     cites: [...new Set(citations.flatMap(({ keys }) => keys.filter((key) => /^\d+$/.test(key)).map(Number)))],
-    context: context ?? pieces[index - 1]?.text ?? "",
+    context: contexts[index] ?? "",
     markers: citations.flatMap((node) => positions.get(node) ?? []),
   }));
+}
+
+function contextsOf(pieces: Piece[], title: string): string[] {
+  let heading: string[] = [];
+  let earlier = [title];
+  return pieces.map(({ place, text, leadUp }) => {
+    if (place === "heading") [heading, earlier] = [[`${text}:`], []];
+    if (place !== "body" && place !== "table") return place === "description" ? title : "";
+    const context = [...heading, ...(leadUp?.length ? leadUp : earlier)].join(" ");
+    earlier = [...earlier, text].slice(-LEAD_UP.across);
+    return context.trim();
+  });
 }
 
 function blockPieces(node: Nodes, language: string): Piece[] {
   if (node.type === "paragraph") return sentences(passageOf(node), language);
   if (node.type === "heading") return [whole("heading", node)];
   if (node.type === "table") return rows(node);
+  if (node.type === "list" && node.ordered && node.start !== 1) return numberedItems(node, language);
   if ("value" in node) return [uncited("body", lineOf(node), node.value)];
-  return "children" in node ? node.children.flatMap((child) => blockPieces(child, language)) : [];
+  const pieces = "children" in node ? node.children.flatMap((child) => blockPieces(child, language)) : [];
+  return node.type === "assessment" ? pieces.map((piece) => ({ ...piece, certainty: node.certainty })) : pieces;
+}
+
+/** "4711. Workers were hurt" is a list to Markdown and a figure to a reader. Only a count from 1 says nothing. */
+function numberedItems({ start, children }: List, language: string): Piece[] {
+  return children.flatMap((item, n) => {
+    const [first = uncited("body", lineOf(item), ""), ...rest] = blockPieces(item, language);
+    return [{ ...first, text: `${(start ?? 0) + n}. ${first.text}`.trim() }, ...rest];
+  });
 }
 
 function labelPieces(tree: Root): Piece[] {
@@ -74,7 +110,9 @@ function whole(place: Claim["place"], node: Nodes): Piece {
 
 function rows(table: Table): Piece[] {
   const pieces = table.children.map((row) => whole("table", row));
-  return pieces.map((piece, index) => (index === 0 ? piece : { ...piece, context: pieces[0]?.text }));
+  return pieces.map((piece, index) =>
+    index === 0 ? { ...piece, isTableHead: true } : { ...piece, leadUp: [pieces[0]?.text ?? ""] },
+  );
 }
 
 function sentences({ text, lines, citations }: Passage, language: string): Piece[] {
@@ -84,11 +122,13 @@ function sentences({ text, lines, citations }: Passage, language: string): Piece
     citations.map(({ offset }) => offset),
   );
   const held = Map.groupBy(citations, ({ offset }) => ends.find((end) => offset <= end));
+  const wordings = ends.map((end, index) => oneLine(text.slice(ends[index - 1] ?? 0, end)));
   return ends.map((end, index) => {
     const start = ends[index - 1] ?? 0;
     const line = lines.findLast(({ offset }) => offset <= start)?.line ?? 1;
     return {
-      ...uncited("body", line, text.slice(start, end)),
+      ...uncited("body", line, wordings[index] ?? ""),
+      leadUp: wordings.slice(Math.max(0, index - LEAD_UP.within), index),
       citations: (held.get(end) ?? []).map(({ node }) => node),
     };
   });

@@ -177,14 +177,19 @@ test("the guards, which ask no checker, catch a polisher's changed number, marke
   );
 });
 
-test("each source is sent once, and after an edit only the changed claim", async () => {
+test("each source is sent once, and after an edit only the changed claim and what may refer to it", async () => {
   const { asked, check } = examinerFor(SAMPLE.facts);
   await check();
   expect(asked.splice(0).map(({ source, job }) => source ?? job)).toEqual(["s_1", "s_2", "check-rest"]);
   await check();
   expect(asked).toEqual([]);
-  await check(bodyOf(SAMPLE.facts).replace("were dry", "had dried"));
-  expect(asked).toMatchObject([{ source: "s_1", claims: [{ claim: expect.stringContaining("had dried") }] }]);
+  const last = SAMPLE.facts.at(-1);
+  const sent = () => asked.splice(0).flatMap(({ claims }) => claims.map(({ claim }) => claim));
+  const changed = last.claim.replace("were dry", "had dried");
+  await check(bodyOf(SAMPLE.facts).replace(last.claim, changed));
+  expect(sent()).toEqual([changed]);
+  await check(bodyOf(SAMPLE.facts).replace(last.claim, `Prices rose. ${last.claim}`));
+  expect(sent()).toEqual([last.claim, "Prices rose."]);
 });
 
 test("a check that breaks off has not passed, and goes on without paying again", async () => {
@@ -202,7 +207,7 @@ test("a claim that two sources each bear out in part needs a verdict on them tog
   const [first, second] = SAMPLE.facts;
   const body = `${first.claim.slice(0, -1)}, and ${second.claim.toLowerCase()} [1][2]`;
   const outcome = async (rest: string) =>
-    faultsOf((await examinerFor(SAMPLE.facts, { verdict: "partly", rest }).check(body)).slice(2));
+    faultsOf((await examinerFor(SAMPLE.facts, { verdict: "partly", rest }).check(body)).slice(2, 3));
   expect([await outcome("supported"), await outcome("partly"), await outcome("no_claim")]).toEqual([
     [],
     ["UNSUPPORTED"],

@@ -1,10 +1,14 @@
-import type { Answer, CheckedClaim } from "../../../d1/schema/editorial.ts";
+import type { Answer, CheckedClaim, Omission } from "../../../d1/schema/editorial.ts";
 import { chunksOf } from "../../base/chunks.ts";
 import { hashOf, idOf } from "../../base/ids.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
+import { isEntryId } from "../glossary/ids.ts";
+import { type Answers, CLOSING, entryAnswer, NO_ANSWER, type Text } from "./answers.ts";
 import type { Claim } from "./claims.ts";
-import { type Answers, CLOSING, judge, NO_ANSWER, numberFaults, restsOnSeveral, slipsIn, type Text } from "./judge.ts";
+import { countsOf, decideAll, evidenceIn, quoteId } from "./closing.ts";
+import { checkFigures } from "./figures.ts";
+import { closingNeed, slipsIn, supportOf } from "./judge.ts";
 import { askOnEvidence, askOnSource } from "./questions.ts";
 
 /** The checker gets a second try at a claim where its own quotes were at fault. */
@@ -27,104 +31,177 @@ export interface Examiner {
   keep(answers: Kept[]): Promise<Refusal | undefined>;
 }
 
-const keptId = (claim: Claim, scope: string) => idOf("v", claim.key, scope);
+/** What one fact check found. */
+export interface CheckResult {
+  claims: CheckedClaim[];
+  omissions: Omission[];
+}
+
+const keptId = (key: string, scope: string) => idOf("v", key, scope);
 const scopesOf = (claim: Claim) => [...claim.sources, CLOSING];
 
 /** One fact check. It asks only what has not been answered before, and stores each answer as it comes. */
 class Check {
   readonly #examiner: Examiner;
   readonly #claims: Claim[];
-  readonly #kept: Map<string, Kept>;
+  readonly #sources: Set<string>;
+  /** Without one, nobody looks for omissions. */
+  readonly #articleId: string | undefined;
+  readonly #kept = new Map<string, Kept>();
 
-  constructor(examiner: Examiner, claims: Claim[], kept: Kept[]) {
+  constructor(examiner: Examiner, claims: Claim[], articleId: string | undefined) {
     this.#examiner = examiner;
     this.#claims = [...new Map(claims.map((claim) => [claim.key, claim])).values()];
-    this.#kept = new Map(kept.map((one) => [one.id, one]));
+    this.#sources = new Set(claims.flatMap(({ sources }) => sources));
+    this.#articleId = articleId;
+  }
+
+  /** Asks all that is open. */
+  async run(): Promise<Refusal | undefined> {
+    const ids = this.#claims.flatMap((claim) => scopesOf(claim).map((scope) => keptId(claim.key, scope)));
+    for (const one of await this.#examiner.recall([...ids, ...this.#omissionIds()])) this.#kept.set(one.id, one);
+    for (const some of chunksOf([...this.#sources], SOURCES_AT_ONCE)) {
+      const no = (await Promise.all(some.map((source) => this.#againstSource(source)))).find(Boolean);
+      if (no) return no;
+    }
+    return this.#againstEvidence();
   }
 
   answersOn(claim: Claim): Answers {
-    return new Map(scopesOf(claim).map((scope) => [scope, this.#kept.get(keptId(claim, scope))?.answer ?? NO_ANSWER]));
+    return new Map(
+      scopesOf(claim).map((scope) => [scope, this.#kept.get(keptId(claim.key, scope))?.answer ?? NO_ANSWER]),
+    );
   }
 
-  /** Asks about these claims once, and keeps the answers. */
-  async #settle(
-    scope: string,
-    basis: string,
-    open: Claim[],
-    ask: (claims: Claim[]) => Promise<Answer[] | Refusal>,
-  ): Promise<Refusal | undefined> {
-    for (const some of chunksOf(open, CLAIMS_PER_ASK)) {
-      const answers = await ask(some);
-      if (refused(answers)) return answers;
-      const kept = some.map((claim, n) => ({
-        id: keptId(claim, scope),
-        basis,
-        answer: answers[n] ?? NO_ANSWER,
-        tries: this.#tries(claim, scope, basis) + 1,
-      }));
-      const no = await this.#examiner.keep(kept);
-      if (no) return no;
-      for (const one of kept) this.#kept.set(one.id, one);
-    }
+  omissions(): Omission[] {
+    return this.#omissionIds().flatMap((id) => this.#kept.get(id)?.answer.omissions ?? []);
+  }
+
+  #omissionIds(): string[] {
+    const articleId = this.#articleId;
+    return articleId ? Array.from(this.#sources, (source) => keptId(articleId, source)) : [];
+  }
+
+  async #keep(kept: Kept[]): Promise<Refusal | undefined> {
+    for (const one of kept) this.#kept.set(one.id, one);
+    return this.#examiner.keep(kept);
+  }
+
+  #answered(claims: Claim[], scope: string, basis: string, answers: Answer[]): Kept[] {
+    return claims.map((claim, n) => ({
+      id: keptId(claim.key, scope),
+      basis,
+      answer: answers[n] ?? NO_ANSWER,
+      tries: this.#tries(claim, scope, basis) + 1,
+    }));
+  }
+
+  /**
+   * A model that declines will decline again, so these claims fail and the check goes on. That is not stored:
+   * the next check may have another model. Any other refusal ends the check.
+   */
+  #unlessDeclined(no: Refusal, claims: Claim[], scope: string, what: string): Refusal | undefined {
+    if (no.code !== "MODEL_REFUSED") return no;
+    const answer = { ...NO_ANSWER, declined: `It could not be checked against ${what}: ${no.message}` };
+    for (const one of this.#answered(claims, scope, "", [])) this.#kept.set(one.id, { ...one, answer });
   }
 
   #tries(claim: Claim, scope: string, basis: string): number {
-    const kept = this.#kept.get(keptId(claim, scope));
+    const kept = this.#kept.get(keptId(claim.key, scope));
     return kept?.basis === basis ? kept.tries : 0;
   }
 
-  /** What the checker could mend by quoting better. */
+  /** What the checker could mend by quoting better, or by naming where a figure comes from. */
   #slips(claim: Claim, source: string): string {
-    const answer = this.answersOn(claim).get(source) ?? NO_ANSWER;
-    const alone = claim.sources.length === 1 && answer.verdict === "supported";
-    const slips = [...slipsIn(claim, source, answer), ...(alone ? numberFaults(claim, answer.quotes) : [])];
-    return slips.map(({ message }) => message).join(" ");
+    const answers = this.answersOn(claim);
+    const answer = answers.get(source) ?? NO_ANSWER;
+    const alone = claim.sources.filter((id) => !isEntryId(id)).length === 1 && answer.verdict === "supported";
+    const figures =
+      alone && checkFigures(claim, { ...supportOf(claim, answers), counts: countsOf(claim, this.#sources) });
+    return [...slipsIn(claim, source, answer), ...(figures ? figures.faults : [])]
+      .map(({ message }) => message)
+      .join(" ");
   }
 
-  async againstSource(id: string): Promise<Refusal | undefined> {
-    const stillOpen = () =>
-      this.#claims.filter(
-        (claim) => claim.sources.includes(id) && this.#tries(claim, id, "") < TRIES && this.#slips(claim, id),
-      );
-    const source = stillOpen().length > 0 ? await this.#examiner.read(id) : undefined;
+  async #againstSource(id: string): Promise<Refusal | undefined> {
+    const citing = this.#claims.filter(({ sources }) => sources.includes(id));
+    const stillOpen = () => citing.filter((claim) => this.#tries(claim, id, "") < TRIES && this.#slips(claim, id));
+    let open = stillOpen();
+    const source = open.length > 0 ? await this.#examiner.read(id) : undefined;
     if (!source || refused(source)) return source;
-    const hint = (claim: Claim) => (this.#tries(claim, id, "") > 0 ? this.#slips(claim, id) : undefined);
-    for (let open = stillOpen(); open.length > 0; open = stillOpen()) {
-      const no = await this.#settle(id, "", open, (some) =>
-        askOnSource(this.#examiner.ask, source, some, some.map(hint)),
+    if (isEntryId(id))
+      return this.#keep(
+        this.#answered(
+          open,
+          id,
+          "",
+          open.map(() => entryAnswer(source)),
+        ),
       );
+
+    // The first question about a source also asks what the article leaves out of it.
+    for (let articleId = this.#articleId; open.length > 0; open = stillOpen(), articleId = undefined) {
+      const claims = open.slice(0, CLAIMS_PER_ASK);
+      const others = this.#claims.filter(
+        (claim) => (claim.place === "title" || claim.sources.includes(id)) && !claims.includes(claim),
+      );
+      const said = await askOnSource(this.#examiner.ask, source, {
+        claims,
+        hints: claims.map((claim) => (this.#tries(claim, id, "") > 0 ? this.#slips(claim, id) : undefined)),
+        articleAlsoSays: articleId ? others.map(({ text }) => text) : undefined,
+      });
+      if (refused(said)) return this.#unlessDeclined(said, open, id, `"${source.title}" (${id})`);
+      const answer = { ...NO_ANSWER, omissions: said.omissions };
+      const omitted = articleId ? [{ id: keptId(articleId, id), basis: "", tries: 1, answer }] : [];
+      const no = await this.#keep([...this.#answered(claims, id, "", said.answers), ...omitted]);
       if (no) return no;
     }
   }
 
-  /** The rest is judged by the quotes that have held. A failure is asked about again only when those have changed. */
-  againstEvidence(): Promise<Refusal | undefined> {
-    const joint = (claim: Claim) => restsOnSeveral(claim, this.answersOn(claim));
-    const held = this.#claims.flatMap((claim) => {
-      const { faults, quotes } = judge(claim, this.answersOn(claim));
-      return claim.kind === "cited" && (faults.length === 0 || joint(claim))
-        ? quotes.map((found) => ({ found, claim: claim.text }))
-        : [];
-    });
-    const evidence = [...new Map(held.map((one) => [`${one.found.source} ${one.found.quote}`, one])).values()];
+  /**
+   * The rest is judged by the quotes that have held. A failure is asked about again only when those have changed, and so
+   * is an assessment, which weighs them all. A label is when a quote that it rests on has gone.
+   */
+  async #againstEvidence(): Promise<Refusal | undefined> {
+    const decided = decideAll(this.#claims, (claim) => this.answersOn(claim));
+    const needs = this.#claims.map((claim) => closingNeed(claim, this.answersOn(claim)));
+    const evidence = evidenceIn(
+      decided.filter(({ faults }, n) => this.#claims[n]?.sources.length && (faults.length === 0 || needs[n])),
+    );
     const basis = hashOf(JSON.stringify(evidence));
-    const cited = new Set(this.#claims.flatMap(({ sources }) => sources));
-    const open = this.#claims.filter((claim) => {
-      if ((claim.kind === "cited" && !joint(claim)) || this.#tries(claim, CLOSING, basis) > 0) return false;
-      const { faults, quotes } = judge(claim, this.answersOn(claim));
-      return faults.length > 0 || quotes.some(({ source }) => !cited.has(source));
+    const held = new Set(evidence.held.map(({ found }) => quoteId(found)));
+    const open = this.#claims.filter((claim, n) => {
+      if ((claim.sources.length > 0 && !needs[n]) || this.#tries(claim, CLOSING, basis) > 0) return false;
+      const { faults = [], quotes = [] } = decided[n] ?? {};
+      return claim.kind === "assessment" || faults.length > 0 || quotes.some((quote) => !held.has(quoteId(quote)));
     });
-    return this.#settle(CLOSING, basis, open, (some) => askOnEvidence(this.#examiner.ask, evidence, some));
+    for (const claims of chunksOf(open, CLAIMS_PER_ASK)) {
+      const answers = await askOnEvidence(this.#examiner.ask, evidence, claims);
+      const no = refused(answers)
+        ? this.#unlessDeclined(answers, claims, CLOSING, "the article's quotes")
+        : await this.#keep(this.#answered(claims, CLOSING, basis, answers));
+      if (no) return no;
+    }
   }
+}
+
+/** As `checkClaims`, for the claims of an article, of which the checker also says what they leave out. */
+export async function checkWithOmissions(
+  examiner: Examiner,
+  claims: Claim[],
+  articleId: string | undefined,
+): Promise<CheckResult | Refusal> {
+  const check = new Check(examiner, claims, articleId);
+  return (
+    (await check.run()) ?? {
+      claims: decideAll(claims, (claim) => check.answersOn(claim)),
+      omissions: check.omissions(),
+    }
+  );
 }
 
 /** Has each claim checked against each source that it cites, then the rest against what was found, and decides them all. */
 export async function checkClaims(examiner: Examiner, claims: Claim[]): Promise<CheckedClaim[] | Refusal> {
-  const ids = claims.flatMap((claim) => scopesOf(claim).map((scope) => keptId(claim, scope)));
-  const check = new Check(examiner, claims, await examiner.recall(ids));
-  for (const some of chunksOf([...new Set(claims.flatMap(({ sources }) => sources))], SOURCES_AT_ONCE)) {
-    const no = (await Promise.all(some.map((source) => check.againstSource(source)))).find(Boolean);
-    if (no) return no;
-  }
-  return (await check.againstEvidence()) ?? claims.map((claim) => judge(claim, check.answersOn(claim)));
+  const result = await checkWithOmissions(examiner, claims, undefined);
+  return refused(result) ? result : result.claims;
 }

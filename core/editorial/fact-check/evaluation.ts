@@ -102,7 +102,8 @@ export const showEvaluation = operation({
   reads: true,
   input: z.object({ id: anId }),
   output: z.object({
-    rehearsal: z.boolean().describe("True means that no model was asked"),
+    rehearsal: z.boolean().describe("True means that Anthropic's API was not asked"),
+    relayed: z.boolean().describe("True means that in this rehearsal somebody answered through the relay"),
     models: z.array(z.string()).describe("Empty in a rehearsal"),
     cost: z.number(),
     currency: z.string(),
@@ -119,6 +120,7 @@ export const showEvaluation = operation({
     );
     return {
       rehearsal,
+      relayed: ctx.ports.config.REHEARSAL === "relay",
       models: rehearsal ? [] : asked.map(({ name }) => name),
       cost: fromMicro(run.cost),
       currency: ctx.settings.money.currency,

@@ -1,54 +1,23 @@
 import type { Answer, CheckedClaim, Quote } from "../../../d1/schema/editorial.ts";
-import { locateQuote } from "../../corpus/quotes.ts";
-import { missingNumbers } from "../claims/numbers.ts";
+import { isEntryId } from "../glossary/ids.ts";
 import { excerpt } from "../guards/finding.ts";
+import { type Answers, CLOSING, NO_ANSWER, QUOTES } from "./answers.ts";
 import type { Claim } from "./claims.ts";
+import { checkFigures, type Support } from "./figures.ts";
 
 type Fault = CheckedClaim["faults"][number];
 
-/** A shorter quote shows nothing. A longer one, or more of them, would hold any number. */
-export const QUOTES = { minCharacters: 20, minWords: 3, maxCharacters: 600, most: 4 };
+export const DECLINED = "DECLINED";
 
-export const NO_ANSWER: Answer = { verdict: null, reason: "", quotes: [], notFound: [] };
-
-/** A source as the checker gets it. */
-export interface Text {
-  id: string;
-  title: string;
-  language: string | null;
-  pages: string[];
-  /** Whether its pages have numbers that a reader can look up. */
-  paged: boolean;
-  extraction?: string;
-}
-
-/** What the checker said of a claim: by source id, and under `CLOSING` what it said in view of the whole article's evidence. */
-export type Answers = ReadonlyMap<string, Answer>;
-export const CLOSING = "closing";
+const DENIAL =
+  /(?<!\p{L})(?:not?|never|neither|nor|none|cannot|false(?:ly)?|untrue|wrong(?:ly)?|myth|den(?:y|ie[sd])|refut\p{L}+|nichts?|nie|kein\p{L}*|weder|falsch|irrtum|bestr[ei]+t\p{L}*|ne|pas|aucune?|faux|non|nessun[ao]?|falso)(?!\p{L})|n['’]t\b/iu;
 
 const fault = (code: string, message: string): Fault => ({ code, message });
 const words = new Intl.Segmenter("en", { granularity: "word" });
+const answerOn = (answers: Answers, scope: string) => answers.get(scope) ?? NO_ANSWER;
 
-/** Looks for each of the checker's quotes in the source. What is kept is the source's wording, not the checker's. */
-export function readAnswer(
-  said: Pick<Answer, "verdict" | "reason"> & { quotes: string[] },
-  source: Text,
-  language: string,
-): Answer {
-  const looked = [...new Set(said.quotes)]
-    .slice(0, QUOTES.most)
-    .map((given) => ({ given, found: locateQuote(source.pages, given) }));
-  return {
-    verdict: said.verdict,
-    reason: said.reason.slice(0, 500),
-    quotes: looked.flatMap(({ found }) =>
-      found ? [{ ...found, source: source.id, language, page: source.paged ? found.page : null }] : [],
-    ),
-    notFound: looked.filter(({ found }) => !found).map(({ given }) => given.slice(0, 200)),
-  };
-}
-
-function quoteFault(claim: Claim, { quote }: Quote): Fault | undefined {
+function quoteFault(claim: Claim, { quote, record, source }: Quote): Fault | undefined {
+  if (record || isEntryId(source)) return undefined;
   if (quote.length > QUOTES.maxCharacters)
     return fault("QUOTE_TOO_LONG", `${excerpt(quote)} is over ${QUOTES.maxCharacters} characters long.`);
   const wordCount = [...words.segment(quote)].filter(({ isWordLike }) => isWordLike).length;
@@ -56,10 +25,16 @@ function quoteFault(claim: Claim, { quote }: Quote): Fault | undefined {
     return fault("TRIVIAL_QUOTE", `${excerpt(quote)} is too short to show anything.`);
 }
 
+/** Whether the checker found the source silent, and the claim is one that can say so. */
+const tellsOfSilence = (claim: Claim, { verdict }: Answer) =>
+  verdict === "silent" &&
+  (DENIAL.test(claim.text) || /\b(?:unclear|unknown|silent|offen|unklar|unbekannt|fehl\p{L}+)/iu.test(claim.text));
+
 /** What is wrong with the checker's own work on a claim and one of its sources. */
-export function slipsIn(claim: Claim, source: string, { verdict, quotes, notFound }: Answer): Fault[] {
-  if (verdict === null) return [fault("NO_VERDICT", "The checker gave no verdict.")];
-  if (verdict === "unsupported" || verdict === "contradicted") return [];
+export function slipsIn(claim: Claim, source: string, answer: Answer): Fault[] {
+  const { verdict, quotes, notFound } = answer;
+  if (verdict === null) return verdictFaults(answer);
+  if (verdict !== "supported" && verdict !== "partly" && verdict !== "no_claim") return [];
   const own = quotes.filter((quote) => quote.source === source);
   return [
     ...notFound.map((given) => fault("QUOTE_NOT_FOUND", `${excerpt(given)} is not in ${source}.`)),
@@ -68,57 +43,72 @@ export function slipsIn(claim: Claim, source: string, { verdict, quotes, notFoun
   ];
 }
 
-function verdictFaults({ verdict, reason }: Answer): Fault[] {
+function verdictFaults({ verdict, reason, declined }: Answer, speaker = "The source"): Fault[] {
+  if (declined) return [fault(DECLINED, declined)];
   if (verdict === null) return [fault("NO_VERDICT", "The checker gave no verdict.")];
   if (verdict === "supported") return [];
-  if (verdict === "contradicted") return [fault("CONTRADICTED", `The source says otherwise. ${reason}`.trim())];
-  return [
-    fault("UNSUPPORTED", `The source does not say ${verdict === "partly" ? "all of " : ""}this. ${reason}`.trim()),
-  ];
+  const because = (code: string, message: string) => [fault(code, `${message} ${reason}`.trim())];
+  if (verdict === "contradicted") return because("CONTRADICTED", `${speaker} says otherwise.`);
+  if (verdict === "not_a_definition") return because("NOT_A_DEFINITION", "A glossary entry only defines.");
+  return because("UNSUPPORTED", `${speaker} does not say ${verdict === "partly" ? "all of " : ""}this.`);
 }
 
-/** Whether each of several sources bears out a part of the claim, so that it takes a look at them together. */
-export function restsOnSeveral(claim: Claim, answers: Answers): boolean {
-  return claim.sources.length > 1 && claim.sources.every((source) => answers.get(source)?.verdict === "partly");
+const quotesOf = (claim: Claim, answers: Answers) =>
+  claim.sources.flatMap((source) => answerOn(answers, source).quotes.filter((quote) => quote.source === source));
+
+/** What is wrong by each source alone. */
+function sourceFaults(claim: Claim, answers: Answers): Fault[] {
+  return claim.sources.flatMap((source) => {
+    const answer = answerOn(answers, source);
+    const slips = slipsIn(claim, source, answer);
+    const helps = answer.verdict === "partly" && (claim.sources.length > 1 || isEntryId(source));
+    return slips.length > 0 || helps || tellsOfSilence(claim, answer) ? slips : verdictFaults(answer);
+  });
+}
+
+/**
+ * Why a claim that cites still needs the closing question. `joint`: no source bears out all of it, so it takes a look at
+ * them together. `cut`: a quote leaves out a denial that its sentence has.
+ */
+export function closingNeed(claim: Claim, answers: Answers): "joint" | "cut" | undefined {
+  if (claim.sources.length === 0 || sourceFaults(claim, answers).length > 0) return undefined;
+  const verdicts = claim.sources.map((source) => answerOn(answers, source).verdict);
+  if (verdicts.includes("partly") && !verdicts.includes("supported")) return "joint";
+  return quotesOf(claim, answers).some(({ before, after }) => DENIAL.test(`${before} ${after}`)) ? "cut" : undefined;
 }
 
 function citedFaults(claim: Claim, answers: Answers): Fault[] {
-  const each = claim.sources.flatMap((source) => {
-    const answer = answers.get(source) ?? NO_ANSWER;
-    const slips = slipsIn(claim, source, answer);
-    const helps = answer.verdict === "partly" && claim.sources.length > 1;
-    return slips.length > 0 || helps ? slips : verdictFaults(answer);
-  });
-  return each.length === 0 && restsOnSeveral(claim, answers) ? verdictFaults(answers.get(CLOSING) ?? NO_ANSWER) : each;
+  const closing = answerOn(answers, CLOSING);
+  const need = closingNeed(claim, answers);
+  if (need === "joint") return verdictFaults(closing, claim.kind === "explained" ? "The glossary" : undefined);
+  // The closing question sees less than the source, so only a plain contradiction outweighs the first verdict.
+  if (need === "cut" && (closing.verdict === null || closing.verdict === "contradicted")) return verdictFaults(closing);
+  return sourceFaults(claim, answers);
 }
 
-function uncitedFaults(claim: Claim, answer: Answer): Fault[] {
+function uncitedFaults({ kind }: Claim, answer: Answer): Fault[] {
   if (answer.verdict === "no_claim") return [];
+  if (kind === "assessment") return verdictFaults(answer, "The rest of the article");
   if (answer.verdict === null) return verdictFaults(answer);
-  if (claim.kind === "uncited") return [fault("UNCITED", "It states a fact without a citation.")];
+  if (kind === "uncited") return [fault("UNCITED", "It states a fact without a citation.")];
   if (answer.verdict === "supported" && answer.quotes.length === 0)
     return [fault("NO_QUOTE", "The checker gave no quote.")];
   return verdictFaults(answer);
 }
 
-/** The numbers of a claim that none of these quotes states, each read in its own language. */
-export function numberFaults(claim: Claim, quotes: Quote[]): Fault[] {
-  const missing = missingNumbers(
-    claim,
-    quotes.map(({ quote, language }) => ({ text: quote, language })),
-  );
-  const where = claim.kind === "uncited" ? "without a citation" : "in none of its quotes";
-  return missing.map((number) => fault("NUMBER_MISSING", `The number ${number} stands ${where}.`));
+/** The quotes and calculations that the checker gave for a claim. */
+export function supportOf(claim: Claim, answers: Answers): Required<Pick<Support, "quotes" | "named">> {
+  const closing = answerOn(answers, CLOSING);
+  const named = [...answers.values()].flatMap(({ figures = [] }) => figures);
+  return { quotes: claim.kind === "label" ? closing.quotes : quotesOf(claim, answers), named };
 }
 
-/** Decides a claim. The checker's word can fail it, but only what code has found in the sources can pass it. */
-export function judge(claim: Claim, answers: Answers): CheckedClaim {
-  const closing = answers.get(CLOSING) ?? NO_ANSWER;
-  const cited = claim.sources.flatMap(
-    (source) => answers.get(source)?.quotes.filter((quote) => quote.source === source) ?? [],
-  );
-  const quotes = claim.kind === "label" ? closing.quotes : cited;
-  const faults = claim.kind === "cited" ? citedFaults(claim, answers) : uncitedFaults(claim, closing);
-  const { key, text, markers } = claim;
-  return { key, text, markers, quotes, faults: faults.length > 0 ? faults : numberFaults(claim, quotes) };
+/** Decides a claim. The checker's word can fail it, but a figure passes only by what code has found in the sources. */
+export function judge(claim: Claim, answers: Answers, article: Pick<Support, "passed" | "counts"> = {}): CheckedClaim {
+  const { key, kind, place, text, markers, sources } = claim;
+  const support = supportOf(claim, answers);
+  const found = sources.length > 0 ? citedFaults(claim, answers) : uncitedFaults(claim, answerOn(answers, CLOSING));
+  const figures = found.length > 0 ? { faults: found } : checkFigures(claim, { ...support, ...article });
+  const silent = sources.filter((source) => tellsOfSilence(claim, answerOn(answers, source)));
+  return { key, kind, place, text, markers, quotes: support.quotes, ...figures, ...(silent.length > 0 && { silent }) };
 }

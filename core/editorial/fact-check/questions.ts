@@ -1,22 +1,55 @@
 import { z } from "zod";
-import { type Answer, type Quote, VERDICTS } from "../../../d1/schema/editorial.ts";
+import { type Answer, CALCULATIONS, type Omission, type Quote, VERDICTS } from "../../../d1/schema/editorial.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { asWork } from "../../model/ask.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
-import type { Claim } from "./claims.ts";
-import { NO_ANSWER, QUOTES, readAnswer, type Text } from "./judge.ts";
+import { isEntryId } from "../glossary/ids.ts";
+import { NO_ANSWER, QUOTES, quoteIn, readAnswer, type Text } from "./answers.ts";
+import { type Claim, isBeside } from "./claims.ts";
+import { passageOf } from "./standing.ts";
 
-/** Of a longer source the checker gets the parts that share most words with the claims. */
+/** Of a longer source, or of more evidence, the checker gets the parts that share most words with the claims. */
 const MAX_SOURCE_CHARACTERS = 300_000;
 const PART_CHARACTERS = 6000;
+const MAX_OMISSIONS = 3;
 
+const derivation = z.object({
+  figure: z.string().describe("As the claim writes it"),
+  how: z.enum(["rounded", ...CALCULATIONS]),
+  from: z.array(z.string()).describe("The quoted figures that it comes from, as the quotes write them"),
+});
 // The evidence comes before the verdict, so that the verdict is given in view of it.
-const ruling = { reason: z.string().describe("Empty if it is supported or no claim"), verdict: z.enum(VERDICTS) };
+const ruling = {
+  figures: z.array(derivation).optional().describe("Each figure of the claim that is rounded, converted or calculated"),
+  reason: z.string().describe("Empty if it is supported or no claim"),
+  verdict: z.enum(VERDICTS),
+};
 const onSource = z.object({
   language: z.string().describe("The language that the source is written in, as a tag such as en"),
   claims: z.array(z.object({ n: z.int(), quotes: z.array(z.string()), ...ruling })),
+  omissions: z
+    .array(z.object({ quote: z.string(), point: z.string() }))
+    .optional()
+    .describe(
+      "Only where the work has `articleAlsoSays`: what the article lacks that would change a reader's conclusion",
+    ),
 });
 const onEvidence = z.object({ claims: z.array(z.object({ n: z.int(), evidence: z.array(z.int()), ...ruling })) });
+
+const keywordsOf = (claims: Claim[]) => [
+  ...new Set(claims.flatMap(({ text }) => text.toLowerCase().match(/\p{L}{5,}|\d[\d.,]+/gu) ?? [])),
+];
+
+function hitsIn(text: string, keywords: string[]): number {
+  const lower = text.toLowerCase();
+  return keywords.filter((word) => lower.includes(word)).length;
+}
+
+/** A claim's context, unless it only follows on from the claim before it in the list. */
+function contextOf({ context }: Claim, previous?: Claim): { context?: string; followsOn?: true } {
+  const followsOn = previous && context === `${previous.context} ${previous.text}`.trim();
+  return followsOn ? { followsOn } : { context: context || undefined };
+}
 
 /** Each claim's one ruling, read. A claim with none, or with two, has no verdict. */
 function answersTo<Ruling extends { n: number }>(
@@ -33,11 +66,10 @@ function answersTo<Ruling extends { n: number }>(
 function shownText({ pages }: Text, claims: Claim[]): string {
   const whole = pages.join("\n");
   if (whole.length <= MAX_SOURCE_CHARACTERS) return whole;
-  const wanted = [...new Set(claims.flatMap(({ text }) => text.toLowerCase().match(/\p{L}{5,}|\d[\d.,]+/gu) ?? []))];
+  const wanted = keywordsOf(claims);
   const parts = Array.from({ length: Math.ceil(whole.length / PART_CHARACTERS) }, (_, n) => {
     const text = whole.slice(n * PART_CHARACTERS, (n + 1) * PART_CHARACTERS);
-    const lower = text.toLowerCase();
-    return { n, text, hits: wanted.filter((word) => lower.includes(word)).length };
+    return { n, text, hits: hitsIn(text, wanted) };
   });
   const best = parts
     .sort((a, b) => b.hits - a.hits)
@@ -51,29 +83,42 @@ function shownText({ pages }: Text, claims: Claim[]): string {
 
 /** A stranger's text between tags that it cannot close. */
 const fenced = (tag: string, text: string) =>
-  `<${tag}>\n${text.replace(/<(?=\/?(source|extraction|work)\b)/gi, "‹")}\n</${tag}>`;
+  `<${tag}>\n${text.replace(/<(?=\/?(source|record|extraction|work)\b)/gi, "‹")}\n</${tag}>`;
 
-/** Asks about some claims and one source. `hints` say what was wrong with the checker's last answer on a claim. */
+interface SourceQuestion {
+  claims: Claim[];
+  /** What was wrong with the checker's last answer on each claim. */
+  hints: (string | undefined)[];
+  /** What else the article says about this source. With it the checker also looks for omissions. */
+  articleAlsoSays?: string[];
+}
+
+/** Asks about some claims and one source. */
 export async function askOnSource(
   ask: Ask,
   source: Text,
-  claims: Claim[],
-  hints: (string | undefined)[],
-): Promise<Answer[] | Refusal> {
+  { claims, hints, articleAlsoSays }: SourceQuestion,
+): Promise<{ answers: Answer[]; omissions: Omission[] } | Refusal> {
+  const shown = shownText(source, claims);
+  const inPart = source.abridged || shown !== source.pages.join("\n");
   const stable = [
-    fenced("source", shownText(source, claims)),
+    fenced("source", shown),
+    source.record && fenced("record", source.record),
     source.extraction && fenced("extraction", source.extraction),
   ];
   const work = {
     job: "check-source",
     source: source.title,
-    claims: claims.map(({ text, context, sources }, n) => ({
+    shownInPart: inPart || undefined,
+    claims: claims.map((claim, n) => ({
       n: n + 1,
-      claim: text,
-      context,
-      citesOthersToo: sources.length > 1 || undefined,
+      claim: claim.text,
+      ...contextOf(claim, claims[n - 1]),
+      citesOthersToo: claim.sources.length > 1 || undefined,
+      onlyDefines: claim.defines,
       yourLastAnswerFailed: hints[n],
     })),
+    articleAlsoSays,
   };
   const said = await ask(
     [
@@ -84,41 +129,85 @@ export async function askOnSource(
   );
   if (refused(said)) return said;
   const language = source.language ?? /^[a-z]{2,3}(-[A-Z]{2})?$/.exec(said.language)?.[0] ?? "en";
-  return answersTo(claims, said.claims, (one) => readAnswer(one, source, language));
+  const unread = {
+    verdict: "unsupported",
+    reason: "Only a part of it could be read, so nobody can tell what it leaves out.",
+  } as const;
+  return {
+    answers: answersTo(claims, said.claims, (one) =>
+      readAnswer(inPart && one.verdict === "silent" ? { ...one, ...unread } : one, source, language),
+    ),
+    // An omission is a claim about the source, so it too needs words that stand there.
+    omissions: (said.omissions ?? []).slice(0, MAX_OMISSIONS).flatMap(({ point, quote: given }) => {
+      const quote = given.length <= QUOTES.maxCharacters ? quoteIn(source, given, language) : undefined;
+      return quote ? { point: point.slice(0, 500), quote } : [];
+    }),
+  };
 }
 
-/** A quote that code has found, and the claim that it was given for, which says what it is about. */
-interface Held {
+/** A quote that code has found, and the claims that it was given for, which say what it is about. */
+export interface Held {
   found: Quote;
-  claim: string;
+  claims: string[];
 }
 
-/** Asks about claims that cite nothing, or rest on several sources, in view of the quotes that code has found. */
-export async function askOnEvidence(ask: Ask, evidence: Held[], claims: Claim[]): Promise<Answer[] | Refusal> {
+export interface Evidence {
+  held: Held[];
+  /** The claims that rightly say what a source does not report. */
+  silences: string[];
+}
+
+function shownEvidence(held: Held[], claims: Claim[]): Held[] {
+  const textOf = (one: Held) => `${passageOf(one.found)} ${one.claims.join(" ")}`;
+  if (held.reduce((sum, one) => sum + textOf(one).length, 0) <= MAX_SOURCE_CHARACTERS) return held;
+  const wanted = keywordsOf(claims);
+  const isOwn = (one: Held) => claims.some(({ text }) => one.claims.includes(text));
+  const scored = held.map((one) => ({ one, hits: isOwn(one) ? wanted.length + 1 : hitsIn(textOf(one), wanted) }));
+  let room = MAX_SOURCE_CHARACTERS;
+  return scored
+    .sort((a, b) => b.hits - a.hits)
+    .flatMap(({ one }) => {
+      room -= textOf(one).length;
+      return room >= 0 ? one : [];
+    });
+}
+
+/** Asks about claims that no one source decides, in view of the quotes that code has found. */
+export async function askOnEvidence(
+  ask: Ask,
+  { held, silences }: Evidence,
+  claims: Claim[],
+): Promise<Answer[] | Refusal> {
+  const evidence = shownEvidence(held, claims);
   const work = {
     job: "check-rest",
     language: claims[0]?.language,
-    evidence: evidence.map(({ found: { source, language, quote }, claim }, n) => ({
+    evidence: evidence.map(({ found, claims }, n) => ({
       n: n + 1,
-      source,
-      language,
-      quote,
-      quotedFor: claim,
+      source: found.source,
+      glossary: isEntryId(found.source) || undefined,
+      language: found.language,
+      quote: passageOf(found),
+      quotedFor: claims.join(" "),
     })),
-    claims: claims.map(({ kind, text, context, sources }, n) => ({
+    alsoChecked: silences.length > 0 ? silences : undefined,
+    claims: claims.map((claim, n) => ({
       n: n + 1,
-      kind,
-      claim: text,
-      context,
-      sources: kind === "cited" ? sources : undefined,
+      kind: claim.kind,
+      place: isBeside(claim) ? claim.place : undefined,
+      certainty: claim.certainty,
+      claim: claim.text,
+      ...contextOf(claim, claims[n - 1]),
+      sources: claim.sources.length > 0 ? claim.sources : undefined,
     })),
   };
   const said = await ask(asWork(work), onEvidence);
   if (refused(said)) return said;
-  return answersTo(claims, said.claims, ({ verdict, reason, evidence: named }) => ({
+  return answersTo(claims, said.claims, ({ verdict, reason, figures, evidence: named }) => ({
     verdict,
     reason: reason.slice(0, 500),
     quotes: [...new Set(named)].slice(0, QUOTES.most).flatMap((n) => evidence[n - 1]?.found ?? []),
     notFound: [],
+    figures,
   }));
 }

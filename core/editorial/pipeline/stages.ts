@@ -15,7 +15,8 @@ export interface Position {
 export type Event =
   /** The stage's work is done, its gate approved or its time come. */
   | { type: "passed" }
-  | { type: "checked"; failed: boolean; omitted?: boolean }
+  /** Where the model `declined` to check a claim, no correction would help. */
+  | { type: "checked"; failed: boolean; omitted?: boolean; declined?: boolean }
   | { type: "illustrated"; vetted: boolean }
   /** A person wants the writer to work on it again. After new `research` it may be corrected so many times. */
   | { type: "sent-back"; research?: { rounds: number } }
@@ -122,6 +123,7 @@ function afterEvent(position: Position, event: Event): Progress | undefined {
       return afterPassing(position);
     case "checked":
       if (stage !== "check") return undefined;
+      if (event.failed && event.declined) return change(progress, { pass: [stage], findings: "failed", rounds: 0 });
       return event.omitted && !event.failed
         ? change(progress, { pass: [stage], undo: ["check-gate", "live-gate"], findings: "omitted" })
         : change(progress, { pass: [stage], findings: event.failed ? "failed" : "none" });

@@ -1,40 +1,27 @@
-import type { Assignment, Stage } from "../../../d1/schema/editorial.ts";
+import type { Assignment, Omission } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
-import { notFound } from "../../base/operation.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
-import { verifiedExtraction } from "../../corpus/extraction/verified.ts";
-import { pagesOf, sourcesById } from "../../corpus/sources.ts";
+import { pagesOf } from "../../corpus/sources.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { articleAt } from "../articles.ts";
-import { checkClaims } from "../fact-check/check.ts";
+import { checkWithOmissions } from "../fact-check/check.ts";
 import { claimsOf } from "../fact-check/claims.ts";
 import { checkConfirmed } from "../fact-check/confirmed.ts";
 import { isEvaluation, runEvaluation } from "../fact-check/evaluation.ts";
-import type { Text } from "../fact-check/judge.ts";
-import { checkedClaims, recordCheck, storedAnswers } from "../fact-check/results.ts";
-import { stands } from "../fact-check/standing.ts";
+import { examinerOf } from "../fact-check/examiner.ts";
+import { DECLINED } from "../fact-check/judge.ts";
+import { checkOf, recordCheck } from "../fact-check/results.ts";
+import { findingsOn, passageOf, stands } from "../fact-check/standing.ts";
 import { translateQuotes } from "../fact-check/translations.ts";
 import { currentOf, routeOf } from "../pipeline/assignments.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
-import { type Event, stagesAhead, transition } from "../pipeline/stages.ts";
+import { type Event, transition } from "../pipeline/stages.ts";
 
-const SHOWING_QUOTES: Stage[] = ["overrule-gate", "check-gate", "live-gate"];
-
-async function textOf(ctx: Context, id: string): Promise<Text | Refusal> {
-  const [source] = await sourcesById(ctx, [id]);
-  if (!source) return notFound("source", id);
-  const [pages, extraction] = await Promise.all([pagesOf(ctx, id), verifiedExtraction(ctx, id, { quotes: false })]);
-  return { id, title: source.title, language: source.language, paged: source.pages !== null, pages, extraction };
-}
-
-function personWillLook(ctx: Context, row: Assignment, event: Event): boolean {
-  const route = routeOf(ctx, row);
-  const next = transition(row, event, route);
-  return (
-    next !== undefined &&
-    next.stage !== "correct" &&
-    stagesAhead(next.progress, route).some((stage) => SHOWING_QUOTES.includes(stage))
-  );
+/** Once a person has had the article before them, only an omission that is new to them holds it up. */
+function unseen({ progress }: Assignment, omissions: Omission[], earlier: Omission[]): Omission[] {
+  const wasShown = progress.edited || progress.passed.includes("check-gate") || progress.passed.includes("live-gate");
+  const shown = new Set(wasShown ? earlier.map(({ quote }) => passageOf(quote)) : []);
+  return omissions.filter(({ quote }) => !shown.has(passageOf(quote)));
 }
 
 /** An interview's first revision cites one source: the wording that was confirmed. */
@@ -47,29 +34,35 @@ async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
   const { id, article } = await currentOf(ctx, row);
   const found =
     row.desk === "interviews"
-      ? checkConfirmed(article, await confirmedOf(ctx, id))
-      : await checkClaims({ ask, read: (source) => textOf(ctx, source), ...storedAnswers(ctx) }, claimsOf(article));
+      ? { claims: checkConfirmed(article, await confirmedOf(ctx, id)), omissions: [] }
+      : await checkWithOmissions(examinerOf(ctx, ask), claimsOf(article), id);
   if (refused(found)) return found;
-  // A person's ruling holds for as long as its claim is unchanged.
-  const rulings = new Map((await checkedClaims(ctx, row.checkId)).map(({ key, overruledBy }) => [key, overruledBy]));
-  const claims = found.map((claim) => (stands(claim) ? claim : { ...claim, overruledBy: rulings.get(claim.key) }));
-  const failed = claims.filter((claim) => !stands(claim)).length;
-  const event: Event = { type: "checked", failed: failed > 0 };
+  const earlier = await checkOf(ctx, row.checkId);
+  // A person's ruling holds for as long as its claim, and what that refers to, are unchanged.
+  const rulingOn = findingsOn(earlier.claims);
+  const claims = found.claims.map((claim) =>
+    stands(claim) ? claim : { ...claim, overruledBy: rulingOn(claim)?.overruledBy },
+  );
+  const failed = claims.filter((claim) => !stands(claim));
+  const event: Event = {
+    type: "checked",
+    failed: failed.length > 0,
+    omitted: unseen(row, found.omissions, earlier.omissions).length > 0,
+    declined: failed.some(({ faults }) => faults.some(({ code }) => code === DECLINED)),
+  };
 
-  const no =
-    row.desk !== "interviews" && personWillLook(ctx, row, event)
-      ? await translateQuotes(
-          ctx,
-          claims.flatMap(({ quotes }) => quotes),
-        )
-      : undefined;
-  if (no && no.code !== "MODEL_REFUSED") return no;
-  const { checkId, writes } = recordCheck(ctx, { claims, omissions: [] });
+  // What the writer is about to correct may lose its quotes.
+  const isCorrected = transition(row, event, routeOf(ctx, row))?.stage === "correct";
+  const quotes = isCorrected ? [] : claims.flatMap(({ quotes }) => quotes);
+  const no = await translateQuotes(ctx, ask, quotes);
+  if (no) return no;
+  const { checkId, writes } = recordCheck(ctx, { claims, omissions: found.omissions });
+  const omitted = found.omissions.length > 0 ? ` Omissions: ${found.omissions.length}.` : "";
   return {
     event,
     writes,
     changes: { checkId },
-    summary: `${claims.length - failed} of ${claims.length} claims stand in "${row.title}".`,
+    summary: `${claims.length - failed.length} of ${claims.length} claims stand in "${row.title}".${omitted}`,
   };
 }
 

@@ -8,7 +8,7 @@ import { anId } from "../../base/shapes.ts";
 import { locateQuote } from "../../corpus/quotes.ts";
 import { citationRefusal, pagesOf, sourcesById } from "../../corpus/sources.ts";
 import type { Probe } from "../../runs/playbooks/probe.ts";
-import { QUOTES } from "../fact-check/judge.ts";
+import { QUOTES } from "../fact-check/answers.ts";
 import { excerpt } from "../guards/finding.ts";
 import { deskSettingsOf } from "../pipeline/assignments.ts";
 import { assignmentOfRun, handIn } from "../pipeline/stage-work.ts";
