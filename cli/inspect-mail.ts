@@ -2,7 +2,7 @@ import { refused } from "../core/base/refusal.ts";
 import { MAX_MAIL_BYTES, type Mail, readMail } from "../core/mail/reading/read-mail.ts";
 import { readFileUpTo } from "./read-file.ts";
 
-type ShownMail = Pick<Mail, "kind" | "hard" | "recipients" | "from" | "subject" | "text">;
+type ShownMail = Pick<Mail, "kind" | "hard" | "recipients" | "from" | "writer" | "subject" | "text">;
 
 type MailInspection = ({ file: string } & ShownMail) | { file: string; error: string };
 
@@ -12,6 +12,6 @@ export async function inspectMail(file: string, { own = [] }: { own?: string[] }
   const ownDomains = own.map((entry) => entry.slice(entry.indexOf("@") + 1));
   const mail = refused(bytes) ? bytes : await readMail(bytes, { ownAddresses: own, ownDomains });
   if (refused(mail)) return { file, error: mail.message };
-  const { kind, hard, recipients, from, subject, text } = mail;
-  return { file, kind, hard, recipients, from, subject, text };
+  const { kind, hard, recipients, from, writer, subject, text } = mail;
+  return { file, kind, hard, recipients, from, writer, subject, text };
 }

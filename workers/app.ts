@@ -7,7 +7,7 @@ import { api } from "./api/app.ts";
 import { cockpit } from "./cockpit/app.tsx";
 import type { WithPorts } from "./env.ts";
 import { images } from "./images.ts";
-import { mailRoutes } from "./mail-routes.tsx";
+import { mailRoutes } from "./mail-routes.ts";
 import { mcp } from "./mcp/app.ts";
 import { publicRoutes } from "./public/app.ts";
 import { refusalResponse } from "./refusals.ts";

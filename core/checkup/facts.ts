@@ -7,7 +7,7 @@ import type { Context } from "../base/context.ts";
 import { operation } from "../base/operation.ts";
 import { messageOf, refused } from "../base/refusal.ts";
 import { SECOND } from "../base/time.ts";
-import { domainOf } from "../directory/suppression.ts";
+import { domainOf } from "../directory/address.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
 import { ownerOf } from "../governance/owners.ts";
 import { accountsOf } from "../mail/account.ts";

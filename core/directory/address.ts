@@ -15,3 +15,7 @@ export function normaliseAddress(text: string): string | undefined {
   const address = `${local.toLowerCase()}@${domain}`;
   return DOMAIN.test(domain) && address.length <= 254 ? address : undefined;
 }
+
+export function domainOf(address: string): string {
+  return address.slice(address.lastIndexOf("@") + 1).toLowerCase();
+}

@@ -6,8 +6,8 @@ import type { Context } from "../base/context.ts";
 import { notFound, operation } from "../base/operation.ts";
 import { refusal } from "../base/refusal.ts";
 import { pageOf, paging, said } from "../base/shapes.ts";
-import { normaliseAddress } from "./address.ts";
-import { addressHash, domainOf, FINAL_REASONS } from "./suppression.ts";
+import { domainOf, normaliseAddress } from "./address.ts";
+import { addressHash, FINAL_REASONS, suppress } from "./suppression.ts";
 
 const asAddress = (target: string) =>
   normaliseAddress(target.includes("@") ? target.replace(/^@/, "any@") : `any@${target}`);
@@ -34,14 +34,15 @@ export const addSuppression = operation({
   input: z.object({ target: aTarget }),
   output: said,
   async run(ctx, { target }) {
-    const row = { ...entryOf(ctx, target), reason: "operator", createdAt: ctx.now() } as const;
-    return (await ctx.commit(ctx.store.insert(suppressions, row))) ?? { message: `No mail goes to ${target}.` };
+    const { kind, key } = entryOf(ctx, target);
+    return (await ctx.commit(await suppress(ctx, key, "operator", kind))) ?? { message: `No mail goes to ${target}.` };
   },
 });
 
 export const liftSuppression = operation({
   name: "suppression_lift",
-  summary: "Allow mail again where you or a bounce had stopped it. An opt-out, complaint or erasure cannot be lifted.",
+  summary:
+    "Allow mail again where you, a bounce or a hold had stopped it. An opt-out, complaint or erasure cannot be lifted.",
   callers: ["operator"],
   personAt: () => "contacts",
   input: z.object({ target: aTarget }),

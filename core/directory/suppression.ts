@@ -3,6 +3,7 @@ import { contacts, type Suppression, suppressions } from "../../d1/schema/direct
 import { among } from "../../d1/store.ts";
 import type { Context, Write } from "../base/context.ts";
 import { hashOf } from "../base/ids.ts";
+import { domainOf } from "./address.ts";
 
 type Reason = Suppression["reason"];
 
@@ -12,18 +13,25 @@ const OPT_OUT_TOMBSTONE = "opt-out";
 /** What the person asked for themselves. Nobody can lift it. */
 export const FINAL_REASONS: Reason[] = ["opt-out", "complaint", "erased"];
 
-export function domainOf(address: string): string {
-  return address.slice(address.lastIndexOf("@") + 1).toLowerCase();
+declare module "../base/parts.ts" {
+  interface Parts {
+    /** What an area writes when mail to some addresses stops. It must hold no precondition: nothing may refuse an opt-out. */
+    suppressionListeners: (ctx: Context, covers: (address: string) => boolean) => Promise<Write>;
+  }
 }
 
 export function addressHash(ctx: Context, address: string): string {
   return hashOf(`${ctx.owner}:${address.toLowerCase()}`).slice(0, 32);
 }
 
-/** Matches the address itself, its domain and the domains above that. */
-export function suppresses(ctx: Context, address: string): SQL {
+/** The address itself, its domain and the domains above that. */
+function keysOf(ctx: Context, address: string): string[] {
   const labels = domainOf(address).split(".");
-  return among(suppressions.key, [addressHash(ctx, address), ...labels.map((_, n) => labels.slice(n).join("."))]);
+  return [addressHash(ctx, address), ...labels.map((_, n) => labels.slice(n).join("."))];
+}
+
+export function suppresses(ctx: Context, address: string): SQL {
+  return among(suppressions.key, keysOf(ctx, address));
 }
 
 /** For a query on contacts. It does not see tombstones, so `suppressionOf` has the last word. */
@@ -37,20 +45,35 @@ export function contactIsSuppressed(ctx: Context): SQL {
   return sql`(${byAddress} or ${ctx.store.exists(suppressions, inDomain)})`;
 }
 
-/** Why no mail may go to this address; undefined if it may. */
-export async function suppressionOf(ctx: Context, address: string): Promise<Reason | undefined> {
-  const [row, buried] = await Promise.all([
-    ctx.store.one(suppressions, suppresses(ctx, address)),
-    ctx.tombstones.has(OPT_OUT_TOMBSTONE, addressHash(ctx, address)),
-  ]);
-  return row?.reason ?? (buried ? "opt-out" : undefined);
+/** Whether the person at the address with this hash has asked for no more mail, which nobody can lift. */
+export function hasLeft(ctx: Context, hash: string): Promise<boolean> {
+  return ctx.tombstones.has(OPT_OUT_TOMBSTONE, hash);
 }
 
-/** A final reason holds from this call on, by its tombstone, whether or not the write is ever committed. */
-export async function suppress(ctx: Context, hash: string, reason: Reason): Promise<Write> {
+/** Why no mail may go to this address; undefined if it may. Of several reasons, a final one is given. */
+export async function suppressionOf(ctx: Context, address: string): Promise<Reason | undefined> {
+  const [rows, left] = await Promise.all([
+    ctx.store.all(suppressions, { where: suppresses(ctx, address) }),
+    hasLeft(ctx, addressHash(ctx, address)),
+  ]);
+  const reasons = rows.map(({ reason }) => reason);
+  return reasons.find((reason) => FINAL_REASONS.includes(reason)) ?? (left ? "opt-out" : reasons[0]);
+}
+
+/** Stops mail to an address, named by its hash, or to a domain. A final reason holds from this call on, by its tombstone. */
+export async function suppress(
+  ctx: Context,
+  key: string,
+  reason: Reason,
+  kind: Suppression["kind"] = "address",
+): Promise<Write> {
   const final = FINAL_REASONS.includes(reason);
-  if (final) await ctx.tombstones.add(OPT_OUT_TOMBSTONE, hash);
-  if (reason === "erased") await ctx.tombstones.add(ERASURE_TOMBSTONE, hash);
-  const row = { kind: "address", key: hash, reason, createdAt: ctx.now() } as const;
-  return ctx.store.insert(suppressions, row, final ? { key: [suppressions.key], set: { reason } } : undefined);
+  if (final) await ctx.tombstones.add(OPT_OUT_TOMBSTONE, key);
+  if (reason === "erased") await ctx.tombstones.add(ERASURE_TOMBSTONE, key);
+  const row = { kind, key, reason, createdAt: ctx.now() };
+  const covers = (address: string) => keysOf(ctx, address).includes(key);
+  return [
+    ctx.store.insert(suppressions, row, final ? { key: [suppressions.key], set: { reason } } : undefined),
+    await Promise.all(ctx.parts("suppressionListeners").map((listener) => listener(ctx, covers))),
+  ];
 }

@@ -2,7 +2,7 @@ import type { Area } from "../base/parts.ts";
 import { interviewListeners } from "./answers/listeners.ts";
 import { interviewFigures, stalledInterviews } from "./figures.ts";
 import { linksToGonePage, recallMailAbout } from "./gone-pages.ts";
-import { disarmAllLinks, disarmSentLinks } from "./links.ts";
+import { confirmingMails, disarmAllLinks } from "./links.ts";
 import { listBacklinks } from "./mentions/backlinks.ts";
 import { mentionNotifier } from "./mentions/notifier.ts";
 import {
@@ -37,7 +37,7 @@ export const interviewsArea: Area = {
   sweeps: [interviewSweep],
   approvalKinds: [logoApproval],
   replyListeners: interviewListeners,
-  beforeMailIsStored: [disarmSentLinks],
+  secretLinks: [confirmingMails],
   mailChecks: [linksToGonePage],
   takedownListeners: [recallMailAbout],
   afterRestore: [keepWithdrawn, disarmAllLinks],

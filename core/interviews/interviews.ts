@@ -8,7 +8,7 @@ import { type Refusal, refusal } from "../base/refusal.ts";
 import { after, DAY, MINUTE } from "../base/time.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { clearIncident } from "../governance/approvals/escalations.ts";
-import { recallMail } from "../mail/outbound/send.ts";
+import { recallMail } from "../mail/outbound/recall.ts";
 import { eventRunId, queueRun } from "../runs/queue-run.ts";
 import { type Event, type Position, transition, waitsForThem } from "./transition.ts";
 

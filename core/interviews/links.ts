@@ -1,6 +1,7 @@
-import { and, eq, isNotNull } from "drizzle-orm";
+import { and, eq, inArray, type SQL } from "drizzle-orm";
 import { type Interview, interviews } from "../../d1/schema/interviews.ts";
-import { outboundMails } from "../../d1/schema/mail.ts";
+import { type OutboundMail, outboundMails } from "../../d1/schema/mail.ts";
+import { among, rarely } from "../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
@@ -8,7 +9,6 @@ import { after, DAY, MINUTE } from "../base/time.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { openingFor } from "../mail/outbound/purposes.ts";
 import { findMail, mailIdOf } from "../mail/outbound/send.ts";
-import { readMail } from "../mail/reading/read-mail.ts";
 import { findThread } from "../mail/threads.ts";
 import { amend, findInterview } from "./interviews.ts";
 import { mailKey, writeTo } from "./letters.ts";
@@ -17,7 +17,6 @@ import type { Wording } from "./wording.ts";
 
 /** For so long after it may leave, a fresh link counts as on its way, and a further click brings no other. */
 const UNDER_WAY_MS = 15 * MINUTE;
-const MAX_SEARCHED_BYTES = 500_000;
 
 /** An interview, opened by the link in one of its mails. */
 export interface Opened {
@@ -60,31 +59,30 @@ export async function sendAnotherLink(
   return [amend(ctx, row, { step: row.step + 1 }), sendLink(ctx, row, contact, { askedFor })];
 }
 
-export function onlyIfLinkConfirms(ctx: Context, { row, mailId }: Opened): Write {
-  const still = and(eq(interviews.id, row.id), eq(interviews.confirmingMail, mailId));
+export function onlyIfLinkConfirms(ctx: Context, { id, confirmingMail }: Interview): Write {
+  const still = and(eq(interviews.id, id), eq(interviews.confirmingMail, confirmingMail ?? ""));
   return onlyIf(ctx.store.exists(interviews, still), "CHANGED", "The link no longer confirms.");
 }
 
-/** A link can be rewritten, wrapped or photographed, so this looks for the word that it and its mail hold in every language. */
-async function mayQuoteLink(raw: Uint8Array): Promise<boolean> {
-  const mail = raw.length <= MAX_SEARCHED_BYTES && (await readMail(raw));
-  if (!mail || refused(mail) || mail.attachments.length > 0) return true;
-  const texts = [new TextDecoder().decode(raw), mail.subject, mail.fullText];
-  return mail.recipients.length > 0 || texts.some((text) => /interview/i.test(text.replace(/[\s>=]/g, "")));
+/** The mails whose link confirms a text: the one that offered it, and the reminder after that. */
+export async function confirmingMails(ctx: Context, where?: SQL): Promise<OutboundMail[]> {
+  const offers = ctx.store.select(interviews, interviews.confirmingMail, and(eq(interviews.stage, "review"), where));
+  const first = await ctx.store.all(outboundMails, { where: rarely(inArray(outboundMails.id, offers)) });
+  if (first.length === 0) return [];
+  const since = new Map(first.map(({ threadId, seq }) => [threadId ?? "", seq]));
+  const inThreads = and(
+    rarely(among(outboundMails.threadId, [...since.keys()])),
+    eq(outboundMails.purpose, "interview"),
+  );
+  const mails = await ctx.store.all(outboundMails, { where: inThreads });
+  return mails.filter(({ threadId, seq }) => seq >= (since.get(threadId ?? "") ?? Infinity));
 }
 
-/**
- * Tokens can read mail. So before one is stored that may quote a link, those that have left stop confirming.
- * They still open the page, which then mails a fresh one.
- */
-export async function disarmSentLinks({ store }: Context, raw: Uint8Array): Promise<Write> {
-  const hasLeft = and(eq(outboundMails.id, interviews.confirmingMail), isNotNull(outboundMails.claimedAt));
-  const armed = and(eq(interviews.stage, "review"), store.exists(outboundMails, hasLeft));
-  const atRisk = (await store.count(interviews, armed)) > 0 && (await mayQuoteLink(raw));
-  return atRisk && store.update(interviews, { confirmingMail: null }, armed);
+export async function linkConfirms(ctx: Context, { row, mailId }: Opened): Promise<boolean> {
+  return (await confirmingMails(ctx, eq(interviews.id, row.id))).some(({ id }) => id === mailId);
 }
 
-/** A backup does not know which mail has left or come since it was taken. */
+/** A link is kept out of stored mail only while it confirms, which it may have stopped doing since the backup. */
 export function disarmAllLinks({ store }: Context): Write {
   return store.update(interviews, { confirmingMail: null }, eq(interviews.stage, "review"));
 }

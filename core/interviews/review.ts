@@ -6,7 +6,7 @@ import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { claimDaily } from "../base/tallies.ts";
 import { addWritings } from "./answers/writings.ts";
 import { amend, findInterview, move } from "./interviews.ts";
-import { type Opened, onlyIfLinkConfirms, sendAnotherLink } from "./links.ts";
+import { linkConfirms, type Opened, onlyIfLinkConfirms, sendAnotherLink } from "./links.ts";
 import { forgetPictures, type PictureIds, type Pictures, storePictures } from "./pictures.ts";
 import { withdraw } from "./withdrawal.ts";
 
@@ -20,7 +20,7 @@ interface Decision extends Pictures {
   corrections: string;
 }
 
-/** What came of a decision. To confirm by a link that others could know only asks for a fresh one. */
+/** What came of a decision. To confirm by an outdated link only asks for a fresh one. */
 type Deed = Decision["choice"] | "ask_link";
 
 export const hashOfText = (text: InterviewText | null): string => hashOf(JSON.stringify(text));
@@ -52,11 +52,11 @@ async function carryOut(
   { choice, corrections }: Decision,
   pictures: PictureIds,
 ): Promise<Deed | Refusal> {
-  const { row, mailId } = opened;
+  const { row } = opened;
   if (choice === "correct")
     return record(ctx, row, choice, addWritings(ctx, row, "corrections", [corrections], pictures));
-  if (mailId === row.confirmingMail)
-    return record(ctx, row, choice, move(ctx, row, "confirmed", pictures), onlyIfLinkConfirms(ctx, opened));
+  if (await linkConfirms(ctx, opened))
+    return record(ctx, row, choice, move(ctx, row, "confirmed", pictures), onlyIfLinkConfirms(ctx, row));
   const link = await sendAnotherLink(ctx, row, { askedFor: true });
   return record(ctx, row, "ask_link", refused(link) ? link : [amend(ctx, row, pictures), link]);
 }

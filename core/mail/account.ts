@@ -4,7 +4,8 @@ import type { Context } from "../base/context.ts";
 import type { Config } from "../base/ports.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import { secretJson } from "../base/shapes.ts";
-import { domainOf } from "../directory/suppression.ts";
+import { domainOf } from "../directory/address.ts";
+import type { MailContext } from "./reading/writer.ts";
 
 declare module "../base/ports.ts" {
   interface Config {
@@ -57,4 +58,12 @@ export function accountOf(ctx: Context): MailAccount | Refusal {
 
 export function ownerOfAddress(config: Config, address: string): string | undefined {
   return [...accountsOf(config)].find(([, account]) => domainsOf(account).includes(domainOf(address)))?.[0];
+}
+
+/** What the mail reader needs to tell the owner's addresses, forms and groups from other people's. */
+export function readerContextOf({ ports, owner, settings: { site } }: Context): MailContext {
+  const account = accountsOf(ports.config).get(owner);
+  if (!account) return {};
+  const siteHost = site.url ? [new URL(site.url).hostname] : [];
+  return { ownDomains: [...domainsOf(account), ...siteHost], ownAddresses: [account.address] };
 }

@@ -3,21 +3,15 @@ import { mailSettingsDocument, outreachSchedule, templateDocument } from "./docu
 import { mailAttention } from "./inbound/attention.ts";
 import { inboundRoutine } from "./inbound/handler.ts";
 import { inboundSweep, mailRetention } from "./inbound/receive.ts";
+import { releaseThread, settleReceived, takeThread, writeInThread } from "./operations/by-hand.ts";
 import { listSent, mailStatus, testSmtp } from "./operations/sending.ts";
-import {
-  listReceived,
-  listThreads,
-  releaseThread,
-  settleReceived,
-  showReceived,
-  showThread,
-  takeThread,
-  writeInThread,
-} from "./operations/threads.ts";
+import { listReceived, listThreads, showReceived, showThread } from "./operations/threads.ts";
 import { mailAlert, mailChannel } from "./outbound/channel.ts";
 import { mailDraft } from "./outbound/drafts.ts";
+import { dropDraftsTo } from "./outbound/recall.ts";
 import { mailEffect } from "./outbound/send.ts";
 import { outreachRoutine } from "./outreach/sender.ts";
+import { bouncedForGood, whyOutreachEnded } from "./outreach/stops.ts";
 import { mailHolding, ownAddresses } from "./personal-data.ts";
 
 export const mailArea: Area = {
@@ -40,6 +34,9 @@ export const mailArea: Area = {
   approvalKinds: [mailDraft, mailAttention],
   sweeps: [inboundSweep, mailRetention],
   documentKinds: [mailSettingsDocument, templateDocument, outreachSchedule],
+  mailChecks: [whyOutreachEnded],
+  outreachStops: [bouncedForGood],
+  suppressionListeners: [dropDraftsTo],
   personalData: [mailHolding],
   ownAddresses: [ownAddresses],
 };

@@ -25,9 +25,10 @@ export function threadOfAddress(ctx: Context, address: string): string | undefin
 }
 
 /** It names the address by its hash, so it works for ever, even after an erasure or a restore. */
-export function unsubscribeUrl(ctx: Context, address: string): string {
+export function unsubscribeUrl(ctx: Context, address: string, language: string): string {
   const hash = addressHash(ctx, address);
-  return `${ctx.ports.config.PUBLIC_URL}/mail/unsubscribe/${ctx.owner}/${hash}.${sign(ctx, "unsubscribe", hash)}`;
+  const token = `${hash}.${sign(ctx, "unsubscribe", hash)}`;
+  return `${ctx.ports.config.PUBLIC_URL}/mail/unsubscribe/${ctx.owner}/${language}/${token}`;
 }
 
 export function hashOfUnsubscribeToken(ctx: Pick<Context, "ports" | "owner">, token: string): string | undefined {
@@ -38,8 +39,12 @@ export function hashOfUnsubscribeToken(ctx: Pick<Context, "ports" | "owner">, to
 /** Stands for the link in a stored interview mail. It is put in as the mail leaves, so no operator, token or model sees it. */
 export const PERSONAL_LINK = "[personal link]";
 
+export function personalSecret(ctx: Pick<Context, "ports" | "owner">, mailId: string): string {
+  return sign(ctx, "personal", mailId);
+}
+
 export function personalUrl(ctx: Context, mailId: string): string {
-  return `${ctx.ports.config.PUBLIC_URL}/interview/${ctx.owner}/${mailId}.${sign(ctx, "personal", mailId)}`;
+  return `${ctx.ports.config.PUBLIC_URL}/interview/${ctx.owner}/${mailId}.${personalSecret(ctx, mailId)}`;
 }
 
 /** For a mail that quotes ours. */
@@ -49,5 +54,5 @@ export function withoutPersonalUrls(text: string): string {
 
 export function mailOfPersonalToken(ctx: Pick<Context, "ports" | "owner">, token: string): string | undefined {
   const [id = "", signature = ""] = token.split(".");
-  return sameSecret(signature, sign(ctx, "personal", id)) ? id : undefined;
+  return sameSecret(signature, personalSecret(ctx, id)) ? id : undefined;
 }

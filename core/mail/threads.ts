@@ -5,7 +5,7 @@ import { idOf } from "../base/ids.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { type NewMail, queueMail } from "./outbound/send.ts";
 
-type ThreadKey = Pick<Thread, "origin" | "address" | "about">;
+export type ThreadKey = Pick<Thread, "origin" | "address" | "about">;
 
 const HISTORY = 4;
 const MAX_EARLIER_TEXT = 3000;

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { JSON_TEXT, owned, TIME } from "./columns.ts";
 
-export const SUPPRESSION_REASONS = ["opt-out", "complaint", "bounce", "erased", "operator"] as const;
+export const SUPPRESSION_REASONS = ["opt-out", "complaint", "bounce", "erased", "operator", "held"] as const;
 
 export const organisations = sqliteTable(
   "organisations",

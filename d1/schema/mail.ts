@@ -120,7 +120,8 @@ export const outboundMails = sqliteTable(
     claimedAt: integer(TIME),
     sentAt: integer(TIME),
     providerId: text(),
-    trouble: text({ enum: ["soft-bounce", "hard-bounce", "complaint"] }),
+    /** From mild to grave. After a permanent bounce the address may still exist; after a hard one it does not. */
+    trouble: text({ enum: ["soft-bounce", "permanent-bounce", "hard-bounce", "complaint"] }),
   },
   (t) => [
     uniqueIndex("outbound_id").on(t.ownerId, t.id),

@@ -76,11 +76,12 @@ interface Material extends Pick<Commission, "organisation" | "language"> {
   mustWrite: boolean;
 }
 
-/** Takes each paragraph that starts with a question's number as its answer. A later one replaces an earlier. */
+/** Takes each paragraph that starts with a question's number, or follows the quoted question, as its answer. A later one replaces an earlier. */
 const writer = playing<Material>(
   "interview-text",
   ({ organisation, language, categories, questions, writings, mustWrite }) => {
-    const numbered = writings.flatMap(({ text }) => [...text.matchAll(/^(\d+)[.)] (.+(?:\n(?!\d+[.)] ).+)*)/gm)]);
+    const typed = writings.map(({ text }) => text.replace(/^> (\d+[.)] ).*\n(?:>.*\n)*\s*(?:\[\w+\] )?/gm, "$1"));
+    const numbered = typed.flatMap((text) => [...text.matchAll(/^(\d+)[.)] (.+(?:\n(?!\d+[.)] ).+)*)/gm)]);
     const answers = questions.flatMap(({ n }) => {
       const passage = numbered.findLast(([, number]) => Number(number) === n)?.[2];
       return passage && !privateDetailIn(passage) ? [{ question: n, passages: [passage] }] : [];

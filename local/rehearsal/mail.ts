@@ -37,7 +37,8 @@ const WORDING = {
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/\p{L}{5,}/gu));
 
 function read({ publication, mail }: Question): Reading {
-  const said = `${mail.text}\n${mail.subject.startsWith("Re:") ? "" : mail.subject}`;
+  const typed = mail.text.replace(/^> (\d+[.)] )?.*\n?/gm, "$1");
+  const said = `${typed}\n${mail.subject.startsWith("Re:") ? "" : mail.subject}`;
   const found = SIGNS.find(([, sign]) => sign.test(said))?.[0];
   const language = /\b(und|ich|sie|nicht|ihre?|gerne)\b/i.test(mail.text) ? "de" : "en";
   const facts = publication.facts.split("\n").filter((line) => line.startsWith("- "));
@@ -45,7 +46,8 @@ function read({ publication, mail }: Question): Reading {
   const answer = found === "question" ? fact : undefined;
   const { thanks, later, bye } = WORDING[language];
   const reply = `${thanks} ${answer ?? later}\n\n${bye}\n${publication.name}`;
-  return { class: found ?? "question", sure: found !== undefined, language, needsPerson: !answer, reply };
+  const needsPerson = found === "question" ? !answer : /ask (me |us )?again|call me|nochmals|rufen sie/i.test(said);
+  return { class: found ?? "question", sure: found !== undefined, language, needsPerson, reply };
 }
 
 /** The template as it stands, with the names put in and every other direction in brackets left out. */

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { parse, stringify } from "yaml";
 import { pdfText, samplePdf } from "../../core/corpus/readers/testing/sample-pdf.ts";
 import { LOCAL_ADDRESS } from "../../local/services/mail.ts";
+import { answerTo } from "../../local/stand-ins/mail/post.ts";
 import { type MailDesk, openMailDesk } from "../support/mail.ts";
 import {
   confirm,
@@ -14,9 +14,7 @@ import {
   SITE,
   startInterview,
 } from "./support.ts";
-import { allFiles, allRows, linksIn, linksInReach } from "./token-reach.ts";
-
-const CLOSED = { from: "00:00", to: "00:01", workingDaysOnly: false };
+import { allFiles, allRows, linksInReach } from "./token-reach.ts";
 
 let desk: MailDesk;
 beforeAll(async () => {
@@ -44,74 +42,49 @@ async function tablesWith(text: string) {
   );
 }
 
-test("no link that a token can find confirms, however it was quoted, and the person gets a fresh one as a reply", async () => {
+test("no token can find the link, however it comes back, and no such mail keeps the person from confirming", async () => {
   const ida = "ida@bakery.example";
-  const id = await asked(ida);
+  await asked(ida);
   await desk.answer(ida, "1. We rise before the sun.");
-  const quoted: string[] = [];
-  for (const encoding of ["7bit", "quoted-printable", "base64"] as const) {
-    const { replyTo, text } = lastMail(desk, ida);
-    quoted.push(linkOf(desk, ida));
-    const quote = `Is this safe to open?\r\n\r\nOn Tuesday, Nightdesk wrote:\r\n${text.replace(/^/gm, "> ")}`;
-    const body = {
-      "7bit": quote,
-      "quoted-printable": quote.replaceAll("_", "=5F=\r\n"),
-      base64: Buffer.from(quote).toString("base64"),
-    };
-    // The last is forwarded by a colleague, so nothing ties it to the interview.
-    const envelope =
-      encoding === "base64" ? { from: "colleague@bakery.example", to: LOCAL_ADDRESS } : { from: ida, to: replyTo! };
-    const head = [
-      `From: ${envelope.from}`,
-      `To: ${envelope.to}`,
-      "Subject: Re: Interview",
-      `Message-ID: <${encoding}@bakery.example>`,
-    ];
-    const raw = [
-      ...head,
-      "Content-Type: text/plain; charset=utf-8",
-      `Content-Transfer-Encoding: ${encoding}`,
-      "",
-      body[encoding],
-    ];
-    await desk.outside.mail.post.deliver(raw.join("\r\n"), envelope);
-    await desk.drain();
-    if (encoding === "base64") {
-      // Neither erasing that mail, nor taking the thread, nor the interviews' closed window changes anything.
-      expect(linksIn(await allFiles(desk)).sort()).toEqual(quoted.toSorted());
-      await desk.call("contact_erase", { email: envelope.from });
-      await desk.call("thread_take", { id: (await desk.list("thread_list", { address: ida }))[0].id });
-      await desk.edit("settings.yaml", (body) =>
-        stringify({
-          ...parse(body),
-          mail: { ...parse(body).mail, windows: { ...OPEN_WINDOWS.mail.windows, interviews: CLOSED } },
-        }),
-      );
-    }
-    expect(await (await openPage(desk, quoted.at(-1)!)).send({ choice: "confirm" })).toMatchObject({
-      status: 202,
-      html: expect.stringContaining("fresh link"),
-    });
-    expect(quoted).not.toContain(linkOf(desk, ida));
-  }
+  const { post } = desk.outside.mail;
+  const offer = lastMail(desk, ida);
+  const quoting = answerTo(offer, "Is this safe to open?");
+  await post.send({ ...quoting, headers: { "Auto-Submitted": "auto-replied" } });
+  await post.send(quoting);
+  const attachments = [{ filename: "mail.txt", content: offer.text }];
+  await post.send({
+    ...quoting,
+    from: "colleague@bakery.example",
+    to: LOCAL_ADDRESS,
+    subject: "Fwd: Look",
+    attachments,
+  });
+  await desk.writeIn("reader@example.org", "What does an interview cost?");
 
-  const sent = desk.mailbox.to(ida).length;
-  const { links: found, operations } = await linksInReach(desk, ida);
+  const { links, operations } = await linksInReach(desk, ida);
   expect(operations).toEqual(
     expect.arrayContaining(["mail_show", "thread_show", "run_show", "interview_show", "contact_export"]),
   );
-  expect(found.sort()).toEqual(quoted.slice(0, 2).sort());
-  for (const link of quoted) expect((await (await openPage(desk, link)).send({ choice: "confirm" })).status).toBe(202);
-  expect([(await shown(id)).stage, desk.mailbox.to(ida).length]).toEqual(["review", sent]);
-  await desk.edit("settings.yaml", (body) => body.replaceAll("00:01", "23:59"));
-  await desk.outside.mail.post.send({
-    from: "reader@example.org",
-    to: LOCAL_ADDRESS,
-    subject: "Hello",
-    text: "Who are you?",
-  });
-  await desk.drain();
+  expect((await allFiles(desk)).filter((file) => file.includes("The link is for you alone")).length).toBeGreaterThan(2);
+  expect(links).toEqual([]);
   await (await confirm(desk, ida)).send({ choice: "withdraw" });
+});
+
+test("the link to an earlier text brings a fresh one as a reply, even in a thread that was taken over", async () => {
+  const ivo = "ivo@bakery.example";
+  await asked(ivo);
+  await desk.answer(ivo, "1. We rise before the sun.");
+  const outdated = linkOf(desk, ivo);
+  await (await openPage(desk, outdated)).send({ choice: "correct", corrections: "1. We rise with the sun." });
+  await desk.call("thread_take", { id: (await desk.list("thread_list", { address: ivo }))[0].id });
+  const sent = desk.mailbox.to(ivo).length;
+  for (let n = 0; n < 2; n++)
+    expect(await (await openPage(desk, outdated)).send({ choice: "confirm" })).toMatchObject({
+      status: 202,
+      html: expect.stringContaining("fresh link"),
+    });
+  expect(desk.mailbox.to(ivo)).toHaveLength(sent + 1);
+  await (await confirm(desk, ivo)).send({ choice: "withdraw" });
 });
 
 test("the person corrects and confirms by their link alone, once, and an edit after that is caught", async () => {

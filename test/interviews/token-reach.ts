@@ -56,7 +56,7 @@ export async function linksInReach(desk: MailDesk, email: string) {
   return { links, operations: answers.map(({ name }) => name) };
 }
 
-export function linksIn(texts: string[]): string[] {
+function linksIn(texts: string[]): string[] {
   const tokens = texts.flatMap((text) => text.match(/out_[0-9a-f]{20}\.[0-9a-f]{20}/g) ?? []);
   return [...new Set(tokens)].map((token) => `/interview/main/${token}`);
 }

@@ -1,4 +1,4 @@
-import { and, eq, isNull, ne, type SQL } from "drizzle-orm";
+import { and, eq, inArray, isNull, ne, type SQL } from "drizzle-orm";
 import type { z } from "zod";
 import { approvals, type Role } from "../../../d1/schema/governance.ts";
 import { actorName } from "../../base/actor.ts";
@@ -47,8 +47,10 @@ export interface Proposal<Payload> {
 
 const hashOfPayload = (payload: unknown) => hashOf(JSON.stringify(payload));
 
-export function undecided(kind: { kind: string }, subject: string): SQL | undefined {
-  return and(eq(approvals.kind, kind.kind), eq(approvals.subject, subject), isNull(approvals.decidedAt));
+/** `subject` is one, or a subquery that gives several. */
+export function undecided(kind: { kind: string }, subject: string | SQL): SQL | undefined {
+  const about = typeof subject === "string" ? eq(approvals.subject, subject) : inArray(approvals.subject, subject);
+  return and(eq(approvals.kind, kind.kind), about, isNull(approvals.decidedAt));
 }
 
 /** The deadlines of an approval that has just been opened. */
@@ -76,7 +78,7 @@ export function requestApproval<Payload>(
   ];
 }
 
-export function voidApproval(ctx: Context, kind: { kind: string }, subject: string, where?: SQL): Write {
+export function voidApproval(ctx: Context, kind: { kind: string }, subject: string | SQL, where?: SQL): Write {
   const set = {
     state: "void",
     decidedAt: ctx.now(),

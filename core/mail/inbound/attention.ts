@@ -1,10 +1,12 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import { z } from "zod";
-import { type InboundMail, inboundMails, type MailClass } from "../../../d1/schema/mail.ts";
+import { type InboundMail, inboundMails, type MailClass, type Thread, threads } from "../../../d1/schema/mail.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { after, DAY, localTime } from "../../base/time.ts";
+import { suppressionOf } from "../../directory/suppression.ts";
 import { type ApprovalKind, raise } from "../../governance/approvals/approval.ts";
-import type { Block } from "../../governance/approvals/view.ts";
+import type { Action, Block } from "../../governance/approvals/view.ts";
+import { isOnlyNamed } from "./opt-out.ts";
 
 /** A month is the law's limit for a privacy request, and the shortest has 28 days. The others are our own. */
 const DAYS_TO_ANSWER: Partial<Record<MailClass, number>> = { privacy: 28, legal: 2, press: 1 };
@@ -22,6 +24,17 @@ export function moveInbound(ctx: Context, row: InboundMail, set: Partial<Inbound
   ];
 }
 
+/** An interview goes on by itself after a word from a person. In any other thread the agent would get in their way. */
+export const writingTakesOver = ({ origin }: { origin: string }): boolean => origin !== "interview";
+
+async function actionsIn(ctx: Context, thread: Thread): Promise<Action[]> {
+  const stopped = await suppressionOf(ctx, thread.address);
+  if (stopped === "held")
+    return [{ label: "Lift the hold", operation: "suppression_lift", input: { target: thread.address } }];
+  const label = writingTakesOver(thread) ? "Take over and answer by hand" : "Answer by hand";
+  return stopped ? [] : [{ label, operation: "thread_write", input: { id: thread.id } }];
+}
+
 const request = z.object({ id: z.string(), why: z.string(), answerBy: z.string() });
 
 export const mailAttention: ApprovalKind<z.infer<typeof request>> = {
@@ -33,12 +46,12 @@ export const mailAttention: ApprovalKind<z.infer<typeof request>> = {
     const mail = await ctx.store.one(inboundMails, eq(inboundMails.id, id));
     const reason: Block = { type: "text", label: `Answer by ${answerBy}`, text: why };
     if (!mail) return { blocks: [reason] };
-    const label = `From ${mail.sender ?? "an unknown sender"}${mail.proven ? "" : " (unproven)"}: ${mail.subject}`;
+    const thread = await ctx.store.one(threads, eq(threads.id, mail.threadId ?? ""));
+    const named = thread && isOnlyNamed(mail, thread) ? `, in the name of ${thread.address}` : "";
+    const label = `From ${mail.sender ?? "an unknown sender"}${named}${mail.proven ? "" : " (unproven)"}: ${mail.subject}`;
     return {
       blocks: [reason, { type: "text", label, text: mail.text }],
-      actions: mail.threadId
-        ? [{ label: "Answer by hand", operation: "thread_write", input: { id: mail.threadId } }]
-        : [],
+      actions: thread ? await actionsIn(ctx, thread) : [],
     };
   },
   approve: async (ctx, { id }) =>

@@ -3,9 +3,8 @@ import { type InboundMail, inboundMails, type Thread } from "../../../d1/schema/
 import type { Run } from "../../../d1/schema/runs.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
-import { claimDaily } from "../../base/tallies.ts";
 import { contactIdOf, findProfile } from "../../directory/contacts.ts";
-import { addressHash, suppress, suppressionOf } from "../../directory/suppression.ts";
+import { suppressionOf } from "../../directory/suppression.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { inHand, queueRun } from "../../runs/queue-run.ts";
@@ -14,17 +13,21 @@ import { profileFacts, publicFacts, textsIn } from "../known.ts";
 import { proposeMail } from "../outbound/drafts.ts";
 import { type NewMail, queueMail } from "../outbound/send.ts";
 import { textRefusal } from "../outbound/text-guard.ts";
+import { takesNoReplies } from "../reading/mail-kind.ts";
+import { isOptOut } from "../reading/opt-out.ts";
 import { findThread, historyOf, replySubject } from "../threads.ts";
 import { handToPerson, moveInbound } from "./attention.ts";
 import { tellListeners } from "./listeners.ts";
+import { honourOptOut, isOnlyNamed } from "./opt-out.ts";
 import { findInbound } from "./receive.ts";
+import { claimReply } from "./shares.ts";
 import { type Reading, reading, triage } from "./triage.ts";
 
 const MAX_READ = 12_000;
 const SWEEP_BATCH = 100;
 const ENOUGH_REPLIES = refusal(
   "ENOUGH_REPLIES",
-  "Today's automatic replies for this thread, or for strangers, are used up.",
+  "Today's automatic replies for this sender, or for strangers, are used up.",
 );
 
 interface Incoming {
@@ -50,6 +53,14 @@ function questionOf({ mail: { subject, text, proven, attachments }, ours, histor
   return JSON.stringify({ ...ours, history, mail }, null, 1);
 }
 
+/** Anybody can put another's address in From or Reply-To. The envelope is the one sender that the receiving server has looked at. */
+function doubtAboutWriter(mail: InboundMail, thread: Thread): string | undefined {
+  if (isOnlyNamed(mail, thread))
+    return "The mail came through a form or a group. This reply goes to the address that it names, which nothing proves.";
+  if (!mail.proven && mail.envelopeFrom !== thread.address)
+    return "The mail was forwarded, or its sender is forged. A reply might reach somebody who never wrote to us.";
+}
+
 function replyTo(ctx: Context, { mail, thread, ours, history }: Incoming, read: Reading): Write {
   const reply: NewMail = {
     key: `reply:${mail.id}`,
@@ -61,19 +72,20 @@ function replyTo(ctx: Context, { mail, thread, ours, history }: Incoming, read: 
     language: /^[a-z]{2}\b/.exec(read.language)?.[0] ?? ctx.settings.language,
     references: [...mail.references, ...(mail.messageId ? [mail.messageId] : [])],
   };
-  // Anybody can put another's address in From. The envelope is the one sender that the receiving server has looked at.
-  const maybeForged = !mail.proven && mail.envelopeFrom !== thread.address;
   const sent = history.filter(({ from }) => from === "us");
-  const why = maybeForged
-    ? "The mail was forwarded, or its sender is forged. A reply might reach somebody who never wrote to us."
-    : textRefusal(read.reply, textsIn([ours, sent]), textsIn([mail.subject, mail.text, history]))?.message;
-  const { repliesPerThread, strangers } = ctx.settings.mail;
+  const why =
+    doubtAboutWriter(mail, thread) ??
+    textRefusal(read.reply, textsIn([ours, sent]), textsIn([mail.subject, mail.text, history]))?.message;
   return [
-    // The gate would only put a reply off. Refusing to write it is what ends a loop.
-    claimDaily(ctx, `mail:written:${thread.id}`, repliesPerThread, ENOUGH_REPLIES),
-    thread.origin === "stranger" && claimDaily(ctx, "mail:written:strangers", strangers.replies, ENOUGH_REPLIES),
+    claimReply(ctx, { ...thread, proven: mail.proven }, ENOUGH_REPLIES),
     why ? proposeMail(ctx, reply, { why, answers: mail.id }) : queueMail(ctx, reply),
   ];
+}
+
+async function whyNoReply(ctx: Context, { address }: Thread, { reply }: Reading): Promise<string | undefined> {
+  if (await suppressionOf(ctx, address)) return "The address is suppressed, so no reply can go out.";
+  if (takesNoReplies(address)) return "It came from an address that takes no replies. Its text may say who wrote it.";
+  return reply.trim() === "" ? "The model wrote no reply." : undefined;
 }
 
 async function act(ctx: Context, incoming: Incoming, read: Reading): Promise<Refusal | undefined> {
@@ -84,16 +96,12 @@ async function act(ctx: Context, incoming: Incoming, read: Reading): Promise<Ref
     { ...read, sure: read.sure && mail.text.length <= MAX_READ },
     { takenOver: thread.takenOver, answered: heard?.answered ?? false },
   );
-  const always = [
-    heard?.writes,
-    read.class === "unsubscribe" && (await suppress(ctx, addressHash(ctx, thread.address), "opt-out")),
-  ];
+  const optOut = read.class === "unsubscribe" || isOptOut(mail) ? await honourOptOut(ctx, mail, thread) : undefined;
+  const always = [heard?.writes, optOut?.writes];
 
-  const due = next.reply;
-  const cannot =
-    due && (await suppressionOf(ctx, thread.address)) && "The address is suppressed, so no reply can go out.";
-  const replies = due && !cannot && read.reply.trim() !== "";
-  const person = next.person ?? (cannot || (due && !replies && "The model wrote no reply."));
+  const cannot = next.reply ? await whyNoReply(ctx, thread, read) : undefined;
+  const replies = next.reply && !cannot && !optOut;
+  const person = [next.person, optOut?.doubt ?? cannot].filter(Boolean).join(" ");
   const no = await ctx.commit(
     always,
     person ? handToPerson(ctx, mail, person, found) : moveInbound(ctx, mail, { ...found, state: "handled" }),

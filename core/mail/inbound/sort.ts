@@ -1,39 +1,35 @@
 import { and, desc, eq, isNotNull, ne, not, or } from "drizzle-orm";
 import { contacts } from "../../../d1/schema/directory.ts";
-import {
-  type InboundMail,
-  inboundMails,
-  type OutboundMail,
-  outboundMails,
-  type Thread,
-  threads,
-} from "../../../d1/schema/mail.ts";
+import { type InboundMail, inboundMails, type OutboundMail, outboundMails, threads } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { hashOf } from "../../base/ids.ts";
 import { cockpitUrl } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
-import { claimDaily } from "../../base/tallies.ts";
 import { after, DAY } from "../../base/time.ts";
 import { normaliseAddress } from "../../directory/address.ts";
 import { contactIdOf } from "../../directory/contacts.ts";
-import { addressHash, suppress } from "../../directory/suppression.ts";
 import { escalate } from "../../governance/approvals/escalations.ts";
 import { queueRun } from "../../runs/queue-run.ts";
-import { accountOf, domainsOf } from "../account.ts";
-import { recordTrouble } from "../outbound/trouble.ts";
+import { readerContextOf } from "../account.ts";
+import { recordTrouble, type Trouble } from "../outbound/trouble.ts";
 import { isOptOut } from "../reading/opt-out.ts";
 import { mayBePrivacyRequest } from "../reading/privacy-request.ts";
 import { type Mail, readMail } from "../reading/read-mail.ts";
 import { threadOfAddress, withoutPersonalUrls } from "../signing.ts";
 import { findThread, openThread, threadIdOf } from "../threads.ts";
 import { deadlineOf, handToPerson, moveInbound } from "./attention.ts";
+import { earlierMails, strangerThread, writerAddress } from "./filing.ts";
+import { honourOptOut } from "./opt-out.ts";
+import { claimReading } from "./shares.ts";
 
 const INBOUND_HANDLER = "inbound-handler";
 
 /** A row holds 2 MB. The whole text stays in the raw mail. */
 const MAX_TEXT = 100_000;
 const OVER_CAP = refusal("OVER_CAP", "The model has read enough such mail for today.");
+
+const storedText = (text: string): string => withoutPersonalUrls(text).slice(0, MAX_TEXT).toWellFormed();
 
 /** The mail of ours that a bounce or complaint is about, by something that only its recipient could know. */
 function mailBehind(ctx: Context, { original }: Mail, envelopeTo: string): Promise<OutboundMail | undefined> {
@@ -46,6 +42,12 @@ function mailBehind(ctx: Context, { original }: Mail, envelopeTo: string): Promi
     .then((found) => found ?? ctx.store.one(outboundMails, lastInThread, desc(seq)));
 }
 
+function troubleIn({ kind, hard, permanent }: Mail): Trouble {
+  if (kind === "complaint") return "complaint";
+  if (hard) return "hard-bounce";
+  return permanent ? "permanent-bounce" : "soft-bounce";
+}
+
 async function sortMachineMail(
   ctx: Context,
   row: InboundMail,
@@ -54,21 +56,11 @@ async function sortMachineMail(
 ): Promise<unknown> {
   const isReport = mail.kind === "complaint" || (mail.kind === "bounce" && !mail.delayed);
   const ours = isReport ? await mailBehind(ctx, mail, row.envelopeTo) : undefined;
-  if (ours)
-    await recordTrouble(ctx, ours, mail.kind === "complaint" ? "complaint" : mail.hard ? "hard-bounce" : "soft-bounce");
+  if (ours) await recordTrouble(ctx, ours, troubleIn(mail));
   const threadId = ours?.threadId ?? threadOfAddress(ctx, row.envelopeTo);
   // A report that fits no mail of ours is still about somebody, whose erasure has to find it.
   const sender = (!threadId && mail.recipients[0]?.toLowerCase()) || read.sender;
   return ctx.commit(moveInbound(ctx, row, { ...read, threadId, sender, state: "machine" }));
-}
-
-/** Places under the caps on reading, so that no flood can spend the day's money. */
-function claimReading(ctx: Context, thread: Pick<Thread, "id" | "origin">): Write {
-  const { readsPerThread, strangers } = ctx.settings.mail;
-  return [
-    claimDaily(ctx, `mail:reads:${thread.id}`, readsPerThread, OVER_CAP),
-    thread.origin === "stranger" && claimDaily(ctx, "mail:reads:strangers", strangers.reads, OVER_CAP),
-  ];
 }
 
 /** For mail that can come by the thousand: all of it shares one incident, but for what may start the law's clock. */
@@ -85,7 +77,7 @@ function leaveUnread(ctx: Context, row: InboundMail, read: Partial<InboundMail>)
       title: `Mail that the model will not read needs you by ${deadlineOf(ctx, row)}`,
       urgent: false,
       cause:
-        "It is over today's cap on reading, is damaged or has no valid sender. It is stored, and its opt-outs hold.",
+        "It is over today's cap on reading, is damaged or does not say who wrote it. It is stored, and its opt-outs hold.",
       cure: `Look through it for legal, press and privacy requests: ${cockpitUrl(ctx, "mail?state=person")}`,
     }),
   ];
@@ -98,15 +90,16 @@ async function sortHumanMail(
   read: Partial<InboundMail>,
 ): Promise<Refusal | undefined> {
   const signed = await findThread(ctx, threadOfAddress(ctx, row.envelopeTo));
-  const address = signed?.address ?? read.sender;
+  const address = signed?.address ?? (await writerAddress(ctx, mail));
   if (!address) return ctx.commit(leaveUnread(ctx, row, read));
-  const key = signed ?? ({ origin: "stranger", address, about: null } as const);
+  const key = signed ?? (await strangerThread(ctx, row, mail, address));
   const threadId = threadIdOf(ctx, key);
-  const fingerprint =
-    mail.messageId && hashOf(JSON.stringify([threadId, Boolean(signed), mail.messageId, mail.fullText]));
-  const sorted = { ...read, threadId, fingerprint, proven: signed !== undefined };
-  const people = [...new Set([address, read.sender ?? address])];
-  const optsOut = key.origin !== "test" && isOptOut(mail);
+  const proven = signed !== undefined;
+  const fingerprint = mail.messageId && hashOf(JSON.stringify([threadId, proven, mail.messageId, mail.fullText]));
+  const text = storedText(mail.textAfter(await earlierMails(ctx, address, row.id)));
+  const sorted = { ...read, sender: read.sender ?? null, text, threadId, fingerprint, proven };
+  const people = proven ? [address, sorted.sender ?? address] : [address];
+  const optsOut = key.origin !== "test" && isOptOut({ subject: mail.subject, text });
 
   const twin = ctx.store.exists(inboundMails, eq(inboundMails.fingerprint, fingerprint ?? ""));
   const arrival = [
@@ -121,14 +114,14 @@ async function sortHumanMail(
         people.map((one) => contactIdOf(ctx, one)),
       ),
     ),
-    optsOut && (await Promise.all(people.map((one) => suppress(ctx, addressHash(ctx, one), "opt-out")))),
+    optsOut && (await honourOptOut(ctx, sorted, key)).writes,
   ];
   const onward =
     key.origin === "test"
       ? moveInbound(ctx, row, { ...sorted, state: "handled" })
       : [
           moveInbound(ctx, row, { ...sorted, state: "waiting", dueAt: after(ctx.now(), DAY) }),
-          claimReading(ctx, { id: threadId, origin: key.origin }),
+          claimReading(ctx, { ...key, id: threadId, proven }, OVER_CAP),
           queueRun(ctx, INBOUND_HANDLER, row.id, { subject: row.id }),
         ];
   const no = await ctx.commit(arrival, onward);
@@ -142,15 +135,13 @@ async function sortHumanMail(
 
 /** Tells machine mail from a person's, honours an opt-out, and queues the rest for the model. Safe to repeat. */
 export async function sortMail(ctx: Context, row: InboundMail, raw: Uint8Array): Promise<unknown> {
-  const account = accountOf(ctx);
-  const own = refused(account) ? {} : { ownDomains: domainsOf(account), ownAddresses: [account.address] };
-  const mail = await readMail(raw, { ...own, envelopeFrom: row.envelopeFrom ?? undefined });
+  const mail = await readMail(raw, { ...readerContextOf(ctx), envelopeFrom: row.envelopeFrom ?? undefined });
   if (refused(mail)) return ctx.commit(leaveUnread(ctx, row, {}));
   const read = {
     kind: mail.kind,
     sender: normaliseAddress(mail.from) ?? null,
     subject: mail.subject.slice(0, 500).toWellFormed(),
-    text: withoutPersonalUrls(mail.text).slice(0, MAX_TEXT).toWellFormed(),
+    text: storedText(mail.text),
     mentions: mail.mentions,
     messageId: mail.messageId?.slice(0, 500),
     references: mail.references.filter((id) => id.length <= 500).slice(-20),
@@ -159,5 +150,7 @@ export async function sortMail(ctx: Context, row: InboundMail, raw: Uint8Array):
       contentType: contentType.slice(0, 200),
     })),
   };
+  // From our address but not from us: a form that names nobody, or a forgery.
+  if (mail.kind === "own" && !mail.marked) return ctx.commit(leaveUnread(ctx, row, read));
   return mail.kind === "human" ? sortHumanMail(ctx, row, mail, read) : sortMachineMail(ctx, row, mail, read);
 }

@@ -26,3 +26,10 @@ test("doubt, or a thread that was taken over, leaves everything to a person", ()
   for (const when of [{ sure: false }, { takenOver: true }])
     expect(outcomes(when)).toEqual({ reply: [], person: MAIL_CLASSES });
 });
+
+test("whoever expects more gets a person, even with a no, and even where another area replies", () => {
+  const told = MAIL_CLASSES.filter(
+    (one) => triage({ class: one, sure: true, needsPerson: true }, { takenOver: false, answered: true }).person,
+  );
+  expect(told).toEqual(MAIL_CLASSES.filter((one) => one !== "spam"));
+});

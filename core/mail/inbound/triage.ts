@@ -6,7 +6,7 @@ export const reading = z.object({
   class: z.enum(MAIL_CLASSES),
   sure: z.boolean().describe("False if another class might fit, or the mail is unclear"),
   language: z.string().describe("The language that the sender wrote in, as a code such as en or de"),
-  needsPerson: z.boolean().describe("Whether a person has to follow up, since the facts do not settle the matter"),
+  needsPerson: z.boolean().describe("Whether a person has to follow up, now or later, whatever the class"),
   reply: z.string().describe("The body of the reply. Empty where none is due"),
 });
 
@@ -39,5 +39,7 @@ export function triage(
     return { reply, person: "It reports an error. Nothing public changes unless you edit it." };
   if (reply && read.class !== "question")
     return { reply, person: "They said yes or sent answers, and no task carries this on." };
-  return { reply, person: reply && read.needsPerson ? "The facts that the agent has do not settle this." : undefined };
+  if (!read.needsPerson || read.class === "spam") return { reply };
+  const unsettled = reply ? "The facts that the agent has do not settle this." : "They expect something more of you.";
+  return { reply, person: unsettled };
 }

@@ -5,7 +5,7 @@ import { operation } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { pageOf, paging, said } from "../../base/shapes.ts";
 import { today, usedOf } from "../../base/tallies.ts";
-import { domainOf } from "../../directory/suppression.ts";
+import { domainOf } from "../../directory/address.ts";
 import { accountOf } from "../account.ts";
 import { withDelivery } from "../outbound/delivery.ts";
 import { OUTREACH_TALLY, SENT_TALLY } from "../outbound/gate.ts";

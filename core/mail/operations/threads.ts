@@ -1,20 +1,11 @@
-import { and, desc, eq, ne } from "drizzle-orm";
+import { and, eq, ne } from "drizzle-orm";
 import { z } from "zod";
 import { INBOUND_STATES, inboundMails, outboundMails, threads } from "../../../d1/schema/mail.ts";
-import type { Context } from "../../base/context.ts";
 import { notFound, operation } from "../../base/operation.ts";
-import { refusal, refused } from "../../base/refusal.ts";
-import { anId, pageOf, paging, said } from "../../base/shapes.ts";
-import { today } from "../../base/tallies.ts";
-import { suppressionOf } from "../../directory/suppression.ts";
-import { voidApproval } from "../../governance/approvals/approval.ts";
-import { accountOf } from "../account.ts";
-import { mailAttention } from "../inbound/attention.ts";
+import { anId, pageOf, paging } from "../../base/shapes.ts";
 import { findInbound, rawMailUrl } from "../inbound/receive.ts";
 import { withDelivery } from "../outbound/delivery.ts";
-import { aMailText } from "../outbound/drafts.ts";
-import { queueMail } from "../outbound/send.ts";
-import { findThread, replySubject } from "../threads.ts";
+import { findThread } from "../threads.ts";
 import { sentMail } from "./sending.ts";
 
 const thread = z.object({
@@ -99,92 +90,5 @@ export const showReceived = operation({
   async run(ctx, { id }) {
     const mail = await findInbound(ctx, id);
     return mail ? { ...mail, raw: await rawMailUrl(ctx, mail) } : notFound("mail", id);
-  },
-});
-
-export const settleReceived = operation({
-  name: "mail_settle",
-  summary: "Mark a mail that waits for a person as dealt with.",
-  callers: ["operator"],
-  role: "editor",
-  personAt: () => "mail?state=person",
-  input: z.object({ id: anId }),
-  output: said,
-  async run(ctx, { id }) {
-    if (!(await findInbound(ctx, id))) return notFound("mail", id);
-    const settle = ctx.store.update(
-      inboundMails,
-      { state: "handled" },
-      and(eq(inboundMails.id, id), eq(inboundMails.state, "person")),
-    );
-    return (await ctx.commit(settle, voidApproval(ctx, mailAttention, id))) ?? { message: "Marked as dealt with." };
-  },
-});
-
-async function setTakenOver(ctx: Context, id: string, takenOver: boolean, message: string) {
-  if (!(await findThread(ctx, id))) return notFound("thread", id);
-  return (await ctx.commit(ctx.store.update(threads, { takenOver }, eq(threads.id, id)))) ?? { message };
-}
-
-export const takeThread = operation({
-  name: "thread_take",
-  summary: "Take a thread over: the agent sends nothing more in it, and what arrives comes to you.",
-  callers: ["operator"],
-  role: "editor",
-  input: z.object({ id: anId }),
-  output: said,
-  run: (ctx, { id }) => setTakenOver(ctx, id, true, "The thread is yours."),
-});
-
-export const releaseThread = operation({
-  name: "thread_release",
-  summary: "Give a thread back to the agent.",
-  callers: ["operator"],
-  role: "editor",
-  personAt: ({ id }) => `mail/threads/${id}`,
-  input: z.object({ id: anId }),
-  output: said,
-  run: (ctx, { id }) => setTakenOver(ctx, id, false, "The agent answers in this thread again."),
-});
-
-export const writeInThread = operation({
-  name: "thread_write",
-  summary:
-    "Write in a thread by hand, which takes it over. The mail passes the same gate, and does not say that an AI wrote it.",
-  callers: ["operator"],
-  role: "editor",
-  personAt: ({ id }) => `mail/threads/${id}`,
-  input: z.object({ id: anId, text: aMailText }),
-  output: said,
-  async run(ctx, { id, text }) {
-    const found = await findThread(ctx, id);
-    if (!found) return notFound("thread", id);
-    const account = accountOf(ctx);
-    if (refused(account)) return account;
-    if (await suppressionOf(ctx, found.address))
-      return refusal(
-        "SUPPRESSED",
-        "This address is suppressed. If the law obliges you to answer, use your own mailbox.",
-      );
-    const last = await ctx.store.one(
-      inboundMails,
-      and(eq(inboundMails.threadId, id), eq(inboundMails.kind, "human")),
-      desc(inboundMails.seq),
-    );
-    const no = await ctx.commit(
-      ctx.store.update(threads, { takenOver: true }, eq(threads.id, id)),
-      queueMail(ctx, {
-        // A form that is sent twice gives one mail.
-        key: JSON.stringify([id, today(ctx), last?.id, text]),
-        purpose: "manual",
-        threadId: id,
-        recipient: found.address,
-        subject: replySubject(last?.subject || found.subject),
-        text,
-        language: ctx.settings.language,
-        references: last?.messageId ? [...last.references, last.messageId] : [],
-      }),
-    );
-    return no ?? { message: "The mail is in the outbox." };
   },
 });

@@ -11,16 +11,26 @@ type Composable = Pick<
 >;
 
 const ENGLISH = {
+  lang: "en",
   ai: "This mail was written by an AI.",
   optOut: "To get no more mail from us, reply “stop” or open this link:",
 };
 const WORDING: Record<string, typeof ENGLISH> = {
   de: {
+    lang: "de",
     ai: "Diese E-Mail wurde von einer KI verfasst.",
     optOut: "Wenn Sie keine E-Mails mehr wünschen, öffnen Sie diesen Link:",
   },
-  fr: { ai: "Ce courriel a été rédigé par une IA.", optOut: "Pour ne plus recevoir de courriels, ouvrez ce lien :" },
-  it: { ai: "Questa e-mail è stata scritta da un’IA.", optOut: "Per non ricevere altre e-mail, apra questo link:" },
+  fr: {
+    lang: "fr",
+    ai: "Ce courriel a été rédigé par une IA.",
+    optOut: "Pour ne plus recevoir de courriels, ouvrez ce lien :",
+  },
+  it: {
+    lang: "it",
+    ai: "Questa e-mail è stata scritta da un’IA.",
+    optOut: "Per non ricevere altre e-mail, apra questo link:",
+  },
 };
 
 const MESSAGE_ID = /^<[!-;=?-~]{1,190}>$/;
@@ -45,7 +55,7 @@ export function compose(ctx: Context, account: MailAccount, mail: Composable): M
   const parent = references.at(-1);
   const wording = WORDING[language.slice(0, 2)] ?? ENGLISH;
   const toOutside = isPublic(purpose);
-  const optOutUrl = toOutside && unsubscribeUrl(ctx, recipient);
+  const optOutUrl = toOutside && unsubscribeUrl(ctx, recipient, wording.lang);
   const text = purpose === "interview" ? mail.text.replace(PERSONAL_LINK, () => personalUrl(ctx, id)) : mail.text;
   const footer = [
     toOutside && purpose !== "manual" && wording.ai,

@@ -8,13 +8,16 @@ import { notFound } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { after } from "../../base/time.ts";
 import { contactIdOf, findProfile, type Profile } from "../../directory/contacts.ts";
-import { type ApprovalKind, raise, voidApproval } from "../../governance/approvals/approval.ts";
+import { suppressionOf } from "../../directory/suppression.ts";
+import { type ApprovalKind, raise } from "../../governance/approvals/approval.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { enqueue } from "../../outbox/effect.ts";
 import { accountOf } from "../account.ts";
 import { compose } from "./compose.ts";
 import { whyOutdated } from "./gate.ts";
-import { findMail, mailEffect, mailIdOf, type NewMail, recallWhere, storeMail } from "./send.ts";
+import { MAIL_DRAFT } from "./purposes.ts";
+import { recallWhere } from "./recall.ts";
+import { findMail, mailEffect, mailIdOf, type NewMail, storeMail } from "./send.ts";
 
 export const aMailText = z.string().trim().min(1).max(10_000);
 
@@ -37,7 +40,7 @@ export function holdContact(ctx: Context, address: string): Write {
 
 /** The payload holds ids alone, and a draft never changes while it waits. */
 export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
-  kind: "mail-draft",
+  kind: MAIL_DRAFT,
   label: "Mails to send",
   role: "editor",
   payload: proposedMail,
@@ -51,7 +54,7 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
     return {
       blocks: [
         { type: "text", label: "Why it waits for you", text: why },
-        ...theirs.map((one): Block => ({ type: "text", label: "What they wrote", text: one.text })),
+        ...theirs.map((one): Block => ({ type: "text", label: `What came from ${one.sender}`, text: one.text })),
         // A reader of this page must not be able to unsubscribe them.
         {
           type: "text",
@@ -67,6 +70,8 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
   async approve(ctx, { id }, edit) {
     const mail = await findMail(ctx, id);
     if (!mail) return notFound("mail", id);
+    if (await suppressionOf(ctx, mail.recipient))
+      return refusal("SUPPRESSED", "This address gets no mail. Reject this one.");
     const outdated = await whyOutdated(ctx, mail);
     if (outdated) return refusal("OUTDATED", `${outdated} Reject this mail.`);
     const text = aMailText.safeParse(edit ?? mail.text).data;
@@ -99,8 +104,7 @@ export function proposeMail(
   ];
 }
 
-/** Calls back the mails with these keys that have not been tried yet, whether they wait for a person or in the outbox. */
 export function recallByKeys(ctx: Context, keys: string[]): Write {
   const ids = keys.map((key) => mailIdOf(ctx, key));
-  return [ids.map((id) => voidApproval(ctx, mailDraft, id)), recallWhere(ctx, among(outboundMails.id, ids))];
+  return recallWhere(ctx, among(outboundMails.id, ids));
 }

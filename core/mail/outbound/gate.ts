@@ -61,7 +61,8 @@ async function reasonToDrop(ctx: Context, { mail, thread, contact }: Outgoing): 
     return mail.recipient === settings.operator ? undefined : "The operator's address has changed.";
   const suppressed = await suppressionOf(ctx, mail.recipient);
   if (suppressed) return `The address is suppressed (${suppressed}).`;
-  if (thread?.takenOver && mail.purpose !== "manual" && !mail.askedFor) return "A person has taken this thread over.";
+  if (thread?.takenOver && mail.purpose !== "manual" && mail.purpose !== "interview")
+    return "A person has taken this thread over.";
   if (mail.purpose === MENTION_MAIL && !mail.approved && !(contact && basisIsAllowed(contact, outreach)))
     return "They have not consented, and no person has approved this mail.";
   if (mail.purpose !== "outreach") return undefined;
@@ -130,6 +131,8 @@ export async function gate(ctx: Context, mail: OutboundMail): Promise<Verdict> {
 
   const dropped = (await reasonToDrop(ctx, outgoing)) ?? (await whyOutdated(ctx, mail));
   if (dropped) return never(dropped);
+  if (thread?.takenOver && mail.purpose === "interview" && !mail.askedFor)
+    return waitUntil(after(now, HOUR), "A person has taken this thread over. It goes when the thread is given back.");
   const account = accountOf(ctx);
   if (refused(account)) return waitUntil(after(now, HOUR), account.message);
   if (!ctx.ports.config.PUBLIC_URL)

@@ -5,6 +5,10 @@ import { nextOpening } from "../calendar/windows.ts";
 
 export const OUTREACH_SWITCH = "outreach";
 
+/** The kinds of a mail's outbox row, and of its approval. */
+export const MAIL_EFFECT = "mail";
+export const MAIL_DRAFT = "mail-draft";
+
 interface PurposeRules {
   /** None: it goes at any time. */
   window?: keyof Settings["mail"]["windows"];

@@ -1,7 +1,6 @@
-import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, not } from "drizzle-orm";
 import { z } from "zod";
-import { type OutboundMail, outboundMails, PURPOSES, type Purpose, threads } from "../../../d1/schema/mail.ts";
-import { outbox } from "../../../d1/schema/outbox.ts";
+import { type OutboundMail, outboundMails, PURPOSES, type Purpose } from "../../../d1/schema/mail.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { refused } from "../../base/refusal.ts";
 import { after, DAY } from "../../base/time.ts";
@@ -13,7 +12,8 @@ import { REPEATABLE_MS } from "../transports/resend.ts";
 import { handOver } from "../transports/transports.ts";
 import { compose } from "./compose.ts";
 import { gate, whyOutdated } from "./gate.ts";
-import { isPublic, openingFor, PURPOSE_RULES } from "./purposes.ts";
+import { isPublic, MAIL_EFFECT, openingFor, PURPOSE_RULES } from "./purposes.ts";
+import { recallWhere } from "./recall.ts";
 import { recordTrouble } from "./trouble.ts";
 
 const ERASED = "The recipient's data was erased.";
@@ -43,24 +43,6 @@ export function queueMail(ctx: Context, mail: NewMail): Write {
   return [storeMail(ctx, mail, "queued"), enqueue(ctx, mailEffect, id, { id, purpose: mail.purpose })];
 }
 
-/** Calls back the mails about one thing that have not been tried yet. */
-export function recallMail(ctx: Context, purpose: Purpose, about: string): Write {
-  const inThreads = inArray(
-    outboundMails.threadId,
-    ctx.store.select(threads, threads.id, and(eq(threads.origin, purpose), eq(threads.about, about))),
-  );
-  return recallWhere(ctx, and(inThreads, eq(outboundMails.purpose, purpose)));
-}
-
-export function recallWhere(ctx: Context, where: SQL | undefined): Write {
-  const unsent = and(where, isNull(outboundMails.claimedAt));
-  const forThem = inArray(sql`${outbox.payload} ->> 'id'`, ctx.store.select(outboundMails, outboundMails.id, unsent));
-  return [
-    ctx.store.delete(outbox, and(eq(outbox.state, "pending"), eq(outbox.kind, mailEffect.kind), forThem)),
-    ctx.store.update(outboundMails, { state: "rejected" }, unsent),
-  ];
-}
-
 /** Queues a mail to the operator, outside caps and windows. It writes nothing where there is no operator's address. */
 export function mailOperator(
   ctx: Context,
@@ -75,11 +57,11 @@ export function mailOperator(
 // A mail of its own: as a blind copy, a suppressed operator would fail the whole send on Cloudflare.
 function copyOf(ctx: Context, { id, purpose, threadId, recipient, subject, text }: OutboundMail): Write {
   if (!ctx.settings.mail.copies || !isPublic(purpose)) return undefined;
-  return mailOperator(
-    ctx,
-    { key: `copy:${id}`, subject: `Copy: ${subject}`, text: `Sent to ${recipient}:\n\n${text}` },
-    threadId,
-  );
+  const copy = { key: `copy:${id}`, subject: `Copy: ${subject}`, text: `Sent to ${recipient}:\n\n${text}` };
+  // The recipient may have been erased while the mail was on its way. A precondition would refuse the record of the send too.
+  const original = ctx.store.exists(outboundMails, eq(outboundMails.id, id));
+  const orphan = and(eq(outboundMails.id, mailIdOf(ctx, copy.key)), not(original));
+  return [mailOperator(ctx, copy, threadId), recallWhere(ctx, orphan), ctx.store.delete(outboundMails, orphan)];
 }
 
 async function send(ctx: Context, mail: OutboundMail | undefined): Promise<Attempt> {
@@ -88,8 +70,13 @@ async function send(ctx: Context, mail: OutboundMail | undefined): Promise<Attem
   if (refused(account)) return { state: "later", reason: account.message };
   const handover = await handOver(ctx.ports, account, mail.transport, compose(ctx, account, mail));
   if (handover.state === "failed" && handover.dead) await recordTrouble(ctx, mail, "hard-bounce");
-  if (handover.state === "unknown") return { ...handover, final: !handover.repeatable };
-  if (handover.state !== "done") return handover;
+  if (handover.state !== "done") {
+    // The outbox row outlives an erasure.
+    const reason = handover.reason.replace(new RegExp(RegExp.escape(mail.recipient), "gi"), "the recipient");
+    return handover.state === "unknown"
+      ? { state: "unknown", reason, final: !handover.repeatable }
+      : { state: handover.state, reason };
+  }
   const sent = { sentAt: ctx.now(), providerId: handover.providerId };
   return {
     state: "done",
@@ -107,7 +94,7 @@ async function mayRepeat(ctx: Context, mail: OutboundMail): Promise<boolean> {
 }
 
 export const mailEffect: Effect<{ id: string; purpose: Purpose }> = {
-  kind: "mail",
+  kind: MAIL_EFFECT,
   payload: z.object({ id: z.string(), purpose: z.enum(PURPOSES) }),
   lifetimeMs: 7 * DAY,
   switches: ({ purpose }) => PURPOSE_RULES[purpose].switches,

@@ -9,6 +9,7 @@ import { after, DAY } from "../../base/time.ts";
 import { contactIsSuppressed } from "../../directory/suppression.ts";
 import { OUTREACH_TALLY } from "../outbound/gate.ts";
 import { outreachStanding } from "./policy.ts";
+import { outreachHasEnded } from "./stops.ts";
 
 const isOutreachDraft = and(eq(outboundMails.state, "draft"), eq(outboundMails.purpose, "outreach"));
 const isTakenOver = and(eq(threads.origin, "outreach"), eq(threads.takenOver, true));
@@ -26,6 +27,7 @@ function mayBeDue(ctx: Context): SQL | undefined {
     not(inArray(contacts.email, ctx.store.select(outboundMails, outboundMails.recipient, isOutreachDraft))),
     not(inArray(contacts.email, ctx.store.select(threads, threads.address, isTakenOver))),
     not(contactIsSuppressed(ctx)),
+    not(outreachHasEnded(ctx)),
   );
 }
 

@@ -8,6 +8,7 @@ const GONE_STATUS = /^5\.1\.(1|2|3|6|10)$/;
 const OTHER_STATUS = /^5\.(1\.[78]|2\.[123]|3\.4|6\.\d+|7\.\d+)$/;
 const POLICY_STATUS = /^5\.7\./;
 const TEMPORARY_STATUS = /^4\./;
+const TEMPORARY_REPLY = /(?<![\w.-])4(21|5[0-2])[ -]/;
 
 /** RFC 5321: the address is refused in reply to RCPT. A refusal of HELO or MAIL is about us, and one of DATA about the message. */
 const AT_THE_ADDRESS = /\brcpt/i;
@@ -55,6 +56,11 @@ const OTHER_CAUSE = anyOf(
 
 const has = (text: string, status: RegExp) => (text.match(STATUS) ?? []).some((code) => status.test(code));
 const plain = (text: string) => text.replace(/\s+/g, " ").replaceAll("’", "'");
+
+/** RFC 3463 and 5321: a code that starts with 4 invites another try. A failure without a code does not. */
+export function isPermanent(words: string): boolean {
+  return has(words, /^5\./) || !(has(words, TEMPORARY_STATUS) || TEMPORARY_REPLY.test(words));
+}
 
 /**
  * Whether a failure says that the address is gone. `reason` is what the report's fields state, if it has any. The `notice`

@@ -1,11 +1,11 @@
 import type { Email } from "postal-mime";
-import { meansDeadAddress } from "./dead-address.ts";
+import { isPermanent, meansDeadAddress } from "./dead-address.ts";
 import { addressesIn, addressesOf, header, senderOf } from "./headers.ts";
 import { field, type Report } from "./report.ts";
 
-type Failures = { recipients: string[]; hard: boolean; delayed: boolean };
+type Failures = { recipients: string[]; hard: boolean; permanent: boolean; delayed: boolean };
 
-type Failure = { address: string | undefined; dead: boolean; delayed: boolean };
+type Failure = { address: string | undefined; dead: boolean; permanent: boolean; delayed: boolean };
 
 const MAX_RECIPIENTS = 100;
 
@@ -19,6 +19,7 @@ export function failuresIn(email: Email, report: Report): Failures {
   return {
     recipients: [...new Set(failures.flatMap(({ address }) => address ?? []))],
     hard: failures.some(({ dead, delayed }) => dead && !delayed),
+    permanent: failures.some(({ permanent, delayed }) => permanent && !delayed),
     delayed: failures.every(({ delayed }) => delayed),
   };
 }
@@ -39,19 +40,18 @@ function statedFailures({ fields, notice }: Report): Failure[] {
     const [address] = addressesIn(`${field(block, "final-recipient")} ${field(block, "original-recipient")}`);
     const reason = `${field(block, "diagnostic-code") ?? ""}\nStatus: ${field(block, "status") ?? ""}`;
     const words = blocks.length > 1 ? passageOn(address, notice) : notice;
-    return { address, dead: meansDeadAddress(reason, words), delayed: /^action: *delayed/im.test(block) };
+    const delayed = /^action: *delayed/im.test(block);
+    return { address, dead: meansDeadAddress(reason, words), permanent: isPermanent(reason), delayed };
   });
 }
 
 function describedFailures(email: Email, report: Report): Failure[] {
   const recipients = namedRecipients(email, report);
   const delayed = STILL_TRYING.test(report.notice);
-  if (recipients.length < 2) return [{ address: recipients[0], dead: meansDeadAddress("", report.notice), delayed }];
-  return recipients.map((address) => ({
-    address,
-    dead: meansDeadAddress("", passageOn(address, report.notice, recipients)),
-    delayed,
-  }));
+  return (recipients.length > 0 ? recipients : [undefined]).map((address) => {
+    const words = recipients.length > 1 ? passageOn(address, report.notice, recipients) : report.notice;
+    return { address, dead: meansDeadAddress("", words), permanent: isPermanent(words), delayed };
+  });
 }
 
 function namedRecipients(email: Email, { notice, fields, returned }: Report): string[] {

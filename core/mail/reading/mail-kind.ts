@@ -1,11 +1,14 @@
 import type { Email } from "postal-mime";
+import { domainOf } from "../../directory/address.ts";
 import { anyOf } from "./any-of.ts";
 import { hasHeader, header, senderOf } from "./headers.ts";
 import { field, type Report } from "./report.ts";
+import { isOurs, isOwnDomain, listIdOf, type MailContext, writerOf } from "./writer.ts";
 
 export type MailKind = "human" | "bounce" | "complaint" | "auto-reply" | "delivered" | "list" | "own";
 
-export type MailContext = { ownDomains?: string[]; ownAddresses?: string[]; envelopeFrom?: string };
+/** The header that every mail of ours has. */
+export const OUR_MARK = "x-nightdesk-mail";
 
 const DAEMON = /(^|[\s"<._-])(mail(er)?[-_. ]?daemon|mail delivery (sub)?system|mdaemon)\b/i;
 const ROBOT = /^(post_?master|no[-_.]?reply|do[-_.]?not[-_.]?reply|bounces?|mailer|daemon)\b/i;
@@ -37,7 +40,19 @@ export function kindOf(email: Email, report: Report, context: MailContext): Mail
   if (/^unsubscribe$/i.test(email.subject ?? "")) return "human";
   if (isAutoReply(email)) return "auto-reply";
   if (isList(email, context)) return "list";
-  return isGenerated(email) || DAEMON.test(senderOf(email)) ? "auto-reply" : "human";
+  const byMachine = isGenerated(email) && !carriesWriter(email, context);
+  return byMachine || DAEMON.test(senderOf(email)) ? "auto-reply" : "human";
+}
+
+/** A contact form is a program too, but the address that it names is at another domain than its own. */
+function carriesWriter(email: Email, context: MailContext): boolean {
+  const writer = writerOf(email, context);
+  return writer !== null && domainOf(writer) !== domainOf(senderOf(email));
+}
+
+/** Whether nobody reads what is sent to such an address. */
+export function takesNoReplies(address: string): boolean {
+  return /^(no[-_.]?reply|do[-_.]?not[-_.]?reply)\b/.test(address);
 }
 
 function reportType(email: Email): string | undefined {
@@ -53,7 +68,8 @@ function isComplaint(email: Email, { notice, returned }: Report): boolean {
   return /^complaint about message from/i.test(email.subject ?? "") && field(returned, "received") !== undefined;
 }
 
-function deliveryStatus(email: Email, report: Report, { envelopeFrom }: MailContext): MailKind | undefined {
+function deliveryStatus(email: Email, report: Report, context: MailContext): MailKind | undefined {
+  const { envelopeFrom } = context;
   const subject = email.subject ?? "";
   const sender = senderOf(email);
   if (reportType(email) === "disposition-notification") return "auto-reply";
@@ -64,7 +80,8 @@ function deliveryStatus(email: Email, report: Report, { envelopeFrom }: MailCont
     reportType(email) === "delivery-status" || (hasPart(email, /delivery-status/) && !BY_HAND.test(subject));
   const isDaemon = DAEMON.test(`${email.from?.name} ${sender}`) || hasHeader(email, "x-failed-recipients");
   const hasNoSender = /^(<\s*>|<?mailer-daemon>?)?$/i.test(envelopeFrom ?? header(email, "return-path") ?? "unknown");
-  const isRobot = hasNoSender || ROBOT.test(sender) || !sender.includes("@") || isGenerated(email);
+  const isProgram = (ROBOT.test(sender) || isGenerated(email)) && !carriesWriter(email, context);
+  const isRobot = hasNoSender || isProgram || !sender.includes("@");
   const [bySubject, byWording] = [
     BOUNCE_SUBJECT.test(subject),
     BOUNCE_WORDING.test(report.notice) || report.fields !== "",
@@ -78,8 +95,8 @@ function deliveryStatus(email: Email, report: Report, { envelopeFrom }: MailCont
   return succeeded ? "delivered" : "bounce";
 }
 
-function isOwn(email: Email, { ownAddresses = [] }: MailContext): boolean {
-  return hasHeader(email, "x-nightdesk-mail") || ownAddresses.some((own) => own.toLowerCase() === senderOf(email));
+function isOwn(email: Email, context: MailContext): boolean {
+  return hasHeader(email, OUR_MARK) || (isOurs(senderOf(email), context) && writerOf(email, context) === null);
 }
 
 /** RFC 3834, and what responders set that do not follow it. */
@@ -99,11 +116,11 @@ function isGenerated(email: Email): boolean {
 }
 
 /** A group on the owner's own domain, such as info@, adds list headers to every mail that it passes on. */
-function isList(email: Email, { ownDomains = [] }: MailContext): boolean {
-  const listId = /([^<>\s]{1,255})>?$/.exec(header(email, "list-id") ?? "")?.[1]?.toLowerCase() ?? "";
-  const groupDomain = listId.slice(listId.indexOf(".") + 1);
-  if (groupDomain.includes(".") && ownDomains.some((own) => `.${own.toLowerCase()}`.endsWith(`.${groupDomain}`)))
-    return false;
+function isList(email: Email, context: MailContext): boolean {
+  const listId = listIdOf(email);
+  if (isOwnDomain(listId.slice(listId.indexOf(".") + 1), context)) return false;
+  // The service that sends a form's mail may add them too.
+  if (isOwnDomain(domainOf(senderOf(email)), context) && carriesWriter(email, context)) return false;
   return (
     hasHeader(email, "list-id", "list-unsubscribe", "list-post") ||
     /^(bulk|list|junk)/i.test(header(email, "precedence") ?? "")

@@ -1,5 +1,6 @@
 import { anyOf } from "./any-of.ts";
 import { headerBlockAt, introductionAt, isWrittenByClient, QUOTED } from "./history-marks.ts";
+import { type Earlier, looksAnswered, typedInto } from "./typed-in.ts";
 
 const RULE = /^\s*[-_=*─]{4,}\s*$/;
 const FORWARD_SUBJECT = /^\s*(fwd?|wg|tr|i):/i;
@@ -12,37 +13,63 @@ const POINTS_BELOW = anyOf(
   /\b(unten|untenstehend\w*|nachfolgend|nachstehend|im text|in (rot|blau|grün))\b/,
   /\b(ci-dessous|plus bas|dans le texte|en (rouge|bleu|gras)|sotto|di seguito|nel testo|in (rosso|blu))\b/,
 );
+const SPEAKS_OF_ANSWERS =
+  /\b(my|our) (answers|responses)\b|\b(meinen?|unseren?) antworten\b|\b(mes|nos) r[ée]ponses|\b(mie|nostre) risposte/i;
 
 /**
- * What the sender newly wrote. Lines quoted with `>` go, and answers between or below them stay. History without such marks
- * may hide answers, so it stays if the words above it point to it or break off. A forwarded mail stays whole.
+ * What the sender newly wrote. The quoted history goes, and what stands between or below its lines stays. So does what was
+ * typed into it, which a comparison with the `earlier` mails shows. Without those, a history that may hide answers stays
+ * whole, as a forwarded mail always does.
  */
-export function newText(fullText: string, subject = ""): string {
+export function newText(fullText: string, subject = "", earlier: Earlier = { ours: [], theirs: [] }): string {
   if (FORWARD_SUBJECT.test(subject)) return fullText.trim();
-  const lines = withoutUnmarkedHistory(fullText.split("\n"));
-  const kept: string[] = [];
-  for (let index = 0; index < lines.length; index += 1) {
-    const line = lines[index] ?? "";
-    const introduction = introductionAt(lines, index);
-    if (introduction > 0 && quoteFollows(lines, index + introduction)) index += introduction - 1;
-    else if (!QUOTED.test(line)) kept.push(line.trimEnd());
+  const lines = fullText.split("\n");
+  const end = unmarkedHistoryAt(lines);
+  const own = ownLines(lines.slice(0, end));
+  const history = [...lines.keys()].filter((at) => !own.has(at));
+  const typed = typedInto(lines, history, earlier);
+  if (typed) return joined(new Map([...own, ...typed]));
+
+  const words = joined(own);
+  if (end < lines.length) {
+    const breaksOff = words === "" || (/[:,]$/.test(words) && !words.includes("\n"));
+    const hidesAnswers = breaksOff || pointsToAnswers(words) || looksAnswered(lines.slice(end));
+    return hidesAnswers ? joined(ownLines(lines)) : words;
   }
-  return kept
+  const quote = lines.findIndex((line) => QUOTED.test(line));
+  const answersOutside = [...own].some(([at, line]) => at > quote && line !== "");
+  const promised = !answersOutside && SPEAKS_OF_ANSWERS.test(words);
+  return promised || looksAnswered(history.map((at) => lines[at] ?? "")) ? fullText.trim() : words;
+}
+
+const pointsToAnswers = (words: string): boolean => POINTS_BELOW.test(words) || SPEAKS_OF_ANSWERS.test(words);
+
+function joined(lines: Map<number, string>): string {
+  return [...lines]
+    .sort(([a], [b]) => a - b)
+    .map(([, line]) => line)
     .join("\n")
     .replace(/\n{3,}/g, "\n\n")
     .trim();
 }
 
-function withoutUnmarkedHistory(lines: string[]): string[] {
+/** The lines that are neither quoted with `>` nor introduce such a quote, by position. */
+function ownLines(lines: string[]): Map<number, string> {
+  const kept = new Map<number, string>();
+  for (let index = 0; index < lines.length; index += 1) {
+    const line = lines[index] ?? "";
+    const introduction = introductionAt(lines, index);
+    if (introduction > 0 && quoteFollows(lines, index + introduction)) index += introduction - 1;
+    else if (!QUOTED.test(line)) kept.set(index, line.trimEnd());
+  }
+  return kept;
+}
+
+/** Where a history without `>` begins, with the rule above it; the number of lines if there is none. */
+function unmarkedHistoryAt(lines: string[]): number {
   const start = lines.findIndex((line, index) => FORWARD.test(line) || startsUnmarkedHistory(lines, index));
-  if (start < 0 || FORWARD.test(lines[start] ?? "")) return lines;
-  const above = lines.slice(
-    0,
-    lines.findLastIndex((line, index) => index < start && line.trim() && !RULE.test(line)) + 1,
-  );
-  const own = above.filter((line) => !QUOTED.test(line)).join("\n");
-  const breaksOff = own.trim() === "" || (/[:,]$/.test(own.trim()) && !own.trim().includes("\n"));
-  return breaksOff || POINTS_BELOW.test(own) ? lines : above;
+  if (start < 0 || FORWARD.test(lines[start] ?? "")) return lines.length;
+  return lines.findLastIndex((line, index) => index < start && line.trim() && !RULE.test(line)) + 1;
 }
 
 function startsUnmarkedHistory(lines: string[], index: number): boolean {

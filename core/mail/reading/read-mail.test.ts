@@ -63,6 +63,32 @@ test("mail from an address of ours is our own", async () => {
   });
 });
 
+const GROUP = "From: info@example.org\nList-Id: <info.example.org>\nList-Post: <mailto:info@example.org>";
+
+test.each([
+  ["ada@example.com", "From: form@example.net\nReply-To: Ada <ada@example.com>"],
+  ["ada@example.com", "From: desk@desk.example.org\nReply-To: ada@example.com"],
+  ["ada@example.com", "From: no-reply@forms.example\nAuto-Submitted: auto-generated\nReply-To: ada@example.com"],
+  ["ada@example.com", "From: form@example.org\nList-Unsubscribe: <https://x.example>\nReply-To: ada@example.com"],
+  ["ada@example.com", `${GROUP}\nReply-To: ada@example.com`],
+  ["ada@example.com", `${GROUP}\nReply-To: info@example.org\nX-Original-From: Ada <ada@example.com>`],
+  ["ada@example.com", `${GROUP.replace("info@example.org", "ada@example.com")}\nReply-To: info@example.org`],
+  ["ada@example.com", "From: ada@example.com\nReply-To: beat@example.com, ada@example.com"],
+  [null, GROUP],
+])("a person wrote it, and their address is %s: %j", async (writer, headers) => {
+  const own = { ownDomains: ["desk.example.org"], ownAddresses: ["desk@desk.example.org"] };
+  expect(await read(headers, "My copy was not delivered.", own)).toMatchObject({ kind: "human", writer });
+});
+
+test.each([
+  [true, "5.0.0", "550 Postkassen finnes ikke"],
+  [true, "5.7.1", "554 Blocked"],
+  [false, "4.4.7", "451 Gave up after five days"],
+])("permanent is %s for %s %s", async (permanent, status, words) => {
+  const mail = await report("delivery-status", failure("ada@example.com", status, words));
+  expect(mail).toMatchObject({ hard: false, permanent });
+});
+
 test.each([
   [true, "5.1.1", "550 5.1.1 Nobody here by that name"],
   [true, "5.4.4", "Host not found"],

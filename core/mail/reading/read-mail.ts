@@ -4,9 +4,11 @@ import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts
 import { abridge } from "./abridge.ts";
 import { failuresIn } from "./failures.ts";
 import { addressesOf, hasHeader, header, messageIdsIn, senderOf } from "./headers.ts";
-import { kindOf, type MailContext, type MailKind } from "./mail-kind.ts";
+import { kindOf, type MailKind, OUR_MARK } from "./mail-kind.ts";
 import { newText } from "./new-text.ts";
 import { NO_ORIGINAL, type Original, originalIn, splitReport } from "./report.ts";
+import type { Earlier } from "./typed-in.ts";
+import { type MailContext, writerOf } from "./writer.ts";
 
 export const MAX_MAIL_BYTES = 25 * 2 ** 20;
 
@@ -17,16 +19,24 @@ export type Mail = {
   kind: MailKind;
   /** For a bounce, whether an address is gone: a full mailbox, a policy or a delay is not. Otherwise null. */
   hard: boolean | null;
+  /** Whether it is a bounce after which another try would fail too, whatever the cause. */
+  permanent: boolean;
   /** The addresses that a bounce or complaint is about. */
   recipients: string[];
   /** Whether a bounce only warns that the server is still trying. */
   delayed: boolean;
   from: string;
   fromName: string;
+  /** `from`, or whom a form or a group names instead, which proves nothing. Null if it names nobody. */
+  writer: string | null;
+  /** Whether it has the header of our own mails. */
+  marked: boolean;
   to: string[];
   subject: string;
   /** What the sender newly wrote. */
   text: string;
+  /** The same, made exact by what was written before. */
+  textAfter(earlier: Earlier): string;
   fullText: string;
   /** The addresses in its headers, its text and the mails that it carries. */
   mentions: string[];
@@ -65,13 +75,17 @@ export async function readMail(raw: Uint8Array, context: MailContext = {}): Prom
   return {
     kind,
     hard: bounce?.hard ?? null,
+    permanent: bounce?.permanent ?? false,
     recipients: failures?.recipients ?? [],
     delayed: bounce?.delayed ?? false,
     from: senderOf(email),
     fromName: email.from?.name ?? "",
+    writer: writerOf(email, context),
+    marked: hasHeader(email, OUR_MARK),
     to: addressesOf(email.to),
     subject,
     text: (isReport ? report.notice.trim() : newText(fullText, subject)) + note,
+    textAfter: (earlier) => newText(fullText, subject, earlier) + note,
     fullText,
     mentions: mentionsIn(
       [...email.headers.map(({ value }) => value), fullText, email.html, report.fields, report.returned].join("\n"),

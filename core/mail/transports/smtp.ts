@@ -4,7 +4,7 @@ import MailComposer from "nodemailer/lib/mail-composer";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
 import type { Ports } from "../../base/ports.ts";
 import { SECOND } from "../../base/time.ts";
-import { domainOf } from "../../directory/suppression.ts";
+import { domainOf } from "../../directory/address.ts";
 import type { Handover, Transport } from "./transport.ts";
 
 type SmtpError = Error & { responseCode?: number; command?: string };

@@ -1,6 +1,8 @@
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
-import { releaseThread, showThread, takeThread, writeInThread } from "../../../core/mail/operations/threads.ts";
+import { writingTakesOver } from "../../../core/mail/inbound/attention.ts";
+import { releaseThread, takeThread, writeInThread } from "../../../core/mail/operations/by-hand.ts";
+import { showThread } from "../../../core/mail/operations/threads.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { Visit } from "../section.ts";
@@ -48,7 +50,7 @@ const Sent: FC<{ mail: SentMail }> = ({ mail }) => (
 );
 
 export async function threadPage(c: Visit, id: string): Promise<Response> {
-  const { subject, address, takenOver, received, sent } = await read(c, showThread, { id });
+  const { subject, address, origin, takenOver, received, sent } = await read(c, showThread, { id });
   const mails = [
     ...received.map((mail) => ({ at: Number(mail.receivedAt), shown: <Received mail={mail} /> })),
     ...sent.map((mail) => ({ at: Number(mail.createdAt), shown: <Sent mail={mail} /> })),
@@ -75,7 +77,7 @@ export async function threadPage(c: Visit, id: string): Promise<Response> {
         fields={{
           text: {
             label: "Write by hand",
-            hint: "This takes the thread over. The mail goes in the window for replies.",
+            hint: `${writingTakesOver({ origin }) ? "This takes the thread over" : "The interview goes on"}. The mail goes in the window for replies.`,
             rows: 6,
           },
         }}

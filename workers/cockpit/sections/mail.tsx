@@ -1,7 +1,8 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
+import { settleReceived } from "../../../core/mail/operations/by-hand.ts";
 import { listSent, mailStatus, testSmtp } from "../../../core/mail/operations/sending.ts";
-import { listReceived, listThreads, settleReceived, showReceived } from "../../../core/mail/operations/threads.ts";
+import { listReceived, listThreads, showReceived } from "../../../core/mail/operations/threads.ts";
 import { Button } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
