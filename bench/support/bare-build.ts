@@ -24,7 +24,7 @@ export function bareRendering(files: string[]): Promise<number> {
   return timed(async () => {
     for (const { head = "", body } of files.map(splitArticle)) {
       load(head);
-      renderBody(body, { quotes: true });
+      renderBody(body);
     }
   });
 }

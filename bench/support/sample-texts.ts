@@ -61,7 +61,7 @@ export function sampleStudy(number: number): { slug: string; content: string } {
       year: 2019,
       retrieved: published,
     })),
-    evidence: cited.map((n) => ({ n, quotes: [{ text: words(25), page: n }] })),
+    evidence: cited.map((n, marker) => ({ markers: [marker], quotes: [{ n, text: words(25), page: n }] })),
   };
   return { slug, content: writeArticle(sampleArticle(meta, body.join("\n\n"))) };
 }

@@ -12,6 +12,7 @@ import { publicUrl } from "../corpus/web/public-address.ts";
 import { ARTICLE } from "../editorial/articles.ts";
 import { readArticle } from "../editorial/format/article-file.ts";
 import { HERO_WIDTHS, imageName } from "../editorial/format/hero-sizes.ts";
+import { withMarks } from "../editorial/format/overruled.ts";
 import { livePage } from "../editorial/takedown.ts";
 import { type Effect, enqueue, outboxId } from "../outbox/effect.ts";
 import { siteOf } from "../publish/inventory.ts";
@@ -34,7 +35,7 @@ export const announcement: Effect<{ path: string }> = {
     if (refused(article)) return { state: "failed", reason: GONE };
 
     const { url, name, imagesUrl, rehearsal } = await siteOf(ctx);
-    const { title, description, category, keyword, language, published, image } = article.meta;
+    const { title, description, category, keyword, language, published, image } = withMarks(article.meta);
     const answer = await sendSigned(
       ctx,
       { endpoint },

@@ -16,7 +16,11 @@ const IMAGE_LABELS = {
 /** An article as it will appear, with the owner's blocks and its references. */
 export async function preview(ctx: Context, { meta, body }: Article, deskName = meta.desk): Promise<Block[]> {
   const siteUrl = await siteUrlOf(ctx);
-  const html = (label: string, text: string): Block => ({ type: "html", label, html: renderBody(text, { siteUrl }) });
+  const html = (label: string, text: string): Block => ({
+    type: "html",
+    label,
+    html: renderBody(text, { siteUrl, language: meta.language }),
+  });
   const own = (place: OwnBlock["place"]) =>
     ctx.settings.site.blocks
       .filter((block) => showsOn(block, { ...meta, desk: deskName }, place))

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { nodesOf, parseBody, wordingOf } from "../editorial/format/syntax-tree.ts";
 import { isOurs, markdownFile } from "../publish/targets/git/files.ts";
-import { asText, referenceLine, withoutTemplates, withPlainCitations } from "./plain-markdown.ts";
+import { asText, referenceLine, withoutTemplates } from "./plain-markdown.ts";
 
 const SEED = { seed: 9, numRuns: 400 };
 const tricky = fc.string({
@@ -35,14 +35,6 @@ test("a source's title stays text, and its address stays whole", async () => {
     SEED,
   );
   expect(asText("<script>")).not.toContain("<");
-});
-
-test("a citation becomes a link, never an image, and an overruled one says so", () => {
-  const text = withPlainCitations("Up![1] Down.[2]", [source, { ...source, n: 2, url: undefined }], (n) =>
-    n === 1 ? "Not confirmed." : undefined,
-  );
-  expect(nodesOf(parseBody(text), "link", "image", "citation").map(({ type }) => type)).toEqual(["link"]);
-  expect(text).toContain("\\[2\\] (Not confirmed.)");
 });
 
 test("front matter gives any title back, in YAML 1.1 and 1.2 alike", async () => {

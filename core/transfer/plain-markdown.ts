@@ -1,5 +1,9 @@
+import type { Root } from "mdast";
+import type { Article } from "../editorial/format/article-file.ts";
+import { articleWords } from "../editorial/format/article-words.ts";
 import type { Reference } from "../editorial/format/front-matter.ts";
-import { applyEdits, nodesOf, parseBody, spanOf } from "../editorial/format/syntax-tree.ts";
+import { listedSources } from "../editorial/format/references.ts";
+import { type Edit, nodesOf, parseBody, spanOf } from "../editorial/format/syntax-tree.ts";
 
 const WORD_JOINER = "\u2060";
 
@@ -8,7 +12,7 @@ export function asText(words: string): string {
   return words.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&!#|~$]/g, (sign) => (sign === "<" ? "&lt;" : `\\${sign}`));
 }
 
-function addressOf({ url, doi }: Reference): string | undefined {
+export function addressOf({ url, doi }: Pick<Reference, "url" | "doi">): string | undefined {
   const address = url ?? (doi && `https://doi.org/${encodeURI(doi)}`);
   return (
     address &&
@@ -26,24 +30,19 @@ export function referenceLine(source: Reference): string {
 }
 
 /** Turns each citation into an ordinary link to its source, or into a plain number where the source has no address. */
-export function withPlainCitations(
-  body: string,
-  sources: Reference[],
-  noteAt: (citation: number) => string | undefined,
-): string {
-  const tree = parseBody(body);
+export function plainCitations(tree: Root, { meta, body }: Article): Edit[] {
+  const listed = listedSources(meta);
   const inLinks = new Set(nodesOf(tree, "link", "linkReference").flatMap((link) => nodesOf(link, "citation")));
-  const edits = nodesOf(tree, "citation").map((node, position) => {
+  return nodesOf(tree, "citation").map((node) => {
     const marks = node.keys.map((key) => {
-      const source = inLinks.has(node) ? undefined : sources.find(({ n }) => `${n}` === key);
-      const address = source && addressOf(source);
-      const note = noteAt(position);
-      return (address ? `[\\[${key}\\]](${address})` : `\\[${asText(key)}\\]`) + (note ? ` (${note})` : "");
+      const source = listed.get(Number(key));
+      const label = `\\[${source?.n ?? articleWords(meta.language).glossary}\\]`;
+      const address = source && !inLinks.has(node) && addressOf(source);
+      return address ? `[${label}](${address})` : label;
     });
     // Right after an exclamation mark, a link would be read as an image.
     return { ...spanOf(node), text: (body[spanOf(node).start - 1] === "!" ? WORD_JOINER : "") + marks.join("") };
   });
-  return applyEdits(body, edits);
 }
 
 /**

@@ -4,31 +4,57 @@ import { refused } from "../base/refusal.ts";
 import type { OwnBlock } from "../base/settings/site.ts";
 import { ARTICLE } from "../editorial/articles.ts";
 import { type Article, readArticle } from "../editorial/format/article-file.ts";
-import { ARTICLE_ENGLISH, ARTICLE_GERMAN } from "../editorial/format/article-words.ts";
+import { articleWords } from "../editorial/format/article-words.ts";
+import type { FrontMatter } from "../editorial/format/front-matter.ts";
 import { HERO_WIDTHS, imageName } from "../editorial/format/hero-sizes.ts";
+import { overruledIn, withMarks } from "../editorial/format/overruled.ts";
 import { showsOn } from "../editorial/format/own-blocks.ts";
+import { listedSources, termsOf } from "../editorial/format/references.ts";
 import { renderBody } from "../editorial/format/render.ts";
 import { internalTargets, unlink } from "../editorial/guards/links.ts";
 import { livePaths } from "../publish/inventory.ts";
 import type { Portable, PortablePage } from "../publish/targets/portable.ts";
-import { asText, referenceLine, withoutTemplates, withPlainCitations } from "./plain-markdown.ts";
+import { addressOf, asText, referenceLine, withoutTemplates } from "./plain-markdown.ts";
+import { plainBody } from "./plain-statements.ts";
+
+function bylineOf({ authors = [], reviewers = [], language }: FrontMatter): string | undefined {
+  const words = articleWords(language);
+  const named = (label: string, people: typeof authors) => {
+    const names = people.map(({ name, url }) => (url ? `[${asText(name)}](${addressOf({ url })})` : asText(name)));
+    return names.length > 0 ? [`${label} ${names.join(", ")}`] : [];
+  };
+  const credits = [...named(words.authors, authors), ...named(words.reviewers, reviewers)];
+  return credits.length > 0 ? `*${[words.byline, ...credits].join(" · ")}*` : undefined;
+}
+
+function section(heading: string, lines: string[]): string | undefined {
+  return lines.length > 0 ? `## ${heading}\n\n${lines.join("\n")}` : undefined;
+}
 
 function wholeText({ meta, body }: Article, blocks: OwnBlock[]): string {
-  const words = new Intl.Locale(meta.language).language === "de" ? ARTICLE_GERMAN : ARTICLE_ENGLISH;
+  const words = articleWords(meta.language);
   const own = (place: OwnBlock["place"]) =>
     blocks
       .filter((block) => showsOn(block, meta, place))
       .flatMap(({ title, text }) => [title && `**${asText(title)}**`, text.trim()]);
-  const noteAt = (citation: number) => (meta.evidence?.[citation]?.overruled ? words.overruled : undefined);
-  const corrections = meta.corrections?.map(
+  const unconfirmed = overruledIn(meta).map(({ overruled }) =>
+    ["-", overruled?.text && `“${asText(overruled.text)}”`, asText(words.overruled(overruled?.by))]
+      .filter(Boolean)
+      .join(" "),
+  );
+  const corrections = (meta.corrections ?? []).map(
     ({ date, text }) => `- ${date.slice(0, 10)}: ${asText(text ?? words.statementsChanged)}`,
   );
+  const terms = termsOf(meta).map(({ title, term }) => `- **${asText(title)}**: ${asText(term?.definition ?? "")}`);
   const parts = [
+    bylineOf(meta),
     ...own("before"),
-    withPlainCitations(body, meta.sources, noteAt),
+    plainBody({ meta, body }),
     ...own("after"),
-    corrections?.length && `## ${words.corrections}\n\n${corrections.join("\n")}`,
-    `## ${words.sources}\n\n${meta.sources.map(referenceLine).join("\n")}`,
+    section(words.unconfirmedStatements, unconfirmed),
+    section(words.corrections, corrections),
+    section(words.terms, terms),
+    section(words.sources, [...listedSources(meta).values()].map(referenceLine)),
     `*${words.disclosure}${meta.image?.origin === "generated" ? ` ${words.generatedImage}.` : ""}*`,
   ];
   return parts.filter(Boolean).join("\n\n");
@@ -36,11 +62,14 @@ function wholeText({ meta, body }: Article, blocks: OwnBlock[]): string {
 
 /** An article with all that Nightdesk's own site would put around it. */
 export function portableOf({ settings, ports, owner }: Context, article: Article, siteUrl: string): PortablePage {
-  const { slug, title, description, category, keyword, language, published, updated, image } = article.meta;
+  const { slug, title, searchTitle, description, category, keyword, language, published, updated, image } = withMarks(
+    article.meta,
+  );
   const markdown = wholeText(article, settings.site.blocks);
   return {
     slug,
     title,
+    searchTitle,
     description,
     category: { slug: category, name: settings.site.categories.find((one) => one.slug === category)?.name ?? category },
     keyword,

@@ -58,8 +58,9 @@ export async function editionOf(
   const drafts = articles.flatMap((page) => sound(page, draftOf(page))).sort(oldestFirst);
   for (const draft of drafts) {
     const path = servedAt.get(draft.path) ?? draft.path;
-    for (const { meta, html, text } of sound(draft, storyOf(draft, site, withdrawn))) {
-      stories.push({ path, meta, html });
+    for (const { text, ...story } of sound(draft, storyOf(draft, site, withdrawn))) {
+      const { meta } = story;
+      stories.push({ ...story, path });
       const corrections = (meta.corrections ?? []).map((correction) => correction.text);
       await index({ path, title: meta.title, texts: [meta.description, text, ...corrections] });
     }

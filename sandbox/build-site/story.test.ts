@@ -28,7 +28,7 @@ test("the build reads any front matter as the guards do", async () => {
   await fc.assert(
     fc.property(texts, (text) => {
       const content = writeArticle(
-        sampleArticle({ title: text, evidence: [{ n: 1, quotes: [{ text: text.repeat(9) }] }] }),
+        sampleArticle({ title: text, evidence: [{ markers: [0], quotes: [{ n: 1, text: text.repeat(9) }] }] }),
       );
       const draft = draftOf({ path: "/articles/sample-library/", kind: "article", content });
       expect(draft.meta).toEqual(articleParts(content).meta);

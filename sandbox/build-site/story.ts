@@ -3,26 +3,32 @@ import {
   type ArticleParts,
   articleParts,
   articlePath,
+  evidenceField,
   splitArticle,
 } from "../../core/editorial/format/article-file.ts";
+import { articleWords } from "../../core/editorial/format/article-words.ts";
 import { limitFinding } from "../../core/editorial/format/body-limits.ts";
+import { dayFormat } from "../../core/editorial/format/days.ts";
 import { frontMatter } from "../../core/editorial/format/front-matter.ts";
 import { linksOf } from "../../core/editorial/format/link-targets.ts";
-import { renderTree } from "../../core/editorial/format/render.ts";
-import { parseBody, wordingOf } from "../../core/editorial/format/syntax-tree.ts";
+import { withMarks } from "../../core/editorial/format/overruled.ts";
+import { renderPage } from "../../core/editorial/format/render-page.ts";
+import { nodesOf, parseBody, wordingOf } from "../../core/editorial/format/syntax-tree.ts";
 import { markupFindings } from "../../core/editorial/guards/contract.ts";
 import type { Finding } from "../../core/editorial/guards/finding.ts";
 import { linkFindings } from "../../core/editorial/guards/links.ts";
 import type { SnapshotHead, SnapshotPage } from "../../core/publish/snapshot-format.ts";
 import type { Story } from "../../site/src/edition-format.ts";
-import { wordingFor } from "../../site/src/wording.ts";
 import { withoutLinksTo } from "./prose.ts";
+
+/** From here on an article gets a table of contents: about 600 words. */
+const LONG = { sections: 3, characters: 4_000 };
 
 /** The parser that keeps lines takes longer than all the rest of a build, so it reads only what is at fault. */
 function quickParts(content: string): Pick<ArticleParts, "meta" | "body" | "bodyOffset" | "findings"> {
   try {
-    const { head = "", ...rest } = splitArticle(content);
-    return { ...rest, meta: frontMatter.parse(load(head)), findings: [] };
+    const { head = "", evidence, ...rest } = splitArticle(content);
+    return { ...rest, meta: frontMatter.parse(Object.assign({}, load(head), evidenceField(evidence))), findings: [] };
   } catch {
     return articleParts(content);
   }
@@ -42,7 +48,7 @@ export function draftOf({ path, content }: SnapshotPage): Draft | string[] {
 /** The draft as a story with its plain text, or what is wrong with its body. Its links to what was `withdrawn` become text. */
 export function storyOf(
   { path, meta, body, bodyOffset }: Draft,
-  { url: siteUrl, language }: SnapshotHead["site"],
+  { url: siteUrl, timeZone }: SnapshotHead["site"],
   withdrawn: (path: string) => boolean,
 ): (Story & { text: string }) | string[] {
   const tree = parseBody(body);
@@ -50,9 +56,14 @@ export function storyOf(
   if (faults.length > 0) return describe(faults, bodyOffset);
   const outdated = linksOf(tree, siteUrl).some(({ target }) => target.kind === "internal" && withdrawn(target.path));
   const shown = outdated ? parseBody(withoutLinksTo(body, siteUrl, withdrawn)) : tree;
-  const citationLabel = wordingFor(language).source;
-  const html = renderTree(shown, { siteUrl, citationLabel, quotes: meta.evidence !== undefined });
-  return { path, meta, html, text: wordingOf(shown) };
+  const { signature, language } = meta;
+  const signed =
+    signature && articleWords(language).signed(signature.name, dayFormat(language, timeZone)(signature.date));
+  const { html, sections } = renderPage(shown, meta, { siteUrl, signed });
+  const text = wordingOf(shown);
+  const cites = nodesOf(shown, "citation").map(({ keys }) => keys.map(Number));
+  const isLong = sections.length >= LONG.sections && text.length >= LONG.characters;
+  return { path, meta: withMarks(meta), html, contents: isLong ? sections : [], cites, text };
 }
 
 function describe(findings: Finding[], lineOffset: number): string[] {

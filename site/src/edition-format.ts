@@ -1,12 +1,18 @@
 import type { FrontMatter } from "../../core/editorial/format/front-matter.ts";
+import type { Section } from "../../core/editorial/format/render-page.ts";
 import type { ProfilePage } from "../../core/publish/page-formats.ts";
 import type { SnapshotHead } from "../../core/publish/snapshot-format.ts";
 
 /** An article that is checked and rendered. After a renaming, `path` is the new address and `meta.slug` the first. */
 export interface Story {
   path: string;
+  /** A title or description that was overruled ends in its mark. */
   meta: FrontMatter;
   html: string;
+  /** Empty in a short article. */
+  contents: Section[];
+  /** For each citation of the body, the numbers of the references that it names. */
+  cites: number[][];
 }
 
 export type Profile = ProfilePage & { path: string };

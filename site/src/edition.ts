@@ -1,4 +1,5 @@
 import { articlePath } from "../../core/editorial/format/article-path.ts";
+import { dayFormat } from "../../core/editorial/format/days.ts";
 import { HERO_HEIGHT, HERO_WIDTHS, imageName } from "../../core/editorial/format/hero-sizes.ts";
 import type { Edition, Story } from "./edition-format.ts";
 import { handover } from "./handover.ts";
@@ -37,13 +38,7 @@ export function isInterview({ meta }: Story): boolean {
   return meta.desk === "interviews";
 }
 
-const localDay = new Intl.DateTimeFormat(site.language, { dateStyle: "long", timeZone: site.timeZone });
-const plainDay = new Intl.DateTimeFormat(site.language, { dateStyle: "long", timeZone: "UTC" });
-
-/** The day on the owner's calendar. A date without a time is that day everywhere. */
-export function dayOf(iso: string): string {
-  return (iso.includes("T") ? localDay : plainDay).format(new Date(iso));
-}
+export const dayOf = dayFormat(site.language, site.timeZone);
 
 /** The attributes of a story's hero image, if it has one. */
 export function heroOf({

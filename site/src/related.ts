@@ -8,7 +8,7 @@ const SHOWN = 3;
  */
 export function relatedAmong(stories: Story[]): { story: Story; related: Story[] }[] {
   const keysOf = ({ meta }: Story) => [
-    ...meta.sources.map(({ id, url }) => `source ${url ?? id}`),
+    ...meta.sources.filter(({ term }) => !term).map(({ id, url }) => `source ${url ?? id}`),
     `in ${meta.category}`,
   ];
   const entries = stories.flatMap((story) => keysOf(story).map((key) => ({ key, story })));

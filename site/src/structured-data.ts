@@ -1,4 +1,5 @@
 import type { Reference } from "../../core/editorial/format/front-matter.ts";
+import { listedSources } from "../../core/editorial/format/references.ts";
 import { categoryOf, heroOf, site } from "./edition.ts";
 import type { Profile, Story } from "./edition-format.ts";
 
@@ -20,10 +21,14 @@ export function siteData(): string {
 
 /** JSON-LD for an article. `digitalSourceType` is how schema.org says that a model made it. */
 export function storyData({ path, meta }: Story): string {
+  const person = (credit: object) => ({ "@type": "Person", ...credit });
+  const url = site.url + path;
   return jsonLd({
     "@type": "NewsArticle",
-    mainEntityOfPage: site.url + path,
+    // schema.org has `reviewedBy` on the page, and not on the article.
+    mainEntityOfPage: meta.reviewers ? { "@type": "WebPage", "@id": url, reviewedBy: meta.reviewers.map(person) } : url,
     headline: meta.title,
+    alternativeHeadline: meta.searchTitle,
     description: meta.description,
     inLanguage: meta.language,
     articleSection: categoryOf(meta.category)?.name,
@@ -36,10 +41,14 @@ export function storyData({ path, meta }: Story): string {
       datePublished: date,
       text,
     })),
-    author: publisher,
+    author: meta.authors ? [...meta.authors.map(person), publisher] : publisher,
     publisher,
     digitalSourceType: "https://schema.org/TrainedAlgorithmicMediaDigitalSource",
-    citation: meta.sources.map((source) => ({ "@type": "CreativeWork", name: source.title, url: sourceUrl(source) })),
+    citation: [...listedSources(meta).values()].map((source) => ({
+      "@type": "CreativeWork",
+      name: source.title,
+      url: sourceUrl(source),
+    })),
   });
 }
 

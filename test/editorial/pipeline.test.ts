@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { drawCover } from "../../core/editorial/images/cover.ts";
+import { storedArticle } from "../../core/transfer/portable-article.ts";
 import { assembleDraft } from "../../local/rehearsal/assemble-draft.ts";
 import { jobOf } from "../../local/rehearsal/jobs.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
@@ -34,7 +35,7 @@ const pageOf = async (id: string) => {
   const { articleId } = await desk.call("assignment_show", { id });
   return (await desk.sql("select content from pages where subject = ? and state = 'queued'", articleId))[0]?.content;
 };
-const frontOf = async (id: string) => parse((await pageOf(id)).split("---\n")[1]);
+const frontOf = async (id: string) => storedArticle(await pageOf(id)).meta;
 const fetchImage = (image: string, owner = "main") => fetch(`${desk.stack.url}/images/${owner}/${image}/640.webp`);
 
 /** Has the rehearsal's answer to one job changed. */
@@ -101,7 +102,7 @@ test("a wrong number gets two corrections, then a person, whose ruling is on rec
   expect((await frontOf(id)).evidence).toMatchObject([
     { quotes: [{}] },
     { quotes: [{}] },
-    { overruled: true, quotes: [] },
+    { overruled: { text: expect.stringContaining("44") }, quotes: [{ text: expect.stringContaining("43") }] },
   ]);
   await edit("person", id, (text) => text.replace("keyword: ", "keyword: more "));
   expect(await pageOf(id)).toContain("keyword: more");

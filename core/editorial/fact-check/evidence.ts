@@ -1,34 +1,53 @@
-import type { CheckedClaim } from "../../../d1/schema/editorial.ts";
-import type { Article } from "../format/article-file.ts";
-import type { Evidence } from "../format/front-matter.ts";
-import { nodesOf, parseBody } from "../format/syntax-tree.ts";
+import type { CheckedClaim, Quote } from "../../../d1/schema/editorial.ts";
+import type { Credit } from "../../governance/display-names.ts";
+import type { FrontMatter } from "../format/front-matter.ts";
+import type { ShownQuote, Statement } from "../format/statements.ts";
 import { phraseFindings } from "../guards/phrases.ts";
+import { passageOf } from "./standing.ts";
 
-export { stands } from "./standing.ts";
-
-/** The site quotes no more than this of a passage. */
-const SHORT_QUOTE = 320;
-
-function shortened(quote: string): string {
-  return quote.length <= SHORT_QUOTE ? quote : `${quote.slice(0, SHORT_QUOTE).replace(/\s+\S*$/, "")} …`.toWellFormed();
+interface Beside {
+  /** Checked translations, by the passage. */
+  translations: Map<string, string>;
+  /** Display names, by actor. */
+  names: Map<string, Credit>;
+  forbidden: string[];
 }
 
-/**
- * What each citation of the body opens on the site. An overruled claim shows no quote, since none bore it out.
- * A quote with a forbidden phrase still counts as evidence, but stays off the site.
- */
-export function evidenceOf({ meta, body }: Article, checked: CheckedClaim[], forbidden: string[] = []): Evidence[] {
-  const isAllowed = ({ text }: { text: string }) =>
-    phraseFindings({ meta: { description: text }, body: "" }, forbidden).length === 0;
-  const claimAt = new Map(checked.flatMap((claim) => claim.markers.map((marker) => [marker, claim])));
-  return nodesOf(parseBody(body), "citation").map(({ keys }, marker) => {
-    const n = Number(keys[0]);
-    const claim = claimAt.get(marker);
-    if (claim?.overruledBy) return { n, quotes: [], overruled: true };
-    const own = claim?.quotes.filter(({ source }) => source === meta.sources[n - 1]?.id) ?? [];
-    return {
-      n,
-      quotes: own.map(({ quote, page }) => ({ text: shortened(quote), page: page ?? undefined })).filter(isAllowed),
-    };
-  });
+/** What a reader sees of the check. A quote with a forbidden phrase still counts as evidence, but stays off the site. */
+export function evidenceOf(
+  { sources }: FrontMatter,
+  claims: CheckedClaim[],
+  { translations, names, forbidden }: Beside,
+): { evidence: Statement[]; withheld: number } {
+  const isAllowed = (description = "") =>
+    forbidden.length === 0 || phraseFindings({ meta: { description }, body: "" }, forbidden).length === 0;
+  const numbers = new Map(sources.flatMap(({ id, n, term }) => (term ? [] : [[id, n]])));
+  const shown = claims.filter(({ markers, overruledBy }) => markers.length > 0 || overruledBy);
+  const withheld = new Set(shown.flatMap(({ quotes }) => quotes).filter((quote) => !isAllowed(passageOf(quote))));
+
+  function shownQuote(quote: Quote): ShownQuote[] {
+    const n = numbers.get(quote.source);
+    if (n === undefined || withheld.has(quote)) return [];
+    const translation = translations.get(passageOf(quote));
+    return [
+      {
+        n,
+        before: quote.before || undefined,
+        text: quote.quote,
+        after: quote.after || undefined,
+        page: quote.page ?? undefined,
+        language: quote.language || undefined,
+        translation: translation && isAllowed(translation) ? translation : undefined,
+        record: quote.record,
+      },
+    ];
+  }
+
+  const evidence = shown.map(({ markers, quotes, working, place = "body", text, overruledBy }) => ({
+    markers,
+    quotes: quotes.flatMap(shownQuote),
+    working: working?.length ? working : undefined,
+    overruled: overruledBy ? { place, text, by: names.get(overruledBy)?.name } : undefined,
+  }));
+  return { evidence, withheld: withheld.size };
 }

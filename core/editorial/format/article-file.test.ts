@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { readArticle, writeArticle } from "./article-file.ts";
+import { articleParts, readArticle, splitArticle, writeArticle } from "./article-file.ts";
 import { sampleArticle } from "./sample-article.ts";
 
 const file = writeArticle(sampleArticle());
@@ -37,4 +37,30 @@ test("a refusal names line and field", () => {
     code: "BAD_FRONT_MATTER",
     message: expect.stringContaining("line 4: slug"),
   });
+});
+
+test("600 claims with two long quotes each stay out of the front matter, and come back whole", () => {
+  const quote = { n: 1, text: 'A "long" quote -->\n'.repeat(30) };
+  const evidence = Array.from({ length: 600 }, (_, marker) => ({ markers: [marker], quotes: [quote, quote] }));
+  const text = writeArticle(sampleArticle({ evidence }));
+  expect(splitArticle(text).head).toBe(splitArticle(file).head);
+  expect(articleParts(text).meta?.evidence).toEqual(evidence);
+});
+
+test("a body cannot bring evidence of its own", () => {
+  const article = sampleArticle({}, "<!-- evidence [] -->\nText.");
+  expect(readArticle(writeArticle(article))).toEqual(article);
+});
+
+test("an article of format 2 opens whole, however much evidence its front matter holds", () => {
+  const text = "q".repeat(500_000);
+  const evidence = `evidence:\n  - n: 1\n    quotes:\n      - text: ${text}\n        page: 2\n  - n: 1\n    quotes: []\n    overruled: true\n`;
+  expect(readArticle(file.replace("sources:", `${evidence}sources:`))).toEqual(
+    sampleArticle({
+      evidence: [
+        { markers: [0], quotes: [{ n: 1, text, page: 2 }] },
+        { markers: [1], quotes: [], overruled: { place: "body" } },
+      ],
+    }),
+  );
 });

@@ -27,19 +27,24 @@ export interface ArticleParts {
 const MAX_FRONT_MATTER = 400_000;
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /\n---[ \t]*(?:\n|$)/;
+/** Only right below the closing rule. `writeArticle` starts a body after an empty line, so no body can bring its own. */
+const EVIDENCE = /^<!-- evidence (\[[^\n]*\]) -->\n/;
 const anyFields = z.record(z.string(), z.unknown());
 const finding = findingsOf("contract");
 
 export { articlePath } from "./article-path.ts";
 
 /** The article as Markdown with YAML front matter. */
-export function writeArticle({ meta, body }: Article): string {
-  return `---\n${stringify(meta, { lineWidth: 0, aliasDuplicateObjects: false })}---\n\n${trimBlankLines(body)}\n`;
+export function writeArticle({ meta: { evidence, ...fields }, body }: Article): string {
+  const head = stringify(fields, { lineWidth: 0, aliasDuplicateObjects: false });
+  const below = evidence ? `<!-- evidence ${JSON.stringify(evidence).replaceAll(">", "\\u003e")} -->\n` : "";
+  return `---\n${head}---\n${below}\n${trimBlankLines(body)}\n`;
 }
 
-/** The article in a file's text. A refusal's `details` are the findings on its front matter. */
+/** A stored article. A refusal's `details` are the findings on its front matter. */
 export function readArticle(text: string): Article | Refusal {
-  const { meta, body, findings } = articleParts(text);
+  // Format 2 kept the evidence in the front matter, whatever its size.
+  const { meta, body, findings } = articleParts(text, Infinity);
   if (meta) return { meta, body: trimBlankLines(body) };
   return refusal(
     "BAD_FRONT_MATTER",
@@ -48,33 +53,46 @@ export function readArticle(text: string): Article | Refusal {
   );
 }
 
-/** A file's front matter, if it has one, and the rest. */
-export function splitArticle(saved: string): Pick<ArticleParts, "body" | "bodyOffset"> & { head?: string } {
+/** A file's front matter and evidence, if it has them, and the rest. */
+export function splitArticle(
+  saved: string,
+): Pick<ArticleParts, "body" | "bodyOffset"> & { head?: string; evidence?: string } {
   const text = cleaned(saved);
   const closing = CLOSING.exec(text.slice(OPENING.exec(text)?.[0].length ?? text.length));
   if (!closing) return { body: text, bodyOffset: 0 };
   const head = text.slice(0, text.length - closing.input.length + closing.index);
-  const bodyStart = head.length + closing[0].length;
-  return { head, body: text.slice(bodyStart), bodyOffset: text.slice(0, bodyStart).split("\n").length - 1 };
+  const [line = "", evidence] = EVIDENCE.exec(text.slice(head.length + closing[0].length)) ?? [];
+  const bodyStart = head.length + closing[0].length + line.length;
+  return { head, evidence, body: text.slice(bodyStart), bodyOffset: text.slice(0, bodyStart).split("\n").length - 1 };
 }
 
 /** Reads as much of a file as it can, so that the body can be checked however broken the rest is. */
-export function articleParts(saved: string): ArticleParts {
-  const { head = "", ...rest } = splitArticle(saved);
+export function articleParts(saved: string, longestHead = MAX_FRONT_MATTER): ArticleParts {
+  const { head = "", evidence, ...rest } = splitArticle(saved);
   const unread = (found: Finding): ArticleParts => ({ ...rest, fields: {}, findings: [found], lineOf: () => 1 });
   const invalid = (line: number, cause: string) =>
     unread(finding("FRONT_MATTER_INVALID", line, `front matter: ${cause}`));
-  if (head.length > MAX_FRONT_MATTER) return invalid(1, `it has more than ${MAX_FRONT_MATTER} characters`);
+  if (head.length > longestHead) return invalid(1, `it has more than ${longestHead} characters`);
 
   const { data, fault, lineOf } = parseYaml(head);
   if (fault) return invalid(fault.line, fault.message);
   const fields = anyFields.safeParse(data).data;
-  if (fields) return { ...rest, ...validate(fields, lineOf), lineOf };
+  if (fields) return { ...rest, ...validate({ ...fields, ...evidenceField(evidence) }, lineOf), lineOf };
   // What stands between two rules and holds no fields is part of the body.
   const missing = unread(
     finding("FRONT_MATTER_MISSING", 1, "the file must start with YAML fields between two --- lines"),
   );
   return { ...missing, body: cleaned(saved), bodyOffset: 0 };
+}
+
+/** What is no JSON stays text, which the schema then refuses. */
+export function evidenceField(json: string | undefined): { evidence?: unknown } {
+  if (json === undefined) return {};
+  try {
+    return { evidence: JSON.parse(json) };
+  } catch {
+    return { evidence: json };
+  }
 }
 
 function cleaned(saved: string): string {

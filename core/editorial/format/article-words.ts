@@ -1,21 +1,61 @@
 // The fixed wording around an article, on Nightdesk's own site and on any other.
 
 export const ARTICLE_ENGLISH = {
+  byline: "Written by an AI",
+  authors: "With",
+  reviewers: "Reviewed by",
   disclosure:
     "An AI wrote this article from the sources listed above. It can make mistakes, so consult the sources before you rely on it.",
   generatedImage: "Illustration made by an AI",
-  overruled: "The fact check did not confirm this statement. An editor let it stand.",
+  unconfirmed: "not confirmed",
+  unconfirmedStatements: "Not confirmed by the fact check",
+  overruled: (name = "An editor") => `The fact check did not confirm this statement. ${name} let it stand.`,
   corrections: "Corrections",
   statementsChanged: "Statements in this article were changed or removed.",
+  source: "Source",
   sources: "Sources",
+  glossary: "Glossary",
+  terms: "Terms explained",
+  linkToSection: "Link to this section",
+  assessment: "Assessment",
+  certainty: {
+    high: ["Certainty of the evidence: high.", "The studies show this."],
+    moderate: ["Certainty of the evidence: moderate.", "This is probably so."],
+    low: ["Certainty of the evidence: low.", "This may be so."],
+    "very-low": ["Certainty of the evidence: very low.", "This is very uncertain."],
+  },
+  signed: (name: string, day: string) => `Signed by ${name} on ${day}`,
 };
 
 export const ARTICLE_GERMAN: typeof ARTICLE_ENGLISH = {
+  byline: "Von einer KI geschrieben",
+  authors: "Mit",
+  reviewers: "Geprüft von",
   disclosure:
     "Eine KI hat diesen Artikel anhand der genannten Quellen geschrieben. Sie kann Fehler machen: Prüfen Sie Wichtiges dort nach.",
   generatedImage: "Von einer KI erstellte Illustration",
-  overruled: "Die Faktenprüfung hat diese Aussage nicht bestätigt. Die Redaktion hat sie freigegeben.",
+  unconfirmed: "nicht bestätigt",
+  unconfirmedStatements: "Von der Faktenprüfung nicht bestätigt",
+  overruled: (name = "Die Redaktion") =>
+    `Die Faktenprüfung hat diese Aussage nicht bestätigt. ${name} hat sie freigegeben.`,
   corrections: "Korrekturen",
   statementsChanged: "Aussagen in diesem Artikel wurden geändert oder entfernt.",
+  source: "Quelle",
   sources: "Quellen",
+  glossary: "Glossar",
+  terms: "Begriffe",
+  linkToSection: "Link zu diesem Abschnitt",
+  assessment: "Einschätzung",
+  certainty: {
+    high: ["Verlässlichkeit der Belege: hoch.", "Die Studien zeigen das."],
+    moderate: ["Verlässlichkeit der Belege: moderat.", "Das ist wahrscheinlich so."],
+    low: ["Verlässlichkeit der Belege: niedrig.", "Das ist möglicherweise so."],
+    "very-low": ["Verlässlichkeit der Belege: sehr niedrig.", "Das ist sehr unsicher."],
+  },
+  signed: (name, day) => `Gezeichnet von ${name} am ${day}`,
 };
+
+/** German for any German, otherwise English. */
+export function articleWords(language: string): typeof ARTICLE_ENGLISH {
+  return /^de(-|$)/i.test(language) ? ARTICLE_GERMAN : ARTICLE_ENGLISH;
+}

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { statements } from "./statements.ts";
 
 const text = z.string().trim().min(1, "must not be empty");
 const moment = z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be a date such as 2027-03-01T08:00:00Z");
@@ -37,12 +38,8 @@ const image = z.strictObject({
   origin: z.enum(["generated", "uploaded", "cover"]),
 });
 
-/** What stands behind one citation. */
-const evidence = z.strictObject({
-  n: z.int().positive(),
-  quotes: z.array(z.strictObject({ text, page: z.int().optional() })),
-  overruled: z.literal(true).optional(),
-});
+/** A person under their display name. */
+const credit = z.strictObject({ name: text, url: webAddress.optional() });
 
 /** Without a text, the site says in its own words that statements were changed. */
 const correction = z.strictObject({ date: moment, text: text.optional() });
@@ -62,11 +59,15 @@ export const frontMatter = z.strictObject({
   sources: z.array(reference).min(1, "must list at least one source"),
   desk: text.optional(),
   image: image.optional(),
-  /** One for each citation in the body, in their order. Only a revision that was cleared has it. */
-  evidence: z.array(evidence).optional(),
+  authors: z.array(credit).optional(),
+  /** Who approved this wording at a gate. */
+  reviewers: z.array(credit).optional(),
+  /** Who answers for its assessments. */
+  signature: z.strictObject({ name: text, date: moment }).optional(),
+  /** Only a revision that was cleared has it. It can be large, so a file holds it as JSON below the front matter. */
+  evidence: statements.optional(),
   corrections: z.array(correction).optional(),
 });
 
 export type FrontMatter = z.infer<typeof frontMatter>;
 export type Reference = z.infer<typeof reference>;
-export type Evidence = z.infer<typeof evidence>;

@@ -1,18 +1,21 @@
-import type { Element, ElementContent, Text } from "hast";
+import type { Element, ElementContent } from "hast";
 import { toHtml } from "hast-util-to-html";
-import type { Html, Root, Table } from "mdast";
-import { defaultHandlers, type Handler, toHast } from "mdast-util-to-hast";
+import type { Code, Html, Root, Table } from "mdast";
+import { defaultHandlers, type Handler, type Handlers, toHast } from "mdast-util-to-hast";
+import { articleWords } from "./article-words.ts";
+import { type Assessment, CERTAINTIES } from "./assessment.ts";
 import type { Citation } from "./citation-syntax.ts";
 import { type LinkUse, linksOf } from "./link-targets.ts";
+import { element, text } from "./markup.ts";
 import { nodesOf, parseBody } from "./syntax-tree.ts";
 
 interface RenderOptions {
   /** Lets links and images that name the site in full count as its own. */
   siteUrl?: string;
-  /** What a screen reader says before a citation's number. Default: "Source". */
-  citationLabel?: string;
-  /** Makes the body's nth citation a button that opens the popover `quote-n`, counted from 1. */
-  quotes?: boolean;
+  /** Of the fixed wording. Default: English. */
+  language?: string;
+  /** The line that closes each assessment. */
+  signed?: string;
 }
 
 /** A body as HTML that is safe whether or not the guards passed it: raw HTML and refused links come out as text. */
@@ -21,7 +24,12 @@ export function renderBody(body: string, options?: RenderOptions): string {
 }
 
 /** As `renderBody`, for a body that is already parsed. */
-export function renderTree(tree: Root, { siteUrl, citationLabel = "Source", quotes }: RenderOptions = {}): string {
+export function renderTree(tree: Root, options: RenderOptions = {}): string {
+  return toHtml(toHast(tree, { handlers: handlersFor(tree, options) }));
+}
+
+/** How each kind of node becomes HTML, where Markdown's own way will not do. */
+export function handlersFor(tree: Root, { siteUrl, language = "en", signed }: RenderOptions): Handlers {
   const uses = new Map(linksOf(tree, siteUrl).map((use) => [use.node, use]));
   const insideLinks = new Set(
     [...uses.keys()].flatMap((node) => nodesOf(node, "citation", "link").filter((inner) => inner !== node)),
@@ -31,19 +39,18 @@ export function renderTree(tree: Root, { siteUrl, citationLabel = "Source", quot
     const use = uses.get(node);
     return use && !insideLinks.has(node) ? linkElement(use, state.all(node)) : state.all(node);
   };
-  const positions = new Map((quotes ? nodesOf(tree, "citation") : []).map((node, n) => [node, n + 1]));
   const citation: Handler = (_, node: Citation) =>
-    insideLinks.has(node)
-      ? text(node.value)
-      : node.keys.map((key) => citationElement(key, citationLabel, positions.get(node)));
+    insideLinks.has(node) ? text(node.value) : node.keys.map((key) => citationElement(key, language));
   // A wide table or code block scrolls, so the keyboard must be able to reach it.
   const table: Handler = (state, node: Table) =>
     element("div", { className: ["table"], tabIndex: 0 }, [defaultHandlers.table(state, node)]);
-  const code: Handler = (state, node) => ({ ...defaultHandlers.code(state, node), properties: { tabIndex: 0 } });
+  // The words after a fence are no claim, so they stay off the page.
+  const code: Handler = (_, node: Code) =>
+    element("pre", { tabIndex: 0 }, [element("code", {}, [text(`${node.value}\n`)])]);
   const html: Handler = (_, node: Html) => text(node.value);
+  const assessment: Handler = (state, node: Assessment) => assessmentElement(node, state.all(node), language, signed);
 
-  const handlers = { link, linkReference: link, image: link, imageReference: link, citation, table, code, html };
-  return toHtml(toHast(tree, { handlers }));
+  return { link, linkReference: link, image: link, imageReference: link, citation, table, code, html, assessment };
 }
 
 function linkElement({ node, target }: LinkUse, label: ElementContent[]): ElementContent | ElementContent[] {
@@ -52,19 +59,31 @@ function linkElement({ node, target }: LinkUse, label: ElementContent[]): Elemen
   return target.kind === "internal" ? element("img", { src: target.href, alt, loading: "lazy" }, []) : text(alt);
 }
 
-function citationElement(key: string, label: string, quote?: number): ElementContent {
+function citationElement(key: string, language: string): ElementContent {
   const marker = text(`[${key}]`);
   if (!/^\d+$/.test(key)) return marker;
-  const [className, ariaLabel] = [["citation"], `${label} ${key}`];
-  return quote
-    ? element("button", { className, ariaLabel, type: "button", popoverTarget: `quote-${quote}` }, [marker])
-    : element("a", { className, href: `#ref-${key}`, ariaLabel }, [marker]);
+  const ariaLabel = `${articleWords(language).source} ${key}`;
+  return element("a", { className: ["citation"], href: `#ref-${key}`, ariaLabel }, [marker]);
 }
 
-function element(tagName: string, properties: Element["properties"], children: ElementContent[]): Element {
-  return { type: "element", tagName, properties, children };
-}
-
-function text(value: string): Text {
-  return { type: "text", value };
+function assessmentElement(
+  { certainty }: Assessment,
+  blocks: ElementContent[],
+  language: string,
+  signed?: string,
+): Element {
+  const words = articleWords(language);
+  const [step = "", meaning] = words.certainty[certainty];
+  const missing = CERTAINTIES.indexOf(certainty);
+  const steps = "●".repeat(CERTAINTIES.length - missing) + "○".repeat(missing);
+  return element("div", { className: ["assessment"], role: "note" }, [
+    element("p", { className: ["kicker"] }, [text(words.assessment)]),
+    ...blocks,
+    element("p", { className: ["certainty"] }, [
+      element("span", { ariaHidden: "true" }, [text(`${steps} `)]),
+      element("strong", {}, [text(step)]),
+      text(` ${meaning}`),
+    ]),
+    ...(signed ? [element("p", { className: ["signature"] }, [text(signed)])] : []),
+  ]);
 }

@@ -18,7 +18,7 @@ export function versionOf(text: string): Version {
 }
 
 /** Figures, number words and the months of dates in reading order, in lower case and without spaces. */
-export function numbersAsWritten(text: string, { languages }: Version): string[] {
+export function numbersAsWritten(text: string, { languages }: Pick<Version, "languages">): string[] {
   const words = languages.flatMap((language) => [
     ...wordMentions(text, language).filter(isFixedWord),
     ...dateMentions(text, language).filter(({ start, needs }) => needs.length > 0 && /\D/.test(text.charAt(start))),

@@ -10,6 +10,8 @@ import { isPortable } from "./destination.ts";
 export interface PortablePage {
   slug: string;
   title: string;
+  /** For search engines, where it differs from the title. */
+  searchTitle?: string;
   description: string;
   category: { slug: string; name: string };
   keyword: string;

@@ -59,6 +59,7 @@ export function markdownFile(generator: Flavour, path: string, page: PortablePag
     generator === "jekyll" ? value.replaceAll("<", "&lt;").replaceAll('"', "&quot;") : value;
   const fields = {
     title: text(page.title),
+    ...(page.searchTitle && { searchTitle: text(page.searchTitle) }),
     description: text(page.description),
     ...fieldsFor(generator, path, page),
     categories: [text(page.category.name)],
