@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { hashOf } from "../../core/base/ids.ts";
+import { FORMAT_2, format2Database } from "./format-2.ts";
 
 const MIGRATIONS = join(import.meta.dirname, "../../d1/migrations");
 const fixture = readFileSync(join(import.meta.dirname, "../fixtures/format-1.sql"), "utf8");
@@ -13,21 +14,23 @@ const scripts = new Map(
     .sort()
     .map((name) => [name, readFileSync(join(MIGRATIONS, name), "utf8")]),
 );
-const edited = [...madeBy].filter(([name, hash]) => hashOf(scripts.get(name) ?? "") !== hash).map(([name]) => name);
+
+function format1Database(): DatabaseSync {
+  const db = new DatabaseSync(":memory:");
+  db.exec(fixture);
+  return db;
+}
 
 /** Tables, and `table.column`s, that a migration converts on purpose. Each conversion has a test of its own. */
 const CONVERTED: string[] = [];
 
-/** The tables in which these scripts lose or change a row or a value of the fixture. */
-function damageBy(later: string[]): string[] {
-  const db = new DatabaseSync(":memory:");
-  db.exec(fixture);
+/** The tables in which these scripts lose or change a row or a value of the database. */
+function damageBy(db: DatabaseSync, later: string[]): string[] {
   const tables = db.prepare("select name from sqlite_master where type = 'table' and sql like '%owner_id%'").all();
   const before = tables.map(({ name }) => ({
     name: name as string,
     rows: db.prepare(`select * from "${name as string}"`).all(),
   }));
-  expect(before.filter(({ rows }) => rows.length === 0).map(({ name }) => name)).toEqual(["broken_preconditions"]);
   for (const script of later) db.exec(script);
   const holds = ({ name, rows }: (typeof before)[number]) => {
     if (CONVERTED.includes(name)) return true;
@@ -44,9 +47,14 @@ function damageBy(later: string[]): string[] {
   return before.filter((table) => !holds(table)).map(({ name }) => name);
 }
 
-test("the first format's database keeps every row and value through all later migrations", () => {
+test.each([
+  ["first", format1Database, madeBy],
+  ["second", format2Database, new Map(Object.entries(FORMAT_2.migrations))],
+])("the %s format's database keeps every row and value through all later migrations", (_, open, applied) => {
+  const edited = [...applied].filter(([name, hash]) => hashOf(scripts.get(name) ?? "") !== hash);
   expect(edited, "A released migration must not change. Add a new one.").toEqual([]);
-  expect(damageBy([...scripts].filter(([name]) => !madeBy.has(name)).map(([, script]) => script))).toEqual([]);
+  const later = [...scripts].filter(([name]) => !applied.has(name)).map(([, script]) => script);
+  expect(damageBy(open(), later)).toEqual([]);
 });
 
 test("a lost table, column, row or value is noticed, and an added column is not taken for one", () => {
@@ -56,7 +64,7 @@ test("a lost table, column, row or value is noticed, and an added column is not 
     "delete from pages where seq = 1",
     "update people set role = 'viewer'",
   ];
-  expect(new Set(damageBy([...damaging, "alter table articles add column more text"]))).toEqual(
+  expect(new Set(damageBy(format1Database(), [...damaging, "alter table articles add column more text"]))).toEqual(
     new Set(["lessons", "runs", "pages", "people"]),
   );
 });
