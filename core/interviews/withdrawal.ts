@@ -1,6 +1,7 @@
 import { and, eq, ne, sql } from "drizzle-orm";
 import { sources } from "../../d1/schema/corpus.ts";
 import { articles, assignments, checks, images, revisions } from "../../d1/schema/editorial.ts";
+import { approvals } from "../../d1/schema/governance.ts";
 import { type Interview, interviews } from "../../d1/schema/interviews.ts";
 import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
@@ -58,6 +59,12 @@ export async function discardArticle(ctx: Context, row: Interview): Promise<Writ
   const assignment = await assignmentOf(ctx, articleId);
   return [
     steer(ctx, assignment, { type: "dropped" }),
+    // Its title may quote them.
+    ctx.store.update(
+      approvals,
+      { title: "An interview that was withdrawn", payload: sql`json_set(${approvals.payload}, '$.title', '')` },
+      eq(approvals.subject, articleId),
+    ),
     // Every check of an interview names its source, in a quote or in a fault.
     ctx.store.delete(checks, sql`instr(${checks.claims}, ${sourceIdOf(row)}) > 0`),
     ctx.store.delete(assignments, eq(assignments.articleId, articleId)),

@@ -25,6 +25,17 @@ test("at least 90% of the dead addresses are recognised", () => {
   expect(shareOf("dead and recognised", dead, ({ mail }) => mail.hard)).toBeGreaterThanOrEqual(0.9);
 });
 
+test("at least 97% of the dead addresses end outreach, whatever their wording", () => {
+  const dead = cases.filter(({ label }) => label.hard === true);
+  const ends = ({ mail }) => mail.hard || mail.permanent;
+  expect(shareOf("dead, and outreach ends", dead, ends)).toBeGreaterThanOrEqual(0.97);
+  shareOf(
+    "not dead, and outreach ends",
+    cases.filter(({ label }) => label.hard === false),
+    ends,
+  );
+});
+
 test("at most 3% of the other bounces are taken for dead", () => {
   const others = cases.filter(({ label }) => label.hard === false);
   expect(shareOf("taken for dead", others, ({ mail }) => mail.hard)).toBeLessThanOrEqual(0.03);

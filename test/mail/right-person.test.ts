@@ -15,6 +15,7 @@ test("a form's writer is answered once a person agrees, and learns nothing that 
   await desk.addContact(ADA, { name: "Secret Bakery" });
   await desk.writeIn(FORM, QUESTION, replyTo(ADA));
   expect(desk.mailbox.all).toEqual([]);
+  expect(await desk.list("mail_inbox")).toMatchObject([{ sender: FORM, writer: ADA }]);
   const [draft] = await desk.open("mail-draft");
   expect(draft.why).toContain("through a form");
   await desk.decide(draft.id, "approve");
@@ -163,4 +164,16 @@ test("the unsubscribe page speaks the mail's language, and knows who has left", 
   await desk.answer(ADA, "stop");
   expect(await opened(url)).toMatch(/lang="fr"(?!.*<form).*désinscription est enregistrée/);
   expect(await opened(url.replace("/fr/", "/"))).toContain("You are unsubscribed");
+});
+
+test("an erasure while a mail is on its way leaves no copy of it", async () => {
+  const desk = await startMailDesk({ settings: { mail: { operator: OPERATOR } } });
+  await desk.addContact(ADA);
+  desk.mailbox.onCall = async (moment, { to }) => {
+    if (moment === "after" && to === ADA) await desk.call("contact_erase", { email: ADA });
+  };
+  await desk.reachOut();
+  expect(desk.mailbox.all.map(({ to }) => to)).toEqual([ADA]);
+  expect(await desk.sql("select recipient from outbound_mails")).toEqual([]);
+  expect(await desk.sql("select state from outbox where kind = 'mail'")).toEqual([{ state: "done" }]);
 });

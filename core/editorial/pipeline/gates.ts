@@ -6,6 +6,7 @@ import { localTime } from "../../base/time.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import type { ApprovalKind } from "../../governance/approvals/approval.ts";
 import type { Action, Block, View } from "../../governance/approvals/view.ts";
+import { revisionOf } from "../articles.ts";
 import { checkDraft } from "../draft.ts";
 import { draftOf, writeDraftFile } from "../draft-file.ts";
 import { applyEdit } from "../edits.ts";
@@ -34,7 +35,7 @@ const text = (label: string, text: string): Block => ({ type: "text", label, tex
 
 function gate(
   stage: keyof typeof GATES,
-  { approve = pass, reject = drop, role = "editor", ...rest }: Gate,
+  { approve = pass, reject = drop, role = "editor", show, ...rest }: Gate,
 ): ApprovalKind<AtGate> {
   async function atStep(
     ctx: Context,
@@ -50,6 +51,13 @@ function gate(
     role,
     kind: GATES[stage],
     payload: atGate,
+    async show(ctx, shown) {
+      const { articleId, revision } = shown;
+      const isGone = articleId !== null && revision !== null && !(await revisionOf(ctx, articleId, revision));
+      return isGone
+        ? { blocks: [text("Deleted", "The text that was shown here has been deleted.")] }
+        : show(ctx, shown);
+    },
     approve: (ctx, shown, edit) => atStep(ctx, shown, (row) => approve(ctx, row, edit)),
     reject: (ctx, shown, note) => atStep(ctx, shown, (row) => reject(ctx, row, note)),
   };

@@ -1,6 +1,7 @@
 import { and, eq, ne } from "drizzle-orm";
 import { z } from "zod";
-import { INBOUND_STATES, inboundMails, outboundMails, threads } from "../../../d1/schema/mail.ts";
+import { INBOUND_STATES, type InboundMail, inboundMails, outboundMails, threads } from "../../../d1/schema/mail.ts";
+import { among } from "../../../d1/store.ts";
 import { notFound, operation } from "../../base/operation.ts";
 import { anId, pageOf, paging } from "../../base/shapes.ts";
 import { findInbound, rawMailUrl } from "../inbound/receive.ts";
@@ -75,8 +76,21 @@ export const listReceived = operation({
   callers: ["operator"],
   reads: true,
   input: z.object({ state: z.enum(INBOUND_STATES).optional(), ...paging }),
-  output: pageOf(receivedMail),
-  run: (ctx, input) => ctx.store.page(inboundMails, input, input.state && eq(inboundMails.state, input.state)),
+  output: pageOf(
+    receivedMail.extend({ writer: z.string().nullable().describe("The sender, or whom a form or a group named") }),
+  ),
+  async run(ctx, input) {
+    const { items, next } = await ctx.store.page(
+      inboundMails,
+      input,
+      input.state && eq(inboundMails.state, input.state),
+    );
+    const unproven = items.flatMap(({ kind, proven, threadId }) => (kind === "human" && !proven && threadId) || []);
+    const filed = await ctx.store.all(threads, { where: among(threads.id, unproven) });
+    const writers = new Map(filed.map(({ id, address }) => [id, address]));
+    const writerOf = ({ proven, threadId, sender }: InboundMail) => (!proven && writers.get(threadId ?? "")) || sender;
+    return { items: items.map((mail) => ({ ...mail, writer: writerOf(mail) })), next };
+  },
 });
 
 export const showReceived = operation({

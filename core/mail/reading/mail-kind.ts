@@ -44,10 +44,10 @@ export function kindOf(email: Email, report: Report, context: MailContext): Mail
   return byMachine || DAEMON.test(senderOf(email)) ? "auto-reply" : "human";
 }
 
-/** A contact form is a program too, but the address that it names is at another domain than its own. */
+/** A contact form is a program too, but it names a person, at another domain than its own. */
 function carriesWriter(email: Email, context: MailContext): boolean {
   const writer = writerOf(email, context);
-  return writer !== null && domainOf(writer) !== domainOf(senderOf(email));
+  return writer !== null && !ROBOT.test(writer) && domainOf(writer) !== domainOf(senderOf(email));
 }
 
 /** Whether nobody reads what is sent to such an address. */

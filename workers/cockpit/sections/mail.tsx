@@ -49,12 +49,12 @@ const routes = new Hono<InCockpit>()
         <Table
           rows={items}
           columns={{
-            Mail: ({ id, threadId, subject, sender }) => (
+            Mail: ({ id, threadId, subject, sender, writer }) => (
               <>
                 <Link to={threadId ? to`mail/threads/${threadId}` : to`mail/received/${id}`}>
                   {subject || "No subject"}
                 </Link>
-                <small>{sender}</small>
+                <small>{writer === sender ? sender : `${writer}, through ${sender}`}</small>
               </>
             ),
             State: (mail) => <ReceivedState mail={mail} />,
