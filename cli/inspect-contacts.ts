@@ -1,9 +1,9 @@
 import { refused } from "../core/base/refusal.ts";
-import { type ContactRecord, readContacts } from "../core/directory/files/read-contacts.ts";
+import { type GoodRow, readContacts } from "../core/directory/files/read-contacts.ts";
 import { MAX_FILE_BYTES } from "../core/directory/files/table.ts";
 import { readFileUpTo } from "./read-file.ts";
 
-type ContactInspection = ContactRecord | { row: number; error: string } | { file: string; error: string };
+type ContactInspection = Omit<GoodRow, "row"> | { row: number; error: string } | { file: string; error: string };
 
 /** What an import would read from a file, row by row. What it would leave out is noted on standard error. */
 export async function inspectContacts(file: string): Promise<ContactInspection[]> {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { exportDirectory } from "../core/directory/contact-operations.ts";
+import type { exportDirectory } from "../core/directory/export.ts";
 import { connect, type GlobalOptions, type ResultOf } from "./client.ts";
 import { printJson } from "./output.ts";
 
@@ -20,7 +20,7 @@ export function addMailCommands(program: Command): void {
 
   program
     .command("contact")
-    .description("add, import, list, export, erase")
+    .description("add, import, list, show, edit, export, erase")
     .command("export")
     .description("Print all that is held about the person at an address, as JSON.")
     .argument("<email>")

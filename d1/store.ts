@@ -166,16 +166,18 @@ export class Store {
 
   /**
    * Adds or updates thousands of rows in a few statements, each with its rows as one JSON parameter.
-   * The rows have the same fields, all text or null, and a null leaves the stored value as it is.
+   * The rows have the same fields, and a null leaves the stored value as it is.
    */
-  merge<T extends OwnedTable>(table: T, key: keyof NewRow<T> & string, rows: NewRow<T>[]): Statement[] {
-    const fields = Object.keys(rows[0] ?? {});
+  merge<T extends OwnedTable>(table: T, key: (keyof NewRow<T> & string)[], rows: NewRow<T>[]): Statement[] {
+    const fields = Object.keys(rows[0] ?? {}) as (keyof NewRow<T> & string)[];
     const names = fields.map(toSnakeCase);
     const statement = `insert into ${getTableName(table)} (owner_id, ${names.join(", ")})
-      select ?, ${fields.map((field) => `value ->> '${field}'`).join(", ")} from json_each(?) where true
-      on conflict (owner_id, ${toSnakeCase(key)})
+      select ?, ${fields.map((_, n) => `value ->> ${n}`).join(", ")} from json_each(?) where true
+      on conflict (owner_id, ${key.map(toSnakeCase).join(", ")})
       do update set ${names.map((name) => `${name} = coalesce(excluded.${name}, ${name})`).join(", ")}`;
-    return [...jsonArraysOf(rows)].map((json) => ({ sql: statement, params: [this.#owner, json] }));
+    const stored = (value: unknown) => (value instanceof Date ? value.getTime() : value);
+    const values = rows.map((row) => fields.map((field) => stored(row[field])));
+    return [...jsonArraysOf(values)].map((json) => ({ sql: statement, params: [this.#owner, json] }));
   }
 
   update<T extends OwnedTable>(table: T, set: SQLiteUpdateSetSource<T>, where: SQL | undefined): Statement {

@@ -167,7 +167,7 @@ export const KINDS: Kind[] = [
       ended_at: "at",
     },
   },
-  { table: "organisations", perDay: 4, values: { added_at: "at" } },
+  { table: "organisations", perDay: 4, values: { added_at: "at", version: "1", upgrade_at: "null" } },
   { table: "listings", perDay: 4, values: { state: "'listed'", revision: "1", page: PROFILE, drafted_at: "at" } },
   {
     table: "contacts",

@@ -1,8 +1,20 @@
 import type { Area } from "../base/parts.ts";
-import { addContact, exportDirectory, importContacts, listContacts, trashableContact } from "./contact-operations.ts";
+import { addContact, editContact, listContacts, showContact, trashableContact } from "./contact-operations.ts";
 import { libraryHolding } from "./erasure/library.ts";
 import { reapplyErasures } from "./erasure/revived.ts";
 import { siteHolding } from "./erasure/site.ts";
+import { exportDirectory } from "./export.ts";
+import { importContacts } from "./import/operation.ts";
+import { unansweredDuplicates } from "./organisations/duplicates.ts";
+import {
+  editRecord,
+  listDuplicates,
+  mergeRecords,
+  revertRecord,
+  separateRecords,
+  showOrganisation,
+} from "./organisations/operations.ts";
+import { directoryUpgrade } from "./organisations/upgrade.ts";
 import { contactHolding, contactRetention, eraseContact, exportContact } from "./privacy.ts";
 import { listingSweep } from "./profiles/bulk.ts";
 import { profileDrafter } from "./profiles/drafter.ts";
@@ -23,6 +35,8 @@ export const directoryArea: Area = {
     addContact,
     importContacts,
     listContacts,
+    showContact,
+    editContact,
     exportContact,
     eraseContact,
     reapplyErasures,
@@ -30,6 +44,12 @@ export const directoryArea: Area = {
     addSuppression,
     liftSuppression,
     listSuppressions,
+    showOrganisation,
+    editRecord,
+    revertRecord,
+    listDuplicates,
+    mergeRecords,
+    separateRecords,
     listProfiles,
     showProfile,
     publishProfiles,
@@ -41,6 +61,7 @@ export const directoryArea: Area = {
   pageKinds: [profilePages],
   routines: [profileDrafter],
   personalData: [contactHolding, profileHolding, libraryHolding, siteHolding],
-  sweeps: [contactRetention, listingSweep],
+  sweeps: [contactRetention, directoryUpgrade, listingSweep],
+  worklistSources: [unansweredDuplicates],
   trashables: [trashableContact],
 };

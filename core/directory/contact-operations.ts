@@ -1,27 +1,29 @@
-import { and, eq, isNull, not, sql } from "drizzle-orm";
+import { and, eq, isNull, not, type SQL } from "drizzle-orm";
 import { z } from "zod";
-import { contacts, organisations } from "../../d1/schema/directory.ts";
+import { type Contact, contacts, organisations } from "../../d1/schema/directory.ts";
+import { interviews } from "../../d1/schema/interviews.ts";
+import { threads } from "../../d1/schema/mail.ts";
 import { among } from "../../d1/store.ts";
-import type { Context } from "../base/context.ts";
-import { operation } from "../base/operation.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { notFound, operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
-import { pageOf, paging } from "../base/shapes.ts";
+import { anId, pageOf, paging, said } from "../base/shapes.ts";
 import { today } from "../base/tallies.ts";
-import { anUpload, consumeUpload } from "../base/uploads.ts";
-import { leaveTrash, trashableRows } from "../governance/trash.ts";
+import { enterTrash, leaveTrash, trashableRows } from "../governance/trash.ts";
+import { profilePage } from "../publish/page-formats.ts";
 import { normaliseAddress } from "./address.ts";
-import { contactIdOf, profilesOf } from "./contacts.ts";
-import type { ContactRecord } from "./files/contact-record.ts";
-import { readContacts } from "./files/read-contacts.ts";
-import { MAX_FILE_BYTES } from "./files/table.ts";
-import { writeContacts } from "./files/write-contacts.ts";
-import { storeContacts } from "./store-contacts.ts";
-import { addressHash, contactIsSuppressed, ERASURE_TOMBSTONE } from "./suppression.ts";
+import { contactIdOf, type Profile, profilesOf } from "./contacts.ts";
+import { EMPTY_RECORD } from "./files/contact-record.ts";
+import { storeRows } from "./import/store.ts";
+import { categoriesOf, editableDetails, findOrganisation, onlyIfUnchanged } from "./organisations/record.ts";
+import { upgradeRefusal } from "./organisations/upgrade.ts";
+import { hasWords } from "./search.ts";
+import { addressHash, contactIsSuppressed, ERASURE_TOMBSTONE, FINAL_REASONS, suppressionOf } from "./suppression.ts";
 
-const ERASED = "This person's data was erased at their request, so the address cannot be added again.";
-const ROWS_PER_BATCH = 1000;
-const ROWS_NAMED = 5;
-const EXPORT_PAGE = 2000;
+export const ERASED = refusal(
+  "ERASED",
+  "This person's data was erased at their request, so the address cannot be added again.",
+);
 
 export const anAddress = z
   .string()
@@ -30,21 +32,20 @@ export const anAddress = z
   .transform((text) => normaliseAddress(text) ?? text);
 
 const textOrNone = z.string().nullable();
-const optionalText = z.string().trim().min(1).max(2000).optional();
-const NO_DETAILS = {
-  email: null,
-  website: null,
-  person: null,
-  country: null,
-  language: null,
-  form: null,
-  basis: null,
-  obtainedFrom: null,
-  obtainedAt: null,
-  category: null,
-  city: null,
-  description: null,
-};
+const someText = z.string().trim().min(1).max(2000);
+const aBasis = z.enum(contacts.basis.enumValues).describe("Why you may write to them");
+const aSource = z.string().trim().min(1).max(500).describe("Where you got the address");
+const aForm = z.enum(contacts.form.enumValues);
+const aCountry = z
+  .string()
+  .toUpperCase()
+  .regex(/^[A-Z]{2}$/, "use a code such as CH");
+const aLanguage = z.string().regex(/^[a-z]{2,3}(-[A-Z]{2})?$/, "use a tag such as en or de-CH");
+
+const findContact = async (ctx: Context, id: string) =>
+  (await ctx.store.one(contacts, and(eq(contacts.id, id), isNull(contacts.trashedAt)))) ?? notFound("contact", id);
+
+const wasErased = (ctx: Context, email: string) => ctx.tombstones.has(ERASURE_TOMBSTONE, addressHash(ctx, email));
 
 export const addContact = operation({
   name: "contact_add",
@@ -54,145 +55,185 @@ export const addContact = operation({
   input: z.object({
     name: z.string().trim().min(1).max(200).describe("The organisation"),
     email: anAddress,
-    basis: z.enum(contacts.basis.enumValues).describe("Why you may write to them"),
-    obtainedFrom: z.string().trim().min(1).max(500).describe("Where you got the address"),
-    obtainedAt: z.iso.date().optional().describe("When you got it. Default: today"),
-    person: optionalText,
-    country: z
-      .string()
-      .toUpperCase()
-      .regex(/^[A-Z]{2}$/, "use a code such as CH")
-      .optional(),
-    language: z
-      .string()
-      .regex(/^[a-z]{2,3}(-[A-Z]{2})?$/, "use a tag such as en or de-CH")
-      .optional(),
-    form: z.enum(contacts.form.enumValues).optional(),
-    website: z
-      .url({ protocol: /^https?$/ })
-      .max(500)
-      .optional(),
-    category: optionalText,
-    city: optionalText,
-    description: optionalText,
+    basis: aBasis,
+    obtainedFrom: aSource,
+    obtainedAt: z.iso.date().optional().describe("When you got it. Default: today, if the contact or its basis is new"),
+    person: someText.optional(),
+    country: aCountry.optional(),
+    language: aLanguage.optional(),
+    form: aForm.optional(),
+    website: editableDetails.shape.website.unwrap().unwrap().optional(),
+    category: someText.optional(),
+    city: someText.optional(),
+    description: someText.optional(),
   }),
-  output: z.object({ id: z.string() }),
+  output: said.extend({ id: z.string() }),
   async run(ctx, input) {
-    if (await ctx.tombstones.has(ERASURE_TOMBSTONE, addressHash(ctx, input.email))) return refusal("ERASED", ERASED);
-    const record = { ...NO_DETAILS, obtainedAt: today(ctx), ...input };
+    const no = (await wasErased(ctx, input.email)) ? ERASED : await upgradeRefusal(ctx);
+    if (no) return no;
     const id = contactIdOf(ctx, input.email);
+    const known = await ctx.store.one(contacts, eq(contacts.id, id));
+    const obtainedAt = input.obtainedAt ?? (known && (known.basis ?? "none") === input.basis ? null : today(ctx));
+    const row = { ...EMPTY_RECORD, ...input, obtainedAt, fields: {}, row: 1 };
+    const { notes, writes } = await storeRows(ctx, [row], { categories: await categoriesOf(ctx) });
     const restore = [
       ctx.store.update(contacts, { trashedAt: null }, eq(contacts.id, id)),
       leaveTrash(ctx, "contact", id),
     ];
-    return (await ctx.commit(await storeContacts(ctx, [record]), restore)) ?? { id };
+    const message = [known ? "Updated." : "Added.", ...notes.map(({ note }) => note)].join(" ");
+    return (await ctx.commit(writes, restore)) ?? { id, message };
   },
 });
 
-/** One batch for a whole file would hold it in memory several times over. An import that breaks off is safe to repeat. */
-async function storeInBatches(ctx: Context, records: ContactRecord[]): Promise<Refusal | undefined> {
-  for (let from = 0; from < records.length; from += ROWS_PER_BATCH) {
-    const no = await ctx.commit(await storeContacts(ctx, records.slice(from, from + ROWS_PER_BATCH)));
-    if (no) return no;
-  }
+/** A contact is its address, so another address is another row. The old one stays in the trash if mail refers to it. */
+async function readdress(ctx: Context, contact: Contact, email: string): Promise<Write | Refusal> {
+  const { store } = ctx;
+  const reason = await suppressionOf(ctx, contact.email);
+  if (reason && FINAL_REASONS.includes(reason))
+    return refusal("FINAL", "They asked for no more mail, and another address does not change that.");
+  if (await wasErased(ctx, email)) return ERASED;
+  const { seq: _seq, ownerId: _ownerId, ...details } = contact;
+  const id = contactIdOf(ctx, email);
+  const neverReached = reason === "bounce" && { attempts: 0, lastMailAt: null };
+  const moved = {
+    ...details,
+    id,
+    email,
+    addressHash: addressHash(ctx, email),
+    heldUntil: null,
+    purgeAt: null,
+    ...neverReached,
+  };
+  const underWay = and(eq(interviews.contactId, contact.id), not(among(interviews.stage, ["live", "withdrawn"])));
+  const isOld = eq(contacts.id, contact.id);
+  const hasHistory =
+    (await store.count(threads, eq(threads.address, contact.email))) +
+      (await store.count(interviews, eq(interviews.contactId, contact.id))) >
+    0;
+  return [
+    onlyIf(
+      not(store.exists(contacts, eq(contacts.id, id))),
+      "EXISTS",
+      `${email} is a contact already, perhaps in the trash.`,
+    ),
+    onlyIf(
+      not(store.exists(interviews, underWay)),
+      "BUSY",
+      "An interview is under way at this address. Add the new one as a further contact.",
+    ),
+    store.insert(contacts, moved),
+    hasHistory
+      ? [store.update(contacts, { trashedAt: ctx.now() }, isOld), enterTrash(ctx, "contact", contact.id, contact.email)]
+      : store.delete(contacts, isOld),
+  ];
 }
 
-export const importContacts = operation({
-  name: "contact_import",
-  summary: "Import organisations and contacts from a CSV or xlsx file. A bad row is named and the rest go in.",
+export const editContact = operation({
+  name: "contact_edit",
+  summary: "Change a contact. What is left out stays, and null empties it.",
   callers: ["operator"],
   role: "editor",
-  input: z.object({ file: anUpload }),
-  output: z.object({
-    message: z.string(),
-    rows: z.int(),
-    newContacts: z.int(),
-    refused: z.array(z.object({ row: z.int(), error: z.string() })),
-    ignored: z.array(z.string()),
+  input: z.object({
+    id: anId.describe("As contact_list gives it"),
+    email: anAddress.optional(),
+    person: someText.nullish(),
+    basis: aBasis.nullish(),
+    obtainedFrom: aSource.nullish(),
+    obtainedAt: z.iso.date().nullish().describe("When you got it"),
+    country: aCountry.nullish(),
+    language: aLanguage.nullish(),
+    form: aForm.nullish(),
+    organisationId: anId.optional().describe("Moves them to the organisation with this id"),
   }),
-  run: (ctx, { file }) =>
-    consumeUpload(ctx, file, async (object) => {
-      if (object.size > MAX_FILE_BYTES)
-        return refusal("TOO_LARGE", `The file is over ${MAX_FILE_BYTES / 2 ** 20} MB. Split it.`);
-      const read = await readContacts(new Uint8Array(await object.arrayBuffer()));
-      if (refused(read)) return read;
-      const erased = new Set(await ctx.tombstones.list(ERASURE_TOMBSTONE));
-      const rows = read.rows.map((row) =>
-        "email" in row && row.email && erased.has(addressHash(ctx, row.email)) ? { row: row.row, error: ERASED } : row,
-      );
-      const good = rows.filter((row) => "name" in row);
-      const before = await ctx.store.count(contacts);
-      const no = await storeInBatches(ctx, good);
-      const newContacts = (await ctx.store.count(contacts)) - before;
-      const bad = rows.filter((row) => "error" in row);
-      const message = [
-        `Rows taken: ${good.length}. New contacts: ${newContacts}. Rows refused: ${bad.length}.`,
-        ...bad.slice(0, ROWS_NAMED).map(({ row, error }) => `Row ${row}: ${error}`),
-        ...(read.ignored.length > 0 ? [`Not read: ${read.ignored.join(", ")}.`] : []),
-      ].join(" ");
-      return no ?? { message, rows: good.length, newContacts, refused: bad, ignored: read.ignored };
-    }),
+  output: said.extend({ id: z.string() }),
+  async run(ctx, { id, email, organisationId, ...details }) {
+    const contact = await findContact(ctx, id);
+    if (refused(contact)) return contact;
+    if (!email && !organisationId && Object.keys(details).length === 0)
+      return refusal("INVALID_INPUT", "Give a field to change, such as person.");
+    const organisation = await findOrganisation(ctx, organisationId ?? contact.organisationId);
+    if (refused(organisation)) return organisation;
+    const set = { ...details, organisationId: organisation.id };
+    const address = email ?? contact.email;
+    const writes =
+      address === contact.email
+        ? ctx.store.update(contacts, set, eq(contacts.id, id))
+        : await readdress(ctx, { ...contact, ...set }, address);
+    if (refused(writes)) return writes;
+    const stillThere = onlyIf(
+      ctx.store.exists(contacts, eq(contacts.id, id)),
+      "CHANGED",
+      "The contact is no longer there.",
+    );
+    const no = await ctx.commit(stillThere, onlyIfUnchanged(ctx, [organisation]), writes);
+    return no ?? { id: contactIdOf(ctx, address), message: "Saved." };
+  },
 });
+
+const contactSummary = z.object({
+  id: z.string(),
+  organisationId: z.string(),
+  name: z.string(),
+  email: z.string(),
+  person: textOrNone,
+  country: textOrNone,
+  language: textOrNone,
+  form: textOrNone,
+  basis: textOrNone,
+  obtainedFrom: textOrNone,
+  obtainedAt: textOrNone,
+  attempts: z.int(),
+  lastMailAt: z.date().nullable(),
+  repliedAt: z.date().nullable(),
+  suppressed: z.boolean(),
+});
+
+async function summariesOf(ctx: Context, some: Contact[]): Promise<(Profile & { suppressed: boolean })[]> {
+  const ids = some.map(({ id }) => id);
+  const where = and(among(contacts.id, ids), contactIsSuppressed(ctx));
+  const suppressed = new Set((await ctx.store.pick(contacts, { id: contacts.id }, { where })).map(({ id }) => id));
+  return (await profilesOf(ctx, some)).map((one) => ({ ...one, suppressed: suppressed.has(one.id) }));
+}
+
+function matching({ store }: Context, find: string): SQL | undefined {
+  const ofTheirs = (column: typeof organisations.name | typeof organisations.formerNames) =>
+    store.select(organisations, column, eq(organisations.id, contacts.organisationId));
+  return hasWords(
+    find,
+    contacts.email,
+    contacts.person,
+    ofTheirs(organisations.name),
+    ofTheirs(organisations.formerNames),
+  );
+}
 
 export const listContacts = operation({
   name: "contact_list",
   summary: "List the contacts, each with its organisation and how far outreach has got.",
   callers: ["operator"],
   reads: true,
-  input: z.object({ find: z.string().max(200).optional().describe("Part of an address"), ...paging }),
-  output: pageOf(
-    z.object({
-      id: z.string(),
-      name: z.string(),
-      email: z.string(),
-      person: textOrNone,
-      country: textOrNone,
-      language: textOrNone,
-      basis: textOrNone,
-      obtainedFrom: textOrNone,
-      obtainedAt: textOrNone,
-      attempts: z.int(),
-      repliedAt: z.date().nullable(),
-      suppressed: z.boolean(),
-    }),
-  ),
-  async run(ctx, input) {
-    const found = input.find ? sql`instr(${contacts.email}, ${input.find.toLowerCase()})` : undefined;
-    const { items, next } = await ctx.store.page(contacts, input, and(isNull(contacts.trashedAt), found));
-    const where = and(
-      among(
-        contacts.id,
-        items.map(({ id }) => id),
-      ),
-      contactIsSuppressed(ctx),
-    );
-    const suppressed = new Set((await ctx.store.pick(contacts, { id: contacts.id }, { where })).map(({ id }) => id));
-    return {
-      next,
-      items: (await profilesOf(ctx, items)).map((one) => ({ ...one, suppressed: suppressed.has(one.id) })),
-    };
+  input: z.object({
+    find: z.string().max(200).optional().describe("Words of an address, or of the name of a person or an organisation"),
+    ...paging,
+  }),
+  output: pageOf(contactSummary),
+  async run(ctx, { find = "", ...page }) {
+    const { items, next } = await ctx.store.page(contacts, page, and(isNull(contacts.trashedAt), matching(ctx, find)));
+    return { next, items: await summariesOf(ctx, items) };
   },
 });
 
-async function* allRecords(ctx: Context): AsyncGenerator<ContactRecord[]> {
-  for (let cursor: number | null | undefined; cursor !== null; ) {
-    const page = await ctx.store.page(contacts, { cursor, limit: EXPORT_PAGE }, isNull(contacts.trashedAt));
-    yield await profilesOf(ctx, page.items);
-    cursor = page.next;
-  }
-  const alone = not(ctx.store.exists(contacts, eq(contacts.organisationId, organisations.id)));
-  yield (await ctx.store.all(organisations, { where: alone })).map((one) => ({ ...NO_DETAILS, ...one }));
-}
-
-export const exportDirectory = operation({
-  name: "directory_export",
-  summary: "Export every organisation and contact as CSV, in the form that an import reads.",
+export const showContact = operation({
+  name: "contact_show",
+  summary: "Show one contact, with the further columns that it was imported with.",
   callers: ["operator"],
-  role: "editor",
   reads: true,
-  input: z.object({}),
-  output: z.object({ csv: z.string() }),
-  run: async (ctx) => ({ csv: writeContacts((await Array.fromAsync(allRecords(ctx))).flat().reverse()) }),
+  input: z.object({ id: anId }),
+  output: contactSummary.extend({ extras: profilePage.shape.fields }),
+  async run(ctx, { id }) {
+    const contact = await findContact(ctx, id);
+    return refused(contact) ? contact : ((await summariesOf(ctx, [contact]))[0] ?? notFound("contact", id));
+  },
 });
 
 export const trashableContact = trashableRows(contacts, {

@@ -3,16 +3,13 @@ import { type Contact, contacts, type Organisation, organisations } from "../../
 import { among } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
+import type { Detail } from "./organisations/record.ts";
 
-/** A contact with its organisation's profile. */
-export type Profile = Contact & Omit<Organisation, "id" | "seq" | "addedAt" | "listAt">;
+/** A contact with the details of its organisation's record. */
+export type Profile = Contact & Pick<Organisation, Detail | "fields" | "formerNames">;
 
 export function contactIdOf(ctx: Context, address: string): string {
   return idOf("ct", ctx.owner, address);
-}
-
-export function organisationIdOf(ctx: Context, { name, city }: Pick<Organisation, "name" | "city">): string {
-  return idOf("org", ctx.owner, `${name}\n${city ?? ""}`.toLowerCase());
 }
 
 export async function profilesOf(ctx: Context, some: Contact[]): Promise<Profile[]> {
@@ -23,7 +20,9 @@ export async function profilesOf(ctx: Context, some: Contact[]): Promise<Profile
   const byId = new Map((await ctx.store.all(organisations, { where })).map((row) => [row.id, row]));
   return some.flatMap((contact) => {
     const organisation = byId.get(contact.organisationId);
-    return organisation ? [{ ...organisation, ...contact }] : [];
+    if (!organisation) return [];
+    const { name, website, category, city, description, text, fields, formerNames } = organisation;
+    return { name, website, category, city, description, text, fields, formerNames, ...contact };
   });
 }
 

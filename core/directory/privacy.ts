@@ -1,6 +1,7 @@
 import { and, eq, inArray, lte, ne, not, or, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { z } from "zod";
-import { contacts, organisations } from "../../d1/schema/directory.ts";
+import { contacts, organisationKeys, organisations, possibleDuplicates } from "../../d1/schema/directory.ts";
 import { trash } from "../../d1/schema/governance.ts";
 import { runs, steps } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
@@ -78,6 +79,7 @@ export async function contactHolding(ctx: Context, address: string): Promise<Hol
     contacts,
     and(eq(contacts.organisationId, organisations.id), ne(contacts.id, id)),
   );
+  const isThere = (column: SQLiteColumn) => ctx.store.exists(organisations, eq(organisations.id, column));
   return {
     records: { contact: profile ?? null },
     subjects: [id],
@@ -85,6 +87,11 @@ export async function contactHolding(ctx: Context, address: string): Promise<Hol
     erase: [
       // A firm of one is personal data too.
       profile && ctx.store.delete(organisations, and(eq(organisations.id, profile.organisationId), not(colleagues))),
+      ctx.store.delete(organisationKeys, not(isThere(organisationKeys.organisationId))),
+      ctx.store.delete(
+        possibleDuplicates,
+        or(not(isThere(possibleDuplicates.first)), not(isThere(possibleDuplicates.second))),
+      ),
       ctx.store.delete(contacts, eq(contacts.id, id)),
       ctx.store.delete(trash, and(eq(trash.kind, "contact"), eq(trash.id, id))),
     ],

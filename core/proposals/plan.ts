@@ -1,16 +1,15 @@
 import { z } from "zod";
-import { organisations } from "../../d1/schema/directory.ts";
 import type { Proposal } from "../../d1/schema/proposals.ts";
 import type { Context, Write } from "../base/context.ts";
-import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { type Refusal, refused } from "../base/refusal.ts";
 import { aDesk } from "../base/settings/editorial.ts";
-import { organisationIdOf } from "../directory/contacts.ts";
-import { basicProfile, changeProfile, findListing } from "../directory/profiles/publish.ts";
-import { editableOf, fieldBlocks, profileFields, readEdit, reviseProfile } from "../directory/profiles/review.ts";
+import { editableDetails } from "../directory/organisations/record.ts";
+import { editableOf, fieldBlocks, readEdit, reviseProfile } from "../directory/profiles/review.ts";
 import { assign } from "../editorial/pipeline/moves.ts";
 import { aTitle } from "../editorial/pipeline/topics.ts";
 import type { ApprovalKind } from "../governance/approvals/approval.ts";
 import type { Action } from "../governance/approvals/view.ts";
+import { addProfile, foundInDirectory, newProfile } from "./new-profile.ts";
 import { moveProposal, PROPOSAL } from "./proposals.ts";
 
 const topic = z.strictObject({
@@ -18,13 +17,12 @@ const topic = z.strictObject({
   angle: z.string().trim().max(2000),
   desk: aDesk.extract(["studies", "news"]),
 });
-const newProfile = profileFields.omit({ text: true }).required({ name: true });
 
 /** What approving a proposal does. */
 export const plan = z.discriminatedUnion("does", [
   z.object({ does: z.literal("add-topic"), fields: topic }),
   z.object({ does: z.literal("add-profile"), fields: newProfile }),
-  z.object({ does: z.literal("correct-profile"), subject: z.string(), fields: profileFields }),
+  z.object({ does: z.literal("correct-profile"), subject: z.string(), fields: editableDetails }),
   /** For what code cannot apply, such as a correction to an article or a request for removal. */
   z.object({
     does: z.literal("by-hand"),
@@ -40,29 +38,18 @@ const CONSEQUENCES: Record<Plan["does"], string> = {
   "add-topic": "It becomes a topic, which is researched, written and checked like any other.",
   "add-profile": "The organisation is added, and these fields are published as its profile.",
   "correct-profile":
-    "These fields of the profile are changed on the site. Anybody can send a correction, so check it first.",
+    "These fields are changed, in the record and on the site. Anybody can send a correction, so check it first.",
   "by-hand": "It stays on the worklist until you have made the change and closed the proposal.",
 };
 
 type Outcome = { writes: Write; set: Pick<Proposal, "state" | "subject"> } | Refusal;
 
-async function addProfile(ctx: Context, fields: z.infer<typeof newProfile>): Promise<Outcome> {
-  const known = { website: null, category: null, city: null, description: null, ...fields };
-  const organisation = { ...known, id: organisationIdOf(ctx, known), addedAt: ctx.now() };
-  const listing = await findListing(ctx, organisation.id);
-  if (listing?.state === "listed")
-    return refusal("EXISTS", `${fields.name} has a profile already. Reject this, and edit that if need be.`);
-  const writes = await changeProfile(ctx, listing ?? basicProfile(ctx, organisation), fields, "agent");
-  if (refused(writes)) return writes;
-  return {
-    writes: [ctx.store.insert(organisations, organisation), writes],
-    set: { state: "done", subject: organisation.id },
-  };
-}
-
 async function carryOut(ctx: Context, planned: Plan): Promise<Outcome> {
   if (planned.does === "by-hand") return { writes: undefined, set: { state: "accepted", subject: planned.subject } };
-  if (planned.does === "add-profile") return addProfile(ctx, planned.fields);
+  if (planned.does === "add-profile") {
+    const added = await addProfile(ctx, planned.fields);
+    return refused(added) ? added : { writes: added.writes, set: { state: "done", subject: added.id } };
+  }
   if (planned.does === "add-topic") {
     const { id, writes } = assign(ctx, planned.fields, { topicApproved: true });
     return { writes, set: { state: "done", subject: id } };
@@ -74,7 +61,7 @@ async function carryOut(ctx: Context, planned: Plan): Promise<Outcome> {
 
 function edited(planned: Plan, edit: string | undefined): Plan | Refusal {
   if (edit === undefined || planned.does === "by-hand") return planned;
-  const schema = { "add-topic": topic, "add-profile": newProfile, "correct-profile": profileFields }[planned.does];
+  const schema = { "add-topic": topic, "add-profile": newProfile, "correct-profile": editableDetails }[planned.does];
   const fields = readEdit<object>(edit, schema);
   return refused(fields) ? fields : plan.parse({ ...planned, fields });
 }
@@ -93,16 +80,20 @@ export const proposalApproval: ApprovalKind<z.infer<typeof request>> = {
   label: "Proposals from the public",
   role: "editor",
   payload: request,
-  show: async (_desk, { text, url, reason, plan: planned }) => ({
-    blocks: [
-      { type: "text", label: "What a stranger wrote", text: [text, url].filter(Boolean).join("\n\n") },
-      { type: "text", label: "How the agent reads it", text: reason },
-      { type: "text", label: "What approving does", text: CONSEQUENCES[planned.does] },
-      ...("fields" in planned ? fieldBlocks(planned.fields) : []),
-    ],
-    editable: "fields" in planned ? editableOf(planned.fields) : undefined,
-    actions: actionsFor(planned),
-  }),
+  async show(ctx, { text, url, reason, plan: planned }) {
+    const found = planned.does === "add-profile" ? await foundInDirectory(ctx, planned.fields) : undefined;
+    return {
+      blocks: [
+        ...(found?.blocks ?? []),
+        { type: "text", label: "What a stranger wrote", text: [text, url].filter(Boolean).join("\n\n") },
+        { type: "text", label: "How the agent reads it", text: reason },
+        { type: "text", label: "What approving does", text: CONSEQUENCES[planned.does] },
+        ...("fields" in planned ? fieldBlocks(ctx, planned.fields) : []),
+      ],
+      editable: "fields" in planned ? editableOf(planned.fields) + (found?.asks ? "sameAs:\n" : "") : undefined,
+      actions: actionsFor(planned),
+    };
+  },
   async approve(ctx, { id, plan: proposed }, edit) {
     const planned = edited(proposed, edit);
     const outcome = refused(planned) ? planned : await carryOut(ctx, planned);

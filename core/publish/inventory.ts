@@ -24,6 +24,9 @@ export async function siteOf(ctx: Context): Promise<SnapshotHead["site"]> {
   const onWorker = (path: string) => PUBLIC_URL && `${PUBLIC_URL}${path}${ctx.owner}`;
   const formUrl = proposals.enabled && onWorker("/proposals/");
   const { turnstileSiteKey, retentionDays } = proposals;
+  const fields = Object.entries(directory.fields).flatMap(([name, { label = name, ...field }]) =>
+    field.public ? { name, label } : [],
+  );
   const digest = await systemDigest(ctx);
   return {
     ...site,
@@ -32,7 +35,9 @@ export async function siteOf(ctx: Context): Promise<SnapshotHead["site"]> {
     timeZone,
     imagesUrl: onWorker("/images/"),
     rehearsal: Boolean(REHEARSAL),
-    directory: directory.enabled ? { logosUrl: onWorker("/logos/") } : undefined,
+    directory: directory.enabled
+      ? { logosUrl: onWorker("/logos/"), fields: fields.length > 0 ? fields : undefined }
+      : undefined,
     proposals: formUrl ? { url: formUrl, turnstileSiteKey, retentionDays } : undefined,
     transparency: digest ? { digest, statusUrl: onWorker("/api/agent-status?owner=") } : undefined,
   };

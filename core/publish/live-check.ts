@@ -16,7 +16,8 @@ async function serves(ctx: Context, target: Target, release: Release, items: Pag
   const check = async ({ path, content }: Page) => {
     const response = await visit(ctx, site + path, release);
     await response.body?.cancel();
-    return (content === null ? [404, 410] : [200]).includes(response.status);
+    // A profile that was merged into another leaves a redirect.
+    return content === null ? response.redirected || [404, 410].includes(response.status) : response.status === 200;
   };
   const newest = [...new Map(items.map((page) => [page.path, page])).values()].filter(
     (page) => !kindOf(ctx, page)?.optional?.(ctx),

@@ -14,6 +14,10 @@ export const profilePage = z.object({
   city: z.string().nullable(),
   description: z.string().nullable(),
   text: z.string().nullable(),
+  /** The owner's own fields that were public when it was published, by name. */
+  fields: z.record(z.string(), z.union([z.string(), z.number(), z.array(z.string())])).default({}),
+  /** The paths that redirect to it. */
+  formerPaths: z.array(z.string()).default([]),
   /** The pages from which the agent drafted the text. */
   sources: z.array(z.url({ protocol: /^https?$/ })),
   interviewPath: z.string().nullable(),

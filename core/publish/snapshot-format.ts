@@ -26,7 +26,11 @@ export interface SnapshotHead {
     imprint?: string;
     privacy?: string;
     /** Absent while the directory is off. */
-    directory?: { logosUrl?: string };
+    directory?: {
+      logosUrl?: string;
+      /** The owner's own fields that are public. A profile may still hold others, which are not shown. */
+      fields?: { name: string; label: string }[];
+    };
     /** Absent while the form is off. */
     proposals?: { url: string; turnstileSiteKey?: string; retentionDays: number };
     /** Absent while transparency is off. */

@@ -1,9 +1,13 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { JSON_TEXT, owned, TIME } from "./columns.ts";
+import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
 
 export const SUPPRESSION_REASONS = ["opt-out", "complaint", "bounce", "erased", "operator", "held"] as const;
 
+/** The values of an owner's own fields, by the field's name. */
+export type OwnFields = Record<string, string | number | string[]>;
+
+/** The one record of an organisation. Its id is random, or comes from an export. */
 export const organisations = sqliteTable(
   "organisations",
   {
@@ -14,8 +18,22 @@ export const organisations = sqliteTable(
     category: text(),
     city: text(),
     description: text(),
+    /** The full text of its profile. */
+    text: text(),
+    fields: text(JSON_TEXT).$type<OwnFields>().notNull().default({}),
+    formerNames: text(JSON_TEXT).$type<string[]>().notNull().default([]),
+    /** Paths on the site that redirect to its profile. */
+    formerPaths: text(JSON_TEXT).$type<string[]>().notNull().default([]),
+    /** The hashes of the values that an edit or a merge has replaced. An import does not bring those back. */
+    corrected: text(JSON_TEXT).$type<string[]>().notNull().default([]),
+    /** The upload that named it last. Two rows of one file that contradict each other are two organisations. */
+    importedIn: text(),
+    /** Counts the changes. 0 in a row of an older format, until it has been upgraded. */
+    version: integer().notNull().default(0),
+    /** Due in a row of an older format, whether a migration or a restore has brought it. Null in all others. */
+    upgradeAt: integer(TIME).default(sql`0`),
     addedAt: integer(TIME),
-    /** Set while it waits for its basic profile. */
+    /** Set while it waits to be published with many others. */
     listAt: integer(TIME),
   },
   (t) => [
@@ -23,10 +41,35 @@ export const organisations = sqliteTable(
     index("organisations_owner").on(t.ownerId),
     index("organisations_added").on(t.ownerId, t.addedAt),
     index("organisations_list").on(t.ownerId, t.listAt).where(sql`list_at is not null`),
+    index("organisations_upgrade").on(t.ownerId, t.upgradeAt).where(sql`upgrade_at is not null`),
   ],
 );
 
-/** An organisation's public profile. It is kept apart, so that an import changes nothing on the site. */
+/** An index of organisations by the names, websites and ids that they have or had. */
+export const organisationKeys = sqliteTable(
+  "organisation_keys",
+  { ...owned, key: text().notNull(), organisationId: text().notNull() },
+  (t) => [uniqueIndex("organisation_keys_key").on(t.ownerId, t.key, t.organisationId)],
+);
+
+/** Two organisations that may be one, the lower id first. The row stays once a person has said that they are not. */
+export const possibleDuplicates = sqliteTable(
+  "possible_duplicates",
+  {
+    ...owned,
+    first: text().notNull(),
+    second: text().notNull(),
+    apart: integer(FLAG).notNull().default(false),
+    createdAt: integer(TIME).notNull(),
+  },
+  (t) => [
+    uniqueIndex("possible_duplicates_pair").on(t.ownerId, t.first, t.second),
+    index("possible_duplicates_second").on(t.ownerId, t.second),
+    index("possible_duplicates_open").on(t.ownerId, t.apart),
+  ],
+);
+
+/** The revision of an organisation's record that the site shows. An import changes the record, and never this. */
 export const listings = sqliteTable(
   "listings",
   {
@@ -70,6 +113,8 @@ export const contacts = sqliteTable(
     basis: text({ enum: ["consent", "customer", "editorial", "none"] }),
     obtainedFrom: text(),
     obtainedAt: text(),
+    /** An import's further columns, by heading. Nobody has said what they hold, so they go when the person is erased. */
+    extras: text(JSON_TEXT).$type<OwnFields>().notNull().default({}),
     /** Outreach mails that were handed to a transport. */
     attempts: integer().notNull().default(0),
     lastMailAt: integer(TIME),
@@ -107,5 +152,6 @@ export const suppressions = sqliteTable(
 );
 
 export type Organisation = typeof organisations.$inferSelect;
+export type PossibleDuplicate = typeof possibleDuplicates.$inferSelect;
 export type Contact = typeof contacts.$inferSelect;
 export type Suppression = typeof suppressions.$inferSelect;

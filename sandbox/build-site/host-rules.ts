@@ -27,8 +27,8 @@ function contentPolicy({ imagesUrl, logo, proposals, transparency }: Edition["si
     .join("; ");
 }
 
-/** Writes the `_headers` and `_redirects` that Pages reads. */
-export async function writeHostRules(siteDir: string, { site, redirects }: Edition): Promise<void> {
+/** Writes the `_headers` that Pages reads. */
+export async function writeHostRules(siteDir: string, { site }: Edition): Promise<void> {
   const headers = `/*
   Content-Security-Policy: ${contentPolicy(site)}
   X-Content-Type-Options: nosniff
@@ -40,6 +40,4 @@ export async function writeHostRules(siteDir: string, { site, redirects }: Editi
   X-Robots-Tag: noindex
 `;
   await writeFile(join(siteDir, "_headers"), headers);
-  const moves = Object.entries(redirects).map(([from, to]) => `${from} ${to} 301\n${from.slice(0, -1)} ${to} 301\n`);
-  if (moves.length > 0) await writeFile(join(siteDir, "_redirects"), moves.join(""));
 }

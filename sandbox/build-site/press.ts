@@ -3,4 +3,5 @@
 export { brokenLinks, filesIn } from "./check-links.ts";
 export { editionOf } from "./edition.ts";
 export { readSnapshot } from "./read-snapshot.ts";
+export { writeRedirects } from "./redirects.ts";
 export { writePages } from "./write-pages.ts";

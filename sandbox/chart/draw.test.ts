@@ -19,6 +19,7 @@ async function barsOf(table: string | Buffer, encoding: object = BARS, format?: 
 test.each([
   ["plain", "Month,Visits\nMärz,3\nMay,4.5\n"],
   ["as Excel saves it", "\uFEFFMonth;Visits\r\nMärz;3\r\nMay;4.5\r\n;\r\n"],
+  ["in Windows-1252", Buffer.from("Month;Visits\r\nMärz;3\r\nMay;4.5\r\n", "latin1")],
   ["in UTF-16 with tabs", Buffer.from("\uFEFFMonth\tVisits\r\nMärz\t3\r\nMay\t4.5", "utf16le")],
   ["with spaces and empty rows", "\nMonth, Visits\nMärz , 3\n\nMay, 4.5\n"],
   ["with an empty cell, which is no zero", "Month,Visits\nMärz,3\nApril,\nMay,4.5\n"],

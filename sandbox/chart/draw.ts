@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { createReadStream, readFileSync } from "node:fs";
 import { loader, logger, parse, View, Warn } from "vega";
 import { compile } from "vega-lite";
+import { decodeTable } from "../../core/base/decode-table.ts";
 import { messageOf, refused } from "../../core/base/refusal.ts";
 import { decodeText } from "../../core/corpus/readers/decode-text.ts";
 import { type Measure, readTable } from "./table.ts";
@@ -59,13 +60,13 @@ function neededColumns(parts: Part[]): string[] {
 }
 
 /** Puts each table's rows in the place of its name. */
-function inlineTables(spec: unknown): void {
+async function inlineTables(spec: unknown): Promise<void> {
   const parts = partsOf(spec);
   const columns = { measures: measuresOf(parts), needed: neededColumns(parts) };
   for (const part of parts) {
     const { url, format } = part;
     if (typeof url !== "string" || !TABLE.test(url)) continue;
-    const text = readText(url);
+    const text = (await Array.fromAsync(decodeTable(() => createReadStream(url)))).join("");
     try {
       Object.assign(part, { values: readTable(text, columns), format: { parse: format?.parse ?? {} } });
     } catch (error) {
@@ -78,7 +79,7 @@ function inlineTables(spec: unknown): void {
 /** The SVG of the Vega-Lite specification in this file. */
 export async function draw(specFile: string): Promise<string> {
   const spec = JSON.parse(readText(specFile));
-  inlineTables(spec);
+  await inlineTables(spec);
   // Vega only warns of data that it cannot read and of fields that it does not find, and would draw an empty chart.
   const faults: string[] = [];
   const view = new View(parse(compile(spec).spec), {

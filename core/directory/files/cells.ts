@@ -1,5 +1,6 @@
-import { type Refusal, refusal } from "../../base/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { after, DAY } from "../../base/time.ts";
+import { sitePath } from "../../editorial/format/link-targets.ts";
 import { normaliseAddress } from "../address.ts";
 import { countryCode, languageTag } from "./places.ts";
 import { vocabulary } from "./words.ts";
@@ -7,12 +8,14 @@ import { vocabulary } from "./words.ts";
 /** Reads a cell that is not empty. */
 export type CellReader<Value> = (text: string) => Value | Refusal;
 
-const bad = (text: string, fault: string) => refusal("BAD_CELL", `"${text.slice(0, 80)}" ${fault}`);
+export const bad = (text: string, fault: string) => refusal("BAD_CELL", `"${text.slice(0, 80)}" ${fault}`);
 
 const orElse =
   <Value>(read: (text: string) => Value | undefined, fault: string): CellReader<Value> =>
-  (text) =>
-    read(text) ?? bad(text, fault);
+  (text) => {
+    const value = read(text);
+    return value === undefined ? bad(text, fault) : value;
+  };
 
 export const readCountry = orElse(countryCode, "is not a country. Write its name or a code such as CH.");
 export const readLanguage = orElse(languageTag, "is not a language. Write its name or a code such as de.");
@@ -34,6 +37,55 @@ export const readBasis = orElse(
   }),
   "is not a basis for writing. Write consent, customer, editorial or none.",
 );
+
+const YES = "y, true, x, 1, ja, j, wahr, oui, vrai, sì, vero";
+const NO = "n, false, 0, nein, falsch, non, faux, falso";
+
+const yesOrNo = vocabulary({ yes: YES, no: NO });
+
+export const readFlag = orElse(
+  (text) => ({ yes: true as const, no: null, neither: undefined })[yesOrNo(text) ?? "neither"],
+  "is neither yes nor no.",
+);
+
+const blockedFor = vocabulary({
+  "opt-out": `yes, ${YES}, opted out, unsubscribed, complaint, blocked, gesperrt, abgemeldet, désinscrit, disiscritto`,
+  bounce: "bounced, hard bounce, undeliverable, unzustellbar",
+  operator: "by hand",
+  no: NO,
+});
+
+/** A date is the day of an opt-out. */
+export function readBlocked(text: string): "opt-out" | "bounce" | "operator" | null | Refusal {
+  const reason = blockedFor(text) ?? (refused(readDay(text)) ? undefined : "opt-out");
+  if (reason) return reason === "no" ? null : reason;
+  return bad(text, "is neither yes nor no, so the address is blocked until you lift that.");
+}
+
+export const readCount = orElse(
+  (text) => (/^\d{1,4}([.,]0+)?$/.test(text) ? Number.parseInt(text, 10) : undefined),
+  "is not a count. Write a whole number such as 2.",
+);
+
+export const readOrganisationId = orElse(
+  (text) => /^org_[0-9a-f]{12,16}$/.exec(text)?.[0],
+  "is not an id from an export. Leave it empty for a new organisation.",
+);
+
+/** The path of an address on the owner's site, if a redirect can be made of it. `*` and `:` would be wildcards there. */
+export function readPath(text: string): string | Refusal {
+  const isWhole = /^(https?:\/\/|[\w-]+(\.[\w-]+)+\/)/i.test(text);
+  const url = URL.parse(isWhole ? text.replace(/^(?!https?:)/i, "https://") : text, "https://site.invalid");
+  const path = url && /^https?:$/.test(url.protocol) && !url.search ? sitePath(url.pathname) : "/";
+  if (path !== "/" && path.length <= 500 && !/[*:]/.test(path)) return path;
+  return bad(text, "cannot be redirected. Write a path such as /agencies/sample/, without ?, * or a colon.");
+}
+
+/** One path, or several with commas or line ends between them. */
+export function readPaths(text: string): string[] | Refusal {
+  const paths = text.split(/\s*\n\s*|[,;|]?\s+(?=\/|https?:)/).map(readPath);
+  return paths.find(refused) ?? paths.flatMap((path) => (refused(path) ? [] : path));
+}
 
 /** A bare address, a `mailto:` link or `Name <address>`. */
 export function readEmail(text: string): { address: string; person: string | null } | Refusal {

@@ -2,10 +2,10 @@ import * as fc from "fast-check";
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { FIELDS } from "./contact-record.ts";
-import { readContacts } from "./read-contacts.ts";
+import { openContacts, readContacts } from "./read-contacts.ts";
 import { writeContacts } from "./write-contacts.ts";
 
-const EMPTY = Object.fromEntries(FIELDS.map((field) => [field, null]));
+const EMPTY = { ...Object.fromEntries(FIELDS.map((field) => [field, null])), fields: {} };
 const CLEAN =
   "name,email,website,country,language,obtainedAt\nMüller AG,ada@example.org,https://example.org,CH,de,2027-01-31\n";
 const MUELLER = {
@@ -18,7 +18,15 @@ const MUELLER = {
   obtainedAt: "2027-01-31",
 };
 
-const read = (file) => readContacts(typeof file === "string" ? strToU8(file) : file);
+const DECLARED = {
+  type: { type: "text" },
+  size: { type: "number", label: "Teamgrösse" },
+  offers: { type: "list" },
+  canton: { type: "choice", label: "Kanton", choices: ["ZH", "BE"] },
+};
+
+const read = (file, declared = {}) => readContacts(typeof file === "string" ? strToU8(file) : file, declared);
+const left = (cause) => ({ name: "Sample", notes: [expect.stringContaining(cause)] });
 const cell = async (heading, text) => (await read(`name;${heading}\nSample;${text}`)).rows[0];
 
 function workbook(sheet, properties = "") {
@@ -54,34 +62,52 @@ test.each([
   ["email", "Ada Sample <ada@example.org>", { email: "ada@example.org", person: "Ada Sample" }],
   ["email", "", { name: "Sample", email: null }],
   ["email", "a@example.org, b@example.org", { error: expect.stringContaining("several addresses") }],
-  ["website", "javascript:alert(1)", { error: expect.stringContaining("not a website") }],
+  ["website", "javascript:alert(1)", left("not a website")],
   ["country", "Oesterreich", { country: "AT" }],
   ["country", "Germany", { country: "DE" }],
   ["country", "UK", { country: "GB" }],
   ["language", "de_ch", { language: "de-CH" }],
   ["language", "Français", { language: "fr" }],
   ["basis", "Einwilligung", { basis: "consent" }],
-  ["basis", "maybe", { error: expect.stringContaining("not a basis") }],
+  ["basis", "maybe", left("not a basis")],
   ["date", "46418", { obtainedAt: "2027-01-31" }],
   ["date", "1/31/2027", { obtainedAt: "2027-01-31" }],
   ["date", "3. März 2027", { obtainedAt: "2027-03-03" }],
-  ["date", "01/02/2027", { error: expect.stringContaining("2027-02-01 or 2027-01-02") }],
-  ["date", "30.02.2027", { error: expect.stringContaining("not a date") }],
+  ["date", "01/02/2027", left("2027-02-01 or 2027-01-02")],
+  ["date", "30.02.2027", left("not a date")],
+  ["country", "#N/A", left("Correct its formula")],
+  ["Versuche", "3", { attempts: 3 }],
+  ["Versuche", "oft", left("not a count")],
+  ["Letzter Kontakt", "31.12.2026", { lastContact: "2026-12-31" }],
+  ["Gesperrt", "ja", { blocked: "opt-out" }],
+  ["Gesperrt", "2.11.2026", { blocked: "opt-out" }],
+  ["Gesperrt", "nein", { blocked: null }],
+  ["Gesperrt", "will nicht mehr", { ...left("until you lift"), blocked: "operator" }],
+  ["Profil-URL", "https://www.site.example/agenturen/müller", { profileUrls: ["/agenturen/m%C3%BCller/"] }],
+  ["Profil-URL", "site.example/a/, /firma-7.html", { profileUrls: ["/a/", "/firma-7.html"] }],
+  ["Profil-URL", "/firma.php?id=7", left("cannot be redirected")],
+  ["Profil-URL", "/*", left("cannot be redirected")],
+  ["Profil-URL", "https://site.example", left("cannot be redirected")],
 ])("the %s %j is read as %j", async (heading, text, expected) => {
   expect(await cell(heading, text)).toMatchObject(expected);
 });
 
 test("a bad row is named, the rest go in, and so is what was not read", async () => {
   expect(
-    await read("Firma,Vorname,Name,Mail,Telefon\n\nA,Ada,Sample,ada@example.org,1\nB,,,nobody,2\nC,,,,3"),
+    await read("Firma,Vorname,Name,Mail,Telefon,E-Mail\n\nA,Ada,Sample,ada@example.org,1\nB,,,nobody,2\nC,,,,3"),
   ).toMatchObject({
     rows: [
-      { row: 3, name: "A", person: "Ada Sample" },
+      { row: 3, name: "A", person: "Ada Sample", fields: { Telefon: "1" } },
       { row: 4, error: '"nobody" is not a mail address.' },
       { row: 5, name: "C" },
     ],
-    ignored: ['column "Telefon"'],
+    ignored: ['column "E-Mail"'],
+    undeclared: ["Telefon"],
   });
+});
+
+test("a cell that is too long costs only itself", async () => {
+  expect(await cell("description", "x".repeat(10_001))).toMatchObject({ ...left("longer than"), description: null });
 });
 
 test("beside a first name, Name is the last name", async () => {
@@ -102,9 +128,7 @@ test("Windows-1252 keeps its own letters, and what cannot be told or follows a f
     unclear,
     unclear,
   ]);
-  // Müller, Bär and École from a Mac; Dvořák, Němec, Łukasz and Michał from Central Europe. Köln alone would not show it.
-  for (const name of ["M\x9fller", "B\x8ar", "\x83cole", "Dvo\xf8\xe1k", "N\xecmec", "\xa3ukasz", "Micha\xb3"])
-    expect(await names(`name\nK\x9aln\n${name}\nPlain`)).toEqual([unclear, unclear, "Plain"]);
+  expect(await names("name\nK\xf6ln\nIdee\xb3 GmbH\nA\xa7b")).toEqual(["Köln", "Idee³ GmbH", "A§b"]);
   expect((await read(Buffer.from("\ufeffname\nIdee³", "utf16le"))).rows).toMatchObject([{ name: "Idee³" }]);
   expect(await names("~~~\nname\nA\n~~~\nHope this helps")).toEqual(["A", expect.stringContaining("ends the table")]);
 });
@@ -141,14 +165,62 @@ test("an export holds no formula, wherever a spreadsheet splits it, and reads ba
     language: fc.constantFrom(null, "de-CH", "no"),
     form: fc.constantFrom(null, "formal", "informal"),
     basis: fc.constantFrom(null, "consent", "customer", "editorial", "none"),
-    obtainedAt: fc.constantFrom(null, "2027-01-02"),
+    ...Object.fromEntries(
+      ["obtainedAt", "lastContact", "repliedAt"].map((day) => [day, fc.constantFrom(null, "2027-01-02")]),
+    ),
+    attempts: fc.constantFrom(null, 0, 3),
+    blocked: fc.constantFrom(null, "opt-out", "bounce", "operator"),
+    removed: fc.constantFrom(null, true),
+    profileUrls: fc.constantFrom(null, ["/a,b/"], ["/a/", "/b.html"]),
+    formerNames: fc.constantFrom(null, ["A, B & Co", "-1"]),
+    organisationId: fc.constantFrom(null, "org_0123456789ab"),
+    fields: fc.record(
+      {
+        type: text,
+        size: fc.constantFrom(-3, 1.234, 2005, 1e21),
+        offers: fc.constantFrom(["a"], ["=b", "c d"]),
+        Fax: text,
+      },
+      { requiredKeys: [], noNullPrototype: true },
+    ),
   });
   await fc.assert(
     fc.asyncProperty(fc.array(record), async (records) => {
-      const csv = writeContacts(records);
+      const csv = writeContacts(records, DECLARED);
       expect(csv).not.toMatch(/(^|[;\t\n]|,"?)[=+@-]/);
-      expect((await read(csv)).rows).toEqual(records.map((one, index) => ({ ...one, row: index + 2 })));
+      expect((await read(csv, DECLARED)).rows).toEqual(records.map((one, index) => ({ ...one, row: index + 2 })));
     }),
     { seed: 1, numRuns: 100 },
   );
+});
+
+test("a declared field is read as its type, and has its heading before a synonym", async () => {
+  const { rows } = await read(
+    `Name;Type;teamgroesse;Offers;Kanton\nA;x;1'200;"LMS; Kurse, LMS";zh\nB;;1.200;;GE`,
+    DECLARED,
+  );
+  expect(rows[0]).toMatchObject({
+    category: null,
+    fields: { type: "x", size: 1200, offers: ["LMS", "Kurse"], canton: "ZH" },
+  });
+  expect(rows[1]).toMatchObject({
+    name: "B",
+    notes: [expect.stringContaining("two ways"), expect.stringContaining("ZH, BE")],
+  });
+  expect(rows[1].fields).toEqual({});
+});
+
+test("a long file reads the same wherever its pieces end", async () => {
+  const names = Array.from({ length: 6000 }, (_, n) => `Fïrm\n"${n}" 😀${"x".repeat(n % 7)}`);
+  const bytes = strToU8(
+    `name,city\r\n${names.map((name) => `"${name.replaceAll('"', '""').replace("\n", "\r\n")}",Bern\r\n`).join("")}`,
+  );
+  const open = () =>
+    Array.from({ length: Math.ceil(bytes.length / 999) }, (_, n) => bytes.subarray(n * 999, (n + 1) * 999));
+  const rows = (await Array.fromAsync((await openContacts({ size: bytes.length, open }, {})).rows)).flat();
+  expect(rows.map(({ row, name }) => `${row} ${name}`).join()).toBe(names.map((name, n) => `${n + 2} ${name}`).join());
+  expect((await read(`name\nA\n"B\n${"C\n".repeat(600_000)}`)).rows).toMatchObject([
+    { name: "A" },
+    { row: 3, error: expect.stringContaining("not closed") },
+  ]);
 });

@@ -1,13 +1,16 @@
 import { unzipSync } from "fflate";
 import { Parser } from "htmlparser2";
+import { chunksOf } from "../../base/chunks.ts";
 import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
-import { HEADING_ROWS, MAX_COLUMNS, MAX_ROWS, type TableRow, TOO_WIDE } from "./table.ts";
+import { HEADING_ROWS, MAX_COLUMNS, type Sheet, type TableRow, TOO_WIDE } from "./table.ts";
 
+// A workbook is held in memory whole, so its limits are lower than those of CSV.
+export const MAX_WORKBOOK_BYTES = 10 * 2 ** 20;
+const MAX_ROWS = 50_000;
 const MAX_UNPACKED_BYTES = 30 * 2 ** 20;
+const ROWS_AT_ONCE = 1000;
 const MAX_NESTING = 100;
 const NEEDED = /^xl\/(workbook\.xml|_rels\/workbook\.xml\.rels|sharedStrings\.xml|worksheets\/[^/]+\.xml)$/;
-
-export type Sheet = { name: string; rows: TableRow[]; countsFrom1904: boolean };
 
 type Attributes = Record<string, string>;
 
@@ -78,7 +81,9 @@ function sheetsOf(files: Parts): Sheet[] | Refusal {
       const path = `xl/${paths.get(id)?.replace(/^\/xl\//, "")}`;
       const rows = rowsOf(files[path], shared);
       delete files[path];
-      return { name, rows, countsFrom1904 };
+      if (rows.length > MAX_ROWS + HEADING_ROWS)
+        stop(refusal("TOO_LARGE", `A sheet has more than ${MAX_ROWS} rows. Split it or save it as CSV.`));
+      return { name, top: rows.slice(0, HEADING_ROWS), rows: () => chunksOf(rows, ROWS_AT_ONCE), countsFrom1904 };
     });
 }
 
@@ -147,7 +152,6 @@ function rowsOf(xml: Uint8Array | undefined, shared: (index: string) => string):
       if (column < 0 || rows.length > MAX_ROWS + HEADING_ROWS) return;
       const value = type === "s" ? shared(text) : text;
       current.cells[column] = (current.cells[column] ?? "") + value.replaceAll("_x000D_", "");
-      if (type === "e") current.fault = `A cell holds the error ${text}. Correct its formula.`;
       if (value.trim() && rows.at(-1) !== current) rows.push(current);
     },
   );

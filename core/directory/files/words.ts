@@ -1,5 +1,5 @@
 /** A word as it is compared: without case, accents, spaces or punctuation, and with `ü` and `ue` alike. */
-function fold(text: string): string {
+export function fold(text: string): string {
   return text
     .toLowerCase()
     .normalize("NFKD")

@@ -1,22 +1,30 @@
-import { and, eq, not, sql } from "drizzle-orm";
+import { and, eq, not } from "drizzle-orm";
 import { z } from "zod";
 import { listings, organisations } from "../../../d1/schema/directory.ts";
-import { among } from "../../../d1/store.ts";
+import type { Context } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
 import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
-import { refusal, refused } from "../../base/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { siteUrlOf } from "../../publish/inventory.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { queueRun } from "../../runs/queue-run.ts";
-import { listingSweep, namedAfterContact, unlisted } from "./bulk.ts";
+import { inDoubt } from "../organisations/duplicates.ts";
+import { checkedChanges } from "../organisations/edit.ts";
+import { editableDetails, edited } from "../organisations/record.ts";
+import { upgradeRefusal } from "../organisations/upgrade.ts";
+import { hasWords } from "../search.ts";
+import { chooseToPublish, listingSweep, mayDiffer, namedAfterContact, unlisted } from "./bulk.ts";
 import { PROFILE_WRITER } from "./drafter.ts";
-import { directoryRefusal, findListing, privacyRefusal, profileOf, publishProfile } from "./publish.ts";
+import { asOnRecord, changeProfile, directoryRefusal, findListing, listingsOf, profileOf } from "./publish.ts";
 import { removeProfile } from "./removal.ts";
-import { profileFields, proposeRevision, reviseProfile } from "./review.ts";
+import { proposeRevision, reviseProfile } from "./review.ts";
+import { differencesBetween, privacyRefusal, unpublished, withEdit } from "./revision.ts";
 
-const anOrganisation = anId.describe("The organisation's id, as profile_list gives it");
-const state = z.enum(["unlisted", ...listings.state.enumValues]);
+export const anOrganisation = anId.describe("The organisation's id, as profile_list gives it");
+export const NOTHING_TO_CHANGE = refusal("INVALID_INPUT", "Give a field to change, such as description.");
+
+export const profileState = z.enum(["unlisted", ...listings.state.enumValues]);
 const draftNote = z.string().nullable();
 
 export const listProfiles = operation({
@@ -24,27 +32,33 @@ export const listProfiles = operation({
   summary: "List the organisations, each with the state of its public profile.",
   callers: ["operator"],
   reads: true,
-  input: z.object({ find: z.string().max(200).optional().describe("Part of a name"), ...paging }),
+  input: z.object({
+    find: z.string().max(200).optional().describe("Words of a name, a former name or a city"),
+    changed: z.boolean().default(false).describe("Only those whose record differs from their profile"),
+    ...paging,
+  }),
   output: pageOf(
-    z.object({ id: z.string(), name: z.string(), city: z.string().nullable(), state, full: z.boolean(), draftNote }),
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      city: z.string().nullable(),
+      state: profileState,
+      full: z.boolean(),
+      draftNote,
+      unpublished: z.array(z.string()).describe("The fields in which the record differs from the profile"),
+    }),
   ),
-  async run(ctx, { find, ...page }) {
-    const found = find ? sql`instr(lower(${organisations.name}), lower(${find}))` : undefined;
-    const { items, next } = await ctx.store.page(organisations, page, found);
-    const listed = await ctx.store.all(listings, {
-      where: among(
-        listings.id,
-        items.map(({ id }) => id),
-      ),
+  async run(ctx, { find = "", changed, ...page }) {
+    const found = hasWords(find, organisations.name, organisations.formerNames, organisations.city);
+    const { items, next } = await ctx.store.page(organisations, page, and(found, changed ? mayDiffer(ctx) : undefined));
+    const listed = await listingsOf(ctx, items);
+    const all = items.map((record) => {
+      const { state = "unlisted", draftNote = null, page } = listed.get(record.id) ?? {};
+      const differences = page && state === "listed" ? unpublished(record, page, ctx.settings.directory.fields) : [];
+      const full = Boolean((page ?? record).text);
+      return { ...record, state, draftNote, full, unpublished: differences.map(({ field }) => field) } as const;
     });
-    return {
-      next,
-      items: items.map((organisation) => {
-        const { state = "unlisted", draftNote = null, page } = listed.find(({ id }) => id === organisation.id) ?? {};
-        const shown = profilePage.safeParse(page).data;
-        return { ...organisation, ...shown, state, draftNote, full: Boolean(shown?.text) } as const;
-      }),
-    };
+    return { next, items: all.filter((one) => !changed || one.unpublished.length > 0) };
   },
 });
 
@@ -54,62 +68,84 @@ export const showProfile = operation({
   callers: ["operator"],
   reads: true,
   input: z.object({ id: anOrganisation }),
-  output: profilePage.extend({ id: z.string(), url: z.string(), state, draftNote }),
-  async run(ctx, { id }) {
-    const profile = await profileOf(ctx, id);
+  output: profilePage.extend({ id: z.string(), url: z.string(), state: profileState, draftNote }),
+  async run(ctx, input) {
+    const profile = await profileOf(ctx, input.id);
     if (refused(profile)) return profile;
-    const { state = "unlisted", draftNote = null } = (await findListing(ctx, id)) ?? {};
-    return { ...profile.page, id, state, draftNote, url: (await siteUrlOf(ctx)) + profile.path } as const;
+    const { id, state = "unlisted", page, path } = profile;
+    const { draftNote = null } = (await findListing(ctx, id)) ?? {};
+    return { ...page, id, state, draftNote, url: (await siteUrlOf(ctx)) + path } as const;
   },
 });
+
+async function publishOne(ctx: Context, id: string): Promise<{ message: string } | Refusal> {
+  const profile = await profileOf(ctx, id);
+  if (refused(profile)) return profile;
+  const writes = await changeProfile(ctx, profile, asOnRecord(ctx, profile.record, profile.page));
+  return refused(writes) ? writes : ((await ctx.commit(writes)) ?? { message: "It is on its way to the site." });
+}
+
+async function publishMany(ctx: Context, changes: boolean): Promise<{ message: string } | Refusal> {
+  const [personal, doubtful] = [namedAfterContact(ctx), inDoubt(ctx, organisations.id)];
+  const fresh = and(unlisted(ctx), not(personal), doubtful && not(doubtful));
+  const { chosen, passedOver, writes } = await chooseToPublish(ctx, changes ? mayDiffer(ctx) : fresh);
+  const people = await ctx.store.count(organisations, and(unlisted(ctx), personal));
+  const doubles = await ctx.store.count(organisations, and(unlisted(ctx), not(personal), doubtful));
+  const no = await ctx.commit(writes);
+  if (no) return no;
+  await listingSweep.advance(ctx);
+  const held = [
+    people > 0 &&
+      `Not listed, since they are named after their contact: ${people}. Publish each that is meant to be public.`,
+    doubles > 0 && `Not listed, since they may be duplicates: ${doubles}. Merge them or keep them apart.`,
+    passedOver > 0 && `Not listed, since they were removed or their name holds an address or a number: ${passedOver}.`,
+  ];
+  const sent = `Profiles on their way to the site: ${chosen}. Mail addresses and telephone numbers are left out.`;
+  return { message: [sent, ...(changes ? [] : held)].filter(Boolean).join(" ") };
+}
 
 export const publishProfiles = operation({
   name: "profile_publish",
   summary:
-    "Publish a basic profile of one organisation, or of all that have none: name, website, category, place, description.",
+    "Publish the record of one organisation as its profile, or of all that have none, or of all that have changed.",
   callers: ["operator"],
   role: "editor",
   personAt: () => "directory",
-  input: z.object({ id: anOrganisation.optional() }),
+  input: z.object({
+    id: anOrganisation.optional(),
+    changes: z.boolean().default(false).describe("Without an id: update the published profiles, and add none"),
+  }),
   output: said,
-  async run(ctx, { id }) {
-    if (id) {
-      const writes = await publishProfile(ctx, id);
-      return refused(writes) ? writes : ((await ctx.commit(writes)) ?? { message: "It is on its way to the site." });
-    }
-    const chosen = and(unlisted(ctx), not(namedAfterContact(ctx)));
-    const count = await ctx.store.count(organisations, chosen);
-    const people = await ctx.store.count(organisations, and(unlisted(ctx), namedAfterContact(ctx)));
-    const no =
-      (await directoryRefusal(ctx)) ??
-      (await ctx.commit(ctx.store.update(organisations, { listAt: ctx.now() }, chosen)));
-    if (no) return no;
-    await listingSweep.advance(ctx);
-    const sent = `Profiles on their way to the site: ${count}. Mail addresses and telephone numbers are left out.`;
-    const held = `Not listed, since they are named after their contact: ${people}. Publish each that is meant to be public.`;
-    return { message: people > 0 ? `${sent} ${held}` : sent };
-  },
+  run: async (ctx, { id, changes }) =>
+    (await directoryRefusal(ctx)) ??
+    (await upgradeRefusal(ctx)) ??
+    (id ? publishOne(ctx, id) : publishMany(ctx, changes)),
 });
 
 export const editProfile = operation({
   name: "profile_edit",
-  summary: "Change a profile and publish it. A token's change waits for a person.",
+  summary: "Change an organisation's record, and publish those changes. A token's change waits for a person.",
   callers: ["operator"],
   role: "editor",
-  input: z.object({ id: anOrganisation, ...profileFields.shape }),
+  input: z.object({ id: anOrganisation, ...editableDetails.shape }),
   output: said,
-  async run(ctx, { id, ...changes }) {
+  async run(ctx, { id, ...given }) {
     const profile = await profileOf(ctx, id);
     if (refused(profile)) return profile;
-    if (Object.keys(changes).length === 0)
-      return refusal("INVALID_INPUT", "Give a field to change, such as description.");
+    if (Object.keys(given).length === 0) return NOTHING_TO_CHANGE;
+    const changes = checkedChanges(ctx, profile.record, given);
+    if (refused(changes)) return changes;
+    const declared = ctx.settings.directory.fields;
+    const shown = withEdit(profile.page, edited(profile.record, changes), changes, declared);
     if (ctx.actor.kind !== "person") {
-      const no = privacyRefusal(changes) ?? (await ctx.commit(proposeRevision(ctx, profile, { by: "token", changes })));
+      const no = privacyRefusal(shown) ?? (await ctx.commit(proposeRevision(ctx, profile, { by: "token", changes })));
       return no ?? { message: `The change waits for approval: ${cockpitUrl(ctx, "approvals")}` };
     }
     const writes = await reviseProfile(ctx, { id, by: "person", changes, evidence: [] });
     if (refused(writes)) return writes;
-    return (await ctx.commit(writes)) ?? { message: "Saved. It is on its way to the site." };
+    const stays = profile.state === "listed" && differencesBetween(profile.page, shown, declared).length === 0;
+    const message = stays ? "Saved. Nothing that the site shows has changed." : "Saved. It is on its way to the site.";
+    return (await ctx.commit(writes)) ?? { message };
   },
 });
 
@@ -126,8 +162,8 @@ export const draftProfile = operation({
     if (!listing.page.website)
       return refusal("NO_WEBSITE", "It has no website to draft from. Edit the profile to add one.");
     const no = await ctx.commit(
-      ctx.store.update(listings, { draftedAt: null, draftNote: null }, eq(listings.id, id)),
-      queueRun(ctx, PROFILE_WRITER, newId(id), { subject: id }),
+      ctx.store.update(listings, { draftedAt: null, draftNote: null }, eq(listings.id, listing.id)),
+      queueRun(ctx, PROFILE_WRITER, newId(listing.id), { subject: listing.id }),
     );
     return no ?? { message: "It is being drafted." };
   },

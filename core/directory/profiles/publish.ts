@@ -1,25 +1,34 @@
-import { and, eq, not } from "drizzle-orm";
+import { and, eq, not, sql } from "drizzle-orm";
 import { listings, type Organisation, organisations } from "../../../d1/schema/directory.ts";
+import { among } from "../../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
-import { notFound } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { type ProfilePage, profilePage } from "../../publish/page-formats.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
 import { type Change, newChange, queuePage, TAKEDOWN } from "../../publish/queue.ts";
 import { destinationOf } from "../../publish/targets/destination.ts";
-import { privateDetailIn } from "./private-details.ts";
+import { inDoubt } from "../organisations/duplicates.ts";
+import { type Identity, plainName, plainSite, shortHash } from "../organisations/identity.ts";
+import { findOrganisation, hasId, type OrganisationRecord } from "../organisations/record.ts";
+import { privacyRefusal, publicPart, type Shown } from "./revision.ts";
 
 /** The name of profiles as a kind of page. */
 export const PROFILE = { kind: "profile" };
 /** The image that a listed organisation may put on its own site. */
 export const badgePath = "/badge.svg";
+/** The kind of tombstone that `removalMarks` get. */
+export const REMOVED_ORGANISATION = "removed-organisation";
 
 export type Listing = typeof listings.$inferSelect & { page: ProfilePage };
 type ProfileChanges = Partial<Omit<ProfilePage, "updated" | "by">>;
 /** An organisation's profile as it stands, or as it would be published. Revision 0 is not stored yet. */
-export type Draftable = Pick<Listing, "id" | "path" | "revision" | "page">;
+export type Draftable = Pick<Listing, "id" | "path" | "revision" | "page"> & Partial<Pick<Listing, "state">>;
 
-const REMOVED = refusal("TAKEN_DOWN", "This profile was removed on request, and cannot be published again.");
+export const REMOVED = refusal("TAKEN_DOWN", "This profile was removed on request, and cannot be published again.");
+const IN_DOUBT = refusal(
+  "MAY_BE_DUPLICATE",
+  "It may be in the directory twice. Merge the two or keep them apart, under Directory > Possible duplicates.",
+);
 
 /** It stays the same when the profile is edited, so that links and badges keep working. */
 export function profilePath({ id, name }: Pick<Organisation, "id" | "name">): string {
@@ -28,39 +37,43 @@ export function profilePath({ id, name }: Pick<Organisation, "id" | "name">): st
   return `/directory/${[...words, id.slice(-6)].join("-")}/`;
 }
 
-/** What an import says of an organisation, less any field that holds a mail address or a telephone number. */
-export function basicProfile(
-  ctx: Context,
-  organisation: Omit<Organisation, "seq" | "ownerId" | "listAt">,
-  by = makerOf(ctx.actor.kind),
-): Draftable {
-  const open = (text: string | null) => (text && !privateDetailIn(text) ? text : null);
-  const page = {
-    name: organisation.name,
-    website: profilePage.shape.website.safeParse(open(organisation.website)).data ?? null,
-    category: open(organisation.category),
-    city: open(organisation.city),
-    description: open(organisation.description),
-    text: null,
-    sources: [],
-    interviewPath: null,
-    logo: null,
-    updated: ctx.now().toISOString(),
-    by,
-  };
-  return { id: organisation.id, path: profilePath(organisation), revision: 0, page };
+/** What still shows that an organisation was removed once a restore or an erasure has taken its record. */
+export function removalMarks({ id, name, city, website, formerNames }: Identity & { id: string }): string[] {
+  const names = [name, ...(formerNames ?? [])].map(plainName);
+  const places = [plainName(city ?? ""), ...(website ? [`//${plainSite(website)}`] : [])];
+  return [id, ...names.flatMap((one) => places.map((place) => shortHash(one, place)))];
+}
+
+/** The profile that an organisation would get. */
+export function firstProfile(ctx: Context, record: OrganisationRecord, by = makerOf(ctx.actor.kind)): Draftable {
+  const shown = publicPart(record, ctx.settings.directory.fields);
+  const page = { ...shown, sources: [], interviewPath: null, logo: null, updated: ctx.now().toISOString(), by };
+  return { id: record.id, path: profilePath(record), revision: 0, page };
+}
+
+function listingOf(row: typeof listings.$inferSelect): Listing {
+  return { ...row, page: profilePage.parse(row.page) };
+}
+
+export async function listingsOf(ctx: Context, some: { id: string }[]): Promise<Map<string, Listing>> {
+  const ids = some.map(({ id }) => id);
+  return new Map(
+    (await ctx.store.all(listings, { where: among(listings.id, ids) })).map((row) => [row.id, listingOf(row)]),
+  );
 }
 
 export async function findListing(ctx: Context, id: string): Promise<Listing | undefined> {
-  const row = await ctx.store.one(listings, eq(listings.id, id));
-  return row && { ...row, page: profilePage.parse(row.page) };
+  const row = await ctx.store.one(
+    listings,
+    sql`${listings.id} in ${ctx.store.select(organisations, organisations.id, hasId(ctx, id))}`,
+  );
+  return row && listingOf(row);
 }
 
-export async function profileOf(ctx: Context, id: string): Promise<Draftable | Refusal> {
-  const listing = await findListing(ctx, id);
-  if (listing) return listing;
-  const organisation = await ctx.store.one(organisations, eq(organisations.id, id));
-  return organisation ? basicProfile(ctx, organisation) : notFound("organisation", id);
+/** An organisation's record, and its profile as it stands or would be published. */
+export async function profileOf(ctx: Context, id: string): Promise<(Draftable & { record: Organisation }) | Refusal> {
+  const [record, listing] = await Promise.all([findOrganisation(ctx, id), findListing(ctx, id)]);
+  return refused(record) ? record : { ...(listing ?? firstProfile(ctx, record)), record };
 }
 
 /** Why this site can show no profile; undefined if it can. */
@@ -70,34 +83,32 @@ export async function directoryRefusal(ctx: Context): Promise<Refusal | undefine
     return refusal("NO_DIRECTORY", "This site's target takes only articles. Profiles need the Pages target.");
 }
 
-export function privacyRefusal({
-  name,
-  website,
-  category,
-  city,
-  description,
-  text,
-}: ProfileChanges): Refusal | undefined {
-  const found = privateDetailIn([name, website, category, city, description, text].join("\n"));
-  if (found)
-    return refusal("PRIVATE_DETAIL", `A profile shows no mail address or telephone number. Take out ${found}.`);
+export async function wasRemoved(ctx: Context, { id, path, page, state }: Draftable): Promise<boolean> {
+  const marks = state === "listed" ? [id] : removalMarks({ ...page, id });
+  const buried = [
+    ctx.tombstones.has(TAKEDOWN, path),
+    ...marks.map((mark) => ctx.tombstones.has(REMOVED_ORGANISATION, mark)),
+  ];
+  return (await Promise.all(buried)).includes(true) || state === "removed";
 }
 
-/** Stores the next revision and hands it to the publisher, unless the profile has changed since it was read. */
-export function queueProfile(
-  ctx: Context,
-  { id, path, revision }: Draftable,
-  page: ProfilePage,
-  change: Change,
-): Write {
+export function onlyIfAsRead({ store }: Context, { id, revision }: Pick<Draftable, "id" | "revision">): Write {
   const isThis = eq(listings.id, id);
   const asRead =
     revision === 0
-      ? not(ctx.store.exists(listings, isThis))
-      : ctx.store.exists(listings, and(isThis, eq(listings.revision, revision)));
-  const set = { state: "listed", revision: revision + 1, page, logo: page.logo } as const;
+      ? not(store.exists(listings, isThis))
+      : store.exists(listings, and(isThis, eq(listings.revision, revision)));
+  return onlyIf(asRead, "CHANGED", "The profile has changed meanwhile. Look at it again.");
+}
+
+/** Stores the next revision and hands it to the publisher, unless the profile has changed since it was read. */
+export function queueProfile(ctx: Context, profile: Draftable, page: ProfilePage, change: Change): Write {
+  const { id, path, revision } = profile;
+  // The agent does not draft over a text that is there.
+  const drafted = page.text !== null && { draftedAt: ctx.now(), draftNote: null };
+  const set = { state: "listed", revision: revision + 1, page, logo: page.logo, ...drafted } as const;
   return [
-    onlyIf(asRead, "CHANGED", "The profile has changed meanwhile. Look at it again."),
+    onlyIfAsRead(ctx, profile),
     ctx.store.insert(listings, { id, path, ...set }, { key: [listings.id], set }),
     queuePage(ctx, { ...PROFILE, path, subject: id, revision: set.revision, content: JSON.stringify(page) }, change),
   ];
@@ -112,13 +123,32 @@ export async function changeProfile(
 ): Promise<Write | Refusal> {
   const given = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);
   const page = { ...profile.page, ...Object.fromEntries(given), updated: ctx.now().toISOString(), by };
+  const isNew = profile.state !== "listed";
+  const doubtful =
+    isNew && (await ctx.store.count(organisations, and(eq(organisations.id, profile.id), inDoubt(ctx, profile.id))));
   const no =
     (await directoryRefusal(ctx)) ??
-    ((await ctx.tombstones.has(TAKEDOWN, profile.path)) ? REMOVED : privacyRefusal(page));
-  return no ?? queueProfile(ctx, profile, page, newChange());
+    ((await wasRemoved(ctx, { ...profile, page })) ? REMOVED : doubtful ? IN_DOUBT : privacyRefusal(page));
+  return no ?? [onlyIfStored(ctx, profile), queueProfile(ctx, profile, page, newChange())];
 }
 
-/** Publishes an organisation's profile: the one it has, or else a basic one. `logo` is an image's id. */
+/** An erasure or a merge may have taken the record. A profile that comes with a new record has none to look for. */
+function onlyIfStored({ store }: Context, profile: Draftable): Write {
+  const stored = store.exists(organisations, eq(organisations.id, profile.id));
+  return "record" in profile && onlyIf(stored, "CHANGED", "The organisation is no longer there.");
+}
+
+/** The record's public part as a profile's changes. The pages that the agent drafted from do not back another text. */
+export function asOnRecord(
+  ctx: Context,
+  record: OrganisationRecord,
+  page: ProfilePage,
+): Shown & Pick<ProfilePage, "sources"> {
+  const shown = publicPart(record, ctx.settings.directory.fields, page);
+  return { ...shown, sources: shown.text === page.text ? page.sources : [] };
+}
+
+/** Publishes an organisation's profile: the one it has, or else its first. `logo` is an image's id. */
 export async function publishProfile(
   ctx: Context,
   organisationId: string,

@@ -8,29 +8,18 @@ import { documentRefusal, readYaml } from "../../base/yaml-document.ts";
 import { type ApprovalKind, requestApproval, voidApproval } from "../../governance/approvals/approval.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { type Maker, maker } from "../../publish/page-formats.ts";
-import { changeProfile, type Draftable, PROFILE, profileOf } from "./publish.ts";
-
-const upTo = (length: number) => z.string().trim().min(1).max(length);
-
-/** What can be changed in a profile. A field that is left out stays, and null empties it. */
-export const profileFields = z.strictObject({
-  name: upTo(200).optional(),
-  website: z
-    .url({ protocol: /^https?$/ })
-    .max(500)
-    .nullish(),
-  category: upTo(100).nullish(),
-  city: upTo(100).nullish(),
-  description: upTo(2000).nullish().describe("One or two sentences, for lists"),
-  text: upTo(6000).nullish().describe("Plain text, with an empty line between paragraphs"),
-});
-type ProfileFields = z.infer<typeof profileFields>;
+import { labelOf } from "../files/own-fields.ts";
+import { editOrganisation } from "../organisations/edit.ts";
+import { type Changes, editableDetails } from "../organisations/record.ts";
+import { upgradeRefusal } from "../organisations/upgrade.ts";
+import { changeProfile, type Draftable, firstProfile, PROFILE, profileOf } from "./publish.ts";
+import { differencesBetween, withEdit } from "./revision.ts";
 
 const revisionRequest = z.object({
   id: z.string(),
   name: z.string(),
   by: maker,
-  changes: profileFields,
+  changes: editableDetails,
   /** What stands behind a text that the agent drafted. */
   evidence: z.array(z.object({ quote: z.string(), url: z.string() })),
 });
@@ -46,28 +35,47 @@ export function readEdit<T>(edit: string, schema: z.ZodType<T>): T | Refusal {
   return value ?? documentRefusal("edit", problems);
 }
 
-export function fieldBlocks(fields: object): Block[] {
-  return Object.entries(fields).map(([label, text]) => ({ type: "text", label, text: String(text ?? "(emptied)") }));
+export function fieldBlocks(
+  ctx: Context,
+  { fields = {}, ...details }: Pick<Changes, "fields"> & Record<string, unknown>,
+): Block[] {
+  const declared = ctx.settings.directory.fields;
+  const own = Object.entries(fields).map(([name, value]) => {
+    return [labelOf(name, declared) + (declared[name]?.public ? "" : " (private)"), value] as const;
+  });
+  return [...Object.entries(details), ...own].map(([label, value]) => ({
+    type: "text",
+    label,
+    text: [value ?? []].flat().join(", ") || "(emptied)",
+  }));
 }
 
-/** Publishes changed fields. The agent does not draft over what anybody has written or approved. */
+/** Changes the record, and publishes those changes. The agent does not draft over what anybody has written or approved. */
 export async function reviseProfile(
   ctx: Context,
   { id, by, changes, evidence }: Omit<RevisionRequest, "name">,
 ): Promise<Write | Refusal> {
-  const profile = await profileOf(ctx, id);
-  if (refused(profile)) return profile;
-  const rewritten = (["description", "text"] as const).some(
-    (field) => changes[field] !== undefined && changes[field] !== profile.page[field],
-  );
+  const stored = (await upgradeRefusal(ctx)) ?? (await profileOf(ctx, id));
+  if (refused(stored)) return stored;
+  const edit = await editOrganisation(ctx, stored.record, changes);
+  if (refused(edit)) return edit;
+  const declared = ctx.settings.directory.fields;
+  const profile = stored.revision === 0 ? { ...stored, path: firstProfile(ctx, edit.record).path } : stored;
+  const shown = withEdit(profile.page, edit.record, changes, declared);
+  if (profile.state === "listed" && differencesBetween(profile.page, shown, declared).length === 0) return edit.writes;
+
+  const rewritten = shown.description !== profile.page.description || shown.text !== profile.page.text;
   const sources =
     evidence.length > 0 ? [...new Set(evidence.map(({ url }) => url))] : changes.text === null ? [] : undefined;
-  const writes = await changeProfile(ctx, profile, { ...changes, sources }, by);
-  if (refused(writes) || !rewritten) return writes;
+  const writes = await changeProfile(ctx, profile, { ...shown, sources }, by);
+  if (refused(writes)) return writes;
   return [
+    edit.writes,
     writes,
-    voidApproval(ctx, PROFILE, id),
-    ctx.store.update(listings, { draftedAt: ctx.now(), draftNote: null }, eq(listings.id, id)),
+    rewritten && [
+      voidApproval(ctx, PROFILE, profile.id),
+      ctx.store.update(listings, { draftedAt: ctx.now(), draftNote: null }, eq(listings.id, profile.id)),
+    ],
   ];
 }
 
@@ -76,10 +84,10 @@ export const profileApproval: ApprovalKind<RevisionRequest> = {
   label: "Profiles",
   role: "editor",
   payload: revisionRequest,
-  show: async (_desk, { name, changes, evidence }) => ({
+  show: async (ctx, { name, changes, evidence }) => ({
     blocks: [
       { type: "text", label: "For the public profile of", text: name },
-      ...fieldBlocks(changes),
+      ...fieldBlocks(ctx, changes),
       ...(evidence.length > 0
         ? [
             {
@@ -93,7 +101,7 @@ export const profileApproval: ApprovalKind<RevisionRequest> = {
     editable: editableOf(changes),
   }),
   async approve(ctx, request, edit) {
-    const changes = edit === undefined ? request.changes : readEdit(edit, profileFields);
+    const changes = edit === undefined ? request.changes : readEdit(edit, editableDetails);
     return refused(changes) ? changes : reviseProfile(ctx, { ...request, changes });
   },
   reject: async () => [],
@@ -103,7 +111,7 @@ export const profileApproval: ApprovalKind<RevisionRequest> = {
 export function proposeRevision(
   ctx: Context,
   { id, page }: Draftable,
-  request: { by: Maker; changes: ProfileFields; evidence?: RevisionRequest["evidence"] },
+  request: { by: Maker; changes: Changes; evidence?: RevisionRequest["evidence"] },
   task?: string,
 ): Write {
   const payload = { id, name: page.name, evidence: [], ...request };

@@ -51,7 +51,8 @@ export function inputSchemaOf(operation: Operation): Schema {
 
 function kindOf(schema: Schema): Field["kind"] {
   if (schema.upload) return "file";
-  if (schema.type === "string") return "text";
+  // Where text is one of several types, the operation reads the others from it.
+  if (schema.type === "string" || schema.anyOf?.some(({ type }) => type === "string")) return "text";
   if (schema.type === "integer" || schema.type === "number") return "number";
   if (schema.type === "boolean") return "flag";
   return (schema.items as Schema | undefined)?.type === "string" ? "lines" : "json";
@@ -68,8 +69,12 @@ function withoutNull(schema: Schema): Schema {
 export function fieldAt(input: Schema, path: string): Field | undefined {
   let field: Field = { kind: "json", required: true, nullable: false, schema: input };
   for (const key of path.split(".")) {
-    const { items, properties = {}, required = [] } = field.schema;
-    const found = /^\d{1,2}$/.test(key) ? items : Object.hasOwn(properties, key) && properties[key];
+    const { items, properties = {}, additionalProperties, required = [] } = field.schema;
+    const found = /^\d{1,2}$/.test(key)
+      ? items
+      : Object.hasOwn(properties, key)
+        ? properties[key]
+        : !(key in {}) && additionalProperties;
     if (typeof found !== "object" || Array.isArray(found)) return undefined;
     const schema = withoutNull(found);
     field = { kind: kindOf(schema), required: required.includes(key), nullable: schema !== found, schema };

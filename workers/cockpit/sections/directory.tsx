@@ -1,25 +1,30 @@
 import { Hono } from "hono";
-import {
-  draftProfile,
-  editProfile,
-  listProfiles,
-  publishProfiles,
-  showProfile,
-  takeDownProfile,
-} from "../../../core/directory/profiles/operations.ts";
+import { listDuplicates } from "../../../core/directory/organisations/operations.ts";
+import { listProfiles, publishProfiles } from "../../../core/directory/profiles/operations.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
-import { Empty, Filter, Pager, Panel, Table } from "../ui/lists.tsx";
-import { Badge, Link, OutsideLink, type Tone } from "../ui/text.tsx";
+import { Filter, Pager, Table, Tabs } from "../ui/lists.tsx";
+import { Badge, Link } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
-
-const TONES: Record<string, Tone> = { listed: "good", removed: "bad" };
+import { Duplicates, ProfileState } from "./directory-duplicates.tsx";
+import { organisationRoutes } from "./directory-organisation.tsx";
 
 const routes = new Hono<InCockpit>()
   .get("/", async (c) => {
-    const { items, next } = await read(c, listProfiles, { find: textIn(c, "find"), ...paged(c) });
-    const actions = (
+    const [find, changed] = [textIn(c, "find"), textIn(c, "show") === "changed"];
+    const { items, next } = await read(c, listProfiles, { find, changed, ...paged(c) });
+    const duplicates = await read(c, listDuplicates, { limit: 1 });
+    const actions = changed ? (
+      <Form
+        operation={publishProfiles}
+        fixed={{ changes: true }}
+        fields={{}}
+        folded="Publish all changes…"
+        submit="Update every profile from its record"
+        tone="primary"
+      />
+    ) : (
       <Form
         operation={publishProfiles}
         fields={{}}
@@ -28,15 +33,27 @@ const routes = new Hono<InCockpit>()
         tone="primary"
       />
     );
+    const nothing = (
+      <>
+        There is no organisation here. Import some under <Link to="contacts">Contacts</Link>.
+      </>
+    );
     return page(
       c,
       {
         title: "Directory",
-        lead: "The public profiles. None shows a contact person, a mail address or a telephone number.",
+        lead: "Each organisation and its public profile. None shows a contact person, a mail address or a telephone number.",
         actions,
       },
       <>
-        <Filter by={{ find: "text" }} labels={{ find: "Name" }} submit="Find" />
+        {duplicates.items.length > 0 && (
+          <p class="notice">
+            Some organisations may be here twice, and get no new profile until you say.{" "}
+            <Link to="directory/duplicates">Possible duplicates</Link>
+          </p>
+        )}
+        <Tabs name="show" options={{ "": "All", changed: "Not as on the site" }} />
+        {!changed && <Filter by={{ find: "text" }} labels={{ find: "Name or city" }} submit="Find" />}
         <Table
           rows={items}
           columns={{
@@ -46,7 +63,12 @@ const routes = new Hono<InCockpit>()
                 <small>{city}</small>
               </>
             ),
-            State: ({ state }) => <Badge state={state} tone={TONES[state]} />,
+            State: ({ state, unpublished }) => (
+              <>
+                <ProfileState state={state} /> {unpublished.length > 0 && <Badge state="differs" tone="warn" />}
+                <small>{unpublished.join(", ")}</small>
+              </>
+            ),
             Profile: ({ full, draftNote }) => (
               <>
                 {full ? "Full" : "Basic"} <small>{draftNote}</small>
@@ -57,42 +79,27 @@ const routes = new Hono<InCockpit>()
                 <Button operation={publishProfiles} fixed={{ id }} submit="Publish" />
               ),
           }}
-          empty={
-            <>
-              There is no organisation here. Import some under <Link to="contacts">Contacts</Link>.
-            </>
-          }
+          empty={changed ? "Every profile is as its record." : find ? "No organisation matches." : nothing}
         />
         <Pager next={next} />
       </>,
     );
   })
-  .get("/:id", async (c) => {
-    const { id, state, url, draftNote, ...profile } = await read(c, showProfile, { id: c.req.param("id") });
-    if (state === "removed") return page(c, { title: profile.name }, <Empty>This profile was removed for good.</Empty>);
-    const field = (name: keyof typeof profile, rows: number) => ({ value: profile[name] ?? "", rows });
-    const fields = {
-      name: field("name", 1),
-      website: field("website", 1),
-      category: field("category", 1),
-      city: field("city", 1),
-      description: field("description", 3),
-      text: field("text", 10),
-    };
-    const actions = (
-      <>
-        {state === "listed" && <OutsideLink url={url}>View on the site</OutsideLink>}
-        {state === "listed" && <Button operation={draftProfile} fixed={{ id }} submit="Have it drafted" />}
-        <Form operation={takeDownProfile} fixed={{ id }} folded="Remove…" submit="Remove for good" tone="danger" />
-      </>
-    );
+  .get("/duplicates", async (c) => {
+    const { items, next } = await read(c, listDuplicates, paged(c));
     return page(
       c,
-      { title: profile.name, lead: draftNote ?? `This profile is ${state}.`, actions },
-      <Panel title="What the public sees">
-        <Form operation={editProfile} fixed={{ id }} fields={fields} submit="Save and publish" tone="primary" />
-      </Panel>,
+      {
+        title: "Possible duplicates",
+        lead: "These share a name, a website or a contact. A merge keeps all contacts and addresses, and cannot be undone.",
+        up: { to: "directory", label: "Directory" },
+      },
+      <>
+        <Duplicates pairs={items} />
+        <Pager next={next} />
+      </>,
     );
-  });
+  })
+  .route("/", organisationRoutes);
 
 export const directory: Section = { path: "directory", label: "Directory", routes };

@@ -1,17 +1,15 @@
 import { Hono } from "hono";
-import {
-  addContact,
-  exportDirectory,
-  importContacts,
-  listContacts,
-} from "../../../core/directory/contact-operations.ts";
+import { addContact, editContact, listContacts, showContact } from "../../../core/directory/contact-operations.ts";
+import { exportDirectory } from "../../../core/directory/export.ts";
+import { ownFieldText } from "../../../core/directory/files/own-fields.ts";
+import { importContacts } from "../../../core/directory/import/operation.ts";
 import { eraseContact, exportContact } from "../../../core/directory/privacy.ts";
 import { addSuppression, liftSuppression, listSuppressions } from "../../../core/directory/suppression-operations.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
-import { Filter, Pager, Panel, Table } from "../ui/lists.tsx";
+import { Facts, Filter, Pager, Panel, Table } from "../ui/lists.tsx";
 import { Badge, counted, Link, Time } from "../ui/text.tsx";
 import { mayCall, paged, pathTo, read, textIn, to } from "../visit.ts";
 
@@ -30,6 +28,8 @@ const CONTACT_FIELDS = {
   description: {},
 };
 
+const EDITABLE = ["email", "person", "basis", "obtainedFrom", "obtainedAt", "country", "language", "form"] as const;
+
 const asFile = (name: string, type: string) => ({
   "content-type": `${type}; charset=utf-8`,
   "content-disposition": `attachment; filename="${name}"`,
@@ -41,14 +41,7 @@ const routes = new Hono<InCockpit>()
     const suppressed = await read(c, listSuppressions, paged(c, "suppressed"));
     const actions = (
       <>
-        <Form
-          operation={addContact}
-          fields={CONTACT_FIELDS}
-          folded="Add a contact…"
-          submit="Add"
-          done="Added."
-          tone="primary"
-        />
+        <Form operation={addContact} fields={CONTACT_FIELDS} folded="Add a contact…" submit="Add" tone="primary" />
         <Form
           operation={importContacts}
           fields={{ file: { hint: "CSV or xlsx, with headings." } }}
@@ -62,13 +55,13 @@ const routes = new Hono<InCockpit>()
       c,
       { title: "Contacts", lead: "Whom the agent may write to, and why.", actions },
       <>
-        <Filter by={{ find: "text" }} labels={{ find: "Address" }} submit="Find" />
+        <Filter by={{ find: "text" }} labels={{ find: "Name or address" }} submit="Find" />
         <Table
           rows={items}
           columns={{
-            Contact: ({ name, person, email }) => (
+            Contact: ({ id, name, person, email }) => (
               <>
-                <Link to={to`mail/threads?address=${email}`}>{name}</Link>
+                <Link to={to`contacts/${id}`}>{name}</Link>
                 <small>{[person, email].filter(Boolean).join(", ")}</small>
               </>
             ),
@@ -87,7 +80,11 @@ const routes = new Hono<InCockpit>()
               ),
             Actions: ({ id }) => <Button operation={putInTrash} fixed={{ kind: "contact", id }} submit="Remove" />,
           }}
-          empty="No contact is listed, so the agent writes to nobody first. Add one, or import a file."
+          empty={
+            textIn(c, "find")
+              ? "No contact matches."
+              : "No contact is listed, so the agent writes to nobody first. Add one, or import a file."
+          }
         />
         <Pager next={next} />
         <Panel title="Suppressed">
@@ -129,6 +126,42 @@ const routes = new Hono<InCockpit>()
   })
   .get("/export.csv", async (c) =>
     c.body((await read(c, exportDirectory)).csv, 200, asFile("contacts.csv", "text/csv")),
-  );
+  )
+  .get("/:id", async (c) => {
+    const contact = await read(c, showContact, { id: c.req.param("id") });
+    const { id, name, email, organisationId, attempts, lastMailAt, repliedAt, suppressed, extras } = contact;
+    const fields = EDITABLE.map((field) => [field, { value: contact[field] ?? "", rows: 1, onlyIfChanged: true }]);
+    const actions = (
+      <>
+        <Link to={to`mail/threads?address=${email}`}>Their mail</Link>
+        <Button operation={putInTrash} fixed={{ kind: "contact", id }} submit="Remove" next="contacts" />
+      </>
+    );
+    return page(
+      c,
+      { title: contact.person ?? email, up: { to: "contacts", label: "Contacts" }, actions },
+      <>
+        <Facts
+          of={{
+            ...Object.fromEntries(Object.entries(extras).map(([heading, value]) => [heading, ownFieldText(value)])),
+            Organisation: <Link to={to`directory/${organisationId}`}>{name}</Link>,
+            Outreach: suppressed ? <Badge state="suppressed" tone="bad" /> : counted(attempts, "mail"),
+            "Last mail": lastMailAt && <Time at={lastMailAt} />,
+            Replied: repliedAt && <Time at={repliedAt} />,
+          }}
+        />
+        <Panel title="Contact">
+          <Form
+            operation={editContact}
+            fixed={{ id }}
+            fields={Object.fromEntries(fields)}
+            submit="Save"
+            next="contacts/{id}"
+            tone="primary"
+          />
+        </Panel>
+      </>,
+    );
+  });
 
 export const contacts: Section = { path: "contacts", label: "Contacts", routes };
