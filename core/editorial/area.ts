@@ -11,6 +11,9 @@ import { trashableRows } from "../governance/trash.ts";
 import { articlePages } from "./article-pages.ts";
 import { evaluate, showEvaluation } from "./fact-check/evaluation.ts";
 import { articlePath } from "./format/article-file.ts";
+import { entryApproval, shippedApproval } from "./glossary/approvals.ts";
+import { addEntry, editEntry, listEntries, offerTerms, showEntry, trashableEntry } from "./glossary/operations.ts";
+import { glossaryRecheck } from "./glossary/recheck.ts";
 import { proImage, regenerateImage, uploadImage } from "./images/operations.ts";
 import { newsProbe, submitArticle } from "./news.ts";
 import {
@@ -106,14 +109,19 @@ export const editorialArea: Area = {
     uploadImage,
     evaluate,
     showEvaluation,
+    listEntries,
+    showEntry,
+    addEntry,
+    editEntry,
+    offerTerms,
   ],
-  approvalKinds: [...gates, proImage],
+  approvalKinds: [...gates, proImage, entryApproval, shippedApproval],
   probes: [newsProbe, researchProbe],
   routines: [planner, writer, polisher, factChecker, illustrator],
-  tasks: [clearance, siteDrafts],
+  tasks: [clearance, siteDrafts, glossaryRecheck],
   sweeps: [assignmentSweep],
   retractionWatchers: [citingArticles],
   pageKinds: [articlePages, aliasPages],
-  trashables: [trashableArticle, trashableTopic],
+  trashables: [trashableArticle, trashableTopic, trashableEntry],
   documentKinds: [categoriesInUse],
 };

@@ -8,6 +8,8 @@ import { livePaths, siteUrlOf } from "../publish/inventory.ts";
 import { type Article, articleParts, writeArticle } from "./format/article-file.ts";
 import { numberCitations, strayNumbers } from "./format/citations.ts";
 import type { Reference } from "./format/front-matter.ts";
+import { type Entry, entriesCitedAs } from "./glossary/entries.ts";
+import { isEntryId } from "./glossary/ids.ts";
 import { checkArticle } from "./guards/check-article.ts";
 import { type Finding, findingsOf } from "./guards/finding.ts";
 import { externalTargets, internalTargets } from "./guards/links.ts";
@@ -34,7 +36,7 @@ export interface Checked extends Article {
 
 const finding = findingsOf("contract");
 
-function referenceOf(source: NewSource, n: number): Reference {
+function referenceOf(source: NewSource, n: number, entry?: Entry): Reference {
   const { id, title, url, doi, file, authors, publisher, year } = source;
   const known = Object.entries({
     url,
@@ -43,6 +45,7 @@ function referenceOf(source: NewSource, n: number): Reference {
     publisher,
     year,
     authors: authors.length > 0 ? authors : null,
+    term: entry && { definition: entry.definition, forms: entry.forms },
   }).filter(([, value]) => value);
   return { n, id, title, ...Object.fromEntries(known), retrieved: source.retrievedAt.toISOString() };
 }
@@ -75,7 +78,7 @@ export async function checkDraft(
   const stray = strayNumbers(text);
   if (stray.length > 0) return guardRefusal(stray);
   const { body, ids } = numberCitations(text);
-  if (ids.length === 0)
+  if (ids.every(isEntryId))
     return guardRefusal([finding("NO_SOURCES", 1, "no source, no draft: read a source and cite it as [@source-id]")]);
 
   const stored = new Map([...(await sourcesById(ctx, ids)), ...unstored].map((source) => [source.id, source]));
@@ -87,7 +90,8 @@ export async function checkDraft(
   if (uncitable.length > 0) return guardRefusal(uncitable);
 
   const sources = ids.flatMap((id) => stored.get(id) ?? []);
-  const references = sources.map((source, n) => referenceOf(source, n + 1));
+  const entries = await entriesCitedAs(ctx, ids.filter(isEntryId));
+  const references = sources.map((source, n) => referenceOf(source, n + 1, entries.get(source.id)));
   const file = writeArticle({
     meta: { ...fields, language: ctx.settings.language, published: ctx.now().toISOString(), sources: references },
     body,

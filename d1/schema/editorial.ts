@@ -96,7 +96,7 @@ export interface Progress {
   edited: boolean;
 }
 
-/** A fact for the writer, with words that code has found in the source. */
+/** A fact for the writer, with words that code has found in the source. Without a `quote` it names what the source does not report. */
 export interface Note {
   source: string;
   point: string;

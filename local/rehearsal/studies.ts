@@ -89,9 +89,9 @@ const writer = playing<Commission>("write", ({ topic, words, category, categorie
 });
 
 /** Cuts the sentences that failed, unless nothing would be left. */
-const corrector = playing<House & { draft: Draft; findings: { claim: string }[] }>(
+const corrector = playing<House & { draft: Draft; findings: { claim: string }[]; editorsNote?: string }>(
   "correct",
-  ({ draft, findings, language }) => {
+  ({ draft, findings, language, editorsNote }) => {
     const holds = (piece: string) =>
       !claimsIn(piece, language).some((text) => findings.some(({ claim }) => claim === text));
     const paragraphs = draft.body.split(/\n{2,}/).map((paragraph) =>
@@ -101,7 +101,8 @@ const corrector = playing<House & { draft: Draft; findings: { claim: string }[] 
         .join(" "),
     );
     const body = paragraphs.filter(Boolean).join("\n\n");
-    return body.includes("[@") ? { ...draft, body } : draft;
+    const reply = editorsNote && "A rehearsal cannot follow a note.";
+    return { ...draft, body: body.includes("[@") ? body : draft.body, reply };
   },
 );
 

@@ -13,6 +13,8 @@ export const GERMAN_SUMMARIES: Record<string, string> = {
     "Vergleicht den Auszug aus einer Studie mit ihrem Volltext und hält fest, was daran falsch ist.",
   "Reads a paper and sets down its design, groups, sizes, time points, outcomes and figures, each with quote and page.":
     "Liest eine Studie und erfasst Aufbau, Gruppen, Fallzahlen, Zeitpunkte, Ergebnisse und Zahlen, jeweils mit Zitat und Seite.",
+  "Sends the articles that use a changed or removed glossary entry through the fact check again.":
+    "Schickt Artikel erneut in den Faktencheck, wenn ein Glossareintrag, den sie verwenden, geändert oder entfernt wurde.",
   "Gives each claim of an article a verdict and a quote from the source that it cites.":
     "Beurteilt jede Aussage eines Artikels und belegt das Urteil mit einem Zitat aus der angegebenen Quelle.",
   "Reads an interviewee's wishes, writes the questions and makes the text from the answers. Runs when a stage can move; the hourly run retries.":

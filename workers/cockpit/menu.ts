@@ -8,6 +8,7 @@ import { costs } from "./sections/costs.tsx";
 import { directory } from "./sections/directory.tsx";
 import { documents } from "./sections/documents.tsx";
 import { editorialSections } from "./sections/editorial.tsx";
+import { glossary } from "./sections/glossary.tsx";
 import { inbox } from "./sections/inbox.tsx";
 import { interviewsSections } from "./sections/interviews.tsx";
 import { lessons } from "./sections/lessons.tsx";
@@ -28,7 +29,7 @@ import { watchSections } from "./sections/watch.tsx";
 export const menu: Frame["menu"] = {
   Supervise: [today, inbox, ...watchSections, ...chatSections, runs, tasks, costs, switches],
   Publish: [articles, ...editorialSections, directory, proposals, announcements, releases],
-  Research: [sources, ...corpusSections],
+  Research: [sources, ...corpusSections, glossary],
   Correspond: [...mailSections, ...interviewsSections, outbox],
   Govern: [documents, lessons, people, audit, trash],
 };

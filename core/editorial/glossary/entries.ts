@@ -1,4 +1,4 @@
-import { and, eq, isNull, ne, not, or, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, ne, not, or, type SQL, sql } from "drizzle-orm";
 import { type GlossaryEntry, glossary } from "../../../d1/schema/glossary.ts";
 import { among } from "../../../d1/store.ts";
 import { actorName } from "../../base/actor.ts";
@@ -9,9 +9,17 @@ import type { Refusal } from "../../base/refusal.ts";
 import { replaceSource } from "../../corpus/import/merge.ts";
 import { sourceRecord } from "../../corpus/readers/source-record.ts";
 import { insertSource, newSource } from "../../corpus/sources.ts";
+import { voidApproval } from "../../governance/approvals/approval.ts";
+import { queueRun } from "../../runs/queue-run.ts";
+import { wordsOf } from "../guards/duplicates.ts";
+import type { Definition } from "./definitions.ts";
 
 export type Entry = Omit<GlossaryEntry, "seq" | "ownerId">;
-export type Definition = Pick<Entry, "term" | "forms" | "definition">;
+
+const MAX_SHOWN = 100;
+
+export const ENTRY_APPROVAL = { kind: "term" };
+export const RECHECK = "glossary-recheck";
 
 export const IS_APPROVED: SQL | undefined = and(eq(glossary.state, "approved"), isNull(glossary.trashedAt));
 
@@ -21,11 +29,23 @@ export function lookupOf(language: string, term: string): string {
   return `${language} ${term.toLowerCase().replaceAll("ß", "ss").replaceAll("-", " ")}`;
 }
 
-export function newEntry(ctx: Context, { term, forms, definition }: Definition, state: Entry["state"]): Entry {
+/** The entries that these terms have, in whatever state, by `lookup`. */
+export async function entriesFor(ctx: Context, terms: { term: string }[]): Promise<Map<string, GlossaryEntry>> {
+  const lookups = terms.map(({ term }) => lookupOf(glossaryLanguage(ctx), term));
+  const found = await ctx.store.all(glossary, {
+    where: and(among(glossary.lookup, lookups), isNull(glossary.trashedAt)),
+  });
+  const approvedLast = found.toSorted((a, b) => Number(a.state === "approved") - Number(b.state === "approved"));
+  return new Map(approvedLast.map((entry) => [entry.lookup, entry]));
+}
+
+/** A proposal. It takes the place of one for the same term that `known` holds, but never of an approved entry. */
+export function newEntry(ctx: Context, { term, forms, definition }: Definition, known: Map<string, Entry>): Entry {
   const language = glossaryLanguage(ctx);
+  const earlier = known.get(lookupOf(language, term));
   return {
-    id: newId("term"),
-    state,
+    id: earlier && earlier.state !== "approved" ? earlier.id : newId("term"),
+    state: "proposed",
     term,
     lookup: lookupOf(language, term),
     forms,
@@ -47,19 +67,30 @@ export async function findEntry(ctx: Context, idOrTerm: string): Promise<Glossar
   return (await ctx.store.one(glossary, where)) ?? notFound("glossary entry", idOrTerm);
 }
 
-/** The entries that an article may cite. */
-export function approvedEntries(ctx: Context): Promise<GlossaryEntry[]> {
+/** The entries that a model may cite. Of a large glossary it gets those whose terms are in its `material`, then the oldest. */
+export async function glossaryFor(
+  ctx: Context,
+  material: string,
+): Promise<{ id: string | null; term: string; definition: string }[] | undefined> {
   const where = and(IS_APPROVED, eq(glossary.language, glossaryLanguage(ctx)));
-  return ctx.store.all(glossary, { where, orderBy: glossary.lookup });
+  const entries = await ctx.store.all(glossary, { where, orderBy: glossary.seq });
+  const words = new Set(wordsOf(entries.length > MAX_SHOWN ? material : ""));
+  const occurs = ({ term, forms }: Entry) =>
+    [term, ...forms].some((form) => wordsOf(form).every((word) => words.has(word)));
+  const { used = [], unused = [] } = Object.groupBy(entries, (entry) => (occurs(entry) ? "used" : "unused"));
+  const shown = [...used, ...unused].slice(0, MAX_SHOWN);
+  return shown.length > 0 ? shown.map(({ sourceId: id, term, definition }) => ({ id, term, definition })) : undefined;
 }
 
-/** The entries whose present wording is one of these sources. */
-export async function entriesCitedAs(ctx: Context, sourceIds: string[]): Promise<GlossaryEntry[]> {
-  return sourceIds.length > 0 ? ctx.store.all(glossary, { where: among(glossary.sourceId, sourceIds) }) : [];
+/** The entries whose present wording is one of these sources, by that source. */
+export async function entriesCitedAs(ctx: Context, sourceIds: string[]): Promise<Map<string | null, Entry>> {
+  const where = among(glossary.sourceId, sourceIds);
+  const entries = sourceIds.length > 0 ? await ctx.store.all(glossary, { where }) : [];
+  return new Map(entries.map((entry) => [entry.sourceId, entry]));
 }
 
-export function isOnlyEntry(ctx: Context, { id, term, lookup }: Entry): Write {
-  const other = and(eq(glossary.lookup, lookup), ne(glossary.id, id), IS_APPROVED);
+export function isOnlyEntry(ctx: Context, { id, term, language }: Entry): Write {
+  const other = and(eq(glossary.lookup, lookupOf(language, term)), ne(glossary.id, id), IS_APPROVED);
   return onlyIf(
     not(ctx.store.exists(glossary, other)),
     "EXISTS",
@@ -67,19 +98,38 @@ export function isOnlyEntry(ctx: Context, { id, term, lookup }: Entry): Write {
   );
 }
 
+export function saveEntry(ctx: Context, entry: Entry): Write {
+  const { id, state, term, forms, definition, language, sourceId, basis, checkId, author } = entry;
+  const lookup = lookupOf(language, term);
+  const set = { state, term, lookup, forms, definition, sourceId, basis, checkId, author, changedAt: ctx.now() };
+  return ctx.store.insert(glossary, { id, language, ...set }, { key: [glossary.id], set });
+}
+
+/** Refuses a change unless the entry's approved wording, or its lack of one, is as it was read. */
+export function sameWording(ctx: Context, { id, term, sourceId }: Entry): Write {
+  const differs = and(
+    eq(glossary.id, id),
+    or(sql`${glossary.sourceId} is not ${sourceId}`, isNotNull(glossary.trashedAt)),
+  );
+  return onlyIf(not(ctx.store.exists(glossary, differs)), "CHANGED", `"${term}" has changed meanwhile. Look again.`);
+}
+
 /** Puts an entry in force. Its wording becomes a source, which takes over from the one that `entry.sourceId` names. */
 export async function approveEntry(ctx: Context, entry: Entry): Promise<Write> {
-  const { id, term, forms, definition, language, sourceId: before, basis, checkId, author } = entry;
+  const { id, term, forms, definition, language, sourceId: before } = entry;
   const sourceId = idOf("g", id, before ?? "", term, definition, ...forms);
   const record = sourceRecord({ title: term, text: definition, language });
   const source = { ...newSource(ctx, record, { listed: true, kind: "term" }), id: sourceId };
-  const lookup = lookupOf(language, term);
-  const wording = { term, lookup, forms, definition, sourceId, basis, checkId, author };
-  const set = { ...wording, state: "approved", changedAt: ctx.now() } as const;
   return [
-    isOnlyEntry(ctx, { ...entry, lookup }),
+    sameWording(ctx, entry),
+    isOnlyEntry(ctx, entry),
     await insertSource(ctx, source, [definition]),
-    before !== null && replaceSource(ctx, before, sourceId),
-    ctx.store.insert(glossary, { id, language, ...set }, { key: [glossary.id], set }),
+    saveEntry(ctx, { ...entry, sourceId, state: "approved" }),
+    voidApproval(ctx, ENTRY_APPROVAL, id),
+    before !== null && [replaceSource(ctx, before, sourceId), recheckArticles(ctx)],
   ];
+}
+
+export function recheckArticles(ctx: Context): Write {
+  return queueRun(ctx, RECHECK, newId("change"));
 }

@@ -1,4 +1,5 @@
 import type { Nodes } from "mdast";
+import { oneLine } from "../../base/one-line.ts";
 import { limitFinding } from "../format/body-limits.ts";
 import { linksOf } from "../format/link-targets.ts";
 import { lineOf, nodesOf, wordingOf } from "../format/syntax-tree.ts";
@@ -22,6 +23,7 @@ const FIXED: { code: string; name: string; ordered?: boolean; of: (version: Vers
   { code: "CITATION_CHANGED", name: "the citation", of: citations },
   { code: "LINK_CHANGED", name: "the link to", of: links },
   { code: "TABLE_CHANGED", name: "the table row", ordered: true, of: tableRows },
+  { code: "ASSESSMENT_CHANGED", name: "the assessment", ordered: true, of: assessments },
   { code: "CODE_CHANGED", name: "the code", of: codes },
   { code: "NUMBER_CHANGED", name: "the number", of: numbers },
 ];
@@ -85,6 +87,12 @@ function tableRows(version: Version): Fixed[] {
       .map(({ value }) => value)
       .join("");
   return nodesOf(version.tree, "tableRow").map((row) => at(version, row, row.children.map(cellText).join(" | ")));
+}
+
+function assessments(version: Version): Fixed[] {
+  return nodesOf(version.tree, "assessment").map((node) =>
+    at(version, node, `${node.certainty}: ${oneLine(wordingOf(node))}`),
+  );
 }
 
 function codes(version: Version): Fixed[] {

@@ -13,6 +13,7 @@ import { DECLINED } from "../fact-check/judge.ts";
 import { checkOf, recordCheck } from "../fact-check/results.ts";
 import { findingsOn, passageOf, stands } from "../fact-check/standing.ts";
 import { translateQuotes } from "../fact-check/translations.ts";
+import { checkEntry, isEntryCheck } from "../glossary/proposals.ts";
 import { currentOf, routeOf } from "../pipeline/assignments.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
 import { type Event, transition } from "../pipeline/stages.ts";
@@ -70,6 +71,8 @@ export const factChecker: Routine = {
   name: "check-facts",
   summary: "Checks each claim of an article against the sources that it cites. Code confirms every quote and number.",
   reach: "none",
-  run: (ctx, run, ask) =>
-    isEvaluation(run) ? runEvaluation(ctx, run, ask) : workStage(ctx, run, (row) => check(ctx, row, ask)),
+  run(ctx, run, ask) {
+    if (isEvaluation(run)) return runEvaluation(ctx, run, ask);
+    return isEntryCheck(run) ? checkEntry(ctx, run, ask) : workStage(ctx, run, (row) => check(ctx, row, ask));
+  },
 };

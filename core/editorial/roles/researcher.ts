@@ -90,6 +90,11 @@ export const submitResearch = operation({
   reach: "none",
   input: z.object({
     notes: z.array(aNote).max(MAX_NOTES),
+    notReported: z
+      .array(z.object({ source: anId, point: aNote.shape.point.describe("Such as: who paid for the study") }))
+      .max(MAX_NOTES)
+      .default([])
+      .describe("What you looked for in the whole of a source that you have notes on, and did not find"),
     reply: z
       .string()
       .trim()
@@ -109,9 +114,11 @@ export const submitResearch = operation({
     const found = await checkNotes(ctx, input.notes, maySearch ? [] : papersOf(row));
     if (refused(found)) return found;
 
-    const added = found.filter(
-      (note) => !row.notes.some(({ source, quote }) => source === note.source && quote === note.quote),
-    );
+    const noted = new Set([...row.notes, ...found].map(({ source }) => source));
+    const gaps = input.notReported.filter(({ source }) => noted.has(source)).map((gap) => ({ ...gap, quote: "" }));
+    const keyOf = ({ source, quote, point }: Note) => `${source} ${quote || point}`;
+    const known = new Set(row.notes.map(keyOf));
+    const added = [...found, ...gaps].filter((note) => !known.has(keyOf(note)));
     const counts = [...Map.groupBy(added, ({ source }) => source)].map(([id, some]) => [id, some.length]);
     const research = { papers: again?.research.papers ?? [], notes: Object.fromEntries(counts), reply: input.reply };
     const changes = {

@@ -1,7 +1,7 @@
 import { desc, eq } from "drizzle-orm";
 import { z } from "zod";
 import type { Source } from "../../../d1/schema/corpus.ts";
-import { type Assignment, articles } from "../../../d1/schema/editorial.ts";
+import { type Assignment, articles, type Quote } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { nextLocal } from "../../base/time.ts";
@@ -13,9 +13,11 @@ import { askUntilAccepted } from "../../work/ask-again.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { draftOf } from "../draft-file.ts";
 import { claimsOf } from "../fact-check/claims.ts";
-import { checkedClaims } from "../fact-check/results.ts";
-import { stands } from "../fact-check/standing.ts";
+import { checkOf } from "../fact-check/results.ts";
+import { passageOf, stands } from "../fact-check/standing.ts";
 import { articlePath } from "../format/article-file.ts";
+import { glossaryFor } from "../glossary/entries.ts";
+import { proposedTerms, proposeTerms } from "../glossary/proposals.ts";
 import { currentOf, deskSettingsOf } from "../pipeline/assignments.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
 import { articlesLeft, firstWording, nextWording } from "../wording.ts";
@@ -23,30 +25,40 @@ import { articlesLeft, firstWording, nextWording } from "../wording.ts";
 const ATTEMPTS = 3;
 const LINKABLE_ARTICLES = 20;
 
+const written = draft.extend({ newTerms: proposedTerms });
 const corrected = draft.omit({ slug: true }).extend({
   reply: z.string().optional().describe("Only to an `editorsNote`: what you did about it, and what you could not do"),
 });
 
-function houseOf({ settings }: Context) {
+async function houseOf(ctx: Context, { desk, title, notes }: Assignment) {
+  const { language, site, articles } = ctx.settings;
   return {
-    language: settings.language,
-    categories: settings.site.categories,
-    forbiddenPhrases: settings.articles.forbiddenPhrases,
+    desk,
+    language,
+    categories: site.categories,
+    forbiddenPhrases: articles.forbiddenPhrases,
+    glossary: await glossaryFor(ctx, [title, ...notes.map(({ point, quote }) => `${point} ${quote}`)].join("\n")),
   };
 }
 
 /** The notes by source, and the extractions of the `needed` sources or else of all. */
 async function sourcesOf(ctx: Context, { notes }: Assignment, needed?: string[]) {
   const bySource = Map.groupBy(notes, ({ source }) => source);
-  const describe = async ({ id, title, authors, year, language }: Source) => ({
-    id,
-    title,
-    firstAuthor: authors[0],
-    year,
-    language,
-    extraction: (needed?.includes(id) ?? true) ? await verifiedExtraction(ctx, id) : undefined,
-    notes: bySource.get(id)?.map(({ point, quote }) => ({ point, quote })),
-  });
+  async function describe({ id, title, authors, publisher, year, language, extent }: Source) {
+    const { found, lacking } = Object.groupBy(bySource.get(id) ?? [], ({ quote }) => (quote ? "found" : "lacking"));
+    return {
+      id,
+      title,
+      firstAuthor: authors[0],
+      journal: publisher ?? undefined,
+      year,
+      language,
+      extraction: (needed?.includes(id) ?? true) ? await verifiedExtraction(ctx, id) : undefined,
+      notes: found?.map(({ point, quote }) => ({ point, quote })),
+      // An abstract's silence says nothing of the paper.
+      notReported: extent === "full" ? lacking?.map(({ point }) => point) : undefined,
+    };
+  }
   return Promise.all((await sourcesById(ctx, [...bySource.keys()])).map(describe));
 }
 
@@ -68,32 +80,44 @@ async function write(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Ou
     angle: row.angle,
     words: deskSettingsOf(ctx, row).words,
     category: row.category ?? undefined,
-    ...houseOf(ctx),
+    ...(await houseOf(ctx, row)),
     liveArticles: live.map(({ title, slug }) => ({ title, path: articlePath(slug) })),
     sources: await sourcesOf(ctx, row),
   };
-  return askUntilAccepted(ask, { work, schema: draft, attempts: ATTEMPTS }, async (answer) => {
+  return askUntilAccepted(ask, { work, schema: written, attempts: ATTEMPTS }, async ({ newTerms, ...answer }) => {
     const checked = await checkDraft(ctx, { ...answer, category: row.category ?? answer.category }, { byModel: true });
     const wording = refused(checked) ? checked : await firstWording(ctx, checked, row.desk);
-    return refused(wording) ? wording : { ...wording, summary: `Wrote "${answer.title}".` };
+    if (refused(wording)) return wording;
+    const terms = await proposeTerms(
+      ctx,
+      newTerms,
+      work.sources.map(({ id }) => id),
+    );
+    const summary = [`Wrote "${answer.title}".`, ...terms.said].join(" ");
+    return { changes: wording.changes, writes: [wording.writes, terms.writes], summary };
   });
 }
+
+const passage = (quote: Quote) => ({ source: quote.source, quote: passageOf(quote) });
 
 async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {
   const { article, ...current } = await currentOf(ctx, row);
   const { slug, ...text } = draftOf(article);
-  const failed = (await checkedClaims(ctx, row.checkId)).filter((claim) => !stands(claim));
-  const findings = failed.map(({ text, faults, quotes }) => ({
+  const { claims, omissions } = await checkOf(ctx, row.checkId);
+  const failed = claims.filter((claim) => !stands(claim));
+  const findings = failed.map(({ text, place, faults, quotes }) => ({
     claim: text,
+    place: place === "body" ? undefined : place,
     faults: faults.map(({ message }) => message),
-    sourceSays: quotes.map(({ source, quote }) => ({ source, quote })),
+    sourceSays: quotes.map(passage),
   }));
   const atFault = claimsOf(article).filter(({ key }) => failed.some((claim) => claim.key === key));
   const work = {
     job: "correct",
-    ...houseOf(ctx),
+    ...(await houseOf(ctx, row)),
     draft: text,
     findings,
+    omissions: omissions.length > 0 ? omissions.map(({ point, quote }) => ({ point, ...passage(quote) })) : undefined,
     editorsNote: row.wish ?? undefined,
     sources: await sourcesOf(ctx, row, row.wish ? undefined : atFault.flatMap(({ sources }) => sources)),
   };
@@ -104,7 +128,7 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
     return {
       writes,
       changes: { ...changes, wish: null, ...(row.wish && row.sentBack && { sentBack: { ...row.sentBack, reply } }) },
-      summary: `Corrected "${answer.title}", where ${failed.length} of its claims had failed.`,
+      summary: `Corrected "${answer.title}", where ${failed.length} of its claims had failed and ${omissions.length} points were missing.`,
     };
   });
 }

@@ -1,5 +1,6 @@
 import { searchSources } from "../../../core/corpus/search/operations.ts";
 import { sourcesById } from "../../../core/corpus/sources.ts";
+import { listEntries } from "../../../core/editorial/glossary/operations.ts";
 import { addTopic, showAssignment } from "../../../core/editorial/pipeline/operations.ts";
 import { researchAgain } from "../../../core/editorial/pipeline/send-back.ts";
 import { Form } from "../forms/form.tsx";
@@ -52,6 +53,7 @@ async function paperChoice(c: Visit, title: string) {
 /** The page on which a person names a topic. */
 export async function newTopic(c: Visit): Promise<Response> {
   const { papers, panel } = await paperChoice(c, "Papers");
+  const glossary = await read(c, listEntries, { limit: 1 });
   return page(
     c,
     {
@@ -60,6 +62,12 @@ export async function newTopic(c: Visit): Promise<Response> {
       up: { to: "topics", label: "Topics" },
     },
     <>
+      {glossary.items.length === 0 && (
+        <p class="notice">
+          The glossary is empty, so an article can explain only the terms that its papers do.{" "}
+          <Link to="glossary">Review those that come with Nightdesk</Link>
+        </p>
+      )}
       {panel}
       <Panel title="The topic">
         <Form

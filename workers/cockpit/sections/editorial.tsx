@@ -117,7 +117,7 @@ routes.get("/:id", async (c) => {
           rows={notes}
           columns={{
             Point: ({ point }) => point,
-            Quote: ({ quote }) => <q>{quote}</q>,
+            Quote: ({ quote }) => (quote ? <q>{quote}</q> : "The source does not report this"),
             Source: ({ source }) => papers.find((paper) => paper.id === source)?.title ?? source,
           }}
           empty="None. Notes come with the research, and news is written without them."
