@@ -4,13 +4,16 @@ import { lessons } from "../../d1/schema/governance.ts";
 import { runOf } from "../base/actor.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
-import { operation } from "../base/operation.ts";
+import { cockpitUrl, notFound, operation } from "../base/operation.ts";
 import { refusal } from "../base/refusal.ts";
 import { pageOf, paging, said } from "../base/shapes.ts";
-import { type ApprovalKind, raise } from "./approvals/approval.ts";
-import { trashableRows } from "./trash.ts";
+import { type ApprovalKind, raise, voidApproval } from "./approvals/approval.ts";
+import { currentDocument } from "./documents/documents.ts";
+import { leaveTrash, trashableRows } from "./trash.ts";
 
 const MAX_PROPOSED = 30;
+const MAX_SEARCHED = 1000;
+const MAX_FOUND = 3;
 export const aLesson = z.string().trim().min(10).max(500);
 const inState = (state: "proposed" | "accepted" | "struck") => and(eq(lessons.state, state), isNull(lessons.trashedAt));
 
@@ -22,6 +25,20 @@ export function acceptedLessons(ctx: Context, limit: number, task?: string): Pro
     { task: lessons.task, text: lessons.text },
     { where, orderBy: desc(lessons.seq), limit },
   );
+}
+
+const longWordsOf = (text: string) => new Set(text.toLowerCase().match(/\p{L}{5,}/gu));
+
+/** The few lessons of other tasks whose words this work mostly has too. */
+export async function lessonsBearingOn(
+  ctx: Context,
+  work: string,
+  task: string,
+): Promise<{ task: string; text: string }[]> {
+  const others = (await acceptedLessons(ctx, MAX_SEARCHED)).filter((lesson) => lesson.task !== task);
+  const words = longWordsOf(others.length > 0 ? work : "");
+  const bears = (own: Set<string>) => own.intersection(words).size >= Math.max(2, own.size / 2);
+  return others.filter(({ text }) => bears(longWordsOf(text))).slice(0, MAX_FOUND);
 }
 
 export const lessonApproval: ApprovalKind<{ id: string; task: string; text: string }> = {
@@ -45,7 +62,7 @@ export const lessonApproval: ApprovalKind<{ id: string; task: string; text: stri
 export async function proposeLesson(ctx: Context, task: string, text: string): Promise<Write> {
   const id = idOf("l", task, text);
   if (await ctx.store.one(lessons, eq(lessons.id, id))) return undefined;
-  const { id: runId, task: proposer } = runOf(ctx.actor);
+  const { id: runId = null, task: proposer = null } = "run" in ctx.actor ? ctx.actor.run : {};
   return [
     onlyIf(
       lt(ctx.store.select(lessons, count(), inState("proposed")), MAX_PROPOSED),
@@ -56,7 +73,7 @@ export async function proposeLesson(ctx: Context, task: string, text: string): P
     raise(ctx, lessonApproval, {
       subject: id,
       task: proposer,
-      title: `A lesson from ${task}`,
+      title: `A lesson ${runId ? "from" : "for"} ${task}`,
       payload: { id, task, text },
     }),
   ];
@@ -78,6 +95,35 @@ export const addLesson = operation({
   },
 });
 
+export const writeLesson = operation({
+  name: "learning_write",
+  summary: "Write a lesson that every later run of a task is told. A token's waits for a person.",
+  callers: ["operator"],
+  role: "editor",
+  subject: ({ task }) => task,
+  input: z.object({
+    task: z.string().max(40).describe("A playbook's name, such as writer"),
+    text: aLesson.describe("One or two sentences: what to do, and why"),
+  }),
+  output: said,
+  async run(ctx, { task, text }) {
+    if (!(await currentDocument(ctx, `playbooks/${task}.md`))) return notFound("playbook", task);
+    if (ctx.actor.kind !== "person") {
+      const proposal = await proposeLesson(ctx, task, text);
+      if (!proposal) return { message: "This lesson is on record already." };
+      return (await ctx.commit(proposal)) ?? { message: `It waits for a person: ${cockpitUrl(ctx, "approvals")}` };
+    }
+    const id = idOf("l", task, text);
+    const set = { text, state: "accepted", trashedAt: null } as const;
+    const no = await ctx.commit(
+      ctx.store.insert(lessons, { id, task, createdAt: ctx.now(), ...set }, { key: [lessons.id], set }),
+      voidApproval(ctx, lessonApproval, id),
+      leaveTrash(ctx, trashableLesson.kind, id),
+    );
+    return no ?? { message: `Every later run of ${task} is told this.` };
+  },
+});
+
 export const findLessons = operation({
   name: "learning_find",
   summary: "Search the accepted lessons of all tasks.",
@@ -88,7 +134,7 @@ export const findLessons = operation({
   output: z.object({ items: z.array(z.object({ task: z.string(), text: z.string() })) }),
   async run(ctx, { query }) {
     const words = query.toLowerCase().split(/\s+/);
-    const scored = (await acceptedLessons(ctx, 1000)).map((lesson) => ({
+    const scored = (await acceptedLessons(ctx, MAX_SEARCHED)).map((lesson) => ({
       ...lesson,
       hits: words.filter((word) => lesson.text.toLowerCase().includes(word)).length,
     }));

@@ -8,6 +8,7 @@ import type { Outcome } from "../task.ts";
 import { systemPrompt } from "./brief.ts";
 import type { Playbook } from "./playbook.ts";
 import type { WorkKind } from "./probe.ts";
+import { learning } from "./routine-lessons.ts";
 
 /** Asks the playbook's model, with the playbook and its rules as the system prompt. */
 export type Ask = <Schema extends z.ZodType>(question: Question, schema: Schema) => Promise<z.output<Schema> | Refusal>;
@@ -57,7 +58,9 @@ export function runRoutine(
   }
   function askAs(of: Playbook): Ask {
     const asker = { model: of.model, effort: of.effort, maxTokens: playbook.limits.tokens, signal };
-    return async (question, schema) => ask(ctx, { ...asker, system: await system(of) }, question, schema);
+    return learning(ctx, of, async (question, schema) =>
+      ask(ctx, { ...asker, system: await system(of) }, question, schema),
+    );
   }
   return routine.run(ctx, run, askAs(playbook), { playbook, system, askAs, signal });
 }
