@@ -52,12 +52,10 @@ export function shellAround(evaluate: Evaluate, packages: Exports) {
   let product: Product;
 
   async function obey(order: Order, bindings: Exports): Promise<void> {
+    product?.stop();
     if (order.to === "start") product = load(evaluate, packages, bindings, order.variables);
-    else if (order.to === "wipe") await unsafe.deleteAllDurableObjects();
-    else {
-      product?.stop();
-      await unsafe.abortAllDurableObjects();
-    }
+    // At a start too, since an alarm may have woken an object of the stopped product.
+    await (order.to === "wipe" ? unsafe.deleteAllDurableObjects() : unsafe.abortAllDurableObjects());
   }
 
   const handler = (name: string) => (event: unknown, _env: unknown, ctx: ExecutionContext) =>

@@ -74,8 +74,6 @@ async function launch(): Promise<WarmWorkerd> {
       await order({ to: "wipe" });
       for await (const path of glob(STORED, { cwd: dir })) await rm(join(dir, path), { recursive: true });
       await cp(migrated, dir, { recursive: true });
-      // A query that was on its way may have opened a file that is now deleted.
-      await order({ to: "stop" });
       idle.push(workerd);
     },
   };
