@@ -28,10 +28,15 @@ export async function idOf(desk: TestDesk, find: string): Promise<string> {
   return (await desk.list("profile_list", { find }))[0].id;
 }
 
+let proposals = 0;
+
 /** Enters a reader's proposal of a profile, and gives its approval. */
 export async function propose(desk: TestDesk, fields: Record<string, string | null>, url?: string) {
   const lines = Object.entries(fields).flatMap(([field, value]) => (value ? `${field}: ${value}` : []));
-  const { id } = await desk.call("proposal_add", { text: ["Please have a look.", ...lines].join("\n"), url });
+  const { id } = await desk.call("proposal_add", {
+    text: [`Please have a look, number ${++proposals}.`, ...lines].join("\n"),
+    url,
+  });
   await desk.drain();
   const [approval] = await desk.list("approval_list", { kind: "proposal", subject: id });
   return desk.call("approval_show", { id: approval.id });

@@ -1,4 +1,4 @@
-import { and, count, eq, min, or, type SQL } from "drizzle-orm";
+import { and, count, eq, min, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { possibleDuplicates } from "../../../d1/schema/directory.ts";
 import type { Context, Write } from "../../base/context.ts";
@@ -29,9 +29,11 @@ export function pairsWith(id: string | SQLiteColumn): SQL | undefined {
   return or(eq(first, id), eq(second, id));
 }
 
-/** Whether a person has yet to say if this organisation is another's double. */
-export function inDoubt({ store }: Context, id: string | SQLiteColumn): SQL | undefined {
-  return or(...[first, second].map((side) => store.exists(possibleDuplicates, and(eq(side, id), UNANSWERED))));
+/** Whether a person has yet to say if this organisation is another's double. `other` narrows which others count. */
+export function inDoubt({ store }: Context, id: string | SQLiteColumn, other?: (id: SQLiteColumn) => SQL): SQL {
+  const asked = (side: SQLiteColumn, opposite: SQLiteColumn) =>
+    store.exists(possibleDuplicates, and(eq(side, id), UNANSWERED, other?.(opposite)));
+  return sql`(${asked(first, second)} or ${asked(second, first)})`;
 }
 
 export const unansweredDuplicates: WorklistSource = {
@@ -42,7 +44,7 @@ export const unansweredDuplicates: WorklistSource = {
     const [open] = await ctx.store.pick(possibleDuplicates, fields, { where: UNANSWERED });
     if (!open?.since) return [];
     const title = `Organisations that may be listed twice: ${open.pairs}`;
-    const cure = "Merge each pair, or keep it apart. Until then neither gets a new profile.";
+    const cure = 'Merge each pair, or keep it apart. Until then "Publish all" passes them over.';
     return [{ id: "duplicates", title, since: open.since, cure, page: "directory/duplicates" }];
   },
 };

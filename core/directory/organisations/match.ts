@@ -96,16 +96,27 @@ function rankOf(evidence: Evidence, { contacts }: Candidate): number | undefined
   if (site === "same" && city !== "other" && name !== "other") return 7;
 }
 
-function mayBeSame({ id, name, city, site, contact }: Evidence): boolean {
-  if (id || contact || site === "same") return true;
-  return name === "same" ? site !== "other" || city !== "other" : name === "alike" && city !== "other";
+interface Compared<Found> {
+  candidate: Found;
+  evidence: Evidence;
+  apart: boolean;
+  rank: number | undefined;
+}
+
+/** Whether to ask about one of `all`, where none is sure. */
+function mayBeSame({ candidate, evidence, apart }: Compared<Candidate>, all: Compared<Candidate>[]): boolean {
+  const { id, name, city, site, contact } = evidence;
+  const isTelling = (shares: (other: Evidence) => boolean) =>
+    candidate.removed || all.filter((other) => shares(other.evidence)).length < COMMON;
+  if (id || (contact && !apart)) return true;
+  if (contact || site === "same") return isTelling((other) => other.site === "same" || other.name === "same");
+  if (name !== "same" && name !== "alike") return false;
+  const isElsewhere = city === "other" && (apart || site === "other");
+  return !isElsewhere && isTelling((other) => other.name === name);
 }
 
 /** Of several that are equally sure, the one that more speaks for. */
-function singleOut<Found extends { evidence: Evidence; candidate: Candidate }>(
-  sought: Sought,
-  equals: Found[],
-): Found | undefined {
+function singleOut<Found extends Compared<Candidate>>(sought: Sought, equals: Found[]): Found | undefined {
   const tests: ((found: Found) => boolean)[] = [
     ({ evidence }) => evidence.site === "same",
     ({ evidence, candidate }) => evidence.exact && candidate.record.name === sought.name,
@@ -129,14 +140,9 @@ export function match<Found extends Candidate>(sought: Sought, candidates: Found
     sought,
     all.filter(({ rank }) => rank === best),
   );
-  const isCommon = all.length >= COMMON;
   const maybe = all.filter((one) => {
-    const { evidence, candidate, apart, rank } = one;
-    if (one === same) return false;
-    if (same) return rank !== undefined && rank <= 4 && !isCommon;
-    if (rank === best) return true;
-    const isBranch = apart && evidence.name === "same" && (evidence.city === "other" || Boolean(sought.id));
-    return mayBeSame(evidence) && !isBranch && (!isCommon || candidate.removed || evidence.contact || evidence.id);
+    if (!same) return one.rank === best || mayBeSame(one, all);
+    return one !== same && one.rank !== undefined && mayBeSame(one, all);
   });
   return { same: same?.candidate, maybe: maybe.map(({ candidate }) => candidate) };
 }

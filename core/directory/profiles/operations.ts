@@ -87,7 +87,7 @@ async function publishOne(ctx: Context, id: string): Promise<{ message: string }
 
 async function publishMany(ctx: Context, changes: boolean): Promise<{ message: string } | Refusal> {
   const [personal, doubtful] = [namedAfterContact(ctx), inDoubt(ctx, organisations.id)];
-  const fresh = and(unlisted(ctx), not(personal), doubtful && not(doubtful));
+  const fresh = and(unlisted(ctx), not(personal), not(doubtful));
   const { chosen, passedOver, writes } = await chooseToPublish(ctx, changes ? mayDiffer(ctx) : fresh);
   const people = await ctx.store.count(organisations, and(unlisted(ctx), personal));
   const doubles = await ctx.store.count(organisations, and(unlisted(ctx), not(personal), doubtful));

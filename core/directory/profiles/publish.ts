@@ -1,4 +1,5 @@
 import { and, eq, not, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { listings, type Organisation, organisations } from "../../../d1/schema/directory.ts";
 import { among } from "../../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
@@ -27,7 +28,7 @@ export type Draftable = Pick<Listing, "id" | "path" | "revision" | "page"> & Par
 export const REMOVED = refusal("TAKEN_DOWN", "This profile was removed on request, and cannot be published again.");
 const IN_DOUBT = refusal(
   "MAY_BE_DUPLICATE",
-  "It may be in the directory twice. Merge the two or keep them apart, under Directory > Possible duplicates.",
+  "It may be an organisation that was removed for good. Merge the two or keep them apart, under Directory > Possible duplicates.",
 );
 
 /** It stays the same when the profile is edited, so that links and badges keep working. */
@@ -123,9 +124,10 @@ export async function changeProfile(
 ): Promise<Write | Refusal> {
   const given = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);
   const page = { ...profile.page, ...Object.fromEntries(given), updated: ctx.now().toISOString(), by };
-  const isNew = profile.state !== "listed";
-  const doubtful =
-    isNew && (await ctx.store.count(organisations, and(eq(organisations.id, profile.id), inDoubt(ctx, profile.id))));
+  const isRemoved = (id: SQLiteColumn) =>
+    ctx.store.exists(listings, and(eq(listings.id, id), eq(listings.state, "removed")));
+  const mayBeRemoved = and(eq(organisations.id, profile.id), inDoubt(ctx, profile.id, isRemoved));
+  const doubtful = profile.state !== "listed" && (await ctx.store.count(organisations, mayBeRemoved)) > 0;
   const no =
     (await directoryRefusal(ctx)) ??
     ((await wasRemoved(ctx, { ...profile, page })) ? REMOVED : doubtful ? IN_DOUBT : privacyRefusal(page));

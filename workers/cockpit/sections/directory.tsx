@@ -48,7 +48,7 @@ const routes = new Hono<InCockpit>()
       <>
         {duplicates.items.length > 0 && (
           <p class="notice">
-            Some organisations may be here twice, and get no new profile until you say.{" "}
+            Some organisations may be here twice, and "Publish all" passes them over until you say.{" "}
             <Link to="directory/duplicates">Possible duplicates</Link>
           </p>
         )}
