@@ -54,6 +54,12 @@ test("a run of the same source shows one number, yet each sentence opens its own
   );
 });
 
+test("a table of figures gets a chart, unless a row of it did not pass the check", () => {
+  const table = "| Group | Falls |\n|-|-|\n| Drug | 3 of 40 [1] |\n| Dummy | 9 of 40 [1] |";
+  expect(pageOf(cleared(table)).html).toMatch(/^<svg [^>]*aria-label="Falls; Drug: 3 of 40; Dummy: 9 of 40"/);
+  expect(pageOf(cleared(table, (text) => text.includes("Dummy"))).html).not.toContain("<svg");
+});
+
 test("a mark neither joins two figures nor reads as a power", () => {
   expect(seen(cleared("It is 4[1].8 or 10 [3] m"))).toMatch(/^It is 4_\^1→\d\.8 or 10_\^2→\d m$/);
 });

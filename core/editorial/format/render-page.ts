@@ -96,12 +96,12 @@ export function renderPage(
       return element(`h${node.depth}`, { id }, [...state.all(node), anchor]);
     },
   } satisfies Record<string, Handler>;
+  const marked = new Set<Nodes>(overruled.map(({ node }) => node));
   const page = toHast(tree, {
-    handlers: { ...handlersFor(tree, { siteUrl, language: meta.language, signed }), ...own },
+    handlers: { ...handlersFor(tree, { siteUrl, language: meta.language, signed, overruled: marked }), ...own },
   });
   if (page.type === "root") for (const block of page.children) if (block.type === "element") setMarksClose(block);
 
-  const marked = new Set<Nodes>(overruled.map(({ node }) => node));
   const sections = [...anchors]
     .filter(([{ depth }]) => depth === 2)
     .map(([heading, id]) => ({

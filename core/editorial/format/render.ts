@@ -1,9 +1,10 @@
 import type { Element, ElementContent } from "hast";
 import { toHtml } from "hast-util-to-html";
-import type { Code, Html, Root, Table } from "mdast";
+import type { Code, Html, Nodes, Root, Table } from "mdast";
 import { defaultHandlers, type Handler, type Handlers, toHast } from "mdast-util-to-hast";
 import { articleWords } from "./article-words.ts";
 import { type Assessment, CERTAINTIES } from "./assessment.ts";
+import { chartOf } from "./chart.ts";
 import type { Citation } from "./citation-syntax.ts";
 import { type LinkUse, linksOf } from "./link-targets.ts";
 import { element, text } from "./markup.ts";
@@ -16,6 +17,8 @@ interface RenderOptions {
   language?: string;
   /** The line that closes each assessment. */
   signed?: string;
+  /** The text that a person let pass although the check failed it. A table with any of it gets no chart. */
+  overruled?: Set<Nodes>;
 }
 
 /** A body as HTML that is safe whether or not the guards passed it: raw HTML and refused links come out as text. */
@@ -29,7 +32,7 @@ export function renderTree(tree: Root, options: RenderOptions = {}): string {
 }
 
 /** How each kind of node becomes HTML, where Markdown's own way will not do. */
-export function handlersFor(tree: Root, { siteUrl, language = "en", signed }: RenderOptions): Handlers {
+export function handlersFor(tree: Root, { siteUrl, language = "en", signed, overruled }: RenderOptions): Handlers {
   const uses = new Map(linksOf(tree, siteUrl).map((use) => [use.node, use]));
   const insideLinks = new Set(
     [...uses.keys()].flatMap((node) => nodesOf(node, "citation", "link").filter((inner) => inner !== node)),
@@ -42,8 +45,11 @@ export function handlersFor(tree: Root, { siteUrl, language = "en", signed }: Re
   const citation: Handler = (_, node: Citation) =>
     insideLinks.has(node) ? text(node.value) : node.keys.map((key) => citationElement(key, language));
   // A wide table or code block scrolls, so the keyboard must be able to reach it.
-  const table: Handler = (state, node: Table) =>
-    element("div", { className: ["table"], tabIndex: 0 }, [defaultHandlers.table(state, node)]);
+  const table: Handler = (state, node: Table) => {
+    const chart = nodesOf(node, "text").some((words) => overruled?.has(words)) ? undefined : chartOf(node, language);
+    const figures = element("div", { className: ["table"], tabIndex: 0 }, [defaultHandlers.table(state, node)]);
+    return chart ? [chart, figures] : figures;
+  };
   // The words after a fence are no claim, so they stay off the page.
   const code: Handler = (_, node: Code) =>
     element("pre", { tabIndex: 0 }, [element("code", {}, [text(`${node.value}\n`)])]);

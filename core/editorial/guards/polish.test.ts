@@ -16,6 +16,14 @@ Visits rose by 12.5% over three months [1], at -4 degrees [1]. See [the report](
 const before = writeArticle(sampleArticle({}, body));
 const codes = (from, to) => [...new Set(polishFindings(before, before.replace(from, to)).map(({ code }) => code))];
 
+test("an assessment keeps its words and its certainty", () => {
+  const before = "Rails dry towels [@s_1].\n\n> [!assessment low]\n> Rails may help.";
+  const codes = (after: string) => new Set(polishFindings(before, after).map(({ code }) => code));
+  expect(codes(before.replace("Rails dry", "A rail dries"))).toEqual(new Set());
+  for (const after of [before.replace("low", "high"), before.replace("may ", ""), before.replace(/\n>.*/s, "")])
+    expect(codes(after)).toEqual(new Set(["ASSESSMENT_CHANGED"]));
+});
+
 test("prose, link text and table padding may change", () => {
   const after = before
     .replace("Visits rose by 12.5%", "There were **12.5 %** more visits")
