@@ -15,12 +15,14 @@ async function runTask(task: string, options: GlobalOptions & { wait: boolean })
     throw new CommandError(`The run is ${run.state}. See: nightdesk run show ${run.id}`, run.code ?? undefined);
 }
 
-async function resume(options: GlobalOptions & { name?: string; reason?: string; yes?: boolean }): Promise<void> {
+type Resuming = GlobalOptions & { name?: string; reason?: string; catchUp?: boolean; yes?: boolean };
+
+async function resume({ name, reason, catchUp, ...options }: Resuming): Promise<void> {
   const client = await connect(options);
   const { items } = await client.call<ResultOf<typeof showBacklog>>("switch_backlog");
   console.error(items.length > 0 ? `This is the backlog:\n${table(items)}` : "There is no backlog.");
   if (items.length > 0 && !options.yes && !(await confirmed("Resume?"))) throw new CommandError("Not resumed.");
-  printResult(await client.call<object>("switch_on", { name: options.name, reason: options.reason }), options.json);
+  printResult(await client.call<object>("switch_on", { name, reason, catchUp }), options.json);
 }
 
 /** The commands that are more than one operation. */
@@ -36,6 +38,7 @@ export function addDeskCommands(program: Command): void {
     .description("Show the backlog, then turn a switch on; by default the kill switch.")
     .option("--name <switch>", "global, model, outreach, social, healer, or a task")
     .option("--reason <text>")
+    .option("--catch-up", "Also run, once, each task whose last slot was skipped")
     .option("--yes", "Do not ask")
     .action((_options, command) => resume(command.optsWithGlobals()));
   program

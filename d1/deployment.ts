@@ -1,8 +1,10 @@
-import { and, eq, isNull, lte, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, lte, or, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { counted } from "./budget.ts";
 import { owners } from "./schema/desk.ts";
 import { people, type Role } from "./schema/governance.ts";
+import { troubles } from "./schema/troubles.ts";
 import { watches } from "./schema/watch.ts";
 import type { Database, OwnedTable } from "./store.ts";
 
@@ -12,7 +14,7 @@ const opened = new WeakMap<D1Database, Database>();
 
 /** One for each binding, since each works out the names of a table's columns anew. */
 export function openDatabase(d1: D1Database): Database {
-  const db = opened.get(d1) ?? drizzle(d1, { casing: "snake_case" });
+  const db = opened.get(d1) ?? drizzle(counted(d1), { casing: "snake_case" });
   opened.set(d1, db);
   return db;
 }
@@ -22,7 +24,7 @@ export async function pulseOf(
   db: Database,
 ): Promise<{ createdAt: Date; lastTickAt: Date | null; lastAlarmAt: Date | null } | undefined> {
   const [first] = await db
-    .select({ createdAt: owners.createdAt, lastTickAt: owners.lastTickAt, lastAlarmAt: watches.rangAt })
+    .select({ createdAt: owners.createdAt, lastTickAt: owners.lastTickAt, lastAlarmAt: watches.alarmAt })
     .from(owners)
     .leftJoin(watches, eq(watches.ownerId, owners.ownerId))
     .orderBy(owners.seq)
@@ -49,16 +51,20 @@ export function membershipsOf(db: Database, identity: string): Promise<{ owner: 
     .orderBy(people.seq);
 }
 
-/** For each deadline column, the owners that have a row due: of all, or `only` one. One query, which reads no row that is not due. */
-export async function ownersDue(db: Database, columns: SQLiteColumn[], now: Date, only?: string): Promise<string[][]> {
-  const asked = only === undefined ? undefined : sql`one.owner_id = ${only}`;
-  const lists = columns.map((column) => {
+/** The owners that have a row due by one of these deadline columns. One query, which reads no row that is not due. */
+export async function ownersDue(db: Database, columns: SQLiteColumn[], now: Date): Promise<string[]> {
+  const due = columns.map((column) => {
     const table = column.table as OwnedTable;
-    const due = sql`exists (select 1 from ${table} where ${table.ownerId} = one.owner_id and ${lte(column, now)})`;
-    return sql`(select json_group_array(one.owner_id) from ${owners} as one where ${and(asked, due)})`;
+    return sql`exists (select 1 from ${table} where ${table.ownerId} = one.owner_id and ${lte(column, now)})`;
   });
-  const [row = []] = await db.values<string[]>(sql`select ${sql.join(lists, sql`, `)}`);
-  return row.map((list) => JSON.parse(list));
+  const rows = await db.values<[string]>(sql`select one.owner_id from ${owners} as one where ${or(...due)}`);
+  return rows.flat();
+}
+
+/** Whether any owner has a trouble of one of these kinds. */
+export async function anyTrouble(db: Database, kinds: string[]): Promise<boolean> {
+  const where = and(isNotNull(troubles.current), inArray(troubles.kind, kinds));
+  return (await db.select({ seq: troubles.seq }).from(troubles).where(where).limit(1)).length > 0;
 }
 
 export async function recordTick(db: Database, now: Date): Promise<void> {

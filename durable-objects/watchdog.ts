@@ -1,28 +1,37 @@
 import { DurableObject } from "cloudflare:workers";
+import { openContext } from "../core/base/context.ts";
 import type { Ports } from "../core/base/ports.ts";
-import { RING_MS, ring, ringFor } from "../core/watch/monitor/watchdog.ts";
+import { ALARM_MS, checkAll, checkOwner } from "../core/watch/monitor/watchdog.ts";
+import { sweepOwner } from "../core/work/sweep-owner.ts";
 
-/** The name of the object that has the alarm. Each owner has another, which does that owner's share of a ring. */
+/** The name of the object that has the alarm. */
 export const WATCHDOG = "watchdog";
+
+/** Each owner has an object of its own, so that its share of a tick or an alarm has a whole invocation's queries. */
+export const watchdogOf = (owner: string): string => `${WATCHDOG}/${owner}`;
 
 /** The deployment's second clock. Its alarm needs neither the cron nor a queue, so it can tell when those have died. */
 export abstract class Watchdog<Env> extends DurableObject<Env> {
   abstract readonly ports: Ports;
-  abstract readonly peers: { getByName(name: string): { ringFor(owner: string): Promise<void> } };
+  abstract readonly peers: { getByName(name: string): { check(owner: string): Promise<boolean> } };
 
   /** Called after each tick. Sets the alarm if it is lost or long overdue. */
   async arm(): Promise<void> {
     const at = await this.ctx.storage.getAlarm();
-    if (at === null || at < Date.now() - RING_MS) await this.ctx.storage.setAlarm(Date.now() + RING_MS / 5);
+    if (at === null || at < Date.now() - ALARM_MS) await this.ctx.storage.setAlarm(Date.now() + ALARM_MS / 5);
   }
 
   override async alarm(): Promise<void> {
     // Set first, so that no fault below can end the chain.
-    await this.ctx.storage.setAlarm(Date.now() + RING_MS);
-    await ring(this.ports, (owner) => this.peers.getByName(`${WATCHDOG}/${owner}`).ringFor(owner));
+    await this.ctx.storage.setAlarm(Date.now() + ALARM_MS);
+    await checkAll(this.ports, (owner) => this.peers.getByName(watchdogOf(owner)).check(owner));
   }
 
-  ringFor(owner: string): Promise<void> {
-    return ringFor(this.ports, owner);
+  check(owner: string): Promise<boolean> {
+    return checkOwner(this.ports, owner);
+  }
+
+  async sweep(owner: string): Promise<boolean> {
+    return sweepOwner(await openContext(this.ports, owner));
   }
 }

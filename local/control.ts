@@ -5,6 +5,8 @@ export interface Control {
   queuesDown: boolean;
   /** The watchdog's alarm is never delivered. */
   alarmDown?: boolean;
+  /** The sweep of this name, such as `outbox.due_at`, throws. */
+  failingSweep?: string;
 }
 
 export const CONTROL_HOST = "control.invalid";

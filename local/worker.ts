@@ -1,5 +1,8 @@
+import { type Area } from "../core/base/parts.ts";
 import type { Ports } from "../core/base/ports.ts";
-import { RING_MS } from "../core/watch/monitor/watchdog.ts";
+import { ALARM_MS } from "../core/watch/monitor/watchdog.ts";
+import { sweepName } from "../core/work/sweep-owner.ts";
+import { owners } from "../d1/schema/desk.ts";
 import { assemble } from "../workers/assemble.ts";
 import type { Env } from "../workers/env.ts";
 import { portsOf } from "../workers/ports.ts";
@@ -22,6 +25,12 @@ const counted: Ports["fetch"] = async (input, init) => {
   return response;
 };
 
+/** Replaces the sweep of this name by one that is always due, and throws. */
+function withFailing(area: Area, name: string): Area {
+  const failing = { due: owners.createdAt, advance: () => Promise.reject(new Error("An injected fault")) };
+  return { ...area, sweeps: area.sweeps?.map((sweep) => (sweepName(sweep) === name ? failing : sweep)) };
+}
+
 function localPorts(env: Env): Ports {
   const real = portsOf(env);
   const current = () => control ?? (env as LocalEnv).CONTROL;
@@ -29,6 +38,10 @@ function localPorts(env: Env): Ports {
     ...real,
     now: () => new Date(Date.now() + current().clockOffsetMs),
     wake: async (owner, wakes) => (current().queuesDown ? undefined : real.wake(owner, wakes)),
+    get areas() {
+      const { failingSweep } = current();
+      return failingSweep ? real.areas.map((area) => withFailing(area, failingSweep)) : real.areas;
+    },
     fetch: counted,
     // Whatever an account names, mail ends at a stand-in. With Resend's host, that is why none can leave this machine.
     smtpRoute: () => ({ host: "127.0.0.1", port: (env as LocalEnv).SMTP_PORT, secure: false, requireTLS: false }),
@@ -68,7 +81,7 @@ export class TaskGuard extends worker.TaskGuard {
   }
 }
 
-/** workerd's alarms follow the real clock. This one rings by the moved clock: after a tick, or when a test delivers it. */
+/** workerd's alarms follow the real clock. This one goes off by the moved clock: after a tick, or when a test delivers it. */
 export class Watchdog extends worker.Watchdog {
   #dueAt = 0;
 
@@ -82,12 +95,16 @@ export class Watchdog extends worker.Watchdog {
   async deliver(): Promise<void> {
     const now = this.ports.now().getTime();
     if (control?.alarmDown || now < this.#dueAt || (await this.ctx.storage.getAlarm()) === null) return;
-    this.#dueAt = now + RING_MS;
+    this.#dueAt = now + ALARM_MS;
     await limited(this.env, "watchdog", () => super.alarm());
   }
 
-  override ringFor(owner: string): Promise<void> {
-    return limited(this.env, "watchdog", () => super.ringFor(owner));
+  override check(owner: string): Promise<boolean> {
+    return limited(this.env, "watchdog", () => super.check(owner));
+  }
+
+  override sweep(owner: string): Promise<boolean> {
+    return limited(this.env, "tick", () => super.sweep(owner));
   }
 
   lose(): Promise<void> {

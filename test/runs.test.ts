@@ -16,7 +16,7 @@ test("pulling the kill switch destroys the sandbox and refuses what it still sen
 
   expect(await session.send("/tools/learning_add", lesson)).toMatchObject({ status: 403 });
   await until(() => desk.stack.boxes.running().length === 0);
-  expect(await session.show()).toMatchObject({ state: "stopped", code: "SWITCHED_OFF" });
+  expect(await session.show()).toMatchObject({ state: "queued", code: "SWITCHED_OFF" });
   expect(await desk.list("learning_list", { state: "proposed" })).toEqual([]);
 });
 
@@ -32,7 +32,7 @@ test("the manual's one line of wrangler pulls the kill switch", async () => {
   );
 
   await until(() => desk.stack.boxes.running().length === 0);
-  expect(await session.show()).toMatchObject({ state: "stopped", code: "SWITCHED_OFF" });
+  expect(await session.show()).toMatchObject({ state: "queued", code: "SWITCHED_OFF" });
   expect(await desk.call("status_show")).toMatchObject({ killSwitchPulled: true });
 });
 

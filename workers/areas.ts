@@ -16,6 +16,7 @@ import { runsArea } from "../core/runs/area.ts";
 import { transferArea } from "../core/transfer/area.ts";
 import { transparencyArea } from "../core/transparency/area.ts";
 import { watchArea } from "../core/watch/area.ts";
+import { workArea } from "../core/work/area.ts";
 
 /** The whole product: every operation, task, effect and approval kind comes from one of these. */
 export const areas: Area[] = [
@@ -23,6 +24,7 @@ export const areas: Area[] = [
   governanceArea,
   modelArea,
   runsArea,
+  workArea,
   corpusArea,
   publishArea,
   editorialArea,

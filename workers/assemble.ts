@@ -1,12 +1,12 @@
 import { WorkerEntrypoint } from "cloudflare:workers";
 import { hideFromLogs } from "../core/base/log.ts";
 import type { Ports } from "../core/base/ports.ts";
-import { tick } from "../core/base/tick.ts";
 import { MAIL_EVENTS_QUEUE } from "../core/mail/transports/cloudflare.ts";
+import { tick } from "../core/work/tick.ts";
 import { TaskGuard as Guard } from "../durable-objects/task-guard.ts";
 import { Watchdog as Dog, WATCHDOG } from "../durable-objects/watchdog.ts";
 import { app } from "./app.ts";
-import { consume } from "./consumers.ts";
+import { consume, sweeperOf } from "./consumers.ts";
 import type { Env, WakeMessage } from "./env.ts";
 import { gateway } from "./gateway/app.ts";
 import { consumeMailEvents, receiveEmail } from "./mail.ts";
@@ -35,7 +35,8 @@ export function assemble(wire: (env: Env) => Ports): Assembly {
   return {
     handlers: {
       fetch: (request, env, ctx) => app.fetch(request, portsOf(env), ctx),
-      scheduled: (_controller, env) => tick(portsOf(env)).finally(() => env.WATCHDOG.getByName(WATCHDOG).arm()),
+      scheduled: (_controller, env) =>
+        tick(portsOf(env), sweeperOf(env)).finally(() => env.WATCHDOG.getByName(WATCHDOG).arm()),
       queue: (batch, env) =>
         batch.queue === MAIL_EVENTS_QUEUE ? consumeMailEvents(batch, portsOf(env)) : consume(batch, env, portsOf(env)),
       email: (message, env) => receiveEmail(message, portsOf(env)),

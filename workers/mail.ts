@@ -1,11 +1,13 @@
 import { openContext } from "../core/base/context.ts";
 import { logError } from "../core/base/log.ts";
 import type { Ports } from "../core/base/ports.ts";
+import { PATIENCE } from "../core/base/retry.ts";
 import { ownerOfAddress } from "../core/mail/account.ts";
 import { receiveMail } from "../core/mail/inbound/receive.ts";
 import { DEAD_MAILBOX } from "../core/mail/outbound/smtp-proof.ts";
 import { takeCloudflareEvent } from "../core/mail/provider-events.ts";
 import { MAX_MAIL_BYTES } from "../core/mail/reading/read-mail.ts";
+import { retryLater } from "./consumers.ts";
 
 const TRIES_FOR_UNKNOWN_MAIL = 3;
 
@@ -24,6 +26,6 @@ export async function consumeMailEvents(batch: MessageBatch, ports: Ports): Prom
       logError(batch.queue, error),
     );
     const again = known === undefined || (!known && message.attempts < TRIES_FOR_UNKNOWN_MAIL);
-    if (again) message.retry({ delaySeconds: 10 * message.attempts ** 2 });
+    if (again) retryLater(message, PATIENCE.mailEvent);
   }
 }

@@ -14,7 +14,8 @@ const JOIN_ATTEMPTS = 5;
 const outbound: Ports["fetch"] = (input, init) => fetch(input, init);
 
 async function wake(env: Env, owner: string, wakes: Wake[]): Promise<void> {
-  const queueOf = (one: Wake) => (one.to === "outbox" ? "OUTBOX" : one.task === PUBLISHER ? "PUBLISH" : "RUNS");
+  const queueOf = (one: Wake) =>
+    one.to === "outbox" ? "OUTBOX" : "task" in one && one.task === PUBLISHER ? "PUBLISH" : "RUNS";
   for (const [queue, some] of Map.groupBy(wakes, queueOf)) {
     const messages = some.map((one) => ({ body: { ...one, owner } }));
     for (const some of chunksOf(messages, MESSAGES_PER_SEND)) await env[queue].sendBatch(some);

@@ -1,7 +1,7 @@
-import { TICK_OVERDUE_MS } from "../../core/base/tick.ts";
 import { MINUTE } from "../../core/base/time.ts";
 import { NAMES, requiredNames } from "../../core/checkup/environment.ts";
 import type { showCheckup } from "../../core/checkup/facts.ts";
+import { TICK_OVERDUE_MS } from "../../core/governance/owners.ts";
 import type { showStatus } from "../../core/runs/operations/status.ts";
 import { migrationNames } from "../../local/migrate.ts";
 import type { Client, ResultOf } from "../client.ts";

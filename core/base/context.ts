@@ -8,7 +8,7 @@ import { logError } from "./log.ts";
 import { type Parts, partsOf } from "./parts.ts";
 import type { Ports, Wake } from "./ports.ts";
 import { type Refusal, refusal } from "./refusal.ts";
-import { SETTINGS_PATH, type Settings, storedSettings } from "./settings/settings.ts";
+import { SETTINGS_PATH, type Settings, salvagedSettings } from "./settings/settings.ts";
 
 /** Refuses the whole change unless it holds when the change is written. */
 export interface Precondition {
@@ -18,6 +18,9 @@ export interface Precondition {
 
 /** A piece of a change. Areas return these, and whoever has them all commits them as one. A function is called at that moment. */
 export type Write = Statement | Precondition | Wake | Write[] | (() => Write) | undefined | false;
+
+/** A write that cannot refuse its change, for a batch that has to go through. */
+export type Unconditional = Statement | Wake | Unconditional[] | (() => Unconditional) | undefined | false;
 
 export function onlyIf(holds: SQL, code: string, message: string): Precondition {
   return { holds, otherwise: refusal(code, message) };
@@ -126,7 +129,19 @@ function flatten(write: Write): (Statement | Precondition | Wake)[] {
 /** Matches the document that a context's settings are read from. */
 export const CURRENT_SETTINGS = and(eq(documents.current, true), eq(documents.path, SETTINGS_PATH));
 
+async function settingsTextOf(ports: Ports, owner: string): Promise<string> {
+  return (await new Store(ports.db, owner).one(documents, CURRENT_SETTINGS))?.body ?? "";
+}
+
+/** While the stored settings cannot be read, no work is done on them. Only a person gets in, to mend them. */
 export async function openContext(ports: Ports, owner: string, actor: Actor = SYSTEM): Promise<Context> {
-  const document = await new Store(ports.db, owner).one(documents, CURRENT_SETTINGS);
-  return new Context(ports, owner, storedSettings(owner, document?.body ?? ""), actor);
+  const { settings, unreadable } = salvagedSettings(owner, await settingsTextOf(ports, owner));
+  if (unreadable && actor.kind !== "person") throw new Error(unreadable);
+  return new Context(ports, owner, settings, actor);
+}
+
+/** For telling the operator that something is broken, which may be the settings. */
+export async function openSalvagedContext(ports: Ports, owner: string): Promise<{ ctx: Context; unreadable?: string }> {
+  const { settings, unreadable } = salvagedSettings(owner, await settingsTextOf(ports, owner));
+  return { ctx: new Context(ports, owner, settings, SYSTEM), unreadable };
 }

@@ -3,8 +3,8 @@ import type { Database } from "../../d1/store.ts";
 import type { Boxes } from "./boxes.ts";
 import type { Area } from "./parts.ts";
 
-/** "Look at this row." Losing, delaying or doubling one changes nothing. */
-export type Wake = { to: "task"; task: string } | { to: "outbox"; id: string };
+/** "Look at this row", or at all that is due for the owner. Losing, delaying or doubling one changes nothing. */
+export type Wake = { to: "task"; task: string } | { to: "outbox"; id: string } | { to: "owner" };
 
 /** The deployment's variables and secrets. */
 export interface Config {

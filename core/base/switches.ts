@@ -2,7 +2,7 @@ import { and, eq, not } from "drizzle-orm";
 import { switches } from "../../d1/schema/desk.ts";
 import { among } from "../../d1/store.ts";
 import { actorName } from "./actor.ts";
-import { type Context, onlyIf, type Precondition, type Write } from "./context.ts";
+import { type Context, onlyIf, type Precondition, type Unconditional, type Write } from "./context.ts";
 import { type Refusal, refusal } from "./refusal.ts";
 
 export const KILL_SWITCH = "global";
@@ -26,7 +26,7 @@ export async function switchRefusal(ctx: Context, names: string[]): Promise<Refu
   return off && refusal("SWITCHED_OFF", `The ${off.name} switch is off: ${off.reason}`);
 }
 
-export function setSwitch(ctx: Context, name: string, enabled: boolean, reason: string): Write {
+export function setSwitch(ctx: Context, name: string, enabled: boolean, reason: string): Unconditional {
   const set = { enabled, reason, changedBy: actorName(ctx.actor), changedAt: ctx.now() };
   return ctx.store.insert(switches, { name, ...set }, { key: [switches.name], set });
 }

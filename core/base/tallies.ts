@@ -1,7 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import { tallies } from "../../d1/schema/desk.ts";
 import { plus } from "../../d1/store.ts";
-import type { Context, Precondition, Write } from "./context.ts";
+import type { Context, Precondition, Unconditional, Write } from "./context.ts";
 import type { Refusal } from "./refusal.ts";
 import { localTime } from "./time.ts";
 
@@ -17,7 +17,7 @@ export function today(ctx: Context): string {
   return localTime(ctx.now(), ctx.settings.timeZone).day;
 }
 
-export function addTo(ctx: Context, some: Tally | Tally[], amount: number): Write {
+export function addTo(ctx: Context, some: Tally | Tally[], amount: number): Unconditional {
   const rows = [some].flat().map((tally) => ({ ...tally, used: amount }));
   const set = { used: plus(tallies.used, amount) };
   return ctx.store.insert(tallies, rows, { key: [tallies.period, tallies.name], set });

@@ -2,7 +2,7 @@ import type { Area } from "../base/parts.ts";
 import { ownTurnsOnly, trashableConversation } from "./conversations.ts";
 import { receiptSweep } from "./delegation/receipts.ts";
 import { deskChat } from "./desk-chat.ts";
-import { jobSweep } from "./jobs.ts";
+import { jobFlow, jobSweep } from "./jobs.ts";
 import { connectMatrix } from "./matrix/connect.ts";
 import { listenerEnding, listenerSweep, matrixListener } from "./matrix/listener.ts";
 import { matrixChannel, matrixMessage } from "./matrix/send.ts";
@@ -21,6 +21,7 @@ export const chatArea: Area = {
   tasks: [matrixListener],
   effects: [matrixMessage, matrixChannel.effect],
   channels: [matrixChannel],
+  flows: [jobFlow],
   sweeps: [jobSweep, sandboxSweep, listenerSweep, receiptSweep, historyRetention],
   personalData: [chatHolding],
   trashables: [trashableConversation],

@@ -19,6 +19,7 @@ const versionOf = ({ id, hash }: Pick<Approval, "id" | "hash">): string => hashO
 function inWords(block: Block, origin: string | undefined): string {
   const words = (...lines: string[]) => withoutLinks([`${block.label}:`, ...lines].join("\n"), origin);
   switch (block.type) {
+    case "link":
     case "text":
       return words(block.text);
     case "html":

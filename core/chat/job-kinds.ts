@@ -7,16 +7,18 @@ import type { Operation } from "../base/operation.ts";
 import { refused } from "../base/refusal.ts";
 import { sourcesById } from "../corpus/sources.ts";
 import { findAssignment } from "../editorial/pipeline/assignments.ts";
+import { articleFlow } from "../editorial/pipeline/moves.ts";
 import { addTopic, dropAssignment } from "../editorial/pipeline/operations.ts";
 import { isOver } from "../editorial/pipeline/stages.ts";
 import { stopRun } from "../runs/operations/runs.ts";
 import { runTask } from "../runs/operations/tasks.ts";
+import { withHoldup } from "../work/stuck.ts";
 
 export interface Standing {
   /** In words. */
   at: string;
   over: boolean;
-  /** Whether it is stuck or parked, which is worth a message although it is not over. */
+  /** Whether it is stuck, held back or parked, which is worth a message although it is not over. */
   stalled?: boolean;
   /** The ids of the approvals that it waits for. */
   gates: string[];
@@ -48,8 +50,9 @@ const article: JobKind = {
     return { papers: papers.map((id) => found.find((source) => source.id === id)?.title ?? id), ...rest };
   },
   async standing(ctx, subject) {
-    const row = await findAssignment(ctx, subject);
-    if (refused(row)) return GONE;
+    const found = await findAssignment(ctx, subject);
+    if (refused(found)) return GONE;
+    const row = await withHoldup(ctx, articleFlow, found);
     const where = and(
       among(approvals.state, ["open", "parked"]),
       among(approvals.subject, [row.id, row.articleId ?? row.id]),
@@ -58,10 +61,11 @@ const article: JobKind = {
     const parked = waiting.some(({ state }) => state === "parked");
     const stage =
       { cleared: "cleared to go live", dropped: "dropped" }[row.stage as string] ?? `at the stage ${row.stage}`;
+    const holdup = row.stuck === null ? row.waits && `waits ${stage}: ${row.waits}` : `stuck ${stage}: ${row.stuck}`;
     return {
-      at: row.stuck === null ? `${parked ? "parked " : ""}${stage}` : `stuck ${stage}: ${row.stuck}`,
+      at: holdup ?? `${parked ? "parked " : ""}${stage}`,
       over: isOver(row.stage),
-      stalled: row.stuck !== null || parked,
+      stalled: holdup !== null || parked,
       gates: waiting.flatMap(({ id, state }) => (state === "open" ? id : [])),
     };
   },

@@ -1,14 +1,14 @@
-import { and, desc, eq, isNotNull, lte, not, type SQL } from "drizzle-orm";
+import { and, desc, eq, isNotNull, not, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { type ChatJob, type Conversation, chatJobs } from "../../d1/schema/chat.ts";
 import { runOf } from "../base/actor.ts";
-import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { type Context, type Write } from "../base/context.ts";
 import { hashOf } from "../base/ids.ts";
-import { logError } from "../base/log.ts";
 import { needsPerson, prepare } from "../base/operation.ts";
-import type { Sweep } from "../base/parts.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { after, MINUTE } from "../base/time.ts";
+import { flowSweep } from "../work/driver.ts";
+import { amend, type Flow, move, stillAt } from "../work/flow.ts";
 import { conversationById } from "./conversations.ts";
 import { showGateOnce } from "./gates.ts";
 import { type JobKind, jobKindOf, type Standing } from "./job-kinds.ts";
@@ -16,7 +16,6 @@ import { withoutLinks } from "./matrix/text.ts";
 import { type Deed, post, remark } from "./messages.ts";
 
 const LISTED = 10;
-const FOLLOWED_AT_ONCE = 20;
 /** A job that is stuck or parked may stay so for weeks. */
 const STALLED_MS = 15 * MINUTE;
 
@@ -89,9 +88,9 @@ export async function startJob(ctx: Context, conversation: Conversation, id: str
   if (refused(made)) return made;
   const subject = String((made.result as Record<string, unknown>)[kind.made]);
   const writes = [
-    { holds: ctx.store.exists(chatJobs, and(thisJob, eq(chatJobs.state, "proposed"))), otherwise },
+    { ...stillAt(ctx, jobFlow, job), otherwise },
     { holds: not(ctx.store.exists(chatJobs, underWay(job.title))), otherwise },
-    ctx.store.update(chatJobs, { state: "started", subject, dueAt: after(ctx.now(), MINUTE) }, thisJob),
+    move(ctx, jobFlow, job, { state: "started", subject }),
     made.writes,
   ];
   return { answer: `Started: ${job.title}. I report on it here.`, writes };
@@ -103,24 +102,16 @@ export async function cancelJob(ctx: Context, conversation: Conversation, id?: s
   if (!job || (job.state !== "proposed" && !job.dueAt)) return refusal("NO_JOB", "There is no job to discard.");
   const givenUp = job.subject ? await prepare(ctx, jobKindOf(job.operation).cancel, { id: job.subject }) : undefined;
   if (refused(givenUp)) return givenUp;
-  const unchanged = and(eq(chatJobs.id, job.id), eq(chatJobs.state, job.state));
-  const writes = [
-    onlyIf(ctx.store.exists(chatJobs, unchanged), "CHANGED", "The job changed a moment ago. See !status."),
-    ctx.store.update(chatJobs, { state: "cancelled", dueAt: null }, unchanged),
-    givenUp?.writes,
-  ];
+  const writes = [move(ctx, jobFlow, job, { state: "cancelled" }), givenUp?.writes];
   return { answer: `Discarded: ${job.title}.`, writes };
 }
 
-function lookAgain(ctx: Context, { id }: ChatJob, dueAt: Date | null): Write {
-  return ctx.store.update(chatJobs, { dueAt }, and(eq(chatJobs.id, id), eq(chatJobs.state, "started")));
-}
-
+/** Tells a job's conversation when it reaches a gate, stalls or is over. */
 async function follow(ctx: Context, job: ChatJob): Promise<Write> {
   const conversation = await conversationById(ctx, job.conversationId);
   const { at, over, stalled, gates } = await standingOf(ctx, job);
   return [
-    lookAgain(ctx, job, over ? null : after(ctx.now(), stalled ? STALLED_MS : MINUTE)),
+    amend(ctx, jobFlow, job, { dueAt: over ? null : after(ctx.now(), stalled ? STALLED_MS : MINUTE) }),
     conversation && [
       (over || Boolean(stalled)) && remark(ctx, conversation, `${job.id}:${at}`, `${job.title}: ${at}`),
       await Promise.all(gates.map((id) => showGateOnce(ctx, conversation, id))),
@@ -128,20 +119,11 @@ async function follow(ctx: Context, job: ChatJob): Promise<Write> {
   ];
 }
 
-/** Tells each conversation when one of its jobs reaches a gate, stalls or is over. */
-export const jobSweep: Sweep = {
-  due: chatJobs.dueAt,
-  async advance(ctx) {
-    const jobs = await ctx.store.all(chatJobs, {
-      where: lte(chatJobs.dueAt, ctx.now()),
-      orderBy: chatJobs.dueAt,
-      limit: FOLLOWED_AT_ONCE,
-    });
-    // One job that cannot be shown holds up no other.
-    const putOff = (job: ChatJob) => (error: unknown) => {
-      logError("chat", error, { owner: ctx.owner });
-      return lookAgain(ctx, job, after(ctx.now(), STALLED_MS));
-    };
-    await ctx.commit(await Promise.all(jobs.map((job) => follow(ctx, job).catch(putOff(job)))));
-  },
+export const jobFlow: Flow<ChatJob, ChatJob["state"]> = {
+  table: chatJobs,
+  stageOf: (job) => job.state,
+  stages: { started: { until: (ctx) => after(ctx.now(), MINUTE) } },
+  moved: refusal("CHANGED", "The job changed a moment ago. See !status."),
 };
+
+export const jobSweep = flowSweep(jobFlow, { onTime: follow });

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { type ChatMessage, type Conversation, chatMessages } from "../../d1/schema/chat.ts";
-import type { Context, Write } from "../base/context.ts";
+import type { Context, Unconditional, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { enqueue } from "../outbox/effect.ts";
 import { matrixMessage } from "./matrix/send.ts";
@@ -22,7 +22,7 @@ export const messageId = (conversation: Pick<Conversation, "id">, key: string): 
   idOf("m", conversation.id, key);
 
 /** Adds a message, once for each `key`. What the model or the desk says also goes to the conversation's room. */
-export function post(ctx: Context, conversation: Conversation, key: string, { inRoom, ...said }: Said): Write {
+export function post(ctx: Context, conversation: Conversation, key: string, { inRoom, ...said }: Said): Unconditional {
   const id = messageId(conversation, key);
   const { room } = conversation;
   return [
@@ -38,6 +38,6 @@ export async function wasPosted(ctx: Context, conversation: Conversation, key: s
 }
 
 /** A word from the desk's own code. */
-export function remark(ctx: Context, conversation: Conversation, key: string, text: string): Write {
+export function remark(ctx: Context, conversation: Conversation, key: string, text: string): Unconditional {
   return post(ctx, conversation, key, { author: "desk", text });
 }

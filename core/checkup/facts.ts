@@ -14,7 +14,7 @@ import { accountsOf } from "../mail/account.ts";
 import { priceOf } from "../model/prices.ts";
 import { callPages, hasError, NO_SUCH_PROJECT, projectsPath, reasonOf } from "../publish/pages-api/client.ts";
 import { destinationOf } from "../publish/targets/destination.ts";
-import { storedPlaybook } from "../runs/playbooks/playbook.ts";
+import { readablePlaybooks } from "../runs/playbooks/playbook.ts";
 import { trafficAccountOf } from "../watch/traffic/accounts.ts";
 import { unmetNeeds } from "./environment.ts";
 
@@ -26,7 +26,7 @@ const faultOf = (attempt: Promise<unknown>) => attempt.then(() => null, messageO
 
 /** The ids of the models that this owner's playbooks and settings name. */
 export async function modelsInUse(ctx: Context): Promise<string[]> {
-  const playbooks = (await currentDocuments(ctx, "playbooks/")).map(storedPlaybook);
+  const playbooks = readablePlaybooks(await currentDocuments(ctx, "playbooks/"));
   return [...new Set([...playbooks.map(({ model }) => model), ctx.settings.articles.translationModel])].sort();
 }
 

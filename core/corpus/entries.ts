@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, isNotNull, isNull, not, or, type SQL, sql } from "drizzle-orm";
 import { entries, type Feed, feeds, type Source, sources } from "../../d1/schema/corpus.ts";
 import { among } from "../../d1/store.ts";
-import type { Context, Write } from "../base/context.ts";
+import type { Context, Unconditional, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { after, DAY } from "../base/time.ts";
 import { plainUrl } from "../runs/gateway/given-urls.ts";
@@ -56,7 +56,7 @@ export async function changingPages(ctx: Context, urls: string[]): Promise<strin
   return found.flatMap(({ url }) => url ?? []);
 }
 
-export function passEntries(ctx: Context, ids: string[]): Write {
+export function passEntries(ctx: Context, ids: string[]): Unconditional {
   return ctx.store.update(entries, { state: "passed" }, and(among(entries.id, ids), eq(entries.state, "new")));
 }
 

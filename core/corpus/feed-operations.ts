@@ -6,8 +6,8 @@ import { idOf } from "../base/ids.ts";
 import { cockpitUrl, notFound, operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { anId, pageOf, paging } from "../base/shapes.ts";
-import { clearIncident } from "../governance/approvals/escalations.ts";
 import { leaveTrash, type Trashable, trashableRows } from "../governance/trash.ts";
+import { endTrouble } from "../governance/troubles/troubles.ts";
 import { listedFeeds, pollFeed } from "./feeds.ts";
 import { vouches } from "./vouching.ts";
 import { publicUrl } from "./web/public-address.ts";
@@ -87,7 +87,7 @@ export const trashableFeed: Trashable = {
     kind: "feed",
     role: "editor",
     label: (feed) => feed.url,
-    also: async (ctx, feed) => clearIncident(ctx, `feed:${feed.id}`),
+    also: async (ctx, feed) => endTrouble(ctx, { kind: "feed", subject: feed.id }, "obsolete"),
   }),
   restore: async (ctx, id) => ctx.store.update(feeds, { trashedAt: null, vouched: vouches(ctx) }, eq(feeds.id, id)),
 };

@@ -3,7 +3,7 @@ import { entries, type Feed, feeds } from "../../d1/schema/corpus.ts";
 import { among, plus } from "../../d1/store.ts";
 import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
-import { clearIncident, escalate } from "../governance/approvals/escalations.ts";
+import { endTrouble, reportTrouble } from "../governance/troubles/troubles.ts";
 import { plainUrl } from "../runs/gateway/given-urls.ts";
 import { addEntry, entryIdOf, type Place, renewPostponedEntries } from "./entries.ts";
 import type { Reading, SourceRecord } from "./readers/read-source.ts";
@@ -12,7 +12,7 @@ import { readWeb } from "./web/read-web.ts";
 import { type RobotsInMemory, robotsInMemory } from "./web/robots.ts";
 
 const ENTRIES_PER_POLL = 50;
-const FAILURES_TO_ESCALATE = 3;
+const FAILURES_TO_REPORT = 3;
 /** A Worker has six connections. */
 const POLLS_AT_ONCE = 5;
 
@@ -75,11 +75,13 @@ async function entriesOf(ctx: Context, feed: Feed, reading: Reading): Promise<Wr
 function recordFailure(ctx: Context, feed: Feed, { message }: Refusal): Write {
   return [
     ctx.store.update(feeds, { lastError: message, failures: plus(feeds.failures, 1) }, eq(feeds.id, feed.id)),
-    feed.failures + 1 === FAILURES_TO_ESCALATE &&
-      escalate(ctx, {
-        subject: `feed:${feed.id}`,
+    feed.failures + 1 >= FAILURES_TO_REPORT &&
+      reportTrouble(ctx, {
+        kind: "feed",
+        subject: feed.id,
+        lasting: true,
         title: `A source on ${new URL(feed.url).host} keeps failing`,
-        cause: message,
+        detail: message,
         cure: "Correct its address, or remove it from the sources.",
         urgent: false,
       }),
@@ -111,7 +113,7 @@ export async function pollFeed(
       { kind, title, lastSuccessAt: ctx.now(), lastError: null, failures: 0 },
       eq(feeds.id, feed.id),
     ),
-    feed.failures > 0 && clearIncident(ctx, `feed:${feed.id}`),
+    feed.failures > 0 && endTrouble(ctx, { kind: "feed", subject: feed.id }),
   );
   return no ?? { kind, found: reading.records.length, fresh: writes.length };
 }

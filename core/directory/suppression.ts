@@ -1,7 +1,7 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import { contacts, type Suppression, suppressions } from "../../d1/schema/directory.ts";
 import { among } from "../../d1/store.ts";
-import type { Context, Write } from "../base/context.ts";
+import type { Context, Unconditional, Write } from "../base/context.ts";
 import { hashOf } from "../base/ids.ts";
 import { domainOf } from "./address.ts";
 
@@ -15,8 +15,8 @@ export const FINAL_REASONS: Reason[] = ["opt-out", "complaint", "erased"];
 
 declare module "../base/parts.ts" {
   interface Parts {
-    /** What an area writes when mail to some addresses stops. It must hold no precondition: nothing may refuse an opt-out. */
-    suppressionListeners: (ctx: Context, covers: (address: string) => boolean) => Promise<Write>;
+    /** What an area writes when mail to some addresses stops. Nothing may refuse an opt-out. */
+    suppressionListeners: (ctx: Context, covers: (address: string) => boolean) => Promise<Unconditional>;
   }
 }
 
@@ -66,7 +66,7 @@ export async function suppress(
   key: string,
   reason: Reason,
   kind: Suppression["kind"] = "address",
-): Promise<Write> {
+): Promise<Unconditional> {
   const final = FINAL_REASONS.includes(reason);
   if (final) await ctx.tombstones.add(OPT_OUT_TOMBSTONE, key);
   if (reason === "erased") await ctx.tombstones.add(ERASURE_TOMBSTONE, key);

@@ -28,6 +28,7 @@ import {
 import { clearance } from "./pipeline/clearance.ts";
 import { trashableTopic } from "./pipeline/drop.ts";
 import { gates } from "./pipeline/gates.ts";
+import { articleFlow, articleSweep } from "./pipeline/moves.ts";
 import {
   addTopic,
   dropAssignment,
@@ -40,7 +41,6 @@ import {
 import { citingArticles } from "./pipeline/retractions.ts";
 import { researchAgain } from "./pipeline/send-back.ts";
 import { pushDraft, siteDrafts } from "./pipeline/site-drafts.ts";
-import { assignmentSweep } from "./pipeline/watch.ts";
 import { aliasPages, renameArticle } from "./rename.ts";
 import { factChecker } from "./roles/fact-checker.ts";
 import { illustrator } from "./roles/illustrator.ts";
@@ -119,7 +119,8 @@ export const editorialArea: Area = {
   probes: [newsProbe, researchProbe],
   routines: [planner, writer, polisher, factChecker, illustrator],
   tasks: [clearance, siteDrafts, glossaryRecheck],
-  sweeps: [assignmentSweep],
+  flows: [articleFlow],
+  sweeps: [articleSweep],
   retractionWatchers: [citingArticles],
   pageKinds: [articlePages, aliasPages],
   trashables: [trashableArticle, trashableTopic, trashableEntry],

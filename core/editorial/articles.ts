@@ -1,7 +1,7 @@
 import { and, eq, isNull, max, ne, or, sql } from "drizzle-orm";
 import { type ArticleRow, articles, images, type Revision, revisions } from "../../d1/schema/editorial.ts";
 import { actorName } from "../base/actor.ts";
-import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { type Context, onlyIf, type Unconditional, type Write } from "../base/context.ts";
 import { notFound } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { changingPages } from "../corpus/entries.ts";
@@ -114,7 +114,7 @@ export function unchanged(ctx: Context, row: Pick<ArticleRow, "id" | "revision">
   return onlyIf(ctx.store.exists(articles, where), "CHANGED", "The article has changed meanwhile. Look at it again.");
 }
 
-export function setState(ctx: Context, id: string, state: ArticleRow["state"]): Write {
+export function setState(ctx: Context, id: string, state: ArticleRow["state"]): Unconditional {
   return ctx.store.update(articles, { state }, eq(articles.id, id));
 }
 
@@ -179,7 +179,7 @@ export function queueRemoval(
   page: { path: string; subject: string; revision: number },
   state: "draft" | "down",
   change: Change,
-): Write {
+): Unconditional {
   const { path, subject, revision } = page;
   return [
     queuePage(ctx, { ...ARTICLE, path, subject, revision, content: null }, change),

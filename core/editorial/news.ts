@@ -14,7 +14,7 @@ import { checkDraft, draft } from "./draft.ts";
 import { articlePath } from "./format/article-file.ts";
 import { articleStateAt } from "./pipeline/assignments.ts";
 import { assign } from "./pipeline/moves.ts";
-import { articlesLeft, firstWording } from "./wording.ts";
+import { allWritten, articlesLeft, firstWording } from "./wording.ts";
 
 const ENTRIES_PER_RUN = 20;
 const RECENT_ARTICLES = 15;
@@ -53,7 +53,7 @@ export const newsProbe: Probe = {
   reach: "none",
   async find(ctx) {
     const left = await articlesLeft(ctx);
-    if (left <= 0) return undefined;
+    if (left <= 0) return allWritten(ctx, "so the news waits for tomorrow");
     await pollFeeds(ctx);
     const entries = await newEntries(ctx, ENTRIES_PER_RUN);
     return entries.length === 0

@@ -49,12 +49,7 @@ export async function firstWording(ctx: Context, article: Checked, desk?: string
   const { perDay } = ctx.settings.articles;
   const writes = [
     original,
-    claimDaily(
-      ctx,
-      ARTICLES,
-      perDay,
-      refusal("DAILY_LIMIT", `Today's ${perDay} articles are written. Finish the run.`),
-    ),
+    claimDaily(ctx, ARTICLES, perDay, allWritten(ctx, "so nothing more can be handed in today")),
     ctx.store.insert(articles, {
       ...row,
       ...likenessOf(article),
@@ -80,4 +75,10 @@ export async function nextWording(
     writes: [unchanged(ctx, row), addRevision(ctx, next, article, note, await siteUrlOf(ctx))],
     changes: changesOf(next, article),
   };
+}
+
+/** The daily limit, as the reason why something waits. */
+export function allWritten(ctx: Context, consequence: string): Refusal {
+  const { perDay } = ctx.settings.articles;
+  return refusal("DAILY_LIMIT", `Today's ${perDay} articles are written, ${consequence}. Or raise articles.perDay.`);
 }

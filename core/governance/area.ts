@@ -1,8 +1,6 @@
 import type { Area } from "../base/parts.ts";
-import { escalation } from "./approvals/escalations.ts";
 import { decideApproval, listApprovals, reopenApproval, showApproval } from "./approvals/operations.ts";
 import { approvalSweep } from "./approvals/reminders.ts";
-import { undeliveredSweep } from "./approvals/undelivered.ts";
 import { listAudit } from "./audit-log.ts";
 import { setDisplayName } from "./display-names.ts";
 import { settingsDocument } from "./documents/check.ts";
@@ -22,6 +20,8 @@ import { ntfyChannel, ntfyPush } from "./notifications/ntfy.ts";
 import { addOwner, ownerStart } from "./owners.ts";
 import { listPeople, setPerson, trashablePerson } from "./people.ts";
 import { listTrash, putInTrash, restoreFromTrash } from "./trash.ts";
+import { expirySweep, incident, patienceSweep } from "./troubles/incident.ts";
+import { undeliveredSweep } from "./troubles/undelivered.ts";
 
 export const governanceArea: Area = {
   operations: [
@@ -46,10 +46,10 @@ export const governanceArea: Area = {
     restoreFromTrash,
     listAudit,
   ],
-  approvalKinds: [escalation, ownerStart, documentChange, lessonApproval],
+  approvalKinds: [incident, ownerStart, documentChange, lessonApproval],
   documentKinds: [settingsDocument, proseDocument],
   trashables: [trashableDocument, trashableLesson, trashablePerson],
   effects: [ntfyPush],
   channels: [ntfyChannel],
-  sweeps: [undeliveredSweep, approvalSweep, notificationSweep],
+  sweeps: [undeliveredSweep, expirySweep, patienceSweep, approvalSweep, notificationSweep],
 };

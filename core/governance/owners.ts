@@ -9,6 +9,7 @@ import { refusal } from "../base/refusal.ts";
 import { SETTINGS_PATH } from "../base/settings/settings.ts";
 import { aName, said } from "../base/shapes.ts";
 import { KILL_SWITCH, setSwitch } from "../base/switches.ts";
+import { after, MINUTE } from "../base/time.ts";
 import { type ApprovalKind, raise, undecided } from "./approvals/approval.ts";
 import { documentSetRefusal } from "./documents/check.ts";
 import { newVersion } from "./documents/documents.ts";
@@ -91,3 +92,9 @@ export const addOwner = operation({
     return no ?? { message: `Added ${id}. Start it at ${cockpitUrl(ctx, "approvals")}` };
   },
 });
+
+export const TICK_OVERDUE_MS = 5 * MINUTE;
+
+export function ticksHaveStopped(owner: { lastTickAt: Date | null; createdAt: Date }, now: Date): boolean {
+  return after(owner.lastTickAt ?? owner.createdAt, TICK_OVERDUE_MS) < now;
+}

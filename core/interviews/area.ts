@@ -2,6 +2,7 @@ import type { Area } from "../base/parts.ts";
 import { interviewListeners } from "./answers/listeners.ts";
 import { interviewFigures, stalledInterviews } from "./figures.ts";
 import { linksToGonePage, recallMailAbout } from "./gone-pages.ts";
+import { interviewFlow } from "./interviews.ts";
 import { confirmingMails, disarmAllLinks } from "./links.ts";
 import { listBacklinks } from "./mentions/backlinks.ts";
 import { mentionNotifier } from "./mentions/notifier.ts";
@@ -34,6 +35,7 @@ export const interviewsArea: Area = {
   probes: [interviewResearchProbe],
   routines: [interviewRoutine],
   tasks: [mentionNotifier],
+  flows: [interviewFlow],
   sweeps: [interviewSweep],
   approvalKinds: [logoApproval],
   replyListeners: interviewListeners,

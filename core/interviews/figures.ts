@@ -1,12 +1,15 @@
-import { and, eq, gte, isNotNull, isNull, lt, ne, or, sql } from "drizzle-orm";
-import { backlinks, interviews } from "../../d1/schema/interviews.ts";
-import { among } from "../../d1/store.ts";
+import { and, eq, gte, isNull, lt, ne, not, sql } from "drizzle-orm";
+import { backlinks, INTERVIEW_STAGES, interviews } from "../../d1/schema/interviews.ts";
+import { among, rarely } from "../../d1/store.ts";
 import { after, DAY } from "../base/time.ts";
 import type { PublicFigure } from "../governance/public-figures.ts";
 import type { WorklistSource } from "../governance/worklist-source.ts";
-import { TASKS } from "./interviews.ts";
+import { isStuck } from "../work/stuck.ts";
+import { interviewFlow } from "./interviews.ts";
+import { isOver, waitsForThem } from "./transition.ts";
 
 const STALLED_DAYS = 3;
+const OUR_MOVE = INTERVIEW_STAGES.filter((stage) => !waitsForThem(stage) && !isOver(stage));
 
 export const interviewFigures: PublicFigure[] = [
   {
@@ -25,21 +28,18 @@ export const stalledInterviews: WorklistSource = {
   kind: "interview",
   weight: 4,
   async overdue(ctx, limit) {
-    const { stage, silence, stuck, movedAt, wishes } = interviews;
+    const { stage, silence, movedAt, wishes } = interviews;
     const long = after(ctx.now(), -STALLED_DAYS * DAY);
     const field = sql`case ${stage} when 'questions' then 'questionsOn' when 'publishing' then 'publishOn' end`;
     const wished = sql`coalesce(${wishes} ->> (${field}), '')`;
     const slow = and(lt(movedAt, long), ne(silence, "resting"), lt(wished, long.toISOString()));
-    const where = and(among(stage, [...Object.keys(TASKS), "publishing", "listing"]), or(isNotNull(stuck), slow));
+    const where = and(rarely(among(stage, OUR_MOVE)), slow, not(isStuck(ctx, interviewFlow)));
     return (await ctx.store.all(interviews, { where, orderBy: movedAt, limit })).map((row) => ({
       id: row.id,
       title: `An interview has stalled at the stage ${row.stage}`,
       since: row.movedAt,
-      cure: row.stuck
-        ? "Mend the cause and let it go on."
-        : "Look for an approval that waits, or a switch that is off.",
+      cure: "Look for an approval that waits, or a switch that is off.",
       page: `interviews/${row.id}`,
-      action: row.stuck ? { label: "Try again", operation: "interview_resume", input: { id: row.id } } : undefined,
     }));
   },
 };

@@ -5,30 +5,66 @@ import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { notFound } from "../base/operation.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
-import { after, DAY, MINUTE } from "../base/time.ts";
+import { after, DAY } from "../base/time.ts";
 import type { Profile } from "../directory/contacts.ts";
-import { clearIncident } from "../governance/approvals/escalations.ts";
+import { endTrouble, type TroubleKey } from "../governance/troubles/troubles.ts";
 import { recallMail } from "../mail/outbound/recall.ts";
-import { eventRunId, queueRun } from "../runs/queue-run.ts";
-import { type Event, type Position, transition, waitsForThem } from "./transition.ts";
+import {
+  amend as amendRow,
+  begin as beginRow,
+  type Flow,
+  type FlowRow,
+  LOOK_MS,
+  move as moveRow,
+} from "../work/flow.ts";
+import { rowOfRun } from "../work/stuck.ts";
+import { type Event, transition, waitsForThem } from "./transition.ts";
 
 const PIPELINE = "feature-pipeline";
 
-/** The task that does each stage's work. Research has one of its own, since it reaches the web and must see no mail. */
-export const TASKS: Partial<Record<InterviewStage, string>> = {
-  accepted: PIPELINE,
-  research: "interview-researcher",
-  questions: PIPELINE,
-  writing: PIPELINE,
-  confirmed: PIPELINE,
+const retentionEnd = (ctx: Context) => after(ctx.now(), ctx.settings.mail.retentionDays * DAY);
+const silence = { until: (ctx: Context) => after(ctx.now(), ctx.settings.interviews.silenceDays * DAY) };
+const article = { until: (ctx: Context) => after(ctx.now(), LOOK_MS) };
+
+export const interviewFlow: Flow<Interview, InterviewStage | "resting"> = {
+  table: interviews,
+  stageOf: (row) => (row.silence === "resting" ? "resting" : row.stage),
+  stages: {
+    accepted: { task: PIPELINE },
+    // Research has a task of its own, since it reaches the web and must see no mail.
+    research: { task: "interview-researcher" },
+    questions: { task: PIPELINE, startAt: (ctx, row) => startOf(ctx, row.wishes.questionsOn) },
+    asked: silence,
+    writing: { task: PIPELINE },
+    review: silence,
+    confirmed: { task: PIPELINE },
+    publishing: article,
+    listing: article,
+    live: { until: retentionEnd },
+    resting: { until: retentionEnd },
+    withdrawn: { until: (ctx) => ctx.now() },
+  },
+  moved: refusal("CHANGED", "The interview has moved on meanwhile. Look at it again."),
+  stuck: {
+    kind: "stuck-interview",
+    until: retentionEnd,
+    words: ({ id, stage }) => ({
+      title: `An interview is stuck at the stage ${stage}`,
+      cure: "It is tried again twice by itself. After that, mend the cause and let it go on, or withdraw it.",
+      actions: [
+        { label: "Try again", operation: "interview_resume", input: { id } },
+        { label: "Withdraw it", operation: "interview_withdraw", input: { id } },
+      ],
+      urgent: false,
+      weight: 4,
+    }),
+  },
 };
 
-/** How often a stage's run, or the article's progress, is looked at. */
-export const WATCH_MS = 5 * MINUTE;
+export type Changes = Partial<Omit<Interview, "seq" | "ownerId" | "stage" | "silence" | keyof FlowRow>>;
 
-export type Changes = Partial<Omit<Interview, "seq" | "ownerId" | "id" | "stage" | "silence" | "step">>;
-
-export const incidentOf = ({ id }: { id: string }): string => `interview:${id}`;
+/** Somebody is interested, and a person has to win them over. */
+export const notAgreed = ({ id }: { id: string }): TroubleKey => ({ kind: "not-agreed", subject: id });
 
 export async function findInterview(ctx: Context, id: string): Promise<Interview | Refusal> {
   return (await ctx.store.one(interviews, eq(interviews.id, id))) ?? notFound("interview", id);
@@ -43,7 +79,7 @@ export function interviewOfRun(
   ctx: Context,
   run: { id: string; subject: string | null },
 ): Promise<Interview | undefined> {
-  return ctx.store.one(interviews, and(eq(interviews.id, run.subject ?? ""), eq(interviews.runId, run.id)));
+  return rowOfRun(ctx, interviewFlow, run);
 }
 
 /** When a wished day begins, if that is still to come. */
@@ -52,43 +88,18 @@ export function startOf(ctx: Context, day: string | null): Date | null {
 }
 
 /** Changes an interview where it stands, unless it has moved since it was read. */
-export function amend(ctx: Context, { id, step }: Pick<Interview, "id" | "step">, set: Partial<Interview>): Write {
-  const asRead = and(eq(interviews.id, id), eq(interviews.step, step));
-  return [
-    onlyIf(ctx.store.exists(interviews, asRead), "CHANGED", "The interview has moved on meanwhile. Look at it again."),
-    ctx.store.update(interviews, set, asRead),
-  ];
-}
-
-function waitAt({ settings }: Context, { stage, silence }: Position): number {
-  if (stage === "withdrawn") return 0;
-  if (stage === "live" || silence === "resting") return settings.mail.retentionDays * DAY;
-  return waitsForThem(stage) ? settings.interviews.silenceDays * DAY : WATCH_MS;
-}
-
-/** A position's fields, and the run that it needs. */
-function enter(ctx: Context, row: Pick<Interview, "id" | "step" | "wishes">, position: Position) {
-  const step = row.step + 1;
-  const task = position.silence === "resting" ? undefined : TASKS[position.stage];
-  const event = `${row.id}-${step}`;
-  const at = (position.stage === "questions" && startOf(ctx, row.wishes.questionsOn)) || ctx.now();
-  const times = { movedAt: ctx.now(), dueAt: after(at, waitAt(ctx, position)) };
-  return {
-    fields: { ...position, ...times, step, stuck: null, retries: 0, runId: task ? eventRunId(task, event) : null },
-    run: task !== undefined && queueRun(ctx, task, event, { subject: row.id, at }),
-  };
+export function amend(ctx: Context, row: Interview, set: Partial<Interview>): Write {
+  return amendRow(ctx, interviewFlow, row, set);
 }
 
 /** The writes that take an interview to where an event leads. A mail that the move makes pointless is called back. */
 export function move(ctx: Context, row: Interview, event: Event, changes: Changes = {}): Write | Refusal {
   const next = transition(row, event);
   if (!next) return refusal("WRONG_STAGE", `That cannot be done while the interview is at the stage ${row.stage}.`);
-  const { fields, run } = enter(ctx, { ...row, ...changes }, next);
   const overtaken = next.stage === "withdrawn" || (waitsForThem(row.stage) && next.stage !== row.stage);
   return [
-    amend(ctx, row, { ...fields, ...changes }),
-    run,
-    clearIncident(ctx, incidentOf(row)),
+    moveRow(ctx, interviewFlow, row, { ...changes, ...next, movedAt: ctx.now() }),
+    row.stage === "accepted" && endTrouble(ctx, notAgreed(row)),
     overtaken && recallMail(ctx, "interview", row.id),
   ];
 }
@@ -110,11 +121,7 @@ export function begin(
   { wishes, acceptedIn, follows = "" }: { wishes: Wishes; acceptedIn?: string; follows?: string },
 ): { id: string; writes: Write } {
   const id = idOf("iv", contact.id, follows);
-  const { fields, run } = enter(
-    ctx,
-    { id, step: 0, wishes },
-    { stage: acceptedIn ? "accepted" : "research", silence: "none" },
-  );
-  const row = { ...fields, id, contactId: contact.id, organisationId: contact.organisationId, wishes, acceptedIn };
-  return { id, writes: [ctx.store.insert(interviews, row), run] };
+  const start = { stage: acceptedIn ? "accepted" : "research", silence: "none", movedAt: ctx.now() } as const;
+  const row = { ...start, id, contactId: contact.id, organisationId: contact.organisationId, wishes, acceptedIn };
+  return { id, writes: beginRow(ctx, interviewFlow, row) };
 }

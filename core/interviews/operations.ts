@@ -11,8 +11,9 @@ import { anAddress } from "../directory/contact-operations.ts";
 import { contactIdOf, findProfile } from "../directory/contacts.ts";
 import { suppressionOf } from "../directory/suppression.ts";
 import { basisIsAllowed } from "../mail/outreach/policy.ts";
+import { type Holdup, withHoldup, withHoldups } from "../work/stuck.ts";
 import { addWritings, MAX_WRITTEN } from "./answers/writings.ts";
-import { begin, findInterview, lastInterviewOf, move, usualWishes } from "./interviews.ts";
+import { begin, findInterview, interviewFlow, lastInterviewOf, move, usualWishes } from "./interviews.ts";
 import { sendAnotherLink } from "./links.ts";
 import { isOver } from "./transition.ts";
 import { withdraw } from "./withdrawal.ts";
@@ -22,17 +23,21 @@ const summary = z.object({
   organisation: z.string(),
   stage: z.enum(INTERVIEW_STAGES),
   silence: z.enum(SILENCES),
-  stuck: z.string().nullable(),
+  stuck: z.string().nullable().describe("Why its stage did not finish. It needs a person"),
+  waits: z.string().nullable().describe("What holds its run back. It goes on by itself"),
   movedAt: z.date(),
 });
 
-async function named(ctx: Context, rows: Interview[]): Promise<(Interview & { organisation: string })[]> {
+async function named(ctx: Context, rows: Interview[]): Promise<(Interview & Holdup & { organisation: string })[]> {
   const where = among(
     organisations.id,
     rows.map(({ organisationId }) => organisationId),
   );
   const names = new Map((await ctx.store.all(organisations, { where })).map(({ id, name }) => [id, name]));
-  return rows.map((row) => ({ ...row, organisation: names.get(row.organisationId) ?? row.organisationId }));
+  return (await withHoldups(ctx, interviewFlow, rows)).map((row) => ({
+    ...row,
+    organisation: names.get(row.organisationId) ?? row.organisationId,
+  }));
 }
 
 async function change(
@@ -150,13 +155,13 @@ export const answerInterview = operation({
     ),
 });
 
-function resume(ctx: Context, row: Interview): Promise<Write | Refusal> | Write | Refusal {
+async function resume(ctx: Context, row: Interview): Promise<Write | Refusal> {
   const hasNotAgreed = row.stage === "accepted" && row.silence === "resting";
   if ((row.stage === "review" || hasNotAgreed) && ctx.actor.kind !== "person")
     return needsPerson(ctx, `interviews/${row.id}`);
   if (row.stage === "review") return sendAnotherLink(ctx, row);
   if (row.stage === "asked") return addWritings(ctx, row, "answers", [], { complete: true });
-  if (!row.stuck && row.silence !== "resting")
+  if (!(await withHoldup(ctx, interviewFlow, row)).stuck && row.silence !== "resting")
     return refusal("NOT_STUCK", `It neither rests nor is stuck. Its stage is ${row.stage}.`);
   return move(ctx, row, hasNotAgreed ? "passed" : "resumed");
 }

@@ -4,16 +4,17 @@ import type { Context, Write } from "../base/context.ts";
 import { contactIdOf, findProfile } from "../directory/contacts.ts";
 import type { Holding } from "../directory/privacy.ts";
 import { voidApproval } from "../governance/approvals/approval.ts";
-import { clearIncident, escalate } from "../governance/approvals/escalations.ts";
-import { incidentOf } from "./interviews.ts";
+import { endTrouble, reportTrouble } from "../governance/troubles/troubles.ts";
+import { notAgreed } from "./interviews.ts";
 import { logoApproval } from "./pictures.ts";
 import { discardArticle, filesOf, isOut } from "./withdrawal.ts";
 
 function askAboutArticle(ctx: Context, { id, articleId }: Interview): Write {
-  return escalate(ctx, {
-    subject: `erased:${id}`,
+  return reportTrouble(ctx, {
+    kind: "erased",
+    subject: id,
     title: "A person whose data was erased has a published interview",
-    cause: `Their answers and mails are gone. The article ${articleId} and its pictures are still public.`,
+    detail: `Their answers and mails are gone. The article ${articleId} and its pictures are still public.`,
     cure: "Take it down if their request covers it.",
     actions: [{ label: "Take it down", operation: "article_takedown", input: { id: articleId } }],
   });
@@ -37,7 +38,10 @@ export async function interviewHolding(ctx: Context, address: string): Promise<H
     files: held.flatMap(({ files }) => files),
     erase: [
       held.map(({ erase }) => erase),
-      rows.map((row) => [clearIncident(ctx, incidentOf(row)), voidApproval(ctx, logoApproval, row.id)]),
+      rows.map((row) => [
+        [notAgreed(row), { kind: "stuck-interview", subject: row.id }].map((key) => endTrouble(ctx, key, "obsolete")),
+        voidApproval(ctx, logoApproval, row.id),
+      ]),
       ctx.store.delete(interviews, eq(interviews.contactId, contactId)),
       ctx.store.delete(backlinks, eq(backlinks.id, contact?.organisationId ?? "")),
     ],

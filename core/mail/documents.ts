@@ -1,7 +1,7 @@
 import { within } from "../base/time.ts";
 import type { DocumentKind } from "../governance/documents/documents.ts";
 import { proseDocument } from "../governance/documents/figures.ts";
-import { storedPlaybook } from "../runs/playbooks/playbook.ts";
+import { readablePlaybooks } from "../runs/playbooks/playbook.ts";
 import { slotsAfter } from "../runs/slots.ts";
 import { REGIONS } from "./calendar/holidays.ts";
 import { outreachRoutine } from "./outreach/sender.ts";
@@ -30,7 +30,7 @@ export const outreachSchedule: DocumentKind = {
         .some((slot) => within(slot, window, timeZone));
     return [...bodies]
       .filter(([other]) => other.startsWith("playbooks/") && (other === path || path === "settings.yaml"))
-      .map(([other, body]) => storedPlaybook({ path: other, body }))
+      .flatMap(([other, body]) => readablePlaybooks([{ path: other, body }]))
       .filter(({ work, schedule }) => work === outreachRoutine.name && schedule && !hits(schedule))
       .map(
         ({ name }) =>

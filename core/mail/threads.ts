@@ -1,6 +1,6 @@
 import { and, desc, eq, isNotNull, ne } from "drizzle-orm";
 import { inboundMails, type MENTION_MAIL, outboundMails, type Thread, threads } from "../../d1/schema/mail.ts";
-import type { Context, Write } from "../base/context.ts";
+import type { Context, Unconditional, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { type NewMail, queueMail } from "./outbound/send.ts";
@@ -14,7 +14,7 @@ export function threadIdOf(ctx: Context, { origin, address, about }: ThreadKey):
   return idOf("th", ctx.owner, origin, address, about ?? "");
 }
 
-export function openThread(ctx: Context, key: ThreadKey, subject: string): Write {
+export function openThread(ctx: Context, key: ThreadKey, subject: string): Unconditional {
   return ctx.store.insert(threads, { ...key, id: threadIdOf(ctx, key), subject, createdAt: ctx.now() });
 }
 

@@ -2,12 +2,11 @@ import { APIError } from "@anthropic-ai/sdk";
 import type { RefusalStopDetails } from "@anthropic-ai/sdk/resources/messages";
 import { and, eq } from "drizzle-orm";
 import { switches } from "../../d1/schema/desk.ts";
-import { faults } from "../../d1/schema/watch.ts";
 import { actorName, SYSTEM } from "../base/actor.ts";
 import type { Context, Write } from "../base/context.ts";
 import { messageOf, type Refusal, refusal } from "../base/refusal.ts";
 import { MODEL_SWITCH } from "../base/switches.ts";
-import { escalate } from "../governance/approvals/escalations.ts";
+import { endTrouble, reportTrouble } from "../governance/troubles/troubles.ts";
 import { requestedWaitMs } from "./retry-after.ts";
 
 /** A call that gave no message. */
@@ -98,10 +97,9 @@ export function modelRefusal(model: string, details: RefusalStopDetails | null):
   return refusal("MODEL_REFUSED", `${declinedBy(model)} to answer${why && ` (${why})`}.`, details ?? undefined);
 }
 
-/** The subject of the pause's incident. */
-export const MODEL_PAUSED = `switch:${MODEL_SWITCH}`;
-/** The fault that is on record while the pause is the key's doing, and so can be seen to be over. */
-export const KEY_REFUSED = "model-key";
+const PAUSED = { kind: "switch", subject: MODEL_SWITCH };
+/** The pause is the key's doing, and so can be seen to be over. */
+export const KEY_REFUSED = { ...PAUSED, cause: "KEY" };
 
 /** Stops all use of the model and tells the operator, once. A switch that is off already keeps its author and reason. */
 export function pauseModel(ctx: Context, cause: string, cure: string): Write {
@@ -110,13 +108,12 @@ export function pauseModel(ctx: Context, cause: string, cure: string): Write {
   return [
     store.insert(switches, { name: MODEL_SWITCH, ...off }),
     store.update(switches, off, and(eq(switches.name, MODEL_SWITCH), eq(switches.enabled, true))),
-    cure === STORE_A_KEY
-      ? store.insert(faults, { subject: KEY_REFUSED, since: ctx.now() })
-      : store.delete(faults, eq(faults.subject, KEY_REFUSED)),
-    escalate(ctx, {
-      subject: MODEL_PAUSED,
+    cure !== STORE_A_KEY && endTrouble(ctx, KEY_REFUSED, "obsolete"),
+    reportTrouble(ctx, {
+      ...(cure === STORE_A_KEY ? KEY_REFUSED : PAUSED),
+      lasting: true,
       title: "Anthropic refuses our calls, so the model is paused",
-      cause,
+      detail: cause,
       quotable: true,
       cure,
       actions: [{ label: "Turn the model on", operation: "switch_on", input: { name: MODEL_SWITCH } }],

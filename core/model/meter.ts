@@ -8,7 +8,8 @@ import { newId } from "../base/ids.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import { addTo, hasRoom, type Tally, today, usedOf } from "../base/tallies.ts";
-import { escalate } from "../governance/approvals/escalations.ts";
+import { nextLocal } from "../base/time.ts";
+import { reportTrouble } from "../governance/troubles/troubles.ts";
 import { toMicro } from "./prices.ts";
 
 /** Refusals that a new day or month lifts. */
@@ -95,18 +96,20 @@ const SOFT_CAP = refusal("SOFT_CAP", "Spending has passed the soft cap.");
 
 function softCapAlert(ctx: Context, day: string): Write {
   const { currency, daySoft, dayHard } = ctx.settings.money;
-  return escalate(ctx, {
-    subject: `soft-cap:${day}`,
-    occasion: day,
+  return reportTrouble(ctx, {
+    kind: "soft-cap",
+    subject: day,
+    lasting: true,
+    expiresAt: nextLocal(ctx.now(), "00:00", ctx.settings.timeZone),
     title: `Spending has passed the soft cap of ${currency} ${daySoft}`,
-    cause: `On ${day} spending passed ${currency} ${daySoft}. Work goes on up to the hard cap of ${currency} ${dayHard}.`,
+    detail: `On ${day} spending passed ${currency} ${daySoft}. Work goes on up to the hard cap of ${currency} ${dayHard}.`,
     cure: "Look at the costs by task. Switch off what should not be spending, or raise money.daySoft.",
   });
 }
 
 /** Replaces a reservation by the real cost, once, even if the run's lease has ended meanwhile. */
-export async function settle(runDesk: Context, charge: Charge, cost: number, also?: Write): Promise<void> {
-  const ctx = runDesk.as(SYSTEM);
+export async function settle(ofRun: Context, charge: Charge, cost: number, also?: Write): Promise<void> {
+  const ctx = ofRun.as(SYSTEM);
   const unsettled = and(eq(charges.id, charge.id), isNull(charges.settled));
   const difference = cost - charge.reserved;
   const settlement = [

@@ -4,7 +4,7 @@ import { OUTBOX_STATES, outbox } from "../../d1/schema/outbox.ts";
 import { operation } from "../base/operation.ts";
 import type { Area } from "../base/parts.ts";
 import { pageOf, paging } from "../base/shapes.ts";
-import { outboxSweep } from "./sweep.ts";
+import { outboxSweep, resumeEffects } from "./sweep.ts";
 
 export const listOutbox = operation({
   name: "outbox_list",
@@ -26,4 +26,4 @@ export const listOutbox = operation({
   run: (ctx, input) => ctx.store.page(outbox, input, input.state && eq(outbox.state, input.state)),
 });
 
-export const outboxArea: Area = { operations: [listOutbox], sweeps: [outboxSweep] };
+export const outboxArea: Area = { operations: [listOutbox], sweeps: [outboxSweep], waiters: [resumeEffects] };

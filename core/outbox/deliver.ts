@@ -4,16 +4,15 @@ import { type OutboxRow, outbox } from "../../d1/schema/outbox.ts";
 import { audited } from "../base/audit.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { messageOf } from "../base/refusal.ts";
+import { PATIENCE, retryDelay } from "../base/retry.ts";
 import { switchRefusal, whileOn } from "../base/switches.ts";
-import { after, HOUR, MINUTE } from "../base/time.ts";
+import { after, MINUTE } from "../base/time.ts";
 import type { Attempt, Effect } from "./effect.ts";
 
-const MAX_ATTEMPTS = 8;
 /** An attempt with no result after this long has died. */
 const STALE_MS = 5 * MINUTE;
 const RECHECK_MS = 15 * MINUTE;
 
-const backoff = (attempts: number) => Math.min(HOUR, MINUTE * 2 ** (attempts - 1));
 const effectOf = (ctx: Context, row: OutboxRow) => ctx.parts("effects").find(({ kind }) => kind === row.kind);
 
 /** Changes a row, unless somebody else has since it was read. */
@@ -36,17 +35,18 @@ function end(ctx: Context, row: OutboxRow, state: OutboxRow["state"], set: Parti
 function conclude(ctx: Context, effect: Effect, row: OutboxRow, attempt: Attempt): Write {
   if (attempt.state === "done") return end(ctx, row, "done", { result: attempt.result ?? null, reason: null });
   const { reason } = attempt;
-  const mayGoOn = row.attempts < MAX_ATTEMPTS;
-  const dueAt = after(ctx.now(), backoff(row.attempts));
-  if (attempt.state === "later" && mayGoOn)
-    return move(ctx, row, { state: "pending", reason, dueAt: attempt.until ?? dueAt });
-  if (attempt.state === "unknown" && mayGoOn && effect.recover && !attempt.final)
+  const asked = attempt.state === "later" ? attempt.until : undefined;
+  const retryAfterMs = asked && asked.getTime() - ctx.now().getTime();
+  const delay = retryDelay(PATIENCE.effect, { failures: row.attempts, key: `${ctx.owner}/${row.id}`, retryAfterMs });
+  const dueAt = delay === undefined ? undefined : after(ctx.now(), delay);
+  if (attempt.state === "later" && dueAt) return move(ctx, row, { state: "pending", reason, dueAt });
+  if (attempt.state === "unknown" && dueAt && effect.recover && !attempt.final)
     return move(ctx, row, { state: "unknown", reason, dueAt });
   return end(ctx, row, attempt.state === "unknown" ? "unknown" : "failed", { reason });
 }
 
 function wait(ctx: Context, row: OutboxRow, reason: string, until = after(ctx.now(), RECHECK_MS)): Promise<unknown> {
-  return ctx.commit(move(ctx, row, { reason, dueAt: until < row.expiresAt ? until : row.expiresAt }));
+  return ctx.commit(move(ctx, row, { reason, held: true, dueAt: until < row.expiresAt ? until : row.expiresAt }));
 }
 
 /** Takes one row as far as it can go now. Safe to call at any time and any number of times at once. */
@@ -86,6 +86,7 @@ export async function deliver(ctx: Context, id: string): Promise<unknown> {
     state: "attempting",
     attempts: row.attempts + 1,
     attemptedAt: now,
+    held: false,
     dueAt: after(now, STALE_MS),
   } as const;
   const refusal = await ctx.commit(move(ctx, row, taken), whileOn(ctx, effect.switches(payload)), verdict?.claims);

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { type OutboxRow, outbox } from "../../d1/schema/outbox.ts";
-import type { Context, Write } from "../base/context.ts";
+import type { Context, Unconditional, Write } from "../base/context.ts";
 import { after, MINUTE } from "../base/time.ts";
 
 /** What an effect's gate says at the moment of sending. */
@@ -11,12 +11,12 @@ export type Verdict =
   | { go: false; reason: string; never: true };
 
 export type Attempt =
-  | { state: "done"; result?: unknown; writes?: Write }
-  | { state: "failed"; reason: string; writes?: Write }
+  | { state: "done"; result?: unknown; writes?: Unconditional }
+  | { state: "failed"; reason: string; writes?: Unconditional }
   /** It certainly did not happen, and may work later. */
-  | { state: "later"; reason: string; until?: Date; writes?: Write }
+  | { state: "later"; reason: string; until?: Date; writes?: Unconditional }
   /** `final`: there is no way to find out, so a person is told now. */
-  | { state: "unknown"; reason: string; final?: boolean; writes?: Write };
+  | { state: "unknown"; reason: string; final?: boolean; writes?: Unconditional };
 
 /** A kind of thing done to the outside world. */
 export interface Effect<Payload = unknown> {
@@ -49,7 +49,7 @@ export function outboxId(effect: { kind: string }, key: string): string {
 }
 
 /** Queues an effect, at most once for each `key`. */
-export function enqueue<Payload>(ctx: Context, effect: Effect<Payload>, key: string, payload: Payload): Write {
+export function enqueue<Payload>(ctx: Context, effect: Effect<Payload>, key: string, payload: Payload): Unconditional {
   const id = outboxId(effect, key);
   const now = ctx.now();
   const times = {

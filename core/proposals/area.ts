@@ -1,14 +1,16 @@
 import type { Area } from "../base/parts.ts";
+import { flowSweep } from "../work/driver.ts";
 import { addProposal, closeProposal, listProposals } from "./operations.ts";
 import { proposalApproval } from "./plan.ts";
 import { proposalsRoutine } from "./processor.ts";
-import { proposalFigures, proposalRetention, unappliedCorrections } from "./proposals.ts";
+import { proposalFigures, proposalFlow, proposalRetention, unappliedCorrections } from "./proposals.ts";
 
 export const proposalsArea: Area = {
   operations: [listProposals, addProposal, closeProposal],
   approvalKinds: [proposalApproval],
   routines: [proposalsRoutine],
-  sweeps: [proposalRetention],
+  flows: [proposalFlow],
+  sweeps: [flowSweep(proposalFlow), proposalRetention],
   publicFigures: proposalFigures,
   worklistSources: [unappliedCorrections],
 };

@@ -7,9 +7,9 @@ import { type Refusal, refusal } from "../base/refusal.ts";
 import { signatureOf } from "../base/signatures.ts";
 import { claimDaily, today } from "../base/tallies.ts";
 import { withoutPersonalUrls } from "../mail/signing.ts";
-import { queueRun } from "../runs/queue-run.ts";
+import { begin } from "../work/flow.ts";
 import { PROPOSAL_FORM } from "./form.ts";
-import { PROPOSALS_PROCESSOR } from "./proposals.ts";
+import { proposalFlow } from "./proposals.ts";
 import { checkTurnstile } from "./turnstile.ts";
 
 const { minText, maxText, maxUrl, trap } = PROPOSAL_FORM;
@@ -30,8 +30,7 @@ export function storeProposal(ctx: Context, { text, url }: z.infer<typeof aPropo
   const now = ctx.now();
   const writes = [
     { holds: not(ctx.store.exists(proposals, eq(proposals.id, id))), otherwise: REPEATED },
-    ctx.store.insert(proposals, { id, text, url: url || null, state: "new", receivedAt: now, movedAt: now }),
-    queueRun(ctx, PROPOSALS_PROCESSOR, id, { subject: id }),
+    begin(ctx, proposalFlow, { id, state: "new", text, url: url || null, receivedAt: now, movedAt: now }),
   ];
   return { id, writes };
 }

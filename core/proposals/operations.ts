@@ -4,9 +4,8 @@ import { PROPOSAL_KINDS, PROPOSAL_STATES, proposals } from "../../d1/schema/prop
 import { operation } from "../base/operation.ts";
 import { refusal, refused } from "../base/refusal.ts";
 import { anId, aReason, pageOf, paging, said } from "../base/shapes.ts";
-import { voidApproval } from "../governance/approvals/approval.ts";
 import { aProposal, storeProposal } from "./intake.ts";
-import { findProposal, moveProposal, PROPOSAL } from "./proposals.ts";
+import { findProposal, moveProposal } from "./proposals.ts";
 
 export const listProposals = operation({
   name: "proposal_list",
@@ -56,6 +55,6 @@ export const closeProposal = operation({
     if (refused(row)) return row;
     if (row.state === "done" || row.state === "refused") return refusal("WRONG_STAGE", "It is closed already.");
     const set = { state: outcome, reason: reason ?? (outcome === "refused" ? "A person declined it." : row.reason) };
-    return (await ctx.commit(moveProposal(ctx, row, set), voidApproval(ctx, PROPOSAL, id))) ?? { message: "Closed." };
+    return (await ctx.commit(moveProposal(ctx, row, set))) ?? { message: "Closed." };
   },
 });

@@ -10,7 +10,7 @@ import { aTitle } from "../editorial/pipeline/topics.ts";
 import type { ApprovalKind } from "../governance/approvals/approval.ts";
 import type { Action } from "../governance/approvals/view.ts";
 import { addProfile, foundInDirectory, newProfile } from "./new-profile.ts";
-import { moveProposal, PROPOSAL } from "./proposals.ts";
+import { decideProposal, PROPOSAL } from "./proposals.ts";
 
 const topic = z.strictObject({
   title: aTitle,
@@ -97,8 +97,10 @@ export const proposalApproval: ApprovalKind<z.infer<typeof request>> = {
   async approve(ctx, { id, plan: proposed }, edit) {
     const planned = edited(proposed, edit);
     const outcome = refused(planned) ? planned : await carryOut(ctx, planned);
-    return refused(outcome) ? outcome : [moveProposal(ctx, { id, state: "waiting" }, outcome.set), outcome.writes];
+    if (refused(outcome)) return outcome;
+    const moves = await decideProposal(ctx, id, outcome.set);
+    return refused(moves) ? moves : [moves, outcome.writes];
   },
   reject: async (ctx, { id }, note) =>
-    moveProposal(ctx, { id, state: "waiting" }, { state: "refused", reason: note || "A person declined it." }),
+    decideProposal(ctx, id, { state: "refused", reason: note || "A person declined it." }),
 };

@@ -1,10 +1,10 @@
-import { and, eq, not } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { z } from "zod";
-import { PROPOSAL_KINDS, type Proposal, proposals } from "../../d1/schema/proposals.ts";
+import { PROPOSAL_KINDS, type Proposal } from "../../d1/schema/proposals.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import type { Run } from "../../d1/schema/runs.ts";
 import type { Context, Write } from "../base/context.ts";
-import { refused } from "../base/refusal.ts";
+import { type Refusal, refused } from "../base/refusal.ts";
 import { directoryRefusal, findListing } from "../directory/profiles/publish.ts";
 import { findArticle } from "../editorial/articles.ts";
 import { targetOf } from "../editorial/format/link-targets.ts";
@@ -13,12 +13,10 @@ import { HOPELESS_CODES } from "../model/ask.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { operatorNotes } from "../runs/playbooks/brief.ts";
 import type { Ask, Routine } from "../runs/playbooks/routine.ts";
-import { inHand, queueRun } from "../runs/queue-run.ts";
-import { IDLE, type Outcome, refusedOutcome } from "../runs/task.ts";
+import { type Made, runStage } from "../work/driver.ts";
+import { hasStuckStages, retryStuck } from "../work/stuck.ts";
 import { type Plan, plan, proposalApproval } from "./plan.ts";
-import { findProposal, moveProposal } from "./proposals.ts";
-
-const SWEEP_BATCH = 100;
+import { moveProposal, proposalFlow } from "./proposals.ts";
 
 const textOrNone = z.string().nullable();
 
@@ -102,9 +100,7 @@ function putToPerson(
   ];
 }
 
-async function processOne(ctx: Context, run: Run, id: string, ask: Ask): Promise<Outcome> {
-  const row = await findProposal(ctx, id);
-  if (refused(row) || row.state !== "new") return IDLE;
+async function readProposal(ctx: Context, run: Run, row: Proposal, ask: Ask): Promise<Made<Proposal> | Refusal> {
   const page = await pageAbout(ctx, row.url);
   const { site, language } = ctx.settings;
   const categories = site.categories.map(({ name }) => name);
@@ -123,28 +119,22 @@ async function processOne(ctx: Context, run: Run, id: string, ask: Ask): Promise
   };
   const read = await ask(JSON.stringify(question, null, 1), proposalReading);
   if (refused(read)) {
+    if (!HOPELESS_CODES.includes(read.code)) return read;
     const unread = { kind: null, reason: `The model could not read it (${read.code}).` };
-    if (HOPELESS_CODES.includes(read.code)) await ctx.commit(putToPerson(ctx, run, row, unread, byHand(page)));
-    return refusedOutcome(ctx, read);
+    return {
+      summary: `${unread.reason} A person has it.`,
+      handIn: (fresh) => putToPerson(ctx, run, fresh, unread, byHand(page)),
+    };
   }
+  const { decision } = read;
   const reason = read.reason.slice(0, 1000).toWellFormed();
-  const no = await ctx.commit(
-    read.decision === "refusal"
-      ? moveProposal(ctx, row, { state: "refused", reason })
-      : putToPerson(ctx, run, row, { kind: read.decision, reason }, planOf(read, page)),
-  );
-  if (no) return no.code === "TAKEN" ? IDLE : refusedOutcome(ctx, no, true);
-  return { state: "done", summary: `Read ${id} as a ${read.decision}.` };
-}
-
-const leftBehind = (ctx: Context) => and(eq(proposals.state, "new"), not(inHand(ctx, proposals.id)));
-
-/** Gives each proposal whose run has failed a new one. */
-async function takeUpLeft(ctx: Context, run: Run): Promise<Outcome> {
-  const left = await ctx.store.pick(proposals, { id: proposals.id }, { where: leftBehind(ctx), limit: SWEEP_BATCH });
-  if (left.length === 0) return IDLE;
-  const writes = left.map(({ id }) => queueRun(ctx, run.task, `${id}-${run.seq}`, { subject: id }));
-  return { state: "done", summary: `Proposals taken up again: ${left.length}.`, writes };
+  return {
+    summary: `Read ${row.id} as a ${decision}.`,
+    handIn: (fresh) =>
+      decision === "refusal"
+        ? moveProposal(ctx, fresh, { state: "refused", reason })
+        : putToPerson(ctx, run, fresh, { kind: decision, reason }, planOf(read, page)),
+  };
 }
 
 /** One run reads one proposal, and sees nothing else but what is public. */
@@ -152,6 +142,9 @@ export const proposalsRoutine: Routine = {
   name: "new-proposals",
   summary: "Each proposal that has come through the public form.",
   reach: "none",
-  hasWork: (ctx) => [ctx.store.exists(proposals, leftBehind(ctx))],
-  run: (ctx, run, ask) => (run.subject ? processOne(ctx, run, run.subject, ask) : takeUpLeft(ctx, run)),
+  hasWork: (ctx) => hasStuckStages(ctx, proposalFlow),
+  run: (ctx, run, ask) =>
+    run.subject
+      ? runStage<Proposal>(ctx, proposalFlow, run, (row) => readProposal(ctx, run, row, ask))
+      : retryStuck(ctx, proposalFlow, run),
 };

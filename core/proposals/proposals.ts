@@ -2,14 +2,15 @@ import { and, eq, gte, lte } from "drizzle-orm";
 import { approvals } from "../../d1/schema/governance.ts";
 import { type Proposal, proposals } from "../../d1/schema/proposals.ts";
 import { among } from "../../d1/store.ts";
-import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { type Context, type Write } from "../base/context.ts";
 import { notFound } from "../base/operation.ts";
 import type { Sweep } from "../base/parts.ts";
-import type { Refusal } from "../base/refusal.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { after, DAY, HOUR } from "../base/time.ts";
 import { purge } from "../directory/privacy.ts";
 import type { PublicFigure } from "../governance/public-figures.ts";
 import type { WorklistSource } from "../governance/worklist-source.ts";
+import { type Flow, move } from "../work/flow.ts";
 
 export const PROPOSALS_PROCESSOR = "proposals-processor";
 /** The name of proposals as a kind of approval. */
@@ -21,19 +22,38 @@ export async function findProposal(ctx: Context, id: string): Promise<Proposal |
   return (await ctx.store.one(proposals, eq(proposals.id, id))) ?? notFound("proposal", id);
 }
 
+export const proposalFlow: Flow<Omit<Proposal, "seq" | "ownerId">, Proposal["state"]> = {
+  table: proposals,
+  stageOf: (row) => row.state,
+  stages: { new: { task: PROPOSALS_PROCESSOR }, waiting: { approval: PROPOSAL.kind } },
+  moved: refusal("TAKEN", "This proposal has been dealt with."),
+  stuck: {
+    kind: "stuck-proposal",
+    words: () => ({
+      title: "A reader's proposal could not be read",
+      cure: "It is tried again twice by itself. After that, mend the cause and try again, or close it under Proposals.",
+      actions: [{ label: "Try again", operation: "task_run", input: { task: PROPOSALS_PROCESSOR } }],
+      urgent: false,
+      weight: 2,
+    }),
+  },
+};
+
 /** Moves a proposal on, unless somebody else has. Closing it starts its retention. */
-export function moveProposal(
-  ctx: Context,
-  { id, state }: Pick<Proposal, "id" | "state">,
-  set: Pick<Proposal, "state"> & Partial<Proposal>,
-): Write {
-  const asRead = and(eq(proposals.id, id), eq(proposals.state, state));
+export function moveProposal(ctx: Context, row: Proposal, set: Pick<Proposal, "state"> & Partial<Proposal>): Write {
   const closed = set.state === "done" || set.state === "refused";
   const purgeAt = closed ? after(ctx.now(), ctx.settings.proposals.retentionDays * DAY) : null;
-  return [
-    onlyIf(ctx.store.exists(proposals, asRead), "TAKEN", "This proposal has been dealt with."),
-    ctx.store.update(proposals, { ...set, movedAt: ctx.now(), purgeAt }, asRead),
-  ];
+  return move<Proposal>(ctx, proposalFlow, row, { ...set, movedAt: ctx.now(), purgeAt });
+}
+
+/** For a decision about a proposal, which holds only while that waits for one. */
+export async function decideProposal(
+  ctx: Context,
+  id: string,
+  set: Parameters<typeof moveProposal>[2],
+): Promise<Write | Refusal> {
+  const row = await findProposal(ctx, id);
+  return refused(row) || row.state !== "waiting" ? proposalFlow.moved : moveProposal(ctx, row, set);
 }
 
 /** Deletes what a stranger wrote, and all that repeats it. The row stays, to be counted. */

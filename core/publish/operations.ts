@@ -7,10 +7,10 @@ import { notFound, operation } from "../base/operation.ts";
 import { refusal } from "../base/refusal.ts";
 import { pageOf, paging, said } from "../base/shapes.ts";
 import { KILL_SWITCH, switchRefusal } from "../base/switches.ts";
-import { clearIncident } from "../governance/approvals/escalations.ts";
+import { endTrouble } from "../governance/troubles/troubles.ts";
 import { queueRun } from "../runs/queue-run.ts";
 import { taskSwitch } from "../runs/task.ts";
-import { PUBLISHER, TAKEDOWN } from "./queue.ts";
+import { PUBLISHER, TAKEDOWN, unpublished } from "./queue.ts";
 import { openRelease } from "./releases.ts";
 
 export const listReleases = operation({
@@ -108,7 +108,7 @@ export const retryPublishing = operation({
     const changes = await ctx.store.pick(pages, { change: pages.change }, { where: stuck, groupBy: [pages.change] });
     const no = await ctx.commit(
       ctx.store.update(pages, { state: "queued", failures: 0, notBefore: ctx.now() }, stuck),
-      changes.map(({ change }) => clearIncident(ctx, `publishing:${change}`)),
+      endTrouble(ctx, unpublished(), "obsolete"),
       queueRun(ctx, PUBLISHER, newId("retry")),
     );
     return no ?? { message: `${changes.length} queued again.` };

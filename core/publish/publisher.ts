@@ -6,7 +6,7 @@ import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
 import { KILL_SWITCH } from "../base/switches.ts";
 import { after, MINUTE } from "../base/time.ts";
-import { escalate } from "../governance/approvals/escalations.ts";
+import { reportTrouble } from "../governance/troubles/troubles.ts";
 import { deliverNow } from "../outbox/deliver.ts";
 import { queueFollowUp, queueRun } from "../runs/queue-run.ts";
 import { IDLE, type Outcome, type Task, taskSwitch } from "../runs/task.ts";
@@ -14,7 +14,7 @@ import { BUILD_MINUTES } from "./build.ts";
 import { siteOf } from "./inventory.ts";
 import { isServed } from "./live-check.ts";
 import { dueItems, honourTombstones, outOfStep, releaseHasWork } from "./plan.ts";
-import { HEALER, MONITOR, PUBLISHER, RELEASE_FAILED } from "./queue.ts";
+import { HEALER, MONITOR, PUBLISHER, RELEASE_FAILED, RELEASES_FAIL, unpublished } from "./queue.ts";
 import { endRelease, itemsOf, markLive, openRelease, startRelease } from "./releases.ts";
 import { type Failure, hostFailure, MAX_FAILURES, setbacks } from "./selection.ts";
 import { deployOf, failureOf } from "./targets/deploy.ts";
@@ -29,11 +29,12 @@ function notDone({ code, message: summary }: Refusal, ctx: Context): Outcome {
 }
 
 function reportStuck(ctx: Context, page: Page, reason: string | null): Write {
-  return escalate(ctx, {
-    subject: page.takedown ? "publishing" : `publishing:${page.change}`,
+  return reportTrouble(ctx, {
+    ...unpublished(page.takedown ? "" : page.change),
+    lasting: true,
     title: page.takedown ? "A takedown has not gone out yet" : `Gave up on publishing ${page.path}`,
-    follows: RELEASE_FAILED,
-    cause: `It failed ${MAX_FAILURES} times. The last reason: ${reason}`,
+    follows: [RELEASES_FAIL],
+    detail: `It failed ${MAX_FAILURES} times. The last reason: ${reason}`,
     cure: page.takedown
       ? "It is still being tried. Check the target and its token."
       : "Mend the cause, then try again.",

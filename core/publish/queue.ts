@@ -1,7 +1,8 @@
 import { and, eq, or } from "drizzle-orm";
 import { type Page, pages, releases } from "../../d1/schema/publish.ts";
-import type { Context, Write } from "../base/context.ts";
+import type { Context, Unconditional, Write } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
+import { type TroubleKey } from "../governance/troubles/troubles.ts";
 import { queueRun } from "../runs/queue-run.ts";
 
 export const PUBLISHER = "publisher";
@@ -10,6 +11,10 @@ export const HEALER = "deploy-healer";
 /** Woken by a failed release too, since one that was not served has used up most of the time in which to alert. */
 export const MONITOR = "fire-monitor";
 export const RELEASE_FAILED = "RELEASE_FAILED";
+/** Releases keep failing. */
+export const RELEASES_FAIL = { kind: "releases" };
+/** A change has been given up, or with an empty subject, a takedown has failed as often. */
+export const unpublished = (change?: string): TroubleKey => ({ kind: "publishing", subject: change });
 /** The kind of tombstone that a path gets when it is taken down. */
 export const TAKEDOWN = "takedown";
 
@@ -55,7 +60,7 @@ export function queuePage(
   ctx: Context,
   page: Pick<Page, "path" | "kind" | "subject" | "revision" | "content">,
   change: Change,
-): Write {
+): Unconditional {
   const replaced = and(
     eq(pages.path, page.path),
     eq(pages.takedown, false),

@@ -5,8 +5,8 @@ import { audited } from "../base/audit.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
-import { clearIncident } from "../governance/approvals/escalations.ts";
-import { kindOf } from "./queue.ts";
+import { endTrouble } from "../governance/troubles/troubles.ts";
+import { kindOf, unpublished } from "./queue.ts";
 import { deleteSpentReleaseFiles } from "./release-files.ts";
 import type { SnapshotHead } from "./snapshot-format.ts";
 import type { Target } from "./targets/target.ts";
@@ -80,7 +80,7 @@ export function markLive(ctx: Context, release: Release, items: Page[]): Write {
   const { store } = ctx;
   return [
     endRelease(ctx, release, "live", null),
-    clearIncident(ctx, "publishing"),
+    endTrouble(ctx, unpublished("")),
     items.map((page) => [
       store.update(
         pages,

@@ -1,10 +1,10 @@
 import type { Page } from "../../d1/schema/publish.ts";
-import { after, MINUTE } from "../base/time.ts";
+import { PATIENCE, retryDelay } from "../base/retry.ts";
+import { after } from "../base/time.ts";
 
-export const MAX_FAILURES = 5;
+export const MAX_FAILURES = PATIENCE.page.delays.length + 1;
 /** Changes in one release, unless its target takes fewer. The rest follow in the next. */
 export const MAX_CHANGES = 200;
-const RETRY_DELAYS_MS = [0, MINUTE, 5 * MINUTE, 15 * MINUTE];
 
 type Queued = Pick<Page, "seq" | "path" | "change" | "takedown" | "alone" | "failures" | "notBefore">;
 
@@ -44,8 +44,10 @@ export function setbacks<T extends Queued>(items: T[], failure: Failure, now: Da
     .filter((page) => culprits.size === 0 || culprits.has(page.change))
     .map((page) => {
       const failures = page.failures + 1;
-      const state = failures >= MAX_FAILURES && !page.takedown ? "failed" : "queued";
-      const notBefore = after(now, RETRY_DELAYS_MS[page.failures] ?? 15 * MINUTE);
+      // The key is the same for all, so that they come back in one release.
+      const delay = retryDelay(page.takedown ? PATIENCE.takedown : PATIENCE.page, { failures, key: now.toISOString() });
+      const state = delay === undefined ? "failed" : "queued";
+      const notBefore = after(now, delay ?? 0);
       return {
         page,
         set: {

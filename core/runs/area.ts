@@ -1,4 +1,5 @@
 import type { Area } from "../base/parts.ts";
+import { failureEnding } from "./failures.ts";
 import { listRuns, showRun, stopRun } from "./operations/runs.ts";
 import { showStatus } from "./operations/status.ts";
 import { listSwitches, showBacklog, switchOff, switchOn } from "./operations/switches.ts";
@@ -9,8 +10,9 @@ import { always } from "./playbooks/probe.ts";
 import { playbookWording, publicWording } from "./playbooks/wording.ts";
 import { scheduleSweep } from "./schedule.ts";
 import { doubtfulSettings } from "./settings-warnings.ts";
-import { spentMonthAlert } from "./spent-month.ts";
+import { capEnding } from "./spent-caps.ts";
 import { runSweep } from "./supervise.ts";
+import { resumeRuns } from "./waiting.ts";
 
 export const runsArea: Area = {
   operations: [
@@ -27,7 +29,8 @@ export const runsArea: Area = {
     finish,
   ],
   documentKinds: [playbookDocument, playbookWording, publicWording, doubtfulSettings],
-  runEndings: [spentMonthAlert],
+  runEndings: [failureEnding, capEnding],
+  waiters: [resumeRuns],
   probes: [always],
   sweeps: [scheduleSweep, runSweep],
 };

@@ -1,22 +1,20 @@
 import { and, desc, eq } from "drizzle-orm";
 import { givenUrls, type Run, runs } from "../../d1/schema/runs.ts";
 import { audited } from "../base/audit.ts";
-import { type Context, type Write } from "../base/context.ts";
+import type { Context, Unconditional } from "../base/context.ts";
 import type { Refusal } from "../base/refusal.ts";
-import { after, MINUTE } from "../base/time.ts";
+import { PATIENCE, retryDelay } from "../base/retry.ts";
+import { after } from "../base/time.ts";
 import { leaseOf, whileLeased } from "./lease.ts";
 import { rewakeAt } from "./queue-run.ts";
 import { boxId, type Outcome } from "./task.ts";
-
-/** How long a run waits after each transient failure. After the last it has failed. */
-const RETRY_DELAYS_MS = [0, 5 * MINUTE, 30 * MINUTE];
 
 /** Adds to the change that ends an attempt, whoever or whatever ends it. */
 export type RunEnding = (
   ctx: Context,
   run: Run,
   ended: Pick<Run, "state" | "code" | "summary"> & { outcome: Outcome },
-) => Promise<Write>;
+) => Promise<Unconditional>;
 
 declare module "../base/parts.ts" {
   interface Parts {
@@ -25,11 +23,7 @@ declare module "../base/parts.ts" {
 }
 
 /** What an outcome makes of its run's row. */
-function afterOutcome(
-  run: Pick<Run, "trigger" | "failures">,
-  outcome: Outcome,
-  now: Date,
-): Pick<Run, "state" | "failures"> & { notBefore?: Date } {
+function afterOutcome(run: Run, outcome: Outcome, now: Date): Pick<Run, "state" | "failures"> & { notBefore?: Date } {
   const { failures } = run;
   switch (outcome.state) {
     case "held":
@@ -39,7 +33,8 @@ function afterOutcome(
     case "later":
       return { state: "queued", failures, notBefore: outcome.until };
     case "failed": {
-      const delay = outcome.transient ? RETRY_DELAYS_MS[failures] : undefined;
+      const setback = { failures: failures + 1, key: `${run.ownerId}/${run.id}`, retryAfterMs: outcome.retryAfterMs };
+      const delay = outcome.transient ? retryDelay(PATIENCE.run, setback) : undefined;
       return delay === undefined
         ? { state: "failed", failures: failures + 1 }
         : { state: "queued", failures: failures + 1, notBefore: after(now, delay) };
@@ -74,10 +69,10 @@ export async function conclude(ctx: Context, run: Run, outcome: Outcome): Promis
   );
 }
 
-/** The outcome of a run that was not allowed to go on. Work that a switch interrupts is not lost: it waits. */
+/** The outcome of a run that was not allowed to go on. What a switch interrupts waits, or if it is a slot, can be made good. */
 export function interrupted(ctx: Context, run: Run, { code, message: summary }: Refusal): Outcome {
   if (code === "DEADLINE") return { state: "failed", code, summary };
-  if (code === "STOPPED" || run.trigger !== "event") return { state: "stopped", code, summary };
+  if (code === "STOPPED" || run.trigger === "schedule") return { state: "stopped", code, summary };
   return { state: "later", code, summary, until: ctx.now() };
 }
 

@@ -2,7 +2,7 @@ import { and, eq, like, type SQL } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { type Run, runs } from "../../d1/schema/runs.ts";
 import { among, type NewRow } from "../../d1/store.ts";
-import type { Context, Write } from "../base/context.ts";
+import type { Context, Unconditional, Write } from "../base/context.ts";
 import { after, MINUTE } from "../base/time.ts";
 
 /** When the tick should wake a run again, should the wake that is sent now get lost. */
@@ -27,7 +27,7 @@ export function queueRun(
   task: string,
   event: string,
   options: { subject?: string; at?: Date } = {},
-): Write {
+): Unconditional {
   const run = queuedRun(ctx, {
     id: eventRunId(task, event),
     task,
@@ -39,7 +39,7 @@ export function queueRun(
 }
 
 /** For a run that ends with work left over. */
-export function queueFollowUp(ctx: Context, run: Run): Write {
+export function queueFollowUp(ctx: Context, run: Run): Unconditional {
   return queueRun(ctx, run.task, `after-${run.seq}`);
 }
 

@@ -6,7 +6,10 @@ import { type Context, onlyIf } from "../base/context.ts";
 import { thoseWithWork } from "../base/has-work.ts";
 import type { Sweep } from "../base/parts.ts";
 import { after, DAY } from "../base/time.ts";
+import { UNREADABLE, unreadableDocument } from "../governance/documents/documents.ts";
 import { ownerOf } from "../governance/owners.ts";
+import { setTroubles } from "../governance/troubles/troubles.ts";
+import { playbookPath } from "./playbooks/playbook.ts";
 import { queuedRun } from "./queue-run.ts";
 import { nextSlot, slotsBetween } from "./slots.ts";
 import { IDLE, type Task } from "./task.ts";
@@ -69,6 +72,9 @@ export const scheduleSweep: Sweep = {
     const dueTasks = due.map(({ task }) => task);
     const idle = await withoutWork(ctx, dueTasks);
     const rows = due.flatMap((slots) => slotRuns(ctx, slots, idle.includes(slots.task)));
+    const unreadable = tasks.flatMap((task) =>
+      task.unreadable ? unreadableDocument(playbookPath(task.name), task.unreadable) : [],
+    );
     const names = dueTasks.map(({ name }) => name);
     const overtaken = and(eq(runs.state, "queued"), among(runs.task, names), eq(runs.trigger, "schedule"));
     const dueAt = new Date(Math.min(after(to, DAY).getTime(), ...scheduled.map(({ next }) => next)));
@@ -76,6 +82,7 @@ export const scheduleSweep: Sweep = {
       onlyIf(store.exists(owners, eq(owners.scheduledUntil, from)), "TAKEN", "Another tick came first."),
       store.update(owners, { scheduledUntil: to, dueAt }, undefined),
       store.update(runs, { ...OVERTAKEN, dueAt: null, endedAt: now }, overtaken),
+      await setTroubles(ctx, UNREADABLE, unreadable),
       store.insert(runs, rows),
       rows.map(({ task, state }) => state === "queued" && { to: "task", task }),
     );

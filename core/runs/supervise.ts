@@ -41,7 +41,8 @@ export async function executeRun(ctx: Context, run: Run, signal: AbortSignal): P
     return { state: "failed", code: "ERROR", summary: messageOf(error), transient: true };
   });
   // A task that was refused its writes cannot know why. The row does.
-  const current = outcome.state === "failed" ? await ctx.store.one(runs, leaseOf(run)) : undefined;
+  const wasRefused = outcome.state === "failed" || outcome.code === "SWITCHED_OFF";
+  const current = wasRefused ? await ctx.store.one(runs, leaseOf(run)) : undefined;
   const reason = current && (await reasonToEnd(ctx, current));
   const ending = reason ? interrupted(ctx, run, reason) : outcome;
   await conclude(ctx, run, ending);

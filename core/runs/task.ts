@@ -1,17 +1,18 @@
+import { z } from "zod";
 import type { Run } from "../../d1/schema/runs.ts";
-import type { Context, Write } from "../base/context.ts";
+import type { Context, Unconditional } from "../base/context.ts";
 import type { Conditional } from "../base/has-work.ts";
-import { after, HOUR } from "../base/time.ts";
+import { after, HOUR, nextLocal } from "../base/time.ts";
 import { TRANSIENT_CODES } from "../model/ask.ts";
 import { BUDGET_CODES } from "../model/meter.ts";
 
-/** How an attempt ended. `writes` are committed with that ending, so they must hold no precondition. */
-export type Outcome = { summary: string; code?: string; writes?: Write } & (
+/** How an attempt ended. `writes` are committed with that ending, which nothing may refuse. */
+export type Outcome = { summary: string; code?: string; writes?: Unconditional } & (
   | { state: "done" }
   /** There was nothing to do. */
   | { state: "idle" }
-  /** `transient` is tried again. `handled` is being dealt with already, so it raises no incident. */
-  | { state: "failed"; transient?: boolean; handled?: boolean }
+  /** `transient` is tried again. `handled` is being dealt with already, so it is no trouble. */
+  | { state: "failed"; transient?: boolean; retryAfterMs?: number; handled?: boolean }
   | { state: "stopped" }
   /** A switch or a cap is in the way. A slot is skipped, since another will come; any other run waits. */
   | { state: "held"; until: Date }
@@ -25,6 +26,8 @@ export interface Task extends Partial<Conditional> {
   summary: string;
   /** A cron expression in the owner's time zone. */
   schedule?: string;
+  /** What is wrong with its playbook. Until that is mended it has no schedule, and its runs wait. */
+  unreadable?: string;
   limits: { minutes: number; runsPerHour: number; concurrency: number; cost: number };
   /** How often its guard reads a running run's row unasked. Default: each second. Set by a task that only waits and spends nothing. */
   watchMs?: number;
@@ -42,15 +45,21 @@ declare module "../base/parts.ts" {
 
 export const IDLE = { state: "idle", code: "NO_WORK", summary: "Nothing to do." } as const satisfies Outcome;
 
-/** The outcome of a run whose call was refused. A spent budget holds the run; anything else fails it. */
+const askedWait = z.object({ retryAfterMs: z.number() });
+
+/** The outcome of a run whose call was refused. A cap, a daily limit or a switch holds the run; anything else fails it. */
 export function refusedOutcome(
   ctx: Context,
-  { code, message: summary }: { code: string; message: string },
+  { code, message: summary, details }: { code: string; message: string; details?: unknown },
   transient = TRANSIENT_CODES.includes(code),
 ): Outcome {
-  return BUDGET_CODES.includes(code)
-    ? { state: "held", code, summary, until: after(ctx.now(), HOUR) }
-    : { state: "failed", code, summary, transient };
+  const now = ctx.now();
+  const midnight = () => nextLocal(now, "00:00", ctx.settings.timeZone);
+  if (code === "DAILY_LIMIT") return { state: "held", code, summary, until: midnight() };
+  // Other runs' reservations count against a cap until they are settled, so there may be room before midnight.
+  if (BUDGET_CODES.includes(code) || code === "SWITCHED_OFF")
+    return { state: "held", code, summary, until: new Date(Math.min(+after(now, HOUR), +midnight())) };
+  return { state: "failed", code, summary, transient, ...askedWait.safeParse(details).data };
 }
 
 export function taskSwitch(task: string): string {

@@ -2,7 +2,7 @@ import type { Run } from "../../d1/schema/runs.ts";
 import { hasRole } from "../base/actor.ts";
 import type { Context } from "../base/context.ts";
 import { currentDocument } from "../governance/documents/documents.ts";
-import { playbookPath, storedPlaybook } from "./playbooks/playbook.ts";
+import { playbookPath, readablePlaybooks } from "./playbooks/playbook.ts";
 
 /** Why the caller may not read what was said in a run; undefined if this rule has nothing against it. */
 export type TranscriptRule = (ctx: Context, run: Run) => Promise<string | undefined>;
@@ -17,7 +17,7 @@ declare module "../base/parts.ts" {
 const privateWork: TranscriptRule = async (ctx, { task, grant }) => {
   if (hasRole(ctx.actor, "editor") || ctx.parts("tasks").some(({ name }) => name === task)) return undefined;
   const document = await currentDocument(ctx, playbookPath(task));
-  const playbook = document && storedPlaybook(document);
+  const [playbook] = readablePlaybooks(document ? [document] : []);
   const used = [playbook?.work, ...(playbook?.tools ?? []), ...(grant?.tools ?? [])];
   const all = [...ctx.parts("probes"), ...ctx.parts("routines"), ...ctx.parts("operations")];
   const isPrivate = !playbook || all.some(({ name, reach }) => reach === "private" && used.includes(name));

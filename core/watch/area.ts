@@ -4,7 +4,6 @@ import { closeCommitment, listCommitments } from "./commitments/operations.ts";
 import { buildFixer } from "./healer/fixer.ts";
 import { deployHealer } from "./healer/healer.ts";
 import { canary } from "./monitor/canary.ts";
-import { noteFailure } from "./monitor/failing-runs.ts";
 import { alarmSweep, fireMonitor } from "./monitor/watchdog.ts";
 import { sessionReaper } from "./reaper/reaper.ts";
 import { dailyReport } from "./reports/daily.ts";
@@ -18,7 +17,6 @@ export const watchArea: Area = {
   operations: [listWorklist, listCommitments, closeCommitment, listReports, showTraffic],
   tasks: [fireMonitor, sessionReaper, canary, deployHealer, traffic],
   routines: [dailyReport, weeklySummary, buildFixer],
-  runEndings: [noteFailure],
   sweeps: [alarmSweep],
   approvalKinds: [topicIdea],
   worklistSources: [...worklistSources, overduePromises],

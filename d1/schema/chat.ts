@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { JSON_TEXT, owned, TIME } from "./columns.ts";
+import { flowing, JSON_TEXT, owned, TIME } from "./columns.ts";
 
 export const CHAT_KINDS = ["desk", "work"] as const;
 /** `desk` is Nightdesk's own code, as it answers a command or reports on a job. */
@@ -74,6 +74,7 @@ export const chatJobs = sqliteTable(
     state: text({ enum: JOB_STATES }).notNull(),
     /** The assignment or the run that it became. */
     subject: text(),
+    ...flowing,
     /** When to look at it again. Set for as long as it is under way. */
     dueAt: integer(TIME),
   },

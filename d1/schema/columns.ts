@@ -9,3 +9,13 @@ export const owned = {
 export const TIME = { mode: "timestamp_ms" } as const;
 export const FLAG = { mode: "boolean" } as const;
 export const JSON_TEXT = { mode: "json" } as const;
+
+/** What the driver keeps in each row of a flow, beside its `dueAt`. */
+export const flowing = {
+  /** Counts the stages entered. A run or an approval belongs to one step. */
+  step: integer().notNull().default(0),
+  /** The run that its stage waits for. */
+  runId: text(),
+  /** How often this stage has been started again. */
+  retries: integer().notNull().default(0),
+};

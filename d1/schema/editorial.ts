@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
+import { FLAG, flowing, JSON_TEXT, owned, TIME } from "./columns.ts";
 
 /** Of the latest revision. An earlier one may be live meanwhile. */
 export const ARTICLE_STATES = [
@@ -125,8 +125,7 @@ export const assignments = sqliteTable(
     desk: text().notNull(),
     stage: text({ enum: STAGES }).notNull(),
     progress: text(JSON_TEXT).$type<Progress>().notNull(),
-    /** Counts the stages entered. A run or an approval belongs to one step. */
-    step: integer().notNull().default(0),
+    ...flowing,
     title: text().notNull(),
     /** The topic as it was named. `title` follows the article's. */
     question: text(),
@@ -155,9 +154,6 @@ export const assignments = sqliteTable(
     goLiveAt: integer(TIME),
     /** The task that receives the note of a rejection. */
     task: text(),
-    runId: text(),
-    /** Why its stage did not finish. A person has been told. */
-    stuck: text(),
     /** When to look at its run, or to go live. */
     dueAt: integer(TIME),
     createdAt: integer(TIME).notNull(),

@@ -42,6 +42,8 @@ export const approvals = sqliteTable(
     decidedAt: integer(TIME),
     decidedBy: text(),
     note: text(),
+    /** By when the law wants an answer. With one it is reminded of again and again, and never parked. */
+    deadline: integer(TIME),
     /** When to remind, and after that when to park. */
     dueAt: integer(TIME),
     notifyAt: integer(TIME),
@@ -51,7 +53,6 @@ export const approvals = sqliteTable(
     uniqueIndex("approvals_undecided").on(t.ownerId, t.kind, t.subject).where(sql`decided_at is null`),
     index("approvals_owner").on(t.ownerId),
     index("approvals_state").on(t.ownerId, t.state),
-    index("approvals_incidents").on(t.ownerId, t.createdAt).where(sql`kind = 'escalation'`),
     index("approvals_notes").on(t.ownerId, t.task, t.decidedAt),
     index("approvals_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
     index("approvals_notify").on(t.ownerId, t.notifyAt).where(sql`notify_at is not null`),

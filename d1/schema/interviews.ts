@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
+import { FLAG, flowing, JSON_TEXT, owned, TIME } from "./columns.ts";
 import type { Note } from "./editorial.ts";
 
 /** In the order in which an interview passes them. */
@@ -62,8 +62,7 @@ export const interviews = sqliteTable(
     organisationId: text().notNull(),
     stage: text({ enum: INTERVIEW_STAGES }).notNull(),
     silence: text({ enum: SILENCES }).notNull().default("none"),
-    /** Counts the moves. A run belongs to one step. */
-    step: integer().notNull().default(0),
+    ...flowing,
     /** The mail in which they said yes. */
     acceptedIn: text(),
     wishes: text(JSON_TEXT).$type<Wishes>().notNull(),
@@ -80,11 +79,6 @@ export const interviews = sqliteTable(
     portrait: text(),
     logo: text(),
     articleId: text(),
-    runId: text(),
-    /** How often this stage has been started again. */
-    retries: integer().notNull().default(0),
-    /** Why its stage did not finish. A person has been told. */
-    stuck: text(),
     dueAt: integer(TIME),
     movedAt: integer(TIME).notNull(),
   },

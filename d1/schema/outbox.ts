@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { JSON_TEXT, owned, TIME } from "./columns.ts";
+import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
 
 export const OUTBOX_STATES = ["pending", "attempting", "done", "failed", "unknown", "expired"] as const;
 
@@ -16,6 +16,8 @@ export const outbox = sqliteTable(
     attempts: integer().notNull().default(0),
     /** Why it waits, or why it did not end `done`. */
     reason: text(),
+    /** It waits for a switch or its gate, and not for its next try. */
+    held: integer(FLAG).notNull().default(false),
     result: text(JSON_TEXT),
     createdAt: integer(TIME).notNull(),
     attemptedAt: integer(TIME),

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { owned, TIME } from "./columns.ts";
+import { flowing, owned, TIME } from "./columns.ts";
 
 /** `waiting` waits for a person's decision, and `accepted` for a person's edit. */
 export const PROPOSAL_STATES = ["new", "waiting", "accepted", "done", "refused"] as const;
@@ -22,6 +22,8 @@ export const proposals = sqliteTable(
     receivedAt: integer(TIME).notNull(),
     /** When it came to its state. */
     movedAt: integer(TIME).notNull(),
+    ...flowing,
+    dueAt: integer(TIME),
     purgeAt: integer(TIME),
   },
   (t) => [
@@ -30,6 +32,7 @@ export const proposals = sqliteTable(
     index("proposals_state").on(t.ownerId, t.state),
     index("proposals_moved").on(t.ownerId, t.state, t.movedAt),
     index("proposals_received").on(t.ownerId, t.receivedAt),
+    index("proposals_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
     index("proposals_purge").on(t.ownerId, t.purgeAt).where(sql`purge_at is not null`),
   ],
 );

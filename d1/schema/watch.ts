@@ -29,7 +29,7 @@ export const watches = sqliteTable(
   "watches",
   {
     ...owned,
-    rangAt: integer(TIME),
+    alarmAt: integer("rang_at", TIME),
     /** When the alarm counts as late. */
     dueAt: integer(TIME),
     late: integer(FLAG).notNull().default(false),
@@ -43,31 +43,6 @@ export const watches = sqliteTable(
     uniqueIndex("watches_owner").on(t.ownerId),
     index("watches_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
   ],
-);
-
-/** Something that is broken now. It outlasts the acknowledgement of its incident, so that it alerts once. */
-export const faults = sqliteTable(
-  "faults",
-  { ...owned, subject: text().notNull(), since: integer(TIME).notNull() },
-  (t) => [uniqueIndex("faults_subject").on(t.ownerId, t.subject)],
-);
-
-/** Work whose last attempt failed. The row goes once the work has ended well or is with a person. */
-export const runFailures = sqliteTable(
-  "run_failures",
-  {
-    ...owned,
-    task: text().notNull(),
-    /** Empty for a run that is about nothing in particular, such as a slot's. */
-    subject: text().notNull(),
-    runId: text().notNull(),
-    code: text().notNull(),
-    /** The task has dealt with it in its own way. */
-    handled: integer(FLAG).notNull(),
-    since: integer(TIME).notNull(),
-    lastAt: integer(TIME).notNull(),
-  },
-  (t) => [uniqueIndex("run_failures_work").on(t.ownerId, t.task, t.subject)],
 );
 
 /** A deadline that the agent has named: in a mail to `recipient`, or in a report to the operator. */
@@ -112,6 +87,5 @@ export const reports = sqliteTable(
   (t) => [uniqueIndex("reports_run").on(t.ownerId, t.runId), index("reports_owner").on(t.ownerId)],
 );
 
-export type RunFailure = typeof runFailures.$inferSelect;
 export type Commitment = typeof commitments.$inferSelect;
 export type TrafficDay = typeof trafficDays.$inferSelect;

@@ -1,13 +1,10 @@
 import type { Message, MessageCreateParamsBase, ToolUseBlock } from "@anthropic-ai/sdk/resources/messages";
 import { messageOf } from "../../core/base/refusal.ts";
+import { PATIENCE, retryDelay } from "../../core/base/retry.ts";
 import { requestedWaitMs } from "../../core/model/retry-after.ts";
 import type { SessionResult, ToolAnswer } from "../../core/runs/session-job.ts";
 import { type Fault, failedCall } from "./endings.ts";
 import type { Post, Reply } from "./post.ts";
-
-const MAX_ATTEMPTS = 4;
-const FIRST_WAIT_MS = 1000;
-const MAX_WAIT_MS = 60_000;
 
 /** A call's answer or, once repeating it is of no use, the end of the session. */
 type Called<Answer> = { answer: Answer } | { failure: SessionResult };
@@ -36,9 +33,13 @@ export function connectGateway(post: Post, sleep: (ms: number) => Promise<unknow
       const failure = failedCall(route, tried.fault);
       const { headers = {} } = tried.fault;
       const retryAfterMs = requestedWaitMs(headers);
-      const wait = retryAfterMs ?? FIRST_WAIT_MS * 2 ** (attempt - 1);
+      const wait = retryDelay(PATIENCE.call, {
+        failures: attempt,
+        key: String(process.pid + Date.now()),
+        retryAfterMs,
+      });
       const repeats = failure.transient && headers["x-should-retry"] !== "false";
-      if (!repeats || attempt === MAX_ATTEMPTS || wait > MAX_WAIT_MS) return { failure: { ...failure, retryAfterMs } };
+      if (!repeats || wait === undefined) return { failure: { ...failure, retryAfterMs } };
       await sleep(wait);
     }
   }

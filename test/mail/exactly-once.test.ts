@@ -1,29 +1,6 @@
 import { expect, test } from "vitest";
 import { until } from "../support/desk.ts";
-import { type MailDesk, mailConfig, startMailDesk } from "../support/mail.ts";
-
-/** Queues a mail to each name in a thread where they have written, and sends no wake. Gives the outbox ids. */
-async function plant(desk: MailDesk, names: string[], purpose = "manual") {
-  const values = [JSON.stringify(names), desk.stack.now().getTime()];
-  const address = "value || '@reader.example'";
-  await desk.sql(
-    `insert into threads (owner_id, id, address, origin, subject, heard_at, created_at)
-     select 'main', 'th_' || value, ${address}, 'interview', 'Hello', ?2, ?2 from json_each(?1)`,
-    ...values,
-  );
-  await desk.sql(
-    `insert into outbound_mails (owner_id, id, state, purpose, thread_id, recipient, subject, text, language, created_at)
-     select 'main', value, 'queued', '${purpose}', 'th_' || value, ${address}, 'Hello', 'Hello.', 'en', ?2 from json_each(?1)`,
-    ...values,
-  );
-  await desk.sql(
-    `insert into outbox (owner_id, id, kind, payload, state, created_at, expires_at, due_at)
-     select 'main', 'mail:' || value, 'mail', json_object('id', value, 'purpose', '${purpose}'), 'pending', ?2, ?2 + 6e8, ?2 + 6e4
-     from json_each(?1)`,
-    ...values,
-  );
-  return names.map((name) => `mail:${name}`);
-}
+import { type MailDesk, mailConfig, plantMails, startMailDesk } from "../support/mail.ts";
 
 async function endings(desk: MailDesk, names: string[]) {
   const incidents = JSON.stringify(await desk.open("escalation"));
@@ -51,7 +28,7 @@ test.for(CASES)(
       hanging.add(to);
       return new Promise(() => {});
     };
-    const ids = await plant(desk, ["before", "during", "after"]);
+    const ids = await plantMails(desk, ["before", "during", "after"]);
     await desk.wake(ids.slice(1));
     await until(() => hanging.size === 2);
     const delivered = desk.mailbox.all;
@@ -64,7 +41,7 @@ test.for(CASES)(
       fault: { cloudflare: "E_RATE_LIMIT_EXCEEDED", smtp: "greylist", resend: "rate-limit" }[transport] as never,
       on: "busy@",
     });
-    const [doubled, ...others] = await plant(desk, ["doubled", "lost", "busy"]);
+    const [doubled, ...others] = await plantMails(desk, ["doubled", "lost", "busy"]);
     await desk.wake([...Array(100).fill(doubled), ...others, ...others, ...ids, ...ids]);
     await until(
       async () => (await desk.sql("select 1 from outbox where state != 'attempting' and attempts > 0")).length === 4,
@@ -80,10 +57,10 @@ test.for(CASES)(
 
 test("of 200 mails racing for the last place one is sent, and the next day replies come first", async () => {
   const desk = await startMailDesk({ settings: { mail: { perDay: 2 } }, at: new Date("2027-02-02T12:00:00Z") });
-  await desk.wake(await plant(desk, ["early"]));
+  await desk.wake(await plantMails(desk, ["early"]));
   await desk.drain();
   await desk.wake(
-    await plant(
+    await plantMails(
       desk,
       Array.from({ length: 200 }, (_, n) => `racer${n}`),
       "interview",
@@ -95,7 +72,7 @@ test("of 200 mails racing for the last place one is sent, and the next day repli
     { reason: "Today's 2 mails are used up.", mails: 199 },
   ]);
 
-  const replies = await plant(desk, ["reply1", "reply2"], "reply");
+  const replies = await plantMails(desk, ["reply1", "reply2"], "reply");
   await desk.moveClock({ days: 1 });
   const [{ id }] = await desk.sql("select id from outbox where state = 'pending' and id like 'mail:racer%' limit 1");
   await desk.wake([id]);

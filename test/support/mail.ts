@@ -38,10 +38,14 @@ export function withMail(desk: TestDesk) {
     /** What waits in the inbox. */
     open: async (kind: string) =>
       (
-        await desk.sql("select id, title, payload from approvals where state = 'open' and kind = ? order by seq", kind)
+        await desk.sql(
+          `select a.id, a.title, a.payload, t.detail as cause from approvals a left join troubles t using (owner_id, id)
+           where a.state = 'open' and a.kind = ? order by a.seq`,
+          kind,
+        )
       ).map((row) => ({
         ...row,
-        ...JSON.parse(row.payload),
+        ...(kind !== "escalation" && JSON.parse(row.payload)),
         id: row.id,
       })),
     /** Runs outreach and approves what it drafts. */
@@ -80,4 +84,27 @@ export async function startMailDesk(options?: MailOptions) {
   const desk = await openMailDesk(options);
   onTestFinished(() => desk.close());
   return desk;
+}
+
+/** Queues a mail to each name in a thread where they have written, and sends no wake. Gives the outbox ids. */
+export async function plantMails(desk: MailDesk, names: string[], purpose = "manual") {
+  const values = [JSON.stringify(names), desk.stack.now().getTime()];
+  const address = "value || '@reader.example'";
+  await desk.sql(
+    `insert into threads (owner_id, id, address, origin, subject, heard_at, created_at)
+     select 'main', 'th_' || value, ${address}, 'interview', 'Hello', ?2, ?2 from json_each(?1)`,
+    ...values,
+  );
+  await desk.sql(
+    `insert into outbound_mails (owner_id, id, state, purpose, thread_id, recipient, subject, text, language, created_at)
+     select 'main', value, 'queued', '${purpose}', 'th_' || value, ${address}, 'Hello', 'Hello.', 'en', ?2 from json_each(?1)`,
+    ...values,
+  );
+  await desk.sql(
+    `insert into outbox (owner_id, id, kind, payload, state, created_at, expires_at, due_at)
+     select 'main', 'mail:' || value, 'mail', json_object('id', value, 'purpose', '${purpose}'), 'pending', ?2, ?2 + 6e8, ?2 + 6e4
+     from json_each(?1)`,
+    ...values,
+  );
+  return names.map((name) => `mail:${name}`);
 }

@@ -22,7 +22,18 @@ function format1Database(): DatabaseSync {
 }
 
 /** Tables, and `table.column`s, that a migration converts on purpose. Each conversion has a test of its own. */
-const CONVERTED: string[] = [];
+const CONVERTED: string[] = [
+  "faults",
+  "run_failures",
+  "assignments.stuck",
+  "assignments.due_at",
+  "interviews.due_at",
+  "interviews.stuck",
+  "approvals.payload",
+  "approvals.state",
+  "approvals.due_at",
+  "proposals.due_at",
+];
 
 /** The tables in which these scripts lose or change a row or a value of the database. */
 function damageBy(db: DatabaseSync, later: string[]): string[] {

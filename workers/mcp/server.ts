@@ -10,7 +10,7 @@ import { DESTRUCTIVE, READS, showArticleGate, WRITES } from "../../core/chat/del
 import { invokeOnce } from "../../core/chat/delegation/receipts.ts";
 import { currentDocuments } from "../../core/governance/documents/documents.ts";
 import { systemPrompt } from "../../core/runs/playbooks/brief.ts";
-import { storedPlaybook } from "../../core/runs/playbooks/playbook.ts";
+import { readablePlaybooks } from "../../core/runs/playbooks/playbook.ts";
 
 const INSTRUCTIONS = `Nightdesk runs a publication. To carry an article: find papers with source_search and read them with \
 source_read, name the topic with topic_add, and follow it with assignment_show. The desk researches and writes it, unless you hand in \
@@ -78,7 +78,7 @@ export async function serverFor(ctx: Context): Promise<McpServer> {
   );
   for (const operation of [...READS, showArticleGate, ...WRITES])
     if (hasRole(ctx.actor, roleFor(operation))) addTool(server, ctx, operation);
-  for (const playbook of (await currentDocuments(ctx, "playbooks/")).map(storedPlaybook)) {
+  for (const playbook of readablePlaybooks(await currentDocuments(ctx, "playbooks/"))) {
     server.registerPrompt(playbook.name, { description: playbook.summary }, async () => {
       const { system } = await systemPrompt(ctx, playbook);
       return { messages: [{ role: "user", content: { type: "text", text: `${PREFACE}\n\n${system}` } }] };

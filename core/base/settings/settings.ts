@@ -55,14 +55,37 @@ export const settingsSchema = z.strictObject({
 
 export type Settings = z.output<typeof settingsSchema>;
 
-const lastRead = new Map<string, { text: string; settings: Settings }>();
+interface Reading {
+  settings: Settings;
+  /** What is wrong with them. `settings` then has the defaults in place of each faulty section. */
+  unreadable?: string;
+}
 
-/** Settings that were checked when they were saved. Every request needs them, so each owner's last reading is kept. */
-export function storedSettings(owner: string, text: string): Settings {
+function read(text: string): Reading {
+  const { value, problems } = readYaml(text, settingsSchema);
+  if (value) return { settings: value };
+  const given = readYaml(text, z.record(z.string(), z.unknown())).value ?? {};
+  const sound = Object.entries(given).filter(
+    ([name, section]) => settingsSchema.safeParse({ [name]: section }).success,
+  );
+  return {
+    settings: settingsSchema.parse(Object.fromEntries(sound)),
+    unreadable: documentRefusal(SETTINGS_PATH, problems).message,
+  };
+}
+
+const lastRead = new Map<string, { text: string; reading: Reading }>();
+
+/** Stored settings were checked when they were saved, but perhaps by another version. Each owner's last reading is kept. */
+export function salvagedSettings(owner: string, text: string): Reading {
   const last = lastRead.get(owner);
-  if (last?.text === text) return last.settings;
-  const { value: settings, problems } = readYaml(text, settingsSchema);
-  if (!settings) throw new Error(documentRefusal(SETTINGS_PATH, problems).message);
-  lastRead.set(owner, { text, settings });
+  const reading = last?.text === text ? last.reading : read(text);
+  lastRead.set(owner, { text, reading });
+  return reading;
+}
+
+export function storedSettings(owner: string, text: string): Settings {
+  const { settings, unreadable } = salvagedSettings(owner, text);
+  if (unreadable) throw new Error(unreadable);
   return settings;
 }

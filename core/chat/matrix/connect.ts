@@ -6,11 +6,11 @@ import { operation } from "../../base/operation.ts";
 import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { said } from "../../base/shapes.ts";
 import { after, MINUTE } from "../../base/time.ts";
-import { clearIncident } from "../../governance/approvals/escalations.ts";
 import { leaveTrash } from "../../governance/trash.ts";
+import { endTrouble } from "../../governance/troubles/troubles.ts";
 import { CONVERSATION_PREFIX } from "../conversations.ts";
 import { joinRoom, MATRIX_BUSY, MESSAGE, syncRoom, whoAmI } from "./client.ts";
-import { keepListening, ROOM_INCIDENT } from "./listener.ts";
+import { keepListening, ROOM_TROUBLE } from "./listener.ts";
 import { connectedRoom, roomRefusal } from "./room.ts";
 
 /** Joins a room, if it is private, and finds where its history ends. */
@@ -52,7 +52,7 @@ export const connectMatrix = operation({
       ctx.store.insert(matrixRooms, { ...entered, room, conversationId: id, dueAt: after(ctx.now(), MINUTE) }),
       ctx.store.insert(conversations, conversation, { key: [conversations.id], set: { trashedAt: null } }),
       leaveTrash(ctx, "conversation", id),
-      clearIncident(ctx, ROOM_INCIDENT),
+      endTrouble(ctx, ROOM_TROUBLE),
       await keepListening(ctx),
     );
     if (no) return no;

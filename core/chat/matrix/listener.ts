@@ -3,11 +3,12 @@ import { and, desc, eq, isNotNull, lt } from "drizzle-orm";
 import { type MatrixRoom, matrixRooms } from "../../../d1/schema/chat.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
-import { type Context, openContext, type Write } from "../../base/context.ts";
+import { type Context, openContext, type Unconditional, type Write } from "../../base/context.ts";
 import type { Sweep } from "../../base/parts.ts";
 import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { PATIENCE, retryDelay } from "../../base/retry.ts";
 import { after, HOUR, MINUTE, SECOND } from "../../base/time.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import type { RunEnding } from "../../runs/conclude.ts";
 import { queueFollowUp, queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, type Task, taskSwitch } from "../../runs/task.ts";
@@ -16,22 +17,23 @@ import { hear } from "./hear.ts";
 import { connectedRoom, deafRefusal } from "./room.ts";
 
 const LISTENER = "matrix-listener";
-export const ROOM_INCIDENT = "matrix-room";
+export const ROOM_TROUBLE = { kind: "matrix-room" };
 
 const WAIT_MS = 25 * SECOND;
 /** A run hands over this long before its deadline. */
 const HANDOVER_MS = 2 * MINUTE;
 
 /** Changes a connection, unless a new one has taken its place. */
-function changeRoom(ctx: Context, { room, since }: MatrixRoom, change: Partial<MatrixRoom>): Write {
+function changeRoom(ctx: Context, { room, since }: MatrixRoom, change: Partial<MatrixRoom>): Unconditional {
   return ctx.store.update(matrixRooms, change, and(eq(matrixRooms.room, room), eq(matrixRooms.since, since)));
 }
 
 function giveUp(ctx: Context, connection: MatrixRoom, { code, message }: Refusal): Outcome {
-  const incident = escalate(ctx, {
-    subject: ROOM_INCIDENT,
+  const incident = reportTrouble(ctx, {
+    ...ROOM_TROUBLE,
+    lasting: true,
     title: "The desk no longer hears its Matrix room",
-    cause: message,
+    detail: message,
     cure: "Check MATRIX_TOKEN, and that its account is in the room of the settings. Then connect again.",
     actions: [{ label: "Connect again", operation: "matrix_connect", input: {} }],
   });
@@ -70,7 +72,8 @@ async function listen(ctx: Context, run: Run, signal: AbortSignal): Promise<Outc
     trouble = refused(sync) ? sync : deafRefusal(sync.events);
     if (trouble && trouble.code !== MATRIX_BUSY) return giveUp(ctx, connection, trouble);
     if (refused(sync)) {
-      await sleep(Math.min(Number(sync.details ?? 2 ** failures++) * SECOND, MINUTE));
+      const retryAfterMs = typeof sync.details === "number" ? Math.min(sync.details * SECOND, MINUTE) : undefined;
+      await sleep(retryDelay(PATIENCE.listener, { failures: ++failures, key: connection.room, retryAfterMs }));
       continue;
     }
     failures = 0;
@@ -104,7 +107,7 @@ export async function keepListening(ctx: Context): Promise<Write> {
   return !listening && queueRun(ctx, LISTENER, ctx.now().toISOString());
 }
 
-function checkIn(ctx: Context, ms: number): Write {
+function checkIn(ctx: Context, ms: number): Unconditional {
   return ctx.store.update(matrixRooms, { dueAt: after(ctx.now(), ms) }, isNotNull(matrixRooms.dueAt));
 }
 

@@ -2,21 +2,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Message, MessageCreateParamsBase, MessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
 import { eq } from "drizzle-orm";
 import { type Conversation, conversations } from "../../../d1/schema/chat.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { logError } from "../../base/log.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { PATIENCE, retryDelay } from "../../base/retry.ts";
 import { callModel } from "../../model/call.ts";
 import { failureRefusal, modelRefusal } from "../../model/failures.ts";
 import { requestedWaitMs } from "../../model/retry-after.ts";
 
-/** The pauses between attempts. Somebody is waiting, so they are short, unless the provider asks for more. */
-const PAUSES_MS = [500, 2000];
-const LONGEST_PAUSE_MS = 60_000;
 const DRAFT_EVERY_MS = 200;
 
 export const DECLINED = "MODEL_REFUSED";
 
-export function setDraft(ctx: Context, id: string, draft: string): Write {
+export function setDraft(ctx: Context, id: string, draft: string): Unconditional {
   return ctx.store.update(conversations, { draft }, eq(conversations.id, id));
 }
 
@@ -68,15 +66,15 @@ export async function nextReply(
   request: MessageCreateParamsBase,
   signal: AbortSignal,
 ): Promise<Message | Refusal> {
-  for (let attempt = 0; ; attempt++) {
+  for (let failures = 1; ; failures++) {
     const { onEvent, ...draft } = drafting(ctx, conversation);
     const called = await callModel(ctx, request, { signal, onEvent }).finally(() => draft.end());
     if (refused(called)) return called;
     if ("message" in called) return unusable(called.message) ?? called.message;
     const no = failureRefusal(called.failure);
-    const usual = PAUSES_MS[attempt];
-    const pause = requestedWaitMs(called.failure.headers) ?? usual ?? 0;
-    if (no.code !== "MODEL_UNAVAILABLE" || usual === undefined || pause > LONGEST_PAUSE_MS) return no;
+    const retryAfterMs = requestedWaitMs(called.failure.headers);
+    const pause = retryDelay(PATIENCE.chat, { failures, key: conversation.id, retryAfterMs });
+    if (no.code !== "MODEL_UNAVAILABLE" || pause === undefined) return no;
     if (!(await sleep(pause, true, { signal }).catch(() => false))) return no;
   }
 }

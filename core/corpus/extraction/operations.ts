@@ -11,7 +11,7 @@ import { anId } from "../../base/shapes.ts";
 import { currentDocument } from "../../governance/documents/documents.ts";
 import { declinedBy } from "../../model/failures.ts";
 import { costOf, fromMicro, priceOf } from "../../model/prices.ts";
-import { playbookPath, storedPlaybook } from "../../runs/playbooks/playbook.ts";
+import { playbookPath, readablePlaybooks } from "../../runs/playbooks/playbook.ts";
 import { IS_CITABLE_PAPER, sourcesById } from "../sources.ts";
 import { EXTRACTION_CHECKER, EXTRACTOR, startPass } from "./passes.ts";
 
@@ -59,7 +59,7 @@ const FITS = lte(sources.characters, MAX_CHARACTERS);
 
 async function modelOf(ctx: Context, task: string): Promise<string | undefined> {
   const document = await currentDocument(ctx, playbookPath(task));
-  return document && storedPlaybook(document).model;
+  return document && readablePlaybooks([document])[0]?.model;
 }
 
 /** Matches the papers that a model of the two passes has declined, and would decline again. */

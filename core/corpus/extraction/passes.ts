@@ -2,9 +2,9 @@ import { and, eq, gt, ne, sql } from "drizzle-orm";
 import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { queueFollowUp, queueRun } from "../../runs/queue-run.ts";
@@ -20,10 +20,15 @@ export const EXTRACTION_CHECKER = "extraction-checker";
 const BAD_ANSWERS = 2;
 const MAX_KEYWORDS = 30;
 
-type Pass = (ctx: Context, source: Source, ask: Ask, run: Run) => Promise<{ summary: string; writes: Write } | Refusal>;
+type Pass = (
+  ctx: Context,
+  source: Source,
+  ask: Ask,
+  run: Run,
+) => Promise<{ summary: string; writes: Unconditional } | Refusal>;
 
 /** Starts a pass, unless a run of it waits for its budget and will go on by itself. */
-export async function startPass(ctx: Context, task: string, event: string): Promise<Write> {
+export async function startPass(ctx: Context, task: string, event: string): Promise<Unconditional> {
   const waits = and(
     eq(runs.task, task),
     eq(runs.state, "queued"),
@@ -33,13 +38,14 @@ export async function startPass(ctx: Context, task: string, event: string): Prom
   return !(await ctx.store.one(runs, waits)) && queueRun(ctx, task, event);
 }
 
-function giveUp(ctx: Context, source: Source, { code, message }: Refusal, followUp: Write): Outcome {
+function giveUp(ctx: Context, source: Source, { code, message }: Refusal, followUp: Unconditional): Outcome {
   const writes = [
     ctx.store.update(sources, { extraction: "failed", extractionNote: message }, eq(sources.id, source.id)),
-    escalate(ctx, {
-      subject: "extraction",
+    reportTrouble(ctx, {
+      kind: "extraction",
+      cause: code,
       title: "A paper could not be extracted",
-      cause: `${source.id} ("${source.title}"): ${message}`,
+      detail: `${source.id} ("${source.title}"): ${message}`,
       cure: `It can still be searched and cited. The library marks every such paper. ${
         code === "MODEL_REFUSED"
           ? "This model would decline it again: name another in the playbook, then start the extraction."

@@ -1,7 +1,7 @@
 import { eq, type SQL } from "drizzle-orm";
 import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { insertIndexRow, sourceIndex } from "../../../d1/source-index.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { bagOf } from "./terms.ts";
 
 type Heading = Pick<Source, "id" | "title" | "authors" | "publisher" | "year" | "doi">;
@@ -32,6 +32,6 @@ export function indexHeading(ctx: Context, source: Heading): Write {
   return ctx.store.update(sourceIndex, { heading: headingOf(source) }, rowOf(ctx, source.id));
 }
 
-export function indexAbout(ctx: Context, source: About): Write {
+export function indexAbout(ctx: Context, source: About): Unconditional {
   return ctx.store.update(sourceIndex, { about: aboutOf(source) }, rowOf(ctx, source.id));
 }

@@ -12,6 +12,7 @@ import { inboundMails, outboundMails, threads } from "../../../d1/schema/mail.ts
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { proposals } from "../../../d1/schema/proposals.ts";
 import { runs } from "../../../d1/schema/runs.ts";
+import { troubles } from "../../../d1/schema/troubles.ts";
 import { commitments, reports } from "../../../d1/schema/watch.ts";
 import type { OwnedTable } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
@@ -51,6 +52,7 @@ export const FREE_TEXT: Place[] = [
   { columns: [switches.reason] },
   { columns: [threads.subject] },
   { columns: [trash.label] },
+  { columns: [troubles.title, troubles.detail] },
 ];
 
 const tableOf = ({ columns: [first] }: Place) => first.table as OwnedTable;

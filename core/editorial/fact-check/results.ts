@@ -1,7 +1,7 @@
 import { and, gte, lt, sql } from "drizzle-orm";
 import { answers, type CheckedClaim, checks } from "../../../d1/schema/editorial.ts";
 import { among } from "../../../d1/store.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
 import type { CheckResult, Examiner } from "./check.ts";
 
@@ -31,7 +31,7 @@ export function recordCheck(
   ctx: Context,
   result: CheckResult,
   checkId = newId("check"),
-): { checkId: string; writes: Write } {
+): { checkId: string; writes: Unconditional } {
   let written = 0;
   const parts = Map.groupBy(result.claims, (claim) => {
     written += JSON.stringify(claim).length;

@@ -15,6 +15,7 @@ import { notFound } from "../../base/operation.ts";
 import type { Refusal } from "../../base/refusal.ts";
 import { aDesk, type DeskName } from "../../base/settings/editorial.ts";
 import { MINUTE } from "../../base/time.ts";
+import { type FlowRow } from "../../work/flow.ts";
 import { articleAt } from "../articles.ts";
 import type { Article } from "../format/article-file.ts";
 import { isOver, type Route } from "./stages.ts";
@@ -37,8 +38,6 @@ export const UNDER_WAY = rarely(
 );
 export const PRO_IMAGE = { kind: "pro-image" };
 export const SITE_DRAFTS = "site-drafts";
-/** How often a stage's run is looked at. */
-export const WATCH_MS = 2 * MINUTE;
 
 /** What a gate shows, by value or by ids whose rows never change. */
 export const atGate = z.object({
@@ -76,10 +75,9 @@ export const atGate = z.object({
 });
 export type AtGate = z.infer<typeof atGate>;
 
-export type Changes = Partial<Omit<NewRow<typeof assignments>, "id" | "stage" | "progress" | "step">>;
+export type Changes = Partial<Omit<NewRow<typeof assignments>, keyof FlowRow | "stage" | "progress">>;
 export type Row = Omit<Assignment, "seq" | "ownerId">;
 
-export const incidentOf = ({ id }: { id: string }): string => `assignment:${id}`;
 export const gateOf = (stage: Stage): string | undefined =>
   stage in GATES ? GATES[stage as keyof typeof GATES] : undefined;
 
@@ -120,23 +118,6 @@ export async function currentOf(
   if (id === null || revision === null) throw new Error(`${row.id} has no article yet`);
   return { id, revision, article: await articleAt(ctx, id, revision) };
 }
-
-/** Refuses a change unless the assignment is as it was read. */
-export function stillAt(ctx: Context, { id, step, goLiveAt, revision }: Assignment): Write {
-  const same = and(
-    eq(assignments.id, id),
-    eq(assignments.step, step),
-    isValue(assignments.goLiveAt, goLiveAt?.getTime()),
-    isValue(assignments.revision, revision),
-  );
-  return onlyIf(
-    ctx.store.exists(assignments, same),
-    "CHANGED",
-    "The article has moved on meanwhile. Look at it again.",
-  );
-}
-
-const isValue = (column: SQLiteColumn, value: number | null | undefined) => sql`${column} is ${value ?? null}`;
 
 export function articleStateAt(stage: Stage): ArticleRow["state"] {
   return gateOf(stage) ? "waiting" : stage === "scheduled" ? "scheduled" : "working";

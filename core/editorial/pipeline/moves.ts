@@ -1,74 +1,69 @@
-import { eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { type Assignment, articles, assignments, type Stage } from "../../../d1/schema/editorial.ts";
 import { type Context, type Write } from "../../base/context.ts";
 import { idOf, newId } from "../../base/ids.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import type { DeskName } from "../../base/settings/editorial.ts";
-import { after } from "../../base/time.ts";
-import { requestApproval, voidApproval } from "../../governance/approvals/approval.ts";
-import { clearIncident } from "../../governance/approvals/escalations.ts";
-import { eventRunId, queueRun } from "../../runs/queue-run.ts";
+import { voidApproval } from "../../governance/approvals/approval.ts";
+import { queueRun } from "../../runs/queue-run.ts";
+import { flowSweep } from "../../work/driver.ts";
+import { amend, begin, type Flow, move } from "../../work/flow.ts";
 import {
   articleStateAt,
   atGate,
   type Changes,
+  GATES,
   gateOf,
-  incidentOf,
   PRO_IMAGE,
   type Row,
   routeOf,
   SITE_DRAFTS,
-  stillAt,
-  WATCH_MS,
 } from "./assignments.ts";
-import { type Event, isOver, type Position, start, transition } from "./stages.ts";
+import { type Event, isOver, start, transition } from "./stages.ts";
 
-/** The task that does each stage's work. */
-const TASKS: Partial<Record<Stage, string>> = {
-  research: "researcher",
-  write: "writer",
-  polish: "polisher",
-  check: "fact-checker",
-  correct: "writer",
-  illustrate: "illustrator",
-  clearance: "clearance",
-};
-
-/** Starts what a stage needs: its run, its approval or its timer. */
-function enter(ctx: Context, before: Row, position: Position): Write {
-  const { id, articleId } = before;
-  const { stage } = position;
-  const step = before.step + 1;
-  const task = TASKS[stage];
-  const event = `${id}-${step}`;
-  const dueAt = task ? after(ctx.now(), WATCH_MS) : stage === "scheduled" ? before.goLiveAt : null;
-  const row = { ...before, ...position, step, dueAt, stuck: null, runId: task ? eventRunId(task, event) : null };
-  const gate = ctx.parts("approvalKinds").find(({ kind }) => kind === gateOf(stage));
-  return [
-    ctx.store.update(assignments, row, eq(assignments.id, id)),
-    task !== undefined && queueRun(ctx, task, event, { subject: id }),
-    stage === "live-gate" && queueRun(ctx, SITE_DRAFTS, event, { subject: id }),
-    gate &&
-      requestApproval(ctx, gate, {
-        subject: articleId ?? id,
-        title: row.title,
-        task: row.task,
-        payload: atGate.parse(row),
-      }),
+export const articleFlow: Flow<Row, Stage> = {
+  table: assignments,
+  stageOf: (row) => row.stage,
+  stages: {
+    ...Object.fromEntries(Object.entries(GATES).map(([stage, approval]) => [stage, { approval }])),
+    research: { task: "researcher" },
+    write: { task: "writer" },
+    polish: { task: "polisher" },
+    check: { task: "fact-checker" },
+    correct: { task: "writer" },
+    illustrate: { task: "illustrator" },
+    scheduled: { until: (_ctx, row) => row.goLiveAt },
+    clearance: { task: "clearance" },
+  },
+  moved: refusal("CHANGED", "The article has moved on meanwhile. Look at it again."),
+  unchanged: ({ goLiveAt, revision }) =>
+    and(sql`${assignments.goLiveAt} is ${goLiveAt?.getTime() ?? null}`, sql`${assignments.revision} is ${revision}`),
+  question: (row) => ({
+    subject: row.articleId ?? row.id,
+    title: row.title,
+    task: row.task,
+    payload: atGate.parse(row),
+  }),
+  onEnter: (ctx, { id, step, stage, articleId }) => [
+    stage === "live-gate" && queueRun(ctx, SITE_DRAFTS, `${id}-${step}`, { subject: id }),
+    stage === "dropped" && voidApproval(ctx, PRO_IMAGE, id),
     articleId !== null &&
       !isOver(stage) &&
       ctx.store.update(articles, { state: articleStateAt(stage) }, eq(articles.id, articleId)),
-  ];
-}
-
-function leave(ctx: Context, row: Assignment): Write {
-  const kind = gateOf(row.stage);
-  return [
-    stillAt(ctx, row),
-    kind !== undefined && voidApproval(ctx, { kind }, row.articleId ?? row.id),
-    row.stuck !== null && clearIncident(ctx, incidentOf(row)),
-  ];
-}
+  ],
+  stuck: {
+    kind: "stuck-article",
+    words: ({ id, title, stage }) => ({
+      title: `"${title}" is stuck at the stage ${stage}`,
+      cure: "Mend the cause and try the stage again, edit the article, or drop it. What earlier stages made is kept.",
+      actions: [
+        { label: "Try again", operation: "assignment_retry", input: { id } },
+        { label: "Drop it", operation: "assignment_drop", input: { id } },
+      ],
+      weight: 2,
+    }),
+  },
+};
 
 type NewAssignment = Changes & Pick<Row, "title"> & { desk: DeskName; id?: string };
 
@@ -84,12 +79,10 @@ export function assign(
   const rounds = given.desk === "interviews" ? 0 : ctx.settings.articles.correctionRounds;
   const arrival = { written: fields.articleId !== null, illustrated: ownImage !== undefined, topicApproved, rounds };
   const position = start(arrival, routeOf(ctx, fields));
-  const row = { ...fields, ...position };
-  return { id, stage: position.stage, writes: [ctx.store.insert(assignments, row), enter(ctx, row, position)] };
+  return { id, stage: position.stage, writes: begin<Row>(ctx, articleFlow, { ...fields, ...position }) };
 }
 
 const BLANK = {
-  step: 0,
   angle: "",
   category: null,
   newCategoryName: null,
@@ -107,20 +100,15 @@ const BLANK = {
   correction: null,
   goLiveAt: null,
   task: null,
-  runId: null,
-  stuck: null,
-  dueAt: null,
-} satisfies Changes & { step: number };
+} satisfies Changes;
 
 /** The writes that take an assignment to where an event leads, and start what is needed there. */
-export function advance(ctx: Context, row: Assignment, event: Event, changes: Changes = {}): Write | Refusal {
-  const { seq: _seq, ownerId: _owner, ...changed } = { ...row, ...changes };
-  const next = transition(row, event, routeOf(ctx, changed));
+export function advance(ctx: Context, row: Row, event: Event, changes: Changes = {}): Write | Refusal {
+  const next = transition(row, event, routeOf(ctx, { ...row, ...changes }));
   if (!next) return refusal("WRONG_STAGE", `That cannot be done while "${row.title}" is at the stage ${row.stage}.`);
   // A run that is under way goes on: what it has cost is not thrown away for a new date.
-  if (event.type === "amended" && next.stage === row.stage && !gateOf(row.stage) && row.stage !== "scheduled")
-    return [stillAt(ctx, row), ctx.store.update(assignments, { ...changes, ...next }, eq(assignments.id, row.id))];
-  return [leave(ctx, row), next.stage === "dropped" && voidApproval(ctx, PRO_IMAGE, row.id), enter(ctx, changed, next)];
+  const stays = event.type === "amended" && next.stage === row.stage && !gateOf(row.stage) && row.stage !== "scheduled";
+  return (stays ? amend : move)<Row>(ctx, articleFlow, row, { ...changes, ...next });
 }
 
 /** As `advance`, for the events that can happen at any stage. */
@@ -135,8 +123,6 @@ export function steer(
   return writes;
 }
 
-/** Starts the stage that it is at once more. */
-export function restart(ctx: Context, row: Assignment): Write {
-  const { seq: _seq, ownerId: _owner, ...fields } = row;
-  return [leave(ctx, row), enter(ctx, fields, { stage: row.stage, progress: row.progress })];
-}
+export const articleSweep = flowSweep(articleFlow, {
+  onTime: (ctx, row) => advance(ctx, row, { type: "amended", byPerson: true }),
+});

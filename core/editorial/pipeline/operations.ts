@@ -7,11 +7,13 @@ import { needsPerson, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aDesk } from "../../base/settings/editorial.ts";
 import { aName, anId, pageOf, paging, said } from "../../base/shapes.ts";
+import { move } from "../../work/flow.ts";
+import { withHoldup, withHoldups } from "../../work/stuck.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { firstWording } from "../wording.ts";
 import { findAssignment, UNDER_WAY } from "./assignments.ts";
 import { drop } from "./drop.ts";
-import { advance, assign, restart, steer } from "./moves.ts";
+import { advance, articleFlow, assign, steer } from "./moves.ts";
 import { questionsAsked, repeatRefusal } from "./questions.ts";
 import { isOver } from "./stages.ts";
 import { aTitle, checkTopic, MAX_PAPERS } from "./topics.ts";
@@ -80,7 +82,8 @@ const summary = z.object({
   stage: z.enum(STAGES),
   articleId: z.string().nullable(),
   runId: z.string().nullable(),
-  stuck: z.string().nullable(),
+  stuck: z.string().nullable().describe("Why its stage did not finish. It needs a person"),
+  waits: z.string().nullable().describe("What holds its run back. It goes on by itself"),
   goLiveAt: z.date().nullable(),
 });
 
@@ -91,7 +94,10 @@ export const listAssignments = operation({
   reads: true,
   input: z.object({ stage: z.enum(STAGES).optional(), ...paging }),
   output: pageOf(summary),
-  run: (ctx, { stage, ...page }) => ctx.store.page(assignments, page, stage ? eq(assignments.stage, stage) : UNDER_WAY),
+  async run(ctx, { stage, ...page }) {
+    const { items, next } = await ctx.store.page(assignments, page, stage ? eq(assignments.stage, stage) : UNDER_WAY);
+    return { items: await withHoldups(ctx, articleFlow, items), next };
+  },
 });
 
 export const showAssignment = operation({
@@ -105,7 +111,10 @@ export const showAssignment = operation({
     papers: z.array(z.string()),
     notes: z.array(z.object({ source: z.string(), point: z.string(), quote: z.string() })),
   }),
-  run: (ctx, { id }) => findAssignment(ctx, id),
+  async run(ctx, { id }) {
+    const row = await findAssignment(ctx, id);
+    return refused(row) ? row : withHoldup(ctx, articleFlow, row);
+  },
 });
 
 export const writeAssignment = operation({
@@ -135,10 +144,10 @@ export const retryAssignment = operation({
   input: z.object({ id: anAssignment }),
   output: said,
   run: (ctx, { id }) =>
-    changeAssignment(ctx, id, "Started again.", (row) =>
-      row.stuck === null
+    changeAssignment(ctx, id, "Started again.", async (row) =>
+      (await withHoldup(ctx, articleFlow, row)).stuck === null
         ? refusal("NOT_STUCK", `It is not stuck. It is at the stage ${row.stage}.`)
-        : restart(ctx, row),
+        : move(ctx, articleFlow, row),
     ),
 });
 

@@ -4,7 +4,7 @@ import { pages } from "../../../d1/schema/publish.ts";
 import { among, holds } from "../../../d1/store.ts";
 import { refused } from "../../base/refusal.ts";
 import type { RetractionWatcher } from "../../corpus/retractions/watcher.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import { ARTICLE } from "../articles.ts";
 import { articlePath, readArticle } from "../format/article-file.ts";
 
@@ -25,11 +25,12 @@ export const citingArticles: RetractionWatcher = {
     return candidates
       .filter(({ id }) => onSite.some((page) => page.subject === id && cites(page.content)))
       .map(({ id, slug, title }) =>
-        escalate(ctx, {
-          subject: `retracted:${source.id}:${id}`,
-          occasion: source.id,
+        reportTrouble(ctx, {
+          kind: "retracted",
+          subject: `${source.id}:${id}`,
+          lasting: true,
           title: `"${title}" cites a retracted source`,
-          cause: `${articlePath(slug)} cites "${source.title}" (${source.doi}), which has been retracted.`,
+          detail: `${articlePath(slug)} cites "${source.title}" (${source.doi}), which has been retracted.`,
           cure: "Edit the article so that it does without that source, with a correction notice, or take it down.",
           actions: [{ label: "Take it down", operation: "article_takedown", input: { id } }],
         }),

@@ -5,7 +5,7 @@ import type { Run } from "../../../d1/schema/runs.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { claimDaily, today, usedOf } from "../../base/tallies.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { endTrouble, reportTrouble } from "../../governance/troubles/troubles.ts";
 import { asWork } from "../../model/ask.ts";
 import { reserve, settle } from "../../model/meter.ts";
 import { dollarsToMicro } from "../../model/prices.ts";
@@ -19,6 +19,7 @@ import { type Made, workStage } from "../pipeline/stage-work.ts";
 
 const IMAGES = "images";
 /** After so many failed attempts an article gets a cover instead of waiting for Gemini. */
+const GEMINI_REFUSES = { kind: "gemini" };
 const PATIENCE = 2;
 
 const anAlt = z.string().trim().min(1).max(300);
@@ -68,11 +69,13 @@ async function generate(ctx: Context, run: Run, row: Assignment, prompt: string)
       { sent: prompt, error: reason },
     ),
     !failure && ctx.store.update(images, { origin: "generated" }, eq(images.id, row.imageId)),
+    !failure && endTrouble(ctx, GEMINI_REFUSES),
     failure === "refused" &&
-      escalate(ctx, {
-        subject: "gemini",
+      reportTrouble(ctx, {
+        ...GEMINI_REFUSES,
+        lasting: true,
         title: "Gemini refuses our calls, so articles get covers",
-        cause: reason ?? "",
+        detail: reason ?? "",
         cure: "Check GEMINI_API_KEY, its billing, and the models under images in the settings.",
       }),
   ]);

@@ -20,7 +20,7 @@ import { glossaryFor } from "../glossary/entries.ts";
 import { proposedTerms, proposeTerms } from "../glossary/proposals.ts";
 import { currentOf, deskSettingsOf } from "../pipeline/assignments.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
-import { articlesLeft, firstWording, nextWording } from "../wording.ts";
+import { allWritten, articlesLeft, firstWording, nextWording } from "../wording.ts";
 
 const ATTEMPTS = 3;
 const LINKABLE_ARTICLES = 20;
@@ -62,16 +62,8 @@ async function sourcesOf(ctx: Context, { notes }: Assignment, needed?: string[])
   return Promise.all((await sourcesById(ctx, [...bySource.keys()])).map(describe));
 }
 
-async function write(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Outcome | Refusal> {
-  if ((await articlesLeft(ctx)) <= 0) {
-    const until = nextLocal(ctx.now(), "00:00", ctx.settings.timeZone);
-    return {
-      state: "later",
-      code: "DAILY_LIMIT",
-      summary: "Today's articles are written, so this one waits for tomorrow.",
-      until,
-    };
-  }
+async function write(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {
+  if ((await articlesLeft(ctx)) <= 0) return allWritten(ctx, "so this one waits for tomorrow");
   const selection = { where: eq(articles.state, "live"), orderBy: desc(articles.seq), limit: LINKABLE_ARTICLES };
   const live = await ctx.store.pick(articles, { title: articles.title, slug: articles.slug }, selection);
   const work = {

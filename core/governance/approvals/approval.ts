@@ -1,8 +1,8 @@
 import { and, eq, inArray, isNull, ne, type SQL } from "drizzle-orm";
 import type { z } from "zod";
-import { approvals, type Role } from "../../../d1/schema/governance.ts";
+import { type Approval, approvals, type Role } from "../../../d1/schema/governance.ts";
 import { actorName } from "../../base/actor.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { hashOf, newId } from "../../base/ids.ts";
 import type { Refusal } from "../../base/refusal.ts";
 import { after, HOUR } from "../../base/time.ts";
@@ -41,6 +41,8 @@ export interface Proposal<Payload> {
   task?: string | null;
   /** Alerts at once instead of waiting for the digest. */
   urgent?: boolean;
+  /** By when it has to be decided. It is then never parked. */
+  deadline?: Date;
   /** Fixed where the same thing must never be raised twice, even after it was decided. */
   id?: string;
 }
@@ -59,7 +61,7 @@ export function openedAt(ctx: Context): { state: "open"; reminded: false; dueAt:
 }
 
 /** Puts something in the inbox, unless its subject is there already. */
-export function raise<Payload>(ctx: Context, kind: ApprovalKind<Payload>, proposal: Proposal<Payload>): Write {
+export function raise<Payload>(ctx: Context, kind: ApprovalKind<Payload>, proposal: Proposal<Payload>): Unconditional {
   const { id = newId("ap"), urgent = false, ...shown } = proposal;
   const notifyAt = urgent ? ctx.now() : nextDigestAt(ctx);
   const row = { id, kind: kind.kind, urgent, hash: hashOfPayload(proposal.payload), createdAt: ctx.now(), notifyAt };
@@ -71,20 +73,18 @@ export function requestApproval<Payload>(
   ctx: Context,
   kind: ApprovalKind<Payload>,
   proposal: Proposal<Payload>,
-): Write {
+): Unconditional {
   return [
     voidApproval(ctx, kind, proposal.subject, ne(approvals.hash, hashOfPayload(proposal.payload))),
     raise(ctx, kind, proposal),
   ];
 }
 
-export function voidApproval(ctx: Context, kind: { kind: string }, subject: string | SQL, where?: SQL): Write {
-  const set = {
-    state: "void",
-    decidedAt: ctx.now(),
-    decidedBy: actorName(ctx.actor),
-    dueAt: null,
-    notifyAt: null,
-  } as const;
-  return ctx.store.update(approvals, set, and(undecided(kind, subject), where));
+/** The fields of an approval that no longer needs a decision. */
+export function voided(ctx: Context): Partial<Approval> {
+  return { state: "void", decidedAt: ctx.now(), decidedBy: actorName(ctx.actor), dueAt: null, notifyAt: null };
+}
+
+export function voidApproval(ctx: Context, kind: { kind: string }, subject: string | SQL, where?: SQL): Unconditional {
+  return ctx.store.update(approvals, voided(ctx), and(undecided(kind, subject), where));
 }

@@ -1,18 +1,34 @@
-import { and, eq, lte } from "drizzle-orm";
-import { approvals } from "../../../d1/schema/governance.ts";
-import type { Sweep } from "../../base/parts.ts";
-import { after, HOUR } from "../../base/time.ts";
+import { and, eq } from "drizzle-orm";
+import { type Approval, approvals } from "../../../d1/schema/governance.ts";
+import type { Context } from "../../base/context.ts";
+import { rowSweep } from "../../base/parts.ts";
+import { after, DAY, HOUR } from "../../base/time.ts";
 import { nextDigestAt } from "../notifications/digest-time.ts";
 
-/** Reminds once, then parks. Time alone never approves and never discards. */
-export const approvalSweep: Sweep = {
-  due: approvals.dueAt,
-  advance(ctx) {
-    const due = (reminded: boolean) => and(lte(approvals.dueAt, ctx.now()), eq(approvals.reminded, reminded));
-    const parkAt = after(ctx.now(), ctx.settings.approvals.parkAfterHours * HOUR);
-    return ctx.commit(
-      ctx.store.update(approvals, { state: "parked", dueAt: null, notifyAt: null }, due(true)),
-      ctx.store.update(approvals, { reminded: true, dueAt: parkAt, notifyAt: nextDigestAt(ctx) }, due(false)),
-    );
-  },
-};
+/** So many days before a deadline there is a reminder. From the deadline on there is one each day. */
+const DAYS_BEFORE = [14, 7, 3, 1, 0];
+/** From here on a reminder alerts by itself. */
+const ALERT_WITHIN_MS = 3 * DAY;
+
+export function nextReminder(deadline: Date, now: Date): Date {
+  return DAYS_BEFORE.map((days) => after(deadline, -days * DAY)).find((at) => at > now) ?? after(now, DAY);
+}
+
+function reminded(ctx: Context, { deadline, reminded }: Approval): Partial<Approval> {
+  const now = ctx.now();
+  if (deadline) {
+    const dueAt = nextReminder(deadline, now);
+    return after(deadline, -ALERT_WITHIN_MS) <= now
+      ? { dueAt, urgent: true, reminded: false, notifyAt: now }
+      : { dueAt, reminded: true, notifyAt: nextDigestAt(ctx) };
+  }
+  if (reminded) return { state: "parked", dueAt: null, notifyAt: null };
+  const parkAt = after(now, ctx.settings.approvals.parkAfterHours * HOUR);
+  return { reminded: true, dueAt: parkAt, notifyAt: nextDigestAt(ctx) };
+}
+
+/** Reminds once, then parks. What has a deadline is never parked. Time alone never approves and never discards. */
+export const approvalSweep = rowSweep(approvals, approvals.dueAt, (ctx, row) => {
+  const asRead = and(eq(approvals.id, row.id), eq(approvals.dueAt, row.dueAt ?? ctx.now()));
+  return ctx.commit(ctx.store.update(approvals, reminded(ctx, row), asRead));
+});

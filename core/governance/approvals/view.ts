@@ -16,6 +16,8 @@ const block = z.discriminatedUnion("type", [
   labelled.extend({ type: z.literal("text"), text: z.string() }),
   /** Rendered by our own code, which has escaped all text in it. */
   labelled.extend({ type: z.literal("html"), html: z.string() }),
+  /** To a page of the cockpit, such as `runs/ID`. */
+  labelled.extend({ type: z.literal("link"), text: z.string(), page: z.string() }),
   labelled.extend({ type: z.literal("diff"), diff: z.string() }),
   labelled.extend({ type: z.literal("image"), url: z.string(), alt: z.string() }),
   labelled.extend({

@@ -5,8 +5,10 @@ import { actorName } from "../../base/actor.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import type { Area } from "../../base/parts.ts";
 import type { Refusal } from "../../base/refusal.ts";
-import type { Settings } from "../../base/settings/settings.ts";
+import { SETTINGS_PATH, type Settings, salvagedSettings } from "../../base/settings/settings.ts";
+import { type Relief, wakeWaiting } from "../../base/waiting.ts";
 import { documentRefusal, type Problem } from "../../base/yaml-document.ts";
+import { type Trouble } from "../troubles/troubles.ts";
 
 export type Document = typeof documents.$inferSelect;
 
@@ -72,6 +74,33 @@ export function reschedule(ctx: Context): Write {
   return ctx.store.update(owners, { scheduledUntil: ctx.now(), dueAt: ctx.now() }, gt(owners.dueAt, ctx.now()));
 }
 
+/** The kind of trouble of a stored document that this version of the product cannot read. */
+export const UNREADABLE = "unreadable";
+
+export function unreadableDocument(path: string, problems: string): Trouble {
+  const heldUp = path === SETTINGS_PATH ? "no work is done" : "its task does not run";
+  return {
+    kind: UNREADABLE,
+    subject: path,
+    title: `${path} cannot be read, so ${heldUp}`,
+    detail: problems,
+    cure: "Edit it in the cockpit, under Documents. What waits for it then goes on at once.",
+    lasting: true,
+    weight: 8,
+  };
+}
+
+/** The refusals that come of a limit in the settings. */
+const LIMIT_CODES = ["TASK_CAP", "DAY_CAP", "MONTH_CAP", "DAILY_LIMIT", "UNKNOWN_MODEL"];
+
+/** What a change of this document may set free. */
+export function reliefBy(ctx: Context, path: string, body = ""): Relief {
+  if (path !== SETTINGS_PATH) return { task: /^playbooks\/(.*)\.md$/.exec(path)?.[1] };
+  // A run that has reached its cap would spend all of it again, so that takes a higher cap.
+  const higher = salvagedSettings(ctx.owner, body).settings.money.run > ctx.settings.money.run;
+  return { codes: higher ? [...LIMIT_CODES, "RUN_CAP"] : LIMIT_CODES, catchUpSince: new Date(0) };
+}
+
 /** Stores the version after `base`, unless somebody else has. */
 export function newVersion(ctx: Context, path: string, body: string, base: number, note: string): Write {
   const newer = ctx.store.exists(documents, and(eq(documents.path, path), gt(documents.version, base)));
@@ -89,5 +118,6 @@ export function newVersion(ctx: Context, path: string, body: string, base: numbe
     ctx.store.update(documents, { current: false }, and(eq(documents.path, path), eq(documents.current, true))),
     ctx.store.insert(documents, version),
     reschedule(ctx),
+    base > 0 && wakeWaiting(ctx, reliefBy(ctx, path, body)),
   ];
 }

@@ -5,10 +5,20 @@ import { notFound, operation } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { SETTINGS_PATH } from "../../base/settings/settings.ts";
 import { pageOf, paging, sliceOf, slicing } from "../../base/shapes.ts";
+import { wakeWaiting } from "../../base/waiting.ts";
 import { voidApproval } from "../approvals/approval.ts";
 import type { Trashable } from "../trash.ts";
 import { changeRefusal } from "./check.ts";
-import { aBody, aPath, currentDocument, currentDocuments, newestVersion, newVersion, reschedule } from "./documents.ts";
+import {
+  aBody,
+  aPath,
+  currentDocument,
+  currentDocuments,
+  newestVersion,
+  newVersion,
+  reliefBy,
+  reschedule,
+} from "./documents.ts";
 import { diffOf, documentChange, documentVersion, saveDocuments, saved } from "./save.ts";
 
 const version = z.object({
@@ -113,7 +123,12 @@ export const trashableDocument: Trashable = {
       { current: false },
       and(eq(documents.path, path), eq(documents.current, true)),
     );
-    const writes = [retire, voidApproval(ctx, documentChange, path), reschedule(ctx)];
+    const writes = [
+      retire,
+      voidApproval(ctx, documentChange, path),
+      reschedule(ctx),
+      wakeWaiting(ctx, reliefBy(ctx, path)),
+    ];
     return (await changeRefusal(ctx, [{ path, body: undefined }])) ?? { label: path, writes };
   },
   async restore(ctx, path) {

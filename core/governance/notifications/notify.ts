@@ -2,11 +2,12 @@ import { and, count, eq, isNotNull, lte, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import { among, rarely } from "../../../d1/store.ts";
-import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { type Context, onlyIf, type Unconditional, type Write } from "../../base/context.ts";
 import { cockpitUrl } from "../../base/operation.ts";
 import type { Sweep } from "../../base/parts.ts";
 import { type Effect, enqueue } from "../../outbox/effect.ts";
-import { escalation } from "../approvals/escalations.ts";
+import { findTrouble } from "../troubles/incident.ts";
+import { INCIDENT } from "../troubles/troubles.ts";
 import { outsideQuietHours } from "./digest-time.ts";
 
 /** Words and a link to the cockpit. It carries no power to decide. */
@@ -29,22 +30,25 @@ const LISTED = 10;
 const ALERTS_AT_ONCE = 3;
 
 /** Tells the operator on every configured channel, once for each `key`. */
-export function notify(ctx: Context, key: string, content: Notification): Write {
+export function notify(ctx: Context, key: string, content: Notification): Unconditional {
   return ctx.parts("channels").map((channel) => channel.configured(ctx) && enqueue(ctx, channel.effect, key, content));
 }
 
-const MAX_CAUSE = 400;
+const MAX_DETAIL = 400;
 
 /** An incident's alert says what to do, since whoever it wakes may not be able to open the cockpit. */
-function wordsOf({ kind, title, payload }: Approval): string {
-  if (kind !== escalation.kind) return title;
-  const { cause, cure, quotable } = escalation.payload.parse(payload);
-  return [title, ...(quotable ? [cause.slice(0, MAX_CAUSE).toWellFormed()] : []), `What to do: ${cure}`].join("\n");
+async function wordsOf(ctx: Context, { id, kind, title }: Approval): Promise<string> {
+  const trouble = kind === INCIDENT && (await findTrouble(ctx, id));
+  if (!trouble) return title;
+  const detail = trouble.quotable ? [trouble.detail.slice(0, MAX_DETAIL).toWellFormed()] : [];
+  return [title, ...detail, `What to do: ${trouble.cure}`].join("\n");
 }
 
-function alertOf(ctx: Context, approval: Approval): Write {
-  const link = cockpitUrl(ctx, `approvals/${approval.id}`);
-  return notify(ctx, approval.id, { title: ctx.settings.site.name, message: wordsOf(approval), link, urgent: true });
+async function alertOf(ctx: Context, approval: Approval): Promise<Write> {
+  const { id, deadline, notifyAt } = approval;
+  const link = cockpitUrl(ctx, `approvals/${id}`);
+  const content = { title: ctx.settings.site.name, message: await wordsOf(ctx, approval), link, urgent: true };
+  return notify(ctx, deadline ? `${id}:${notifyAt?.getTime()}` : id, content);
 }
 
 /** One notification for all that `where` matches. */
@@ -68,36 +72,35 @@ async function digestOf(ctx: Context, where: SQL | undefined, urgent: boolean): 
 }
 
 /** An incident alerts by itself and at once. All else shares one digest, outside the quiet hours. */
-export const notificationSweep: Sweep = {
-  due: approvals.notifyAt,
-  async advance(ctx) {
-    const now = ctx.now();
-    const untold = (urgent: boolean) =>
-      and(
-        rarely(isNotNull(approvals.notifyAt)),
-        eq(and(eq(approvals.urgent, true), eq(approvals.reminded, false)) as SQL, Number(urgent)),
-      );
-
-    const incidents = await ctx.store.all(approvals, { where: untold(true), limit: ALERTS_AT_ONCE + 1 });
-    const told = ctx.store.update(
-      approvals,
-      { notifyAt: null },
-      among(
-        approvals.id,
-        incidents.map(({ id }) => id),
-      ),
-    );
-    await ctx.commit(
-      incidents.length > ALERTS_AT_ONCE
-        ? await digestOf(ctx, untold(true), true)
-        : [incidents.map((one) => alertOf(ctx, one)), told],
+export async function sendNotifications(ctx: Context): Promise<void> {
+  const now = ctx.now();
+  const untold = (urgent: boolean) =>
+    and(
+      rarely(isNotNull(approvals.notifyAt)),
+      eq(and(eq(approvals.urgent, true), eq(approvals.reminded, false)) as SQL, Number(urgent)),
     );
 
-    const due = and(untold(false), lte(approvals.notifyAt, now));
-    if (!(await ctx.store.one(approvals, due))) return;
-    const sendAt = outsideQuietHours(ctx, now);
-    await ctx.commit(
-      sendAt > now ? ctx.store.update(approvals, { notifyAt: sendAt }, due) : await digestOf(ctx, untold(false), false),
-    );
-  },
-};
+  const incidents = await ctx.store.all(approvals, { where: untold(true), limit: ALERTS_AT_ONCE + 1 });
+  const told = ctx.store.update(
+    approvals,
+    { notifyAt: null },
+    among(
+      approvals.id,
+      incidents.map(({ id }) => id),
+    ),
+  );
+  await ctx.commit(
+    incidents.length > ALERTS_AT_ONCE
+      ? await digestOf(ctx, untold(true), true)
+      : [await Promise.all(incidents.map((one) => alertOf(ctx, one))), told],
+  );
+
+  const due = and(untold(false), lte(approvals.notifyAt, now));
+  if (!(await ctx.store.one(approvals, due))) return;
+  const sendAt = outsideQuietHours(ctx, now);
+  await ctx.commit(
+    sendAt > now ? ctx.store.update(approvals, { notifyAt: sendAt }, due) : await digestOf(ctx, untold(false), false),
+  );
+}
+
+export const notificationSweep: Sweep = { due: approvals.notifyAt, advance: sendNotifications };

@@ -2,7 +2,7 @@ import type { Interview } from "../../../d1/schema/interviews.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { contactIdOf, findProfile } from "../../directory/contacts.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import type { ProvenReply, ReplyListener } from "../../mail/inbound/listeners.ts";
 import { begin, lastInterviewOf, usualWishes } from "../interviews.ts";
 import { transition } from "../transition.ts";
@@ -13,11 +13,12 @@ import { addWritings } from "./writings.ts";
 type Heard = Awaited<ReturnType<ReplyListener["heard"]>>;
 
 function reportUnread(ctx: Context, row: Interview, { mail }: ProvenReply, causes: Refusal[]): Write {
-  return escalate(ctx, {
-    subject: `interview-mail:${mail.id}`,
+  return reportTrouble(ctx, {
+    kind: "interview-mail",
+    subject: mail.id,
     title: "Answers to an interview could not all be taken in",
     urgent: false,
-    cause: `The mail ${mail.id} or a file in it: ${causes.map(({ message }) => message).join(" ")}`,
+    detail: `The mail ${mail.id} or a file in it: ${causes.map(({ message }) => message).join(" ")}`,
     cure: "Open the mail and paste the answers by hand.",
     actions: [{ label: "Paste the answers", operation: "interview_answer", input: { id: row.id } }],
   });

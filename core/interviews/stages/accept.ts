@@ -5,12 +5,12 @@ import { refused } from "../../base/refusal.ts";
 import { MAX_QUESTIONS } from "../../base/settings/interviews.ts";
 import { today } from "../../base/tallies.ts";
 import { DAY } from "../../base/time.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import { findInbound } from "../../mail/inbound/receive.ts";
 import { queueMail } from "../../mail/outbound/send.ts";
 import { replySubject } from "../../mail/threads.ts";
 import { asWork } from "../../model/ask.ts";
-import { incidentOf } from "../interviews.ts";
+import { notAgreed } from "../interviews.ts";
 import { letter, wordingFor } from "../wording.ts";
 import type { StageWork } from "./stage-work.ts";
 
@@ -55,11 +55,11 @@ export const accept: StageWork = async (ctx, { row, contact, ask }) => {
   if (refused(said)) return said;
   const wishes = wishesFrom(said, row.wishes, today(ctx));
   if (!said.agrees) {
-    const writes = escalate(ctx, {
-      subject: incidentOf(row),
+    const writes = reportTrouble(ctx, {
+      ...notAgreed(row),
       title: "Somebody is interested in an interview, but has not agreed yet",
       urgent: false,
-      cause: "They want to hear more, or have set a condition. Nothing has been sent.",
+      detail: "They want to hear more, or have set a condition. Nothing has been sent.",
       cure: "Answer them by hand. Once they agree, let the interview go on.",
       actions: [
         { label: "Answer by hand", operation: "thread_write", input: { id: mail.threadId } },

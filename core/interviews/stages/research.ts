@@ -14,7 +14,6 @@ import { giveUrls } from "../../runs/gateway/given-urls.ts";
 import type { Probe } from "../../runs/playbooks/probe.ts";
 import { amend, interviewOfRun, move } from "../interviews.ts";
 import { belongsTo } from "../sites.ts";
-import { reportStuck } from "../watch.ts";
 
 const MAX_NOTE_WORDS = 500;
 const SHOWN_PAGES = 80;
@@ -45,10 +44,7 @@ export const interviewResearchProbe: Probe = {
     const contact = row && (await findProfile(ctx, row.contactId));
     if (!contact) return undefined;
     const home = await homeOf(ctx, contact);
-    if (refused(home)) {
-      await ctx.commit(reportStuck(ctx, row, home.message));
-      return undefined;
-    }
+    if (refused(home)) return home;
     // The pages about a team and its projects have the short addresses.
     const pages = (home.records[0]?.links ?? [])
       .filter((link) => belongsTo(home.url, link) && link !== home.url)

@@ -58,10 +58,13 @@ export const mailAttention: ApprovalKind<z.infer<typeof request>> = {
     ctx.store.update(inboundMails, { state: "handled" }, inState({ id, state: "person" })),
 };
 
+function dueBy({ receivedAt }: InboundMail, found?: MailClass | null): Date {
+  return after(receivedAt, ((found && DAYS_TO_ANSWER[found]) ?? USUAL_DAYS) * DAY);
+}
+
 /** The day by which a mail of this class has to be answered. */
-export function deadlineOf(ctx: Context, { receivedAt }: InboundMail, found?: MailClass | null): string {
-  const days = (found && DAYS_TO_ANSWER[found]) ?? USUAL_DAYS;
-  return localTime(after(receivedAt, days * DAY), ctx.settings.timeZone).day;
+export function deadlineOf(ctx: Context, row: InboundMail, found?: MailClass | null): string {
+  return localTime(dueBy(row, found), ctx.settings.timeZone).day;
 }
 
 /** Puts a mail in the inbox with its deadline. `why` goes into records that outlive an erasure, so it quotes nobody. */
@@ -73,6 +76,7 @@ export function handToPerson(ctx: Context, row: InboundMail, why: string, set: P
       subject: row.id,
       title: `A ${set.class && set.class in DAYS_TO_ANSWER ? `${set.class} ` : ""}mail needs you by ${answerBy}`,
       urgent: set.class === "legal" || set.class === "press",
+      deadline: set.class === "privacy" || set.class === "legal" ? dueBy(row, set.class) : undefined,
       payload: { id: row.id, why, answerBy },
     }),
   ];

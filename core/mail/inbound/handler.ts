@@ -117,9 +117,9 @@ async function handle(ctx: Context, id: string, ask: Ask): Promise<Outcome> {
   const incoming = await withBackground(ctx, mail, thread);
   const read = await ask(questionOf(incoming), reading);
   if (refused(read)) {
-    if (HOPELESS_CODES.includes(read.code))
-      await ctx.commit(handToPerson(ctx, mail, `The model could not read it (${read.code}).`));
-    return refusedOutcome(ctx, read);
+    if (!HOPELESS_CODES.includes(read.code)) return refusedOutcome(ctx, read);
+    const no = await ctx.commit(handToPerson(ctx, mail, `The model could not read it (${read.code}).`));
+    return { state: "failed", code: read.code, summary: read.message, handled: !no };
   }
   const no = await act(ctx, incoming, read);
   return no ? refusedOutcome(ctx, no, true) : { state: "done", summary: `Read ${id} as ${read.class}.` };

@@ -5,7 +5,7 @@ import { keys } from "../../../r2-assets/keys.ts";
 import { type Context, onlyIf } from "../../base/context.ts";
 import { hashOf } from "../../base/ids.ts";
 import { logError } from "../../base/log.ts";
-import type { Sweep } from "../../base/parts.ts";
+import { rowSweep, type Sweep } from "../../base/parts.ts";
 import { signedUrlOf } from "../../base/signatures.ts";
 import { after, DAY, MINUTE } from "../../base/time.ts";
 import { purge } from "../../directory/privacy.ts";
@@ -27,7 +27,6 @@ declare module "../../base/parts.ts" {
 }
 
 const MAX_SORTINGS = 3;
-const SWEEP_BATCH = 10;
 const PURGE_BATCH = 100;
 
 /** Stores a mail, and throws only if that failed. Sorting follows at once; what fails is left to the tick. */
@@ -84,13 +83,7 @@ async function takeUp(ctx: Context, row: InboundMail): Promise<unknown> {
 }
 
 /** Sorts what a crash left unsorted, and gives a person what the model has left unread. It needs no model and no switch. */
-export const inboundSweep: Sweep = {
-  due: inboundMails.dueAt,
-  async advance(ctx) {
-    const due = { where: lte(inboundMails.dueAt, ctx.now()), orderBy: inboundMails.dueAt, limit: SWEEP_BATCH };
-    for (const row of await ctx.store.all(inboundMails, due)) await takeUp(ctx, row);
-  },
-};
+export const inboundSweep = rowSweep(inboundMails, inboundMails.dueAt, takeUp);
 
 /** Ends the retention of raw mail and of the transcripts that quote it. What the sender newly wrote stays in its thread. */
 export const mailRetention: Sweep = {

@@ -9,9 +9,10 @@ import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { after, DAY } from "../../base/time.ts";
 import { normaliseAddress } from "../../directory/address.ts";
 import { contactIdOf } from "../../directory/contacts.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { readerContextOf } from "../account.ts";
+import { afterTestMail } from "../outbound/smtp-proof.ts";
 import { recordTrouble, type Trouble } from "../outbound/trouble.ts";
 import { isOptOut } from "../reading/opt-out.ts";
 import { mayBePrivacyRequest } from "../reading/privacy-request.ts";
@@ -57,6 +58,7 @@ async function sortMachineMail(
   const isReport = mail.kind === "complaint" || (mail.kind === "bounce" && !mail.delayed);
   const ours = isReport ? await mailBehind(ctx, mail, row.envelopeTo) : undefined;
   if (ours) await recordTrouble(ctx, ours, troubleIn(mail));
+  if (ours?.purpose === "test") await afterTestMail(ctx);
   const threadId = ours?.threadId ?? threadOfAddress(ctx, row.envelopeTo);
   // A report that fits no mail of ours is still about somebody, whose erasure has to find it.
   const sender = (!threadId && mail.recipients[0]?.toLowerCase()) || read.sender;
@@ -72,11 +74,12 @@ function leaveUnread(ctx: Context, row: InboundMail, read: Partial<InboundMail>)
     });
   return [
     moveInbound(ctx, row, { ...read, state: "person" }),
-    escalate(ctx, {
-      subject: "mail-unread",
+    reportTrouble(ctx, {
+      kind: "mail-unread",
+      subject: deadlineOf(ctx, row),
       title: `Mail that the model will not read needs you by ${deadlineOf(ctx, row)}`,
       urgent: false,
-      cause:
+      detail:
         "It is over today's cap on reading, is damaged or does not say who wrote it. It is stored, and its opt-outs hold.",
       cure: `Look through it for legal, press and privacy requests: ${cockpitUrl(ctx, "mail?state=person")}`,
     }),
@@ -129,6 +132,7 @@ async function sortHumanMail(
     return ctx.commit(
       moveInbound(ctx, row, { threadId, sender: read.sender, mentions: read.mentions, state: "duplicate" }),
     );
+  if (key.origin === "test") await afterTestMail(ctx);
   if (no !== OVER_CAP) return no;
   return ctx.commit(arrival, leaveUnread(ctx, row, sorted));
 }

@@ -7,9 +7,9 @@ import { notFound, operation } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { anId, said } from "../../base/shapes.ts";
 import { today } from "../../base/tallies.ts";
+import { wakeWaiting } from "../../base/waiting.ts";
 import { suppressionOf } from "../../directory/suppression.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
-import { recheckOutbox } from "../../outbox/sweep.ts";
 import { accountOf } from "../account.ts";
 import { mailAttention, writingTakesOver } from "../inbound/attention.ts";
 import { findInbound } from "../inbound/receive.ts";
@@ -79,7 +79,7 @@ export const releaseThread = operation({
   output: said,
   async run(ctx, { id }) {
     if (!(await findThread(ctx, id))) return notFound("thread", id);
-    const no = await ctx.commit(setTakenOver(ctx, id, false), recheckOutbox(ctx));
+    const no = await ctx.commit(setTakenOver(ctx, id, false), wakeWaiting(ctx, {}));
     return no ?? { message: "The agent answers in this thread again." };
   },
 });

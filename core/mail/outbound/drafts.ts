@@ -3,7 +3,7 @@ import { z } from "zod";
 import { contacts } from "../../../d1/schema/directory.ts";
 import { inboundMails, outboundMails } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { notFound } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { after } from "../../base/time.ts";
@@ -33,7 +33,7 @@ function evidenceOf({ name, person, country, basis, obtainedFrom, obtainedAt, at
 }
 
 /** Keeps outreach from writing to them again while this mail waits, or soon after it was turned down. */
-export function holdContact(ctx: Context, address: string): Write {
+export function holdContact(ctx: Context, address: string): Unconditional {
   const heldUntil = after(ctx.now(), mailEffect.lifetimeMs);
   return ctx.store.update(contacts, { heldUntil }, eq(contacts.id, contactIdOf(ctx, address)));
 }
@@ -94,7 +94,7 @@ export function proposeMail(
   ctx: Context,
   mail: NewMail,
   about: { why: string; task?: string; answers?: string },
-): Write {
+): Unconditional {
   const id = mailIdOf(ctx, mail.key);
   const { task, ...shown } = about;
   const title = `Send this ${mail.purpose === "reply" ? "reply" : `${mail.purpose} mail`}?`;

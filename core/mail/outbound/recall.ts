@@ -2,14 +2,14 @@ import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { outboundMails, type Purpose, threads } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { among, rarely } from "../../../d1/store.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
 import { MAIL_DRAFT, MAIL_EFFECT } from "./purposes.ts";
 
 const { id, threadId, recipient } = outboundMails;
 
 /** Calls back the mails that have not been tried yet, whether they wait for a person or in the outbox. */
-export function recallWhere(ctx: Context, where: SQL | undefined): Write {
+export function recallWhere(ctx: Context, where: SQL | undefined): Unconditional {
   const unsent = and(where, isNull(outboundMails.claimedAt));
   const ids = ctx.store.select(outboundMails, id, unsent);
   const waits = and(eq(outbox.state, "pending"), eq(outbox.kind, MAIL_EFFECT));
@@ -34,7 +34,7 @@ export function recallOutreach(ctx: Context, address: string): Write {
 }
 
 /** Nobody is asked to approve a mail that can no longer go. What is queued meets the gate, which records why it stays. */
-export async function dropDraftsTo(ctx: Context, covers: (address: string) => boolean): Promise<Write> {
+export async function dropDraftsTo(ctx: Context, covers: (address: string) => boolean): Promise<Unconditional> {
   const drafts = await ctx.store.pick(outboundMails, { id, recipient }, { where: eq(outboundMails.state, "draft") });
   const ids = drafts.filter((draft) => covers(draft.recipient)).map((draft) => draft.id);
   return ids.length > 0 && recallWhere(ctx, among(id, ids));

@@ -1,7 +1,7 @@
 import { and, eq, not } from "drizzle-orm";
 import { z } from "zod";
 import { type OutboundMail, outboundMails, PURPOSES, type Purpose } from "../../../d1/schema/mail.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { refused } from "../../base/refusal.ts";
 import { after, DAY } from "../../base/time.ts";
 import { suppressionOf } from "../../directory/suppression.ts";
@@ -34,11 +34,11 @@ export function findMail(ctx: Context, id: string): Promise<OutboundMail | undef
   return ctx.store.one(outboundMails, eq(outboundMails.id, id));
 }
 
-export function storeMail(ctx: Context, { key, ...mail }: NewMail, state: OutboundMail["state"]): Write {
+export function storeMail(ctx: Context, { key, ...mail }: NewMail, state: OutboundMail["state"]): Unconditional {
   return ctx.store.insert(outboundMails, { ...mail, id: mailIdOf(ctx, key), state, createdAt: ctx.now() });
 }
 
-export function queueMail(ctx: Context, mail: NewMail): Write {
+export function queueMail(ctx: Context, mail: NewMail): Unconditional {
   const id = mailIdOf(ctx, mail.key);
   return [storeMail(ctx, mail, "queued"), enqueue(ctx, mailEffect, id, { id, purpose: mail.purpose })];
 }
@@ -48,14 +48,14 @@ export function mailOperator(
   ctx: Context,
   mail: Pick<NewMail, "key" | "subject" | "text">,
   threadId: string | null = null,
-): Write {
+): Unconditional {
   const recipient = ctx.settings.mail.operator;
   if (!recipient || !accountsOf(ctx.ports.config).has(ctx.owner)) return undefined;
   return queueMail(ctx, { ...mail, purpose: "operator", recipient, threadId, language: "en" });
 }
 
 // A mail of its own: as a blind copy, a suppressed operator would fail the whole send on Cloudflare.
-function copyOf(ctx: Context, { id, purpose, threadId, recipient, subject, text }: OutboundMail): Write {
+function copyOf(ctx: Context, { id, purpose, threadId, recipient, subject, text }: OutboundMail): Unconditional {
   if (!ctx.settings.mail.copies || !isPublic(purpose)) return undefined;
   const copy = { key: `copy:${id}`, subject: `Copy: ${subject}`, text: `Sent to ${recipient}:\n\n${text}` };
   // The recipient may have been erased while the mail was on its way. A precondition would refuse the record of the send too.

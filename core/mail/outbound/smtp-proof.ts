@@ -2,8 +2,10 @@ import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { outboundMails, threads } from "../../../d1/schema/mail.ts";
 import type { Context } from "../../base/context.ts";
 import { idOf } from "../../base/ids.ts";
-import { type Refusal, refusal } from "../../base/refusal.ts";
-import type { MailAccount } from "../account.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { wakeWaiting } from "../../base/waiting.ts";
+import { endTrouble } from "../../governance/troubles/troubles.ts";
+import { accountOf, type MailAccount } from "../account.ts";
 
 /** The Email Worker refuses mail for such an address, which makes the sender's server write a real bounce. */
 export const DEAD_MAILBOX = "no-such-mailbox";
@@ -33,5 +35,17 @@ export async function smtpRefusal(ctx: Context, account: MailAccount): Promise<R
   return refusal(
     "SMTP_UNTESTED",
     "A test reply and a test bounce have to find their way back first. Run: nightdesk mail test",
+  );
+}
+
+export const SMTP_UNREADY = { kind: "outreach-smtp" };
+
+/** Once a test's reply and bounce have both come back, what has waited for that goes on. */
+export async function afterTestMail(ctx: Context): Promise<void> {
+  const account = accountOf(ctx);
+  if (refused(account) || (await smtpRefusal(ctx, account))) return;
+  await ctx.commit(
+    endTrouble(ctx, SMTP_UNREADY),
+    wakeWaiting(ctx, { codes: ["NO_SMTP", "SMTP_UNTESTED"], catchUpSince: new Date(0) }),
   );
 }

@@ -1,17 +1,15 @@
 import { and, count, desc, eq, gt, isNotNull, not, or, sql } from "drizzle-orm";
 import { switches } from "../../../d1/schema/desk.ts";
-import { approvals } from "../../../d1/schema/governance.ts";
 import { type OutboundMail, outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
-import { type Context, onlyIf, type Write } from "../../base/context.ts";
-import { idOf } from "../../base/ids.ts";
+import { type Context, onlyIf, type Unconditional } from "../../base/context.ts";
 import { setSwitch } from "../../base/switches.ts";
 import { after, DAY } from "../../base/time.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { everHeldUp, reportTrouble } from "../../governance/troubles/troubles.ts";
 import { isPublic, OUTREACH_SWITCH } from "../outbound/purposes.ts";
 import { reasonToPause, type SendingRecord } from "./policy.ts";
 
-const INCIDENT = "outreach-paused";
+const PAUSED = { kind: "switch", subject: OUTREACH_SWITCH };
 
 const { claimedAt, purpose, sentAt, trouble } = outboundMails;
 /** A mail that a transport has put off has a claim too. */
@@ -34,11 +32,12 @@ async function hardInLastFifty(ctx: Context): Promise<number> {
   return last.filter((mail) => mail.trouble === "hard-bounce").length;
 }
 
-function pause(ctx: Context, cause: string, occasion: string): Write {
+function pause(ctx: Context, cause: string, occasion: string): Unconditional {
+  const title = "Outreach has paused itself";
   const cure = "Check where these addresses came from and what the mails said. Then turn the outreach switch on again.";
   return [
     setSwitch(ctx, OUTREACH_SWITCH, false, cause),
-    escalate(ctx, { subject: INCIDENT, occasion, title: "Outreach has paused itself", cause, cure }),
+    reportTrouble(ctx, { ...PAUSED, items: [occasion], lasting: true, title, detail: cause, cure }),
   ];
 }
 
@@ -54,12 +53,15 @@ export async function pauseAfterTrouble(
   });
   if (!cause) return;
   const occasion = `${mail.id}:${mail.trouble}`;
-  const told = ctx.store.exists(approvals, eq(approvals.id, idOf("ap", INCIDENT, occasion)));
+  const told = everHeldUp(ctx, PAUSED, occasion);
   await ctx.commit(onlyIf(not(told), "TOLD", "This report has paused it before."), pause(ctx, cause, occasion));
 }
 
 /** The rate starts to count with the 300th mail, which need not bounce. What a person has resumed after is not counted again. */
-export async function pauseForRate(ctx: Context, runId: string): Promise<{ cause: string; writes: Write } | undefined> {
+export async function pauseForRate(
+  ctx: Context,
+  runId: string,
+): Promise<{ cause: string; writes: Unconditional } | undefined> {
   const resumed = await ctx.store.one(switches, eq(switches.name, OUTREACH_SWITCH));
   const week = await weekOf(ctx, resumed?.changedAt ?? undefined);
   const cause = reasonToPause({ ...week, complaint: false, hardInLastFifty: 0 });

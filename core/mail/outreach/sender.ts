@@ -9,7 +9,7 @@ import { refused } from "../../base/refusal.ts";
 import { after, DAY, HOUR } from "../../base/time.ts";
 import { findProfile, type Profile } from "../../directory/contacts.ts";
 import { suppress, suppressionOf } from "../../directory/suppression.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
+import { endTrouble, reportTrouble } from "../../governance/troubles/troubles.ts";
 import { operatorNotes } from "../../runs/playbooks/brief.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
@@ -20,7 +20,7 @@ import { withDelivery } from "../outbound/delivery.ts";
 import { holdContact, proposeMail } from "../outbound/drafts.ts";
 import { OUTREACH_SWITCH } from "../outbound/purposes.ts";
 import { type NewMail, queueMail } from "../outbound/send.ts";
-import { smtpRefusal } from "../outbound/smtp-proof.ts";
+import { SMTP_UNREADY, smtpRefusal } from "../outbound/smtp-proof.ts";
 import { textRefusal } from "../outbound/text-guard.ts";
 import { historyOf, openThread, threadIdOf } from "../threads.ts";
 import { pauseForRate } from "./pause.ts";
@@ -39,22 +39,21 @@ async function plan(ctx: Context, run: Run): Promise<Outcome> {
   const paused = await pauseForRate(ctx, run.id);
   if (paused) return { state: "done", code: "PAUSED", summary: paused.cause, writes: paused.writes };
   const noSmtp = await smtpRefusal(ctx, account);
+  if (!noSmtp) await ctx.commit(endTrouble(ctx, SMTP_UNREADY));
   const withoutSmtp = among(contacts.basis, account.transport === "smtp" ? [] : ["consent"]);
   const ids = (await nextRecipients(ctx, noSmtp && withoutSmtp)).map(({ id }) => id);
   if (ids.length === 0) {
     if (!noSmtp || (await nextRecipients(ctx, undefined)).length === 0) return IDLE;
-    const incident = {
-      subject: "outreach-smtp",
-      occasion: noSmtp.code,
+    const writes = reportTrouble(ctx, {
+      ...SMTP_UNREADY,
+      cause: noSmtp.code,
+      lasting: true,
       title: "Outreach waits for SMTP",
       urgent: false,
-    };
-    const writes = escalate(ctx, {
-      ...incident,
-      cause: "Contacts are due who can be reached only by SMTP.",
+      detail: "Contacts are due who can be reached only by SMTP.",
       cure: noSmtp.message,
     });
-    return { state: "idle", code: noSmtp.code, summary: noSmtp.message, writes };
+    return { state: "held", code: noSmtp.code, summary: noSmtp.message, until: after(ctx.now(), DAY), writes };
   }
   const times = {
     heldUntil: after(ctx.now(), 20 * HOUR),

@@ -6,8 +6,7 @@ import { runs } from "../../../d1/schema/runs.ts";
 import { operation } from "../../base/operation.ts";
 import { KILL_SWITCH } from "../../base/switches.ts";
 import { today, usedOf } from "../../base/tallies.ts";
-import { ticksHaveStopped } from "../../base/tick.ts";
-import { ownerOf } from "../../governance/owners.ts";
+import { ownerOf, ticksHaveStopped } from "../../governance/owners.ts";
 import { monthOf, spendOn } from "../../model/meter.ts";
 import { fromMicro } from "../../model/prices.ts";
 

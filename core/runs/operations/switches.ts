@@ -1,19 +1,23 @@
-import { count, eq } from "drizzle-orm";
+import { and, count, eq } from "drizzle-orm";
 import { z } from "zod";
 import { switches } from "../../../d1/schema/desk.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { runs } from "../../../d1/schema/runs.ts";
+import { actorName, SYSTEM } from "../../base/actor.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aReason, pageOf, said, sliceOf, slicing } from "../../base/shapes.ts";
 import { KILL_SWITCH, MODEL_SWITCH, setSwitch } from "../../base/switches.ts";
-import { clearIncident } from "../../governance/approvals/escalations.ts";
+import { wakeWaiting } from "../../base/waiting.ts";
 import { startWasApproved } from "../../governance/owners.ts";
 import { actorLabels } from "../../governance/people.ts";
-import { recheckOutbox } from "../../outbox/sweep.ts";
+import { endTrouble } from "../../governance/troubles/troubles.ts";
 import { taskSwitch } from "../task.ts";
 import { tasksOf } from "../tasks.ts";
+import { skippedSlots } from "../waiting.ts";
+
+const SWITCHED_OFF = "SWITCHED_OFF";
 
 const FIXED_SWITCHES = [
   { name: KILL_SWITCH, summary: "The kill switch. Off stops every task and effect but takedowns and alerts." },
@@ -99,9 +103,12 @@ export const showBacklog = operation({
   callers: ["operator"],
   reads: true,
   input: z.object({}),
-  output: z.object({ items: z.array(z.object({ waiting: z.int(), what: z.string() })) }),
+  output: z.object({
+    items: z.array(z.object({ waiting: z.int(), what: z.string() })),
+    skipped: z.array(z.string()).describe("The tasks whose last slot a switch has skipped or stopped"),
+  }),
   async run(ctx) {
-    const [queued, pending] = await Promise.all([
+    const [queued, pending, skipped] = await Promise.all([
       ctx.store.pick(
         runs,
         { name: runs.task, waiting: count() },
@@ -112,25 +119,27 @@ export const showBacklog = operation({
         { name: outbox.kind, waiting: count() },
         { where: eq(outbox.state, "pending"), groupBy: [outbox.kind] },
       ),
+      ctx.store.pick(runs, { task: runs.task }, { where: skippedSlots(ctx, [SWITCHED_OFF]) }),
     ]);
     return {
       items: [
         ...queued.map(({ name, waiting }) => ({ waiting, what: `runs of ${name}` })),
         ...pending.map(({ name, waiting }) => ({ waiting, what: `${name} in the outbox` })),
+        ...skipped.map(({ task }) => ({ waiting: 1, what: `skipped slot of ${task}, if you catch up` })),
       ],
+      skipped: skipped.map(({ task }) => task),
     };
   },
 });
 
-/** Turns a switch on, ends its incident and wakes what has waited. */
-export async function turnOn(ctx: Context, name: string, reason: string): Promise<Write> {
-  const queued = { where: eq(runs.state, "queued"), groupBy: [runs.task] };
-  const waiting = await ctx.store.pick(runs, { task: runs.task }, queued);
+/** Turns a switch on, ends its trouble and wakes what has waited. Nobody chose the model's pause, so its slots are always made good. */
+export async function turnOn(ctx: Context, name: string, reason: string, catchUp = false): Promise<Write> {
+  const off = await ctx.store.one(switches, and(eq(switches.name, name), eq(switches.enabled, false)));
+  const pausedAt = name === MODEL_SWITCH && off?.changedBy === actorName(SYSTEM) ? off.changedAt : null;
   return [
     setSwitch(ctx, name, true, reason),
-    clearIncident(ctx, `switch:${name}`),
-    recheckOutbox(ctx),
-    waiting.map(({ task }) => ({ to: "task", task })),
+    endTrouble(ctx, { kind: "switch", subject: name }),
+    wakeWaiting(ctx, { codes: [SWITCHED_OFF], catchUpSince: catchUp ? new Date(0) : (pausedAt ?? undefined) }),
   ];
 }
 
@@ -139,12 +148,19 @@ export const switchOn = operation({
   summary: "Turn a switch on; by default the kill switch. The backlog starts at once.",
   callers: ["operator"],
   subject: ({ name }) => name,
-  input: z.object({ name: aSwitch, reason: aReason.default("Resumed.") }),
+  input: z.object({
+    name: aSwitch,
+    reason: aReason.default("Resumed."),
+    catchUp: z.boolean().default(false).describe("Also run, once, each task whose last slot a switch has skipped"),
+  }),
   output: said,
   async run(ctx, input) {
     const name = await switchNamed(ctx, input.name);
     if (refused(name)) return name;
-    const no = await ctx.commit(name === KILL_SWITCH && startWasApproved(ctx), await turnOn(ctx, name, input.reason));
+    const no = await ctx.commit(
+      name === KILL_SWITCH && startWasApproved(ctx),
+      await turnOn(ctx, name, input.reason, input.catchUp),
+    );
     return no ?? { message: `The ${name} switch is on.` };
   },
 });

@@ -1,12 +1,26 @@
 import { type Area, partsOf } from "../../base/parts.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import { KILL_SWITCH, MODEL_SWITCH } from "../../base/switches.ts";
+import { after, HOUR } from "../../base/time.ts";
 import { type Task, taskSwitch } from "../task.ts";
-import type { Playbook } from "./playbook.ts";
+import { storedPlaybook, taskNameOf } from "./playbook.ts";
 import { runRoutine } from "./routine.ts";
 import { runSession } from "./session.ts";
 
+function unreadableTask(name: string, { code, message }: Refusal): Task {
+  return {
+    name,
+    summary: "Its playbook cannot be read.",
+    unreadable: message,
+    limits: { minutes: 1, runsPerHour: 3600, concurrency: 1, cost: 0 },
+    execute: async (ctx) => ({ state: "held", code, summary: message, until: after(ctx.now(), HOUR) }),
+  };
+}
+
 /** A playbook as a task: a session in a fresh sandbox if its work is a probe, or asks from the Worker if it is a routine. */
-export function playbookTask(areas: Area[], playbook: Playbook): Task {
+export function playbookTask(areas: Area[], document: { path: string; body: string }): Task {
+  const playbook = storedPlaybook(document);
+  if (refused(playbook)) return unreadableTask(taskNameOf(document.path), playbook);
   const { name, summary, schedule, limits, work } = playbook;
   const probe = partsOf(areas, "probes").find((one) => one.name === work);
   const routine = partsOf(areas, "routines").find((one) => one.name === work);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import { allowance, cap, free } from "../../base/settings/loosening.ts";
 import { documentRefusal, readYaml, type YamlReading } from "../../base/yaml-document.ts";
 import { isSchedule } from "../slots.ts";
@@ -52,12 +53,20 @@ export function readPlaybook(body: string): YamlReading<PlaybookFront> & { instr
 const MAX_READINGS = 200;
 const readings = new Map<string, ReturnType<typeof readPlaybook>>();
 
-/** A playbook that was checked when it was saved. Every slot needs all of them, so their readings are kept. */
-export function storedPlaybook({ path, body }: { path: string; body: string }): Playbook {
+type Stored = { path: string; body: string };
+
+export const taskNameOf = (path: string): string => path.slice("playbooks/".length, -".md".length);
+
+/** It was checked when it was saved, but perhaps by another version. Every slot needs all of them, so their readings are kept. */
+export function storedPlaybook({ path, body }: Stored): Playbook | Refusal {
   const reading = readings.get(body) ?? readPlaybook(body);
   if (readings.size >= MAX_READINGS) readings.clear();
   readings.set(body, reading);
   const { value, problems, instructions } = reading;
-  if (!value) throw new Error(documentRefusal(path, problems).message);
-  return { ...value, instructions, name: path.slice("playbooks/".length, -".md".length) };
+  return value ? { ...value, instructions, name: taskNameOf(path) } : documentRefusal(path, problems);
+}
+
+/** Those that can be read. The schedule reports the others. */
+export function readablePlaybooks(documents: Stored[]): Playbook[] {
+  return documents.map(storedPlaybook).filter((playbook): playbook is Playbook => !refused(playbook));
 }

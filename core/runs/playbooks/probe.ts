@@ -1,7 +1,8 @@
 import type { Run } from "../../../d1/schema/runs.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional } from "../../base/context.ts";
 import type { Conditional } from "../../base/has-work.ts";
 import type { Reach } from "../../base/operation.ts";
+import { type Refusal } from "../../base/refusal.ts";
 
 export interface Work {
   /** Goes into the session's first message. */
@@ -23,9 +24,10 @@ export interface WorkKind extends Partial<Conditional> {
 
 /** Asks by code whether a playbook has work, before a sandbox or a token is spent on it. */
 export interface Probe extends WorkKind {
-  find(ctx: Context, run: Run): Promise<Work | undefined>;
+  /** Undefined if there is none, and a refusal if something keeps it from being done. */
+  find(ctx: Context, run: Run): Promise<Work | Refusal | undefined>;
   /** Written with the outcome of a session that did not fail. */
-  settle?(ctx: Context, items: string[]): Promise<Write>;
+  settle?(ctx: Context, items: string[]): Promise<Unconditional>;
   /** Whether there is work beyond these items. */
   hasMore?(ctx: Context, items: string[]): Promise<boolean>;
 }

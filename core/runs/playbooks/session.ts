@@ -3,7 +3,7 @@ import { type Run, runs, type SessionGrant } from "../../../d1/schema/runs.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import type { BoxResult } from "../../base/boxes.ts";
 import type { Context } from "../../base/context.ts";
-import { refusal } from "../../base/refusal.ts";
+import { refusal, refused } from "../../base/refusal.ts";
 import { MINUTE } from "../../base/time.ts";
 import { budgetRefusal } from "../../model/meter.ts";
 import { priceOf, worstCaseOf } from "../../model/prices.ts";
@@ -25,6 +25,7 @@ async function briefSession(ctx: Context, run: Run, playbook: Playbook, probe: P
   const at = ctx.now();
   const work = await probe.find(ctx, run);
   if (!work) return IDLE;
+  if (refused(work)) return refusedOutcome(ctx, work);
   const { model, effort, limits } = playbook;
   const tools = [...playbook.tools, finish.name];
   const [{ system, documents }, prompt] = await Promise.all([

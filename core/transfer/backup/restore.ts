@@ -17,8 +17,8 @@ import { KILL_SWITCH, setSwitch, switchRefusal } from "../../base/switches.ts";
 import { indexRebuild } from "../../corpus/search/rebuild.ts";
 import { eraseRevived } from "../../directory/erasure/revived.ts";
 import { raise, voidApproval } from "../../governance/approvals/approval.ts";
-import { escalate } from "../../governance/approvals/escalations.ts";
 import { reschedule } from "../../governance/documents/documents.ts";
+import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import { honourTombstones } from "../../publish/plan.ts";
 import { PUBLISHER } from "../../publish/queue.ts";
 import { queueRun } from "../../runs/queue-run.ts";
@@ -118,10 +118,12 @@ async function tidyStep(ctx: Context, restore: Restore): Promise<Step> {
     );
 
   await honourTombstones(ctx);
-  const news = escalate(ctx, {
-    subject: `switch:${KILL_SWITCH}`,
+  const news = reportTrouble(ctx, {
+    kind: "switch",
+    subject: KILL_SWITCH,
+    cause: "RESTORED",
     title: "The backup is restored, and the desk is paused",
-    cause: "The kill switch stays pulled after a restore.",
+    detail: "The kill switch stays pulled after a restore.",
     cure: "Look at what is held in this inbox and at the backlog. Then turn the kill switch on.",
   });
   const next = [queueRun(ctx, indexRebuild.name, restore.id, { subject: "0" }), queueRun(ctx, PUBLISHER, restore.id)];
@@ -130,7 +132,7 @@ async function tidyStep(ctx: Context, restore: Restore): Promise<Step> {
 
 function giveUp(ctx: Context, restore: Restore, cause: string): Promise<Step> {
   const cure = `No row was replaced.${restore.state === "swapping" ? " Check the kill switch." : ""} Mend the cause, then restore again.`;
-  const incident = escalate(ctx, { subject: "restore", title: "A restore was given up", cause, cure });
+  const incident = reportTrouble(ctx, { kind: "restore", title: "A restore was given up", detail: cause, cure });
   return step(ctx, [end(ctx, restore, cause), incident], `The restore was given up. ${cause}`);
 }
 

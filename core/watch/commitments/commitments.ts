@@ -9,8 +9,9 @@ import { KILL_SWITCH, switchRefusal } from "../../base/switches.ts";
 import { today } from "../../base/tallies.ts";
 import { after, DAY, localTime, MINUTE, nextLocal } from "../../base/time.ts";
 import type { Holding } from "../../directory/privacy.ts";
+import { currentTroubles, hasTrouble, setTroubles } from "../../governance/troubles/troubles.ts";
 import type { Overdue, WorklistSource } from "../../governance/worklist-source.ts";
-import { anyKnown, type Check, setFaults } from "../faults.ts";
+import { type Check } from "../watcher.ts";
 import { promisesIn } from "./promises.ts";
 
 const BY_THE_AGENT = ["reply", "outreach", "interview", MENTION_MAIL];
@@ -20,7 +21,7 @@ const FOLLOWING_THROUGH = ["manual", "interview", MENTION_MAIL];
 const LOOK_BACK_MS = 7 * DAY;
 /** A mail's row is written a moment after its time of sending was taken. */
 const OVERLAP_MS = MINUTE;
-const PROMISE = "promise:";
+const PROMISE = "promise";
 
 export const IS_OPEN = isNull(commitments.evidence);
 
@@ -119,18 +120,20 @@ export const overduePromises: WorklistSource = {
 
 /** Closes what there is evidence for, and raises what is overdue. A pause is reason enough to be late. */
 export const checkCommitments: Check = {
-  hasWork: (ctx) => [ctx.store.exists(commitments, IS_OPEN), anyKnown(ctx, PROMISE)],
-  async look(ctx, known) {
+  hasWork: (ctx) => [ctx.store.exists(commitments, IS_OPEN), hasTrouble(ctx, { kind: PROMISE })],
+  async look(ctx) {
     await ctx.commit(closeKept(ctx));
     const late = await overduePromises.overdue(ctx, 100);
     const paused = late.length > 0 && (await switchRefusal(ctx, [KILL_SWITCH]));
     const found = late.map(({ id, title, cure }) => ({
-      subject: PROMISE + id,
+      subject: id,
+      quotable: true,
       title,
-      cause: "Nothing shows that it was kept. The cockpit's Commitments say who was promised what.",
+      detail: "Nothing shows that it was kept. The cockpit's Commitments say who was promised what.",
       cure,
     }));
-    return setFaults(ctx, known, PROMISE, paused ? found.filter(({ subject }) => known.has(subject)) : found);
+    const known = paused && new Set((await currentTroubles(ctx, PROMISE)).map(({ subject }) => subject));
+    return setTroubles(ctx, PROMISE, known ? found.filter(({ subject }) => known.has(subject)) : found);
   },
 };
 

@@ -10,8 +10,8 @@ import { claimDaily, today } from "../../base/tallies.ts";
 import { after, HOUR } from "../../base/time.ts";
 import { ARTICLE } from "../../editorial/articles.ts";
 import { readArticle } from "../../editorial/format/article-file.ts";
-import { clearIncident } from "../../governance/approvals/escalations.ts";
-import { HEALER, PUBLISHER } from "../../publish/queue.ts";
+import { endTrouble } from "../../governance/troubles/troubles.ts";
+import { HEALER, PUBLISHER, unpublished } from "../../publish/queue.ts";
 import { MAX_FAILURES } from "../../publish/selection.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Task, taskSwitch } from "../../runs/task.ts";
@@ -71,7 +71,7 @@ async function retryGivenUp(ctx: Context, run: Run, failing: FailingPage[]): Pro
   const no = await ctx.commit(
     claimFix(ctx),
     ctx.store.update(pages, { state: "queued", failures: MAX_FAILURES - 1, notBefore: ctx.now() }, where),
-    rested.map(({ change }) => clearIncident(ctx, `publishing:${change}`)),
+    rested.map(({ change }) => endTrouble(ctx, unpublished(change))),
     queueRun(ctx, PUBLISHER, `healed-${run.seq}`),
   );
   return no?.message ?? "What the host had failed with is queued again.";

@@ -11,9 +11,9 @@ import { internalTargets, unlink } from "../../editorial/guards/links.ts";
 import { imageKey, storeCover } from "../../editorial/images/images.ts";
 import { assignmentOf } from "../../editorial/pipeline/assignments.ts";
 import { steer } from "../../editorial/pipeline/moves.ts";
-import { clearIncident } from "../../governance/approvals/escalations.ts";
+import { endTrouble } from "../../governance/troubles/troubles.ts";
 import { livePaths, siteUrlOf } from "../../publish/inventory.ts";
-import { newChange } from "../../publish/queue.ts";
+import { newChange, unpublished } from "../../publish/queue.ts";
 
 /** An article on its way through the mends. None of them changes a word that a person has approved. */
 interface Mending {
@@ -92,7 +92,7 @@ export async function knownMend(
       addRevision(ctx, next, article, note, siteUrl),
       queueArticle(ctx, next, article, newChange()),
       steer(ctx, await assignmentOf(ctx, row.id), { type: "amended", byPerson: false }, changes),
-      clearIncident(ctx, `publishing:${page.change}`),
+      endTrouble(ctx, unpublished(page.change)),
     ],
   };
 }

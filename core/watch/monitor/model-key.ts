@@ -4,11 +4,11 @@ import { actorName, SYSTEM } from "../../base/actor.ts";
 import { audited } from "../../base/audit.ts";
 import { onlyIf } from "../../base/context.ts";
 import { MODEL_SWITCH } from "../../base/switches.ts";
-import { clearIncident } from "../../governance/approvals/escalations.ts";
+import { endTrouble, hasTrouble } from "../../governance/troubles/troubles.ts";
 import { keyWorks } from "../../model/client.ts";
-import { KEY_REFUSED, MODEL_PAUSED } from "../../model/failures.ts";
+import { KEY_REFUSED } from "../../model/failures.ts";
 import { turnOn } from "../../runs/operations/switches.ts";
-import { anyKnown, type Check, clearFault } from "../faults.ts";
+import { type Check } from "../watcher.ts";
 
 const OFF_BY_ITSELF = and(
   eq(switches.name, MODEL_SWITCH),
@@ -18,14 +18,14 @@ const OFF_BY_ITSELF = and(
 
 /** Ends the model's pause once a refused key works again. A switch that a person has turned off stays off. */
 export const checkModelKey: Check = {
-  hasWork: (ctx) => [anyKnown(ctx, KEY_REFUSED)],
-  async look(ctx, known) {
+  hasWork: (ctx) => [hasTrouble(ctx, KEY_REFUSED)],
+  async look(ctx) {
     if (!(await keyWorks(ctx.ports))) return undefined;
     await ctx.commit(
       onlyIf(ctx.store.exists(switches, OFF_BY_ITSELF), "CHANGED", "A person has moved the switch."),
       await turnOn(ctx, MODEL_SWITCH, "Anthropic accepts the key again."),
       audited(ctx, "switch_on", MODEL_SWITCH),
     );
-    return [clearFault(ctx, known, KEY_REFUSED), clearIncident(ctx, MODEL_PAUSED)];
+    return endTrouble(ctx, KEY_REFUSED);
   },
 };

@@ -1,13 +1,15 @@
-import { and, count, desc, eq, gt, isNotNull, max, not, or, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, isNotNull, lte, max, not, or, type SQL, sql } from "drizzle-orm";
 import { articles } from "../../../d1/schema/editorial.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
 import { runs } from "../../../d1/schema/runs.ts";
+import { type TroubleRow, troubles } from "../../../d1/schema/troubles.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { switchRefusal } from "../../base/switches.ts";
 import { after, DAY, localTime } from "../../base/time.ts";
-import { escalation } from "../../governance/approvals/escalations.ts";
+import { standingOf } from "../../governance/troubles/incident.ts";
+import { IS_CURRENT, IS_SHOWN } from "../../governance/troubles/troubles.ts";
 import { fromMicro } from "../../model/prices.ts";
 import { recentTraffic } from "../../publish/readers.ts";
 import { switchesOf } from "../../runs/admit.ts";
@@ -105,11 +107,18 @@ function failuresSince(ctx: Context, since: Date, frequent: string[]): Promise<F
     lastReason: sql<string | null>`substr(${runs.summary}, 1, 300)`,
     last: max(runs.seq),
   };
-  const missedOnce = and(eq(runs.state, "missed"), not(among(runs.task, frequent)));
-  const where = and(or(eq(runs.state, "failed"), missedOnce), gt(runs.endedAt, since));
+  const lostSlot = and(among(runs.state, ["missed", "skipped"]), not(among(runs.task, frequent)));
+  const where = and(or(eq(runs.state, "failed"), lostSlot), gt(runs.endedAt, since));
   return ctx.store
     .pick(runs, fields, { where, groupBy: [runs.task, runs.code], orderBy: desc(count()), limit: LISTED })
     .then((rows) => rows.map(({ last: _last, ...failure }) => failure));
+}
+
+/** Those that began in the period, and the older ones that still hold work up. */
+async function troublesSince(ctx: Context, since: Date): Promise<TroubleRow[]> {
+  const listed = (where: SQL | undefined) => ctx.store.all(troubles, { where: and(IS_SHOWN, where), limit: LISTED });
+  const older = and(IS_CURRENT, gt(troubles.weight, 0), lte(troubles.since, since));
+  return (await Promise.all([listed(gt(troubles.since, since)), listed(older)])).flat();
 }
 
 /** Those of these tasks that no switch holds back. */
@@ -130,9 +139,8 @@ function upcoming(ctx: Context, tasks: Task[]): Facts["next"] {
 /** What happened in the last so many days, counted by code. */
 export async function factsOf(ctx: Context, days: number): Promise<Facts> {
   const since = after(ctx.now(), -days * DAY);
-  const raised = { where: and(eq(approvals.kind, escalation.kind), gt(approvals.createdAt, since)), limit: LISTED };
   const scheduled = (await tasksOf(ctx)).filter(({ schedule }) => schedule);
-  // A task that runs several times a day makes good a missed slot by itself.
+  // A task that runs several times a day makes good a lost slot by itself.
   const { daily = [], frequent = [] } = Object.groupBy(scheduled, ({ schedule = "" }) =>
     /^\d+ \d+ /.test(schedule) ? "daily" : "frequent",
   );
@@ -144,13 +152,13 @@ export async function factsOf(ctx: Context, days: number): Promise<Facts> {
       since,
       frequent.map(({ name }) => name),
     ),
-    ctx.store.all(approvals, raised),
+    troublesSince(ctx, since),
   ]);
   return {
     open,
     figures: { ...open.figures, ...figures },
     failures,
-    incidents: incidents.map(({ title, decidedAt }) => `${title} (${decidedAt ? "closed" : "open"})`),
+    incidents: incidents.map((trouble) => `${trouble.title} (${standingOf(trouble)})`),
     next: upcoming(ctx, await switchedOn(ctx, daily)),
   };
 }

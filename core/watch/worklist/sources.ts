@@ -1,22 +1,17 @@
-import { and, desc, eq, inArray, isNotNull, lte, not, type SQL, sql } from "drizzle-orm";
-import { assignments } from "../../../d1/schema/editorial.ts";
+import { and, desc, eq, lte, not, type SQL } from "drizzle-orm";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import { inboundMails } from "../../../d1/schema/mail.ts";
-import { outbox } from "../../../d1/schema/outbox.ts";
 import { pages, releases } from "../../../d1/schema/publish.ts";
-import { runs } from "../../../d1/schema/runs.ts";
 import { among, rarely } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { switchRefusal } from "../../base/switches.ts";
 import { after, DAY, HOUR } from "../../base/time.ts";
-import { UNDER_WAY } from "../../editorial/pipeline/assignments.ts";
-import { escalation } from "../../governance/approvals/escalations.ts";
+import { INCIDENT } from "../../governance/troubles/troubles.ts";
 import type { Overdue, WorklistSource } from "../../governance/worklist-source.ts";
 import { mailAttention } from "../../mail/inbound/attention.ts";
 import { HEALER, PUBLISHER } from "../../publish/queue.ts";
 import { taskSwitch } from "../../runs/task.ts";
 import { failingPages } from "../monitor/publishing.ts";
-import { DEAD_LETTER } from "../monitor/queues.ts";
 
 const ago = (ctx: Context, ms: number) => after(ctx.now(), -ms);
 
@@ -61,28 +56,6 @@ const stuckPublications: WorklistSource = {
         }),
       })),
     ];
-  },
-};
-
-const stuckArticles: WorklistSource = {
-  kind: "stuck-article",
-  weight: 2,
-  async overdue(ctx, limit) {
-    const failedAt = ctx.store.select(runs, runs.endedAt, eq(runs.id, assignments.runId));
-    const since = sql`coalesce(${failedAt}, ${assignments.createdAt})`.mapWith(assignments.createdAt);
-    const fields = { id: assignments.id, stage: assignments.stage, since };
-    const where = and(UNDER_WAY, isNotNull(assignments.stuck));
-    return (await ctx.store.pick(assignments, fields, { where, orderBy: assignments.seq, limit })).map(
-      ({ id, stage, since }) => ({
-        id,
-        since,
-        title: `An article is stuck at the stage ${stage}`,
-        cure: "Try the stage again, edit the article, or drop it.",
-        page: "approvals?kind=escalation",
-        action: { label: "Try again", operation: "assignment_retry", input: { id } },
-        alerted: true,
-      }),
-    );
   },
 };
 
@@ -132,41 +105,9 @@ const oldApprovals: WorklistSource = {
   weight: 1,
   async overdue(ctx, limit) {
     const old = lte(approvals.createdAt, ago(ctx, ctx.settings.approvals.remindAfterHours * HOUR));
-    const where = and(old, not(among(approvals.kind, [escalation.kind, mailAttention.kind])));
+    const where = and(old, not(among(approvals.kind, [INCIDENT, mailAttention.kind])));
     return (await inInbox(ctx, where, limit)).map((approval) => itemOf(approval, "Approve or reject it."));
   },
 };
 
-/** Nothing can settle these but a person's look, so their acknowledgement is what clears them. */
-function incidents(kind: string, cure: string, where: (ctx: Context) => SQL | undefined): WorklistSource {
-  return {
-    kind,
-    weight: 4,
-    overdue: async (ctx, limit) => (await inInbox(ctx, where(ctx), limit)).map((approval) => itemOf(approval, cure)),
-  };
-}
-
-const unknownOutcomes = incidents(
-  "unknown-outcome",
-  "Ask the service whether it happened, then acknowledge it.",
-  (ctx) =>
-    and(
-      eq(approvals.kind, escalation.kind),
-      inArray(approvals.subject, ctx.store.select(outbox, sql`'outbox:' || ${outbox.id}`, eq(outbox.state, "unknown"))),
-    ),
-);
-
-const deadLetters = incidents(
-  "dead-letter",
-  "Read the Worker's log, and mend what its consumer fails on.",
-  () => DEAD_LETTER,
-);
-
-export const worklistSources: WorklistSource[] = [
-  stuckPublications,
-  stuckArticles,
-  unansweredMail,
-  oldApprovals,
-  unknownOutcomes,
-  deadLetters,
-];
+export const worklistSources: WorklistSource[] = [stuckPublications, unansweredMail, oldApprovals];

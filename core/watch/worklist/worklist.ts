@@ -1,12 +1,17 @@
+import { and, gt } from "drizzle-orm";
 import { z } from "zod";
+import { troubles } from "../../../d1/schema/troubles.ts";
 import type { Context } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { pageOf, paging } from "../../base/shapes.ts";
 import { HOUR } from "../../base/time.ts";
 import { action } from "../../governance/approvals/view.ts";
+import { actionsOf } from "../../governance/troubles/incident.ts";
+import { IS_CURRENT, IS_SHOWN } from "../../governance/troubles/troubles.ts";
 import type { Overdue } from "../../governance/worklist-source.ts";
 
 const OF_EACH_KIND = 100;
+const TROUBLES = 300;
 
 export interface WorklistItem extends Overdue {
   kind: string;
@@ -15,15 +20,26 @@ export interface WorklistItem extends Overdue {
   rank: number;
 }
 
+type Weighed = Overdue & { kind: string; weight: number };
+
 /** By hours waited times weight. */
-function ranked(items: (Overdue & { kind: string; weight: number })[], now: Date): WorklistItem[] {
+function ranked(items: Weighed[], now: Date): WorklistItem[] {
   const hours = ({ since }: Overdue) => Math.max(0, now.getTime() - since.getTime()) / HOUR;
   return items
     .toSorted((a, b) => b.weight * hours(b) - a.weight * hours(a))
     .map(({ weight: _weight, ...item }, n) => ({ ...item, ageHours: Math.floor(hours(item)), rank: n + 1 }));
 }
 
-/** All that is overdue, the most pressing first. */
+async function weightyTroubles(ctx: Context): Promise<Weighed[]> {
+  const where = and(IS_CURRENT, IS_SHOWN, gt(troubles.weight, 0));
+  return (await ctx.store.all(troubles, { where, limit: TROUBLES })).map((trouble) => {
+    const { id, kind, title, since, cure, weight, urgent } = trouble;
+    const [action] = actionsOf(trouble);
+    return { id, kind, title, since, cure, weight, action, page: `approvals/${id}`, alerted: urgent };
+  });
+}
+
+/** The troubles that hold work up, and all that has waited too long without being one yet. The most pressing come first. */
 export async function worklistOf(ctx: Context): Promise<WorklistItem[]> {
   const found = await Promise.all(
     ctx.parts("worklistSources").map(async (source) => {
@@ -31,7 +47,7 @@ export async function worklistOf(ctx: Context): Promise<WorklistItem[]> {
       return (await source.overdue(ctx, OF_EACH_KIND)).map((item) => ({ ...item, kind, weight }));
     }),
   );
-  return ranked(found.flat(), ctx.now());
+  return ranked([...(await weightyTroubles(ctx)), ...found.flat()], ctx.now());
 }
 
 export const listWorklist = operation({

@@ -4,7 +4,7 @@ import { strikes } from "./present.ts";
 
 /** As on Cloudflare by default: a first delivery and three retries. */
 const MAX_ATTEMPTS = 4;
-const SHARES = { task: 0.004, outbox: 0.05 };
+const SHARES = { task: 0.004, outbox: 0.05, owner: 0.05 };
 
 interface Waiting {
   body: WakeMessage;

@@ -56,9 +56,10 @@ routes.get("/", async (c) => {
         rows={items}
         columns={{
           Topic: ({ id, title }) => <Link to={to`topics/${id}`}>{title}</Link>,
-          Stage: ({ stage, stuck }) => (
+          Stage: ({ stage, stuck, waits }) => (
             <>
               {STAGE_WORDS[stage]} {stuck && <Badge state="stuck" tone="bad" />}
+              {waits && <small>{waits}</small>}
             </>
           ),
           Desk: ({ desk }) => desk,
@@ -76,7 +77,7 @@ routes.get("/:id/research", (c) => moreResearch(c, c.req.param("id")));
 
 routes.get("/:id", async (c) => {
   const topic = await read(c, showAssignment, { id: c.req.param("id") });
-  const { id, stage, articleId, stuck, notes } = topic;
+  const { id, stage, articleId, stuck, waits, notes } = topic;
   const [open, papers] = await Promise.all([
     read(c, listApprovals, { subject: articleId ?? id, limit: 1 }),
     sourcesById(
@@ -102,7 +103,7 @@ routes.get("/:id", async (c) => {
     c,
     { title: topic.title, lead: topic.angle, up: { to: "topics", label: "Topics" }, actions },
     <>
-      {stuck && <p class="notice warn">{stuck}</p>}
+      {(stuck ?? waits) && <p class="notice warn">{stuck ?? waits}</p>}
       <Facts
         of={{
           Stage: STAGE_WORDS[stage],

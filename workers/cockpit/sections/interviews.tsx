@@ -58,9 +58,10 @@ const css = `
 
 type Card = z.output<typeof listInterviews.output>["items"][number];
 
-const Marks: FC<{ of: Card }> = ({ of: { stuck, silence } }) => (
+const Marks: FC<{ of: Card }> = ({ of: { stuck, waits, silence } }) => (
   <>
     {stuck && <Badge state="stuck" tone="bad" />} {silence !== "none" && <Badge state={silence} tone="warn" />}
+    {waits && <small>{waits}</small>}
   </>
 );
 
@@ -179,7 +180,7 @@ routes.get("/:id", async (c) => {
       actions,
     },
     <>
-      {one.stuck && <p class="notice warn">{one.stuck}</p>}
+      {(one.stuck ?? one.waits) && <p class="notice warn">{one.stuck ?? one.waits}</p>}
       <Facts
         of={{
           "Questions wished": wishes.questions,

@@ -73,6 +73,7 @@ routes.get("/resume", async (c) => {
   const [switches, backlog] = await Promise.all([read(c, listSwitches), read(c, showBacklog)]);
   const name = textIn(c, "name") ?? KILL_SWITCH;
   const one = switches.items.find((each) => each.name === name);
+  const catchUp = { label: "Catch up", hint: `Also run ${backlog.skipped.join(", ")} now, once.` };
   if (!one) throw new PageRefused(notFound("switch", "of that name"));
   return page(
     c,
@@ -101,7 +102,14 @@ routes.get("/resume", async (c) => {
         )}
       </Panel>
       {!one.enabled && (
-        <Form operation={switchOn} fixed={{ name }} fields={reason} submit="Resume" next="switches" tone="primary" />
+        <Form
+          operation={switchOn}
+          fixed={{ name }}
+          fields={{ ...reason, ...(backlog.skipped.length > 0 && { catchUp }) }}
+          submit="Resume"
+          next="switches"
+          tone="primary"
+        />
       )}
     </>,
   );

@@ -33,6 +33,14 @@ async function notableRuns(c: Visit) {
   return [...running, ...failed.filter(({ at }) => after(at, DAY) > c.var.ctx.now()), ...done];
 }
 
+/** What waits for a cap, a limit or a switch, and the slots that one of those has cost within a day. One for each task and cause. */
+async function heldBack(c: Visit) {
+  const inState = async (state: string) => (await read(c, listRuns, { state, limit: 4 * AT_A_GLANCE })).items;
+  const [queued, skipped] = await Promise.all([inState("queued"), inState("skipped")]);
+  const held = [...queued.filter(({ code }) => code), ...skipped.filter(({ at }) => after(at, DAY) > c.var.ctx.now())];
+  return [...Map.groupBy(held, ({ task, code }) => `${task} ${code}`).values()].flatMap((same) => same.slice(0, 1));
+}
+
 const Warnings: FC<Status> = ({ warnings, switchesOff }) => {
   const off = switchesOff.filter((name) => name !== KILL_SWITCH);
   return (
@@ -50,10 +58,11 @@ const Warnings: FC<Status> = ({ warnings, switchesOff }) => {
 };
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
-  const [status, open, overdue, runs, tasks] = await Promise.all([
+  const [status, open, overdue, held, runs, tasks] = await Promise.all([
     read(c, showStatus),
     read(c, listApprovals, { limit: AT_A_GLANCE }),
     read(c, listWorklist, { limit: 3 }),
+    heldBack(c),
     notableRuns(c),
     read(c, listTasks),
   ]);
@@ -83,6 +92,11 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       {overdue.items.length > 0 && (
         <Panel title="Overdue" aside={<Link to="worklist">Worklist</Link>}>
           <WorklistTable items={overdue.items} />
+        </Panel>
+      )}
+      {held.length > 0 && (
+        <Panel title="Held back">
+          <RunTable runs={held} />
         </Panel>
       )}
       <div class="columns">

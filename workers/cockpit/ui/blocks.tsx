@@ -2,7 +2,7 @@ import { raw } from "hono/html";
 import type { FC } from "hono/jsx";
 import type { Block } from "../../../core/governance/approvals/view.ts";
 import { pathTo, useVisit } from "../visit.ts";
-import { Badge, OutsideLink } from "./text.tsx";
+import { Badge, Link, OutsideLink } from "./text.tsx";
 
 type Claim = Extract<Block, { type: "claims" }>["claims"][number];
 
@@ -59,6 +59,8 @@ const Content: FC<{ block: Block }> = ({ block }) => {
       return (
         <div class="prose">{raw(block.html.replaceAll('<a href="/', `<a href="${pathTo(useVisit(), "site/")}`))}</div>
       );
+    case "link":
+      return <Link to={block.page.split("/").map(encodeURIComponent).join("/")}>{block.text}</Link>;
     case "diff":
       return <Diff diff={block.diff} />;
     case "image":
