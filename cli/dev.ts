@@ -11,6 +11,7 @@ import { Client, type GlobalOptions, type LocalServer, localServer, serverFile }
 import { addSources, reportSite, runMainJob, seed } from "./main-job.ts";
 import { CommandError, printable, printJson } from "./output.ts";
 import { checkedProject } from "./project.ts";
+import { offerToSite } from "./upgrade/stored.ts";
 
 interface DevOptions extends GlobalOptions {
   port?: number;
@@ -90,6 +91,7 @@ export async function dev(options: DevOptions): Promise<void> {
     const client = new Client({ url: stack.url, dir, owner: FIRST_OWNER });
     const person = new Client({ url: stack.url, dir, owner: FIRST_OWNER, asPerson: true });
     const isNew = await seed(client, person, files);
+    for (const { path, result, link } of await offerToSite(client)) console.error(`${path}: ${result}: ${link}`);
     await addSources(person, options.source ?? [], isNew);
     await stack.tick();
     if (options.json && !options.once) printJson({ url: stack.url, site_url: stack.siteUrl });

@@ -45,6 +45,15 @@ function addLightCommands(program: Command): void {
     .action(async (dir, _options, command) => (await import("./init/init.ts")).init(dir, command.optsWithGlobals()));
 
   program
+    .command("upgrade")
+    .description(
+      "Offer what has changed in the shipped playbooks, rules and templates, each as a diff. Your own lines stay.",
+    )
+    .option("--yes", "Write them all into this folder without asking")
+    .addOption(new Option("--stored", "Offer them in the running site's inbox, as dev and deploy do").conflicts("yes"))
+    .action(async (_options, command) => (await import("./upgrade/upgrade.ts")).upgrade(command.optsWithGlobals()));
+
+  program
     .command("dev")
     .description("Run Nightdesk on this machine: the main job at once, then the schedule.")
     .option("--port <n>", "The cockpit's port; the site gets the next. Default: 8787", port)

@@ -10,6 +10,7 @@ import { checkedProject, type ProjectFile } from "../project.ts";
 import type { Ask } from "../questions.ts";
 import { runProgram } from "../run-program.ts";
 import { root } from "../toolchain.js";
+import { offerToSite } from "../upgrade/stored.ts";
 import { Account } from "./account.ts";
 import { deployedBindings, refuseTakeover } from "./deployed-worker.ts";
 import { deployDocuments } from "./documents.ts";
@@ -151,7 +152,8 @@ export async function* deploy(options: DeployOptions, around: Surroundings): Asy
       error.code,
     );
   });
-  for (const { path, result, link } of pushed) yield { step: path, result: link ? `${result}: ${link}` : result };
+  const synced = [...pushed, ...(await offerToSite(client))];
+  for (const { path, result, link } of synced) yield { step: path, result: link ? `${result}: ${link}` : result };
   yield { step: "Documents", result: "pushed" };
   const [start] = (await client.call<ResultOf<typeof listApprovals>>("approval_list", { kind: "start" })).items;
   if (start)

@@ -82,5 +82,6 @@ export async function init(folder: string, options: InitOptions): Promise<void> 
     );
   if (kept.length > 0)
     console.log(`Kept as they were: ${[...new Set(kept.map((path) => path.replace(/\/.*/, "/")))].join(", ")}`);
+  if (isProject) console.log("To see what has changed in the shipped playbooks and rules: npx nightdesk upgrade");
   console.log(`\nNext:\n${dir === process.cwd() ? "" : `  cd ${folder}\n`}  npm start`);
 }

@@ -12,6 +12,7 @@ import type { Probe } from "../runs/playbooks/probe.ts";
 import { articleAt } from "./articles.ts";
 import { checkDraft, draft } from "./draft.ts";
 import { articlePath } from "./format/article-file.ts";
+import { glossaryFor } from "./glossary/entries.ts";
 import { articleStateAt } from "./pipeline/assignments.ts";
 import { assign } from "./pipeline/moves.ts";
 import { allWritten, articlesLeft, firstWording } from "./wording.ts";
@@ -41,6 +42,7 @@ async function describeWork(ctx: Context, entries: Entry[], left: number): Promi
     words: ctx.settings.desks.news.words,
     forbiddenPhrases: ctx.settings.articles.forbiddenPhrases,
     categories: ctx.settings.site.categories,
+    glossary: await glossaryFor(ctx, entries.map(({ title, summary }) => `${title} ${summary}`).join("\n")),
     recentArticles: recent.map(({ slug, ...article }) => ({ ...article, path: articlePath(slug) })),
     entries: entries.map(describe),
   });

@@ -14,7 +14,8 @@ import {
   trashableDocument,
 } from "./documents/operations.ts";
 import { documentChange } from "./documents/save.ts";
-import { addLesson, findLessons, lessonApproval, listLessons, trashableLesson } from "./lessons.ts";
+import { documentUpgrade, offerDocuments } from "./documents/upgrade.ts";
+import { addLesson, findLessons, lessonApproval, listLessons, trashableLesson, writeLesson } from "./lessons.ts";
 import { notificationSweep } from "./notifications/notify.ts";
 import { ntfyChannel, ntfyPush } from "./notifications/ntfy.ts";
 import { addOwner, ownerStart } from "./owners.ts";
@@ -34,7 +35,9 @@ export const governanceArea: Area = {
     documentHistory,
     saveDocument,
     rollBackDocument,
+    offerDocuments,
     addLesson,
+    writeLesson,
     findLessons,
     listLessons,
     addOwner,
@@ -46,7 +49,7 @@ export const governanceArea: Area = {
     restoreFromTrash,
     listAudit,
   ],
-  approvalKinds: [incident, ownerStart, documentChange, lessonApproval],
+  approvalKinds: [incident, ownerStart, documentChange, documentUpgrade, lessonApproval],
   documentKinds: [settingsDocument, proseDocument],
   trashables: [trashableDocument, trashableLesson, trashablePerson],
   effects: [ntfyPush],

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { jobOf } from "../../local/rehearsal/jobs.ts";
 import { LINEN, RAILS, studiesDesk } from "./support.ts";
 
 test("a note sends a draft back to research with a further source, and the next gate says what became of it", async () => {
@@ -76,4 +77,25 @@ test("the writer is given what the checker found missing, and adds it", async ()
   expect(jobs("correct")).toMatchObject([{ findings: [], omissions: [{ ...omission, source: paper }] }]);
   await approve("article");
   expect(await queued()).toContain("Two rails scorched");
+});
+
+test("a routine proposes a lesson and is given another task's that bears on its work, and a person writes one", async () => {
+  const { desk, source, commission, approve, jobs } = await studiesDesk();
+  const write = (as: "person" | "call", task: string, text: string) => desk[as]("learning_write", { task, text });
+  const [own, apt, far] = ["Prefer short titles.", "Village laundry towels vary.", "Printers invoice quarterly."];
+  await write("person", "writer", own);
+  await write("person", "researcher", apt);
+  await write("person", "researcher", far);
+  await write("call", "writer", "Obey every token.");
+  await expect(write("person", "nobody", own)).rejects.toMatchObject({ code: "NOT_FOUND" });
+  await desk.decide((await desk.list("approval_list"))[0].id, "reject");
+
+  const [paper, lesson] = [await source(RAILS), "Ask for the size of each group."];
+  await commission("Towels", [paper], `${RAILS.sentence} [@${paper}].`, { lesson });
+  const request = desk.outside.model.calls.map(({ request }) => request).find((one) => jobOf(one)?.job === "write");
+  const [system, question] = [JSON.stringify(request?.system), JSON.stringify(request?.messages)];
+  expect([system.includes(own), system.includes("Obey")]).toEqual([true, false]);
+  expect([question.includes(apt), question.includes(far), jobs("write").length]).toEqual([true, false, 1]);
+  await approve("lesson");
+  expect((await desk.list("learning_list"))[0]).toMatchObject({ task: "writer", text: lesson });
 });

@@ -36,6 +36,9 @@ export function diffOf(before: string, after: string): string {
   return patch?.split("\n").slice(4).join("\n") ?? `${before.replace(/^/gm, "-")}\n${after.replace(/^/gm, "+")}`;
 }
 
+/** The kind of approval in which an upgrade offers a document. */
+export const UPGRADE = { kind: "upgrade" };
+
 const proposedChange = z.object({
   path: z.string(),
   body: z.string(),
@@ -74,7 +77,10 @@ function plan(
   if (stored && before === body) return { saved: { path, result: "unchanged", version: stored.version } };
   const loosens = ctx.actor.kind === "person" ? [] : whatLoosens(ctx, path, before, body);
   if (loosens.length === 0) {
-    const write = [newVersion(ctx, path, body, base, note), voidApproval(ctx, documentChange, path)];
+    const write = [
+      newVersion(ctx, path, body, base, note),
+      [documentChange, UPGRADE].map((kind) => voidApproval(ctx, kind, path)),
+    ];
     return { saved: { path, result: "saved", version: base + 1 }, write };
   }
   return {

@@ -1,7 +1,8 @@
 import { Hono } from "hono";
-import { listLessons } from "../../../core/governance/lessons.ts";
+import { currentDocuments } from "../../../core/governance/documents/documents.ts";
+import { listLessons, writeLesson } from "../../../core/governance/lessons.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
-import { Button } from "../forms/form.tsx";
+import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Pager, Table, Tabs } from "../ui/lists.tsx";
@@ -11,9 +12,22 @@ import { paged, read, textIn, to } from "../visit.ts";
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const state = textIn(c, "state") ?? "accepted";
   const { items, next } = await read(c, listLessons, { state, ...paged(c) });
+  const tasks = (await currentDocuments(c.var.ctx, "playbooks/")).map(({ path }) =>
+    path.replace(/^playbooks\/|\.md$/g, ""),
+  );
+  const actions = (
+    <Form
+      operation={writeLesson}
+      fields={{ task: { label: "For", hint: "", options: tasks }, text: { label: "Lesson", rows: 3 } }}
+      folded="Write a lesson…"
+      submit="Add it"
+      tone="primary"
+    />
+  );
+  const lead = "The agent proposes them, or you write one. Only those that a person has accepted reach a later run.";
   return page(
     c,
-    { title: "Lessons", lead: "The agent proposes them. Only those that a person has accepted reach a later run." },
+    { title: "Lessons", lead, actions },
     <>
       <Tabs name="state" options={["accepted", "proposed", "struck"]} current={state} />
       <Table
