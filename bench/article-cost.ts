@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import { approve } from "../cli/client.ts";
+import { chunksOf } from "../core/base/chunks.ts";
 import { settingsSchema } from "../core/base/settings/settings.ts";
 import { escaped } from "../core/editorial/escaped.ts";
 import { fromMicro } from "../core/model/prices.ts";
@@ -18,6 +19,8 @@ const PAPERS = 8;
 const FAULTY_PAPERS = 3;
 /** The most that the extractor's playbook allows. */
 const ITEMS = 30;
+const WORDS_PER_SENTENCE = 20;
+const SENTENCES_PER_PARAGRAPH = 3;
 /** Assumed, for each call, by the playbook's effort. No model has been measured. */
 const THINKING_TOKENS: Record<string, number> = { low: 300, medium: 1000, high: 3000 };
 const ROLES = ["planner", "researcher", "writer", "polisher", "fact-checker", "illustrator"];
@@ -42,16 +45,31 @@ function mendedDraft({ draft, findings }: { draft: { body: string }; findings: {
   };
 }
 
+interface Commission {
+  words: number;
+  sources: { id: string; notes: { quote: string }[] }[];
+}
+
+/** A real writer fills the length in its own words, where the rehearsal copies an extract. Reversed, a sentence is no copy. */
+function fullBody({ words, sources }: Commission): string {
+  const retold = sources.flatMap(({ id, notes }) =>
+    notes.map(({ quote }) => `The ${quote.split(" ").slice(1, -1).toReversed().join(" ")} results. [@${id}]`),
+  );
+  const paragraphs = chunksOf(retold.slice(0, words / WORDS_PER_SENTENCE), SENTENCES_PER_PARAGRAPH);
+  return paragraphs.map((sentences) => sentences.join(" ")).join("\n\n");
+}
+
 /** The rehearsal with thinking added, and a checker that fails one claim in each of three papers, which takes a correction round. */
 function modelledClaude(): Answerer {
   let faultsToPlant = FAULTY_PAPERS;
   return async (request) => {
     const reply = await rehearse(JSON.parse(JSON.stringify(request).replaceAll(MENDED, "")));
     const [block] = reply.content;
-    const work = jobOf<Parameters<typeof mendedDraft>[0]>(request);
+    const work = jobOf<Parameters<typeof mendedDraft>[0] & Commission>(request);
     if (block?.type === "text") {
       if (work?.job === "check-source" && faultsToPlant-- > 0)
         block.text = block.text.replace('"verdict":"supported"', '"verdict":"partly"');
+      if (work?.job === "write") block.text = JSON.stringify({ ...JSON.parse(block.text), body: fullBody(work) });
       if (work?.job === "correct") block.text = JSON.stringify(mendedDraft(work));
       if (block.text.includes('"keywords":'))
         block.text = JSON.stringify(fullExtraction(request, JSON.parse(block.text)));

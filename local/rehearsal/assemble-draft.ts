@@ -4,6 +4,8 @@ import { missingNumbers } from "../../core/editorial/claims/numbers.ts";
 import { splitClaims } from "../../core/editorial/claims/split.ts";
 import type { Draft } from "../../core/editorial/draft.ts";
 import { escaped } from "../../core/editorial/escaped.ts";
+import { COPYING } from "../../core/editorial/guards/copying.ts";
+import { wordsOf } from "../../core/editorial/guards/duplicates.ts";
 
 export interface ReadSource {
   id: string;
@@ -14,6 +16,21 @@ export interface ReadSource {
 const SENTENCES = 9;
 const SENTENCES_PER_PARAGRAPH = 3;
 const ABOUT = "A rehearsal article, assembled from its source's own sentences.";
+/** A guard refuses an article that is nearly all copied, so a rehearsal takes a short extract and says what it is. */
+const MOST_COPIED_WORDS = 240;
+const NOTE = [
+  "A rehearsal made this article without a model.",
+  "It copies sentences, and cannot write its own.",
+  "Open a citation to see its quote.",
+  "Code has found each quote in its source.",
+  "It has also compared the figures.",
+  "With a key, Claude writes in plain words.",
+  "It rounds figures and explains terms.",
+  "It says what the sources leave open.",
+  "A fact checker then judges every sentence.",
+  "What fails goes back to the writer.",
+  "What still fails waits for a person.",
+];
 const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
 
 /** A text's first sentences that read like prose, or its first words if none does. */
@@ -82,9 +99,31 @@ export function canStand(passage: Passage, languages: Languages): boolean {
   );
 }
 
-/** An article made of these sentences, each of them cited. */
-export function draftFrom(topic: string, passages: Passage[], category: string, languages: Languages): Draft {
-  const paragraphs = chunksOf(passages.map(cited), SENTENCES_PER_PARAGRAPH);
+const wordCount = (texts: string[]) => wordsOf(texts.join(" ")).length;
+
+/** As many as may be copied, taken from each source in turn. */
+function extractOf(passages: Passage[]): Passage[] {
+  const bySource = Map.groupBy(passages, ({ source }) => source);
+  const turnOf = (passage: Passage) => bySource.get(passage.source)?.indexOf(passage) ?? 0;
+  const inTurn = passages.toSorted((a, b) => turnOf(a) - turnOf(b));
+  const fitting = inTurn.filter(
+    (_, n) => n === 0 || wordCount(inTurn.slice(0, n + 1).map(({ quote }) => quote)) <= MOST_COPIED_WORDS,
+  );
+  return passages.filter((passage) => fitting.includes(passage));
+}
+
+/** As much of the note as makes a quarter of the article. */
+function noteOn(passages: Passage[]): string[] {
+  const copied = wordCount(passages.map(({ quote }) => quote));
+  return copied < COPYING.words ? [] : NOTE.filter((_, n) => 3 * wordCount(NOTE.slice(0, n)) < copied);
+}
+
+/** An article made of some of these sentences, each of them cited. */
+export function draftFrom(topic: string, offered: Passage[], category: string, languages: Languages): Draft {
+  const passages = extractOf(offered);
+  const paragraphs = [...chunksOf(passages.map(cited), SENTENCES_PER_PARAGRAPH), noteOn(passages)].filter(
+    ({ length }) => length > 0,
+  );
   const quotes = passages.map(({ quote }) => quote);
   const sayable = (...texts: string[]) => texts.find((text) => text && !lacksNumbers(text, quotes, languages));
   const lead = quotes.join(" ");

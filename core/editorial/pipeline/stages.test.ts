@@ -46,6 +46,11 @@ test("an omission goes to the writer, then to one gate, and is never overruled",
   expect(afterCheck(0, { ...news, gates: { ...OPEN, goLive: true } })).toBe("illustrate live-gate clearance cleared");
 });
 
+test("what the model declined to check goes to a person at once", () => {
+  const checking = start({ written: true, topicApproved: true, rounds: 2 }, news);
+  expect(transition(checking, { type: "checked", failed: true, declined: true }, news)?.stage).toBe("overrule-gate");
+});
+
 const flag = fc.boolean();
 const interference = fc.oneof(
   fc.constantFrom<Event>(
