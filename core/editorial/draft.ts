@@ -11,6 +11,7 @@ import type { Reference } from "./format/front-matter.ts";
 import { type Entry, entriesCitedAs } from "./glossary/entries.ts";
 import { isEntryId } from "./glossary/ids.ts";
 import { checkArticle } from "./guards/check-article.ts";
+import { storedCopyFindings } from "./guards/copying.ts";
 import { type Finding, findingsOf } from "./guards/finding.ts";
 import { externalTargets, internalTargets } from "./guards/links.ts";
 import { phraseFindings } from "./guards/phrases.ts";
@@ -105,6 +106,8 @@ export async function checkDraft(
   // No edit can change a slug, so a phrase that was forbidden later must not bar them all.
   const isNew = (await ctx.store.count(articles, eq(articles.slug, fields.slug))) === 0;
   const worded = { ...fields, slug: isNew ? fields.slug : undefined };
+  // An article that exists is not held to this again on its way to the site.
+  const copiable = byModel || isNew ? sources.filter((source) => !unstored.includes(source)) : [];
   const findings = [
     ...checkArticle(file, {
       categories,
@@ -115,6 +118,7 @@ export async function checkDraft(
       line: Math.max(0, found.line - bodyOffset - 1),
     })),
     ...phraseFindings({ meta: worded, body }, ctx.settings.articles.forbiddenPhrases),
+    ...(copiable.length > 0 ? await storedCopyFindings(ctx, body, copiable) : []),
     ...invented.map((url) =>
       findingsOf("links")("UNSOURCED_LINK", lineWith(body, url), `${url} is not the address of a cited source`),
     ),

@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { jobOf } from "../../local/rehearsal/jobs.ts";
+import { rehearse } from "../../local/rehearsal/rehearse.ts";
+import { LINEN, RAILS, studiesDesk } from "./support.ts";
+
+test("a copy of the source is refused from a writer and from an editor", async () => {
+  const { desk, source, waiting, jobs, approve, scripts } = await studiesDesk();
+  const things = ["towels", "sheets", "shirts", "socks", "aprons", "gloves"];
+  const sentences = things.map((thing) => `In the sample laundry the ${thing} were dry before those on hooks`);
+  const paper = await source({ text: `${sentences.join(". ")}.` });
+  const citing = (some: string[]) => some.map((sentence) => `${sentence} [@${paper}].`).join(" ");
+  const [copy, extract] = [citing(sentences), citing(sentences.slice(0, 1))];
+  scripts.write = (draft, work) => ({ ...draft, body: work.refusedBecause ? extract : copy });
+  await desk.person("topic_add", { title: "Towels", papers: [paper] });
+  await desk.drain();
+  expect(jobs("write").map(({ refusedBecause }) => refusedBecause)).toEqual([
+    undefined,
+    expect.stringContaining("COPIED"),
+  ]);
+  const { view } = await waiting("article");
+  await expect(approve("article", { edit: view.editable.replace(extract, copy) })).rejects.toThrow("COPIED");
+  expect(desk.logged).toEqual([]);
+});
+
+test("a source that the model declines is named at the gate, with no correction and no incident", async () => {
+  const { desk, source, waiting } = await studiesDesk();
+  desk.outside.model.answerWith(async (request) =>
+    jobOf(request)?.job === "check-source" && JSON.stringify(request.messages).includes("before they tore")
+      ? { content: [], stopReason: "refusal", category: "bio" }
+      : rehearse(request),
+  );
+  const papers = [await source(RAILS), await source(LINEN)];
+  await desk.person("topic_add", { title: "Cloths", papers });
+  await desk.drain();
+
+  const claims = (await waiting("failed-claims")).view.blocks.flatMap(({ claims = [] }) => claims);
+  expect(claims.filter(({ passed }) => !passed)).toMatchObject([
+    { claim: LINEN.text, verdict: expect.stringMatching(new RegExp(`${papers[1]}.*bio`)) },
+  ]);
+  expect(await desk.sql("select task from runs where state = 'failed' or summary like 'Corrected%'")).toEqual([]);
+});
+
+test("an omission goes to the writer with its quote, and stays in view at the gate", async () => {
+  const { source, commission, waiting, jobs, scripts } = await studiesDesk({ articles: { correctionRounds: 1 } });
+  const omission = { point: "Rails scorched towels.", quote: "the rails scorched the sample towels" };
+  scripts["check-source"] = (answer) => ({ ...answer, omissions: [omission] });
+  const paper = await source(RAILS);
+  await commission("Towels", [paper], `${RAILS.sentence} [@${paper}].`);
+
+  expect(jobs("correct").map((work) => JSON.stringify(work))).toEqual([expect.stringContaining(omission.point)]);
+  expect(JSON.stringify((await waiting("article")).view)).toContain(omission.point);
+  expect(jobs("check-source")).toHaveLength(1);
+});
