@@ -7,16 +7,15 @@ import { missingNumbers, statedValues } from "../../core/editorial/claims/number
 import { splitClaims } from "../../core/editorial/claims/split.ts";
 import { dataFile, expectedOf } from "./data.ts";
 
-test("the number check flags few supported claims and many of the others", () => {
-  const flaggedShare = (claims) =>
-    claims.filter(({ claim, file }) => {
-      const page = { text: readFileSync(dataFile("claims-wice", file), "utf8"), language: "en" };
-      return missingNumbers({ text: claim, language: "en" }, [page]).length > 0;
-    }).length / claims.length;
-  const claims = expectedOf("claims-wice");
+const english = (text) => ({ text, language: "en" });
+const isFlagged = (claim, stated) => bearOut(english(claim), { stated }).missing.length > 0;
 
-  expect(flaggedShare(claims.filter(({ label }) => label === "supported"))).toBeLessThanOrEqual(0.03);
-  expect(flaggedShare(claims.filter(({ label }) => label !== "supported"))).toBeGreaterThanOrEqual(0.3);
+test("the number check flags no supported claim and a third of the others", () => {
+  const flagged = expectedOf("claims-wice").filter(({ claim, file }) =>
+    isFlagged(claim, statedValues([english(readFileSync(dataFile("claims-wice", file), "utf8"))])),
+  );
+  expect(flagged.filter(({ label }) => label === "supported")).toEqual([]);
+  expect(flagged.length).toBeGreaterThanOrEqual(47);
 });
 
 const trials = () =>
@@ -24,7 +23,14 @@ const trials = () =>
     text: readFileSync(dataFile("claims-trials", file), "utf8"),
     quotes: findings.flatMap(({ evidence }) => evidence),
   }));
-const english = (text) => ({ text, language: "en" });
+
+test("a report bears out the figures of its own evidence passages", () => {
+  const flagged = trials().flatMap(({ text, quotes }) => {
+    const stated = statedValues([english(text)]);
+    return quotes.filter((quote) => isFlagged(quote, stated));
+  });
+  expect(flagged.length).toBeLessThanOrEqual(1);
+});
 
 test("every evidence quote is found, also those that start inside a word", () => {
   for (const { text, quotes } of trials()) {

@@ -39,7 +39,7 @@ export const ANSWERS: Record<string, (string | Derivation)[]> = {
   "Die Kontrollgruppe bekam": ["did not receive placebo", "open label"],
   "Das Team räumt": ["open label"],
   "Auf Männer": ["only female subjects"],
-  "Zudem widerspricht": ["53.22%", "same direction with"],
+  "Zudem widerspricht": ["HOMA-IR −53.22%", "same direction with"],
   "Die Forschenden": ["further confirmed"],
   "In Japan": ["in Japanese adults", RECORD],
   "Die 120": ["The 120 eligible", "Barley tea"],
