@@ -124,9 +124,8 @@ class Check {
   }
 
   async #againstSource(id: string): Promise<Refusal | undefined> {
-    const citing = this.#claims.filter(({ sources }) => sources.includes(id));
-    const stillOpen = () => citing.filter((claim) => this.#tries(claim, id, "") < TRIES && this.#slips(claim, id));
-    let open = stillOpen();
+    const isOpen = (claim: Claim) => this.#tries(claim, id, "") < TRIES && this.#slips(claim, id);
+    let open = this.#claims.filter((claim) => claim.sources.includes(id) && isOpen(claim));
     const source = open.length > 0 ? await this.#examiner.read(id) : undefined;
     if (!source || refused(source)) return source;
     if (isEntryId(id))
@@ -140,7 +139,7 @@ class Check {
       );
 
     // The first question about a source also asks what the article leaves out of it.
-    for (let articleId = this.#articleId; open.length > 0; open = stillOpen(), articleId = undefined) {
+    for (let articleId = this.#articleId; open.length > 0; open = open.filter(isOpen), articleId = undefined) {
       const claims = open.slice(0, CLAIMS_PER_ASK);
       const others = this.#claims.filter(
         (claim) => (claim.place === "title" || claim.sources.includes(id)) && !claims.includes(claim),
