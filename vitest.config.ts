@@ -4,12 +4,20 @@ const corpora = "test/corpora/**/*.test.ts";
 const browser = "test/browser/**/*.test.ts";
 const install = "test/install/**/*.test.ts";
 // Files share their worker, so that the product is imported and the Worker bundled once for all of them.
-const shared = { isolate: false, unstubEnvs: true, restoreMocks: true, testTimeout: 180_000, hookTimeout: 180_000 };
+const shared = {
+  isolate: false,
+  fsModuleCache: true,
+  unstubEnvs: true,
+  restoreMocks: true,
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+};
 
 export default defineConfig({
   test: {
     // A test spends much of its time waiting for another process.
     maxWorkers: 3,
+    silent: "passed-only",
     globalSetup: "test/support/run-dir.ts",
     projects: [
       {

@@ -1,9 +1,9 @@
 import { createHash, hash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { installed, root } from "./toolchain.js";
+import { cacheFolder } from "../local/cache.ts";
+import { root } from "./toolchain.js";
 
-const CACHE = join(root, installed ? ".." : "node_modules", ".cache/nightdesk");
 const ENGINE = ["cli", "core", "d1", "r2-assets", "workers"];
 
 function engineHash(): string {
@@ -20,7 +20,9 @@ function engineHash(): string {
  * commands do, so the answer is kept on disk, as JSON, until that source changes.
  */
 export async function remembered<Answer>(question: unknown, ask: () => Promise<Answer>): Promise<Answer> {
-  const file = join(CACHE, `${hash("sha256", JSON.stringify(question))}.json`);
+  const folder = cacheFolder("answers");
+  if (!folder) return ask();
+  const file = join(folder, `${hash("sha256", JSON.stringify(question))}.json`);
   const engine = engineHash();
   try {
     const kept: { engine: string; answer: Answer } = JSON.parse(readFileSync(file, "utf8"));
@@ -29,12 +31,7 @@ export async function remembered<Answer>(question: unknown, ask: () => Promise<A
     // It has not been asked yet.
   }
   const answer = await ask();
-  try {
-    mkdirSync(CACHE, { recursive: true });
-    writeFileSync(`${file}.${process.pid}`, JSON.stringify({ engine, answer }));
-    renameSync(`${file}.${process.pid}`, file);
-  } catch {
-    // A read-only install only starts more slowly.
-  }
+  writeFileSync(`${file}.${process.pid}`, JSON.stringify({ engine, answer }));
+  renameSync(`${file}.${process.pid}`, file);
   return answer;
 }

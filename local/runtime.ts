@@ -1,11 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import type { BuildOptions } from "esbuild";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { parse } from "smol-toml";
 import { messageOf } from "../core/base/refusal.ts";
 import { MAIL_EVENTS_QUEUE } from "../core/mail/transports/cloudflare.ts";
 import { CONNECTION_LOST } from "./control.ts";
+import { keptBundle } from "./kept-bundle.ts";
 import { migrate } from "./migrate.ts";
 import { reapWorkerdWithParent } from "./reap.ts";
 
@@ -74,9 +75,8 @@ export const WORKER_BUILD: BuildOptions = {
   logLevel: "error",
 };
 
-export async function bundleWorker(own: BuildOptions = {}): Promise<string> {
-  const { outputFiles } = await build({ ...WORKER_BUILD, ...own, write: false });
-  return outputFiles[0]?.text ?? "";
+export function bundleWorker(own: BuildOptions = {}, pluginFiles?: string[]): Promise<string> {
+  return keptBundle({ ...WORKER_BUILD, ...own }, pluginFiles);
 }
 
 let localWorker: Promise<string> | undefined;

@@ -13,7 +13,7 @@ import { MAILBOX_PATH, mailboxPage } from "./stand-ins/mail/mailbox-page.ts";
 export const FIRST_OWNER = "main";
 export const FIRST_PROJECT = `nightdesk-${FIRST_OWNER}`;
 
-export interface StackOptions extends Omit<OutsideOptions, "now">, Pick<BoxHostOptions, "bundles"> {
+export interface StackOptions extends Omit<OutsideOptions, "now"> {
   /** The Worker's port; the site gets the next. Zero takes any two free ones. */
   port?: number;
   /** Where the clock starts. Default: now. */
@@ -52,7 +52,7 @@ async function signingKey(dir: string): Promise<string> {
 }
 
 export async function startStack(options: StackOptions): Promise<Stack> {
-  const { dir, port = 0, at, variant, bundles, log } = options;
+  const { dir, port = 0, at, variant, log } = options;
   await mkdir(dir, { recursive: true });
   const control: Control = { clockOffsetMs: at ? at.getTime() - Date.now() : 0, queuesDown: false };
   const now = variant?.now ?? (() => new Date(Date.now() + control.clockOffsetMs));
@@ -89,7 +89,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     log,
   });
   const { gatewayUrl } = runtime;
-  const boxes = await (options.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), bundles, gatewayUrl });
+  const boxes = await (options.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), gatewayUrl });
   hosted.resolve(boxes);
   started.resolve(runtime);
 

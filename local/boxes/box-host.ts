@@ -8,6 +8,7 @@ import { HTTPException } from "hono/http-exception";
 import { messageOf } from "../../core/base/refusal.ts";
 import { PRESS } from "../../durable-objects/sandbox-programs.ts";
 import { compile } from "../../sandbox/compile/bundles.ts";
+import { cacheFolder } from "../cache.ts";
 import { Box, removeFolder } from "./box.ts";
 import { compilePress } from "./compile-press.ts";
 import { serveGateway } from "./gateway-socket.ts";
@@ -19,8 +20,6 @@ const MAX_READ_BYTES = 16_000_000;
 export interface BoxHostOptions {
   /** A folder for this host alone. */
   dir: string;
-  /** Where the compiled programs are kept. Hosts may share it. Default: in `dir`. */
-  bundles?: string;
   /** The server that answers what programs send to the gateway's address. */
   gatewayUrl: string;
   /** True insists on bubblewrap and false does without. By default it is used if it works. */
@@ -41,7 +40,8 @@ export interface BoxHost {
 
 /** Stands in for Cloudflare Containers: runs each sandbox's program on this machine. */
 export async function startBoxHost(options: BoxHostOptions): Promise<BoxHost> {
-  const { dir, gatewayUrl, isolate, bundles = resolve(dir, "bundles") } = options;
+  const { dir, gatewayUrl, isolate } = options;
+  const bundles = cacheFolder("sandbox") ?? resolve(dir, "bundles");
   const live = resolve(dir, "live");
   await removeFolder(live);
   await mkdir(live, { recursive: true, mode: 0o700 });

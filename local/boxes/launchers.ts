@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { GATEWAY_HOST } from "../../core/base/boxes.ts";
@@ -69,9 +69,11 @@ export function plainLauncher({ bundles, gatewaySocket }: Supplies): Launcher {
 export async function sealedLauncher(dir: string, { bundles, gatewaySocket }: Supplies): Promise<Launcher> {
   await mkdir(dir, { recursive: true });
   for (const [name, text] of Object.entries(ETC)) await writeFile(join(dir, name), text);
-  const { stdout } = await promisify(execFile)("/bin/sh", ["-c", "command -v bwrap"]).catch(() => {
-    throw new Error("bubblewrap (bwrap) is not on the PATH");
-  });
+  const bwrap = (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => resolve(folder, "bwrap"))
+    .find((file) => existsSync(file));
+  if (!bwrap) throw new Error("bubblewrap (bwrap) is not on the PATH");
 
   const readOnly: [outside: string, inside: string][] = [
     [process.execPath, "/opt/node/bin/node"],
@@ -81,7 +83,6 @@ export async function sealedLauncher(dir: string, { bundles, gatewaySocket }: Su
     [preload, "/run/preload.mjs"],
   ];
   if (farPackages) readOnly.push([farPackages, join(PACKAGE_ROOT, "../node_modules")]);
-  const bwrap = stdout.trim();
   const seal = [
     ["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL", "--uid", "1000", "--gid", "1000"],
     ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
@@ -91,7 +92,7 @@ export async function sealedLauncher(dir: string, { bundles, gatewaySocket }: Su
     ...readOnly.map((mount) => ["--ro-bind-try", ...mount]),
   ].flat();
   const base = nodeEnvironment("/opt/node/bin/node", "/run/preload.mjs", "/run/gateway");
-  await promisify(execFile)(bwrap, [...seal, "node", "--eval", "0"], { env: base });
+  await promisify(execFile)(bwrap, [...seal, "node", "--version"], { env: base });
 
   const route = ["--ro-bind-try", gatewaySocket, "/run/gateway"];
   return ({ argv, cwd, env, cutOff }, work) => ({

@@ -28,13 +28,17 @@ export type AccessStandIn = {
   faults: Faults<AccessFault>;
 };
 
+/** By team. An RSA key is slow to make. */
+const firstKeys = new Map<string, Awaited<ReturnType<typeof signingKey>>>();
+
 /** Cloudflare Access for one team: it publishes its keys and signs application tokens with them. */
 export async function accessStandIn({ team }: { team: string }): Promise<AccessStandIn> {
   const host = `${team}.cloudflareaccess.com`;
   const issuer = `https://${host}`;
   const requests: string[] = [];
   const faults = new Faults<AccessFault>();
-  let current = await signingKey();
+  let current = firstKeys.get(team) ?? (await signingKey());
+  firstKeys.set(team, current);
   let published = [current.jwk];
 
   async function fetch(request: Request): Promise<Response> {

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { cacheFolder } from "../../local/cache.ts";
 
-/** Tests share the sandbox's compiled programs. */
-export const bundles = join(import.meta.dirname, "../../dist");
+/** The sandbox's compiled programs, which every local stack shares. */
+export const bundles = cacheFolder("sandbox") as string;

@@ -10,7 +10,6 @@ import { projectFiles } from "../../cli/project.ts";
 import { SAMPLE_FEED } from "../../local/sample/sample.ts";
 import { askSql } from "../../local/sql.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type StackOptions, startStack } from "../../local/stack.ts";
-import { bundles } from "./bundles.ts";
 import { takeWorkerd } from "./warm/workerd.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
@@ -39,7 +38,7 @@ export async function scratchDir() {
 /** Waits for something that happens in real time, such as a process starting. */
 export async function until(condition: () => unknown, what = String(condition)) {
   const start = Date.now();
-  for (; Date.now() < start + 150_000; await sleep(Math.min(100, 10 + (Date.now() - start) / 10))) {
+  for (; Date.now() < start + 150_000; await sleep(Math.min(250, 15 + (Date.now() - start) / 5))) {
     const result = await condition();
     if (result) return result;
   }
@@ -82,7 +81,7 @@ export async function openTestDesk(options: DeskOptions = {}) {
   const logged: string[] = [];
   const workerd = options.dir || options.variant || options.inspect ? undefined : await takeWorkerd();
   const boot = (at: Date, change = {}) =>
-    startStack({ ...options, ...change, dir, at, bundles, runtime: workerd?.start, log: (line) => logged.push(line) });
+    startStack({ ...options, ...change, dir, at, runtime: workerd?.start, log: (line) => logged.push(line) });
   let stack = await boot(options.at ?? MORNING);
   const client = (asPerson: boolean, owner = FIRST_OWNER) => new Client({ url: stack.url, dir, owner, asPerson });
 

@@ -1,10 +1,6 @@
-import { hash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { build, type Plugin, transform } from "esbuild";
 import { bundleWorker, readWranglerConfig, WORKER_BUILD } from "../../../local/runtime.ts";
-import { writeWhole } from "../../../sandbox/write-whole.ts";
 import { LIMITS_MODULE } from "./orders.ts";
 
 const ROOT = join(import.meta.dirname, "../../..");
@@ -37,18 +33,11 @@ async function product() {
   };
 }
 
-/** Nine tenths of the Worker. They are kept between runs, under a hash of all that decides them. */
-async function packages(names: string[]): Promise<string> {
+/** Five sixths of the Worker. They seldom change, so their bundle is nearly always on disk. */
+function packages(names: string[]): Promise<string> {
   const source = `${names.map((name, n) => `import * as p${n} from "${name}";`).join("")}
     export default {${names.map((name, n) => `"${name}": p${n}`).join()}};`;
-  const installed = await readFile(join(ROOT, "node_modules/.package-lock.json"), "utf8");
-  const key = hash("sha256", JSON.stringify([source, installed, WORKER_BUILD]));
-  const file = join(ROOT, "node_modules/.cache/worker-packages", key);
-  if (!existsSync(file)) {
-    await mkdir(dirname(file), { recursive: true });
-    await writeWhole(file, await bundleWorker(fromSource(source)));
-  }
-  return readFile(file, "utf8");
+  return bundleWorker(fromSource(source));
 }
 
 async function shell(classes: string[]): Promise<string> {
