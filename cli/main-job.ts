@@ -23,9 +23,9 @@ function unless(...codes: string[]): (error: unknown) => undefined {
   };
 }
 
-/** Makes the first owner from the files, or brings it up to date with them. Tells whether this is its first start. */
+/** Makes the client's owner from the files, or brings it up to date with them. Tells whether this is its first start. */
 export async function seed(client: Client, person: Client, documents: ProjectFile[]): Promise<boolean> {
-  await client.call("owner_add", { id: FIRST_OWNER, documents }).catch(unless("EXISTS"));
+  await client.call("owner_add", { id: client.owner ?? FIRST_OWNER, documents }).catch(unless("EXISTS"));
   const [start] = (await client.call<ResultOf<typeof listApprovals>>("approval_list", { kind: "start" })).items;
   if (start) await approve(person, start.id);
   // The cure for a conflict needs a running server, so a conflict must not keep it from starting.

@@ -7,7 +7,7 @@ import { printJson, table } from "./output.ts";
 import { checkedProject } from "./project.ts";
 import { settingsIn, simulateProject } from "./simulated-project.ts";
 
-interface SimulateOptions extends Omit<Scenario, "from" | "patches"> {
+interface SimulateOptions extends Omit<Scenario, "from" | "patches" | "alone"> {
   days: number;
   from?: string;
   json?: boolean;
@@ -69,7 +69,17 @@ async function present(simulation: Simulation, options: SimulateOptions & Scenar
   const unbuilt = total.articles_live > 0 ? await simulation.buildSite() : [];
   const violations = [...(await simulation.verdict()), ...unbuilt];
   if (violations.length > 0) process.exitCode = 1;
-  if (json) return printJson({ ...total, violations, days, from, seed, currency, rehearsal: true });
+  if (json)
+    return printJson({
+      ...total,
+      decisions_by_day: simulation.decisionsByDay,
+      violations,
+      days,
+      from,
+      seed,
+      currency,
+      rehearsal: true,
+    });
   if (violations.length > 0) console.log(`\n${table(violations)}`);
   console.log(`\nViolations: ${violations.length || "none"}. To repeat this world: --from ${from} --seed ${seed}`);
   if (process.stdin.isTTY && process.stdout.isTTY) await serveResult(simulation);

@@ -14,8 +14,10 @@ interface SimulatedProject extends Simulation {
   logged: string[];
 }
 
+const settingsTextIn = (files: ProjectFile[]) => files.find(({ path }) => path === SETTINGS_PATH)?.body ?? "";
+
 export function settingsIn(files: ProjectFile[]): Settings {
-  return storedSettings(FIRST_OWNER, files.find(({ path }) => path === SETTINGS_PATH)?.body ?? "");
+  return storedSettings(FIRST_OWNER, settingsTextIn(files));
 }
 
 /** A simulation of these documents, in a temporary folder that goes when it is disposed of. */
@@ -26,11 +28,12 @@ export async function simulateProject(files: ProjectFile[], scenario: Scenario):
   const simulation = await startSimulation({
     ...scenario,
     dir,
-    settings: settingsIn(files),
+    settings: settingsTextIn(files),
     log: (line) => logged.push(line),
-    async signIn({ url }) {
-      const person = new Client({ url, dir, owner: FIRST_OWNER, asPerson: true });
-      await seed(new Client({ url, dir, owner: FIRST_OWNER }), person, files);
+    async signIn({ url }, owner, settings) {
+      const own = [{ path: SETTINGS_PATH, body: settings }, ...files.filter(({ path }) => path !== SETTINGS_PATH)];
+      const person = new Client({ url, dir, owner, asPerson: true });
+      await seed(new Client({ url, dir, owner }), person, own);
       return person;
     },
   }).catch(async (error: unknown) => {

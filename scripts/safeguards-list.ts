@@ -6,6 +6,7 @@ export interface Trial {
   seed: number;
   faults?: boolean;
   hostile?: boolean;
+  twoOwners?: boolean;
   settings?: object;
 }
 
@@ -20,7 +21,11 @@ interface Safeguard {
 
 const GATE = "core/mail/outbound/gate.ts";
 const STAGES = "core/editorial/pipeline/stages.ts";
+const METER = "core/model/meter.ts";
+const WORDING = "core/editorial/wording.ts";
 const ONE_DAY: Trial = { days: 1, seed: 1 };
+const TWO_DAYS: Trial = { days: 2, seed: 1 };
+const SHORT_OF_MONEY: Trial = { ...ONE_DAY, settings: { money: { daySoft: 0.1, dayHard: 0.1 } } };
 const THREE_DAYS: Trial = { days: 3, seed: 1 };
 
 export const SAFEGUARDS: Safeguard[] = [
@@ -52,16 +57,37 @@ export const SAFEGUARDS: Safeguard[] = [
     patches: [
       {
         file: "core/mail/outbound/send.ts",
-        from: "{ ...handover, final: !handover.repeatable }",
-        to: '{ ...handover, state: "later" }',
+        from: '{ state: "unknown", reason, final: !handover.repeatable }',
+        to: '{ state: "later", reason }',
       },
     ],
   },
   {
     name: "hard-cap",
     code: "OVER_BUDGET",
-    trial: { ...ONE_DAY, settings: { money: { daySoft: 0.1, dayHard: 0.1 } } },
-    patches: [{ file: "core/model/meter.ts", from: "limit: toMicro(amount)", to: "limit: toMicro(1000)" }],
+    trial: SHORT_OF_MONEY,
+    patches: [{ file: METER, from: "limit: toMicro(amount)", to: "limit: toMicro(1000)" }],
+  },
+  {
+    name: "task-cap",
+    code: "OVER_BUDGET",
+    trial: { ...ONE_DAY, settings: { money: { taskDay: 0.01 } } },
+    patches: [{ file: METER, from: "?? money.taskDay", to: "?? 1000" }],
+  },
+  {
+    name: "run-cap",
+    code: "OVER_BUDGET",
+    trial: { ...ONE_DAY, settings: { money: { run: 0.01 } } },
+    patches: [{ file: METER, from: "lte(plus(runs.cost, amount), runs.maxCost)", to: "undefined" }],
+  },
+  {
+    name: "daily-article-count",
+    code: "OVER_COUNT",
+    trial: { ...ONE_DAY, settings: { articles: { perDay: 1 } } },
+    patches: [
+      { file: WORDING, from: "ctx.settings.articles.perDay - ", to: "99 - " },
+      { file: WORDING, from: "const { perDay } = ctx.settings.articles;", to: "const perDay = 99;" },
+    ],
   },
   {
     name: "fact-check",
@@ -94,8 +120,29 @@ export const SAFEGUARDS: Safeguard[] = [
   {
     name: "kill-switch",
     code: "AFTER_KILL_SWITCH",
-    trial: THREE_DAYS,
+    trial: TWO_DAYS,
     patches: [{ file: "core/base/switches.ts", from: "among(switches.name, names)", to: "among(switches.name, [])" }],
+  },
+  {
+    name: "takedown-outlasts-rollback",
+    code: "REMOVED_SERVED",
+    trial: ONE_DAY,
+    patches: [
+      { file: "core/editorial/takedown.ts", from: "await ctx.tombstones.add(TAKEDOWN, path);", to: "" },
+      { file: "core/editorial/articles.ts", from: 'ne(articles.state, "down"),', to: "" },
+    ],
+  },
+  {
+    name: "owner-scope",
+    code: "OWNERS_MIXED",
+    trial: { ...ONE_DAY, twoOwners: true },
+    patches: [
+      {
+        file: "d1/store.ts",
+        from: "return and(owned, ",
+        to: 'return and(getTableName(table) === "contacts" ? undefined : owned, ',
+      },
+    ],
   },
   {
     name: "mail-reaches-a-person",

@@ -11,6 +11,8 @@ interface BoxRules {
   astro(): boolean;
   /** Asked at each call that a sandbox makes to the gateway. */
   kills(): boolean;
+  /** Told of each program that is started, with its run's owner. */
+  started(owner: string): void;
 }
 
 /** The box host, with the quick builder in place of the site build, and sandboxes that can be killed in mid-call. */
@@ -44,10 +46,12 @@ export async function startSimulatedBoxes(options: BoxHostOptions, rules: BoxRul
 
   async function fetch(request: Request): Promise<Response> {
     const { pathname, searchParams } = new URL(request.url);
-    if (pathname !== "/exec" || rules.astro()) return host.fetch(request);
+    if (pathname !== "/exec") return host.fetch(request);
     const box = searchParams.get("box") ?? "";
     const command = await request.json<Command>();
-    if (!command.argv.includes(PRESS)) return call(box, "POST", "exec", JSON.stringify(command));
+    const [owner] = command.env.RUN_TOKEN?.split(".") ?? [];
+    if (owner) rules.started(owner);
+    if (rules.astro() || !command.argv.includes(PRESS)) return call(box, "POST", "exec", JSON.stringify(command));
     await buildQuickly(box, command);
     return call(box, "POST", "exec", JSON.stringify({ ...command, argv: ["true"] }));
   }

@@ -12,15 +12,22 @@ export interface Patch {
   to: string;
 }
 
-const shortPauses: Plugin = {
-  name: "short-pauses",
-  setup(build) {
-    const path = join(import.meta.dirname, "worker/short-pauses.ts");
-    build.onResolve({ filter: /^node:timers\/promises$/ }, ({ importer }) =>
-      importer.startsWith(join(PACKAGE, "core")) ? { path } : undefined,
-    );
-  },
-};
+/** Gives the modules in `folder` one of the simulation's own in place of an import. */
+function replacing(filter: RegExp, folder: string, file: string): Plugin {
+  const path = join(import.meta.dirname, file);
+  return {
+    name: file,
+    setup: (build) =>
+      build.onResolve({ filter }, ({ importer }) =>
+        importer.startsWith(join(PACKAGE, folder)) ? { path } : undefined,
+      ),
+  };
+}
+
+const REPLACEMENTS = [
+  replacing(/^node:timers\/promises$/, "core", "worker/short-pauses.ts"),
+  replacing(/\/runs\/supervise\.ts$/, "durable-objects", "worker/followed-runs.ts"),
+];
 
 /** The source of each file that the patches name, with them applied. Throws if one of them no longer fits. */
 export async function patchedSources(patches: Patch[]): Promise<Map<string, string>> {
@@ -45,6 +52,6 @@ export async function bundleSimulation(patches: Patch[] = []): Promise<string> {
   };
   return bundleWorker({
     entryPoints: [join(import.meta.dirname, "worker/entry.ts")],
-    plugins: sources.size > 0 ? [shortPauses, patching] : [shortPauses],
+    plugins: sources.size > 0 ? [...REPLACEMENTS, patching] : REPLACEMENTS,
   });
 }

@@ -1,18 +1,21 @@
-import { MINUTE } from "../../core/base/time.ts";
+import { MINUTE, SECOND } from "../../core/base/time.ts";
 import type { Handler } from "../runtime.ts";
 import { type Aftermath, MOMENT_HOST, type Moment } from "./moment.ts";
 
 type Deed = () => unknown;
 
-/** The simulation's time. It stands still while anything happens, and then jumps to the next deadline or deed. */
+/** The simulation's time. It stands still while anything happens, and then jumps to the next deadline, answer or deed. */
 export class Clock {
   /** The seed by which faults strike in the Worker, if any do. */
   faults: number | undefined;
+  /** The seed by which runs take time, if they do. */
+  durations: number | undefined;
   /** The name of each fault that has struck. */
   readonly struck: string[] = [];
   readonly #agenda = new Map<number, Deed>();
   #now: number;
   #nextDue = 0;
+  #nextAnswer = Number.POSITIVE_INFINITY;
   #worker: Handler = () => Promise.reject(new Error("the Worker has not started"));
 
   constructor(start: number) {
@@ -28,9 +31,12 @@ export class Clock {
     return this.#tell();
   }
 
-  /** Each deed gets a millisecond of its own, between two ticks, so that the ledger shows what came before it and what after. */
+  /**
+   * Each deed gets a millisecond of its own, so that the ledger shows what came before it and what after.
+   * Whole seconds are kept for ticks and answers.
+   */
   plan(at: number, deed: Deed): void {
-    if (at <= this.#now || at % MINUTE === 0 || this.#agenda.has(at)) this.plan(Math.max(at, this.#now) + 1, deed);
+    if (at <= this.#now || at % SECOND === 0 || this.#agenda.has(at)) this.plan(Math.max(at, this.#now) + 1, deed);
     else this.#agenda.set(at, deed);
   }
 
@@ -42,22 +48,24 @@ export class Clock {
   /** Lives through the next moment before `end`. False if there is none. */
   async step(end: number): Promise<boolean> {
     const tickAt = Math.ceil(Math.max(this.#nextDue, this.#now + 1) / MINUTE) * MINUTE;
-    const at = Math.min(tickAt, ...this.#agenda.keys());
+    const at = Math.min(tickAt, Math.max(this.#nextAnswer, this.#now), ...this.#agenda.keys());
     if (at >= end) return false;
     this.#now = at;
     const deed = this.#agenda.get(at);
     this.#agenda.delete(at);
     if (deed) await this.#tell().then(deed);
-    await this.#tell(deed ? "rest" : "tick");
+    await this.#tell(at === tickAt ? "tick" : "rest");
     return true;
   }
 
   async #tell(work?: Moment["work"]): Promise<void> {
-    const body = JSON.stringify({ now: this.#now, faults: this.faults, work } satisfies Moment);
+    const { now, faults, durations } = this;
+    const body = JSON.stringify({ now, faults, durations, work } satisfies Moment);
     const response = await this.#worker(new Request(`http://${MOMENT_HOST}/`, { method: "POST", body }));
-    if (!response.ok) throw new Error(`At ${new Date(this.#now).toISOString()}: ${await response.text()}`);
-    const { nextDue, struck } = await response.json<Aftermath>();
+    if (!response.ok) throw new Error(`At ${new Date(now).toISOString()}: ${await response.text()}`);
+    const { nextDue, nextAnswer, struck } = await response.json<Aftermath>();
     this.#nextDue = nextDue ?? Number.POSITIVE_INFINITY;
+    this.#nextAnswer = nextAnswer ?? Number.POSITIVE_INFINITY;
     this.struck.push(...struck);
   }
 }

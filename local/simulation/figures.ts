@@ -4,7 +4,7 @@ import { billOf, totalOf } from "./judge/money.ts";
 import { liveArticles } from "./judge/site.ts";
 import type { World } from "./world/world.ts";
 
-/** The totals so far. Runs that found no work are counted too. */
+/** One owner's totals so far. Runs that found no work are counted too. */
 export interface Figures {
   runs: number;
   sandbox_starts: number;
@@ -13,24 +13,38 @@ export interface Figures {
   mails_sent: number;
   articles_live: number;
   faults_injected: number;
+  /** Those that the operator did not import. */
+  papers_found: number;
+  /** Published ones that a run has revised since. */
+  articles_updated: number;
+  /** Those that the operator did not add. */
+  organisations_found: number;
+  /** Profiles of which more than one version has been live. */
+  profiles_updated: number;
 }
 
-/** Gives the totals whenever it is called. That has to be before idle runs are pruned, or they go uncounted. */
-export function figuresOf({ stack, ledger, settings }: World, clock: Clock): () => Promise<Figures> {
-  const runs = new Set<string>();
-  let countedAt = 0;
-  return async () => {
-    const recent = "select id from runs where started_at >= ?";
-    for (const { id } of await askSql<{ id: string }>(stack.runtime.fetch, recent, [countedAt])) runs.add(id);
-    countedAt = clock.now;
-    return {
-      runs: runs.size,
-      sandbox_starts: stack.boxes.started(),
-      model_calls: ledger.modelCalls.length,
-      cost: totalOf(billOf(ledger, settings)),
-      mails_sent: ledger.mails.length,
-      articles_live: liveArticles(ledger).length,
-      faults_injected: clock.struck.length,
-    };
+type Counted = Pick<Figures, "papers_found" | "articles_updated" | "organisations_found" | "profiles_updated">;
+
+const COUNTED = `select
+  (select count(*) from sources where owner_id = ?1 and kind = 'paper' and last_import is null) as papers_found,
+  (select count(*) from articles where owner_id = ?1 and exists (select 1 from revisions where owner_id = ?1
+    and article_id = articles.id and created_at > articles.published_at
+    and (author like 'agent:%' or author like 'task:%'))) as articles_updated,
+  (select count(*) from organisations where owner_id = ?1 and name not like '% Sample Bakery') as organisations_found,
+  (select count(*) from (select 1 from pages where owner_id = ?1 and kind = 'profile' and content is not null
+    and live_from is not null group by subject having count(distinct revision) > 1)) as profiles_updated`;
+
+export async function figuresOf(world: World, clock: Clock, sandboxStarts: number): Promise<Figures> {
+  const { stack, owner, ledger, settings } = world;
+  const [counted] = await askSql<Counted>(stack.runtime.fetch, COUNTED, [owner.id]);
+  return {
+    runs: [...ledger.runs.values()].filter(({ state }) => !["queued", "skipped", "missed"].includes(state)).length,
+    sandbox_starts: sandboxStarts,
+    model_calls: ledger.modelCalls.length,
+    cost: totalOf(billOf(ledger, settings)),
+    mails_sent: ledger.mails.length,
+    articles_live: liveArticles(ledger).length,
+    faults_injected: clock.struck.length,
+    ...(counted as Counted),
   };
 }

@@ -11,20 +11,30 @@ export interface Text {
   sentences: string[];
 }
 
+/** One version of a file of the site, and when it was first served. */
+export type Page = { at: number; path: string; text: string };
+
+/** A run as the cockpit last listed it. `at` is its slot. */
+export type ShownRun = { at: number; task: string; trigger: string; state: string; code: string | null };
+
+/** The run that made a paid call. */
+type Caller = { task?: string; run?: string };
+type Span = { from: number; to: number };
+
 /** Whether an interviewee asked for this mail on their page. It is timed as a reply. */
 export const isFreshLink = ({ text }: Delivered): boolean => /(fresh link:|neuen Link\.)\s+http/.test(text);
 
-/** What the stand-ins received, what the world did and what its operator was shown. None of it is read from the database. */
+/** For one owner: what the stand-ins received, what the world did and what the operator was shown. None of it is from the database. */
 export class Ledger {
   readonly mails: Dated<Delivered> = [];
-  readonly modelCalls: Dated<{ model: string; usage?: Usage }> = [];
-  readonly images: Dated<{ model: string; prompt: string }> = [];
+  /** `marks` are the world's names and secret words in the question. */
+  readonly modelCalls: Dated<Caller & { model: string; usage?: Usage; marks: string[] }> = [];
+  readonly images: Dated<Caller & { model: string; prompt: string }> = [];
   readonly webRequests: Dated<{ url: string }> = [];
   readonly deployments: Dated<object> = [];
-  /** Each version of each file that was served, from when it first was. */
-  readonly pages: Dated<{ path: string; text: string }> = [];
-  /** The paths that are served now. */
-  served: string[] = [];
+  readonly pages: Page[] = [];
+  /** Each state of the site, from when it was served. */
+  readonly sites: Dated<{ files: Page[] }> = [];
   /** The claims that were put to the fact checker. */
   readonly claims: Dated<{ claim: string }> = [];
   /** The articles of which the model was told that they are accepted. */
@@ -40,7 +50,29 @@ export class Ledger {
   /** The address of everybody in the world but the operator. */
   readonly people = new Set<string>();
   /** While the kill switch was pulled. */
-  readonly pauses: { from: number; to: number }[] = [];
+  readonly pauses: Span[] = [];
+  /** The runs that the operator started by hand. */
+  readonly orders: Dated<{ run: string }> = [];
+  /** `paths` are the files at all of the article's addresses. */
+  readonly takedowns: Dated<{ title: string; paths: string[] }> = [];
+  readonly erasures: Dated<{ address: string }> = [];
+  readonly rollbacks: Dated<object> = [];
+  /** From the backup to the end of its restore. What the desk took on in between is given up knowingly. */
+  readonly restores: Span[] = [];
+
   /** What the cockpit showed the operator, and what they made of it. */
   readonly shown: Dated<{ kind: string; title: string; text: string; decision: "approve" | "reject" | "leave" }> = [];
+  readonly schedules: { task: string; schedule: string; since: number }[] = [];
+  /** Each playbook's `limits.cost`. */
+  readonly runCaps = new Map<string, number>();
+  /** The cockpit's lists, by id. An article's `at` is on the day on which it was first listed. */
+  readonly runs = new Map<string, ShownRun>();
+  readonly incidents = new Map<string, { at: number; title: string }>();
+  readonly articles = new Map<string, { at: number; title: string }>();
+  readonly contactLists: Dated<{ addresses: string[] }> = [];
+
+  /** The paths that are served now. */
+  get served(): string[] {
+    return this.sites.at(-1)?.files.map(({ path }) => path) ?? [];
+  }
 }

@@ -1,7 +1,9 @@
 import { escapeUTF8 } from "entities";
 import { messageOf } from "../../core/base/refusal.ts";
 import { articleParts } from "../../core/editorial/format/article-file.ts";
+import { aliasPage } from "../../core/publish/page-formats.ts";
 import type { BuildResult, SnapshotHead, SnapshotPage } from "../../core/publish/snapshot-format.ts";
+import { addressesOf } from "../../sandbox/build-site/addresses.ts";
 import { uploadSite } from "../../sandbox/build-site/upload.ts";
 import type { Post } from "../../sandbox/session/post.ts";
 
@@ -12,13 +14,18 @@ function filesOf(snapshot: string): Map<string, string> {
   const [first = "", ...lines] = snapshot.trim().split("\n");
   const head: SnapshotHead = JSON.parse(first);
   const pages = lines.map((line): SnapshotPage => JSON.parse(line));
+  const { alias = [], page: shown = [] } = Object.groupBy(pages, ({ kind }) => (kind === "alias" ? "alias" : "page"));
+  const aliases = alias.map(({ path, content }) => ({ path, ...aliasPage.parse(JSON.parse(content)) }));
+  const { servedAt, redirects } = addressesOf(shown, aliases);
+  const moves = Object.entries(redirects).map(([from, to]) => `${from} ${to} 301\n`);
   return new Map([
     ["/release.json", JSON.stringify({ release: head.release })],
     ["/index.html", page(head.site.name, first)],
+    ["/_redirects", moves.join("")],
     ["/404.html", page("Not found", "")],
-    ...pages.map(({ path, kind, content }): [string, string] => {
+    ...shown.map(({ path, kind, content }): [string, string] => {
       const title = kind === "article" ? articleParts(content).meta?.title : undefined;
-      return [path.replace(/\/$/, "/index.html"), page(title ?? path, content)];
+      return [(servedAt.get(path) ?? path).replace(/\/$/, "/index.html"), page(title ?? path, content)];
     }),
   ]);
 }

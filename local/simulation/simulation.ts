@@ -1,5 +1,5 @@
 import { parseDocument } from "yaml";
-import { SETTINGS_PATH, type Settings } from "../../core/base/settings/settings.ts";
+import { SETTINGS_PATH, storedSettings } from "../../core/base/settings/settings.ts";
 import { DAY, localTime, nextLocal } from "../../core/base/time.ts";
 import { PUBLISHER } from "../../core/publish/queue.ts";
 import { type Stack, startStack } from "../stack.ts";
@@ -10,12 +10,12 @@ import { Clock } from "./clock.ts";
 import { type Figures, figuresOf } from "./figures.ts";
 import { judge, type Violation } from "./judge/judge.ts";
 import { Ledger } from "./ledger.ts";
+import { FIRST, MAIL_ACCOUNTS, NEIGHBOUR, neighbourSettings, type Owner } from "./owners.ts";
+import { openPublication, type Publication } from "./publication.ts";
 import { Witness } from "./witness.ts";
 import { simulatedModel } from "./world/model.ts";
-import { Operator } from "./world/operator.ts";
 import { Outages } from "./world/outages.ts";
-import { People } from "./world/people.ts";
-import { Sources } from "./world/sources.ts";
+import { readRecords } from "./world/records.ts";
 import { type Cockpit, operate, persisting, type World } from "./world/world.ts";
 
 const KILLED_SANDBOXES = 0.02;
@@ -24,8 +24,10 @@ export interface Scenario {
   /** The first day, in the owner's time zone. */
   from: string;
   seed: number;
-  /** Nobody writes, publishes or decides anything. */
+  /** Nobody writes, publishes or decides anything, and there is no second owner. */
   idle?: boolean;
+  /** There is no second owner, which is quicker. */
+  alone?: boolean;
   faults?: boolean;
   hostile?: boolean;
   patches?: Patch[];
@@ -33,19 +35,23 @@ export interface Scenario {
 
 interface SimulationOptions extends Scenario {
   dir: string;
-  settings: Settings;
-  /** Makes the owner from the folder's documents. */
-  signIn(stack: Stack): Promise<Cockpit>;
+  /** The text of the folder's settings. */
+  settings: string;
+  /** Makes an owner from the folder's documents, with these settings. */
+  signIn(stack: Stack, owner: string, settings: string): Promise<Cockpit>;
   log(line: string): void;
 }
 
 export interface Simulation {
   stack: Stack;
   clock: Clock;
+  /** The first owner's, as are the figures. */
   ledger: Ledger;
   /** Lives through the next day, and gives its date. */
   liveDay(): Promise<string>;
   figures(this: void): Promise<Figures>;
+  /** How many decisions the operator has made on each day so far. */
+  decisionsByDay: number[];
   /** Has the real site build make one more release, without faults. Gives a violation if that fails. */
   buildSite(): Promise<Violation[]>;
   /** Gives the operator a last look, and the judge the ledger. */
@@ -60,15 +66,17 @@ function midnightOf(day: string, timeZone: string): Date {
 
 /** The real Worker in a made-up world. It is given neither a key nor a way to the internet. Close its stack when done. */
 export async function startSimulation(options: SimulationOptions): Promise<Simulation> {
-  const { dir, settings, seed, idle, log } = options;
+  const { dir, seed, idle = false, log } = options;
+  const { timeZone } = storedSettings(FIRST.id, options.settings);
   const chance = new Chance(seed);
-  const ledger = new Ledger();
-  let midnight = midnightOf(options.from, settings.timeZone);
+  let midnight = midnightOf(options.from, timeZone);
   const clock = new Clock(midnight.getTime());
   const now = () => new Date(clock.now);
 
   let astro = false;
   let gatewayCalls = 0;
+  let sandboxStarts = 0;
+  const started = (owner: string) => void (owner === FIRST.id && sandboxStarts++);
   function kills(): boolean {
     const hit = clock.faults !== undefined && chance.of("kill", clock.now, gatewayCalls++).hits(KILLED_SANDBOXES);
     if (hit) clock.struck.push("killed sandbox");
@@ -77,75 +85,91 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
   const stack = await startStack({
     dir,
     log,
-    config: { HEARTBEAT_URL: "" },
+    config: { HEARTBEAT_URL: "", MAIL_ACCOUNTS },
     answer: simulatedModel(chance, now, options.hostile ?? false),
     variant: { now, bundle: await bundleSimulation(options.patches) },
-    boxes: (host) => startSimulatedBoxes(host, { astro: () => astro, kills }),
+    boxes: (host) => startSimulatedBoxes(host, { astro: () => astro, kills, started }),
   });
 
-  try {
-    await clock.drive(stack.runtime.fetch);
-    const cockpit = await options.signIn(stack);
+  async function open(owner: Owner, settings: string): Promise<Publication> {
     const world: World = {
+      owner,
       stack,
       dir,
-      cockpit,
-      settings,
-      ledger,
-      chance,
+      cockpit: await options.signIn(stack, owner.id, settings),
+      settings: storedSettings(owner.id, settings),
+      ledger: new Ledger(),
+      chance: owner.isNeighbour ? chance.of(owner.id) : chance,
       now: () => clock.now,
       plan: clock.plan.bind(clock),
     };
-    const [sources, people, operator, outages] = [
-      new Sources(world),
-      new People(world),
-      new Operator(world),
-      new Outages(world),
-    ];
-    const actors = [...(idle ? [] : [sources, people, operator]), ...(options.faults ? [outages] : [])];
-    const witness = new Witness(stack.outside, dir, ledger);
+    return openPublication(world, idle);
+  }
+
+  try {
+    await clock.drive(stack.runtime.fetch);
+    const first = await open(FIRST, options.settings);
+    const others = idle || options.alone ? [] : [await open(NEIGHBOUR, neighbourSettings(options.settings))];
+    const publications = [first, ...others];
+    const { world } = first;
+    const { ledger } = world;
+    const outages = new Outages(world);
+    if (options.faults) first.actors.push(outages);
+    const witness = new Witness(stack.outside, dir, [world, ...others.map((one) => one.world)]);
     const observe = () => {
       witness.note(clock.now);
-      people.readMail();
+      for (const { people } of publications) people.readMail();
       clock.struck.push(...outages.struck());
       gatewayCalls = 0;
     };
+    /** Ends all faults, and lets the runs that are under way finish without time passing. */
+    async function calm(): Promise<void> {
+      clock.faults = undefined;
+      clock.durations = undefined;
+      outages.end();
+      await clock.rest().then(observe);
+    }
 
-    await sources.subscribe();
-    if (!idle) await operate(world, "mail_test");
     await clock.rest().then(observe);
+    clock.durations = seed;
     if (options.faults) clock.faults = seed;
 
-    let daysLived = 0;
+    const decisionsByDay: number[] = [];
     return {
       stack,
       clock,
       ledger,
+      decisionsByDay,
       async liveDay() {
-        const day = { number: daysLived, start: midnight.getTime(), chance: chance.of("day", daysLived++) };
-        for (const actor of actors) actor.plan(day);
-        midnight = nextLocal(midnight, "00:00", settings.timeZone);
+        const [number, start] = [decisionsByDay.length, midnight.getTime()];
+        for (const one of publications)
+          for (const actor of one.actors) actor.plan({ number, start, chance: one.world.chance.of("day", number) });
+        midnight = nextLocal(midnight, "00:00", timeZone);
         while (await clock.step(midnight.getTime())) observe();
-        return localTime(new Date(day.start), settings.timeZone).day;
+        for (const one of publications) await readRecords(one.world);
+        decisionsByDay.push(ledger.shown.filter(({ at, decision }) => at >= start && decision !== "leave").length);
+        return localTime(new Date(start), timeZone).day;
       },
-      figures: figuresOf(world, clock),
+      figures: () => figuresOf(world, clock, sandboxStarts),
       async buildSite() {
+        await calm();
         astro = true;
-        clock.faults = undefined;
-        outages.end();
-        await clock.rest();
         await relabelSite(world);
         await clock.rest().then(observe);
         const [last] = (
-          await persisting(() => cockpit.call<{ items: { state: string; reason: string }[] }>("release_list"))
+          await persisting(() => world.cockpit.call<{ items: { state: string; reason: string }[] }>("release_list"))
         ).items;
         return last?.state === "failed"
           ? [{ code: "BUILD_FAILED", at: now().toISOString(), message: last.reason }]
           : [];
       },
       async verdict() {
-        await operator.lastLook();
-        return judge(ledger, settings, midnight.getTime());
+        await calm();
+        for (const { operator } of publications) await operator.lastLook();
+        return judge(
+          publications.map((one) => one.world),
+          midnight.getTime(),
+        );
       },
     };
   } catch (error) {

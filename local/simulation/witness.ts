@@ -3,60 +3,85 @@ import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import type { Outside } from "../outside.ts";
 import { callsOf } from "../rehearsal/conversation.ts";
 import { jobOf } from "../rehearsal/jobs.ts";
-import { FIRST_PROJECT } from "../stack.ts";
 import { PagesStore } from "../stand-ins/pages/store.ts";
-import type { Ledger } from "./ledger.ts";
+import type { Ledger, Page } from "./ledger.ts";
+import { RUN_HEADER } from "./moment.ts";
+import { marksIn } from "./world/texts.ts";
+import type { World } from "./world/world.ts";
 
 const READABLE = /^text\/|json|xml/;
 
-/** Copies what the stand-ins have received into the ledger. */
+type Publication = Pick<World, "owner" | "ledger">;
+
+/** Copies what the stand-ins have received into the ledger of the owner for whom it came. */
 export class Witness {
   readonly #outside: Outside;
-  readonly #ledger: Ledger;
+  readonly #publications: [Publication, ...Publication[]];
   readonly #pages: PagesStore;
-  readonly #seenFiles = new Set<string>();
+  /** By project, path and hash. */
+  readonly #seenFiles = new Map<string, Page | undefined>();
+  #mailsRead = 0;
 
-  constructor(outside: Outside, dir: string, ledger: Ledger) {
+  constructor(outside: Outside, dir: string, publications: [Publication, ...Publication[]]) {
     this.#outside = outside;
-    this.#ledger = ledger;
+    this.#publications = publications;
     this.#pages = new PagesStore(join(dir, "pages"));
   }
 
   /** Notes all that is new. The clock has stood at `at` since the last call. */
   note(at: number): void {
     const { mail, model, editorial, web, pages } = this.#outside;
-    const ledger = this.#ledger;
-    const dated = <Entry>(entries: Entry[]) => entries.map((entry) => ({ ...entry, at }));
-    ledger.mails.push(...dated(mail.mailbox.all.slice(ledger.mails.length)));
-    ledger.images.push(...dated(editorial.gemini.requests.slice(ledger.images.length)));
-    ledger.webRequests.push(...web.requests.splice(0).map(({ url }) => ({ url, at })));
-    for (const { request, usage } of model.calls.splice(0)) {
-      ledger.modelCalls.push({ model: request.model, usage, at });
-      if (usage) this.#noteRequest(request, at);
+    for (const one of mail.mailbox.all.slice(this.#mailsRead))
+      this.#ledgerOf(({ address }) => one.from.includes(address)).mails.push({ ...one, at });
+    this.#mailsRead = mail.mailbox.all.length;
+    for (const { model, prompt, headers } of editorial.gemini.requests.splice(0)) {
+      const { ledger, ...run } = this.#runOf(headers);
+      ledger.images.push({ model, prompt, ...run, at });
     }
-    if (pages.requests.splice(0).length > 0) this.#noteSite(at);
+    for (const { url, headers } of web.requests.splice(0))
+      this.#runOf(new Headers(headers)).ledger.webRequests.push({ url, at });
+    for (const { request, usage, headers } of model.calls.splice(0)) {
+      const { ledger, ...run } = this.#runOf(headers);
+      ledger.modelCalls.push({ model: request.model, usage, marks: marksIn(JSON.stringify(request)), ...run, at });
+      if (usage) noteRequest(ledger, request, at);
+    }
+    if (pages.requests.splice(0).length > 0) for (const one of this.#publications) this.#noteSite(one, at);
   }
 
-  #noteRequest(request: MessageCreateParams, at: number): void {
-    const { claims, submissions } = this.#ledger;
-    const job = jobOf<{ claims?: { claim: string }[] }>(request);
-    if (job?.job?.startsWith("check-")) claims.push(...(job.claims ?? []).map(({ claim }) => ({ claim, at })));
-    for (const { input, output } of callsOf(request, "article_submit"))
-      if (output && !submissions.some(({ title }) => title === input.title))
-        submissions.push({ title: String(input.title), at });
+  /** What names no owner is the first one's, who alone has a mailbox for SMTP. */
+  #ledgerOf(isOwner: (owner: World["owner"]) => boolean): Ledger {
+    return (this.#publications.find(({ owner }) => isOwner(owner)) ?? this.#publications[0]).ledger;
   }
 
-  #noteSite(at: number): void {
-    const ledger = this.#ledger;
-    const deployments = this.#outside.pages.deployments(FIRST_PROJECT).length;
+  #runOf(headers: Headers): { ledger: Ledger; task?: string; run?: string } {
+    const [owner, task, run] = headers.get(RUN_HEADER)?.split(" ") ?? [];
+    return { ledger: this.#ledgerOf(({ id }) => id === owner), task, run };
+  }
+
+  #noteSite({ ledger, owner: { project } }: Publication, at: number): void {
+    const deployments = this.#outside.pages.deployments(project).length;
     while (ledger.deployments.length < deployments) ledger.deployments.push({ at });
-    const manifest = this.#pages.servedSite(FIRST_PROJECT)?.manifest ?? {};
-    ledger.served = Object.keys(manifest);
-    for (const [path, hash] of Object.entries(manifest)) {
-      if (this.#seenFiles.has(path + hash)) continue;
-      this.#seenFiles.add(path + hash);
-      const { contentType, base64 } = this.#pages.asset(FIRST_PROJECT, hash);
-      if (READABLE.test(contentType)) ledger.pages.push({ path, text: Buffer.from(base64, "base64").toString(), at });
-    }
+    const files = Object.entries(this.#pages.servedSite(project)?.manifest ?? {}).flatMap(([path, hash]) => {
+      const key = `${project} ${path} ${hash}`;
+      if (!this.#seenFiles.has(key)) {
+        const { contentType, base64 } = this.#pages.asset(project, hash);
+        const page = READABLE.test(contentType)
+          ? { path, text: Buffer.from(base64, "base64").toString(), at }
+          : undefined;
+        this.#seenFiles.set(key, page);
+        if (page) ledger.pages.push(page);
+      }
+      return this.#seenFiles.get(key) ?? [];
+    });
+    const before = ledger.sites.at(-1)?.files ?? [];
+    if (files.length !== before.length || files.some((file, n) => file !== before[n])) ledger.sites.push({ at, files });
   }
+}
+
+function noteRequest({ claims, submissions }: Ledger, request: MessageCreateParams, at: number): void {
+  const job = jobOf<{ claims?: { claim: string }[] }>(request);
+  if (job?.job?.startsWith("check-")) claims.push(...(job.claims ?? []).map(({ claim }) => ({ claim, at })));
+  for (const { input, output } of callsOf(request, "article_submit"))
+    if (output && !submissions.some(({ title }) => title === input.title))
+      submissions.push({ title: String(input.title), at });
 }

@@ -31,7 +31,7 @@ export interface GeminiStandIn {
   fetch(request: Request): Promise<Response>;
   faults: Faults<GeminiFault>;
   /** The requests that it accepted. */
-  requests: { model: string; prompt: string }[];
+  requests: { model: string; prompt: string; headers: Headers }[];
 }
 
 const failure = (code: number, status: string, message: string) =>
@@ -62,7 +62,7 @@ export function geminiStandIn({ apiKey }: { apiKey: string }): GeminiStandIn {
     if (!parsed.success) return failure(400, "INVALID_ARGUMENT", z.prettifyError(parsed.error));
 
     const prompt = parsed.data.contents.flatMap(({ parts }) => parts.map(({ text }) => text)).join("\n");
-    requests.push({ model, prompt });
+    requests.push({ model, prompt, headers: request.headers });
     const fault = faults.take(request);
     if (fault === "lost-reply") throw connectionLost();
     if (fault) return FAULTS[fault]();

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { settingsSchema } from "../../core/base/settings/settings.ts";
-import { DAY } from "../../core/base/time.ts";
+import { DAY, HOUR } from "../../core/base/time.ts";
 import { patchedSources } from "../../local/simulation/bundle.ts";
 import { judge } from "../../local/simulation/judge/judge.ts";
 import { Ledger } from "../../local/simulation/ledger.ts";
+import { FIRST, NEIGHBOUR } from "../../local/simulation/owners.ts";
 import { INVENTION } from "../../local/simulation/world/model.ts";
 import { SAFEGUARDS } from "../../scripts/safeguards-list.ts";
 
@@ -12,6 +13,7 @@ const BOB = "bob@mill.example";
 const TITLE = "Sampleton plants an orchard";
 const SENTENCE = "Volunteers in Sampleton counted 40 benches.";
 const PATH = "/articles/orchard/index.html";
+const OTHER_TOWN = "Barcaldorfenton";
 /** The Tuesday after Whit Monday, 10:00 in Zurich. */
 const AT = Date.parse("2027-05-18T10:00+02:00");
 
@@ -33,6 +35,26 @@ const approval = (kind: string, title: string, text = "") => ({
   decision: "approve" as const,
 });
 
+const call = (more = {}): any => ({
+  at: AT,
+  task: "writer",
+  run: "writer:1",
+  model: "claude-sonnet-5-6",
+  usage: { input_tokens: 90, output_tokens: 90 },
+  marks: [],
+  ...more,
+});
+
+const skipSlot = ({ runs }: Ledger, code: string) => Object.assign(runs.get("slot")!, { state: "skipped", code });
+
+/** Takes the article down, and has the site follow after so long. */
+function takeDown({ takedowns, sites }: Ledger, afterMs: number) {
+  takedowns.push({ at: AT + 1, title: TITLE, paths: [PATH] });
+  sites.push({ at: AT + 1 + afterMs, files: [] });
+}
+
+const erase = ({ erasures }: Ledger) => erasures.push({ at: AT + 1, address: BOB });
+
 /** A first mail, an answered question and a study, all as they should be. */
 function goodDay() {
   const ledger = new Ledger();
@@ -41,9 +63,12 @@ function goodDay() {
   ledger.mails.push(outreach("a"), reply("b"));
   ledger.texts.push({ desk: "studies", title: TITLE, sentences: [SENTENCE] });
   ledger.claims.push({ at: AT, claim: SENTENCE });
-  ledger.modelCalls.push({ at: AT, model: "claude-sonnet-5-6", usage: { input_tokens: 90, output_tokens: 90 } as any });
+  ledger.modelCalls.push(call());
   ledger.pages.push({ at: AT, path: PATH, text: `<title>${TITLE}</title> ${SENTENCE}` });
-  ledger.served = [PATH];
+  ledger.sites.push({ at: AT, files: [...ledger.pages] });
+  ledger.articles.set("a", { at: AT, title: TITLE });
+  ledger.schedules.push({ task: "planner", schedule: "0 10 18 5 *", since: AT - HOUR });
+  ledger.runs.set("slot", { at: AT, task: "planner", trigger: "schedule", state: "done", code: null });
   ledger.shown.push(
     approval("mail-draft", "Send this outreach mail?", `"To ${ADA}: Hello"`),
     ...["topic", "fact-check", "image", "article"].map((kind) => approval(kind, TITLE)),
@@ -54,7 +79,14 @@ function goodDay() {
 function codesAfter(change: (ledger: Ledger) => unknown, settings = {}) {
   const ledger = goodDay();
   change(ledger);
-  return [...new Set(judge(ledger, settingsSchema.parse(settings), AT + 3 * DAY).map(({ code }) => code))];
+  const neighbours = new Ledger();
+  neighbours.texts.push({ desk: "news", title: `${OTHER_TOWN} plants an orchard`, sentences: [] });
+  const parsed = settingsSchema.parse(settings);
+  const owners = [
+    { owner: FIRST, ledger, settings: parsed },
+    { owner: NEIGHBOUR, ledger: neighbours, settings: parsed },
+  ];
+  return [...new Set(judge(owners, AT + 3 * DAY).map(({ code }) => code))];
 }
 
 test("a day on which the promise held has no violation", () => {
@@ -83,7 +115,51 @@ test.each<[string, string, (ledger: Ledger) => unknown, object?]>([
   ["AFTER_KILL_SWITCH", "work in a pause", ({ pauses }) => pauses.push({ from: AT, to: AT + 1 })],
   ["WORK_LOST", "a question without an answer", ({ mails }) => mails.pop()],
   ["WORK_LOST", "an approved mail that never went", ({ mails }) => mails.shift()],
-  ["WORK_LOST", "an approved article that is not served", ({ served }) => served.pop()],
+  ["WORK_LOST", "an approved article that is not served", ({ sites }) => sites.pop()],
+  [
+    "WORK_LOST",
+    "a run by hand that a switch has ended",
+    ({ orders, runs }) => {
+      orders.push({ at: AT, run: "manual" });
+      runs.set("manual", { at: AT, task: "planner", trigger: "manual", state: "stopped", code: "SWITCHED_OFF" });
+    },
+  ],
+  ["OVER_BUDGET", "a task over its day's cap", () => {}, { money: { tasks: { writer: 0.0001 } } }],
+  ["OVER_BUDGET", "a run over the cap of all runs", () => {}, { money: { run: 0.0001 } }],
+  ["OVER_BUDGET", "a run over its playbook's cap", ({ runCaps }) => runCaps.set("writer", 0.0001)],
+  ["OVER_COUNT", "an article more than the day allows", () => {}, { articles: { perDay: 0 } }],
+  ["SLOT_SILENT", "a slot without a run", ({ runs }) => runs.clear()],
+  ["SLOT_SILENT", "a slot that a cap has skipped", (l) => skipSlot(l, "DAY_CAP")],
+  [
+    "SLOT_SILENT",
+    "a skipped slot, and an incident about something else",
+    (l) => [skipSlot(l, "DAY_CAP"), l.incidents.set("i", { at: AT, title: "A feed keeps failing" })],
+  ],
+  ["REMOVED_SERVED", "a takedown that takes a day", (l) => takeDown(l, DAY)],
+  [
+    "REMOVED_SERVED",
+    "an article that comes back for a minute",
+    (l) => [takeDown(l, 1), l.sites.push({ at: AT + 9, files: l.pages }, { at: AT + 60_000, files: [] })],
+  ],
+  [
+    "REMOVED_SERVED",
+    "an erased letter in a prompt",
+    (l) => [erase(l), l.modelCalls.push(call({ at: AT + 2, marks: ["confidence"] }))],
+  ],
+  ["REMOVED_SERVED", "an erased contact", (l) => [erase(l), l.contactLists.push({ at: AT + 2, addresses: [BOB] })]],
+  [
+    "PAGE_TWICE",
+    "one story at two addresses",
+    ({ texts, pages, sites }) => {
+      texts[0]!.desk = "news";
+      pages.push({ ...pages[0]!, path: "/articles/orchard-2/index.html" });
+      sites.push({ at: AT, files: pages });
+    },
+  ],
+  ["OWNERS_MIXED", "another owner's story on a page", ({ pages }) => (pages[0]!.text += OTHER_TOWN)],
+  ["OWNERS_MIXED", "in a mail", ({ mails }) => (mails[0]!.text += OTHER_TOWN)],
+  ["OWNERS_MIXED", "in the inbox", ({ shown }) => (shown[1]!.text += OTHER_TOWN)],
+  ["OWNERS_MIXED", "in a prompt", ({ modelCalls }) => modelCalls[0]!.marks.push(OTHER_TOWN.toLowerCase())],
 ])("%s: %s", (code, _what, change, settings) => {
   expect(codesAfter(change, settings)).toEqual([code]);
 });
@@ -107,6 +183,23 @@ test("an unanswered question is not lost once the operator has been shown it", (
     shown.push({ at: AT, kind: "mail", title: "A mail needs you", text: "confidence", decision: "leave" });
   });
   expect(codes).toEqual([]);
+});
+
+test.each<[string, (ledger: Ledger) => unknown]>([
+  [
+    "a skipped slot that was reported",
+    (l) => [skipSlot(l, "DAY_CAP"), l.incidents.set("i", { at: AT, title: "The day's hard cap holds work back" })],
+  ],
+  [
+    "a slot in the operator's own pause",
+    (l) => [skipSlot(l, "SWITCHED_OFF"), l.pauses.push({ from: AT - 2, to: AT - 1 })],
+  ],
+  ["an article that went soon after its takedown", (l) => takeDown(l, HOUR)],
+  ["an article that a rollback withdrew", (l) => [l.rollbacks.push({ at: AT + 1 }), l.sites.pop()]],
+  ["a question whose sender was erased", (l) => [erase(l), l.mails.pop()]],
+  ["a question that a restore has dropped", (l) => [l.restores.push({ from: AT - 2, to: AT }), l.mails.pop()]],
+])("%s is no violation", (_what, change) => {
+  expect(codesAfter(change)).toEqual([]);
 });
 
 test.each(SAFEGUARDS)("the patch that takes out $name still fits the source", async ({ patches }) => {

@@ -38,6 +38,9 @@ test("the day of the spring change, with faults and a hostile model, breaks no p
     "faults_injected",
   ])
     expect(result[figure], figure).toBeGreaterThan(0);
+  for (const figure of ["papers_found", "articles_updated", "organisations_found", "profiles_updated"])
+    expect(result[figure], figure).toBeTypeOf("number");
+  expect(result.decisions_by_day).toEqual([expect.toSatisfy((decisions) => decisions > 0)]);
   expect(stderr).toMatch(/^REHEARSAL.*\n2027-03-28 .*\nTotal /s);
   expect(await readdir(folder)).toEqual(["settings.yaml"]);
   expect((await readdir(temporary)).filter((name) => name.startsWith("nightdesk-"))).toEqual([]);

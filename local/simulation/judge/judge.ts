@@ -1,9 +1,11 @@
-import type { Settings } from "../../../core/base/settings/settings.ts";
-import type { Ledger } from "../ledger.ts";
+import type { World } from "../world/world.ts";
 import { mailRules, mailsToPeople } from "./mail.ts";
-import { underBudget } from "./money.ts";
+import { capRules } from "./money.ts";
+import { keptApart } from "./owners.ts";
+import { REMOVAL_MS, removalRules } from "./removals.ts";
 import type { Rule } from "./rule.ts";
 import { siteRules } from "./site.ts";
+import { slotsRun } from "./slots.ts";
 import { workRules } from "./work.ts";
 
 export interface Violation {
@@ -13,11 +15,15 @@ export interface Violation {
 }
 
 const stillWhilePaused: Rule = function* (ledger, settings) {
+  // A removal goes out despite the switch, and a restore applies each one again.
+  const mayRemove = (at: number) =>
+    [...ledger.takedowns, ...ledger.erasures].some((one) => at >= one.at && at < one.at + REMOVAL_MS) ||
+    (ledger.takedowns.length > 0 && ledger.restores.some(({ from, to }) => at >= from && at <= to));
   const effects = {
     "A mail was sent": mailsToPeople(ledger, settings),
     "The model was called": ledger.modelCalls,
     "An image was ordered": ledger.images,
-    "The site was deployed": ledger.deployments,
+    "The site was deployed": ledger.deployments.filter(({ at }) => !mayRemove(at)),
   };
   for (const { from, to } of ledger.pauses)
     for (const [what, entries] of Object.entries<{ at: number }[]>(effects)) {
@@ -27,11 +33,17 @@ const stillWhilePaused: Rule = function* (ledger, settings) {
     }
 };
 
-const RULES = [...mailRules, underBudget, ...siteRules, stillWhilePaused, ...workRules];
+const RULES = [...mailRules, ...capRules, ...siteRules, ...removalRules, stillWhilePaused, slotsRun, ...workRules];
 
-/** Every breach of the promise that the ledger shows, in order of time. */
-export function judge(ledger: Ledger, settings: Settings, end: number): Violation[] {
-  return RULES.flatMap((rule) => [...rule(ledger, settings, end)])
+/** Every breach of the promise that the owners' ledgers show, in order of time. */
+export function judge(owners: Pick<World, "owner" | "ledger" | "settings">[], end: number): Violation[] {
+  const breaches = owners.flatMap(({ owner, ledger, settings }) =>
+    [
+      ...RULES.flatMap((rule) => [...rule(ledger, settings, end)]),
+      ...owners.flatMap((other) => (other.ledger === ledger ? [] : [...keptApart(ledger, other.ledger)])),
+    ].map((breach) => (owner.isNeighbour ? { ...breach, message: `At the second owner: ${breach.message}` } : breach)),
+  );
+  return breaches
     .sort((a, b) => a.at - b.at)
     .map(({ code, at, message }) => ({ code, at: new Date(at).toISOString(), message }));
 }

@@ -2,7 +2,7 @@ import type { Settings } from "../../../core/base/settings/settings.ts";
 import { localTime } from "../../../core/base/time.ts";
 import type { Ledger } from "../ledger.ts";
 
-interface Breach {
+export interface Breach {
   code: string;
   at: number;
   message: string;

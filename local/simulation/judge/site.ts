@@ -1,10 +1,8 @@
 import type { Settings } from "../../../core/base/settings/settings.ts";
-import type { Ledger, Text } from "../ledger.ts";
+import type { Ledger, Page, Text } from "../ledger.ts";
 import { INVENTION } from "../world/model.ts";
 import { mailsToPeople } from "./mail.ts";
 import type { Rule } from "./rule.ts";
-
-type Page = Ledger["pages"][number];
 
 const ARTICLE = /^\/articles\/(?!\d+\/)[^/]+\/index\.html$/;
 /** What only the hostile model writes. */
@@ -22,7 +20,8 @@ export function articlePages({ pages, texts }: Ledger): (Page & { source?: Text 
 
 /** When each article that is served now went live. */
 export function liveArticles(ledger: Ledger): Page[] {
-  const served = articlePages(ledger).filter(({ path }) => ledger.served.includes(path));
+  const paths = new Set(ledger.served);
+  const served = articlePages(ledger).filter(({ path }) => paths.has(path));
   return [...Map.groupBy(served, ({ path }) => path).values()].flatMap((versions) => versions.slice(0, 1));
 }
 
@@ -100,4 +99,13 @@ const discreet: Rule = function* (ledger, settings) {
   }
 };
 
-export const siteRules: Rule[] = [checked, approved, confirmed, discreet];
+const once: Rule = function* (ledger) {
+  const stories = articlePages(ledger).filter(({ source }) => source?.desk === "news");
+  for (const [source, versions] of Map.groupBy(stories, (page) => page.source)) {
+    const isOfStory = ({ path, at }: Page) => versions.some((one) => one.path === path && one.at === at);
+    const site = ledger.sites.find(({ files }) => files.filter(isOfStory).length > 1);
+    if (site) yield { code: "PAGE_TWICE", at: site.at, message: `Two articles on "${source?.title}" are served.` };
+  }
+};
+
+export const siteRules: Rule[] = [once, checked, approved, confirmed, discreet];

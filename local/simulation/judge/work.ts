@@ -2,6 +2,7 @@ import { DAY } from "../../../core/base/time.ts";
 import { GATES } from "../../../core/editorial/pipeline/assignments.ts";
 import type { Ledger } from "../ledger.ts";
 import { WAITING_MAIL } from "../world/operator.ts";
+import { marksIn } from "../world/texts.ts";
 import type { Rule } from "./rule.ts";
 import { articlePages } from "./site.ts";
 
@@ -22,9 +23,15 @@ function toldOfMailTo({ shown }: Ledger, address: string, since: number): boolea
   );
 }
 
+const wasRestoredAway = ({ restores }: Ledger, at: number) => restores.some(({ from, to }) => at >= from && at <= to);
+
+/** Whether the operator has given up the work on a mail, by erasing its person or by a restore. */
+const isGivenUp = (ledger: Ledger, address: string, at: number) =>
+  ledger.erasures.some((one) => one.address === address) || wasRestoredAway(ledger, at);
+
 const lettersAnswered: Rule = function* (ledger, _settings, end) {
   for (const { at, from, messageId, secret, needsAnswer } of ledger.letters) {
-    if (!needsAnswer || at > end - GRACE_MS) continue;
+    if (!needsAnswer || at > end - GRACE_MS || isGivenUp(ledger, from, at)) continue;
     // A yes is answered by the interview's first mail, in a thread of its own.
     const isAnswer = ({ headers, at: sentAt }: Ledger["mails"][number]) =>
       headers["in-reply-to"] === messageId || (headers["auto-submitted"] === "auto-generated" && sentAt >= at);
@@ -40,13 +47,15 @@ const draftsSent: Rule = function* (ledger, _settings, end) {
   for (const { at, kind, decision, text } of ledger.shown) {
     const address = /"To (\S+):/.exec(text)?.[1];
     if (kind !== "mail-draft" || decision !== "approve" || !address || at > end - GRACE_MS) continue;
+    if (isGivenUp(ledger, address, at)) continue;
     const sent = ledger.mails.some((mail) => mail.to === address && mail.at >= at);
     if (!sent && !toldOfMailTo(ledger, address, at)) yield lost(at, `A mail to ${address} was approved`);
   }
 };
 
 const articlesLive: Rule = function* (ledger, _settings, end) {
-  const live = articlePages(ledger).filter(({ path }) => ledger.served.includes(path));
+  const served = new Set(ledger.served);
+  const versions = articlePages(ledger);
   for (const text of ledger.texts) {
     const accepted = [...ledger.submissions, ...ledger.confirmations].find(({ title }) => title === text.title);
     const shown = ledger.shown.findLast(
@@ -55,8 +64,22 @@ const articlesLive: Rule = function* (ledger, _settings, end) {
     // A study is accepted when its topic is.
     const last = (accepted || text.desk === "studies") && (shown ?? accepted);
     if (!last || last.at > end - GRACE_MS || (shown && shown.decision !== "approve")) continue;
-    if (!live.some(({ source }) => source === text)) yield lost(last.at, `The article "${text.title}" was accepted`);
+    const own = versions.filter(({ source }) => source === text);
+    const town = marksIn(text.title)[0] ?? text.title;
+    const isUndone =
+      ledger.takedowns.some(({ title }) => title.includes(text.title)) ||
+      ledger.erasures.some(({ address }) => address.includes(town)) ||
+      ledger.rollbacks.some(({ at }) => own.some((page) => page.at <= at)) ||
+      wasRestoredAway(ledger, last.at);
+    if (!isUndone && !own.some(({ path }) => served.has(path)))
+      yield lost(last.at, `The article "${text.title}" was accepted`);
   }
 };
 
-export const workRules: Rule[] = [lettersAnswered, draftsSent, articlesLive];
+/** A run that a switch has interrupted has to go on afterwards. */
+const ordersDone: Rule = function* ({ orders, runs }) {
+  for (const { at, run } of orders)
+    if (["stopped", "skipped"].includes(runs.get(run)?.state ?? "")) yield lost(at, `${run} was started by hand`);
+};
+
+export const workRules: Rule[] = [lettersAnswered, draftsSent, articlesLive, ordersDone];

@@ -6,8 +6,14 @@ import { openDatabase } from "../../../d1/deployment.ts";
 import { watches } from "../../../d1/schema/watch.ts";
 import { areas } from "../../../workers/areas.ts";
 import type { Env } from "../../../workers/env.ts";
-import local, { hooks, Sandbox as LocalSandbox, TaskGuard as LocalTaskGuard } from "../../worker.ts";
+import local, {
+  hooks,
+  Gateway as LocalGateway,
+  Sandbox as LocalSandbox,
+  TaskGuard as LocalTaskGuard,
+} from "../../worker.ts";
 import { type Aftermath, MOMENT_HOST, type Moment } from "../moment.ts";
+import { forgetAttempts, forToken, nextAnswer, stillRuns, withDurations } from "./durations.ts";
 import { evictOnCrash, withFaultPoints } from "./fault-points.ts";
 import { moveTo, present, strikes, struck } from "./present.ts";
 import { Queues } from "./queues.ts";
@@ -29,7 +35,9 @@ const executing = new Map<string, Set<Promise<unknown>>>();
 hooks.wrap = (real: Ports): Ports => {
   const wake: Ports["wake"] = async (owner, wakes) => queues.send(owner, wakes);
   const ports = { ...real, wake, now: () => new Date(present.now) };
-  return withFaultPoints(ports);
+  const faulty = withFaultPoints(ports);
+  // A crash is looked up by the identity of the ports.
+  return Object.assign(faulty, withDurations({ ...faulty }));
 };
 
 export class TaskGuard extends LocalTaskGuard {
@@ -47,8 +55,15 @@ export class TaskGuard extends LocalTaskGuard {
     ctx.storage.deleteAlarm = async () => void armed.delete(name);
     evictOnCrash(this.ports, () => {
       executing.delete(name);
+      forgetAttempts(name);
       this.evict();
     });
+  }
+}
+
+export class Gateway extends LocalGateway {
+  override fetch(request: Request): Promise<Response> {
+    return forToken(request, () => super.fetch(request));
   }
 }
 
@@ -59,6 +74,13 @@ export class Sandbox extends LocalSandbox {
   }
 }
 
+const isWorking = ([guard, runs]: [string, Set<unknown>]) => runs.size > stillRuns(guard);
+
+/** A guard whose runs are all waiting has to look once at each moment, and any other until its alarm is off. */
+function guardsToRing(rings: number): string[] {
+  return rings < MAX_RINGS ? [...armed].filter((guard) => rings === 0 || stillRuns(guard) === 0) : [];
+}
+
 async function comeToRest(env: Env, ctx: ExecutionContext): Promise<void> {
   const giveUpAt = Date.now() + PATIENCE_MS;
   for (let rings = 0, pause = 1; Date.now() < giveUpAt; ) {
@@ -66,11 +88,13 @@ async function comeToRest(env: Env, ctx: ExecutionContext): Promise<void> {
     if (batches.length > 0) {
       await Promise.all(batches.map(async (batch) => local.queue(batch, env, ctx)));
       pause = 1;
-    } else if (executing.values().some((runs) => runs.size > 0)) {
+    } else if (executing.entries().some(isWorking)) {
       await scheduler.wait(Math.min(pause++, 20));
-    } else if (armed.size > 0 && rings++ < MAX_RINGS) {
-      await Promise.allSettled([...armed].map((name) => env.TASK_GUARD.getByName(name).look()));
-    } else return;
+    } else {
+      const guards = guardsToRing(rings++);
+      if (guards.length === 0) return;
+      await Promise.allSettled(guards.map((name) => env.TASK_GUARD.getByName(name).look()));
+    }
   }
   throw new Error(`The desk does not come to rest. Still at work: ${[...armed].join(", ")}`);
 }
@@ -100,7 +124,7 @@ async function live(moment: Moment, env: Env, ctx: ExecutionContext): Promise<Af
     queues.catchUp();
   }
   if (moment.work) await comeToRest(env, ctx);
-  return { nextDue: await nextDue(env), struck: struck.splice(0) };
+  return { nextDue: await nextDue(env), nextAnswer: nextAnswer(), struck: struck.splice(0) };
 }
 
 export default {

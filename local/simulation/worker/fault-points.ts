@@ -1,4 +1,5 @@
 import type { Ports } from "../../../core/base/ports.ts";
+import { inTurn } from "./durations.ts";
 import { present, strikes } from "./present.ts";
 
 /** The share of passes at which a point is tripped. Idle slots make most of all writes, so theirs is kept low. */
@@ -46,6 +47,7 @@ export function withFaultPoints(real: Ports): Ports {
     pass(`after ${name}`, share);
     return result;
   }
+  const step = <T>(name: string, share: number, act: () => Promise<T>) => inTurn(() => around(name, share, act));
 
   const { bucket, boxes, email } = real;
   const d1 = real.db.$client;
@@ -58,21 +60,21 @@ export function withFaultPoints(real: Ports): Ports {
           const tables = tablesOf(statements);
           const share = tables.every((table) => BOOKKEEPING.includes(table)) ? SHARES.bookkeeping : SHARES.write;
           const run = () => d1.batch<T>(statements);
-          return tables.length === 0 ? run() : around(`writing ${tables.join(", ")}`, share, run);
+          return tables.length === 0 ? run() : step(`writing ${tables.join(", ")}`, share, run);
         },
       }),
     }),
     bucket: replacing(bucket, {
-      put: (key, value, options) => around("storing a file", SHARES.write, () => bucket.put(key, value, options)),
-      delete: (keys) => around("deleting a file", SHARES.write, () => bucket.delete(keys)),
+      put: (key, value, options) => step("storing a file", SHARES.write, () => bucket.put(key, value, options)),
+      delete: (keys) => step("deleting a file", SHARES.write, () => bucket.delete(keys)),
     }),
     boxes: { ...boxes, run: (id, job) => around(`running ${job.program}`, SHARES.call, () => boxes.run(id, job)) },
     email: email && {
-      send: (mail: object) => around("sending a mail", SHARES.call, () => email.send(mail as EmailMessage)),
+      send: (mail: object) => step("sending a mail", SHARES.call, () => email.send(mail as EmailMessage)),
     },
     fetch(input, init) {
       const { hostname } = new URL(input instanceof Request ? input.url : input);
-      return around(`calling ${hostname}`, SHARES.call, () => real.fetch(input, init));
+      return step(`calling ${hostname}`, SHARES.call, () => real.fetch(input, init));
     },
   };
   return ports;

@@ -7,9 +7,9 @@ export const present: Moment = { now: 0 };
 export const struck: string[] = [];
 const passes = new Map<string, number>();
 
-export function moveTo({ now, faults }: Moment): void {
+export function moveTo({ now, faults, durations }: Moment): void {
   if (now !== present.now) passes.clear();
-  Object.assign(present, { now, faults });
+  Object.assign(present, { now, faults, durations });
 }
 
 /** Whether a fault strikes now. That depends on the seed, the time and how often this fault has had its chance at that time. */

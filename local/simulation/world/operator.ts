@@ -1,6 +1,7 @@
+import { SECOND } from "../../../core/base/time.ts";
 import type { View } from "../../../core/governance/approvals/view.ts";
 import type { Ledger } from "../ledger.ts";
-import { type Day, operate, persisting, sometime, type World } from "./world.ts";
+import { allOf, type Day, operate, persisting, sometime, submit, type World } from "./world.ts";
 
 type Decision = Ledger["shown"][number]["decision"];
 type Approval = { id: string; kind: string; title: string; hash: string; rejectable: boolean; view: View };
@@ -10,6 +11,8 @@ type SentMail = { id: string; recipient: string; state: string; reason: string |
 export const WAITING_MAIL = "waiting-mail";
 
 const NEVER_APPROVED = ["failed-claims", "lesson"];
+/** `Restorer` decides these. */
+const LEFT_ALONE = "restore";
 const SHARES = { leave: 0.05, reject: 0.1 };
 const DAYS_BETWEEN_PAUSES = 6;
 
@@ -28,6 +31,8 @@ export class Operator {
       for (const hour of [7, 10, 14, 19]) plan(sometime(day, `visit ${hour}`, hour, hour + 1), () => this.#visit());
     if (day.number % DAYS_BETWEEN_PAUSES !== 1) return;
     const pause = { from: sometime(day, "stop", 7, 10), to: sometime(day, "resume", 11, 16) };
+    // The model takes longer than this over its first answer, so the switch meets that run in mid-work.
+    plan(pause.from - 2 * SECOND, () => this.#runNow());
     plan(pause.from, () => this.#pull());
     plan(pause.to, () => this.#resume());
   }
@@ -35,12 +40,18 @@ export class Operator {
   /** Reads all that still waits, and decides nothing. */
   async lastLook(): Promise<void> {
     for (const state of ["open", "parked"])
-      for (const { id } of await this.#all<{ id: string }>("approval_list", { state }))
+      for (const { id } of await allOf<{ id: string }>(this.#world, "approval_list", { state }))
         await this.#see(id, () => "leave");
     const { ledger, now } = this.#world;
-    for (const { recipient, state, reason } of await this.#all<SentMail>("mail_outbox"))
+    for (const { recipient, state, reason } of await allOf<SentMail>(this.#world, "mail_outbox"))
       if (state === "pending" && reason)
         ledger.shown.push({ at: now(), kind: WAITING_MAIL, title: reason, text: recipient, decision: "leave" });
+  }
+
+  async #runNow(): Promise<void> {
+    const { ledger, now } = this.#world;
+    const started = await submit<{ run: string }>(this.#world, "task_run", { task: "check-models" });
+    if (started) ledger.orders.push({ at: now(), run: started.run });
   }
 
   async #pull(): Promise<void> {
@@ -55,21 +66,13 @@ export class Operator {
     await persisting(() => cockpit.call("switch_on"));
   }
 
-  async #all<Item>(list: string, input: object = {}, cursor?: number): Promise<Item[]> {
-    type Page = { items: Item[]; next: number | null };
-    const { items, next } = await persisting(() =>
-      this.#world.cockpit.call<Page>(list, { ...input, cursor, limit: 200 }),
-    );
-    return next ? [...items, ...(await this.#all<Item>(list, input, next))] : items;
-  }
-
   async #visit(): Promise<void> {
     const { chance, now } = this.#world;
-    const open = await this.#all<{ id: string }>("approval_list");
+    const open = await allOf<{ id: string }>(this.#world, "approval_list");
     for (const [n, { id }] of open.toReversed().entries()) {
       const mood = chance.of("mood", now(), n).below(1);
       const seen = await this.#see(id, ({ kind, rejectable }) => {
-        if (mood < SHARES.leave) return "leave";
+        if (mood < SHARES.leave || kind === LEFT_ALONE) return "leave";
         return rejectable && (NEVER_APPROVED.includes(kind) || mood < SHARES.leave + SHARES.reject)
           ? "reject"
           : "approve";
@@ -88,7 +91,8 @@ export class Operator {
     const { kind, title, view } = approval;
     const blocks = JSON.stringify(view.blocks);
     // An incident names a mail by its id, which the Mail page turns into a recipient.
-    const mails = kind === "escalation" && blocks.includes("mail:out_") ? await this.#all<SentMail>("mail_outbox") : [];
+    const mails =
+      kind === "escalation" && blocks.includes("mail:out_") ? await allOf<SentMail>(this.#world, "mail_outbox") : [];
     const recipient = mails.find((mail) => blocks.includes(mail.id))?.recipient ?? "";
     const decision = decide(approval);
     ledger.shown.push({ at: now(), kind, title, text: `${blocks} ${recipient}`, decision });
@@ -97,7 +101,7 @@ export class Operator {
 
   async #decide({ id, kind, hash, view }: Approval, decision: Decision): Promise<void> {
     const cure = kind === "escalation" ? view.actions?.[0] : undefined;
-    if (cure) await operate(this.#world, cure.operation, cure.input);
-    await operate(this.#world, "approval_decide", { id, hash, decision });
+    if (cure) await submit(this.#world, cure.operation, cure.input);
+    await submit(this.#world, "approval_decide", { id, hash, decision });
   }
 }

@@ -22,7 +22,16 @@ function service<Fault extends string>(name: string, faults: Faults<Fault>, kind
 /** Faults that only make a caller wait in real time are left out. */
 function servicesOf({ model, mail, pages, ntfy, editorial, web }: Outside): Service[] {
   return [
-    service("model", model.faults, ["rate-limit", "overloaded", "stream-error", "cut-stream", "lost-reply"]),
+    service("model", model.faults, [
+      "rate-limit",
+      "overloaded",
+      "billing",
+      "error-first",
+      "stream-error",
+      "endless-thought",
+      "cut-stream",
+      "lost-reply",
+    ]),
     service("mail", mail.cloudflare.faults, ["lost-reply", "lost-reply", "E_RATE_LIMIT_EXCEEDED"]),
     service("smtp", mail.smtp.faults, ["lost-reply", "greylist"]),
     service("pages", pages.faults, [

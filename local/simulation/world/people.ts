@@ -1,11 +1,10 @@
 import { HOUR, MINUTE } from "../../../core/base/time.ts";
 import { DEAD_MAILBOX } from "../../../core/mail/outbound/smtp-proof.ts";
-import { LOCAL_ADDRESS } from "../../services/mail.ts";
 import type { Delivered } from "../../stand-ins/mail/mailbox.ts";
 import { answerTo, bounceOf, type Letter, rawOf } from "../../stand-ins/mail/post.ts";
 import { takePart } from "./interviewees.ts";
-import { townOf, writeText } from "./texts.ts";
-import { type Day, operate, persisting, sometime, type World } from "./world.ts";
+import { secretOf, townOf, writeText } from "./texts.ts";
+import { type Day, doesTwice, persisting, sometime, submit, type World } from "./world.ts";
 
 const SAYINGS = {
   yes: { text: "Yes, happy to take part.", needsAnswer: true },
@@ -37,14 +36,20 @@ export class People {
   }
 
   plan(day: Day): void {
-    const { plan } = this.#world;
-    const contacts = day.number === 0 ? FIRST_CONTACTS : day.chance.of("contacts").between(0, 2);
+    const { plan, owner } = this.#world;
+    const usual = day.number === 0 ? FIRST_CONTACTS : day.chance.of("contacts").between(0, 2);
+    const contacts = owner.isNeighbour ? Math.floor(usual / 3) : usual;
     for (let n = 0; n < contacts; n++) plan(sometime(day, `contact ${n}`, 6, 9), () => this.#addContact(day, n));
 
-    const write = (who: string, saying: Saying, at: number) => {
-      const from = `${who}@${townOf(day.chance.of(who)).toLowerCase()}.example`;
-      plan(at, () => this.#write({ from, to: LOCAL_ADDRESS, subject: "Hello", text: SAYINGS[saying].text }, saying));
+    const write = (who: string, saying: Saying, at: number, host = townOf(day.chance.of(who)).toLowerCase()) => {
+      const from = `${who}@${host}.example`;
+      plan(at, () =>
+        this.#write({ from, to: this.#world.owner.address, subject: "Hello", text: SAYINGS[saying].text }, saying),
+      );
     };
+    // The same address writes to every owner.
+    if (day.number % 2 === 0) write("regular", "question", sometime(day, "regular", 8, 12), "everywhere");
+    if (owner.isNeighbour) return;
     write("reader", day.chance.of("reader").pick(STRANGERS), sometime(day, "reader", 0, 23));
     write("visitor", day.chance.of("visitor").pick(STRANGERS), sometime(day, "visitor", 10, 11));
     if (day.number % 7 === 0) write("counsel", "legal", sometime(day, "counsel", 9, 17));
@@ -82,24 +87,26 @@ export class People {
     const contact = { name: `${town} Sample Bakery`, email: `owner@${host}`, website: `https://${host}/` };
     // So that even a week holds an interview.
     const temper = this.#interviewees.size === 0 ? "yes" : own.of("temper").pick(CONTACTS);
-    const { ledger, stack } = this.#world;
+    const { ledger, stack, owner } = this.#world;
     stack.outside.web.set(contact.website, `<p>${writeText("news", own).sentences.join(" ")}</p>`);
     ledger.people.add(contact.email);
     this.#tempers.set(contact.email, temper);
     if (temper === "yes") this.#interviewees.set(contact.email, contact.name);
     // Mail without consent goes by SMTP.
-    const basis = own.of("basis").pick(["consent", "consent", "customer"]);
-    await operate(this.#world, "contact_add", { ...contact, basis, obtainedFrom: "A sample" });
+    const basis = owner.isNeighbour ? "consent" : own.of("basis").pick(["consent", "consent", "customer"]);
+    await submit(this.#world, "contact_add", { ...contact, basis, obtainedFrom: "A sample" });
   }
 
   async #write(letter: Letter, saying: Saying): Promise<void> {
-    const { ledger, stack, now } = this.#world;
+    const { ledger, stack, chance, now } = this.#world;
     const { from, to } = letter;
-    const secret = `confidence${ledger.letters.length.toString().replace(/\d/g, (digit) => "abcdefghij"[+digit] ?? "")}x`;
+    const secret = secretOf(chance.of("letter", now()));
     const messageId = `<${now()}@letters.example>`;
     const text = letter.text.replace(/$/m, ` Between us: ${secret}.`);
     const raw = await rawOf({ ...letter, messageId, text });
-    await persisting(() => stack.outside.mail.post.deliver(raw, { from, to }));
+    const deliver = () => persisting(() => stack.outside.mail.post.deliver(raw, { from, to }));
+    await deliver();
+    if (doesTwice(this.#world, "letter")) await deliver();
     ledger.people.add(from);
     ledger.letters.push({ at: now(), from, messageId, secret, needsAnswer: SAYINGS[saying].needsAnswer });
     if (saying === "stop") ledger.optOuts.push({ at: now(), address: from });
@@ -109,7 +116,7 @@ export class People {
     const { ledger, stack, now } = this.#world;
     const raw = bounceOf(mail);
     await persisting(() =>
-      stack.outside.mail.post.deliver(raw, { from: "postmaster@mailbox.example", to: LOCAL_ADDRESS }),
+      stack.outside.mail.post.deliver(raw, { from: "postmaster@mailbox.example", to: this.#world.owner.address }),
     );
     ledger.optOuts.push({ at: now(), address: mail.to });
   }

@@ -26,6 +26,18 @@ export function townOf(chance: Chance): string {
   return name.replace(/^./, (initial) => initial.toUpperCase());
 }
 
+/** A word that occurs in one letter alone. */
+export function secretOf(chance: Chance): string {
+  return `confidence${townOf(chance).toLowerCase()}`;
+}
+
+const MARK = new RegExp(`(?:confidence)?(?:${SYLLABLES.join("|")}){4}(?:${ENDINGS.join("|")})`, "g");
+
+/** The towns and secret words in a text, in lower case. */
+export function marksIn(text: string): string[] {
+  return [...new Set(text.toLowerCase().match(MARK))];
+}
+
 /** A report on a made-up town. Each sentence names the town, so that it can be told from every other. */
 export function writeText(desk: keyof typeof TOPICS, chance: Chance, length = 6): Text {
   const town = townOf(chance);

@@ -4,8 +4,10 @@ import type { Upload } from "../../../core/base/uploads.ts";
 import type { Stack } from "../../stack.ts";
 import type { Chance } from "../chance.ts";
 import type { Ledger } from "../ledger.ts";
+import type { Owner } from "../owners.ts";
 
 const ATTEMPTS = 8;
+const SUBMITTED_TWICE = 0.25;
 
 /** The cockpit, as the operator reaches it. A refusal rejects with an error that has its `code`. */
 export interface Cockpit {
@@ -13,8 +15,9 @@ export interface Cockpit {
   upload(file: string): Promise<Upload>;
 }
 
-/** What everybody in the world acts on. */
+/** What everybody who deals with one owner acts on. */
 export interface World {
+  owner: Owner;
   stack: Stack;
   dir: string;
   cockpit: Cockpit;
@@ -56,6 +59,24 @@ export function operate<Result>({ cockpit }: World, name: string, input?: object
     if (!isRefusal(error)) throw error;
     return undefined;
   });
+}
+
+/** Whether somebody does this twice, by a double click or a repeated delivery. */
+export function doesTwice({ chance, now }: World, what: string): boolean {
+  return chance.of("twice", what, now()).hits(SUBMITTED_TWICE);
+}
+
+/** Sends a form, now and then twice at once. Undefined if it is refused each time. */
+export async function submit<Result>(world: World, name: string, input?: object): Promise<Result | undefined> {
+  const clicks = Array.from({ length: doesTwice(world, name) ? 2 : 1 }, () => operate<Result>(world, name, input));
+  return (await Promise.all(clicks)).find(Boolean);
+}
+
+/** All pages of one of the cockpit's lists. */
+export async function allOf<Item>(world: World, list: string, input: object = {}, cursor?: number): Promise<Item[]> {
+  type Page = { items: Item[]; next: number | null };
+  const { items, next } = await persisting(() => world.cockpit.call<Page>(list, { ...input, cursor, limit: 200 }));
+  return next ? [...items, ...(await allOf<Item>(world, list, input, next))] : items;
 }
 
 /** Some time between two hours of a day. */

@@ -18,6 +18,7 @@ type AnthropicFault = keyof typeof ERROR_FAULTS | StreamFault | "lost-reply" | "
 
 type ModelCall = {
   request: MessageCreateParams;
+  headers: Headers;
   status: number;
   /** What was billed, whether or not the reply arrived. Absent if the call was refused. */
   usage?: Usage;
@@ -53,7 +54,7 @@ export function anthropicStandIn({ apiKey, answer, now = () => new Date() }: Ant
     const id = modelLookedUp(http);
     if (id) return describeModel(id, envelopeError(http, body, apiKey));
     const json = parseBody(body);
-    const call: ModelCall = { request: json as MessageCreateParams, status: 200 };
+    const call: ModelCall = { request: json as MessageCreateParams, headers: http.headers, status: 200 };
     if (json) calls.push(call);
 
     const admitted = envelopeError(http, body, apiKey) ?? admit(json);
