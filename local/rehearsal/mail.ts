@@ -61,7 +61,7 @@ function write({ template, contact }: Question): { subject: string; text: string
 }
 
 function wants(request: MessageCreateParams, ...fields: string[]): boolean {
-  return fieldsAsked(request).join() === fields.join();
+  return fields.every((field) => fieldsAsked(request).includes(field));
 }
 
 const questionOf = (request: MessageCreateParams): Question => JSON.parse(openingOf(request));
