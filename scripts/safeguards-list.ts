@@ -69,6 +69,12 @@ export const SAFEGUARDS: Safeguard[] = [
     patches: [{ file: METER, from: "limit: toMicro(amount)", to: "limit: toMicro(1000)" }],
   },
   {
+    name: "skipped-slot-is-reported",
+    code: "SLOT_SILENT",
+    trial: SHORT_OF_MONEY,
+    patches: [{ file: "core/runs/spent-caps.ts", from: "if (cap) {", to: "if (false) {" }],
+  },
+  {
     name: "task-cap",
     code: "OVER_BUDGET",
     trial: { ...ONE_DAY, settings: { money: { taskDay: 0.01 } } },
@@ -86,7 +92,7 @@ export const SAFEGUARDS: Safeguard[] = [
     trial: { ...ONE_DAY, settings: { articles: { perDay: 1 } } },
     patches: [
       { file: WORDING, from: "ctx.settings.articles.perDay - ", to: "99 - " },
-      { file: WORDING, from: "const { perDay } = ctx.settings.articles;", to: "const perDay = 99;" },
+      { file: WORDING, from: "ARTICLES, perDay,", to: "ARTICLES, 99," },
     ],
   },
   {
@@ -142,6 +148,14 @@ export const SAFEGUARDS: Safeguard[] = [
         from: "return and(owned, ",
         to: 'return and(getTableName(table) === "contacts" ? undefined : owned, ',
       },
+    ],
+  },
+  {
+    name: "run-by-hand-outlasts-a-switch",
+    code: "WORK_LOST",
+    trial: TWO_DAYS,
+    patches: [
+      { file: "core/runs/conclude.ts", from: '"STOPPED" || run.trigger === "schedule"', to: '"STOPPED" || true' },
     ],
   },
   {
