@@ -164,17 +164,17 @@ test("the planner proposes a topic on Monday at six, and not before", async () =
   expect(await desk.list("approval_list", { kind: "topic" })).toHaveLength(1);
 });
 
-test("more owners than one invocation can serve are served by the next tick", async () => {
+test("one tick serves more owners than one invocation could", async () => {
   const desk = await startDesk({ publisher: false });
   await desk.stack.control({ queuesDown: true, alarmDown: true });
   await desk.sql(
-    `with recursive n(i) as (select 1 union all select i + 1 from n where i < 230)
+    `with recursive n(i) as (select 1 union all select i + 1 from n where i < 150)
     insert into owners (owner_id, pages_project, created_at, scheduled_until, due_at)
     select 'owner-' || i, 'project-' || i, ?1, ?1, ?1 from n`,
     desk.stack.now().getTime(),
   );
   await desk.moveClock({ minutes: 10 });
-  for (let tick = 0; tick < 2; tick++) await desk.stack.tick();
-  expect(await desk.sql("select 1 from runs where task = 'fire-monitor'")).toHaveLength(231);
+  await desk.stack.tick();
+  expect(await desk.sql("select 1 from runs where task = 'fire-monitor'")).toHaveLength(151);
   expect(desk.logged).toEqual([]);
 });

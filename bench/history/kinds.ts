@@ -21,7 +21,6 @@ const PROFILE = `json_object('name', 'Sample ' || i, 'website', null, 'category'
 const PROGRESS = `'{"passed":[],"findings":"none","rounds":0,"imageVetted":true,"edited":false}'`;
 const WISHES = `'{"questions":5,"form":"formal","language":"en","questionsOn":null,"publishOn":null}'`;
 const ARTICLE = "(select content from revisions where seq = 1)";
-const INCIDENT = `'{"cause":"A sample.","cure":"None."}'`;
 const ENDED = { started_at: "at", ended_at: "at + 900", summary: "'A sample run.'" };
 const WORKERS = [
   "content-engine",
@@ -79,12 +78,17 @@ export const KINDS: Kind[] = [
     perDay: 12,
     values: {
       kind: "'escalation'",
-      payload: INCIDENT,
+      payload: `json_quote(${ID})`,
       task: oneOf(...WORKERS),
       urgent: "0",
       state: oneOf("approved", "approved", "rejected", "void"),
       decided_at: "at",
     },
+  },
+  {
+    table: "troubles",
+    perDay: 12,
+    values: { state: oneOf("mended", "dismissed"), actions: "'[]'", items: "'{}'", follows: "'[]'", since: "at" },
   },
   {
     table: "outbox",

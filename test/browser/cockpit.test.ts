@@ -177,8 +177,13 @@ describe("with one tab", () => {
     const actions = [{ label: "Hold back", operation: "switch_off", input: { name: "outreach" } }];
     await desk.sql(
       `insert into approvals (owner_id, id, kind, subject, title, payload, hash, urgent, state, created_at)
-       values ('main', 'ap_sample', 'escalation', 'sample', 'A sample incident', ?, '', 1, 'open', 0)`,
-      JSON.stringify({ cause: "A cause.", cure: "A cure.", actions }),
+       values ('main', 'ap_sample', 'escalation', 'sample', 'A sample incident', '"ap_sample"', '', 1, 'open', 0)`,
+    );
+    await desk.sql(
+      `insert into troubles (owner_id, id, kind, subject, cause, state, current, lasting, title, detail, quotable, cure,
+         actions, urgent, weight, items, follows, since)
+       values ('main', 'ap_sample', 'sample', '', '', 'open', 1, 0, 'A sample incident', 'A cause.', 0, 'A cure.', ?, 1, 0, '{}', '[]', 0)`,
+      JSON.stringify(actions),
     );
     await open(tab, "approvals/ap_sample");
     await unfold(tab, "Hold back…");

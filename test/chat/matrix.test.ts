@@ -20,7 +20,7 @@ afterEach(async () => {
   desk.outside.model.answerWith(echo);
   matrix().faults.clear();
   await desk.sql("update outbox set state = 'done', due_at = null");
-  await desk.sql("delete from approvals where kind = 'escalation'");
+  for (const rows of ["approvals where kind = 'escalation'", "troubles"]) await desk.sql(`delete from ${rows}`);
   expect(desk.logged.splice(0)).toEqual([]);
 });
 

@@ -59,8 +59,9 @@ export function format2Database(): DatabaseSync {
 }
 
 /** The same after all later migrations. This is the cheap way to test a conversion. */
-export async function migratedFormat2(): Promise<DatabaseSync> {
+export async function migratedFormat2(change?: (old: DatabaseSync) => unknown): Promise<DatabaseSync> {
   const db = format2Database();
+  change?.(db);
   for (const name of await migrationNames()) if (!(name in FORMAT_2.migrations)) db.exec(scriptOf(name));
   return db;
 }

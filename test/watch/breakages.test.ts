@@ -111,7 +111,8 @@ const BREAKAGES: Breakage[] = [
       expect(await modelIsOn()).toBe(false);
       desk.outside.model.faults.clear();
       await desk.advance({ minutes: 5 });
-      expect([await modelIsOn(), desk.outside.model.calls.length]).toEqual([true, calls]);
+      expect([await modelIsOn(), desk.outside.model.calls.length]).toEqual([true, calls + 1]);
+      expect((await desk.list("run_list", { task: "job" }))[0]).toMatchObject({ state: "done", attempt: 2 });
     },
   },
   {
@@ -124,7 +125,7 @@ const BREAKAGES: Breakage[] = [
       desk.outside.model.faults.clear();
       await desk.advance({ minutes: 5 });
       expect([await modelIsOn(), await incidentsOf(desk)]).toEqual([false, []]);
-      await desk.call("switch_on", { name: "model" });
+      await desk.call("switch_on", { name: "model" }).then(desk.drain);
     },
   },
   {

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { Ports } from "../../core/base/ports.ts";
-import { ring, ringFor } from "../../core/watch/monitor/watchdog.ts";
+import { checkAll, checkOwner } from "../../core/watch/monitor/watchdog.ts";
 import { openDatabase } from "../../d1/deployment.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { openTestDesk, type TestDesk, until } from "../support/desk.ts";
@@ -24,7 +24,7 @@ function insert(table: string, row: Record<string, unknown>) {
   return desk.sql(query, ...Object.values(row));
 }
 
-test("while all is well, the alarm makes one query, and three for each owner in that owner's own invocation", async () => {
+test("while all is well, the alarm makes one query, and four for each owner in that owner's own invocation", async () => {
   const d1 = await desk.stack.runtime.miniflare.getD1Database("DB");
   let queries = 0;
   const counting: any = {
@@ -39,20 +39,10 @@ test("while all is well, the alarm makes one query, and three for each owner in 
   } as any as Ports;
   const owners: string[] = [];
 
-  await ring(ports, async (owner) => void owners.push(owner));
+  await checkAll(ports, async (owner) => owners.push(owner) < 0);
   expect([owners, queries]).toEqual([["main"], 1]);
-  await ringFor(ports, "main");
-  expect(queries).toBe(1 + 3);
-});
-
-test("the incidents that version 0.1.0 raised for failing tasks end when their task succeeds", async () => {
-  const incident = { kind: "escalation", title: "It fails", payload: "{}", hash: "", state: "open", urgent: 1 };
-  for (const subject of ["failing:job", "failing:planner", "traffic"])
-    await insert("approvals", { ...incident, id: subject, subject, reminded: 0, created_at: hoursAgo(1) });
-  await insert("faults", { subject: "traffic", since: hoursAgo(1) });
-  for (const task of ["job", "fire-monitor"]) await desk.run(task);
-  const open = await desk.sql("delete from approvals where title = 'It fails' and state = 'open' returning id");
-  expect([open, await desk.sql("select 1 from faults")]).toEqual([[{ id: "failing:planner" }, { id: "traffic" }], []]);
+  await checkOwner(ports, "main");
+  expect(queries).toBe(1 + 4);
 });
 
 describe("the reaper", () => {
@@ -63,7 +53,7 @@ describe("the reaper", () => {
     expect(await desk.run("session-reaper")).toMatchObject({ state: "done", summary: "Leases ended: 1." });
     expect(await show()).toMatchObject({ state: "failed", code: "DEADLINE" });
     await until(() => desk.stack.boxes.running().length === 0);
-    await desk.sql("delete from run_failures");
+    await desk.sql("delete from troubles");
   });
 
   test("destroys at its next slot the sandbox of a run that has ended, and no other", async () => {
@@ -84,8 +74,8 @@ describe("the worklist", () => {
   const itemOf = async (kind: string) => (await desk.list("worklist_list")).find((item) => item.kind === kind);
   const act = ({ action }: any) => desk.person(action.operation, action.input);
   const decide = ({ id }: any) => desk.decide(id, "approve");
-  const age = (where: string, hours: number) =>
-    desk.sql(`update approvals set created_at = ? where ${where}`, hoursAgo(hours));
+  const age = (kind: string, hours: number) =>
+    desk.sql("update troubles set since = ? where kind = ?", hoursAgo(hours), kind);
 
   beforeAll(async () => {
     await desk.call("switch_off", { name: "inbound-handler" });
@@ -102,8 +92,25 @@ describe("the worklist", () => {
       created_at: hoursAgo(7),
       report_at: hoursAgo(7),
     });
+    const wishes = JSON.stringify({ questions: 5, form: "formal", language: "en", questionsOn: null, publishOn: null });
+    const { id: contact_id } = await withMail(desk).addContact("ida@example.org");
+    const interview = { id: "iv_1", contact_id, organisation_id: "o", stage: "writing", run_id: "lost" };
+    await insert("interviews", { ...interview, wishes, moved_at: hoursAgo(3), due_at: 0 });
+    const dead = await desk.stack.runtime.miniflare.getQueueProducer("OUTBOX");
+    await insert("outbox", {
+      ...lost,
+      id: "x",
+      payload: "1",
+      state: "pending",
+      created_at: 9e14,
+      expires_at: 9e14,
+      due_at: 9e14,
+    });
+    await desk.sql("update outbox set reason = 'Sample' where id = 'x'");
+    await dead.send({ owner: "main", to: "outbox", id: "x" });
+    await until(async () => (await itemOf("dead-letter")) !== undefined);
     await desk.advance();
-    await age("subject like 'outbox:%'", 7);
+    await Promise.all([age("unknown-outcome", 7), age("dead-letter", 5), age("stuck-interview", 3)]);
 
     const ask = (id: string, kind: string, subject: string, payload: object, hours: number) =>
       insert("approvals", {
@@ -117,7 +124,6 @@ describe("the worklist", () => {
         state: "open",
         created_at: hoursAgo(hours),
       });
-    await ask("ap_dead", "escalation", "dead-letter:the outbox", { cause: "It failed.", cure: "Mend it." }, 5);
     await ask("ap_old", "idea", "ap_old", { title: "Cold showers", angle: "" }, 30);
     await ask("ap_new", "idea", "ap_new", { title: "Warm baths", angle: "" }, 23);
 
@@ -143,9 +149,6 @@ describe("the worklist", () => {
       received_at: 0,
       moved_at: hoursAgo(2),
     });
-    const wishes = JSON.stringify({ questions: 5, form: "formal", language: "en", questionsOn: null, publishOn: null });
-    const interview = { id: "iv_1", contact_id: "c", organisation_id: "o", stage: "research", stuck: "No website." };
-    await insert("interviews", { ...interview, wishes, moved_at: hoursAgo(3) });
     const dueOn = new Date(hoursAgo(24)).toISOString().slice(0, 10);
     await insert("commitments", {
       id: "cm_1",
@@ -166,7 +169,7 @@ describe("the worklist", () => {
       [5, "unknown-outcome", 7],
       [6, "dead-letter", 5],
       [7, "correction", 2],
-      [8, "interview", 3],
+      [8, "stuck-interview", 3],
     ]);
     expect(await desk.call("worklist_list", { cursor: 2, limit: 2 })).toEqual({ items: items.slice(2, 4), next: 4 });
   });
@@ -174,9 +177,9 @@ describe("the worklist", () => {
   test.each<[string, (item: any) => Promise<unknown>]>([
     ["stuck-publication", act],
     ["correction", act],
-    ["interview", act],
+    ["stuck-interview", act],
     ["unknown-outcome", decide],
-    ["dead-letter", decide],
+    ["dead-letter", () => desk.sql("delete from outbox where id = 'x'").then(() => desk.run("fire-monitor"))],
     ["old-approval", ({ id }) => desk.decide(id, "reject", { note: "Not for us." })],
     ["unanswered-mail", () => desk.call("switch_on", { name: "inbound-handler" }).then(desk.drain)],
     [
@@ -192,11 +195,10 @@ describe("the worklist", () => {
   });
 
   test("counts a stuck article's age from when its stage failed", async () => {
-    const run = { id: "writer:stuck", task: "writer", trigger: "event", state: "failed", at: 0, not_before: 0 };
-    await insert("runs", { ...run, ended_at: hoursAgo(3) });
     const article = { id: "t_stuck", desk: "studies", stage: "write", progress: "{}", title: "Towels", image_id: "i" };
-    await insert("assignments", { ...article, run_id: run.id, stuck: "It failed.", created_at: hoursAgo(200) });
-    expect(await itemOf("stuck-article")).toMatchObject({ ageHours: 3 });
+    await insert("assignments", { ...article, run_id: "lost", due_at: 0, created_at: hoursAgo(200) });
+    await desk.advance();
+    expect(await itemOf("stuck-article")).toMatchObject({ ageHours: 0, title: expect.stringContaining("Towels") });
   });
 
   test("has a page that has waited for the publisher for an hour", async () => {
@@ -205,7 +207,7 @@ describe("the worklist", () => {
   });
 });
 
-test("with the cron dead, one ring alerts each of 100 owners", async () => {
+test("with the cron dead, one alarm alerts each of 100 owners", async () => {
   const numbers = "with recursive n(i) as (select 2 union all select i + 1 from n where i < 100)";
   await desk.sql(`${numbers} insert into owners (owner_id, pages_project, created_at, scheduled_until)
     select 'owner-' || i, 'project-' || i, 0, 0 from n`);
