@@ -61,9 +61,9 @@ export async function ownersDue(db: Database, columns: SQLiteColumn[], now: Date
   return rows.flat();
 }
 
-/** Whether any owner has a trouble of one of these kinds. */
+/** Whether any owner has been told of a lasting trouble of one of these kinds. */
 export async function anyTrouble(db: Database, kinds: string[]): Promise<boolean> {
-  const where = and(isNotNull(troubles.current), inArray(troubles.kind, kinds));
+  const where = and(isNotNull(troubles.current), isNull(troubles.showAt), inArray(troubles.kind, kinds));
   return (await db.select({ seq: troubles.seq }).from(troubles).where(where).limit(1)).length > 0;
 }
 

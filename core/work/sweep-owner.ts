@@ -93,7 +93,7 @@ export function sweepOwner(ctx: Context, first?: (supervisor: Supervisor) => Pro
     const spent = () => sent() >= STATEMENT_BUDGET;
     const supervisor = await Supervisor.of(ctx);
     if ((await first?.(supervisor)) ?? true) await sweepRounds(ctx, supervisor, spent);
-    if (supervisor.failed.size > 0) await alertDirectly(ctx);
+    if (supervisor.failed.size > 0) await alertDirectly(ctx, [...supervisor.failed]);
     return spent();
   });
 }

@@ -72,6 +72,17 @@ test("an error in each sweep in turn is one alert and a failing /health, and oth
   }
 });
 
+test("an error that does not come again tells nobody", async () => {
+  const desk = await startDesk({ publisher: false });
+  await desk.stack.control({ failingSweep: "outbox.due_at" });
+  await minutes(desk, 1);
+  await desk.stack.control({ failingSweep: undefined });
+  await minutes(desk, 3);
+  expect([await health(desk), await desk.sql("select kind from troubles")]).toEqual([200, [{ kind: "tick" }]]);
+  await minutes(desk, 15);
+  expect([alertsOf(desk), await desk.sql("select kind from troubles")]).toEqual([[], []]);
+});
+
 test("a row that throws holds up no other, and 100 retries all go out within the queries of an invocation", async () => {
   const desk = await startMailDesk({ settings: { mail: { perDay: 500 } } });
   const names = Array.from({ length: 101 }, (_, n) => `reader${n}`);

@@ -58,7 +58,7 @@ export const incident: ApprovalKind<string> = {
 };
 
 /** Tells a person of a trouble that has not mended by itself, unless another explains it. */
-export async function showOverdue(ctx: Context, trouble: TroubleRow): Promise<unknown> {
+async function showOverdue(ctx: Context, trouble: TroubleRow): Promise<unknown> {
   const unshown = and(current(trouble), lte(troubles.showAt, ctx.now()));
   if (trouble.follows.length > 0 && (await ctx.store.one(troubles, withKeyAmong(trouble.follows))))
     return ctx.commit(ctx.store.update(troubles, { showAt: after(ctx.now(), LOOK_AGAIN_MS) }, unshown));

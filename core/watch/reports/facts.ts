@@ -1,4 +1,5 @@
 import { and, count, desc, eq, gt, isNotNull, lte, max, not, or, type SQL, sql } from "drizzle-orm";
+import { switches } from "../../../d1/schema/desk.ts";
 import { articles } from "../../../d1/schema/editorial.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
@@ -14,7 +15,7 @@ import { fromMicro } from "../../model/prices.ts";
 import { recentTraffic } from "../../publish/readers.ts";
 import { switchesOf } from "../../runs/admit.ts";
 import { nextSlot } from "../../runs/slots.ts";
-import type { Task } from "../../runs/task.ts";
+import { type Task, taskSwitch } from "../../runs/task.ts";
 import { tasksOf } from "../../runs/tasks.ts";
 
 const LISTED = 15;
@@ -107,7 +108,9 @@ function failuresSince(ctx: Context, since: Date, frequent: string[]): Promise<F
     lastReason: sql<string | null>`substr(${runs.summary}, 1, 300)`,
     last: max(runs.seq),
   };
-  const lostSlot = and(among(runs.state, ["missed", "skipped"]), not(among(runs.task, frequent)));
+  const ownSwitch = eq(switches.name, sql`${taskSwitch("")} || ${runs.task}`);
+  const turnedOff = ctx.store.exists(switches, and(ownSwitch, eq(switches.enabled, false)));
+  const lostSlot = and(among(runs.state, ["missed", "skipped"]), not(among(runs.task, frequent)), not(turnedOff));
   const where = and(or(eq(runs.state, "failed"), lostSlot), gt(runs.endedAt, since));
   return ctx.store
     .pick(runs, fields, { where, groupBy: [runs.task, runs.code], orderBy: desc(count()), limit: LISTED })
