@@ -11,7 +11,7 @@ const LINE = 20;
 const BAR = 12;
 const GAP = 8;
 /** SVG does not wrap text, and so many characters fit the narrowest phone. */
-const LINE_CHARACTERS = 34;
+const LINE_CHARACTERS = 30;
 
 const FIGURE = String.raw`\d+(?:[.,'’]\d+)*`;
 const AMOUNT = new RegExp(String.raw`^([+−–-]?)(${FIGURE}) ?([%‰]|°?\p{L}{1,12}(?:/\p{L}{1,8})?)$`, "u");
@@ -83,6 +83,7 @@ function draw(groups: Group[]): Element {
     shapes.push(element("rect", { y: `${y}`, height: BAR, ...properties }, []));
   for (const { heading, bars } of groups) {
     write(heading, "bold");
+    y += GAP / 2;
     for (const bar of bars) {
       const { zero, from, width } = extentOf(bar, all);
       write(bar.label);

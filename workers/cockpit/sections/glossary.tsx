@@ -68,8 +68,12 @@ routes.get("/", async (c) => {
       <Table
         rows={items}
         columns={{
-          Term: ({ id, term }) => <Link to={to`glossary/${id}`}>{term}</Link>,
-          Definition: ({ definition }) => definition,
+          Term: ({ id, term, definition }) => (
+            <>
+              <Link to={to`glossary/${id}`}>{term}</Link>
+              <small>{definition}</small>
+            </>
+          ),
         }}
         empty={
           state === "approved"
