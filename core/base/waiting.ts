@@ -1,5 +1,8 @@
 import type { Context, Unconditional } from "./context.ts";
 
+/** The code of a refusal that lasts until a person undoes its cause, as by restoring something from the trash. */
+export const ON_HOLD = "ON_HOLD";
+
 /** What has changed, so that work which waits for it may now go on. */
 export interface Relief {
   /** The codes of the refusals that may no longer hold. */

@@ -9,7 +9,8 @@ import { notFound, operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../base/shapes.ts";
 import { today } from "../base/tallies.ts";
-import { enterTrash, leaveTrash, trashableRows } from "../governance/trash.ts";
+import { ON_HOLD, wakeWaiting } from "../base/waiting.ts";
+import { enterTrash, leaveTrash, type Trashable, trashableRows } from "../governance/trash.ts";
 import { profilePage } from "../publish/page-formats.ts";
 import { normaliseAddress } from "./address.ts";
 import { contactIdOf, type Profile, profilesOf } from "./contacts.ts";
@@ -47,6 +48,10 @@ const findContact = async (ctx: Context, id: string) =>
 
 const wasErased = (ctx: Context, email: string) => ctx.tombstones.has(ERASURE_TOMBSTONE, addressHash(ctx, email));
 
+function bringBack(ctx: Context, id: string): Write {
+  return [ctx.store.update(contacts, { trashedAt: null }, eq(contacts.id, id)), wakeWaiting(ctx, { codes: [ON_HOLD] })];
+}
+
 export const addContact = operation({
   name: "contact_add",
   summary: "Add a contact to the directory, or update the one with this address.",
@@ -76,10 +81,7 @@ export const addContact = operation({
     const obtainedAt = input.obtainedAt ?? (known && (known.basis ?? "none") === input.basis ? null : today(ctx));
     const row = { ...EMPTY_RECORD, ...input, obtainedAt, fields: {}, row: 1 };
     const { notes, writes } = await storeRows(ctx, [row], { categories: await categoriesOf(ctx) });
-    const restore = [
-      ctx.store.update(contacts, { trashedAt: null }, eq(contacts.id, id)),
-      leaveTrash(ctx, "contact", id),
-    ];
+    const restore = Boolean(known?.trashedAt) && [bringBack(ctx, id), leaveTrash(ctx, "contact", id)];
     const message = [known ? "Updated." : "Added.", ...notes.map(({ note }) => note)].join(" ");
     return (await ctx.commit(writes, restore)) ?? { id, message };
   },
@@ -236,8 +238,7 @@ export const showContact = operation({
   },
 });
 
-export const trashableContact = trashableRows(contacts, {
-  kind: "contact",
-  role: "editor",
-  label: ({ email }) => email,
-});
+export const trashableContact: Trashable = {
+  ...trashableRows(contacts, { kind: "contact", role: "editor", label: ({ email }) => email }),
+  restore: async (ctx, id) => bringBack(ctx, id),
+};

@@ -6,6 +6,7 @@ import type { Context } from "../base/context.ts";
 import { notFound, operation } from "../base/operation.ts";
 import { refusal } from "../base/refusal.ts";
 import { pageOf, paging, said } from "../base/shapes.ts";
+import { ON_HOLD, wakeWaiting } from "../base/waiting.ts";
 import { domainOf, normaliseAddress } from "./address.ts";
 import { addressHash, FINAL_REASONS, suppress } from "./suppression.ts";
 
@@ -54,7 +55,9 @@ export const liftSuppression = operation({
     if (FINAL_REASONS.includes(row.reason))
       return refusal("FINAL", "They asked for no more mail. That cannot be lifted.");
     const lift = ctx.store.delete(suppressions, and(isTarget, not(among(suppressions.reason, FINAL_REASONS))));
-    return (await ctx.commit(lift)) ?? { message: `Mail may go to ${target} again.` };
+    return (
+      (await ctx.commit(lift, wakeWaiting(ctx, { codes: [ON_HOLD] }))) ?? { message: `Mail may go to ${target} again.` }
+    );
   },
 });
 

@@ -13,10 +13,18 @@ const OPT_OUT_TOMBSTONE = "opt-out";
 /** What the person asked for themselves. Nobody can lift it. */
 export const FINAL_REASONS: Reason[] = ["opt-out", "complaint", "erased"];
 
+/** An entry that is being added to the list. */
+export interface Stopped {
+  /** An address's hash, or a domain. */
+  key: string;
+  final: boolean;
+  covers: (address: string) => boolean;
+}
+
 declare module "../base/parts.ts" {
   interface Parts {
     /** What an area writes when mail to some addresses stops. Nothing may refuse an opt-out. */
-    suppressionListeners: (ctx: Context, covers: (address: string) => boolean) => Promise<Unconditional>;
+    suppressionListeners: (ctx: Context, stopped: Stopped) => Promise<Unconditional>;
   }
 }
 
@@ -74,6 +82,6 @@ export async function suppress(
   const covers = (address: string) => keysOf(ctx, address).includes(key);
   return [
     ctx.store.insert(suppressions, row, final ? { key: [suppressions.key], set: { reason } } : undefined),
-    await Promise.all(ctx.parts("suppressionListeners").map((listener) => listener(ctx, covers))),
+    await Promise.all(ctx.parts("suppressionListeners").map((listener) => listener(ctx, { key, final, covers }))),
   ];
 }

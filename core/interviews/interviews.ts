@@ -8,7 +8,7 @@ import { type Refusal, refusal } from "../base/refusal.ts";
 import { after, DAY } from "../base/time.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { endTrouble, type TroubleKey } from "../governance/troubles/troubles.ts";
-import { recallMail } from "../mail/outbound/recall.ts";
+import { recallMail, recallOutreach } from "../mail/outbound/recall.ts";
 import {
   amend as amendRow,
   begin as beginRow,
@@ -123,5 +123,5 @@ export function begin(
   const id = idOf("iv", contact.id, follows);
   const start = { stage: acceptedIn ? "accepted" : "research", silence: "none", movedAt: ctx.now() } as const;
   const row = { ...start, id, contactId: contact.id, organisationId: contact.organisationId, wishes, acceptedIn };
-  return { id, writes: beginRow(ctx, interviewFlow, row) };
+  return { id, writes: [beginRow(ctx, interviewFlow, row), recallOutreach(ctx, contact.email)] };
 }

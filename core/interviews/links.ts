@@ -4,7 +4,7 @@ import { type OutboundMail, outboundMails } from "../../d1/schema/mail.ts";
 import { among, rarely } from "../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
-import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { type Refusal, refused } from "../base/refusal.ts";
 import { after, DAY, MINUTE } from "../base/time.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { openingFor } from "../mail/outbound/purposes.ts";
@@ -12,7 +12,7 @@ import { findMail, mailIdOf } from "../mail/outbound/send.ts";
 import { findThread } from "../mail/threads.ts";
 import { amend, findInterview } from "./interviews.ts";
 import { mailKey, writeTo } from "./letters.ts";
-import { reachableContact } from "./withdrawal.ts";
+import { reachableContact } from "./reach.ts";
 import type { Wording } from "./wording.ts";
 
 /** For so long after it may leave, a fresh link counts as on its way, and a further click brings no other. */
@@ -52,7 +52,7 @@ export async function sendAnotherLink(
   { askedFor = false } = {},
 ): Promise<Write | Refusal> {
   const contact = await reachableContact(ctx, row);
-  if (!contact) return refusal("SUPPRESSED", "This address gets no mail.");
+  if (refused(contact)) return contact;
   const last = await findMail(ctx, row.confirmingMail ?? "");
   const underWay = last?.askedFor && ctx.now() < after(openingFor("reply", last.createdAt, ctx.settings), UNDER_WAY_MS);
   if (askedFor && underWay) return undefined;

@@ -1,20 +1,25 @@
+import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { organisations } from "../../d1/schema/directory.ts";
 import { INTERVIEW_STAGES, type Interview, interviews, SILENCES } from "../../d1/schema/interviews.ts";
+import { threads } from "../../d1/schema/mail.ts";
 import { among, rarely } from "../../d1/store.ts";
 import type { Context, Write } from "../base/context.ts";
 import { needsPerson, notFound, operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { MAX_QUESTIONS } from "../base/settings/interviews.ts";
 import { anId, pageOf, paging, said } from "../base/shapes.ts";
+import { today } from "../base/tallies.ts";
 import { anAddress } from "../directory/contact-operations.ts";
 import { contactIdOf, findProfile } from "../directory/contacts.ts";
 import { suppressionOf } from "../directory/suppression.ts";
 import { basisIsAllowed } from "../mail/outreach/policy.ts";
 import { type Holdup, withHoldup, withHoldups } from "../work/stuck.ts";
 import { addWritings, MAX_WRITTEN } from "./answers/writings.ts";
-import { begin, findInterview, interviewFlow, lastInterviewOf, move, usualWishes } from "./interviews.ts";
+import { amend, begin, findInterview, interviewFlow, lastInterviewOf, move, usualWishes } from "./interviews.ts";
+import { numbered, writeTo } from "./letters.ts";
 import { sendAnotherLink } from "./links.ts";
+import { holdsOn, reachableContact } from "./reach.ts";
 import { isOver } from "./transition.ts";
 import { withdraw } from "./withdrawal.ts";
 
@@ -24,7 +29,7 @@ const summary = z.object({
   stage: z.enum(INTERVIEW_STAGES),
   silence: z.enum(SILENCES),
   stuck: z.string().nullable().describe("Why its stage did not finish. It needs a person"),
-  waits: z.string().nullable().describe("What holds its run back. It goes on by itself"),
+  waits: z.string().nullable().describe("What holds it back. It goes on when that ends"),
   movedAt: z.date(),
 });
 
@@ -34,8 +39,10 @@ async function named(ctx: Context, rows: Interview[]): Promise<(Interview & Hold
     rows.map(({ organisationId }) => organisationId),
   );
   const names = new Map((await ctx.store.all(organisations, { where })).map(({ id, name }) => [id, name]));
+  const holds = await holdsOn(ctx, rows);
   return (await withHoldups(ctx, interviewFlow, rows)).map((row) => ({
     ...row,
+    waits: holds.get(row.id) ?? row.waits,
     organisation: names.get(row.organisationId) ?? row.organisationId,
   }));
 }
@@ -94,12 +101,18 @@ export const showInterview = operation({
         exchanges: z.array(z.object({ question: z.string(), passages: z.array(z.string()) })),
       })
       .nullable(),
+    threadId: z.string().nullable(),
     articleId: z.string().nullable(),
     runId: z.string().nullable(),
   }),
   async run(ctx, { id }) {
     const row = await findInterview(ctx, id);
-    return refused(row) ? row : ((await named(ctx, [row]))[0] ?? notFound("interview", id));
+    if (refused(row)) return row;
+    const [[shown], thread] = await Promise.all([
+      named(ctx, [row]),
+      ctx.store.one(threads, and(eq(threads.origin, "interview"), eq(threads.about, id))),
+    ]);
+    return shown ? { ...shown, threadId: thread?.id ?? null } : notFound("interview", id);
   },
 });
 
@@ -155,11 +168,23 @@ export const answerInterview = operation({
     ),
 });
 
+/** It takes the place of the reminder. */
+async function askAgain(ctx: Context, row: Interview): Promise<Write | Refusal> {
+  const contact = await reachableContact(ctx, row);
+  if (refused(contact)) return contact;
+  return [
+    amend(ctx, row, { silence: "reminded", dueAt: ctx.now() }),
+    writeTo(ctx, row, contact, `asked-${today(ctx)}`, (words) => words.remindOfQuestions(numbered(row.questions))),
+  ];
+}
+
 async function resume(ctx: Context, row: Interview): Promise<Write | Refusal> {
   const hasNotAgreed = row.stage === "accepted" && row.silence === "resting";
-  if ((row.stage === "review" || hasNotAgreed) && ctx.actor.kind !== "person")
+  const unanswered = row.stage === "asked" && row.writings.length === 0;
+  if ((row.stage === "review" || hasNotAgreed || unanswered) && ctx.actor.kind !== "person")
     return needsPerson(ctx, `interviews/${row.id}`);
   if (row.stage === "review") return sendAnotherLink(ctx, row);
+  if (unanswered) return askAgain(ctx, row);
   if (row.stage === "asked") return addWritings(ctx, row, "answers", [], { complete: true });
   if (!(await withHoldup(ctx, interviewFlow, row)).stuck && row.silence !== "resting")
     return refusal("NOT_STUCK", `It neither rests nor is stuck. Its stage is ${row.stage}.`);
@@ -169,7 +194,7 @@ async function resume(ctx: Context, row: Interview): Promise<Write | Refusal> {
 export const resumeInterview = operation({
   name: "interview_resume",
   summary:
-    "Let an interview go on: try a stuck or resting stage again, write from the answers so far, or send a new link.",
+    "Let an interview go on: try a stuck or resting stage again, write from the answers so far, or send its questions or link again.",
   callers: ["operator"],
   role: "editor",
   input: z.object({ id: anId }),

@@ -6,12 +6,13 @@ import type { Ask, Routine } from "../runs/playbooks/routine.ts";
 import { type Made, runStage } from "../work/driver.ts";
 import { hasStuckStages, retryStuck } from "../work/stuck.ts";
 import { interviewFlow, move } from "./interviews.ts";
+import { HAS_LEFT, reachableContact } from "./reach.ts";
 import { accept } from "./stages/accept.ts";
 import { handOver } from "./stages/hand-over.ts";
 import { askQuestions } from "./stages/questions.ts";
 import type { StageWork } from "./stages/stage-work.ts";
 import { write } from "./stages/write.ts";
-import { reachableContact, withdraw } from "./withdrawal.ts";
+import { withdraw } from "./withdrawal.ts";
 
 const WORK: Partial<Record<InterviewStage, StageWork>> = {
   accepted: accept,
@@ -30,12 +31,13 @@ function withoutQuotes(ctx: Context, no: Refusal): Refusal {
 
 async function workOn(ctx: Context, row: Interview, ask: Ask): Promise<Made<Interview> | Refusal> {
   const contact = await reachableContact(ctx, row);
-  if (!contact)
+  if (contact === HAS_LEFT)
     return { summary: "Withdrawn, since its contact gets no mail any more.", handIn: () => withdraw(ctx, row) };
+  if (refused(contact)) return contact;
   const made = await WORK[row.stage]?.(ctx, { row, contact, ask });
   if (!made) return refusal("NO_SUCH_WORK", `The stage ${row.stage} is not this task's.`);
   if (refused(made)) return withoutQuotes(ctx, made);
-  // A corrected name or place makes another organisation, and the profile that goes live must be the one that the text names.
+  // The contact may have moved to another organisation, and the profile that goes live must be the one that the text names.
   const changes = { ...made.changes, organisationId: contact.organisationId };
   const moves = move(ctx, row, made.event ?? "passed", changes);
   return refused(moves) ? moves : { summary: made.summary, handIn: () => [moves, made.writes] };

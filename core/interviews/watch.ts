@@ -11,9 +11,10 @@ import { threadIdOf } from "../mail/threads.ts";
 import { flowSweep } from "../work/driver.ts";
 import { amend, interviewFlow, move } from "./interviews.ts";
 import { numbered, writeTo } from "./letters.ts";
+import { HAS_LEFT, reachableContact } from "./reach.ts";
 import { goLive } from "./stages/go-live.ts";
 import { waitsForThem } from "./transition.ts";
-import { clearAway, isOut, reachableContact, wasWithdrawn, withdraw } from "./withdrawal.ts";
+import { clearAway, isOut, wasWithdrawn, withdraw } from "./withdrawal.ts";
 import type { Wording } from "./wording.ts";
 
 /** Silence counts from when our last mail really left. One that never did has reached a person through the outbox. */
@@ -34,13 +35,18 @@ async function meetSilence(ctx: Context, row: Interview, contact: Profile): Prom
   return [moves, writeTo(ctx, row, contact, `reminder-${row.stage}`, body)];
 }
 
-/** Ends or shelves an interview whose person has gone. */
+/** Ends an interview whose person has left, and holds one whose person cannot be written to for now. */
 async function overrule(ctx: Context, row: Interview): Promise<Write | Refusal> {
   if (row.stage === "withdrawn") return undefined;
   if (await wasWithdrawn(ctx, row)) return withdraw(ctx, row);
-  if (row.stage === "live" || row.silence === "resting" || (await reachableContact(ctx, row))) return undefined;
+  const contact = row.stage === "live" ? undefined : await reachableContact(ctx, row);
+  if (!refused(contact)) return undefined;
   // Wanting no more mail is no reason to take down what they have confirmed and is out.
-  return (await isOut(ctx, row)) ? move(ctx, row, "shelved") : withdraw(ctx, row);
+  if (contact === HAS_LEFT && !(await isOut(ctx, row))) return withdraw(ctx, row);
+  if (row.silence === "resting") return undefined;
+  if (contact === HAS_LEFT) return move(ctx, row, "shelved");
+  const isOld = after(row.movedAt, ctx.settings.mail.retentionDays * DAY) <= ctx.now();
+  return [isOld && (await purge(ctx, [row.id])), amend(ctx, row, { dueAt: after(ctx.now(), DAY) })];
 }
 
 async function onTime(ctx: Context, row: Interview): Promise<Write | Refusal> {
@@ -50,7 +56,7 @@ async function onTime(ctx: Context, row: Interview): Promise<Write | Refusal> {
   // It is live, rests or is stuck, and the retention of its transcripts has ended.
   if (!goesOn || stage === "resting") return [await purge(ctx, [row.id]), amend(ctx, row, { dueAt: null })];
   const contact = await reachableContact(ctx, row);
-  return contact && goesOn(ctx, row, contact);
+  return refused(contact) ? contact : goesOn(ctx, row, contact);
 }
 
 /** Reminds, lets rest, and follows an article to the site. */

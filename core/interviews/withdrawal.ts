@@ -7,10 +7,8 @@ import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
-import { findProfile, type Profile } from "../directory/contacts.ts";
 import { purge } from "../directory/privacy.ts";
 import { changeProfile, findListing } from "../directory/profiles/publish.ts";
-import { suppressionOf } from "../directory/suppression.ts";
 import { articlePath } from "../editorial/format/article-file.ts";
 import { assignmentOf } from "../editorial/pipeline/assignments.ts";
 import { steer } from "../editorial/pipeline/moves.ts";
@@ -32,12 +30,6 @@ export async function keepWithdrawn(ctx: Context): Promise<Write> {
   const withdrawn = among(interviews.id, await ctx.tombstones.list(WITHDRAWAL_TOMBSTONE));
   const emptied = { writings: [], text: null, dueAt: ctx.now() };
   return ctx.store.update(interviews, emptied, and(withdrawn, ne(interviews.stage, "withdrawn")));
-}
-
-/** Undefined if they have withdrawn, have opted out, cannot be reached or were deleted. */
-export async function reachableContact(ctx: Context, row: Interview): Promise<Profile | undefined> {
-  const contact = await findProfile(ctx, row.contactId);
-  return contact && !(await suppressionOf(ctx, contact.email)) && !(await wasWithdrawn(ctx, row)) ? contact : undefined;
 }
 
 const articleRowOf = (ctx: Context, row: Interview) => ctx.store.one(articles, eq(articles.id, row.articleId ?? ""));

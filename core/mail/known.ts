@@ -2,6 +2,8 @@ import { and, desc, eq, isNull } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
 import type { Context } from "../base/context.ts";
 import type { Profile } from "../directory/contacts.ts";
+import { findListing } from "../directory/profiles/publish.ts";
+import { publicFields } from "../directory/profiles/revision.ts";
 import { currentDocument } from "../governance/documents/documents.ts";
 import { withFigures } from "../governance/documents/figures.ts";
 import { ownerOf } from "../governance/owners.ts";
@@ -26,17 +28,12 @@ export async function publicFacts(ctx: Context): Promise<Record<string, unknown>
   return { name, tagline, site, facts, recentArticles };
 }
 
-/** What the model may know of a contact. The address is not among it. */
-export function profileFacts({
-  name,
-  person,
-  form,
-  website,
-  category,
-  city,
-  description,
-  obtainedFrom,
-}: Profile): Record<string, unknown> {
+/** What the model may know of a contact. Of a listed organisation that is what the site shows: nobody has approved what an import says. */
+export async function profileFacts(ctx: Context, contact: Profile): Promise<Record<string, unknown>> {
+  const listing = await findListing(ctx, contact.organisationId);
+  const published = listing?.state === "listed" ? listing.page : undefined;
+  const { name, website, category, city, description } = published ?? contact;
+  const { person, form, obtainedFrom } = contact;
   return {
     organisation: name,
     person,
@@ -45,12 +42,14 @@ export function profileFacts({
     category,
     city,
     description,
+    fields: published && publicFields(published.fields, ctx.settings.directory.fields),
     addressFrom: obtainedFrom,
   };
 }
 
-/** Every text inside a value, a line each. */
+/** Every text and number inside a value, a line each. */
 export function textsIn(value: unknown): string {
   if (typeof value === "string") return value;
+  if (typeof value === "number") return String(value);
   return value && typeof value === "object" ? Object.values(value).map(textsIn).join("\n") : "";
 }

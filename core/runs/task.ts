@@ -3,6 +3,7 @@ import type { Run } from "../../d1/schema/runs.ts";
 import type { Context, Unconditional } from "../base/context.ts";
 import type { Conditional } from "../base/has-work.ts";
 import { after, HOUR, nextLocal } from "../base/time.ts";
+import { ON_HOLD } from "../base/waiting.ts";
 import { TRANSIENT_CODES } from "../model/ask.ts";
 import { BUDGET_CODES } from "../model/meter.ts";
 
@@ -55,7 +56,7 @@ export function refusedOutcome(
 ): Outcome {
   const now = ctx.now();
   const midnight = () => nextLocal(now, "00:00", ctx.settings.timeZone);
-  if (code === "DAILY_LIMIT") return { state: "held", code, summary, until: midnight() };
+  if (code === "DAILY_LIMIT" || code === ON_HOLD) return { state: "held", code, summary, until: midnight() };
   // Other runs' reservations count against a cap until they are settled, so there may be room before midnight.
   if (BUDGET_CODES.includes(code) || code === "SWITCHED_OFF")
     return { state: "held", code, summary, until: new Date(Math.min(+after(now, HOUR), +midnight())) };

@@ -74,7 +74,7 @@ export const interviews = sqliteTable(
     /** Whether the operator has said that no more answers will come. */
     complete: integer(FLAG).notNull().default(false),
     text: text(JSON_TEXT).$type<InterviewText>(),
-    /** The one mail whose link confirms the text. Null once somebody else could know that link. */
+    /** The mail whose link confirms the text, as those of later mails do. Null after a restore. */
     confirmingMail: text(),
     portrait: text(),
     logo: text(),

@@ -177,3 +177,16 @@ test("an erasure while a mail is on its way leaves no copy of it", async () => {
   expect(await desk.sql("select recipient from outbound_mails")).toEqual([]);
   expect(await desk.sql("select state from outbox where kind = 'mail'")).toEqual([{ state: "done" }]);
 });
+
+test("a contact who asks what is on file is told what the site shows", async () => {
+  const desk = await startMailDesk({ settings: { directory: { enabled: true } } });
+  await desk.addContact(ADA, { city: "St. Gallen" });
+  const [{ id }] = await desk.sql("select id from organisations");
+  await desk.person("profile_publish", { id });
+  await desk.person("profile_edit", { id, city: "Winterthur" });
+  await desk.sql("update organisations set description = 'From an import that nobody has published.'");
+  await desk.writeIn(ADA, QUESTION);
+  await desk.answer(ADA, "Which city do you have on file?");
+  const told = JSON.stringify((await desk.call("contact_export", { email: ADA })).transcripts);
+  expect(told.match(/Winterthur|St\. Gallen|From an import/g)).toEqual(["Winterthur"]);
+});

@@ -5,7 +5,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { openContext } from "../../core/base/context.ts";
 import { refused } from "../../core/base/refusal.ts";
-import { findProfile } from "../../core/directory/contacts.ts";
+import { findOrganisation } from "../../core/directory/organisations/record.ts";
 import { openLink } from "../../core/interviews/links.ts";
 import { MAX_PICTURE_MEGABYTES } from "../../core/interviews/pictures.ts";
 import { decide } from "../../core/interviews/review.ts";
@@ -50,8 +50,8 @@ export const interviewRoutes = new Hono<WithPorts>().on(
     if (!opened) return c.text(DEAD_LINK, 404);
     const { row } = opened;
 
-    const contact = await findProfile(ctx, row.contactId);
-    const shown = { site: ctx.settings.site.name, organisation: contact?.name ?? "", row };
+    const organisation = await findOrganisation(ctx, row.organisationId);
+    const shown = { site: ctx.settings.site.name, organisation: refused(organisation) ? "" : organisation.name, row };
     const show = (status: ContentfulStatusCode, more?: Partial<Shown>) =>
       c.html(html`<!doctype html>${<InterviewPage {...shown} {...more} />}`, status, HEADERS);
     if (c.req.method !== "POST") return show(200);

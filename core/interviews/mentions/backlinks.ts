@@ -11,8 +11,8 @@ import { after, DAY, HOUR } from "../../base/time.ts";
 import { fetchWeb } from "../../corpus/web/read-web.ts";
 import { recentReferrers } from "../../publish/referrers.ts";
 import { writeTo } from "../letters.ts";
+import { reachableContact } from "../reach.ts";
 import { belongsTo, hostOf } from "../sites.ts";
-import { reachableContact } from "../withdrawal.ts";
 import { contactAt, sendCourtesy } from "./courtesy.ts";
 import { pageLinks } from "./page-links.ts";
 
@@ -80,7 +80,7 @@ async function thank(ctx: Context, organisationId: string, url: string): Promise
   const theirs = and(eq(interviews.organisationId, organisationId), eq(interviews.stage, "live"));
   const interview = await ctx.store.one(interviews, theirs, desc(interviews.seq));
   const contact = await (interview ? reachableContact(ctx, interview) : contactAt(ctx, organisationId));
-  if (!contact) return undefined;
+  if (!contact || refused(contact)) return undefined;
   if (interview) return writeTo(ctx, interview, contact, "thanks", (words) => words.thanks(url));
   const key = `thanks:${organisationId}`;
   return sendCourtesy(ctx, contact, {

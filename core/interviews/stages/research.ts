@@ -7,12 +7,13 @@ import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { said } from "../../base/shapes.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import { readWeb } from "../../corpus/web/read-web.ts";
-import { findProfile, type Profile } from "../../directory/contacts.ts";
+import { type Profile } from "../../directory/contacts.ts";
 import { privateDetailIn } from "../../directory/profiles/private-details.ts";
 import { aNote, checkNotes } from "../../editorial/roles/researcher.ts";
 import { giveUrls } from "../../runs/gateway/given-urls.ts";
 import type { Probe } from "../../runs/playbooks/probe.ts";
 import { amend, interviewOfRun, move } from "../interviews.ts";
+import { HAS_LEFT, reachableContact } from "../reach.ts";
 import { belongsTo } from "../sites.ts";
 
 const MAX_NOTE_WORDS = 500;
@@ -41,8 +42,9 @@ export const interviewResearchProbe: Probe = {
   reach: "web",
   async find(ctx, run) {
     const row = await interviewOfRun(ctx, run);
-    const contact = row && (await findProfile(ctx, row.contactId));
-    if (!contact) return undefined;
+    const contact = row && (await reachableContact(ctx, row));
+    if (!contact || contact === HAS_LEFT) return undefined;
+    if (refused(contact)) return contact;
     const home = await homeOf(ctx, contact);
     if (refused(home)) return home;
     // The pages about a team and its projects have the short addresses.

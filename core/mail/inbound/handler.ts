@@ -45,7 +45,7 @@ async function withBackground(ctx: Context, mail: InboundMail, thread: Thread): 
     mail.proven ? findProfile(ctx, contactIdOf(ctx, thread.address)) : undefined,
     mail.proven ? historyOf(ctx, thread.id, mail.id) : [],
   ]);
-  return { mail, thread, history, ours: { publication, contact: profile && profileFacts(profile) } };
+  return { mail, thread, history, ours: { publication, contact: profile && (await profileFacts(ctx, profile)) } };
 }
 
 function questionOf({ mail: { subject, text, proven, attachments }, ours, history }: Incoming): string {

@@ -1,4 +1,4 @@
-import { and, eq, not, sql } from "drizzle-orm";
+import { and, eq, isNotNull, not, sql } from "drizzle-orm";
 import { type Contact, contacts, suppressions } from "../../../d1/schema/directory.ts";
 import {
   MENTION_MAIL,
@@ -16,7 +16,7 @@ import { claimDaily, today, usedOf } from "../../base/tallies.ts";
 import { after, HOUR, localTime, MINUTE, nextLocal } from "../../base/time.ts";
 import { normaliseAddress } from "../../directory/address.ts";
 import { contactIdOf, findProfile } from "../../directory/contacts.ts";
-import { suppresses, suppressionOf } from "../../directory/suppression.ts";
+import { FINAL_REASONS, suppresses, suppressionOf } from "../../directory/suppression.ts";
 import type { Verdict } from "../../outbox/effect.ts";
 import { accountOf, type MailAccount } from "../account.ts";
 import { basisIsAllowed, outreachRefusal, outreachStanding } from "../outreach/policy.ts";
@@ -60,7 +60,8 @@ async function reasonToDrop(ctx: Context, { mail, thread, contact }: Outgoing): 
   if (mail.purpose === "operator")
     return mail.recipient === settings.operator ? undefined : "The operator's address has changed.";
   const suppressed = await suppressionOf(ctx, mail.recipient);
-  if (suppressed) return `The address is suppressed (${suppressed}).`;
+  const mayWait = mail.purpose === "interview" && suppressed && !FINAL_REASONS.includes(suppressed);
+  if (suppressed && !mayWait) return `The address is suppressed (${suppressed}).`;
   if (thread?.takenOver && mail.purpose !== "manual" && mail.purpose !== "interview")
     return "A person has taken this thread over.";
   if (mail.purpose === MENTION_MAIL && !mail.approved && !(contact && basisIsAllowed(contact, outreach)))
@@ -72,6 +73,17 @@ async function reasonToDrop(ctx: Context, { mail, thread, contact }: Outgoing): 
   // A mail that is tried again has been counted already.
   const earlier = mail.claimedAt ? { ...contact, attempts: contact.attempts - 1, lastMailAt: null } : contact;
   return outreachRefusal(earlier, outreach, ctx.now())?.message;
+}
+
+/** An interview needs each of its mails, so they wait for what a person can undo. */
+async function reasonToHold(ctx: Context, { mail, thread, contact }: Outgoing): Promise<string | undefined> {
+  if (thread?.takenOver && !mail.askedFor)
+    return "A person has taken this thread over. It goes when the thread is given back.";
+  const suppressed = await suppressionOf(ctx, mail.recipient);
+  if (suppressed) return `The address is suppressed (${suppressed}). It goes if that is lifted.`;
+  const trashed = and(eq(contacts.id, contactIdOf(ctx, mail.recipient)), isNotNull(contacts.trashedAt));
+  if (!contact && (await ctx.store.count(contacts, trashed)) > 0)
+    return "The contact is in the trash. It goes when the contact is restored.";
 }
 
 /** Cloudflare and Resend forbid mail that nobody asked for. */
@@ -131,8 +143,8 @@ export async function gate(ctx: Context, mail: OutboundMail): Promise<Verdict> {
 
   const dropped = (await reasonToDrop(ctx, outgoing)) ?? (await whyOutdated(ctx, mail));
   if (dropped) return never(dropped);
-  if (thread?.takenOver && mail.purpose === "interview" && !mail.askedFor)
-    return waitUntil(after(now, HOUR), "A person has taken this thread over. It goes when the thread is given back.");
+  const held = mail.purpose === "interview" && (await reasonToHold(ctx, outgoing));
+  if (held) return waitUntil(after(now, HOUR), held);
   const account = accountOf(ctx);
   if (refused(account)) return waitUntil(after(now, HOUR), account.message);
   if (!ctx.ports.config.PUBLIC_URL)

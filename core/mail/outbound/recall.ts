@@ -3,6 +3,7 @@ import { outboundMails, type Purpose, threads } from "../../../d1/schema/mail.ts
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { among, rarely } from "../../../d1/store.ts";
 import type { Context, Unconditional, Write } from "../../base/context.ts";
+import type { Stopped } from "../../directory/suppression.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
 import { MAIL_DRAFT, MAIL_EFFECT } from "./purposes.ts";
 
@@ -34,7 +35,7 @@ export function recallOutreach(ctx: Context, address: string): Write {
 }
 
 /** Nobody is asked to approve a mail that can no longer go. What is queued meets the gate, which records why it stays. */
-export async function dropDraftsTo(ctx: Context, covers: (address: string) => boolean): Promise<Unconditional> {
+export async function dropDraftsTo(ctx: Context, { covers }: Stopped): Promise<Unconditional> {
   const drafts = await ctx.store.pick(outboundMails, { id, recipient }, { where: eq(outboundMails.state, "draft") });
   const ids = drafts.filter((draft) => covers(draft.recipient)).map((draft) => draft.id);
   return ids.length > 0 && recallWhere(ctx, among(id, ids));

@@ -93,7 +93,7 @@ async function write(ctx: Context, run: Run, contact: Profile, ask: Ask): Promis
   const known = {
     publication: await publicFacts(ctx),
     template: await templateOf(ctx, followsUp ? "follow-up" : "first-mail"),
-    contact: profileFacts(contact),
+    contact: await profileFacts(ctx, contact),
     history: await historyOf(ctx, threadId),
   };
   const lastAttempt = contact.attempts === ctx.settings.outreach.maxEarlierAttempts;

@@ -139,7 +139,7 @@ routes.get("/", async (c) => {
 /** What `interview_resume` would do now, if anything. */
 function wayOn({ stage, stuck, silence, writings }: z.output<typeof showInterview.output>): string | false {
   if (stage === "review") return "Send a new link";
-  if (stage === "asked") return writings.length > 0 && "Write from the answers so far";
+  if (stage === "asked") return writings.length > 0 ? "Write from the answers so far" : "Send the questions again";
   return (stuck !== null || silence === "resting") && "Let it go on";
 }
 
@@ -173,7 +173,7 @@ routes.get("/:id", async (c) => {
       title: one.organisation,
       lead: (
         <>
-          {STAGE_WORDS[stage]} <Marks of={one} />
+          {STAGE_WORDS[stage]} <Marks of={{ ...one, waits: null }} />
         </>
       ),
       up: { to: "interviews", label: "Interviews" },
@@ -189,6 +189,7 @@ routes.get("/:id", async (c) => {
           "Questions from": wishes.questionsOn,
           "Not to appear before": wishes.publishOn,
           Since: <Time at={one.movedAt} />,
+          Mail: one.threadId && <Link to={to`mail/threads/${one.threadId}`}>Its thread</Link>,
           Article: one.articleId && <Link to={to`articles/${one.articleId}`}>Preview and revisions</Link>,
           Run: one.runId && <Link to={to`runs/${one.runId}`}>This stage's run</Link>,
         }}
