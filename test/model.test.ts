@@ -73,6 +73,6 @@ test("a text that is one character too long is shortened, and the question is no
   );
   await desk.run("daily-report");
   const jobs = model().calls.map(({ request }) => jobOf(request)?.job);
-  expect(jobs.filter((job) => job !== "public-report")).toEqual(["daily-report", "shorten"]);
+  expect(jobs).toEqual(["daily-report", "shorten"]);
   expect(JSON.stringify(await desk.list("report_list"))).toContain("All was calm.");
 });

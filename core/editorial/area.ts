@@ -41,13 +41,14 @@ import {
 import { citingArticles } from "./pipeline/retractions.ts";
 import { researchAgain } from "./pipeline/send-back.ts";
 import { pushDraft, siteDrafts } from "./pipeline/site-drafts.ts";
-import { aliasPages, renameArticle } from "./rename.ts";
+import { aliasPages, proposedRenaming, renameArticle } from "./rename.ts";
 import { factChecker } from "./roles/fact-checker.ts";
 import { illustrator } from "./roles/illustrator.ts";
 import { planner } from "./roles/planner.ts";
 import { polisher } from "./roles/polisher.ts";
 import { researchProbe, submitResearch } from "./roles/researcher.ts";
 import { writer } from "./roles/writer.ts";
+import { republishArticle, unpublishArticle } from "./unpublish.ts";
 
 const trashableArticle = trashableRows(articles, {
   kind: "article",
@@ -93,6 +94,8 @@ export const editorialArea: Area = {
     articleHistory,
     editArticle,
     renameArticle,
+    unpublishArticle,
+    republishArticle,
     takeDownArticle,
     pushDraft,
     articleCosts,
@@ -115,7 +118,7 @@ export const editorialArea: Area = {
     editEntry,
     offerTerms,
   ],
-  approvalKinds: [...gates, proImage, entryApproval, shippedApproval],
+  approvalKinds: [...gates, proImage, proposedRenaming, entryApproval, shippedApproval],
   probes: [newsProbe, researchProbe],
   routines: [planner, writer, polisher, factChecker, illustrator],
   tasks: [clearance, siteDrafts, glossaryRecheck],

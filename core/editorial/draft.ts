@@ -8,11 +8,13 @@ import { livePaths, siteUrlOf } from "../publish/inventory.ts";
 import { type Article, articleParts, writeArticle } from "./format/article-file.ts";
 import { numberCitations, strayNumbers } from "./format/citations.ts";
 import type { Reference } from "./format/front-matter.ts";
+import { parseBody } from "./format/syntax-tree.ts";
 import { type Entry, entriesCitedAs } from "./glossary/entries.ts";
 import { isEntryId } from "./glossary/ids.ts";
 import { checkArticle } from "./guards/check-article.ts";
 import { storedCopyFindings } from "./guards/copying.ts";
 import { type Finding, findingsOf } from "./guards/finding.ts";
+import { hiddenTextFindings } from "./guards/hidden-text.ts";
 import { externalTargets, internalTargets } from "./guards/links.ts";
 import { phraseFindings } from "./guards/phrases.ts";
 import { notKnown } from "./known-pages.ts";
@@ -20,6 +22,11 @@ import { notKnown } from "./known-pages.ts";
 /** An article as a model or a person writes it. Code adds dates, numbers the citations and supplies the references. */
 export const draft = z.object({
   title: z.string().max(300),
+  searchTitle: z
+    .string()
+    .max(300)
+    .optional()
+    .describe("Only if the title is long or lacks the keyword: a title for search engines, of at most 70 characters"),
   description: z.string().max(500).describe("For search results and lists: 50 to 160 characters"),
   slug: z.string().max(200).describe("Lower-case letters a to z, digits and hyphens"),
   category: z.string().max(100).describe("The slug of an existing category"),
@@ -94,7 +101,13 @@ export async function checkDraft(
   const entries = await entriesCitedAs(ctx, ids.filter(isEntryId));
   const references = sources.map((source, n) => referenceOf(source, n + 1, entries.get(source.id)));
   const file = writeArticle({
-    meta: { ...fields, language: ctx.settings.language, published: ctx.now().toISOString(), sources: references },
+    meta: {
+      ...fields,
+      searchTitle: fields.searchTitle?.trim() || undefined,
+      language: ctx.settings.language,
+      published: ctx.now().toISOString(),
+      sources: references,
+    },
     body,
   });
   const siteUrl = await siteUrlOf(ctx);
@@ -103,7 +116,7 @@ export async function checkDraft(
   // An address that a model wrote from memory may be invented, or may carry data out.
   const unsourced = externalTargets(body, siteUrl).filter((url) => !sources.some((source) => source.url === url));
   const invented = byModel ? await notKnown(ctx, unsourced) : [];
-  // No edit can change a slug, so a phrase that was forbidden later must not bar them all.
+  // No edit can change a published slug, so a phrase that was forbidden later must not bar them all.
   const isNew = (await ctx.store.count(articles, eq(articles.slug, fields.slug))) === 0;
   const worded = { ...fields, slug: isNew ? fields.slug : undefined };
   // An article that exists is not held to this again on its way to the site.
@@ -119,6 +132,7 @@ export async function checkDraft(
     })),
     ...phraseFindings({ meta: worded, body }, ctx.settings.articles.forbiddenPhrases),
     ...(copiable.length > 0 ? await storedCopyFindings(ctx, body, copiable) : []),
+    ...(byModel ? hiddenTextFindings(parseBody(body), siteUrl) : []),
     ...invented.map((url) =>
       findingsOf("links")("UNSOURCED_LINK", lineWith(body, url), `${url} is not the address of a cited source`),
     ),

@@ -1,6 +1,8 @@
 import type { Assignment } from "../../d1/schema/editorial.ts";
+import { actorName } from "../base/actor.ts";
 import type { Context, Write } from "../base/context.ts";
-import { type Refusal, refused } from "../base/refusal.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { type Credit, displayNames } from "../governance/display-names.ts";
 import { checkDraft, guardRefusal, phraseRefusal } from "./draft.ts";
 import { readDraftFile } from "./draft-file.ts";
 import { storedCopyFindings } from "./guards/copying.ts";
@@ -18,22 +20,37 @@ interface Edit {
   approved: boolean;
 }
 
-/** Stores an edited text, if the guards pass, and sends it to the fact check, whoever made it. */
-export async function applyEdit(
-  ctx: Context,
-  row: Assignment,
-  { revision, text, note, correction, approved }: Edit,
-): Promise<Write | Refusal> {
+/** Only a name that a person here has chosen can be put to an article. One that it bears already may stay. */
+function authorsNamed(names: string[], known: Credit[]): Credit[] | Refusal {
+  const stranger = names.find((name) => !known.some((credit) => credit.name === name));
+  return stranger === undefined
+    ? [...new Set(names)].flatMap((name) => known.find((credit) => credit.name === name) ?? [])
+    : refusal(
+        "INVALID_INPUT",
+        `Nobody here has the display name "${stranger}". Each author chooses theirs under People.`,
+      );
+}
+
+/** Stores an edited text, if the guards pass, and sends it to the fact check, whoever made it. A notice goes with one edit only. */
+export async function applyEdit(ctx: Context, row: Assignment, edit: Edit): Promise<Write | Refusal> {
   const { id, article } = await currentOf(ctx, row);
-  const draft = phraseRefusal(ctx, correction ?? "") ?? readDraftFile(text, article.meta.slug);
-  const checked = refused(draft) ? draft : await checkDraft(ctx, draft);
+  const file = readDraftFile(edit.text, article.meta.slug);
+  if (refused(file)) return file;
+  const correction = edit.correction ?? file.correction ?? null;
+  const checked = phraseRefusal(ctx, correction ?? "") ?? (await checkDraft(ctx, file.draft));
   if (refused(checked)) return checked;
   // What was a copy before, as an interview is of its confirmed wording, can still be mended.
   const copied = await storedCopyFindings(ctx, checked.body, checked.sources);
   if (copied.length > 0 && (await storedCopyFindings(ctx, article.body, article.meta.sources)).length === 0)
     return guardRefusal(copied);
-  const meta = { ...checked.meta, language: article.meta.language };
-  const { writes, changes } = await nextWording(ctx, { id, revision }, { ...checked, meta }, note);
-  const notice = correction ?? row.correction;
-  return [writes, steer(ctx, row, { type: "edited", approved }, { ...changes, correction: notice })];
+  const names = await displayNames(ctx);
+  const authors = authorsNamed(file.authors ?? [], [...names.values(), ...(article.meta.authors ?? [])]);
+  if (refused(authors)) return authors;
+
+  const { approved } = edit;
+  const reviewer = approved ? names.get(actorName(ctx.actor)) : undefined;
+  const meta = { ...checked.meta, language: article.meta.language, authors, reviewers: reviewer && [reviewer] };
+  const wording = await nextWording(ctx, { id, revision: edit.revision }, { ...checked, meta }, edit.note);
+  if (refused(wording)) return wording;
+  return [wording.writes, steer(ctx, row, { type: "edited", approved }, { ...wording.changes, correction })];
 }

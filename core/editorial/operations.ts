@@ -13,7 +13,7 @@ import { diffOf } from "../governance/documents/save.ts";
 import { fromMicro } from "../model/prices.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { articleAt, findArticle } from "./articles.ts";
-import { writeDraftFile } from "./draft-file.ts";
+import { aNotice, writeDraftFile } from "./draft-file.ts";
 import { applyEdit } from "./edits.ts";
 import { claimsPreview } from "./fact-check/preview.ts";
 import { articlePath } from "./format/article-file.ts";
@@ -154,13 +154,7 @@ export const editArticle = operation({
     revision: z.int().describe("The revision that was edited"),
     text: z.string().max(110_000).describe("As `view.editable` of article_show gave it, changed"),
     note: z.string().max(200).default("Edited"),
-    correction: z
-      .string()
-      .trim()
-      .min(1)
-      .max(500)
-      .optional()
-      .describe("A notice for readers, shown with its date below a published article"),
+    correction: aNotice.optional().describe("A notice for readers, shown with its date below a published article"),
   }),
   output: said,
   async run(ctx, { id, ...edit }) {
@@ -168,7 +162,7 @@ export const editArticle = operation({
     if (refused(row)) return row;
     const approved = ctx.actor.kind === "person" && (row.state === "live" || row.state === "queued");
     const message = approved
-      ? "Saved. It goes to the site once what changed has passed the fact check."
+      ? "Saved. It goes to the site once what changed has passed the fact check, and any assessment is signed again."
       : `Saved. After the fact check it waits for approval: ${cockpitUrl(ctx, "approvals")}`;
     return changeAssignment(ctx, row.id, message, (assignment) => applyEdit(ctx, assignment, { ...edit, approved }));
   },

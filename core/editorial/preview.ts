@@ -5,6 +5,9 @@ import { siteUrlOf } from "../publish/inventory.ts";
 import type { Article } from "./format/article-file.ts";
 import { showsOn } from "./format/own-blocks.ts";
 import { renderBody } from "./format/render.ts";
+import { parseBody } from "./format/syntax-tree.ts";
+import { hiddenTexts } from "./guards/hidden-text.ts";
+import { externalTargets } from "./guards/links.ts";
 import { imageById, privateImageUrl } from "./images/images.ts";
 
 const IMAGE_LABELS = {
@@ -12,6 +15,8 @@ const IMAGE_LABELS = {
   uploaded: "Hero image, uploaded",
   cover: "Cover, drawn by code",
 };
+
+const field = (label: string, text?: string): Block[] => (text ? [{ type: "text", label, text }] : []);
 
 /** An article as it will appear, with the owner's blocks and its references. */
 export async function preview(ctx: Context, { meta, body }: Article, deskName = meta.desk): Promise<Block[]> {
@@ -30,13 +35,29 @@ export async function preview(ctx: Context, { meta, body }: Article, deskName = 
     url,
     note: publisher ?? file,
   }));
+  const unseen = [
+    ...hiddenTexts(parseBody(body), siteUrl).map(({ text }) => text),
+    ...externalTargets(body, siteUrl).filter((address) => !meta.sources.some(({ url }) => url === address)),
+  ];
   return [
-    { type: "text", label: "Title", text: meta.title },
-    { type: "text", label: "Description", text: meta.description },
+    ...field("Title", meta.title),
+    ...field("Title for search engines", meta.searchTitle),
+    ...field("Description", meta.description),
+    ...field("Slug and keyword", `${meta.slug} · ${meta.keyword}`),
+    ...field("Authors", meta.authors?.map(({ name }) => name).join(", ")),
     ...own("before"),
     html("Article", body),
     ...own("after"),
     { type: "list", label: "References", items: references },
+    ...(unseen.length > 0
+      ? [
+          {
+            type: "list" as const,
+            label: "Addresses and labels that no check covers",
+            items: unseen.map((text) => ({ text })),
+          },
+        ]
+      : []),
   ];
 }
 

@@ -3,10 +3,11 @@ import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
-import { onlyIf } from "../base/context.ts";
-import { operation } from "../base/operation.ts";
-import { refusal, refused } from "../base/refusal.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { cockpitUrl, operation } from "../base/operation.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { anId, said } from "../base/shapes.ts";
+import { type ApprovalKind, requestApproval, voidApproval } from "../governance/approvals/approval.ts";
 import type { AliasPage } from "../publish/page-formats.ts";
 import { plainPages } from "../publish/plain-pages.ts";
 import { newChange, type PageKind, queuePage, TAKEDOWN } from "../publish/queue.ts";
@@ -25,50 +26,89 @@ const standing = and(
   isNotNull(pages.content),
 );
 
+const renaming = z.object({ id: anId, slug: frontMatter.shape.slug });
+type Renaming = z.infer<typeof renaming>;
+
+async function rename(ctx: Context, { id, slug }: Renaming): Promise<Write | Refusal> {
+  const { store } = ctx;
+  const row = await findArticle(ctx, id);
+  if (refused(row)) return row;
+  if (!row.publishedAt || row.state === "down")
+    return refusal("WRONG_STAGE", "Only a published article can be renamed.");
+  if ((await destinationOf(ctx)).kind !== "pages")
+    return refusal("WRONG_TARGET", "Only the Pages target can redirect. Add the redirect on your own site.");
+  const [of, path] = [articlePath(row.slug), articlePath(slug)];
+  const no = phraseRefusal(ctx, slug.replaceAll("-", " "));
+  if (no) return no;
+  if (await ctx.tombstones.has(TAKEDOWN, path)) return refusal("TAKEN_DOWN", `${path} was taken down and stays down.`);
+
+  const own = and(standing, eq(pages.subject, row.id));
+  const earlier = await store.pick(pages, { path: pages.path, seq: pages.seq }, { where: own });
+  const newest = Math.max(0, ...earlier.map(({ seq }) => seq));
+  const change = newChange();
+  const paths = [...new Set([...earlier.map((page) => page.path), path])].filter((alias) => alias !== of);
+  return [
+    isFree(ctx, row.id, slug),
+    onlyIf(
+      not(store.exists(pages, and(own, gt(pages.seq, newest)))),
+      "CHANGED",
+      "It was renamed meanwhile. Look at it again.",
+    ),
+    paths.map((alias) => {
+      const content = JSON.stringify({ of, current: alias === path } satisfies AliasPage);
+      return queuePage(ctx, { kind: aliasPages.kind, path: alias, subject: row.id, revision: 1, content }, change);
+    }),
+  ];
+}
+
+function isFree({ store }: Context, id: string, slug: string): Write {
+  const path = articlePath(slug);
+  const otherArticle = store.exists(articles, and(eq(articles.slug, slug), ne(articles.id, id)));
+  const otherAlias = store.exists(pages, and(standing, eq(pages.path, path), ne(pages.subject, id)));
+  const message = `${path} belongs to another article. Choose another slug.`;
+  return onlyIf(sql`not ${otherArticle} and not ${otherAlias}`, "EXISTS", message);
+}
+
+/** An address says something too, and no fact check sees a new one. */
+export const proposedRenaming: ApprovalKind<Renaming & { title: string }> = {
+  kind: "rename",
+  label: "New addresses of articles",
+  role: "editor",
+  payload: renaming.extend({ title: z.string() }),
+  show: async (_ctx, { title, slug }) => ({
+    blocks: [
+      { type: "text", label: "Article", text: title },
+      { type: "text", label: "New address, which has not been fact-checked", text: articlePath(slug) },
+    ],
+  }),
+  approve: rename,
+  reject: async () => [],
+};
+
 export const renameArticle = operation({
   name: "article_rename",
-  summary: "Move a published article to another slug. Every earlier address redirects there.",
+  summary:
+    "Move a published article to another slug. Every earlier address redirects there. A token's change waits for a person.",
   callers: ["operator"],
   role: "editor",
-  input: z.object({ id: anId, slug: frontMatter.shape.slug }),
+  input: renaming,
   output: said,
   async run(ctx, { id, slug }) {
-    const { store } = ctx;
     const row = await findArticle(ctx, id);
     if (refused(row)) return row;
-    if (!row.publishedAt || row.state === "down")
-      return refusal("WRONG_STAGE", "Only a published article can be renamed.");
-    if ((await destinationOf(ctx)).kind !== "pages")
-      return refusal("WRONG_TARGET", "Only the Pages target can redirect. Add the redirect on your own site.");
-    const [of, path] = [articlePath(row.slug), articlePath(slug)];
-    const no = phraseRefusal(ctx, slug.replaceAll("-", " "));
-    if (no) return no;
-    if (await ctx.tombstones.has(TAKEDOWN, path))
-      return refusal("TAKEN_DOWN", `${path} was taken down and stays down.`);
-
-    const own = and(standing, eq(pages.subject, row.id));
-    const earlier = await store.pick(pages, { path: pages.path, seq: pages.seq }, { where: own });
-    const newest = Math.max(0, ...earlier.map(({ seq }) => seq));
-    const otherArticle = store.exists(articles, and(eq(articles.slug, slug), ne(articles.id, row.id)));
-    const otherAlias = store.exists(pages, and(standing, eq(pages.path, path), ne(pages.subject, row.id)));
-    const change = newChange();
-    const paths = [...new Set([...earlier.map((page) => page.path), path])].filter((alias) => alias !== of);
-    const lost = await ctx.commit(
-      onlyIf(
-        sql`not ${otherArticle} and not ${otherAlias}`,
-        "EXISTS",
-        `${path} belongs to another article. Choose another slug.`,
-      ),
-      onlyIf(
-        not(store.exists(pages, and(own, gt(pages.seq, newest)))),
-        "CHANGED",
-        "It was renamed meanwhile. Look at it again.",
-      ),
-      paths.map((alias) => {
-        const content = JSON.stringify({ of, current: alias === path } satisfies AliasPage);
-        return queuePage(ctx, { kind: aliasPages.kind, path: alias, subject: row.id, revision: 1, content }, change);
-      }),
-    );
-    return lost ?? { message: `It moves to ${path}, and its other addresses redirect there.` };
+    const writes = await rename(ctx, { id, slug });
+    if (refused(writes)) return writes;
+    if (ctx.actor.kind === "person") {
+      const message = `It moves to ${articlePath(slug)}, and its other addresses redirect there.`;
+      return (await ctx.commit(writes, voidApproval(ctx, proposedRenaming, row.id))) ?? { message };
+    }
+    const payload = { id: row.id, slug, title: row.title };
+    const asked = requestApproval(ctx, proposedRenaming, {
+      subject: row.id,
+      title: `New address for "${row.title}"`,
+      payload,
+    });
+    const message = `The new address waits for approval: ${cockpitUrl(ctx, "approvals")}`;
+    return (await ctx.commit(isFree(ctx, row.id, slug), asked)) ?? { message };
   },
 });

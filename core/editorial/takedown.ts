@@ -81,7 +81,7 @@ function unlinkArticle(ctx: Context, { row, live, queued, numbers }: Versions, u
         ctx,
         next,
         article,
-        `Revision ${revision} without its links to ${path}, which was taken down`,
+        `Revision ${revision} without its links to ${path}, which left the site`,
         siteUrl,
       ),
     );
@@ -97,8 +97,13 @@ function unlinkArticle(ctx: Context, { row, live, queued, numbers }: Versions, u
 
 /** Removes an article for good. The tombstone comes first, so that whatever happens after it, no release holds the page again. */
 export async function takeDown(ctx: Context, row: ArticleRow): Promise<Refusal | undefined> {
+  await ctx.tombstones.add(TAKEDOWN, articlePath(row.slug));
+  return ctx.commit(await removal(ctx, row, "down"));
+}
+
+/** Takes an article off the site, and the links to it out of the others. It goes out despite the switches. */
+export async function removal(ctx: Context, row: ArticleRow, state: "draft" | "down"): Promise<Write> {
   const path = articlePath(row.slug);
-  await ctx.tombstones.add(TAKEDOWN, path);
   const change = newChange(true);
   const siteUrl = await siteUrlOf(ctx);
   const linksHere = ctx.store.exists(
@@ -117,10 +122,10 @@ export async function takeDown(ctx: Context, row: ArticleRow): Promise<Refusal |
       [row, ...candidates].map(({ id }) => id),
     ),
   ]);
-  return ctx.commit(
+  return [
     linking.map((other) => unlinkArticle(ctx, other, { path, takedown: change, siteUrl, revisionAt, assignments })),
-    steer(ctx, assignments.get(row.id), { type: "dropped" }),
-    queueRemoval(ctx, { path, subject: row.id, revision: row.revision }, "down", change),
+    steer(ctx, assignments.get(row.id), { type: "dropped" }, { correction: null, goLiveAt: null }),
+    queueRemoval(ctx, { path, subject: row.id, revision: row.revision }, state, change),
     await Promise.all(ctx.parts("takedownListeners").map(async (listener) => listener(ctx, row.id))),
-  );
+  ];
 }

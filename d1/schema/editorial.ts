@@ -75,6 +75,7 @@ export const STAGES = [
   "check-gate",
   "illustrate",
   "image-gate",
+  "sign-gate",
   "live-gate",
   "scheduled",
   "clearance",
@@ -94,6 +95,17 @@ export interface Progress {
   imageVetted: boolean;
   /** Whether it was edited in a way that takes a person's approval on any desk. */
   edited: boolean;
+  /** The hash of its claims, if it has an assessment. */
+  toSign?: string;
+  /** The last that was given. It holds while its `basis` is `toSign`. */
+  signature?: Signature;
+}
+
+export interface Signature {
+  basis: string;
+  /** A display name. */
+  name: string;
+  date: string;
 }
 
 /** A fact for the writer, with words that code has found in the source. Without a `quote` it names what the source does not report. */

@@ -118,7 +118,7 @@ const illustrator = [
     alt: PATTERN,
   })),
   // The rehearsal cannot see, and its stand-in for Gemini draws no letters.
-  playing("inspect", () => ({ lettering: false, alt: PATTERN })),
+  playing<{ alt: string }>("inspect", ({ alt }) => ({ lettering: false, altFits: alt === PATTERN })),
 ];
 
 export const studyRoles: Role[] = [planner, researcher, writer, corrector, polisher, ...illustrator];

@@ -44,9 +44,6 @@ function fix({ article }: { article: string }): object {
 
 export const watchRoles: Role[] = [
   playing("daily-report", daily),
-  playing<PublicFacts & { language: string }>("public-report", (work) => ({
-    text: work.language.startsWith("de") ? `Veröffentlichte Artikel: ${work.figures.articles}.` : tally(work),
-  })),
   playing("weekly-summary", weekly),
   playing("fix-build", fix),
 ];

@@ -12,6 +12,7 @@ const english = {
   corrected: (day: string) => `Corrected ${day}`,
   contents: "Contents",
   translation: "Machine translation",
+  silent: "The fact check read this source and found nothing on this in it.",
   record: "from the source's record",
   working: {
     rounded: "Rounded",
@@ -108,6 +109,7 @@ const german: Wording = {
   corrected: (day) => `Korrigiert am ${day}`,
   contents: "Inhalt",
   translation: "Maschinelle Übersetzung",
+  silent: "Die Faktenprüfung hat diese Quelle gelesen und darin nichts dazu gefunden.",
   record: "aus den Angaben zur Quelle",
   working: {
     rounded: "Gerundet",

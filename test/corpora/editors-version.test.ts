@@ -32,7 +32,7 @@ function quotesFor(claim: string, name: string): string[] {
 }
 
 test("the editor's version goes live without an overrule, with its explanations in the glossary and its verdict in the block", async () => {
-  const { desk, scripts, commission, waiting, approve, jobs, queued } = await studiesDesk({ language: "de" });
+  const { desk, scripts, commission, approve, jobs, queued } = await studiesDesk({ language: "de" });
   const { fields, body: written } = articleParts(readFileSync(dataFile("faults", "files/editors-version.md"), "utf8"));
   let body = written.replace(VERDICT, `> [!assessment very-low]\n> ${VERDICT}`);
   const papers: string[] = [];
@@ -66,8 +66,7 @@ test("the editor's version goes live without an overrule, with its explanations 
   expect(jobs("correct").flatMap(({ findings }) => findings)).toEqual([]);
   expect(jobs("check-source")).toHaveLength(papers.length);
   await desk.person("person_name", { name: "Sample Editor" });
-  await waiting("article");
-  await approve("article");
+  await approve("assessment");
   const page = await queued();
   expect(page).not.toContain("overruled");
   for (const working of ["−53,2 % ≈ −50 %", "−0,88 kg = −880 g ≈ −900 g", "38 + 39 + 37 = 114", "Sample Editor"])

@@ -182,7 +182,8 @@ test("an approved correction is applied; every former slug redirects; directory 
 
   const [{ id, slug }, other] = await desk.list("article_list");
   await desk.call("article_rename", { id, slug: "second" });
-  await desk.call("article_rename", { id, slug: "third" });
+  await desk.decide((await waiting("rename"))[0].id, "approve");
+  await desk.person("article_rename", { id, slug: "third" });
   for (const taken of ["second", slug])
     await expect(desk.call("article_rename", { id: other.id, slug: taken })).rejects.toMatchObject({ code: "EXISTS" });
   await changeSettings(desk, () => ({ directory: { enabled: false }, transparency: { enabled: false } }));

@@ -154,7 +154,7 @@ test("the report wakes the owners of the top three items, and the public text is
   expect(await woken()).toHaveLength(3);
   expect(text.match(/inbound-handler was woken for it/g)).toHaveLength(3);
   expect(asked["daily-report"]?.[0]).toContain("Ada Sample");
-  expect(asked["public-report"]?.[0]).not.toMatch(/Ada Sample|has not been read|cost/);
+  expect(await lastPage()).not.toMatch(/Ada Sample|has not been read|cost/i);
 });
 
 test("a number that is not among the figures is refused, and the figures still go out", async () => {
@@ -164,9 +164,9 @@ test("a number that is not among the figures is refused, and the figures still g
   expect(text).toMatch(/^Figures only.*Mails sent: 0/s);
   expect(text).not.toContain("We had");
 
-  answering({ "public-report": { text: "We published 4711 articles." } });
-  await report();
-  expect(await lastPage()).not.toContain("4711");
+  answering({ "daily-report": { text: "Workers were injured.", commitments: [] } });
+  expect(await report()).toContain("injured");
+  expect(await lastPage()).not.toContain("injured");
 });
 
 test("a report's deadline becomes a commitment, which only a successful run or a person closes", async () => {

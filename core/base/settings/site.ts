@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { aName } from "../shapes.ts";
-import { free } from "./loosening.ts";
 import { theme } from "./theme.ts";
 
 const block = z.strictObject({
@@ -14,8 +13,8 @@ export type OwnBlock = z.infer<typeof block>;
 
 export const site = z
   .strictObject({
-    name: free(z.string().min(1).max(80).default("Nightdesk").describe("The publication's name.")),
-    tagline: free(z.string().max(200).default("").describe("One line below the name.")),
+    name: z.string().min(1).max(80).default("Nightdesk").describe("The publication's name."),
+    tagline: z.string().max(200).default("").describe("One line below the name."),
     url: z
       .url({ protocol: /^https$/, error: "use an address such as https://news.example.org" })
       .refine((url) => URL.parse(url)?.pathname === "/", "leave out the path: the site is served from the root")

@@ -43,10 +43,11 @@ export function evidenceOf(
     ];
   }
 
-  const evidence = shown.map(({ markers, quotes, working, place = "body", text, overruledBy }) => ({
+  const evidence = shown.map(({ markers, quotes, working, silent, place = "body", text, overruledBy }) => ({
     markers,
     quotes: quotes.flatMap(shownQuote),
     working: working?.length ? working : undefined,
+    silent: silent?.length ? silent.flatMap((id) => numbers.get(id) ?? []) : undefined,
     overruled: overruledBy ? { place, text, by: names.get(overruledBy)?.name } : undefined,
   }));
   return { evidence, withheld: withheld.size };

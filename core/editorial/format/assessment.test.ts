@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { assessmentFindings } from "../guards/contract.ts";
 import { lineOf, nodesOf, parseBody, spanOf, wordingOf } from "./syntax-tree.ts";
 
 const assessments = (body: string) => nodesOf(parseBody(body), "assessment");
@@ -21,6 +22,7 @@ test.each([
   "> \\[!assessment low]\n> Text.",
   "- > [!assessment low]\n  > Text.",
   "[!assessment low]\nText.",
-])("%j is no assessment", (body) => {
+])("%j is no assessment, and the guard says so", (body) => {
   expect(assessments(body)).toEqual([]);
+  expect(assessmentFindings(parseBody(body))).toMatchObject([{ code: "ASSESSMENT_FORMAT" }]);
 });

@@ -49,10 +49,11 @@ async function recheck(ctx: Context, articleId: string): Promise<Refusal | undef
   const body = withSuccessors(before.body, new Map(cited.map((id) => [id, present.get(id)])));
   const checked = await checkDraft(ctx, { ...before, body });
   if (refused(checked)) return checked;
-  const meta = { ...checked.meta, language: article.meta.language };
-  const { writes, changes } = await nextWording(ctx, current, { ...checked, meta }, "The glossary has changed");
-  const moves = advance(ctx, row, { type: "rechecked" }, changes);
-  return refused(moves) ? moves : ctx.commit(writes, moves);
+  const meta = { ...checked.meta, language: article.meta.language, reviewers: article.meta.reviewers };
+  const wording = await nextWording(ctx, current, { ...checked, meta }, "The glossary has changed");
+  if (refused(wording)) return wording;
+  const moves = advance(ctx, row, { type: "rechecked" }, wording.changes);
+  return refused(moves) ? moves : ctx.commit(wording.writes, moves);
 }
 
 /** A run's subject is where the run before it stopped. */

@@ -1,7 +1,7 @@
 import { articleParts } from "../format/article-file.ts";
 import { limitFinding } from "../format/body-limits.ts";
 import { parseBody } from "../format/syntax-tree.ts";
-import { citationFindings, fieldFindings, markupFindings, sourceFindings } from "./contract.ts";
+import { assessmentFindings, citationFindings, fieldFindings, markupFindings, sourceFindings } from "./contract.ts";
 import { byLine, type Finding } from "./finding.ts";
 import { type Inventory, linkFindings } from "./links.ts";
 
@@ -20,6 +20,11 @@ export function checkArticle(text: string, known: Known = {}): Finding[] {
   if (overLimit) return byLine([...inHead, inFile(overLimit)]);
 
   const tree = parseBody(parts.body);
-  const inBody = [...markupFindings(tree), ...citationFindings(tree, parts), ...linkFindings(tree, known)];
+  const inBody = [
+    ...markupFindings(tree),
+    ...assessmentFindings(tree),
+    ...citationFindings(tree, parts),
+    ...linkFindings(tree, known),
+  ];
   return byLine([...inHead, ...sourceFindings(tree, parts), ...inBody.map(inFile)]);
 }

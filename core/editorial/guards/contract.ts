@@ -1,6 +1,7 @@
 import type { Root } from "mdast";
 import { z } from "zod";
 import type { ArticleParts } from "../format/article-file.ts";
+import { CERTAINTIES } from "../format/assessment.ts";
 import { isCitationLabel } from "../format/citation-syntax.ts";
 import { lineOf, nodesOf, wordingOf } from "../format/syntax-tree.ts";
 import { excerpt, type Finding, findingsOf } from "./finding.ts";
@@ -10,7 +11,7 @@ const numberedSources = z.array(z.object({ n: z.int(), id: z.unknown().optional(
 
 /** What is wrong with valid-looking fields, given the categories that exist. */
 export function fieldFindings({ fields, lineOf }: ArticleParts, categories?: string[]): Finding[] {
-  const findings = ["title", "description"]
+  const findings = ["title", "searchTitle", "description"]
     .filter((name) => typeof fields[name] === "string" && fields[name].includes("[@"))
     .map((name) =>
       finding("CITATION_UNRESOLVED", lineOf([name]), `the ${name} cannot hold a citation; cite in the body`),
@@ -37,6 +38,15 @@ export function markupFindings(tree: Root): Finding[] {
       finding("RAW_HTML", lineOf(node), `${excerpt(node.value)} is HTML; use Markdown, or put it in backticks`),
     ),
   ];
+}
+
+/** Blocks that are meant as an assessment and are none, or that say nothing. */
+export function assessmentFindings(tree: Root): Finding[] {
+  const how = `write "> [!assessment STEP]" on a line of its own, outside lists, with one of ${CERTAINTIES.join(", ")}, and the verdict in "> " lines below it`;
+  return [
+    ...nodesOf(tree, "paragraph").filter((node) => /^\[! *assessment/i.test(wordingOf(node))),
+    ...nodesOf(tree, "assessment").filter((node) => wordingOf(node).trim() === ""),
+  ].map((node) => finding("ASSESSMENT_FORMAT", lineOf(node), how));
 }
 
 /** Citations that are malformed or have no source. */

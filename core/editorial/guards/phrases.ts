@@ -8,7 +8,7 @@ interface Word {
 }
 
 const finding = findingsOf("phrases");
-const FIELDS = ["title", "description", "keyword", "slug"] as const;
+const FIELDS = ["title", "searchTitle", "description", "keyword", "slug"] as const;
 const SPELLED_OUT: Record<string, string> = { ä: "ae", ö: "oe", ü: "ue", ß: "ss", æ: "ae", œ: "oe" };
 // A full stop counts as a word, so that no phrase is pieced together from two sentences.
 const WORD = /[\p{L}\p{N}]+|[%\p{Sc}]|\.(?= |$)/gu;
@@ -44,7 +44,9 @@ export function phraseFindings(
 
 function bodyPassages(body: string): { node: Nodes; text: string }[] {
   const tree = parseBody(body);
-  const blocks = nodesOf(tree, "root", "blockquote", "listItem").flatMap(({ children }): Nodes[] => children);
+  const blocks = nodesOf(tree, "root", "assessment", "blockquote", "listItem").flatMap(
+    ({ children }): Nodes[] => children,
+  );
   const labelled = nodesOf(tree, "link", "image", "definition");
   return [
     ...blocks.filter(({ type }) => type === "html").map((node) => ({ node, text: wordingOf(node) })),

@@ -27,6 +27,7 @@ export const GATES = {
   "overrule-gate": "failed-claims",
   "check-gate": "fact-check",
   "image-gate": "image",
+  "sign-gate": "assessment",
   "live-gate": "article",
 } as const satisfies Partial<Record<Stage, string>>;
 

@@ -16,10 +16,12 @@ import { standsChecked } from "../fact-check/standing.ts";
 import { translationsOf } from "../fact-check/translations.ts";
 import { type Article, articlePath, readArticle, writeArticle } from "../format/article-file.ts";
 import type { FrontMatter } from "../format/front-matter.ts";
+import { overruledAt } from "../format/overruled.ts";
 import { imageById } from "../images/images.ts";
 import { currentOf } from "./assignments.ts";
 import { correctionsOf } from "./notices.ts";
 import { reviewersOf } from "./reviewers.ts";
+import { basisOf } from "./signature.ts";
 import { type Made, workStage } from "./stage-work.ts";
 
 /** A row of D1 holds two million bytes, and writing one escapes every quotation mark once more. */
@@ -52,25 +54,32 @@ async function clear(ctx: Context, row: Assignment): Promise<Made | Refusal> {
   if (refused(guarded)) return guarded;
   if (!standsChecked(article, claims))
     return refusal("NOT_CHECKED", "This wording has not passed the fact check. Save it again.");
+  const { signature } = row.progress;
+  const basis = basisOf(article, claims);
+  if (basis && basis !== signature?.basis)
+    return refusal("NOT_SIGNED", "Nobody has signed the assessment in this wording. Save it again.");
 
   const [translations, earlier] = await Promise.all([
     translationsOf(
       ctx,
       claims.flatMap(({ quotes }) => quotes),
     ),
-    stored.publishedAt ? lastPublished(ctx, article) : undefined,
+    lastPublished(ctx, article),
   ]);
   const forbidden = ctx.settings.articles.forbiddenPhrases;
   const { evidence, withheld } = evidenceOf(guarded.meta, claims, { translations, names, forbidden });
-  const reviewers = approvers.flatMap((actor) => names.get(actor) ?? []);
+  const reviewers = [...(article.meta.reviewers ?? []), ...approvers.flatMap((actor) => names.get(actor) ?? [])];
+  // A slug that has gone out is not checked again, so its mark has to be handed on.
+  const slugRuling = article.meta.updated && earlier && overruledAt(earlier.meta, "slug");
   const meta: FrontMatter = {
     ...article.meta,
     sources: guarded.meta.sources,
     desk: row.desk,
     image: image?.origin ? { id: image.id, alt: image.alt, origin: image.origin } : undefined,
-    reviewers: reviewers.length > 0 ? reviewers : article.meta.reviewers,
-    evidence,
-    corrections: earlier && correctionsOf(earlier, article, row.correction, ctx.now()),
+    reviewers: reviewers.length > 0 ? [...new Map(reviewers.map((one) => [one.name, one])).values()] : undefined,
+    signature: basis && signature ? { name: signature.name, date: signature.date } : undefined,
+    evidence: slugRuling ? [...evidence, { ...slugRuling, quotes: [] }] : evidence,
+    corrections: earlier && stored.publishedAt ? correctionsOf(earlier, article, row.correction, ctx.now()) : undefined,
   };
   const cleared = { meta, body: article.body };
   const content = writeArticle(cleared);

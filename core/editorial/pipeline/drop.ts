@@ -20,7 +20,8 @@ export async function drop(ctx: Context, row: Assignment): Promise<Write> {
   const { id, revision, article: latest } = await currentOf(ctx, row);
   const onSite = and(eq(pages.path, articlePath(latest.meta.slug)), among(pages.state, ["live", "queued"]));
   const page = await ctx.store.one(pages, onSite, desc(pages.seq));
-  if (!page?.content) return [dropped, setState(ctx, id, "rejected")];
+  const wasPublished = latest.meta.evidence !== undefined || latest.meta.updated !== undefined;
+  if (!page?.content) return [dropped, setState(ctx, id, wasPublished ? "draft" : "rejected")];
 
   const article = await articleAt(ctx, id, page.revision);
   const wasEdited = page.revision !== revision;

@@ -1,4 +1,5 @@
 import type { Assignment } from "../../../d1/schema/editorial.ts";
+import { actorName } from "../../base/actor.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
@@ -6,22 +7,25 @@ import { localTime } from "../../base/time.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import type { ApprovalKind } from "../../governance/approvals/approval.ts";
 import type { Action, Block, View } from "../../governance/approvals/view.ts";
+import { displayNames, setDisplayName } from "../../governance/display-names.ts";
 import { revisionOf } from "../articles.ts";
 import { checkDraft } from "../draft.ts";
 import { draftOf, writeDraftFile } from "../draft-file.ts";
 import { applyEdit } from "../edits.ts";
-import { claimsPreview, overrule } from "../fact-check/preview.ts";
+import { overruleNext } from "../fact-check/overrule.ts";
+import { claimsPreview } from "../fact-check/preview.ts";
 import { imagePreview, preview } from "../preview.ts";
 import { type AtGate, atGate, currentOf, findAssignment, GATES } from "./assignments.ts";
 import { addCategory } from "./category.ts";
 import { drop } from "./drop.ts";
 import { advance } from "./moves.ts";
 import { noteBlocks, researchActions, sendBack } from "./send-back.ts";
+import { sign } from "./signature.ts";
 import { draftLink } from "./site-drafts.ts";
 
 type Decided = Promise<Write | Refusal> | Write | Refusal;
 
-interface Gate extends Partial<Pick<ApprovalKind, "role">> {
+interface Gate extends Partial<Pick<ApprovalKind, "role" | "singly">> {
   label: string;
   show(ctx: Context, shown: AtGate): Promise<View>;
   /** Default: the assignment goes on. */
@@ -120,31 +124,38 @@ const categoryGate = gate("category-gate", {
   reject: (ctx, row) => advance(ctx, row, { type: "passed" }, { category: null, newCategoryName: null }),
 });
 
-async function showCheck(ctx: Context, shown: AtGate, meaning: string): Promise<View> {
+const noticeBlocks = ({ correction }: AtGate) => (correction ? [text("Correction notice", correction)] : []);
+
+async function showCheck(ctx: Context, shown: AtGate, meaning: string, overruling = false): Promise<View> {
   const { article } = await currentOf(ctx, shown);
   const choices = `${meaning} An edit is checked again. Rejecting with a note sends it back to the writer; without one, it is dropped.`;
   return {
     blocks: [
       text("What you decide", choices),
       ...(await noteBlocks(ctx, shown)),
-      ...(await claimsPreview(ctx, shown.checkId)),
+      ...noticeBlocks(shown),
+      ...(await claimsPreview(ctx, shown.checkId, overruling)),
       ...(await preview(ctx, article, shown.desk)),
     ],
-    editable: writeDraftFile(article),
+    editable: writeDraftFile(article, shown),
     actions: researchActions(shown),
   };
 }
 
 const backToWriter: Gate["reject"] = (ctx, row, note) => (note.trim() ? sendBack(ctx, row, note) : drop(ctx, row));
 
+const OVERRULING =
+  "Approving overrules the check on one claim in your name, and the next that failed comes up. " +
+  "Readers see it marked as not confirmed, wherever it stands.";
+
 const overruleGate = gate("overrule-gate", {
   label: "Claims that failed the fact check",
-  show: (ctx, shown) =>
-    showCheck(ctx, shown, "Approving overrules the check in your name, and the page says so at each such citation."),
+  singly: "Overrule this claim",
+  show: (ctx, shown) => showCheck(ctx, shown, OVERRULING, true),
   async approve(ctx, row, edit) {
     if (edit !== undefined) return editAtGate(ctx, row, edit, false);
-    const { checkId, writes } = await overrule(ctx, row);
-    const moves = advance(ctx, row, { type: "passed" }, { checkId });
+    const { checkId, writes, left } = await overruleNext(ctx, row.checkId);
+    const moves = advance(ctx, row, left > 0 ? { type: "amended", byPerson: true } : { type: "passed" }, { checkId });
     return refused(moves) ? moves : [writes, moves];
   },
   reject: backToWriter,
@@ -189,37 +200,72 @@ function reasonToWait(ctx: Context, shown: AtGate): string {
     : `A person approves every article of the ${shown.desk} desk.`;
 }
 
-const liveGate = gate("live-gate", {
-  label: "Articles",
+/** All that would go live, below the `lead` that says what is asked. */
+async function showRelease(ctx: Context, shown: AtGate, lead: Block): Promise<Required<View>> {
+  const { article } = await currentOf(ctx, shown);
+  const { timeZone } = ctx.settings;
+  const at = shown.goLiveAt && localTime(shown.goLiveAt, timeZone);
+  return {
+    blocks: [
+      lead,
+      text("Goes live", at ? `${at.day} at ${at.clock} in ${timeZone}, once approved` : "As soon as it is approved"),
+      ...(await draftLink(ctx, shown)),
+      ...(await noteBlocks(ctx, shown)),
+      ...noticeBlocks(shown),
+      ...(await imagePreview(ctx, shown.imageId)),
+      ...(await preview(ctx, article, shown.desk)),
+      ...(await claimsPreview(ctx, shown.checkId)),
+    ],
+    editable: writeDraftFile(article, shown),
+    actions: [
+      { label: "Choose when it goes live", operation: "article_schedule", input: { id: shown.id } },
+      ...researchActions(shown),
+      ...imageActions(shown.id),
+    ],
+  };
+}
+
+/** A page that it links to may have gone meanwhile, or a source been retracted. */
+async function guardsRefusal(ctx: Context, row: Assignment): Promise<Refusal | undefined> {
+  const checked = await checkDraft(ctx, draftOf((await currentOf(ctx, row)).article));
+  return refused(checked) ? checked : undefined;
+}
+
+const SIGNING =
+  "Signing puts your display name below the assessment, and lets the article go live. A later change to any claim " +
+  "voids the signature. Rejecting with a note sends it back to the writer; without one, it is dropped.";
+
+const signGate = gate("sign-gate", {
+  label: "Assessments",
+  singly: "Sign and publish",
   async show(ctx, shown) {
-    const { article } = await currentOf(ctx, shown);
-    const { timeZone } = ctx.settings;
-    const at = shown.goLiveAt && localTime(shown.goLiveAt, timeZone);
-    return {
-      blocks: [
-        text("Why it waits", reasonToWait(ctx, shown)),
-        text("Goes live", at ? `${at.day} at ${at.clock} in ${timeZone}, once approved` : "As soon as it is approved"),
-        ...(await draftLink(ctx, shown)),
-        ...(await noteBlocks(ctx, shown)),
-        ...(shown.correction ? [text("Correction notice", shown.correction)] : []),
-        ...(await imagePreview(ctx, shown.imageId)),
-        ...(await preview(ctx, article, shown.desk)),
-        ...(await claimsPreview(ctx, shown.checkId)),
-      ],
-      editable: writeDraftFile(article),
-      actions: [
-        { label: "Choose when it goes live", operation: "article_schedule", input: { id: shown.id } },
-        ...researchActions(shown),
-        ...imageActions(shown.id),
-      ],
-    };
+    const why = shown.unlisted.length > 0 ? ` ${reasonToWait(ctx, shown)}` : "";
+    const { actions, ...view } = await showRelease(ctx, shown, text("What you decide", SIGNING + why));
+    const isNamed = (await displayNames(ctx)).has(actorName(ctx.actor));
+    const naming = { label: "Choose your display name", operation: setDisplayName.name, input: {} };
+    return { ...view, actions: isNamed ? actions : [naming, ...actions] };
   },
   async approve(ctx, row, edit) {
-    if (edit !== undefined) return editAtGate(ctx, row, edit, true);
-    // A page that it links to may have gone meanwhile, or a source been retracted.
-    const checked = await checkDraft(ctx, draftOf((await currentOf(ctx, row)).article));
-    return refused(checked) ? checked : pass(ctx, row);
+    if (edit !== undefined) return editAtGate(ctx, row, edit, false);
+    const signature = (await guardsRefusal(ctx, row)) ?? (await sign(ctx, row.progress));
+    return refused(signature) ? signature : advance(ctx, row, { type: "signed", signature });
   },
+  reject: backToWriter,
 });
 
-export const gates: ApprovalKind<AtGate>[] = [topicGate, categoryGate, overruleGate, checkGate, imageGate, liveGate];
+const liveGate = gate("live-gate", {
+  label: "Articles",
+  show: (ctx, shown) => showRelease(ctx, shown, text("Why it waits", reasonToWait(ctx, shown))),
+  approve: async (ctx, row, edit) =>
+    edit === undefined ? ((await guardsRefusal(ctx, row)) ?? pass(ctx, row)) : editAtGate(ctx, row, edit, true),
+});
+
+export const gates: ApprovalKind<AtGate>[] = [
+  topicGate,
+  categoryGate,
+  overruleGate,
+  checkGate,
+  imageGate,
+  signGate,
+  liveGate,
+];

@@ -45,7 +45,7 @@ export const articleFlow: Flow<Row, Stage> = {
     payload: atGate.parse(row),
   }),
   onEnter: (ctx, { id, step, stage, articleId }) => [
-    stage === "live-gate" && queueRun(ctx, SITE_DRAFTS, `${id}-${step}`, { subject: id }),
+    (stage === "live-gate" || stage === "sign-gate") && queueRun(ctx, SITE_DRAFTS, `${id}-${step}`, { subject: id }),
     stage === "dropped" && voidApproval(ctx, PRO_IMAGE, id),
     articleId !== null &&
       !isOver(stage) &&

@@ -6,7 +6,7 @@ import type { Context } from "../../base/context.ts";
 import { GATES } from "./assignments.ts";
 
 /** The gates that show the whole text and ask whether it may stand. */
-const READING = [GATES["check-gate"], GATES["live-gate"]];
+const READING = [GATES["check-gate"], GATES["sign-gate"], GATES["live-gate"]];
 
 /** The people who approved this very revision, as rows name them. */
 export async function reviewersOf(ctx: Context, { articleId, revision }: Assignment): Promise<string[]> {

@@ -10,8 +10,9 @@ const studies: Route = {
 };
 
 /** The event with which a stage ends by itself. */
-function ending({ stage }: Position, failed = false, vetted = true): Event {
-  if (stage === "check") return { type: "checked", failed };
+function ending({ stage, progress }: Position, failed = false, vetted = true, toSign?: string): Event {
+  if (stage === "check") return { type: "checked", failed, toSign };
+  if (stage === "sign-gate") return { type: "signed", signature: { basis: `${progress.toSign}`, name: "", date: "" } };
   return stage === "illustrate" ? { type: "illustrated", vetted } : { type: "passed" };
 }
 
@@ -65,23 +66,32 @@ const interference = fc.oneof(
   flag.map((byPerson): Event => ({ type: "amended", byPerson })),
 );
 const steps = fc.array(
-  fc.record({ event: fc.option(interference, { freq: 2 }), failed: flag, vetted: flag, scheduled: flag }),
+  fc.record({
+    event: fc.option(interference, { freq: 2 }),
+    failed: flag,
+    vetted: flag,
+    scheduled: flag,
+    toSign: fc.constantFrom(undefined, "a", "b"),
+  }),
   { minLength: 60, maxLength: 120 },
 );
 const gates = fc.record({ topic: flag, category: flag, factCheck: flag, image: flag, goLive: flag });
 
-test("whatever happens, nothing reaches clearance unchecked, with an unseen image, early, or past its go-live gate", async () => {
+test("whatever happens, nothing reaches clearance unchecked, unsigned, with an unseen image, early, or past its go-live gate", async () => {
   let cleared = 0;
   await fc.assert(
     fc.asyncProperty(gates, flag, steps, async (gates, written, steps) => {
       let at = start({ written, topicApproved: false, rounds: 2 }, { gates, scheduled: false });
       const seen = { checked: false, image: false, approved: false, edited: false };
-      for (const { event: given, failed, vetted, scheduled } of steps) {
-        const event = given ?? ending(at, failed, vetted);
+      const claims: { checked?: string; signed?: string } = {};
+      for (const { event: given, failed, vetted, scheduled, toSign } of steps) {
+        const event = given ?? ending(at, failed, vetted, toSign);
         const next = transition(at, event, { gates, scheduled });
         if (!next) continue;
         const passed = event.type === "passed" && at.stage;
         if (event.type === "checked") seen.checked = !event.failed;
+        if (event.type === "checked") claims.checked = event.toSign;
+        if (event.type === "signed") claims.signed = claims.checked;
         if (event.type === "edited") Object.assign(seen, { checked: false, approved: event.approved, edited: true });
         if (passed === "correct" || passed === "write" || passed === "polish")
           Object.assign(seen, { checked: false, approved: false });
@@ -91,11 +101,12 @@ test("whatever happens, nothing reaches clearance unchecked, with an unseen imag
         if (event.type === "amended" && !event.byPerson && at.stage !== "cleared") seen.approved = false;
         if (passed === "overrule-gate") seen.checked = true;
         if (passed === "image-gate") seen.image = true;
-        if (passed === "live-gate") seen.approved = true;
+        if (passed === "live-gate" || event.type === "signed") seen.approved = true;
         at = next;
         if (at.stage !== "clearance") continue;
         cleared++;
         expect([seen.checked, seen.image, scheduled]).toEqual([true, true, false]);
+        if (claims.checked) expect(claims.signed).toBe(claims.checked);
         if (gates.goLive || seen.edited) expect(seen.approved).toBe(true);
       }
     }),

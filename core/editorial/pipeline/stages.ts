@@ -1,4 +1,4 @@
-import type { Progress, Stage } from "../../../d1/schema/editorial.ts";
+import type { Progress, Signature, Stage } from "../../../d1/schema/editorial.ts";
 
 /** What the settings and the assignment ask for at this moment. */
 export interface Route {
@@ -15,8 +15,10 @@ export interface Position {
 export type Event =
   /** The stage's work is done, its gate approved or its time come. */
   | { type: "passed" }
-  /** Where the model `declined` to check a claim, no correction would help. */
-  | { type: "checked"; failed: boolean; omitted?: boolean; declined?: boolean }
+  /** Where the model `declined` to check a claim, no correction would help. An assessment makes it one `toSign`. */
+  | { type: "checked"; failed: boolean; omitted?: boolean; declined?: boolean; toSign?: string }
+  /** It is also the signer's word to publish it. */
+  | { type: "signed"; signature: Signature }
   | { type: "illustrated"; vetted: boolean }
   /** A person wants the writer to work on it again. After new `research` it may be corrected so many times. */
   | { type: "sent-back"; research?: { rounds: number } }
@@ -51,6 +53,7 @@ const WAY: [Stage, (progress: Progress, route: Route) => boolean][] = [
   ],
   ["illustrate", () => true],
   ["image-gate", ({ imageVetted }, { gates }) => gates.image || !imageVetted],
+  ["sign-gate", ({ toSign, signature }) => toSign !== undefined && toSign !== signature?.basis],
   ["live-gate", ({ edited }, { gates }) => gates.goLive || edited],
   ["scheduled", (_, { scheduled }) => scheduled],
   ["clearance", () => true],
@@ -61,7 +64,7 @@ const RELEASING: Stage[] = ["live-gate", "clearance"];
 /** What a new wording has to pass again. */
 const CHECKING: Stage[] = ["check", "overrule-gate", "check-gate", ...RELEASING];
 const ILLUSTRATING: Stage[] = ["illustrate", "image-gate", ...RELEASING];
-const SHOWING_THE_DRAFT: Stage[] = ["overrule-gate", "check-gate", "live-gate"];
+const SHOWING_THE_DRAFT: Stage[] = ["overrule-gate", "check-gate", "sign-gate", "live-gate"];
 
 export const isOver = (stage: Stage): boolean => stage === "cleared" || stage === "dropped";
 
@@ -100,7 +103,7 @@ function change(
 }
 
 function afterPassing({ stage, progress }: Position): Progress | undefined {
-  if (isOver(stage) || stage === "check" || stage === "illustrate") return undefined;
+  if (isOver(stage) || ["check", "illustrate", "sign-gate"].includes(stage)) return undefined;
   if (stage === "scheduled") return progress;
   if (stage === "correct") return change(progress, { undo: CHECKING, rounds: Math.max(0, progress.rounds - 1) });
   if (stage === "overrule-gate") return change(progress, { pass: [stage, "check-gate"] });
@@ -113,6 +116,11 @@ function sentBack(progress: Progress, research?: { rounds: number }): Progress {
   return research ? change(again, { undo: ["research"], rounds: research.rounds + 1 }) : again;
 }
 
+function afterCheck(progress: Progress, { failed, omitted, declined }: Event & { type: "checked" }): Progress {
+  if (failed) return change(progress, { findings: "failed", rounds: declined ? 0 : progress.rounds });
+  return change(progress, omitted ? { undo: ["check-gate", "live-gate"], findings: "omitted" } : { findings: "none" });
+}
+
 function afterEvent(position: Position, event: Event): Progress | undefined {
   const { stage, progress } = position;
   const mayChangeImage = stage !== "dropped" && progress.passed.includes("write");
@@ -122,11 +130,11 @@ function afterEvent(position: Position, event: Event): Progress | undefined {
     case "passed":
       return afterPassing(position);
     case "checked":
-      if (stage !== "check") return undefined;
-      if (event.failed && event.declined) return change(progress, { pass: [stage], findings: "failed", rounds: 0 });
-      return event.omitted && !event.failed
-        ? change(progress, { pass: [stage], undo: ["check-gate", "live-gate"], findings: "omitted" })
-        : change(progress, { pass: [stage], findings: event.failed ? "failed" : "none" });
+      return stage === "check"
+        ? afterCheck(change(progress, { pass: [stage], toSign: event.toSign }), event)
+        : undefined;
+    case "signed":
+      return stage === "sign-gate" ? change(progress, { pass: ["live-gate"], signature: event.signature }) : undefined;
     case "illustrated":
       return stage === "illustrate" ? change(progress, { pass: [stage], imageVetted: event.vetted }) : undefined;
     case "sent-back":

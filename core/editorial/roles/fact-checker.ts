@@ -15,6 +15,7 @@ import { findingsOn, passageOf, stands } from "../fact-check/standing.ts";
 import { translateQuotes } from "../fact-check/translations.ts";
 import { checkEntry, isEntryCheck } from "../glossary/proposals.ts";
 import { currentOf, routeOf } from "../pipeline/assignments.ts";
+import { basisOf } from "../pipeline/signature.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
 import { type Event, transition } from "../pipeline/stages.ts";
 
@@ -50,6 +51,7 @@ async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
     failed: failed.length > 0,
     omitted: unseen(row, found.omissions, earlier.omissions).length > 0,
     declined: failed.some(({ faults }) => faults.some(({ code }) => code === DECLINED)),
+    toSign: basisOf(article, claims),
   };
 
   // What the writer is about to correct may lose its quotes.

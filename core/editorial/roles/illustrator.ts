@@ -12,23 +12,35 @@ import { dollarsToMicro } from "../../model/prices.ts";
 import { storeStep } from "../../model/transcript.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { phraseRefusal } from "../draft.ts";
+import { besideFaults } from "../fact-check/beside.ts";
+import { checkedClaims } from "../fact-check/results.ts";
+import { articleWords } from "../format/article-words.ts";
 import { generateImage } from "../images/gemini.ts";
 import { imageById, imageKey, storeCover, storeImage, WEBP } from "../images/images.ts";
 import { currentOf, deskSettingsOf } from "../pipeline/assignments.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
 
 const IMAGES = "images";
-/** After so many failed attempts an article gets a cover instead of waiting for Gemini. */
 const GEMINI_REFUSES = { kind: "gemini" };
+/** After so many failed attempts an article gets a cover instead of waiting for Gemini. */
 const PATIENCE = 2;
 
 const anAlt = z.string().trim().min(1).max(300);
 const brief = z.object({ prompt: z.string().min(1).max(2000), alt: anAlt });
-const inspection = z.object({ lettering: z.boolean(), alt: anAlt });
+const inspection = z.object({
+  lettering: z.boolean(),
+  altFits: z
+    .boolean()
+    .optional()
+    .describe("Whether `alt` says only what can be seen here, and names no real event, person, place or result"),
+});
 
 /** A refusal with this code is answered with a cover. */
 const COVER = "COVER";
 const allMade = ({ settings }: Context) => refusal(COVER, `Today's ${settings.images.perDay} images are made.`);
+
+/** In place of an alt text that did not pass. */
+const plainAlt = ({ settings }: Context) => articleWords(settings.language).generatedImage;
 
 async function writeBrief(
   ctx: Context,
@@ -40,8 +52,10 @@ async function writeBrief(
   const answer = await ask(asWork({ job: "brief", title, description, language, wish: row.wish ?? undefined }), brief);
   if (refused(answer)) return answer;
   if (phraseRefusal(ctx, answer.alt)) return refusal(COVER, "The alt text held a forbidden phrase.");
+  const faults = besideFaults({ place: "alt", text: answer.alt }, language, await checkedClaims(ctx, row.checkId));
+  const alt = faults.length > 0 ? plainAlt(ctx) : answer.alt;
   return (
-    (await ctx.commit(ctx.store.insert(images, { ...answer, id: row.imageId, articleId }))) ?? {
+    (await ctx.commit(ctx.store.insert(images, { ...answer, alt, id: row.imageId, articleId }))) ?? {
       ...answer,
       origin: null,
     }
@@ -84,12 +98,12 @@ async function generate(ctx: Context, run: Run, row: Assignment, prompt: string)
   return refusal(passing ? "IMAGES_UNAVAILABLE" : COVER, `Gemini gave no image: ${reason}`);
 }
 
-/** Has a model look for lettering, and describe what the picture really shows. */
+/** Has a model look for lettering, and check the alt text that another call wrote. */
 async function inspect(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {
   const file = await ctx.files.get(imageKey(row.imageId));
   if (!file) throw new Error(`${imageKey(row.imageId)} is missing from the bucket`);
   const data = Buffer.from(await file.bytes()).toString("base64");
-  const text = asWork({ job: "inspect", language: ctx.settings.language });
+  const text = asWork({ job: "inspect", alt: (await imageById(ctx, row.imageId))?.alt });
   const seen = await ask(
     [
       { type: "image", source: { type: "base64", media_type: WEBP, data } },
@@ -99,11 +113,10 @@ async function inspect(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
   );
   if (refused(seen)) return seen;
   if (seen.lettering) return refusal(COVER, "The image that Gemini made has lettering in it.");
-  if (phraseRefusal(ctx, seen.alt)) return refusal(COVER, "The alt text held a forbidden phrase.");
   return {
     summary: "Made an image, and found no lettering in it.",
     event: { type: "illustrated", vetted: true },
-    writes: ctx.store.update(images, { alt: seen.alt }, eq(images.id, row.imageId)),
+    writes: !seen.altFits && ctx.store.update(images, { alt: plainAlt(ctx) }, eq(images.id, row.imageId)),
   };
 }
 

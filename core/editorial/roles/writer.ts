@@ -26,7 +26,8 @@ const ATTEMPTS = 3;
 const LINKABLE_ARTICLES = 20;
 
 const written = draft.extend({ newTerms: proposedTerms });
-const corrected = draft.omit({ slug: true }).extend({
+const corrected = draft.extend({
+  slug: draft.shape.slug.optional().describe("Only if a finding is about the slug: another one"),
   reply: z.string().optional().describe("Only to an `editorsNote`: what you did about it, and what you could not do"),
 });
 
@@ -103,6 +104,7 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
     faults: faults.map(({ message }) => message),
     sourceSays: quotes.map(passage),
   }));
+  const slugFailed = failed.some(({ place }) => place === "slug");
   const atFault = claimsOf(article).filter(({ key }) => failed.some((claim) => claim.key === key));
   const work = {
     job: "correct",
@@ -114,9 +116,10 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
     sources: await sourcesOf(ctx, row, row.wish ? undefined : atFault.flatMap(({ sources }) => sources)),
   };
   return askUntilAccepted(ask, { work, schema: corrected, attempts: ATTEMPTS }, async ({ reply, ...answer }) => {
-    const checked = await checkDraft(ctx, { ...answer, slug }, { byModel: true });
-    if (refused(checked)) return checked;
-    const { writes, changes } = await nextWording(ctx, current, checked, "Corrected by the writer");
+    const checked = await checkDraft(ctx, { ...answer, slug: (slugFailed && answer.slug) || slug }, { byModel: true });
+    const wording = refused(checked) ? checked : await nextWording(ctx, current, checked, "Corrected by the writer");
+    if (refused(wording)) return wording;
+    const { writes, changes } = wording;
     return {
       writes,
       changes: { ...changes, wish: null, ...(row.wish && row.sentBack && { sentBack: { ...row.sentBack, reply } }) },

@@ -53,8 +53,8 @@ async function trialRefusal(
   text: string,
   slug: string,
 ): Promise<Refusal | undefined> {
-  const draft = readDraftFile(text, slug);
-  const article = refused(draft) ? draft : await checkDraft(ctx, draft);
+  const file = readDraftFile(text, slug);
+  const article = refused(file) ? file : await checkDraft(ctx, file.draft);
   if (refused(article)) return article;
   if (!(await targetOf(ctx)).wholeSite) return undefined;
   const failure = await trialBuild(ctx, run, { path: page.path, kind: page.kind, content: writeArticle(article) });

@@ -3,10 +3,9 @@ import type { Run } from "../../../d1/schema/runs.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { refused } from "../../base/refusal.ts";
 import { today } from "../../base/tallies.ts";
-import { phraseRefusal } from "../../editorial/draft.ts";
 import { publishReport } from "../../publish/activity.ts";
 import { destinationOf } from "../../publish/targets/destination.ts";
-import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
+import type { Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { refusedOutcome } from "../../runs/task.ts";
 import { tasksOf } from "../../runs/tasks.ts";
@@ -20,7 +19,6 @@ const WORKED_OFF = 3;
 const LISTED = 10;
 
 const forOperator = z.object({ text: z.string().trim().min(1).max(2000), commitments: namedCommitments });
-const forPublic = z.object({ text: z.string().trim().min(1).max(1000) });
 
 /** Wakes the tasks that own the most pressing items which the agent may handle, and gives those items. */
 async function workOff(ctx: Context, run: Run, worklist: WorklistItem[]): Promise<WorklistItem[]> {
@@ -36,21 +34,12 @@ async function workOff(ctx: Context, run: Run, worklist: WorklistItem[]): Promis
   return chosen;
 }
 
-/** A question of its own, so that the model cannot let slip what it was never shown. */
-async function publish(ctx: Context, run: Run, ask: Ask | undefined, facts: PublicFacts): Promise<Write> {
+/** The public page is code's alone, since nothing could check a model's words about the day. */
+async function publish(ctx: Context, facts: PublicFacts): Promise<Write> {
   const { language, transparency } = ctx.settings;
   if (!transparency.enabled || !hasNews(ctx, facts)) return undefined;
   if ((await destinationOf(ctx)).kind !== "pages") return undefined;
-  const work = { job: "public-report", hours: 24, language, ...facts };
-  const answer =
-    ask &&
-    (await askForProse(ctx, run, ask, {
-      work,
-      schema: forPublic,
-      textsOf: ({ text }) => [text],
-      moreFaults: ({ text }) => [phraseRefusal(ctx, text)?.message ?? []].flat(),
-    }));
-  return publishReport(ctx, publicPage(today(ctx), language, !answer || refused(answer) ? "" : answer.text, facts));
+  return publishReport(ctx, publicPage(today(ctx), language, facts));
 }
 
 export const dailyReport: Routine = {
@@ -97,7 +86,7 @@ export const dailyReport: Routine = {
       promised.section,
     ]);
     const no = await ctx.commit(
-      await publish(ctx, run, refused(answer) ? undefined : ask, open),
+      await publish(ctx, open),
       sendReport(ctx, run, { kind: "daily", title: `Daily report ${today(ctx)}`, text }),
       promised.writes,
     );

@@ -58,17 +58,14 @@ export function operatorText(prose: string | Refusal, facts: Facts, currency: st
 export function publicPage(
   day: string,
   language: string,
-  prose: string,
   facts: PublicFacts,
 ): { day: string; title: string; markdown: string } {
   const german = language.startsWith("de");
   const title = `${german ? "Tagesbericht" : "Daily report"} ${day}`;
-  // Each line starts a paragraph, and none can become a heading or a list.
-  const paragraphs = prose.split("\n").map((line) => line.trim().replace(/[\\`*_#|~=+-]/g, "\\$&"));
   const heading = german ? "## Die letzten 24 Stunden" : "## The last 24 hours";
   return {
     day,
     title,
-    markdown: [...paragraphs.filter(Boolean), heading, bullets(figureLines(facts.figures, german))].join("\n\n"),
+    markdown: [heading, bullets(figureLines(facts.figures, german))].join("\n\n"),
   };
 }

@@ -6,6 +6,8 @@ import {
   showArticle,
   takeDownArticle,
 } from "../../../core/editorial/operations.ts";
+import { renameArticle } from "../../../core/editorial/rename.ts";
+import { isPublished, republishArticle, unpublishArticle } from "../../../core/editorial/unpublish.ts";
 import { listApprovals } from "../../../core/governance/approvals/operations.ts";
 import { actorLabels } from "../../../core/governance/people.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
@@ -58,6 +60,7 @@ routes.get("/:id", async (c) => {
     c.var.ctx,
     history.items.map(({ author }) => author),
   );
+  const published = await isPublished(c.var.ctx, article.slug);
   const actions = (
     <>
       {open.items.map((approval) => (
@@ -73,6 +76,15 @@ routes.get("/:id", async (c) => {
       {article.view.actions?.map(({ label, operation, input }) => (
         <Form operation={operation} fixed={input} submit={label} compact />
       ))}
+      {published && article.publishedAt && (
+        <Form operation={renameArticle} fixed={{ id }} submit="Change its address" compact />
+      )}
+      {published && (
+        <Form operation={unpublishArticle} fixed={{ id }} folded="Back to draft…" submit="Take it off the site">
+          <p>You can publish it again later. Links to it in other articles become text, and stay so.</p>
+        </Form>
+      )}
+      {state === "draft" && <Button operation={republishArticle} fixed={{ id }} submit="Publish again" />}
       {state !== "down" && (
         <Form
           operation={takeDownArticle}

@@ -31,6 +31,7 @@ export const STAGE_WORDS: Record<Stage, string> = {
   "check-gate": "The fact check waits for you",
   illustrate: "Being illustrated",
   "image-gate": "The image waits for you",
+  "sign-gate": "The assessment waits for your signature",
   "live-gate": "Going live waits for you",
   scheduled: "Scheduled",
   clearance: "Last checks",
