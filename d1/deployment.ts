@@ -2,6 +2,7 @@ import { and, eq, inArray, isNotNull, isNull, lte, or, type SQL, sql } from "dri
 import { drizzle } from "drizzle-orm/d1";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { counted } from "./budget.ts";
+import { repeating } from "./repeat.ts";
 import { owners } from "./schema/desk.ts";
 import { people, type Role } from "./schema/governance.ts";
 import { troubles } from "./schema/troubles.ts";
@@ -68,7 +69,7 @@ export async function anyTrouble(db: Database, kinds: string[]): Promise<boolean
 }
 
 export async function recordTick(db: Database, now: Date): Promise<void> {
-  await db.update(owners).set({ lastTickAt: now });
+  await repeating(() => db.update(owners).set({ lastTickAt: now }));
 }
 
 export function projectTaken(project: string): SQL {

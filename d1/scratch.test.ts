@@ -61,5 +61,5 @@ test("only a single row makes a part larger than the limit, and the parts hold e
 test("the Worker's bundle has every migration, in Wrangler's order", () => {
   const dir = join(import.meta.dirname, "migrations");
   const files = readdirSync(dir).filter((name) => name.endsWith(".sql"));
-  expect(readFileSync(join(dir, "migrations.js"), "utf8").match(/\w+\.sql/g)).toEqual(files.sort());
+  expect(readFileSync(join(dir, "migrations.js"), "utf8").match(/[\w-]+\.sql/g)).toEqual(files.sort());
 });

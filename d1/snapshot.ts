@@ -8,7 +8,7 @@ export interface Table {
   columns: string[];
 }
 
-const NOT_BACKED_UP = ["backups", "restores", "staged_rows", "broken_preconditions"];
+const NOT_BACKED_UP = ["backups", "restores", "staged_rows", "broken_preconditions", "applied_batches"];
 const GROW_WHEN_IDLE = ["runs", "tallies"];
 /** An SQL function takes 32 arguments in D1. */
 const COLUMNS_PER_CALL = 15;

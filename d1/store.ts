@@ -14,6 +14,7 @@ import { toSnakeCase } from "drizzle-orm/casing";
 import type { DrizzleD1Database } from "drizzle-orm/d1";
 import type { SelectResultFields } from "drizzle-orm/query-builders/select.types";
 import type { SelectedFieldsFlat, SQLiteColumn, SQLiteTable, SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
+import { applyOnce } from "./apply-once.ts";
 import { brokenPosition, checksOf, MAX_PARAMETERS } from "./preconditions.ts";
 
 export type OwnedTable = SQLiteTable & { seq: SQLiteColumn; ownerId: SQLiteColumn };
@@ -190,11 +191,9 @@ export class Store {
 
   /** Runs the statements as one transaction if all conditions hold. Otherwise gives the position of the first that does not. */
   async batch(conditions: SQL[], statements: Statement[]): Promise<number | undefined> {
-    const checks = checksOf(this.#owner, conditions);
-    const d1 = this.#db.$client;
-    const queries = [...checks, ...statements].map((query) => d1.prepare(query.sql).bind(...query.params));
+    const queries = [...checksOf(this.#owner, conditions), ...statements];
     try {
-      if (queries.length > 0) await d1.batch(queries);
+      if (queries.length > 0) await applyOnce(this.#db.$client, this.#owner, queries);
     } catch (error) {
       const position = brokenPosition(error);
       if (position === undefined) throw error;

@@ -7,6 +7,8 @@ export interface Control {
   alarmDown?: boolean;
   /** The sweep of this name, such as `outbox.due_at`, throws. */
   failingSweep?: string;
+  /** The first try of each write to D1 or R2 fails: before it has taken effect, or after. */
+  losing?: "requests" | "replies";
 }
 
 export const CONTROL_HOST = "control.invalid";

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Env } from "../workers/env.ts";
+import { unreliably } from "./lost-writes.ts";
 import { LIMITS, type Usage } from "./usage.ts";
 
 // workerd by itself lets an invocation make any number of calls, and stores a value of any size.
@@ -34,7 +35,9 @@ function watchQueries(db: D1Database): void {
   session._send = async function (endpoint, sql, params, ...rest) {
     const statements = [sql].flat();
     countQuery(statements.length, params.flat());
-    const answer = await send.call(this, endpoint, sql, params, ...rest);
+    const ask = () => send.call(this, endpoint, sql, params, ...rest);
+    const writes = present.getStore() && statements.some((text) => /^\s*(insert|update|delete)/.test(text));
+    const answer = await (writes ? unreliably("D1", () => [sql, params], ask) : ask());
     const rowsRead = recorded && present.getStore()?.rowsRead;
     const results = [answer].flat();
     if (rowsRead)
@@ -50,7 +53,10 @@ function watchCalls(binding: object, names: string[]): void {
     const method = methods[name];
     methods[name] = async function (...args) {
       countSubrequest();
-      return method?.apply(this, args);
+      const call = async () => method?.apply(this, args);
+      // An upload cannot be read a second time, so its client gets the error.
+      const writes = name === "delete" || (name === "put" && !/\/uploads\//.test(String(args[0])));
+      return writes ? unreliably("R2", () => [name, args[0]], call) : call();
     };
   }
 }

@@ -8,6 +8,7 @@ import type { Env } from "../workers/env.ts";
 import { portsOf } from "../workers/ports.ts";
 import { CONNECTION_LOST, CONTROL_HOST, type Control, EMAIL_BINDING_HOST } from "./control.ts";
 import { answerUsage, countSubrequest, limited } from "./limits.ts";
+import { loseWrites } from "./lost-writes.ts";
 import { answerSql, SQL_HOST } from "./sql.ts";
 import { USAGE_HOST } from "./usage.ts";
 
@@ -125,6 +126,7 @@ export default {
     if (hostname !== CONTROL_HOST)
       return limited(env, `${request.method} ${pathname}`, () => handlers.fetch(request, env, ctx));
     control = await request.json<Control>();
+    loseWrites(control.losing);
     return new Response(null, { status: 204 });
   },
 } satisfies typeof handlers;

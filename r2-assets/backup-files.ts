@@ -1,3 +1,4 @@
+import { repeating } from "../d1/repeat.ts";
 import { Files } from "./files.ts";
 import { keysBelow } from "./listing.ts";
 
@@ -29,7 +30,9 @@ export class BackupFiles {
   }
 
   async #list(prefix: string, options: R2ListOptions): Promise<{ files: StoredFile[]; next: string | null }> {
-    const page = await this.#bucket.list({ ...options, prefix: this.#files.locate(prefix), include: ["httpMetadata"] });
+    const page = await repeating(() =>
+      this.#bucket.list({ ...options, prefix: this.#files.locate(prefix), include: ["httpMetadata"] }),
+    );
     const files = page.objects.map(({ key, size, etag, httpMetadata }) => ({
       key: key.slice(this.#files.locate("").length),
       bytes: size,
@@ -63,10 +66,8 @@ export class BackupFiles {
     const prefix = backupKeys.files(backup);
     const { files, next } = await this.#list(prefix, { limit });
     for (const { key } of files) {
-      const [place, object] = [key.slice(prefix.length), await this.#files.get(key)];
-      if (!object || PASSING.test(place) || (await this.#bucket.head(this.#files.locate(place))))
-        await object?.body.cancel();
-      else await this.#bucket.put(this.#files.locate(place), object.body, { httpMetadata: object.httpMetadata });
+      const place = key.slice(prefix.length);
+      if (!PASSING.test(place) && !(await this.#files.has(place))) await this.#files.copy(key, place);
     }
     await this.#files.delete(files.map(({ key }) => key));
     return files.length > 0 || next !== null;

@@ -1,3 +1,5 @@
+import { repeating } from "../d1/repeat.ts";
+
 const KEYS_PER_DELETE = 1000;
 
 /** One owner's part of the bucket. Keys are relative to it. */
@@ -16,7 +18,17 @@ export class Files {
   }
 
   async put(key: string, body: string | Uint8Array | ReadableStream, contentType: string): Promise<void> {
-    await this.#bucket.put(this.locate(key), body, { httpMetadata: { contentType } });
+    const put = () => this.#bucket.put(this.locate(key), body, { httpMetadata: { contentType } });
+    // A stream can be read only once, so whoever sends it has to send it again.
+    await (body instanceof ReadableStream ? put() : repeating(put));
+  }
+
+  async copy(from: string, to: string): Promise<void> {
+    await repeating(async () => {
+      const object = await this.#bucket.get(this.locate(from));
+      if (!object) throw new Error(`${from} is missing from the bucket`);
+      await this.#bucket.put(this.locate(to), object.body, { httpMetadata: object.httpMetadata });
+    });
   }
 
   putJson(key: string, value: unknown): Promise<void> {
@@ -26,11 +38,11 @@ export class Files {
   /** For what must never change: whatever the key holds already stays. */
   async putJsonOnce(key: string, value: unknown): Promise<void> {
     const options = { httpMetadata: { contentType: "application/json" }, onlyIf: { etagDoesNotMatch: "*" } };
-    await this.#bucket.put(this.locate(key), JSON.stringify(value), options);
+    await repeating(() => this.#bucket.put(this.locate(key), JSON.stringify(value), options));
   }
 
   get(key: string): Promise<R2ObjectBody | null> {
-    return this.#bucket.get(this.locate(key));
+    return repeating(() => this.#bucket.get(this.locate(key)));
   }
 
   /** For a key that a row names: bytes are stored before their row, so a missing one is a fault. */
@@ -41,7 +53,7 @@ export class Files {
   }
 
   async size(key: string): Promise<number | undefined> {
-    return (await this.#bucket.head(this.locate(key)))?.size;
+    return (await repeating(() => this.#bucket.head(this.locate(key))))?.size;
   }
 
   async has(key: string): Promise<boolean> {
@@ -50,12 +62,15 @@ export class Files {
 
   /** The first 1,000 files in a folder. */
   async list(folder: string): Promise<{ key: string; uploaded: Date }[]> {
-    const { objects } = await this.#bucket.list({ prefix: this.locate(folder) });
+    const { objects } = await repeating(() => this.#bucket.list({ prefix: this.locate(folder) }));
     return objects.map(({ key, uploaded }) => ({ key: key.slice(this.#prefix.length), uploaded }));
   }
 
   async delete(keys: string[]): Promise<void> {
     const left = keys.map((key) => this.locate(key));
-    while (left.length > 0) await this.#bucket.delete(left.splice(0, KEYS_PER_DELETE));
+    while (left.length > 0) {
+      const some = left.splice(0, KEYS_PER_DELETE);
+      await repeating(() => this.#bucket.delete(some));
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { repeating } from "../d1/repeat.ts";
 import { keysBelow } from "./listing.ts";
 
 /**
@@ -18,11 +19,11 @@ export class Tombstones {
   }
 
   async add(kind: string, name: string): Promise<void> {
-    await this.#bucket.put(this.#key(kind, name), "");
+    await repeating(() => this.#bucket.put(this.#key(kind, name), ""));
   }
 
   async has(kind: string, name: string): Promise<boolean> {
-    return (await this.#bucket.head(this.#key(kind, name))) !== null;
+    return (await repeating(() => this.#bucket.head(this.#key(kind, name)))) !== null;
   }
 
   list(kind: string): Promise<string[]> {

@@ -1,4 +1,5 @@
 import { and, eq, gt, isNotNull, not, or, type SQL, sql } from "drizzle-orm";
+import { repeating } from "../../d1/repeat.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { among, rarely } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
@@ -40,11 +41,13 @@ export async function writeSnapshot(
     }
   }
 
-  const { readable, writable } = new FixedLengthStream(first.length + (total?.bytes ?? 0));
-  await Promise.all([
-    ctx.files.put(keys.snapshot(head.release), readable, "application/x-ndjson"),
-    pump(chunks(), writable),
-  ]);
+  await repeating(() => {
+    const { readable, writable } = new FixedLengthStream(first.length + (total?.bytes ?? 0));
+    return Promise.all([
+      ctx.files.put(keys.snapshot(head.release), readable, "application/x-ndjson"),
+      pump(chunks(), writable),
+    ]);
+  });
 }
 
 async function pump(chunks: AsyncIterable<Uint8Array>, writable: WritableStream<Uint8Array>): Promise<void> {

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
 
@@ -51,8 +52,16 @@ export const restores = sqliteTable(
     filesSeen: text(JSON_TEXT).$type<Record<string, number | null>>(),
     /** Why it ended without being done. */
     reason: text(),
+    /** Of what a person has agreed to lose. */
+    stakeHash: text(),
+    /** When to see that a run is at work on it. Null while it waits for a person, and once it is over. */
+    dueAt: integer(TIME),
   },
-  (t) => [uniqueIndex("restores_id").on(t.ownerId, t.id), index("restores_state").on(t.ownerId, t.state)],
+  (t) => [
+    uniqueIndex("restores_id").on(t.ownerId, t.id),
+    index("restores_state").on(t.ownerId, t.state),
+    index("restores_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
+  ],
 );
 
 /** Rows as JSON, on their way out of D1 or back. D1 has no transaction that spans calls, so one batch fills or empties this. */

@@ -126,7 +126,8 @@ export function importFile(ctx: Context, file: Upload, wishes: Wishes): Promise<
   const job = newJob(ctx, file.name, null, wishes);
   return consumeUpload(ctx, file, async (object) => {
     if (object.size <= MAX_WORKER_BYTES) return takeBytes(ctx, job, await object.bytes());
-    await ctx.files.put(keys.original(job.id), object.body, "application/octet-stream");
+    await object.body.cancel();
+    await ctx.files.copy(keys.upload(file.upload), keys.original(job.id));
     return handOver(ctx, job);
   });
 }

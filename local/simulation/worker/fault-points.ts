@@ -5,7 +5,7 @@ import { present, strikes } from "./present.ts";
 /** The share of passes at which a point is tripped. Idle slots make most of all writes, so theirs is kept low. */
 const SHARES = { bookkeeping: 0.002, write: 0.02, call: 0.03 };
 const BOOKKEEPING = ["owners", "runs", "watches"];
-const WRITTEN_TABLE = /^\s*(?:insert into|update|delete from) "?(?!broken_preconditions)(\w+)/i;
+const WRITTEN_TABLE = /^\s*(?:insert into|update|delete from) "?(?!broken_preconditions|applied_batches)(\w+)/i;
 
 const evictions = new WeakMap<Ports, () => void>();
 
@@ -27,8 +27,8 @@ function replacing<T extends object>(target: T, methods: Partial<T>): T {
 }
 
 /**
- * The same ports with a named fault point before and after every write and outside call. A point either fails once,
- * or crashes the process: then no catch block gets to write or send anything.
+ * The same ports with a named fault point before and after every write and outside call. A point fails once, loses its
+ * connection, which D1 and R2 try again after, or crashes the process: then no catch block gets to write or send anything.
  */
 export function withFaultPoints(real: Ports): Ports {
   let crashedAt: number | undefined;
@@ -39,6 +39,8 @@ export function withFaultPoints(real: Ports): Ports {
       evictions.get(ports)?.();
     }
     if (crashedAt === present.now || strikes(`error ${point}`, share / 2)) throw new Error(`Simulated fault ${point}`);
+    if (strikes(`lost connection ${point}`, share / 2))
+      throw new Error(`Simulated fault ${point}: Network connection lost.`);
   }
 
   async function around<T>(name: string, share: number, act: () => Promise<T>): Promise<T> {
