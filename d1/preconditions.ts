@@ -7,11 +7,15 @@ export const MAX_PARAMETERS = 100;
 
 const dialect = new SQLiteAsyncDialect({ casing: "snake_case" });
 
+export function statementOf(query: SQL): Query {
+  return dialect.sqlToQuery(query);
+}
+
 /** As few statements as D1's parameters allow, which fail at the first of the conditions that does not hold. */
 export function checksOf(owner: string | Placeholder, conditions: SQL[]): Query[] {
   const checks: { cases: string[]; params: unknown[] }[] = [];
   for (const [position, condition] of conditions.entries()) {
-    const { sql, params } = dialect.sqlToQuery(condition);
+    const { sql, params } = statementOf(condition);
     let check = checks.at(-1);
     if (!check || check.params.length + params.length > MAX_PARAMETERS) {
       check = { cases: [], params: [owner] };

@@ -1,98 +1,144 @@
+import { and, getTableName, or, type SQL, sql } from "drizzle-orm";
+import { toSnakeCase } from "drizzle-orm/casing";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { statementOf } from "./preconditions.ts";
 import type { Table } from "./snapshot.ts";
-import type { Database, Statement } from "./store.ts";
+import type { OwnedTable, Statement } from "./store.ts";
 
-// What a restore does to each table. One that is not named here is replaced by the backup's rows.
-
-/** Who may do what, and where the deployment's secrets go, is never a backup's to say. */
-const KEPT = ["owners", "people", "targets", "matrix_rooms"];
 /** Triggers keep these in step with the rows that are swapped. */
 export const DERIVED = ["totals"];
-/** A chat deletes its older files as it goes, so its rows cannot go back either. */
-const CHATS = ["conversations", "chat_messages", "chat_jobs", "chat_files"];
-/** What has happened has happened: these keep every row, and gain those that they lack. */
-const MERGED = ["outbox", "charges", "suppressions", "switches", "tallies", "audit", "receipts", ...CHATS];
-/** Counts and times that a restore never lowers, by the key that finds a row's present self. */
-const NEVER_LOWER = [{ table: "contacts", key: "id", columns: ["attempts", "last_mail_at", "replied_at"] }];
 /** Columns that hold a JSON array of another table's `seq`. */
 const SEQ_LISTS = [{ table: "releases", column: "items", of: "pages" }];
-/** Room for the rows that other owners add between the planning of a swap and its batch. */
-const SEQ_MARGIN = 10_000;
 
-interface Swap {
-  owner: string;
-  job: string;
-  tables: Table[];
-  /** The run that does the swap, whose own row stays. */
-  run: string;
+interface OfTable {
+  table: OwnedTable;
+  /** What tells one row from another, if not its `id`. Only "rows" can do with a unique index instead. */
+  key?: SQLiteColumn[];
 }
 
-const staged = (table: string) => `from staged_rows where owner_id = ?1 and job = ?2 and table_name = '${table}'`;
-const listOf = (columns: string[]) => columns.map((column) => `"${column}"`).join(", ");
-const valueOf = (column: string) => `data ->> '${column}'`;
-const isReplaced = ({ name }: Table) => ![...KEPT, ...DERIVED, ...MERGED].includes(name);
+/**
+ * What of a table outlives a restore. All else is replaced by the backup's rows.
+ * - `table`: all of it. The backup's rows are not looked at.
+ * - `rows`: the present rows stay as they are, and the backup adds those that are missing.
+ * - `new rows`: the present rows that the backup lacks stay. The others go back.
+ * - `highest`: a row that goes back keeps the higher value in each of these columns.
+ */
+export type Survivor = OfTable &
+  ({ keeps: "table" } | { keeps: "rows" | "new rows"; where?: SQL } | { keeps: "highest"; columns: SQLiteColumn[] });
 
-/** Owners share each table's `seq`. If a row that stays has one that the backup needs, all of the backup's move past the highest. */
-async function shiftsOf({ $client: d1 }: Database, { owner, job, tables, run }: Swap): Promise<Map<string, number>> {
-  const replaced = tables.filter(isReplaced).map(({ name }) => name);
-  const query = (name: string) => `select max(seq) + ${SEQ_MARGIN} as shift from "${name}" where exists (
-    select 1 from "${name}" as stays where stays.seq in (select ${valueOf("seq")} ${staged(name)})
-    and (stays.owner_id != ?1 or ${name === "runs" ? "stays.id = ?3" : "?3 is null"}))`;
-  const found = await d1.batch<{ shift: number | null }>(
-    replaced.map((name) => d1.prepare(query(name)).bind(owner, job, run)),
-  );
-  return new Map(replaced.map((name, n) => [name, found[n]?.results[0]?.shift ?? 0]));
-}
+const nameOf = (column: SQLiteColumn) => toSnakeCase(column.name);
+const stagedValue = (column: string) => sql.raw(`staged_rows.data ->> '${column}'`);
+const presentValue = (table: string, column: string) => sql.raw(`"${table}"."${column}"`);
+const listOf = (values: SQL[]) => sql.join(values, sql`, `);
 
-function merge({ name, columns: all }: Table): string[] {
-  const columns = all.filter((column) => column !== "seq");
-  const values = columns.map(valueOf).join(", ");
-  // The audit log has no key, so an entry is known by all that it says.
-  const isNew =
-    name === "audit"
-      ? `and json_array(${values}) not in (select json_array(${listOf(columns)}) from audit where owner_id = ?1)`
-      : "";
-  const conflict =
-    name === "tallies" ? "(owner_id, period, name) do update set used = max(used, excluded.used)" : "do nothing";
-  return [
-    `insert into "${name}" (owner_id, ${listOf(columns)}) select ?1, ${values} ${staged(name)} ${isNew}
-      order by seq on conflict ${conflict}`,
-  ];
-}
+/** Puts the rows that are staged for a job in the place of an owner's. Whatever a row says, it becomes that owner's. */
+export class Swap {
+  readonly #owner: string;
+  readonly #job: string;
+  readonly #survivors: Survivor[];
 
-function keepHighest(name: string): string[] {
-  const raise = (key: string, column: string) =>
-    `update staged_rows set data = json_set(data, '$.${column}', present."${column}") from "${name}" as present
-      where staged_rows.owner_id = ?1 and job = ?2 and table_name = '${name}' and present.owner_id = ?1
-      and present."${key}" = ${valueOf(key)} and present."${column}" > coalesce(${valueOf(column)}, 0)`;
-  return NEVER_LOWER.filter(({ table }) => table === name).flatMap(({ key, columns }) =>
-    columns.map((column) => raise(key, column)),
-  );
-}
+  constructor(owner: string, job: string, survivors: Survivor[]) {
+    this.#owner = owner;
+    this.#job = job;
+    this.#survivors = survivors;
+  }
 
-function replace({ name, columns }: Table, shifts: Map<string, number>): string[] {
-  const shifted = (column: string) => {
-    const list = SEQ_LISTS.find((one) => one.table === name && one.column === column);
-    if (list) return `(select json_group_array(value + ${shifts.get(list.of)}) from json_each(${valueOf(column)}))`;
-    return column === "seq" ? `(${valueOf("seq")}) + ${shifts.get(name)}` : valueOf(column);
-  };
-  const unlessThisRun = (id: string) => (name === "runs" ? `and ${id} != ?3` : "");
-  const insert = `insert into "${name}" (owner_id, ${listOf(columns)}) select ?1, ${columns.map(shifted).join(", ")} ${staged(name)}`;
-  return [
-    ...keepHighest(name),
-    `delete from "${name}" where owner_id = ?1 ${unlessThisRun("id")}`,
-    `${insert} ${unlessThisRun(valueOf("id"))}`,
-  ];
-}
+  #of(table: string): Survivor[] {
+    return this.#survivors.filter((one) => getTableName(one.table) === table);
+  }
 
-/** Run as one batch, these put the staged rows in the place of the owner's. Whatever a row says, it becomes that owner's. */
-export async function swapStatements(db: Database, swap: Swap): Promise<Statement[]> {
-  const shifts = await shiftsOf(db, swap);
-  const queries = swap.tables.flatMap((table) =>
-    isReplaced(table) ? replace(table, shifts) : MERGED.includes(table.name) ? merge(table) : [],
-  );
-  const values = [swap.owner, swap.job, swap.run];
-  return queries.map((sql) => ({
-    sql,
-    params: values.slice(0, values.findLastIndex((_, n) => sql.includes(`?${n + 1}`)) + 1),
-  }));
+  #keyOf(table: string): string[] | undefined {
+    const [first] = this.#of(table);
+    return first?.key?.map(nameOf) ?? (first && "id" in first.table ? ["id"] : undefined);
+  }
+
+  #isStaged(table: string): SQL {
+    return sql`staged_rows.owner_id = ${this.#owner} and staged_rows.job = ${this.#job} and staged_rows.table_name = ${table}`;
+  }
+
+  /** Matches the present rows for which the backup has none with the same values in these columns. */
+  lacks(table: OwnedTable, columns: SQLiteColumn[]): SQL {
+    return this.#lacks(getTableName(table), columns.map(nameOf));
+  }
+
+  #lacks(table: string, columns: string[]): SQL {
+    return sql`json_array(${listOf(columns.map((column) => presentValue(table, column)))}) not in
+      (select json_array(${listOf(columns.map(stagedValue))}) from staged_rows where ${this.#isStaged(table)})`;
+  }
+
+  /** Matches the present rows that stay. Undefined if none does. */
+  stays(table: OwnedTable): SQL | undefined {
+    return this.#stays(getTableName(table));
+  }
+
+  #stays(table: string): SQL | undefined {
+    const kept = this.#of(table).map((one) => {
+      if (one.keeps === "highest") return undefined;
+      if (one.keeps === "new rows") return and(one.where, this.#lacks(table, this.#keyOf(table) ?? []));
+      return (one.keeps === "rows" && one.where) || sql`1`;
+    });
+    const any = or(...kept.map((where) => where && sql`(${where})`));
+    return any && sql`coalesce(${any}, 0)`;
+  }
+
+  #raise(table: string): SQL[] {
+    const same = (this.#keyOf(table) ?? []).map(
+      (column) => sql`${presentValue(table, column)} = ${stagedValue(column)}`,
+    );
+    const columns = this.#of(table).flatMap((one) => (one.keeps === "highest" ? one.columns.map(nameOf) : []));
+    return columns.map(
+      (
+        column,
+      ) => sql`update staged_rows set data = json_set(staged_rows.data, ${`$.${column}`}, ${presentValue(table, column)})
+        from ${sql.identifier(table)} where ${this.#isStaged(table)} and ${presentValue(table, "owner_id")} = ${this.#owner}
+        and ${and(...same)} and ${presentValue(table, column)} > coalesce(${stagedValue(column)}, 0)`,
+    );
+  }
+
+  #delete(table: string): SQL {
+    return sql`delete from ${sql.identifier(table)} where owner_id = ${this.#owner} and not ${this.#stays(table) ?? sql`0`}`;
+  }
+
+  /** The staged rows, but for those whose present self has stayed. */
+  #incoming(table: string): SQL {
+    const key = this.#keyOf(table);
+    const isMissing =
+      key &&
+      sql`json_array(${listOf(key.map(stagedValue))}) not in (select json_array(${listOf(key.map((column) => presentValue(table, column)))})
+        from ${sql.identifier(table)} where owner_id = ${this.#owner})`;
+    return sql`from staged_rows where ${and(this.#isStaged(table), isMissing)}`;
+  }
+
+  /** Owners share each table's `seq`. If a row that stays has one that the backup needs, all of the backup's move past the highest. */
+  #shift(table: string): SQL {
+    const [name, seq] = [sql.identifier(table), stagedValue("seq")];
+    return sql`(select iif(max(exists (select 1 from ${name} as taken where taken.seq = ${seq})),
+      (select max(seq) from ${name}) + 1 - min(${seq}), 0) ${this.#incoming(table)})`;
+  }
+
+  #insert({ name, columns }: Table): SQL {
+    const value = (column: string) => {
+      const list = SEQ_LISTS.find((one) => one.table === name && one.column === column);
+      if (list)
+        return sql`(select json_group_array(value + ${this.#shift(list.of)}) from json_each(${stagedValue(column)}))`;
+      return column === "seq" ? sql`(${stagedValue(column)}) + ${this.#shift(name)}` : stagedValue(column);
+    };
+    return sql`insert into ${sql.identifier(name)} (owner_id, ${sql.raw(columns.map((column) => `"${column}"`).join(", "))})
+      select ${this.#owner}, ${listOf(columns.map(value))} ${this.#incoming(name)}
+      ${sql.raw(this.#stays(name) ? "on conflict do nothing" : "")}`;
+  }
+
+  /** To be run as one batch. Every row goes before any comes, so a condition may ask for rows that stay in another table. */
+  statements(all: Table[]): Statement[] {
+    const tables = all.filter(
+      ({ name }) => !DERIVED.includes(name) && !this.#of(name).some(({ keeps }) => keeps === "table"),
+    );
+    // A list is written while the shift of the table that it points to can still be worked out.
+    const hasList = ({ name }: Table) => Number(SEQ_LISTS.some(({ table }) => table === name));
+    return [
+      ...tables.flatMap(({ name }) => this.#raise(name)),
+      ...tables.map(({ name }) => this.#delete(name)),
+      ...tables.toSorted((a, b) => hasList(b) - hasList(a)).map((table) => this.#insert(table)),
+    ].map(statementOf);
+  }
 }

@@ -1,3 +1,4 @@
+import { conversations } from "../../d1/schema/chat.ts";
 import type { Area } from "../base/parts.ts";
 import { ownTurnsOnly, trashableConversation } from "./conversations.ts";
 import { receiptSweep } from "./delegation/receipts.ts";
@@ -8,6 +9,7 @@ import { listenerEnding, listenerSweep, matrixListener } from "./matrix/listener
 import { matrixChannel, matrixMessage } from "./matrix/send.ts";
 import { listChats, openChat, sendChat, showChat } from "./operations.ts";
 import { chatHolding, historyBegun, historyRetention } from "./personal-data.ts";
+import { chatSurvivors } from "./survivors.ts";
 import { chatRoutine, turnEnding } from "./turns/turn.ts";
 import { attachFile, savedFileNaming } from "./work/files.ts";
 import { sandboxSweep } from "./work/sandbox.ts";
@@ -26,4 +28,6 @@ export const chatArea: Area = {
   personalData: [chatHolding],
   trashables: [trashableConversation],
   fileNamings: [savedFileNaming],
+  survivors: [chatSurvivors],
+  survivingSubjects: [conversations],
 };

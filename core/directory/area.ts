@@ -29,6 +29,7 @@ import {
 import { profileHolding, profilePages } from "./profiles/removal.ts";
 import { profileApproval } from "./profiles/review.ts";
 import { addSuppression, liftSuppression, listSuppressions } from "./suppression-operations.ts";
+import { adoptSurvivors, directorySurvivors } from "./survivors.ts";
 
 export const directoryArea: Area = {
   operations: [
@@ -64,4 +65,6 @@ export const directoryArea: Area = {
   sweeps: [contactRetention, directoryUpgrade, listingSweep],
   worklistSources: [unansweredDuplicates],
   trashables: [trashableContact],
+  survivors: [directorySurvivors],
+  afterRestore: [adoptSurvivors],
 };

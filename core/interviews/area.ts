@@ -1,3 +1,4 @@
+import { interviews } from "../../d1/schema/interviews.ts";
 import type { Area } from "../base/parts.ts";
 import { interviewListeners } from "./answers/listeners.ts";
 import { interviewFigures, stalledInterviews } from "./figures.ts";
@@ -18,6 +19,7 @@ import { interviewHolding } from "./personal-data.ts";
 import { logoApproval } from "./pictures.ts";
 import { interviewRoutine } from "./pipeline.ts";
 import { interviewResearchProbe, submitNotes } from "./stages/research.ts";
+import { catchUpWithSite, interviewSurvivors } from "./survivors.ts";
 import { interviewSweep } from "./watch.ts";
 import { keepWithdrawn } from "./withdrawal.ts";
 
@@ -42,8 +44,10 @@ export const interviewsArea: Area = {
   secretLinks: [confirmingMails],
   mailChecks: [linksToGonePage],
   takedownListeners: [recallMailAbout],
-  afterRestore: [keepWithdrawn, disarmAllLinks],
+  afterRestore: [catchUpWithSite, keepWithdrawn, disarmAllLinks],
   personalData: [interviewHolding],
   publicFigures: interviewFigures,
   worklistSources: [stalledInterviews],
+  survivors: [interviewSurvivors],
+  survivingSubjects: [interviews],
 };

@@ -1,3 +1,4 @@
+import { inboundMails, outboundMails } from "../../d1/schema/mail.ts";
 import type { Area } from "../base/parts.ts";
 import { mailSettingsDocument, outreachSchedule, templateDocument } from "./documents.ts";
 import { mailAttention } from "./inbound/attention.ts";
@@ -13,6 +14,7 @@ import { mailEffect } from "./outbound/send.ts";
 import { outreachRoutine } from "./outreach/sender.ts";
 import { bouncedForGood, whyOutreachEnded } from "./outreach/stops.ts";
 import { mailHolding, ownAddresses } from "./personal-data.ts";
+import { mailSurvivors } from "./survivors.ts";
 
 export const mailArea: Area = {
   operations: [
@@ -39,4 +41,6 @@ export const mailArea: Area = {
   suppressionListeners: [dropDraftsTo],
   personalData: [mailHolding],
   ownAddresses: [ownAddresses],
+  survivors: [mailSurvivors],
+  survivingSubjects: [inboundMails, outboundMails],
 };

@@ -1,3 +1,4 @@
+import { proposals } from "../../d1/schema/proposals.ts";
 import type { Area } from "../base/parts.ts";
 import { flowSweep } from "../work/driver.ts";
 import { addProposal, closeProposal, listProposals } from "./operations.ts";
@@ -13,4 +14,7 @@ export const proposalsArea: Area = {
   sweeps: [flowSweep(proposalFlow), proposalRetention],
   publicFigures: proposalFigures,
   worklistSources: [unappliedCorrections],
+  // One that the backup has goes back with what it led to, and is decided again.
+  survivors: [() => [{ table: proposals, keeps: "new rows" }]],
+  survivingSubjects: [proposals],
 };

@@ -1,3 +1,4 @@
+import { targets } from "../../d1/schema/publish.ts";
 import type { Area } from "../base/parts.ts";
 import { listReleases, retryPublishing, rollBack } from "./operations.ts";
 import { pagesDeploy, pagesProject } from "./pages-api/effects.ts";
@@ -21,4 +22,6 @@ export const publishArea: Area = {
   ],
   tasks: [publisher],
   effects: [pagesProject, pagesDeploy, gitDeploy, httpDeploy, httpDraft],
+  // Where the deployment's secrets go is never a backup's to say.
+  survivors: [() => [{ table: targets, keeps: "table" }]],
 };

@@ -1,8 +1,10 @@
+import { outbox } from "../../d1/schema/outbox.ts";
 import type { Area } from "../base/parts.ts";
 import { heldEffect, restoreApproval } from "./backup/approvals.ts";
 import { fileNamings } from "./backup/lost-files.ts";
 import { createBackup, listBackups, listFiles, openUpload, restoreBackup, showRestore } from "./backup/operations.ts";
-import { backupTask } from "./backup/task.ts";
+import { baseSurvivors } from "./backup/survivors.ts";
+import { backupTask, restoreSweep } from "./backup/task.ts";
 import { exportArticles } from "./export.ts";
 import { forgetPages, importPages, importPost, listKnownPages } from "./import/operations.ts";
 import { backupHolding } from "./personal-data.ts";
@@ -23,6 +25,9 @@ export const transferArea: Area = {
     forgetPages,
   ],
   tasks: [backupTask],
+  sweeps: [restoreSweep],
+  survivors: [baseSurvivors],
+  survivingSubjects: [outbox],
   approvalKinds: [restoreApproval, heldEffect],
   fileNamings,
   personalData: [backupHolding],

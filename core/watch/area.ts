@@ -1,3 +1,4 @@
+import { commitments, reports, trafficDays, watches } from "../../d1/schema/watch.ts";
 import type { Area } from "../base/parts.ts";
 import { commitmentHolding, overduePromises } from "./commitments/commitments.ts";
 import { closeCommitment, listCommitments } from "./commitments/operations.ts";
@@ -21,4 +22,6 @@ export const watchArea: Area = {
   approvalKinds: [topicIdea],
   worklistSources: [...worklistSources, overduePromises],
   personalData: [commitmentHolding],
+  survivors: [() => [commitments, reports, trafficDays, watches].map((table) => ({ table, keeps: "rows" }))],
+  survivingSubjects: [commitments],
 };

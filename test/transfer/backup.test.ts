@@ -116,8 +116,8 @@ test("a restore undoes changes, but not spending, sending, takedowns, erasures o
   for (const email of ["ada@example.org", "bob@example.org"]) await desk.call("contact_add", { ...CONTACT, email });
   const effect = (id: string, state: string) =>
     desk.sql(
-      `insert into outbox (owner_id, id, kind, payload, state, reason, created_at, expires_at, due_at)
-     values ('main', ?, 'http-draft', ?, ?, 'Waits.', 0, 9e12, 9e12)`,
+      `insert into outbox (owner_id, id, kind, payload, state, attempts, reason, created_at, expires_at, due_at)
+     values ('main', ?, 'http-draft', ?, ?, 1, 'Waits.', 0, 9e12, 9e12)`,
       id,
       JSON.stringify({ path: "/x/", kind: "article", content: "" }),
       state,
@@ -165,13 +165,13 @@ test("a restore undoes changes, but not spending, sending, takedowns, erasures o
   await desk.advance({ minutes: 1 });
   const drafts = () => desk.sql("select id, state, attempts from outbox where kind = 'http-draft' order by id");
   expect(await drafts()).toEqual([
-    { id: "doubtful", state: "unknown", attempts: 0 },
-    { id: "sent", state: "done", attempts: 0 },
-    { id: "unsent", state: "pending", attempts: 0 },
+    { id: "doubtful", state: "unknown", attempts: 1 },
+    { id: "sent", state: "done", attempts: 1 },
+    { id: "unsent", state: "pending", attempts: 1 },
   ]);
   const [held, ...more] = await inbox(desk, "held-effect");
   await desk.decide(held.id, "approve");
-  expect([more, (await drafts())[2].attempts]).toEqual([[], 1]);
+  expect([more, (await drafts())[2].attempts]).toEqual([[], 2]);
 });
 
 test("after a restore from the night's backup no row names a file that has been deleted since", async () => {

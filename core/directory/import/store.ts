@@ -17,6 +17,7 @@ import { absorb } from "../organisations/merge.ts";
 import { rowOf } from "../organisations/record.ts";
 import { firstProfile } from "../profiles/publish.ts";
 import { addressHash, FINAL_REASONS } from "../suppression.ts";
+import { countEarlierMail } from "./earlier-mail.ts";
 import { type ImportPlan, type Placement, planImport, soughtBy } from "./plan.ts";
 import { fieldsOf, withFields } from "./update.ts";
 
@@ -138,15 +139,18 @@ export async function storeRows(
 
   const hashes = emails.map((email) => addressHash(ctx, email));
   const erased = store.exists(suppressions, and(among(suppressions.key, hashes), eq(suppressions.reason, "erased")));
+  const known = new Set(stored.map(({ email }) => email));
+  const newIds = emails.filter((email) => !known.has(email)).map((email) => contactIdOf(ctx, email));
   const writes = [
     unchanged,
     onlyIf(not(erased), "CHANGED", "One of these people has just been erased."),
     organisationWrites(ctx, plan, file),
     store.merge(organisationKeys, ["key", "organisationId"], candidates.newKeys),
     contactWrites(ctx, addressed, stored, placements),
+    countEarlierMail(ctx, newIds),
     blockWrites(ctx, addressed),
     askAbout(ctx, plan.questions),
     plan.absorbed.map(([from, to]) => absorb(ctx, from, to)),
   ];
-  return { added: plan.added, notes: plan.notes, newContacts: emails.length - stored.length, writes };
+  return { added: plan.added, notes: plan.notes, newContacts: newIds.length, writes };
 }

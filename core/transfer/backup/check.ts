@@ -11,12 +11,11 @@ import { hashOf } from "../../base/ids.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { requestApproval } from "../../governance/approvals/approval.ts";
 import { documentSetRefusal } from "../../governance/documents/check.ts";
-import { currentDocuments } from "../../governance/documents/documents.ts";
-import { diffOf } from "../../governance/documents/save.ts";
-import { restoreApproval } from "./approvals.ts";
+import { restoreApproval, restoreProposal } from "./approvals.ts";
+import { atStakeIn, stagedDocuments } from "./losses.ts";
 import { type Manifest, manifest, manifestSeal, migrationsOf, rowsIn } from "./manifest.ts";
 import { move } from "./restore-state.ts";
-import { type Step, stagedFor, step } from "./step.ts";
+import { type Step, stagedField, stagedFor, step } from "./step.ts";
 
 const MAX_PIECE_BYTES = 8 * 2 ** 20;
 /** Owners share the range of `seq`, so none may use it up. */
@@ -72,20 +71,16 @@ async function readPart(ctx: Context, scratch: Scratch, restore: Restore, listed
   return step(ctx, move(ctx, restore, { partsRead: restore.partsRead + 1 }));
 }
 
-const field = (name: string) => sql<string>`${stagedRows.data} ->> ${name}`;
-
-async function stagedDocuments(ctx: Context, { id }: Restore): Promise<Map<string, string>> {
-  const where = and(stagedFor(id, "documents"), field("current"));
-  const rows = await ctx.store.pick(stagedRows, { path: field("path"), body: field("body") }, { where });
-  return new Map(rows.map(({ path, body }) => [path, body]));
-}
-
 async function peopleLeftOut(ctx: Context, { id }: Restore): Promise<string[]> {
   const present = ctx.store.select(people, people.identity, isNull(people.trashedAt));
-  const where = and(stagedFor(id, "people"), isNull(field("trashed_at")), sql`${field("identity")} not in ${present}`);
+  const where = and(
+    stagedFor(id, "people"),
+    isNull(stagedField("trashed_at")),
+    sql`${stagedField("identity")} not in ${present}`,
+  );
   const rows = await ctx.store.pick(
     stagedRows,
-    { identity: field("identity"), role: field("role") },
+    { identity: stagedField("identity"), role: stagedField("role") },
     { where, limit: 200 },
   );
   return rows.map(({ identity, role }) => `${identity} (${role})`);
@@ -93,13 +88,8 @@ async function peopleLeftOut(ctx: Context, { id }: Restore): Promise<string[]> {
 
 /** All that the person is shown comes from the staged rows themselves, which nobody can change any more. */
 async function ask(ctx: Context, restore: Restore, listed: Manifest): Promise<Step> {
-  const theirs = await stagedDocuments(ctx, restore);
-  const invalid = documentSetRefusal(ctx.ports.areas, theirs);
+  const invalid = documentSetRefusal(ctx.ports.areas, await stagedDocuments(ctx, restore.id));
   if (invalid) return bad(`Its documents are not valid in this version. ${invalid.message}`);
-  const ours = new Map((await currentDocuments(ctx)).map(({ path, body }) => [path, body]));
-  const changes = [...new Set([...ours.keys(), ...theirs.keys()])]
-    .filter((path) => ours.get(path) !== theirs.get(path))
-    .map((path) => ({ path, diff: diffOf(ours.get(path) ?? "", theirs.get(path) ?? "") }));
 
   const backup = await ctx.store.one(backups, eq(backups.id, restore.backupId));
   const payload = {
@@ -108,12 +98,11 @@ async function ask(ctx: Context, restore: Restore, listed: Manifest): Promise<St
     sealed: !backup?.unsealed && listed.seal === manifestSeal(ctx, listed),
     rows: rowsIn(listed),
     files: await new BackupFiles(ctx.ports.bucket, ctx.owner).count(backupKeys.files(restore.backupId)),
-    changes,
+    ...(await atStakeIn(ctx, restore.id)),
     peopleLeftOut: await peopleLeftOut(ctx, restore),
   };
-  const title = `Restore the backup of ${listed.takenAt.slice(0, 16).replace("T", " ")} UTC`;
-  const approval = requestApproval(ctx, restoreApproval, { subject: ctx.owner, title, payload, urgent: true });
-  return step(ctx, [move(ctx, restore, { state: "waiting" }), approval], "A restore waits for a person.");
+  const approval = requestApproval(ctx, restoreApproval, { ...restoreProposal(ctx, payload), urgent: true });
+  return step(ctx, [move(ctx, restore, { state: "waiting", dueAt: null }), approval], "A restore waits for a person.");
 }
 
 /** Reads a backup, migrates it and stages it, a part at a time, and then asks a person. Nothing else changes. */

@@ -14,7 +14,7 @@ import { taskSwitch } from "../../runs/task.ts";
 import { restoreApproval } from "./approvals.ts";
 import { hashOfManifest, manifestOf } from "./check.ts";
 import { fileSeal, rowsIn } from "./manifest.ts";
-import { end, UNFINISHED } from "./restore-state.ts";
+import { end, lookAgainAt, UNFINISHED } from "./restore-state.ts";
 import { BACKUP } from "./step.ts";
 import { wantBackup } from "./take.ts";
 
@@ -130,7 +130,13 @@ async function requestRestore(ctx: Context, backupId: string): Promise<z.infer<t
     ),
     earlier && [end(ctx, earlier, "Another was asked for."), voidApproval(ctx, restoreApproval, ctx.owner)],
     ctx.store.insert(backups, found, { key: [backups.id], set }),
-    ctx.store.insert(restores, { id, backupId, manifestHash: await hashOfManifest(ctx, listed), state: "checking" }),
+    ctx.store.insert(restores, {
+      id,
+      backupId,
+      manifestHash: await hashOfManifest(ctx, listed),
+      state: "checking",
+      dueAt: lookAgainAt(ctx),
+    }),
     queueRun(ctx, BACKUP, id),
   );
   return no ?? { id, run: eventRunId(BACKUP, id) };

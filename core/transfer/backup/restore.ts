@@ -8,7 +8,6 @@ import { type Restore, restores, stagedRows } from "../../../d1/schema/transfer.
 import { ownedTables } from "../../../d1/snapshot.ts";
 import { sourceIndex } from "../../../d1/source-index.ts";
 import { among } from "../../../d1/store.ts";
-import { swapStatements } from "../../../d1/swap.ts";
 import { BackupFiles } from "../../../r2-assets/backup-files.ts";
 import { audited } from "../../base/audit.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
@@ -24,14 +23,16 @@ import { PUBLISHER } from "../../publish/queue.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { HELD, heldEffect, restoreApproval } from "./approvals.ts";
 import { checkStep, pinnedManifest } from "./check.ts";
+import { atStakeIn } from "./losses.ts";
 import { lostFilesStep } from "./lost-files.ts";
 import { end, move } from "./restore-state.ts";
 import { type Step, stagedFor, step } from "./step.ts";
+import { swapOf } from "./survivors.ts";
 
 declare module "../../base/parts.ts" {
   interface Parts {
-    /** Written together with a backup's rows: what has happened since the backup and must still hold. */
-    afterRestore: (ctx: Context) => Write | Promise<Write>;
+    /** Written together with a backup's rows, to make them and the rows that have survived fit together. */
+    afterRestore: (ctx: Context, takenAt: Date) => Write | Promise<Write>;
   }
 }
 
@@ -82,16 +83,18 @@ async function swapStep(ctx: Context, run: Run, restore: Restore): Promise<Step>
   )
     return {};
 
+  if ((await atStakeIn(ctx, restore.id)).stakeHash !== restore.stakeHash)
+    return refusal("CHANGED", "Work was done after it had been approved, and would have been lost.");
   const tables = await ownedTables(ctx.ports.db);
   const others = ctx.store.exists(runs, and(eq(runs.state, "running"), ne(runs.id, run.id)));
   return step(ctx, [
     onlyIf(not(others), "BUSY", "The restore waits for another run to end."),
     move(ctx, restore, { state: "tidying" }),
-    await swapStatements(ctx.ports.db, { owner: ctx.owner, job: restore.id, tables, run: run.id }),
+    swapOf(ctx, restore.id, run.id).statements(tables),
     ctx.store.delete(stagedRows, stagedFor(restore.id)),
     ctx.store.delete(sourceIndex, undefined),
     standStill(ctx, run),
-    await Promise.all(ctx.parts("afterRestore").map(async (writes) => writes(ctx))),
+    await Promise.all(ctx.parts("afterRestore").map(async (writes) => writes(ctx, new Date(listed.takenAt)))),
     setSwitch(ctx, KILL_SWITCH, false, `The backup of ${listed.takenAt} was restored.`),
     requeueLivePages(ctx.owner, ctx.now()),
     reschedule(ctx),
@@ -127,7 +130,7 @@ async function tidyStep(ctx: Context, restore: Restore): Promise<Step> {
     cure: "Look at what is held in this inbox and at the backlog. Then turn the kill switch on.",
   });
   const next = [queueRun(ctx, indexRebuild.name, restore.id, { subject: "0" }), queueRun(ctx, PUBLISHER, restore.id)];
-  return step(ctx, [move(ctx, restore, { state: "done" }), next, news], `Restored ${restore.backupId}.`);
+  return step(ctx, [move(ctx, restore, { state: "done", dueAt: null }), next, news], `Restored ${restore.backupId}.`);
 }
 
 function giveUp(ctx: Context, restore: Restore, cause: string): Promise<Step> {

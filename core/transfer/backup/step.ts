@@ -1,4 +1,4 @@
-import { and, eq, type SQL } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { stagedRows } from "../../../d1/schema/transfer.ts";
 import type { Context, Write } from "../../base/context.ts";
 import type { Refusal } from "../../base/refusal.ts";
@@ -14,4 +14,8 @@ export async function step(ctx: Context, writes: Write, finished?: string): Prom
 
 export function stagedFor(job: string, table?: string): SQL | undefined {
   return and(eq(stagedRows.job, job), table === undefined ? undefined : eq(stagedRows.tableName, table));
+}
+
+export function stagedField(name: string): SQL<string> {
+  return sql`${stagedRows.data} ->> ${name}`;
 }

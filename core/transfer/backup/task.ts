@@ -1,10 +1,15 @@
+import { and, eq, isNotNull } from "drizzle-orm";
+import { runs } from "../../../d1/schema/runs.ts";
 import { restores } from "../../../d1/schema/transfer.ts";
+import { among } from "../../../d1/store.ts";
 import { idOf } from "../../base/ids.ts";
+import { rowSweep, type Sweep } from "../../base/parts.ts";
 import { refused } from "../../base/refusal.ts";
 import { after, MINUTE } from "../../base/time.ts";
+import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Task, taskSwitch } from "../../runs/task.ts";
 import { restoreStep } from "./restore.ts";
-import { UNFINISHED } from "./restore-state.ts";
+import { lookAgainAt, UNFINISHED } from "./restore-state.ts";
 import { BACKUP } from "./step.ts";
 import { backupStep, changedSinceBackup, pruneStep, wantBackup } from "./take.ts";
 
@@ -32,3 +37,12 @@ export const backupTask: Task = {
     return { state: "later", summary: "It goes on at once.", until: ctx.now() };
   },
 };
+
+/** A restore whose run has died goes on at once, and does not lie in wait for the night's backup. */
+export const restoreSweep: Sweep = rowSweep(restores, restores.dueAt, async (ctx, { id, dueAt }) => {
+  const alive = await ctx.store.one(runs, and(eq(runs.task, BACKUP), among(runs.state, ["queued", "running"])));
+  return ctx.commit(
+    ctx.store.update(restores, { dueAt: lookAgainAt(ctx) }, and(eq(restores.id, id), isNotNull(restores.dueAt))),
+    !alive && queueRun(ctx, BACKUP, `${id}-${dueAt?.getTime()}`),
+  );
+});
