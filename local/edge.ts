@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { MINUTE } from "../core/base/time.ts";
 import { AUDIENCES, LOCAL_ADMIN, type Outside } from "./outside.ts";
 import type { Handler } from "./runtime.ts";
 
@@ -40,22 +39,11 @@ const NOT_PASSED_ON = /^(mf-.*|cf-.*|connection|keep-alive|transfer-encoding|upg
 
 /** What Cloudflare Access does in front of the Worker: whoever is at this machine is signed in as the local admin. */
 export function signedIn(outside: Outside, now: () => Date, worker: Handler): Handler {
-  // Signing takes longer than most requests, so a token serves for the minute in which it was made.
-  const tokens = new Map<string, { minute: number; token: Promise<string> }>();
-  function tokenFor(audience: string): Promise<string> {
-    const minute = Math.floor(now().getTime() / MINUTE) * MINUTE;
-    const kept = tokens.get(audience);
-    if (kept?.minute === minute) return kept.token;
-    const token = outside.access.token({ email: LOCAL_ADMIN, audience, now: new Date(minute) });
-    tokens.set(audience, { minute, token });
-    return token;
-  }
-
   return async ({ url, method, headers, body, signal }) => {
     const { pathname } = new URL(url);
     if (pathname.startsWith("/cdn-cgi/")) return new Response("Not Found", { status: 404 });
     const audience = pathname.startsWith("/cockpit") ? AUDIENCES.cockpit : AUDIENCES.api;
-    const token = await tokenFor(audience);
+    const token = await outside.access.token({ email: LOCAL_ADMIN, audience, now: now() });
     const passed = [...[...headers].filter(([name]) => !NOT_PASSED_ON.test(name)), ["cf-access-jwt-assertion", token]];
     const response = await worker(
       new Request(url, { method, headers: passed, body, signal, duplex: "half" } as RequestInit),

@@ -87,10 +87,15 @@ async function scriptOf(bundle: string | undefined): Promise<Script> {
 
 /** Miniflare has classes of its own for requests and responses. */
 function bridged(handler: Handler): never {
-  const bridge = ({ url, method, headers, body, signal }: Request) =>
-    handler(new Request(url, { method, headers: [...headers], body, signal, duplex: "half" } as RequestInit)).catch(
+  async function bridge({ url, method, headers, body, signal }: Request): Promise<Response> {
+    const request = new Request(url, { method, headers: [...headers], body, signal, duplex: "half" } as RequestInit);
+    const response = await handler(request).catch(
       (error: unknown) => new Response(messageOf(error), { status: 502, headers: { [CONNECTION_LOST]: "1" } }),
     );
+    // A large body that nobody reads would block the connection, and with it the Worker's next request.
+    if (!request.bodyUsed) await request.body?.pipeTo(new WritableStream()).catch(() => {});
+    return response;
+  }
   return bridge as never;
 }
 

@@ -10,8 +10,9 @@ const statusOf = async (desk: TestDesk, article: { slug: string }) => (await des
 const pageOf = async (desk: TestDesk, article: { slug: string }) =>
   (await (await desk.visit(pathOf(article))).text()).split("</article>")[0];
 
-test("waiting articles share one release, whose lost reply makes no second deployment", async () => {
+test("waiting articles share one release, whose upload outlasts its token and whose lost reply makes no second deployment", async () => {
   const { desk, articles, publish } = await withQueuedArticles();
+  desk.outside.pages.faults.add({ fault: "expired-jwt", on: "assets/upload" });
   desk.outside.pages.faults.add({ fault: "lost-reply" });
   await publish();
   await desk.advance({ minutes: 2 });
@@ -20,6 +21,7 @@ test("waiting articles share one release, whose lost reply makes no second deplo
     { state: "live", paths: expect.arrayContaining(articles.map(pathOf)) },
   ]);
   expect(desk.outside.pages.deployments(PROJECT)).toHaveLength(1);
+  expect(desk.outside.pages.faults.struck).toEqual(["expired-jwt", "lost-reply"]);
   expect(await desk.list("outbox_list", { state: "unknown" })).toEqual([]);
   expect(await desk.list("article_list", { state: "live" })).toHaveLength(3);
 });

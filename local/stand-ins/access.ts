@@ -39,6 +39,8 @@ export async function accessStandIn({ team }: { team: string }): Promise<AccessS
   const faults = new Faults<AccessFault>();
   let current = firstKeys.get(team) ?? (await signingKey());
   firstKeys.set(team, current);
+  /** Signing takes longer than most requests do, so the same question within a second gets the same token. */
+  const signed = new Map<string, { iat: number; token: Promise<string> }>();
   let published = [current.jwk];
 
   async function fetch(request: Request): Promise<Response> {
@@ -52,6 +54,15 @@ export async function accessStandIn({ team }: { team: string }): Promise<AccessS
 
   function token(options: AccessTokenOptions): Promise<string> {
     const iat = Math.floor(options.now.getTime() / 1000);
+    const question = JSON.stringify([{ ...options, now: undefined }, current.jwk.kid]);
+    const kept = signed.get(question);
+    if (kept?.iat === iat) return kept.token;
+    const token = sign(options, iat);
+    signed.set(question, { iat, token });
+    return token;
+  }
+
+  function sign(options: AccessTokenOptions, iat: number): Promise<string> {
     const identity = options.email
       ? { email: options.email, sub: randomUUID(), nbf: iat }
       : { common_name: options.commonName, sub: "" };

@@ -1,69 +1,8 @@
-import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { promisify } from "node:util";
-import { AxeBuilder } from "@axe-core/playwright";
 import { parseHTML } from "linkedom";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { writeArticle } from "../../core/editorial/format/article-file.ts";
-import { sampleArticle } from "../../core/editorial/format/sample-article.ts";
-import { buildResult } from "../../core/publish/snapshot-format.ts";
-import { PROGRAMS } from "../../durable-objects/sandbox-programs.ts";
-import { compilePress } from "../../local/boxes/compile-press.ts";
-import { serveGateway } from "../../local/boxes/gateway-socket.ts";
-import { plainLauncher, sealedLauncher } from "../../local/boxes/launchers.ts";
-import { listen } from "../../local/edge.ts";
-import { pagesStandIn } from "../../local/stand-ins/pages/stand-in.ts";
-import { CHROMIUM, openBrowser } from "../../test/support/browser.ts";
-import { bundles } from "../../test/support/bundles.ts";
-import { pagesGateway } from "../../test/support/pages-gateway.ts";
+import { beforeAll, describe, expect, test } from "vitest";
+import { article, site, startBuilder } from "../../test/site/builder.ts";
 
-const dir = mkdtempSync(join(tmpdir(), "build-site-"));
-const pages = pagesStandIn({ apiToken: "token", accountId: "account", dir: join(dir, "pages") });
-const server = await listen(0, pagesGateway(pages));
-const gateway = await serveGateway(dir, server.url);
-const supplies = { bundles, gatewaySocket: gateway.path };
-const launch = await sealedLauncher(join(dir, "seal"), supplies).catch(() => plainLauncher(supplies));
-await compilePress(launch, bundles);
-
-afterAll(async () => {
-  await gateway.close();
-  server.close();
-  rmSync(dir, { recursive: true });
-});
-
-const site = {
-  name: "Sample Review",
-  tagline: "A sample",
-  url: "https://review.example",
-  language: "en",
-  timeZone: "Europe/Zurich",
-  categories: [
-    { slug: "news", name: "News" },
-    { slug: "empty", name: "Empty" },
-  ],
-  rehearsal: false,
-};
-
-const article = (slug, meta, body) => ({
-  path: `/articles/${slug}/`,
-  kind: "article",
-  content: writeArticle(sampleArticle({ slug, ...meta }, body)),
-});
-
-async function build(project, head, lines, job = {}) {
-  const work = mkdtempSync(join(dir, "work-"));
-  const snapshot = [{ release: "r1", site, ...head }, ...lines].map((line) => JSON.stringify(line));
-  writeFileSync(join(work, "job.json"), JSON.stringify(job));
-  writeFileSync(join(work, "snapshot.ndjson"), snapshot.join("\n"));
-  const { argv, cwd, env } = launch(
-    { argv: PROGRAMS.get("build-site"), cwd: "/work", env: { HOME: "/work", RUN_TOKEN: project } },
-    work,
-  );
-  await promisify(execFile)(argv[0], argv.slice(1), { cwd, env });
-  return buildResult.parse(JSON.parse(readFileSync(join(work, "result.json"), "utf8")));
-}
+const { pages, build } = await startBuilder();
 
 const visit = (project, path) => pages.serve(project, new Request(site.url + path));
 const textAt = async (project, path) => (await visit(project, path)).text();
@@ -117,26 +56,6 @@ describe("a published site", () => {
     const before = pages.filesUploaded;
     await build("live", { release: "r2" }, articles.toReversed());
     expect(pages.filesUploaded - before).toBe(1);
-  });
-
-  test.skipIf(!CHROMIUM).each(["light", "dark"])("pages are accessible and fit a phone, %s", async (colorScheme) => {
-    const browser = await openBrowser();
-    onTestFinished(() => browser.close());
-    const page = await (await browser.newContext({ colorScheme, viewport: { width: 320, height: 700 } })).newPage();
-    for (const [project, path] of [
-      ["live", "/"],
-      ["live", "/articles/new/"],
-      ["trial", "/category/empty/"],
-    ]) {
-      await page.route("**/*", async (route) => {
-        const response = await pages.serve(project, new Request(route.request().url()));
-        await route.fulfill({ headers: Object.fromEntries(response.headers), body: await response.text() });
-      });
-      const response = await page.goto(`http://127.0.0.1${path}`);
-      expect((await response.body()).length).toBeLessThan(50_000);
-      expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(320);
-      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-    }
   });
 });
 

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 
 const root = join(import.meta.dirname, "../..");
 
-test("the bundles are made again only when a source changes", async () => {
+test("the bundles are made again only when one of their sources changes", async () => {
   const dir = await mkdtemp(join(tmpdir(), "bundle-"));
   onTestFinished(() => rm(dir, { recursive: true }));
   for (const part of ["sandbox", "core", "site", "package.json", "tsconfig.json"])
@@ -18,18 +18,12 @@ test("the bundles are made again only when a source changes", async () => {
     return Promise.all(files.map(async (file) => (await stat(file)).ino));
   };
 
-  expect(await build()).toEqual(await build());
+  const first = await build();
+  await writeFile(join(dir, "core/base/not-imported.ts"), "");
+  expect(await build()).toEqual(first);
   await writeFile(join(dir, "core/base/boxes.ts"), 'export const GATEWAY_HOST = "changed.example";');
   await writeFile(join(dir, "site/src/pages/404.astro"), "<p>A changed page</p>");
   await build();
   expect(await readFile(files[0], "utf8")).toContain("changed.example");
   expect(await readFile(files[1], "utf8")).toContain("A changed page");
-});
-
-test("the image holds the helper program that the installed library expects", async () => {
-  const { dependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
-
-  expect(await readFile(join(root, "sandbox/Dockerfile"), "utf8")).toContain(
-    `cloudflare/sandbox:${dependencies["@cloudflare/sandbox"]} `,
-  );
 });

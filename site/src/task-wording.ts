@@ -1,5 +1,5 @@
 /** The shipped tasks in German. The key is the summary and not the name, so that one which an owner has rewritten stays theirs. */
-export const GERMAN_SUMMARIES: Record<string, string> = {
+const GERMAN_SUMMARIES: Record<string, string> = {
   "Proposes a fix for an article that breaks the build in a way that deploy-healer cannot mend. A person approves it.":
     "Schlägt eine Korrektur für einen Artikel vor, an dem der Bau der Website scheitert " +
     "und den deploy-healer nicht reparieren kann. Ein Mensch gibt sie frei.",

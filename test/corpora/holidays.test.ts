@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { after, DAY } from "../../core/base/time.ts";
-import { isWorkingDay } from "../../core/mail/calendar/holidays.ts";
+import { isWorkingDay, REGIONS } from "../../core/mail/calendar/holidays.ts";
 import { expectedOf } from "./data.ts";
 
 const cantons = Object.entries(expectedOf("holidays-ch"));
 
-test("there are 26 cantons", () => {
-  expect(cantons).toHaveLength(26);
+test("the cantons that an owner can choose are those of the data set", () => {
+  expect(REGIONS.filter((region) => region.startsWith("CH-"))).toEqual(cantons.map(([name]) => `CH-${name}`).sort());
 });
 
 test.each(cantons)(

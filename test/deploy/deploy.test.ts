@@ -8,6 +8,7 @@ import { approve, Client, connect } from "../../cli/client.ts";
 import { deploy, dryRun } from "../../cli/deploy/deploy.ts";
 import { deployDocuments } from "../../cli/deploy/documents.ts";
 import { init } from "../../cli/init/init.ts";
+import { cacheFolder } from "../../local/cache.ts";
 import { migrationNames } from "../../local/migrate.ts";
 import { type Stack, startStack } from "../../local/stack.ts";
 import { ROOT } from "../support/desk.ts";
@@ -52,7 +53,7 @@ const envFor = (api: string, token = TOKEN) => ({
   PATH: process.env.PATH,
   HOME: home,
   CI: "true",
-  NODE_COMPILE_CACHE: join(home, "compiled"),
+  NODE_COMPILE_CACHE: cacheFolder("compiled"),
   WRANGLER_LOG: "error",
   WRANGLER_SEND_METRICS: "false",
   WRANGLER_SEND_ERROR_REPORTS: "false",
@@ -63,12 +64,18 @@ const envFor = (api: string, token = TOKEN) => ({
   GITHUB_TOKEN: "not-meant-for-the-worker",
 });
 
-async function run({ answers = {} as Record<string, string>, command = deploy, token = TOKEN, ...options } = {}) {
+async function run({
+  answers = {} as Record<string, string>,
+  command = deploy,
+  token = TOKEN,
+  env = {},
+  ...options
+} = {}) {
   const steps = command(
     { state: join(dir, ".nightdesk"), image: false, ...options },
     {
       dir,
-      env: envFor(cloudflare.url, token),
+      env: { ...envFor(cloudflare.url, token), ...env },
       ask: async (question) => answers[question.split(",")[0]] ?? "",
       connect: (options) => connect({ ...options, server: stack.url }),
     },
@@ -81,6 +88,15 @@ const edit = async (path: string, change: (text: string) => string) =>
 const binding = (name: string) => cloudflare.worker.bindings.find((one) => one.name === name);
 const call = async (name: string, input = {}): Promise<any> =>
   (await connect({ state: home, server: stack.url })).call(name, input);
+
+/** Bundling the real Worker takes Wrangler most of its time, and the first deployment shows that it can. */
+async function withEmptyWorker<Result>(work: () => Promise<Result>): Promise<Result> {
+  const original = await readFile(join(dir, "wrangler.toml"), "utf8");
+  const classes = [...original.matchAll(/^\[exports\.(\w+)\]/gm)].map(([, name]) => `export class ${name} {}`);
+  await writeFile(join(dir, "empty.js"), ["export default {};", ...classes].join("\n"));
+  await edit("wrangler.toml", (text) => text.replace(/^main = ".*"/m, 'main = "empty.js"'));
+  return work().finally(() => edit("wrangler.toml", () => original));
+}
 
 const person = () => new Client({ url: stack.url, dir: home, owner: "main", asPerson: true });
 
@@ -118,13 +134,13 @@ test("a deployment that failed halfway goes on, and a dry run between the two sa
   for (const name of ["runs", "publish", "outbox"].map((kind) => `nightdesk-${kind}`))
     cloudflare.queues.set(name, { queue_id: name, queue_name: name, consumers: [], producers: [] });
   cloudflare.forbidden = /POST .*\/r2\//;
-  await expect(run({ answers: ANSWERS })).rejects.toThrow("wrangler r2 failed");
+  await expect(run({ answers: ANSWERS, env: { WRANGLER_LOG: "none" } })).rejects.toThrow("wrangler r2 failed");
   cloudflare.forbidden = undefined;
   const signingKey = join(dir, ".nightdesk/desk.sample.example/signing-key");
   const key = await readFile(signingKey, "utf8");
   expect((await stat(signingKey)).mode & 0o777).toBe(0o600);
 
-  expect(await run({ command: dryRun })).toMatchObject({
+  expect(await withEmptyWorker(() => run({ command: dryRun }))).toMatchObject({
     "D1 database nightdesk": "exists",
     "R2 bucket nightdesk": "would be created",
     "Secret SIGNING_KEY": "would be set",
@@ -174,7 +190,7 @@ test("from a fresh checkout a second deployment creates nothing, sets only the s
   await edit("settings.yaml", (text) => `${text}\nproposals: { turnstileSiteKey: sample-site-key }\n`);
 
   const answers = { GEMINI_API_KEY: "sample-gemini-key", PAGES_API_TOKEN: "another-pages-token" };
-  const steps = await run({ answers, secret: Object.keys(answers) });
+  const steps = await withEmptyWorker(() => run({ answers, secret: Object.keys(answers) }));
   expect(steps["Secret TURNSTILE_SECRET"]).toContain("is missing, and proposals.turnstileSiteKey is set");
   expect(["GEMINI_API_KEY", "PAGES_API_TOKEN", "GITHUB_TOKEN"].map((name) => binding(name)?.text)).toEqual([
     ...Object.values(answers),

@@ -1,18 +1,18 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
+import { projectFiles } from "../../cli/project.ts";
 import { tasksIn } from "../../core/runs/tasks.ts";
-import { GERMAN_SUMMARIES, summaryFor } from "../../site/src/task-wording.ts";
+import { summaryFor } from "../../site/src/task-wording.ts";
 import { areas } from "../../workers/areas.ts";
 import { ROOT } from "../support/desk.ts";
 
-test("each shipped task's summary has German wording in site/src/task-wording.ts, and no other has", () => {
-  const playbooks = readdirSync(join(ROOT, "playbooks")).map((file) => ({
-    path: `playbooks/${file}`,
-    body: readFileSync(join(ROOT, "playbooks", file), "utf8"),
-  }));
-  const shipped = tasksIn(areas, playbooks).map(({ summary }) => summary);
-  expect(Object.keys(GERMAN_SUMMARIES).sort()).toEqual(shipped.sort());
+test("a German site describes no shipped task in English", async () => {
+  const inEnglish = tasksIn(areas, await projectFiles(ROOT)).filter(
+    ({ summary }) => summaryFor(summary, "de").text === summaryFor(summary, "en").text,
+  );
+  expect(
+    inEnglish.map(({ name }) => name),
+    "add these to site/src/task-wording.ts",
+  ).toEqual([]);
 });
 
 test("a shipped summary is German or marked as English, and an owner's own is left as it is", () => {

@@ -8,7 +8,7 @@ export const SCREENS = { phone: { width: 390, height: 844 }, desktop: { width: 1
 const folders = (process.env.PATH ?? "").split(delimiter);
 
 /** The Chromium or Chrome that is on PATH. */
-export const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"]
+const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"]
   .flatMap((name) => folders.map((folder) => join(folder, name)))
   .find(existsSync);
 

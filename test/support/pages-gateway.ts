@@ -1,5 +1,6 @@
 import type { Handler } from "../../local/runtime.ts";
 import type { PagesStandIn } from "../../local/stand-ins/pages/stand-in.ts";
+import type { Post } from "../../sandbox/session/post.ts";
 
 /** The gateway's routes for an upload, without a Worker. The run token names the project. Pages' account is `account`, with `token`. */
 export function pagesGateway(pages: PagesStandIn): Handler {
@@ -24,5 +25,14 @@ export function pagesGateway(pages: PagesStandIn): Handler {
     form.set("manifest", JSON.stringify(files));
     for (const [name, text] of Object.entries<string>(rules)) form.set(name, new File([text], name));
     return api(`${project}/deployments`, "token", form);
+  };
+}
+
+/** Posts as a sandbox with this run token would. */
+export function postTo(gateway: Handler, token: string): Post {
+  return async (path, body) => {
+    const init = { method: "POST", headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
+    const response = await gateway(new Request(`http://gateway.internal${path}`, init));
+    return { status: response.status, headers: {}, text: await response.text() };
   };
 }

@@ -6,7 +6,9 @@ import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { serve } from "@hono/node-server";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { pagesHash } from "../../../sandbox/build-site/upload.ts";
+import { pagesHash, uploadSite } from "../../../sandbox/build-site/upload.ts";
+import { pagesGateway, postTo } from "../../../test/support/pages-gateway.ts";
+import { cacheFolder } from "../../cache.ts";
 import { pagesStandIn } from "./stand-in.ts";
 
 const PROJECT = "/accounts/account/pages/projects/desk";
@@ -50,6 +52,7 @@ async function wranglerDeploy({ root, pages }, files) {
   await once(server, "listening");
   const env = {
     HOME: root,
+    NODE_COMPILE_CACHE: cacheFolder("compiled"),
     CLOUDFLARE_API_BASE_URL: `http://127.0.0.1:${server.address().port}/client/v4`,
     CLOUDFLARE_API_TOKEN: "token",
     CLOUDFLARE_ACCOUNT_ID: "account",
@@ -88,6 +91,21 @@ describe("with the real Wrangler", () => {
     expect((await visit("/")).headers.get("x-frame-options")).toBe("DENY");
     expect((await visit("/feed.xml")).headers.get("content-type")).toBe("application/xml");
     expect((await visit("/old")).status).toBe(301);
+
+    const typesOf = (from) =>
+      Promise.all(Object.keys(assets).map(async (name) => (await visit(`/${name}`, from)).headers.get("content-type")));
+    // Wrangler knows JavaScript by its former type.
+    const types = (await typesOf(pages)).with(0, "text/javascript; charset=utf-8");
+    // A release's own uploader gives each file the name and the type that Wrangler does.
+    const files = { "index.html": "first", ...assets };
+    const site = {
+      paths: Object.keys(files).map((name) => `/${name}`),
+      read: (path) => Buffer.from(files[path.slice(1)]),
+    };
+    const upload = (to) => uploadSite(site, postTo(pagesGateway(to), "desk"), async () => {});
+    expect(await upload(pages)).toContain("Uploaded 0 of 5");
+    const other = setUp();
+    expect([await upload(other.pages), await typesOf(other.pages)]).toEqual([expect.stringContaining("5 of 5"), types]);
 
     await wranglerDeploy(ctx, { "index.html": "second" });
     expect([await home(), pages.filesUploaded]).toEqual(["second", 6]);
