@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { jobOf } from "../../local/rehearsal/jobs.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
+import { upload } from "../corpus/papers.ts";
+import { startDesk } from "../support/desk.ts";
 import { LINEN, RAILS, studiesDesk } from "./support.ts";
 
 test("a copy of the source is refused from a writer and from an editor", async () => {
@@ -48,6 +50,37 @@ test("an omission goes to the writer with its quote, and stays in view at the ga
   await commission("Towels", [paper], `${RAILS.sentence} [@${paper}].`);
 
   expect(jobs("correct").map((work) => JSON.stringify(work))).toEqual([expect.stringContaining(omission.point)]);
-  await waiting("article");
+  expect(JSON.stringify((await waiting("article")).view)).toContain(omission.point);
   expect(jobs("check-source")).toHaveLength(1);
+});
+
+test("a check that is larger than a row of the database is stored whole", async () => {
+  const { desk, source, commission, waiting, scripts } = await studiesDesk();
+  const quotes = ["towels", "sheets", "shirts", "socks"].map((thing) => `the sample ${thing} were dry by noon`);
+  const filler = "and so on ".repeat(58);
+  const paper = await source({
+    text: `${RAILS.text} ${quotes.map((quote) => `Then ${filler}${quote} ${filler}too.`).join(" ")}`,
+  });
+  scripts["check-source"] = (_, { claims }) => ({
+    language: "en",
+    claims: claims.map(({ n }) => ({ n, quotes, reason: "", verdict: "supported" })),
+  });
+  const word = (n: number) => `${n}`.replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit)));
+  const sentences = Array.from({ length: 110 }, (_, n) => `Cloth z${word(n)} dried [@${paper}].`);
+  await commission("Towels", [paper], sentences.join("\n\n"));
+
+  expect((await desk.sql("select id from checks")).length).toBeGreaterThan(1);
+  const shown = (await waiting("article")).view.blocks.flatMap(({ claims = [] }) => claims);
+  expect(shown.filter(({ claim }) => claim.startsWith("Cloth"))).toHaveLength(sentences.length);
+});
+
+test("an evaluation through the relay is not put down to the rehearsal's rules", async () => {
+  const desk = await startDesk({ publisher: false, relayed: true });
+  const trial = {
+    sources: [{ title: "Linen", language: "en", text: LINEN.text }],
+    claims: [{ text: LINEN.text, context: "", language: "en", source: 0 }],
+  };
+  const { id } = await desk.call("evaluation_start", { file: await upload(desk, "trial.json", JSON.stringify(trial)) });
+  await desk.drain();
+  expect(await desk.call("evaluation_show", { id })).toMatchObject({ rehearsal: true, relayed: true, faults: [[]] });
 });

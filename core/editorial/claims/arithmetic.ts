@@ -3,7 +3,7 @@ import { calculate, type Day, dayOf, type Operation, SIGNS, shifted } from "./ca
 import { exactKindOf } from "./exact-figures.ts";
 import { hedgeOf } from "./hedges.ts";
 import { nameOf, type Stated, tellsOfDecrease, unstated } from "./numbers.ts";
-import { isSpread, type Quantity, quantitiesIn, type Wording } from "./quantities.ts";
+import { isSpread, looksLikeYear, type Quantity, quantitiesIn, type Wording } from "./quantities.ts";
 import { type Amount, amountOf, inUnitOf, isClose, roundsTo } from "./rounding.ts";
 import { PERCENT } from "./units.ts";
 import { isReordered } from "./visible.ts";
@@ -23,6 +23,7 @@ type Step = Omit<Working, "figure">;
 
 /** Between the two figures of "12 of 100" or "one in five". */
 const OUT_OF = /^(?: \p{L}+)? (?:of|in|out of|von|sur|su)(?: every| je)? $/iu;
+const EVERY = /\bjede[mnrs]? $/i;
 
 const magnitude = (value: string) => value.replace(/^-|%$/g, "");
 const isWrittenAs = (quantity: Quantity, written: Quantity) =>
@@ -46,7 +47,7 @@ class Reckoning {
     if (!named) return this.#rounded(figure, stated.all);
     for (const derivation of named) {
       const parts = quantitiesIn({ text: derivation.figure, language: this.#claim.language });
-      const step = parts.some((part) => isWrittenAs(figure, part) || part.gives[0] === figure.numerator)
+      const step = parts.some((part) => isWrittenAs(figure, part) || part.gives[0] === figure.firstFigure)
         ? this.#follow(figure, derivation, parts)
         : undefined;
       if (step) return step;
@@ -61,7 +62,8 @@ class Reckoning {
 
   #follow(figure: Quantity, { how, from }: Derivation, parts: Quantity[]): Step | undefined {
     if (how === "count") return this.#counted(figure);
-    if (how === "date") return this.#dated(parts, from);
+    const mayBeDate = figure.isDate || looksLikeYear(figure) || !(figure.unit || figure.counted);
+    if (how === "date") return mayBeDate ? this.#dated(parts, from) : undefined;
     if (how !== "rounded") return this.#calculated(figure, how, from);
     return from.length === 1 ? this.#rounded(figure, this.#quoted(from[0] ?? "")) : undefined;
   }
@@ -86,9 +88,9 @@ class Reckoning {
       if (!sign || (!isExact && exactKindOf(quoted))) continue;
       const isConverted = source.unit !== undefined && said.unit !== undefined && source.unit !== said.unit;
       // The same figure in the same unit has been judged already, as it stands.
-      if (isExact && !isConverted && !figure.numerator) continue;
+      if (isExact && !isConverted && !figure.firstFigure) continue;
       const steps = [this.#shown(source), ...(isConverted ? [this.#shown({ value, unit: said.unit })] : [])];
-      const result = figure.numerator ? figure.withUnit : this.#shown({ ...said, value: sign * said.value });
+      const result = figure.firstFigure ? figure.withUnit : this.#shown({ ...said, value: sign * said.value });
       if (isExact && isConverted) return { how: "converted", shown: steps.join(" = ") };
       if (isExact) return { how: "converted", shown: `${steps[0]} = ${result}` };
       return { how: isConverted ? "converted" : "rounded", shown: `${steps.join(" = ")} ≈ ${result}` };
@@ -156,20 +158,28 @@ class Reckoning {
 const iso = ({ year, month, day }: Day) =>
   [year, month, day].flatMap((part) => (part ? String(part).padStart(2, "0") : [])).join("-");
 
-/** "12 of 100" and "one in five" as the shares that they are, by where each of their two figures starts. */
+function shareOf(first: Quantity, above: number, below: number, withUnit: string): Quantity {
+  const value = Number(((100 * above) / below).toPrecision(12));
+  const reading = { needs: [`${value}%`], gives: [`${value}`], unit: PERCENT, step: 100 / below };
+  return { ...first, ...reading, withUnit, firstFigure: first.gives[0] };
+}
+
+/** "12 of 100", "one in five" and "jede fünfte" as the shares that they are, by where each of their figures starts. */
 function frequenciesIn(claim: Wording): Map<number, Quantity> {
   const figures = quantitiesIn(claim).filter((figure) => amountOf(figure));
   const shares = new Map<number, Quantity>();
   for (const [n, whole] of figures.entries()) {
-    const part = figures[n - 1];
+    const [part, every] = [figures[n - 1], EVERY.exec(whole.left)?.[0]];
+    if (every && !whole.unit && Number(whole.gives[0]) > 1) {
+      const left = whole.left.slice(0, -every.length);
+      shares.set(whole.start, shareOf({ ...whole, left }, 1, Number(whole.gives[0]), every + whole.number));
+    }
     const between = part?.right.slice(0, whole.start - part.end) ?? "";
     if (!part || part.unit || whole.unit || !OUT_OF.test(between)) continue;
     const [above, below] = [Number(part.gives[0]), Number(whole.gives[0])];
     if (!(above < below) || (above !== 1 && !/^10+$/.test(`${below}`))) continue;
-    const value = Number(((100 * above) / below).toPrecision(12));
-    const written = part.number + between + whole.number;
-    const share = { ...part, needs: [`${value}%`], gives: [`${value}`], unit: PERCENT, withUnit: written };
-    for (const { start } of [part, whole]) shares.set(start, { ...share, numerator: `${above}`, step: 100 / below });
+    for (const { start } of [part, whole])
+      shares.set(start, shareOf(part, above, below, part.number + between + whole.number));
   }
   return shares;
 }

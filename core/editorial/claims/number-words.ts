@@ -24,6 +24,7 @@ const AND_A_HALF =
   /(?<![\p{L}\d.,])(?:anderthalb|([\p{L}\d]{1,20}?)(?:[ -]and[ -]a[ -]half|einhalb| et demie?| e mezz[oa]))(?!\p{L})/giu;
 const HALF_OF_SCALE =
   /(?<!\p{L})(?:half an?|(?:eine[mnr]? )?halben?|(?:un )?demi|mezzo)(?=[ -](?:m|b|tr)ill?i(?:on|ard))/giu;
+const SHARE_BEFORE = /\b(?:by|nearly|almost|about|around|roughly|over|under|than) $/i;
 const UNIT_AFTER = /^ (?:prozent|pour ?cent|per ?cento)/i;
 
 /** Numbers written in words: cardinals, ordinals and fractions. */
@@ -146,7 +147,9 @@ function runMentions(text: string, run: Word[], { loose, parts }: Vocabulary): M
     text.slice(first.end, first.end + REACH),
   ];
   if (first.values.length === 0 && part) {
-    const isShare = /^(?:half (?:of|the|an?)|hälfte|moitié|metà)(?!\p{L})/iu.test(first.text + after);
+    const isShare =
+      /^(?:half (?:of|the|an?)|hälfte|moitié|metà)(?!\p{L})/iu.test(first.text + after) ||
+      (SHARE_BEFORE.test(before) && first.text === "half" && !after.startsWith("-"));
     const isPeriod = /(?:first|second|last|latter|other|erste|zweite|première|seconde|prima|seconda)n? $/i.test(before);
     return [spanning(run, isShare && !isPeriod ? fraction(1, part) : [], fraction(1, part))];
   }

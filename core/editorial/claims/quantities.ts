@@ -26,7 +26,7 @@ export interface Quantity extends Mention {
   /** The currencies that its text names, perhaps in the head of its table. */
   currencies: Unit[];
   /** Only of a share that is written as "12 of 100": its first figure, and the worth of one in it. */
-  numerator?: string;
+  firstFigure?: string;
   step?: number;
 }
 

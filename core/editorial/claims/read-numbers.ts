@@ -14,7 +14,7 @@ const PER_CENT_LEGEND = /[(,[] ?%|\bin (?:%|per ?cent|prozent)|\bpercentages?\b/
 const RANGE = /^\s?(?:[-–—±]|to|and|or|bis|auf|und|oder|à|et|ou|a|e|o)\s?\p{Sc}?$/iu;
 const LIST = /^\s?(?:[,/;]|, and|vs\.?|versus)\s?$/i;
 const MINUS_BEFORE =
-  /(?:(?<![\p{L}\p{N}%).'’+-]|\+\/)[-–]|(?<![\p{N}%+]|\+\/)−|(?<!plus(?:\/| or | oder | ))\b(?:minus|moins|meno) )\p{Sc}?$/iu;
+  /(?:(?<![\p{L}\p{N}%).'’+-]|\+\/)[-–]|(?<![\p{N}%+]|\+\/)−|(?<![\p{N}%)+/]\s?)−\s|(?<!plus(?:\/| or | oder | ))\b(?:minus|moins|meno) )\p{Sc}?$/iu;
 
 /** Every number in a text, in reading order. */
 export function readNumbers(text: string, languageTag: string): Mention[] {
