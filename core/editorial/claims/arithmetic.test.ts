@@ -76,6 +76,13 @@ test.each([
   expect(reckon(claim, quote).missing).toHaveLength(1);
 });
 
+test("the reason is given where a quoted figure may not be rounded", () => {
+  const stated = statedValues([{ text: "age (58.5 to 60.3 years)", language: "en" }]);
+  expect(bearOut({ text: "about 60 years", language: "en" }, { stated }).missing).toEqual([
+    { figure: "60", exactKind: "a bound of an interval" },
+  ]);
+});
+
 test("with a checker, only the figure that it names may be rounded", () => {
   const [claim, quote] = ["about 50%", "12%, 48.2% and 71%"];
   const naming = (...from: string[]) => reckon(claim, quote, [{ figure: "about 50%", how: "rounded", from }]).missing;

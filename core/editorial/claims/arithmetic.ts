@@ -35,6 +35,8 @@ class Reckoning {
   readonly #claim: Wording;
   readonly #grounds: Grounds;
   readonly #signs: number[];
+  /** For a figure that would follow, what kind of quoted one forbids it. */
+  readonly exactKinds = new Map<Quantity, string>();
 
   constructor(claim: Wording, grounds: Grounds) {
     this.#claim = claim;
@@ -85,7 +87,9 @@ class Reckoning {
       if (value === undefined || !said || !source) continue;
       const sign = this.#signs.find((sign) => roundsTo(sign * value, figure, { hedges: true }));
       const isExact = sign !== undefined && isClose(sign * value, said.value);
-      if (!sign || (!isExact && exactKindOf(quoted))) continue;
+      const exactKind = sign && !isExact ? exactKindOf(quoted) : undefined;
+      if (exactKind) this.exactKinds.set(figure, exactKind);
+      if (!sign || exactKind) continue;
       const isConverted = source.unit !== undefined && said.unit !== undefined && source.unit !== said.unit;
       // The same figure in the same unit has been judged already, as it stands.
       if (isExact && !isConverted && !figure.firstFigure) continue;
@@ -200,7 +204,11 @@ export function bearOut(
       return step ? { figure: (hedgeOf(reading)?.words ?? "") + reading.withUnit, ...step } : [];
     });
     if (found) working.set(found.shown, working.get(found.shown) ?? found);
-    else missing.set(nameOf(figure, grounds.stated), exactKindOf(figure));
+    else
+      missing.set(
+        nameOf(figure, grounds.stated),
+        exactKindOf(figure) ?? (reckoning ? reckoning.exactKinds.get(figure) : undefined),
+      );
   }
   return {
     missing: Array.from(missing, ([figure, exactKind]) => ({ figure, exactKind })),

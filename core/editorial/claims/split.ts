@@ -56,8 +56,12 @@ export function splitClaims(article: {
   ].filter(({ text }) => text);
 
   const contexts = contextsOf(pieces, oneLine(meta.title));
-  return pieces.map(({ citations, leadUp: _, ...piece }, index) => ({
-    ...piece,
+  return pieces.map(({ place, line, text, isTableHead, certainty, citations }, index) => ({
+    place,
+    line,
+    text,
+    isTableHead,
+    certainty,
     cites: [...new Set(citations.flatMap(({ keys }) => keys.filter((key) => /^\d+$/.test(key)).map(Number)))],
     context: contexts[index] ?? "",
     markers: citations.flatMap((node) => positions.get(node) ?? []),

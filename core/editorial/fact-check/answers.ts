@@ -81,8 +81,8 @@ export function readAnswer(
 }
 
 /** A glossary entry is its own quote, so no model has to find one. Whether it bears a claim out is a closing question. */
-export function entryAnswer({ id, pages, language }: Text): Answer {
-  const quote = runningText(pages.join(" ")).trim();
+export function entryAnswer({ id, title, pages, language }: Text): Answer {
+  const quote = `${title}: ${runningText(pages.join(" ")).trim()}`;
   const quotes = [{ source: id, language: language ?? "en", page: null, before: "", quote, after: "" }];
   return { verdict: "partly", reason: "", quotes, notFound: [] };
 }

@@ -158,21 +158,26 @@ class Check {
   }
 
   /**
-   * The rest is judged by the quotes that have held. A failure is asked about again only when those have changed, and so
-   * is an assessment, which weighs them all. A label is when a quote that it rests on has gone.
+   * The rest is judged by the quotes that have held. What failed is asked about again only when those have changed. So are
+   * an assessment, which weighs them all, and the labels that may repeat it. Other labels are when a quote of theirs has gone.
    */
   async #againstEvidence(): Promise<Refusal | undefined> {
     const decided = decideAll(this.#claims, (claim) => this.answersOn(claim));
     const needs = this.#claims.map((claim) => closingNeed(claim, this.answersOn(claim)));
-    const evidence = evidenceIn(
-      decided.filter(({ faults }, n) => this.#claims[n]?.sources.length && (faults.length === 0 || needs[n])),
-    );
+    const verdict = this.#claims.filter(({ kind }) => kind === "assessment").map(({ text }) => text);
+    const evidence = {
+      ...evidenceIn(
+        decided.filter(({ faults }, n) => this.#claims[n]?.sources.length && (faults.length === 0 || needs[n])),
+      ),
+      assessment: verdict.length > 0 ? verdict : undefined,
+    };
     const basis = hashOf(JSON.stringify(evidence));
     const held = new Set(evidence.held.map(({ found }) => quoteId(found)));
     const open = this.#claims.filter((claim, n) => {
       if ((claim.sources.length > 0 && !needs[n]) || this.#tries(claim, CLOSING, basis) > 0) return false;
       const { faults = [], quotes = [] } = decided[n] ?? {};
-      return claim.kind === "assessment" || faults.length > 0 || quotes.some((quote) => !held.has(quoteId(quote)));
+      const weighsAll = verdict.length > 0 && (claim.kind === "assessment" || claim.kind === "label");
+      return weighsAll || faults.length > 0 || quotes.some((quote) => !held.has(quoteId(quote)));
     });
     for (const claims of chunksOf(open, CLAIMS_PER_ASK)) {
       const answers = await askOnEvidence(this.#examiner.ask, evidence, claims);

@@ -155,6 +155,8 @@ export interface Evidence {
   held: Held[];
   /** The claims that rightly say what a source does not report. */
   silences: string[];
+  /** The sentences of the assessment, whose conclusion a title may repeat. */
+  assessment?: string[];
 }
 
 function shownEvidence(held: Held[], claims: Claim[]): Held[] {
@@ -175,7 +177,7 @@ function shownEvidence(held: Held[], claims: Claim[]): Held[] {
 /** Asks about claims that no one source decides, in view of the quotes that code has found. */
 export async function askOnEvidence(
   ask: Ask,
-  { held, silences }: Evidence,
+  { held, silences, assessment }: Evidence,
   claims: Claim[],
 ): Promise<Answer[] | Refusal> {
   const evidence = shownEvidence(held, claims);
@@ -191,6 +193,7 @@ export async function askOnEvidence(
       quotedFor: claims.join(" "),
     })),
     alsoChecked: silences.length > 0 ? silences : undefined,
+    assessment,
     claims: claims.map((claim, n) => ({
       n: n + 1,
       kind: claim.kind,

@@ -1,7 +1,7 @@
 import { and, gte, lt, sql } from "drizzle-orm";
 import { answers, type CheckedClaim, checks } from "../../../d1/schema/editorial.ts";
 import { among } from "../../../d1/store.ts";
-import type { Context, Unconditional, Write } from "../../base/context.ts";
+import type { Context, Unconditional } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
 import type { CheckResult, Examiner } from "./check.ts";
 

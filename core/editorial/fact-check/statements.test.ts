@@ -15,7 +15,7 @@ const BURNS = "Three sample guests burned a hand on the rail.";
 const TEXTS: Record<string, string> = {
   s_1: `We tested 20 sample rails. ${DRY} It is not true that the rails are safe for children. ${BURNS}`,
   s_2: "Another sample laundry tested 23 rails.",
-  g_1: "Placebo: A dummy treatment that looks like the real one.",
+  g_1: "A dummy treatment that looks like the real one.",
 };
 const textOf = (id: string, more = {}): Text => ({
   id,
@@ -145,7 +145,7 @@ test("an explanation rests on its entry, costs no question of its own, and only 
   expect((await check("A placebo is a dummy [3].")).claims[2]).toMatchObject({
     kind: "explained",
     faults: [],
-    quotes: [{ quote: TEXTS.g_1 }],
+    quotes: [{ quote: `Sample g_1: ${TEXTS.g_1}` }],
   });
   expect(asked.map(({ job }) => job)).toEqual(["check-rest"]);
   expect(await faults("A placebo cures colds [3]. It helps 30% [3].")).toEqual([
@@ -168,7 +168,10 @@ test("an assessment repeats only checked figures, and is judged again when the c
   expect(await verdict("All of 50% is much.")).toEqual(["NUMBER_MISSING All of 50% is much."]);
   expect(await verdict("Rails are cheap.")).toEqual(["UNSUPPORTED Rails are cheap."]);
   await verdict("Almost 50% is little.", `${ALMOST} It was noon [1].`);
-  expect(asked.at(-1).claims).toMatchObject([{ kind: "assessment", certainty: "low" }]);
+  expect(asked.at(-1)).toMatchObject({
+    assessment: ["Almost 50% is little."],
+    claims: expect.arrayContaining([expect.objectContaining({ kind: "assessment", certainty: "low" })]),
+  });
 });
 
 test("a claim may say that a source is silent, if it denies something and all of the source was read", async () => {
