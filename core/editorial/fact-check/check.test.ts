@@ -8,7 +8,6 @@ import { checkArticle } from "../guards/check-article.ts";
 import { polishFindings } from "../guards/polish.ts";
 import { checkClaims, type Examiner, type Kept } from "./check.ts";
 import { claimsOf } from "./claims.ts";
-import { evidenceOf } from "./evidence.ts";
 import { standsChecked } from "./standing.ts";
 
 const SEEDED = { seed: 4, numRuns: 60 };
@@ -110,8 +109,8 @@ test("true claims pass across languages, and each citation gets its own quote an
     fc.asyncProperty(stories, async ({ facts }) => {
       const checked = await examinerFor(facts).check();
       expect(faultsOf(checked)).toEqual([]);
-      expect(evidenceOf(articleOf(bodyOf(facts)), checked)).toEqual(
-        facts.map(({ source, quote }) => ({ n: source, quotes: [{ text: quote, page: 2 }] })),
+      expect(checked.filter(({ kind }) => kind === "cited")).toMatchObject(
+        facts.map(({ source, quote }, n) => ({ markers: [n], quotes: [{ source: `s_${source}`, quote, page: 2 }] })),
       );
     }),
     SEEDED,
