@@ -29,6 +29,7 @@ test.each([
   ["one in five", "20% of them", "20% = one in five"],
   ["de: fast jede fünfte Frau", "19.2% of women", "19,2 % ≈ jede fünfte"],
   ["Nearly half responded", "47% responded", "47% ≈ 50%"],
+  ["de: rund\u00a050\u202fkg", "48 kg", "48 kg ≈ 50 kg"],
   ["4.0 kg", "4.04 kg", "4.04 kg ≈ 4 kg"],
   ["glucose of 104 mg/dl", "103.6 mg/dL", "103.6 mg ≈ 104 mg"],
   ["It rose from 18 to 19", "from 18.2 to 19.4", "18.2 ≈ 18"],
