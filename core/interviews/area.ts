@@ -18,6 +18,7 @@ import {
 import { interviewHolding } from "./personal-data.ts";
 import { logoApproval } from "./pictures.ts";
 import { interviewRoutine } from "./pipeline.ts";
+import { hasBeenInterviewed, lookAfterHold, lookAfterOptOut } from "./reach.ts";
 import { interviewResearchProbe, submitNotes } from "./stages/research.ts";
 import { catchUpWithSite, interviewSurvivors } from "./survivors.ts";
 import { interviewSweep } from "./watch.ts";
@@ -43,6 +44,9 @@ export const interviewsArea: Area = {
   replyListeners: interviewListeners,
   secretLinks: [confirmingMails],
   mailChecks: [linksToGonePage],
+  outreachStops: [hasBeenInterviewed],
+  suppressionListeners: [lookAfterOptOut],
+  waiters: [lookAfterHold],
   takedownListeners: [recallMailAbout],
   afterRestore: [catchUpWithSite, keepWithdrawn, disarmAllLinks],
   personalData: [interviewHolding],

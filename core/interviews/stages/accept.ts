@@ -62,7 +62,7 @@ export const accept: StageWork = async (ctx, { row, contact, ask }) => {
       detail: "They want to hear more, or have set a condition. Nothing has been sent.",
       cure: "Answer them by hand. Once they agree, let the interview go on.",
       actions: [
-        { label: "Answer by hand", operation: "thread_write", input: { id: mail.threadId } },
+        { label: "Take over and answer by hand", operation: "thread_write", input: { id: mail.threadId } },
         { label: "Go on with the interview", operation: "interview_resume", input: { id: row.id } },
       ],
     });
