@@ -4,6 +4,7 @@ import { excerpt } from "../guards/finding.ts";
 import { type Answers, CLOSING, NO_ANSWER, QUOTES } from "./answers.ts";
 import type { Claim } from "./claims.ts";
 import { checkFigures, type Support } from "./figures.ts";
+import { passageOf } from "./standing.ts";
 
 type Fault = CheckedClaim["faults"][number];
 
@@ -108,7 +109,12 @@ export function judge(claim: Claim, answers: Answers, article: Pick<Support, "pa
   const { key, kind, place, text, markers, sources } = claim;
   const support = supportOf(claim, answers);
   const found = sources.length > 0 ? citedFaults(claim, answers) : uncitedFaults(claim, answerOn(answers, CLOSING));
-  const figures = found.length > 0 ? { faults: found } : checkFigures(claim, { ...support, ...article });
+  // The closing question shows whole sentences, so what it decides may rest on any of their figures.
+  const isClosing = kind === "label" || closingNeed(claim, answers) === "joint";
+  const quotes = support.quotes.map((one) =>
+    isClosing ? { ...one, before: "", quote: passageOf(one), after: "" } : one,
+  );
+  const figures = found.length > 0 ? { faults: found } : checkFigures(claim, { ...support, ...article, quotes });
   const silent = sources.filter((source) => tellsOfSilence(claim, answerOn(answers, source)));
   return { key, kind, place, text, markers, quotes: support.quotes, ...figures, ...(silent.length > 0 && { silent }) };
 }

@@ -140,6 +140,15 @@ test("a quote that is cut out of a denial is judged again as a whole sentence", 
   expect(await faults("Rails are safe for children [1].")).toEqual(["CONTRADICTED Rails are safe for children."]);
 });
 
+test("a title may use a figure from the rest of a quote's sentence, since the closing question shows that", async () => {
+  const { faults } = checking(({ claim }, { job }) =>
+    job === "check-source"
+      ? { quotes: ["were dry by noon. It is not true"] }
+      : claim.includes("%") && { verdict: "supported", evidence: [1] },
+  );
+  expect(await faults("Many were dry [1].", { title: "48.2% dry" })).toEqual([]);
+});
+
 test("an explanation rests on its entry, costs no question of its own, and only defines", async () => {
   const { asked, check, faults } = checking(({ claim }) => claim.includes("cures") && { verdict: "not_a_definition" });
   expect((await check("A placebo is a dummy [3].")).claims[2]).toMatchObject({
