@@ -70,7 +70,7 @@ async function dump(db: D1Database): Promise<string> {
 }
 
 if (!/^\d+$/.test(number) || existsSync(FIXTURE)) {
-  console.error("Give the number of a format that has no fixture yet: node scripts/make-fixture.ts 2");
+  console.error("Give the number of a format that has no fixture yet: node scripts/make-fixture.ts 3");
   process.exit(1);
 }
 
