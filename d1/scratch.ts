@@ -36,7 +36,7 @@ export class Scratch {
     // A full-text index comes first, since it takes its own tables with it.
     const query = `select name from sqlite_master where type = 'table' and name not glob '_*' and name not glob 'sqlite_*'
       order by sql not like 'create virtual%'`;
-    return this.#run(query).map(({ name }) => String(name));
+    return this.#run(query).map(({ name }) => name as string);
   }
 
   clear(): void {
@@ -90,7 +90,7 @@ export class Scratch {
   part(n: number): string | undefined {
     const query = `select ${LINE} as line from migrated_parts join staged_rows on seq between first and last
       where migrated_parts.rowid = ? order by seq`;
-    const lines = this.#run(query, n + 1).map(({ line }) => line);
+    const lines = this.#run(query, n + 1).map(({ line }) => line as string);
     return lines.length > 0 ? `[${lines.join(",")}]` : undefined;
   }
 }

@@ -14,7 +14,8 @@ interface Row {
   mail_count: number;
 }
 
-const row = { seq: fc.integer({ min: 1, max: 12 }), id: fc.constantFrom(..."abcdef"), mail_count: fc.nat(3) };
+const IDS = ["a", "b", "c", "d", "e", "f"];
+const row = { seq: fc.integer({ min: 1, max: 12 }), id: fc.constantFrom(...IDS), mail_count: fc.nat(3) };
 const distinct = <T extends Row>(rows: T[], nameOf: (row: T) => string) =>
   [...new Map([...new Map(rows.map((one) => [one.seq, one])).values()].map((one) => [nameOf(one), one])).values()].sort(
     (a, b) => a.seq - b.seq,
@@ -57,7 +58,7 @@ test("a swap keeps what is declared, restores the rest in its order, and leaves 
 
       const after = rowsOf("main");
       const countOf = (rows: object[], id: string) => (rows as Row[]).find((one) => one.id === id)?.mail_count;
-      for (const id of "abcdef") expect(countOf(after, id)).toBe(expected(countOf(before, id), countOf(backup, id)));
+      for (const id of IDS) expect(countOf(after, id)).toBe(expected(countOf(before, id), countOf(backup, id)));
       const gained = after.map(({ id }) => id).filter((id) => !before.some((one) => one.id === id));
       expect(gained).toEqual(backup.map(({ id }) => id).filter((id) => gained.includes(id)));
       expect(rowsOf("other")).toEqual(others);

@@ -8,8 +8,16 @@ import { FORMAT_2, format2Backup, migratedFormat2, startSuccessor, startUpgraded
 const { articles, interviews, rows } = FORMAT_2;
 const GATES = ["topic", "category", "failed-claims", "fact-check", "image", "article", "proposal", "held-effect"];
 const PIPELINES = [
-  ...["researcher", "writer", "polisher", "fact-checker", "illustrator", "clearance"],
-  ...["feature-pipeline", "interview-researcher", "inbound-handler", "proposals-processor"],
+  "researcher",
+  "writer",
+  "polisher",
+  "fact-checker",
+  "illustrator",
+  "clearance",
+  "feature-pipeline",
+  "interview-researcher",
+  "inbound-handler",
+  "proposals-processor",
 ];
 const addressOf = (stage: string) => `${stage}@bakery.example`;
 const own = (table: string) => rows[table].filter((row) => row.owner_id === "main");
@@ -88,7 +96,7 @@ async function finishWork(desk: MailDesk) {
   expect(desk.mailbox.all.map(({ to }) => to).sort()).toEqual(
     [
       ...["accepted", "accepted", "research", "questions", "asked", "writing"].map(addressOf),
-      ...["hand@reader.example", "retry@reader.example", "waiting@reader.example"],
+      ...["hand", "retry", "waiting"].map((name) => `${name}@reader.example`),
     ].sort(),
   );
 }
@@ -130,7 +138,8 @@ test("a backup of the second format gives the rows that migrating its database g
   const tables = migrated.prepare("select name from sqlite_master where type = 'table' and sql like '%seq%owner_id%'");
   const comparable = (all: object[]) =>
     all.map((row) => JSON.stringify({ ...row, seq: 0, owner_id: undefined })).sort();
-  for (const { name } of tables.all().filter(({ name }) => !grown.includes(String(name))))
+  const names = tables.all().map(({ name }) => name as string);
+  for (const name of names.filter((one) => !grown.includes(one)))
     expect([name, comparable((staged.get(name) ?? []).map(({ data }) => JSON.parse(data)))]).toEqual([
       name,
       comparable(migrated.prepare(`select * from "${name}" where owner_id = 'main'`).all()),

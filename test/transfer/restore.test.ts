@@ -210,3 +210,31 @@ test.each([
     "cleo",
   ]);
 });
+
+test("a live interview goes out again without a second mail, and restoring the safety backup undoes a restore", async () => {
+  const desk = await startMailDesk({ settings: OPEN_WINDOWS, publisher: true });
+  desk.outside.web.set(SITE, HOME);
+  const ada = "ada@bakery.example";
+  const id = await startInterview(desk, ada);
+  await desk.answer(ada, "1. We rise before the sun and feed the starter first.");
+  await confirm(desk, ada);
+  const backup = await backUp(desk);
+  async function publish() {
+    await desk.decide((await desk.open("article"))[0].id, "approve");
+    for (const minutes of [6, 6]) await desk.advance({ minutes });
+    expect(await desk.call("interview_show", { id })).toMatchObject({ stage: "live" });
+    expect(await desk.sql("select page ->> 'interviewPath' as path from listings")).toEqual([
+      { path: expect.any(String) },
+    ]);
+  }
+  await publish();
+  await desk.addContact("bob@example.org", { basis: "none" });
+  const sent = desk.mailbox.to(ada).length;
+
+  await restore(desk, backup);
+  expect(await desk.call("interview_show", { id })).toMatchObject({ stage: "publishing" });
+  await publish();
+  const [safety] = await desk.list("backup_list");
+  await restore(desk, safety.id);
+  expect([(await desk.list("contact_list")).length, desk.mailbox.to(ada).length, desk.logged]).toEqual([2, sent, []]);
+});
