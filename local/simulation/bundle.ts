@@ -50,8 +50,8 @@ export async function bundleSimulation(patches: Patch[] = []): Promise<string> {
         sources.has(path) ? { contents: sources.get(path), loader: "ts" } : undefined,
       ),
   };
-  return bundleWorker({
-    entryPoints: [join(import.meta.dirname, "worker/entry.ts")],
-    plugins: sources.size > 0 ? [...REPLACEMENTS, patching] : REPLACEMENTS,
-  });
+  const entryPoints = [join(import.meta.dirname, "worker/entry.ts")];
+  return sources.size > 0
+    ? bundleWorker({ entryPoints, plugins: [...REPLACEMENTS, patching] })
+    : bundleWorker({ entryPoints, plugins: REPLACEMENTS }, [import.meta.filename]);
 }
