@@ -1,7 +1,7 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import { contacts, type Suppression, suppressions } from "../../d1/schema/directory.ts";
 import { among } from "../../d1/store.ts";
-import type { Context, Unconditional, Write } from "../base/context.ts";
+import type { Context, Unconditional } from "../base/context.ts";
 import { hashOf } from "../base/ids.ts";
 import { domainOf } from "./address.ts";
 

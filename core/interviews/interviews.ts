@@ -1,7 +1,7 @@
 import { Cron } from "croner";
-import { and, desc, eq } from "drizzle-orm";
+import { desc, eq } from "drizzle-orm";
 import { type Interview, type InterviewStage, interviews, type Wishes } from "../../d1/schema/interviews.ts";
-import { type Context, onlyIf, type Write } from "../base/context.ts";
+import type { Context, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { notFound } from "../base/operation.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";

@@ -83,7 +83,7 @@ export const unsubscribeRoutes = new Hono<WithPorts>().on(
   ["GET", "POST"],
   ["/:owner/:token", "/:owner/:language/:token"],
   async (c) => {
-    const { owner = "", language, token = "" } = c.req.param();
+    const { owner, language, token } = c.req.param();
     const hash = hashOfUnsubscribeToken({ ports: c.env, owner }, token);
     if (!hash) return c.text(wordsIn(language).broken, 404);
     const ctx = await openContext(c.env, owner);

@@ -1,7 +1,7 @@
 import { and, eq, not } from "drizzle-orm";
 import { z } from "zod";
 import { type OutboundMail, outboundMails, PURPOSES, type Purpose } from "../../../d1/schema/mail.ts";
-import type { Context, Unconditional, Write } from "../../base/context.ts";
+import type { Context, Unconditional } from "../../base/context.ts";
 import { refused } from "../../base/refusal.ts";
 import { after, DAY } from "../../base/time.ts";
 import { suppressionOf } from "../../directory/suppression.ts";
