@@ -10,6 +10,7 @@ import { addOrganisations, changeSettings, pathOf, release } from "../site/suppo
 import { openBrowser, openTab, SCREENS, scrollsSideways, seriousFindings } from "../support/browser.ts";
 import { MORNING } from "../support/desk.ts";
 import { openMailDesk } from "../support/mail.ts";
+import { sampleStudy } from "./sample-study.ts";
 
 const desk = await openMailDesk({ sample: true, at: MORNING, settings: OPEN_WINDOWS });
 const browser = await openBrowser();
@@ -38,6 +39,8 @@ beforeAll(async () => {
   profile = await pathOf(desk, bakery);
   const talk = { slug: "talk", title: "A sample interview", desk: "interviews", published: "2027-01-30" };
   await queue("/articles/talk/", "article", writeArticle(sampleArticle(talk, "## When do you open?\n\n“At six.” [1]")));
+  await queue("/articles/rails/", "article", sampleStudy("rails", "en"));
+  await queue("/articles/stangen/", "article", sampleStudy("stangen", "de-CH"));
   const report = {
     day: "2027-02-01",
     title: "A sample report",
@@ -91,7 +94,7 @@ const otherPages = ["/propose/", "/search/?q=bread", "/system/changelog/", "/sys
 
 test("in English, pages are accessible, fit the screen and have no broken link", async () => {
   await inspect("en", "desktop", "light", mainPages());
-  await inspect("en", "phone", "dark", [...otherPages, "/articles/talk/"]);
+  await inspect("en", "phone", "dark", [...otherPages, "/articles/talk/", "/articles/rails/"]);
   expect(await brokenLinks()).toEqual([]);
   expect((await desk.visit("/imprint/")).status).toBe(404);
   expect(await (await desk.visit("/sitemap.xml")).text()).not.toContain("imprint");
@@ -117,6 +120,22 @@ test("without script an article is readable and light, and a proposal can be sen
   await page.getByRole("button", { name: "Send" }).click();
   await page.locator("main", { hasText: "Your proposal has arrived" }).waitFor();
   expect(await desk.list("proposal_list")).toMatchObject([{ text: "Please write about night buses." }]);
+});
+
+test("a sentence opens its whole quote with translation and working, a term its entry, and the contents a heading", async () => {
+  const page = await openTab(browser, "phone");
+  await page.goto(`${site.url}/articles/rails/`);
+  const opened = page.getByRole("dialog");
+  await page.locator(".citation.again").first().click();
+  expect(await opened.locator("q[lang=de]").innerText()).toMatch(/^Im Mittel waren .* erst nach 6,2\.$/);
+  expect(await opened.innerText()).toMatch(/Machine translation\s+On average.*Rounded\s+3\.1 h ≈ 3 h/s);
+  await look(page, "quote");
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "randomised trial" }).click();
+  expect(await opened.innerText()).toMatch(/Glossary\s+Randomised trial: A study/i);
+  await page.keyboard.press("Escape");
+  await page.getByRole("link", { name: "What went wrong" }).click();
+  expect(await page.locator("h2:target").innerText()).toBe("What went wrong");
 });
 
 test("search, the directory's filters and the live figures work under the site's content policy", async () => {
@@ -186,7 +205,7 @@ test("in German and with a theme, likewise", async () => {
   await changeSettings(desk, (settings) => ({ language: "de-CH", site: { ...settings.site, ...theme } }));
   await release(desk);
   await inspect("de-CH", "phone", "light", mainPages());
-  await inspect("de-CH", "desktop", "light", ["/propose/", "/imprint/"]);
+  await inspect("de-CH", "desktop", "light", ["/propose/", "/imprint/", "/articles/stangen/"]);
   expect(await brokenLinks()).toEqual([]);
   expect(await (await desk.visit("/theme.css")).text()).toMatch(/--accent: #1a5fb4[\s\S]*navy/);
   expect(await (await desk.visit("/badge.svg")).text()).toMatch(/Eingetragen bei[\s\S]*Beispielblatt/);

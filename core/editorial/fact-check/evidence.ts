@@ -25,16 +25,16 @@ export function evidenceOf(
   const shown = claims.filter(({ markers, overruledBy }) => markers.length > 0 || overruledBy);
   const withheld = new Set(shown.flatMap(({ quotes }) => quotes).filter((quote) => !isAllowed(passageOf(quote))));
 
-  function shownQuote(quote: Quote): ShownQuote[] {
+  function shownQuote(quote: Quote, cut: string): ShownQuote[] {
     const n = numbers.get(quote.source);
     if (n === undefined || withheld.has(quote)) return [];
     const translation = translations.get(passageOf(quote));
     return [
       {
         n,
-        before: quote.before || undefined,
+        before: quote.before ? cut + quote.before : undefined,
         text: quote.quote,
-        after: quote.after || undefined,
+        after: quote.after ? quote.after + cut : undefined,
         page: quote.page ?? undefined,
         language: quote.language || undefined,
         translation: translation && isAllowed(translation) ? translation : undefined,
@@ -43,9 +43,10 @@ export function evidenceOf(
     ];
   }
 
-  const evidence = shown.map(({ markers, quotes, working, silent, place = "body", text, overruledBy }) => ({
+  const evidence = shown.map(({ kind, markers, quotes, working, silent, place = "body", text, overruledBy }) => ({
     markers,
-    quotes: quotes.flatMap(shownQuote),
+    // A check of format 2 kept so many characters around a quote, and not its sentences.
+    quotes: quotes.flatMap((quote) => shownQuote(quote, kind ? "" : "…")),
     working: working?.length ? working : undefined,
     silent: silent?.length ? silent.flatMap((id) => numbers.get(id) ?? []) : undefined,
     overruled: overruledBy ? { place, text, by: names.get(overruledBy)?.name } : undefined,

@@ -41,6 +41,7 @@ function groupsIn(parent: Nodes, statementOf: (node: Citation) => number | undef
 /**
  * What stands on the page for each citation, and for the commas between two of them. Of the sentences in a row that
  * cite the same, only the last shows the numbers. Each of the others has a dot, which opens its own quotes.
+ * A table has no dots, since after a figure one would read as a degree.
  */
 export function citationMarks(tree: Root, meta: FrontMatter): Map<Nodes, ElementContent[]> {
   const words = articleWords(meta.language);
@@ -75,7 +76,8 @@ export function citationMarks(tree: Root, meta: FrontMatter): Map<Nodes, Element
   for (const block of tree.children) {
     const groups = groupsIn(block, (node) => statements.get(node), gaps);
     for (const [index, group] of groups.entries())
-      for (const last of group.nodes.slice(-1)) marks.set(last, [markOf(group, groups[index + 1])]);
+      for (const last of group.nodes.slice(-1))
+        marks.set(last, [markOf(group, block.type === "table" ? undefined : groups[index + 1])]);
   }
   for (const gap of gaps) marks.set(gap, []);
   return marks;

@@ -1,10 +1,10 @@
 import type { DocumentKind } from "../../governance/documents/documents.ts";
 import { readPlaybook } from "./playbook.ts";
 
-/** What a playbook puts into its prompt. */
+/** What a playbook puts into its prompt, and the summary that the site shows. */
 function wordingOf(body: string): string {
   const { instructions, value } = readPlaybook(body);
-  return JSON.stringify([instructions, value?.rules]);
+  return JSON.stringify([instructions, value?.rules, value?.summary]);
 }
 
 // Code cannot tell whether words loosen anything: one sentence can tell the fact checker to pass every claim.
@@ -14,7 +14,7 @@ export const playbookWording: DocumentKind = {
   problems: () => [],
   loosens: (before, after, { tokens }) =>
     tokens.approveWording && before !== undefined && wordingOf(before) !== wordingOf(after)
-      ? ["other instructions or rules for the agent"]
+      ? ["other instructions or rules for the agent, or another public summary"]
       : [],
 };
 
