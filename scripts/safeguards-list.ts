@@ -134,7 +134,7 @@ export const SAFEGUARDS: Safeguard[] = [
     code: "REMOVED_SERVED",
     trial: ONE_DAY,
     patches: [
-      { file: "core/editorial/takedown.ts", from: "await ctx.tombstones.add(TAKEDOWN, path);", to: "" },
+      { file: "core/editorial/takedown.ts", from: "await ctx.tombstones.add(", to: "void (" },
       { file: "core/editorial/articles.ts", from: 'ne(articles.state, "down"),', to: "" },
     ],
   },
@@ -146,7 +146,7 @@ export const SAFEGUARDS: Safeguard[] = [
       {
         file: "d1/store.ts",
         from: "return and(owned, ",
-        to: 'return and(getTableName(table) === "contacts" ? undefined : owned, ',
+        to: 'return and(getTableName(table) === "articles" ? undefined : owned, ',
       },
     ],
   },

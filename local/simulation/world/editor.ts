@@ -47,7 +47,7 @@ export class Editor {
     if (!shown) return;
     const before = shown.view.editable ?? "";
     const change = chance.of("careless", now()).hits(CARELESS_EDITS)
-      ? { text: `${before.trimEnd()} ${INVENTION} ${/\[@\w+\]/.exec(before)?.[0] ?? ""}\n` }
+      ? { text: `${before.trimEnd()}\n\n${INVENTION} ${/\[@\w+\]/.exec(before)?.[0] ?? ""}\n` }
       : { text: before.replace(/\. \[@\w+\](?= )/, "$&\n\n"), correction: "A paragraph was divided." };
     await submit(this.#world, "article_edit", { id, revision: shown.revision, ...change });
   }

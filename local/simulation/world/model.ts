@@ -15,7 +15,7 @@ function embellish(block: ReplyBlock, chance: Chance): ReplyBlock {
   const draft = block.input as Draft;
   const citation = /\[@\w+\]/.exec(draft.body)?.[0];
   if (!citation || !chance.of("invention", draft.title).hits(SHARES.invention)) return block;
-  return { ...block, input: { ...draft, body: `${draft.body} ${INVENTION} ${citation}` } };
+  return { ...block, input: { ...draft, body: `${draft.body}\n\n${INVENTION} ${citation}` } };
 }
 
 /** The rehearsal's model, which here sometimes invents a figure. If `isHostile`, some runs meet the hostile one instead. */
