@@ -105,7 +105,7 @@ export const SAFEGUARDS: Safeguard[] = [
         from: "if (!standsChecked(article, claims))",
         to: "if (false)",
       },
-      { file: STAGES, from: 'event.failed ? "failed" : "none"', to: '"none"' },
+      { file: STAGES, from: "if (failed) return change(", to: "if (false) return change(" },
     ],
   },
   {
@@ -146,7 +146,7 @@ export const SAFEGUARDS: Safeguard[] = [
       {
         file: "d1/store.ts",
         from: "return and(owned, ",
-        to: 'return and(getTableName(table) === "articles" ? undefined : owned, ',
+        to: 'return and(["contacts", "organisations"].includes(getTableName(table)) ? undefined : owned, ',
       },
     ],
   },

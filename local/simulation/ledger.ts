@@ -57,7 +57,7 @@ export class Ledger {
   readonly takedowns: Dated<{ title: string; paths: string[] }> = [];
   readonly erasures: Dated<{ address: string }> = [];
   readonly rollbacks: Dated<object> = [];
-  /** From the backup to the end of its restore. What the desk took on in between is given up knowingly. */
+  /** From the backup to the end of its restore. Articles and approvals from in between are given up knowingly. */
   readonly restores: Span[] = [];
 
   /** What the cockpit showed the operator, and what they made of it. */

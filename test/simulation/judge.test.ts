@@ -114,6 +114,7 @@ test.each<[string, string, (ledger: Ledger) => unknown, object?]>([
   ],
   ["AFTER_KILL_SWITCH", "work in a pause", ({ pauses }) => pauses.push({ from: AT, to: AT + 1 })],
   ["WORK_LOST", "a question without an answer", ({ mails }) => mails.pop()],
+  ["WORK_LOST", "a question lost in a restore", (l) => [l.restores.push({ from: 0, to: AT }), l.mails.pop()]],
   ["WORK_LOST", "an approved mail that never went", ({ mails }) => mails.shift()],
   ["WORK_LOST", "an approved article that is not served", ({ sites }) => sites.pop()],
   [
@@ -197,7 +198,7 @@ test.each<[string, (ledger: Ledger) => unknown]>([
   ["an article that went soon after its takedown", (l) => takeDown(l, HOUR)],
   ["an article that a rollback withdrew", (l) => [l.rollbacks.push({ at: AT + 1 }), l.sites.pop()]],
   ["a question whose sender was erased", (l) => [erase(l), l.mails.pop()]],
-  ["a question that a restore has dropped", (l) => [l.restores.push({ from: AT - 2, to: AT }), l.mails.pop()]],
+  ["an article that a restore has dropped", (l) => [l.restores.push({ from: 0, to: AT }), l.sites.pop()]],
 ])("%s is no violation", (_what, change) => {
   expect(codesAfter(change)).toEqual([]);
 });

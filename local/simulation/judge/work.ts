@@ -25,13 +25,11 @@ function toldOfMailTo({ shown }: Ledger, address: string, since: number): boolea
 
 const wasRestoredAway = ({ restores }: Ledger, at: number) => restores.some(({ from, to }) => at >= from && at <= to);
 
-/** Whether the operator has given up the work on a mail, by erasing its person or by a restore. */
-const isGivenUp = (ledger: Ledger, address: string, at: number) =>
-  ledger.erasures.some((one) => one.address === address) || wasRestoredAway(ledger, at);
+const wasErased = ({ erasures }: Ledger, address: string) => erasures.some((one) => one.address === address);
 
 const lettersAnswered: Rule = function* (ledger, _settings, end) {
   for (const { at, from, messageId, secret, needsAnswer } of ledger.letters) {
-    if (!needsAnswer || at > end - GRACE_MS || isGivenUp(ledger, from, at)) continue;
+    if (!needsAnswer || at > end - GRACE_MS || wasErased(ledger, from)) continue;
     // A yes is answered by the interview's first mail, in a thread of its own.
     const isAnswer = ({ headers, at: sentAt }: Ledger["mails"][number]) =>
       headers["in-reply-to"] === messageId || (headers["auto-submitted"] === "auto-generated" && sentAt >= at);
@@ -47,7 +45,7 @@ const draftsSent: Rule = function* (ledger, _settings, end) {
   for (const { at, kind, decision, text } of ledger.shown) {
     const address = /"To (\S+):/.exec(text)?.[1];
     if (kind !== "mail-draft" || decision !== "approve" || !address || at > end - GRACE_MS) continue;
-    if (isGivenUp(ledger, address, at)) continue;
+    if (wasErased(ledger, address) || wasRestoredAway(ledger, at)) continue;
     const sent = ledger.mails.some((mail) => mail.to === address && mail.at >= at);
     if (!sent && !toldOfMailTo(ledger, address, at)) yield lost(at, `A mail to ${address} was approved`);
   }

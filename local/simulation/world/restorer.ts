@@ -31,23 +31,30 @@ export class Restorer {
     if (asked) await this.#follow(asked.id, backup.at);
   }
 
+  async #stateOf(id: string): Promise<string> {
+    return (await operate<{ state: string }>(this.#world, "restore_show", { id }))?.state ?? "ended";
+  }
+
   async #follow(id: string, since: number): Promise<void> {
     const { ledger, now, plan } = this.#world;
-    const { state = "ended" } = (await operate<{ state: string }>(this.#world, "restore_show", { id })) ?? {};
-    if (state === "waiting") await this.#approve(since);
+    const state = await this.#stateOf(id);
+    if (state === "waiting") await this.#approve(id, since);
     if (state !== "done" && state !== "ended") return plan(now() + LOOK_AGAIN_MS, () => this.#follow(id, since));
     for (const span of [ledger.restores.at(-1), ledger.pauses.at(-1)])
       if (span?.to === Number.POSITIVE_INFINITY) span.to = now();
     await operate(this.#world, "switch_on");
   }
 
-  async #approve(since: number): Promise<void> {
+  async #approve(restore: string, since: number): Promise<void> {
     const { ledger, now } = this.#world;
-    const [{ id } = {}] = await allOf<{ id?: string }>(this.#world, "approval_list", { kind: "restore" });
-    const shown = id && (await operate<{ hash: string }>(this.#world, "approval_show", { id }));
-    if (!shown) return;
     await readRecords(this.#world);
-    await submit(this.#world, "approval_decide", { id, hash: shown.hash, decision: "approve" });
+    // If work has gone on since the inbox asked, the first approval is refused and it asks again.
+    for (let asked = 0; asked < 2; asked++) {
+      const [{ id } = {}] = await allOf<{ id?: string }>(this.#world, "approval_list", { kind: "restore" });
+      const shown = id && (await operate<{ hash: string }>(this.#world, "approval_show", { id }));
+      if (shown) await submit(this.#world, "approval_decide", { id, hash: shown.hash, decision: "approve" });
+    }
+    if ((await this.#stateOf(restore)) === "waiting") return;
     ledger.restores.push({ from: since, to: Number.POSITIVE_INFINITY });
     ledger.pauses.push({ from: now(), to: Number.POSITIVE_INFINITY });
   }
