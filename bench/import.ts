@@ -23,7 +23,7 @@ interface Kind {
 
 const contacts: Kind = {
   name: "contacts",
-  many: 10_000,
+  many: 100_000,
   rounds: 3,
   files(numbers) {
     const row = (n: number) => `Firm ${n},info@firm-${n}.example,https://firm-${n}.example,Town ${n % 90},consent,CH`;

@@ -24,7 +24,10 @@ export function addMailCommands(program: Command): void {
     .command("export")
     .description("Print all that is held about the person at an address, as JSON.")
     .argument("<email>")
-    .action(async (email: string, _options, command: Command) =>
-      printJson(await (await connect(command.optsWithGlobals<GlobalOptions>())).call("contact_export", { email })),
+    .option("--name <name>", "Their full name, if the directory lacks it")
+    .action(async (email: string, { name }: { name?: string }, command: Command) =>
+      printJson(
+        await (await connect(command.optsWithGlobals<GlobalOptions>())).call("contact_export", { email, name }),
+      ),
     );
 }

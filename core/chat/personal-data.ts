@@ -3,12 +3,12 @@ import { chatFiles, chatMessages, conversations } from "../../d1/schema/chat.ts"
 import { outbox } from "../../d1/schema/outbox.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
-import { type Context, type Write } from "../base/context.ts";
-import { ERASED_MARK, mentions } from "../base/mentions.ts";
+import { type Context, onlyIf, type Write } from "../base/context.ts";
+import { ERASED_MARK, mentionOf } from "../base/mentions.ts";
 import type { Sweep } from "../base/parts.ts";
 import { after, HOUR } from "../base/time.ts";
-import { mayMention } from "../directory/erasure/free-text.ts";
-import { BEING_READ, type Holding, purge } from "../directory/privacy.ts";
+import type { Person } from "../directory/erasure/person.ts";
+import { type Holding, purge } from "../directory/privacy.ts";
 import { historyEnd } from "../mail/transcripts.ts";
 import { outboxId } from "../outbox/effect.ts";
 import type { RunEnding } from "../runs/conclude.ts";
@@ -29,18 +29,15 @@ async function forgetHistories(ctx: Context, ids: string[]): Promise<Write> {
   const where = among(conversations.id, ids);
   // By folder, since a turn that was cut off leaves a history that no row names.
   for (const id of ids) await ctx.files.delete((await ctx.files.list(`chats/${id}/history`)).map(({ key }) => key));
-  return [
-    { holds: not(ctx.store.exists(conversations, and(where, isAnswering(ctx)))), otherwise: BEING_READ },
-    ctx.store.update(conversations, { historyKey: null, historyPurgeAt: null }, where),
-  ];
+  return ctx.store.update(conversations, { historyKey: null, historyPurgeAt: null }, where);
 }
 
-async function filesNaming(ctx: Context, address: string): Promise<SavedFile[]> {
+async function filesNaming(ctx: Context, person: Person): Promise<SavedFile[]> {
   const naming: SavedFile[] = [];
   for (const file of await ctx.store.all(chatFiles)) {
     const text = await (await ctx.files.get(fileKey(file)))?.text();
     // A file that is gone was deleted by an erasure that stopped before its row.
-    if (text === undefined || mentions(`${file.name}\n${text}`, address)) naming.push(file);
+    if (text === undefined || person.mustLeave(`${file.name}\n${text}`)) naming.push(file);
   }
   return naming;
 }
@@ -53,16 +50,18 @@ function saidIn(ctx: Context, runIds: string[]): SQL | undefined {
 }
 
 /** The messages and files that have their address. The conversations stay, without those and without what the model saw there. */
-export async function chatHolding(ctx: Context, address: string): Promise<Holding> {
+export async function chatHolding(ctx: Context, person: Person): Promise<Holding> {
   const { store } = ctx;
-  const found = await store.all(chatMessages, { where: mayMention(chatMessages.text, address) });
-  const messages = found.filter(({ text }) => mentions(text, address));
-  const files = await filesNaming(ctx, address);
+  const found = await store.all(chatMessages, {
+    where: sql`instr(lower(${chatMessages.text}), ${mentionOf(person.address)})`,
+  });
+  const messages = found.filter(({ text }) => person.hasAddress(text));
+  const files = await filesNaming(ctx, person);
+  const naming = [...messages, ...files].map(({ conversationId }) => conversationId);
 
   async function scrub(runIds: string[]): Promise<Write> {
     const about = or(among(chatMessages.id, idsOf(messages)), saidIn(ctx, runIds));
     const blanked = await store.pick(chatMessages, { id: chatMessages.id }, { where: about });
-    const naming = [...messages, ...files].map(({ conversationId }) => conversationId);
     const sawThem = store.exists(runs, and(among(runs.id, runIds), eq(runs.subject, conversations.id)));
     const touched = idsOf(await store.all(conversations, { where: or(among(conversations.id, naming), sawThem) }));
     const inRoom = blanked.map(({ id }) => outboxId(matrixMessage, id));
@@ -92,7 +91,7 @@ export async function chatHolding(ctx: Context, address: string): Promise<Holdin
     chatMessages: messages.map(({ at, author, text }) => ({ at, author, text })),
     chatFiles: files.map(({ conversationId, name }) => ({ conversationId, name })),
   };
-  return { records, subjects: [], files: [], erase: undefined, scrub };
+  return { records, readers: naming, removed: { "chat messages": messages.length, "chat files": files.length }, scrub };
 }
 
 /** A history holds what the model's tools read, mail among it. Its retention runs from the end of its first turn. */
@@ -111,7 +110,9 @@ export const historyRetention: Sweep = {
       where: and(due, not(isAnswering(ctx))),
       limit: EXPIRED_AT_ONCE,
     });
+    const answering = ctx.store.exists(conversations, and(among(conversations.id, idsOf(quiet)), isAnswering(ctx)));
     await ctx.commit(
+      onlyIf(not(answering), "BUSY", "A turn has begun meanwhile."),
       await forgetHistories(ctx, idsOf(quiet)),
       ctx.store.update(conversations, { historyPurgeAt: after(ctx.now(), HOUR) }, and(due, isAnswering(ctx))),
     );

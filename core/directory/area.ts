@@ -1,8 +1,18 @@
 import type { Area } from "../base/parts.ts";
 import { addContact, editContact, listContacts, showContact, trashableContact } from "./contact-operations.ts";
+import { contactHolding, contactRetention, organisationLeftovers, releaseLeftovers } from "./erasure/directory.ts";
+import { eraseAfterRestore, eraseTakenDown, erasureSweep } from "./erasure/erase.ts";
 import { libraryHolding } from "./erasure/library.ts";
-import { reapplyErasures } from "./erasure/revived.ts";
-import { siteHolding } from "./erasure/site.ts";
+import {
+  closeErasure,
+  eraseContact,
+  eraseOrganisation,
+  exportContact,
+  listErasures,
+  reapplyErasures,
+  repeatErasure,
+  showErasure,
+} from "./erasure/operations.ts";
 import { exportDirectory } from "./export.ts";
 import { importContacts } from "./import/operation.ts";
 import { unansweredDuplicates } from "./organisations/duplicates.ts";
@@ -15,7 +25,6 @@ import {
   showOrganisation,
 } from "./organisations/operations.ts";
 import { directoryUpgrade } from "./organisations/upgrade.ts";
-import { contactHolding, contactRetention, eraseContact, exportContact } from "./privacy.ts";
 import { listingSweep } from "./profiles/bulk.ts";
 import { profileDrafter } from "./profiles/drafter.ts";
 import {
@@ -26,7 +35,7 @@ import {
   showProfile,
   takeDownProfile,
 } from "./profiles/operations.ts";
-import { profileHolding, profilePages } from "./profiles/removal.ts";
+import { profilePages } from "./profiles/removal.ts";
 import { profileApproval } from "./profiles/review.ts";
 import { addSuppression, liftSuppression, listSuppressions } from "./suppression-operations.ts";
 import { adoptSurvivors, directorySurvivors } from "./survivors.ts";
@@ -40,6 +49,11 @@ export const directoryArea: Area = {
     editContact,
     exportContact,
     eraseContact,
+    eraseOrganisation,
+    listErasures,
+    showErasure,
+    repeatErasure,
+    closeErasure,
     reapplyErasures,
     exportDirectory,
     addSuppression,
@@ -61,10 +75,12 @@ export const directoryArea: Area = {
   approvalKinds: [profileApproval],
   pageKinds: [profilePages],
   routines: [profileDrafter],
-  personalData: [contactHolding, profileHolding, libraryHolding, siteHolding],
-  sweeps: [contactRetention, directoryUpgrade, listingSweep],
+  personalData: [contactHolding, libraryHolding],
+  erasedSubjects: [organisationLeftovers, releaseLeftovers],
+  takedownListeners: [eraseTakenDown],
+  sweeps: [contactRetention, directoryUpgrade, listingSweep, erasureSweep],
   worklistSources: [unansweredDuplicates],
   trashables: [trashableContact],
   survivors: [directorySurvivors],
-  afterRestore: [adoptSurvivors],
+  afterRestore: [adoptSurvivors, eraseAfterRestore],
 };

@@ -15,7 +15,7 @@ import {
   startInterview,
   withdrawInterview,
 } from "./operations.ts";
-import { interviewHolding } from "./personal-data.ts";
+import { articleLeftovers, interviewHolding } from "./personal-data.ts";
 import { logoApproval } from "./pictures.ts";
 import { interviewRoutine } from "./pipeline.ts";
 import { hasBeenInterviewed, lookAfterHold, lookAfterOptOut } from "./reach.ts";
@@ -50,6 +50,7 @@ export const interviewsArea: Area = {
   takedownListeners: [recallMailAbout],
   afterRestore: [catchUpWithSite, keepWithdrawn, disarmAllLinks],
   personalData: [interviewHolding],
+  erasedSubjects: [articleLeftovers],
   publicFigures: interviewFigures,
   worklistSources: [stalledInterviews],
   survivors: [interviewSurvivors],

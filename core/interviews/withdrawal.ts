@@ -40,12 +40,25 @@ export async function isOut(ctx: Context, row: Interview): Promise<boolean> {
   return article !== undefined && (article.publishedAt !== null || ["queued", "down"].includes(article.state));
 }
 
-export function filesOf(row: Interview): string[] {
+function filesOf(row: Interview): string[] {
   return [keys.sourceText(sourceIdOf(row)), ...pictureKeys(row)];
 }
 
+/** Deletes the rows of an interview's article and of its source. */
+export function deleteArticle(ctx: Context, articleId: string, sourceId: string): Write {
+  return [
+    // Every check of an interview names its source, in a quote or in a fault.
+    ctx.store.delete(checks, sql`instr(${checks.claims}, ${sourceId}) > 0`),
+    ctx.store.delete(assignments, eq(assignments.articleId, articleId)),
+    ctx.store.delete(revisions, eq(revisions.articleId, articleId)),
+    ctx.store.delete(images, eq(images.articleId, articleId)),
+    ctx.store.delete(articles, eq(articles.id, articleId)),
+    ctx.store.delete(sources, eq(sources.id, sourceId)),
+  ];
+}
+
 /** Deletes an article that has not reached the publisher, with all that its desk has of it. */
-export async function discardArticle(ctx: Context, row: Interview): Promise<Write> {
+async function discardArticle(ctx: Context, row: Interview): Promise<Write> {
   const { articleId } = row;
   if (articleId === null) return undefined;
   const assignment = await assignmentOf(ctx, articleId);
@@ -57,13 +70,7 @@ export async function discardArticle(ctx: Context, row: Interview): Promise<Writ
       { title: "An interview that was withdrawn", payload: sql`json_set(${approvals.payload}, '$.title', '')` },
       eq(approvals.subject, articleId),
     ),
-    // Every check of an interview names its source, in a quote or in a fault.
-    ctx.store.delete(checks, sql`instr(${checks.claims}, ${sourceIdOf(row)}) > 0`),
-    ctx.store.delete(assignments, eq(assignments.articleId, articleId)),
-    ctx.store.delete(revisions, eq(revisions.articleId, articleId)),
-    ctx.store.delete(images, eq(images.articleId, articleId)),
-    ctx.store.delete(articles, eq(articles.id, articleId)),
-    ctx.store.delete(sources, eq(sources.id, sourceIdOf(row))),
+    deleteArticle(ctx, articleId, sourceIdOf(row)),
   ];
 }
 

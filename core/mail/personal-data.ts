@@ -5,6 +5,8 @@ import { among, holds } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Context } from "../base/context.ts";
 import { mentionOf } from "../base/mentions.ts";
+import type { Person } from "../directory/erasure/person.ts";
+import { mailPlace } from "../directory/erasure/rows.ts";
 import type { Holding } from "../directory/privacy.ts";
 import { voidApproval } from "../governance/approvals/approval.ts";
 import { accountsOf } from "./account.ts";
@@ -34,7 +36,7 @@ async function namedByOthers(
 }
 
 /** Their threads with every mail in them, the operator's copies included, and what they wrote into the threads of others. */
-export async function mailHolding(ctx: Context, address: string): Promise<Holding> {
+export async function mailHolding(ctx: Context, { address }: Person): Promise<Holding> {
   const theirs = await ctx.store.all(threads, { where: eq(threads.address, address) });
   const unreadable = and(isNull(inboundMails.sender), eq(inboundMails.envelopeFrom, address));
   const isReceived = or(among(inboundMails.threadId, idsOf(theirs)), eq(inboundMails.sender, address), unreadable);
@@ -50,7 +52,12 @@ export async function mailHolding(ctx: Context, address: string): Promise<Holdin
     records: { threads: theirs, received: await Promise.all(received.map(withRaw)), sent },
     subjects: idsOf(received),
     files: [...idsOf(received), ...named.done].map(keys.rawMail),
-    stays: named.open.map((id) => `the mail ${id}`),
+    removed: { "mails received": received.length, "mails sent": sent.length },
+    remains: named.open.map((id) => ({
+      ...mailPlace(id),
+      state: "needs",
+      action: { label: "Settle it, so that its file can go", operation: "mail_settle", input: { id } },
+    })),
     erase: [
       received.filter(({ state }) => state === "person").map(({ id }) => voidApproval(ctx, mailAttention, id)),
       sent.filter(({ state }) => state === "draft").map(({ id }) => voidApproval(ctx, mailDraft, id)),

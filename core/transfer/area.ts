@@ -7,13 +7,14 @@ import { baseSurvivors } from "./backup/survivors.ts";
 import { backupTask, restoreSweep } from "./backup/task.ts";
 import { exportArticles } from "./export.ts";
 import { forgetPages, importPages, importPost, listKnownPages } from "./import/operations.ts";
-import { backupHolding } from "./personal-data.ts";
+import { backupHolding, deleteBackup } from "./personal-data.ts";
 import { portableArticles } from "./portable-article.ts";
 
 export const transferArea: Area = {
   operations: [
     createBackup,
     listBackups,
+    deleteBackup,
     listFiles,
     openUpload,
     restoreBackup,

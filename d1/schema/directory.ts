@@ -151,6 +151,63 @@ export const suppressions = sqliteTable(
   ],
 );
 
+/** Something that an erasure has left. Its words hold neither the address nor the name. */
+export interface Remainder {
+  what: string;
+  /** It `needs` a person, or `waits` to go by itself, or is `kept` for good. */
+  state: "needs" | "waits" | "kept";
+  /** The cockpit's page for it. */
+  page?: string;
+  /** It stands for every row that has one of these ids. */
+  covers?: string[];
+  action?: { label: string; operation: string; input: Record<string, string | boolean> };
+}
+
+/** How far an erasure has searched the bucket. */
+export interface FileSearch {
+  /** The last key that was looked at, while a search is under way. */
+  after: string | null;
+  /** Files from before this time were read by an earlier search. */
+  since: number;
+  /** When this search began, and the time of the newest file that it has seen. */
+  began: number;
+  newest: number;
+  /** The files that name them and are not the erasure's to change. */
+  hits: string[];
+}
+
+/** One erasure and its report. No restore takes it back. */
+export const erasures = sqliteTable(
+  "erasures",
+  {
+    ...owned,
+    /** The hash of the address, or the id of an organisation. */
+    id: text().notNull(),
+    /** The address and the names, encrypted, for as long as they have to be looked for. */
+    sealed: text(),
+    /** The ids of what was theirs. */
+    subjects: text(JSON_TEXT).$type<string[]>().notNull(),
+    /** A person has asked for the name to be replaced in other people's matters too. */
+    replacesName: integer(FLAG).notNull(),
+    search: text(JSON_TEXT).$type<FileSearch>().notNull(),
+    /** Counts, by what was counted. */
+    removed: text(JSON_TEXT).$type<Record<string, number>>().notNull(),
+    remains: text(JSON_TEXT).$type<Remainder[]>().notNull(),
+    erasedAt: integer(TIME).notNull(),
+    /** When it last removed something. A backup from before may hold that. */
+    removedAt: integer(TIME).notNull(),
+    /** By then, whatever was under way at that time has ended. */
+    settledAt: integer(TIME).notNull(),
+    dueAt: integer(TIME),
+  },
+  (t) => [
+    uniqueIndex("erasures_id").on(t.ownerId, t.id),
+    index("erasures_owner").on(t.ownerId),
+    index("erasures_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
+  ],
+);
+
+export type Erasure = typeof erasures.$inferSelect;
 export type Organisation = typeof organisations.$inferSelect;
 export type PossibleDuplicate = typeof possibleDuplicates.$inferSelect;
 export type Contact = typeof contacts.$inferSelect;

@@ -41,7 +41,9 @@ export async function editionOf(
   const articles = ofKind("article");
   const profiles = site.directory ? parsed("profile", profilePage) : [];
   const reports = system ? parsed("report", reportPage).reverse() : [];
-  const { servedAt, redirects, orphans } = addressesOf(articles, parsed("alias", aliasPage));
+  const { servedAt, redirects: renamed, orphans } = addressesOf(articles, parsed("alias", aliasPage));
+  const moved = profiles.flatMap(({ path, formerPaths }) => formerPaths.map((former) => [former, path]));
+  const redirects: Record<string, string> = { ...Object.fromEntries(moved), ...renamed };
   const paths = [...articles, ...profiles, ...reports].map(({ path }) => path);
   const present = new Set([...sectionPaths(head), ...paths, ...servedAt.values(), ...Object.keys(redirects)]);
   const withdrawn = (path: string) =>
@@ -65,8 +67,10 @@ export async function editionOf(
       await index({ path, title: meta.title, texts: [meta.description, text, ...corrections] });
     }
   }
-  for (const { path, name, description, category, city, text } of profiles)
-    await index({ path, title: name, texts: [description, category, city, text] });
+  for (const { path, name, description, category, city, text, fields } of profiles) {
+    const own = (site.directory?.fields ?? []).flatMap((field) => fields[field.name] ?? []).join(", ");
+    await index({ path, title: name, texts: [description, category, city, own, text] });
+  }
 
   const html = (markdown = "") => proseHtml(markdown, site.url, present);
   const edition = {

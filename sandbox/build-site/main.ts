@@ -57,7 +57,7 @@ async function publish(pressFile: string): Promise<BuildResult> {
     if (indexDir) await rename(indexDir, join(SITE_DIR, "pagefind"));
 
     advanceTo("size");
-    await press.writeRedirects(SITE_DIR, edition, press.filesIn(SITE_DIR));
+    await press.writeRedirects(SITE_DIR, edition.redirects, press.filesIn(SITE_DIR));
     const files = press.filesIn(SITE_DIR).length;
     if (job.maxFiles && files > job.maxFiles) return { ...result(), log: tooLarge(files, job.maxFiles) };
 

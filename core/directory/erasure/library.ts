@@ -3,11 +3,12 @@ import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { sourceIndex } from "../../../d1/source-index.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import type { Context, Write } from "../../base/context.ts";
-import { ERASED_MARK, mentionOf, mentions, withoutAddress } from "../../base/mentions.ts";
+import { ERASED_MARK, mentionOf, mentions } from "../../base/mentions.ts";
 import { reindexSource } from "../../corpus/search/indexing.ts";
 import { termsOf } from "../../corpus/search/terms.ts";
 import { pagesOf } from "../../corpus/sources.ts";
 import type { Holding } from "../privacy.ts";
+import type { Person } from "./person.ts";
 
 /** The index knows an address only as its words, so each source that has them all is read. */
 async function sourcesNaming(ctx: Context, address: string): Promise<Source[]> {
@@ -22,31 +23,31 @@ async function sourcesNaming(ctx: Context, address: string): Promise<Source[]> {
   return naming;
 }
 
-async function redactSource(ctx: Context, id: string, address: string): Promise<void> {
+/** Takes them out of a source's text and index, and deletes the file that it was read from. False if there is no such source. */
+export async function redactSource(ctx: Context, id: string, person: Person): Promise<boolean> {
   const source = await ctx.store.one(sources, eq(sources.id, id));
-  if (!source) return;
-  const { original } = source;
+  if (!source) return false;
+  const { original, title, authors, publisher, summary, keywords } = source;
+  const described = JSON.stringify({ title, authors, publisher, summary, keywords });
   if (original) await ctx.files.delete([keys.original(original)]);
   for (const key of [keys.extraction(id), keys.objections(id), keys.sourceText(id)]) {
     const text = await (await ctx.files.get(key))?.text();
-    if (text) await ctx.files.put(key, withoutAddress(text, address), "application/json");
+    if (text) await ctx.files.put(key, person.removedFrom(text), "application/json");
   }
   await ctx.commit(
     original !== null && ctx.store.update(sources, { original: null }, eq(sources.original, original)),
-    reindexSource(ctx, source, await pagesOf(ctx, id)),
+    reindexSource(ctx, { ...source, ...JSON.parse(person.removedFrom(described)) }, await pagesOf(ctx, id)),
   );
+  return true;
 }
 
 /** A source that has their address stays, without it and without the file that it was read from. */
-export async function libraryHolding(ctx: Context, address: string): Promise<Holding> {
-  const naming = await sourcesNaming(ctx, address);
+export async function libraryHolding(ctx: Context, person: Person): Promise<Holding> {
+  const naming = await sourcesNaming(ctx, person.address);
   return {
     records: { sources: naming.map(({ id, title, url }) => ({ id, title, url })) },
-    subjects: [],
-    files: [],
-    erase: undefined,
     async scrub(): Promise<Write> {
-      for (const { id } of naming) await redactSource(ctx, id, address);
+      for (const { id } of naming) await redactSource(ctx, id, person);
       return undefined;
     },
   };

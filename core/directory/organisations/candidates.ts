@@ -69,12 +69,10 @@ export async function readCandidates(
   file?: string,
 ): Promise<{ candidates: Candidates; unchanged: Write }> {
   const { store } = ctx;
-  const { key, organisationId } = organisationKeys;
+  const { seq, key, organisationId } = organisationKeys;
   const isWanted = among(key, [...new Set(sought.flatMap((one) => [...keysOf(one), ...(one.id ? [one.id] : [])]))]);
-  const keys = await store.pick(
-    organisationKeys,
-    { key, organisationId },
-    { where: isWanted, orderBy: organisationKeys.seq },
+  const keys = (await store.pick(organisationKeys, { seq, key, organisationId }, { where: isWanted })).sort(
+    (a, b) => a.seq - b.seq,
   );
   const ids = [...keys.map((row) => row.organisationId), ...sought.flatMap(({ id, contactAt }) => [id, contactAt?.id])];
   // In a list of columns Drizzle leaves out the table's name, which a subquery needs.

@@ -178,10 +178,9 @@ export const listDuplicates = operation({
       and(UNANSWERED, id ? pairsWith(id) : undefined),
     );
     const ids = items.flatMap(({ first, second }) => [first, second]);
-    const records = await ctx.store.all(organisations, {
-      where: among(organisations.id, ids),
-      orderBy: organisations.seq,
-    });
+    const records = (await ctx.store.all(organisations, { where: among(organisations.id, ids) })).sort(
+      (a, b) => a.seq - b.seq,
+    );
     const listed = await listingsOf(ctx, records);
     const briefs = records.map((record) => ({ ...record, state: listed.get(record.id)?.state ?? "unlisted" }) as const);
     return {

@@ -1,4 +1,4 @@
-import { and, eq, inArray, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, ne, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { type Organisation, type OwnFields, organisationKeys, organisations } from "../../../d1/schema/directory.ts";
 import { among } from "../../../d1/store.ts";
@@ -43,14 +43,14 @@ export function newOrganisation(name: string, addedAt: Date, id = newId("org")):
   return { id, name, ...details, fields: {}, formerNames: [], formerPaths: [], corrected: [], version: 0, addedAt };
 }
 
-/** Matches an organisation by its id, or by the id of one that was merged into it. */
-export function hasId({ store }: Context, id: string): SQL | undefined {
-  const heirs = store.select(organisationKeys, organisationKeys.organisationId, eq(organisationKeys.key, id));
-  return or(eq(organisations.id, id), inArray(organisations.id, heirs));
+/** An organisation's id, or that of the one that it was merged into. */
+export function presentId({ store }: Context, id: string): SQL {
+  const heir = store.select(organisationKeys, organisationKeys.organisationId, eq(organisationKeys.key, id));
+  return sql`coalesce(${heir}, ${id})`;
 }
 
 export async function findOrganisation(ctx: Context, id: string): Promise<Organisation | Refusal> {
-  return (await ctx.store.one(organisations, hasId(ctx, id))) ?? notFound("organisation", id);
+  return (await ctx.store.one(organisations, eq(organisations.id, presentId(ctx, id)))) ?? notFound("organisation", id);
 }
 
 export const union = (...lists: string[][]): string[] => [...new Set(lists.flat())];

@@ -1,4 +1,4 @@
-import { and, eq, not, sql } from "drizzle-orm";
+import { and, eq, not } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { listings, type Organisation, organisations } from "../../../d1/schema/directory.ts";
 import { among } from "../../../d1/store.ts";
@@ -10,7 +10,7 @@ import { type Change, newChange, queuePage, TAKEDOWN } from "../../publish/queue
 import { destinationOf } from "../../publish/targets/destination.ts";
 import { inDoubt } from "../organisations/duplicates.ts";
 import { type Identity, plainName, plainSite, shortHash } from "../organisations/identity.ts";
-import { findOrganisation, hasId, type OrganisationRecord } from "../organisations/record.ts";
+import { findOrganisation, type OrganisationRecord, presentId } from "../organisations/record.ts";
 import { privacyRefusal, publicPart, type Shown } from "./revision.ts";
 
 /** The name of profiles as a kind of page. */
@@ -31,11 +31,14 @@ const IN_DOUBT = refusal(
   "It may be an organisation that was removed for good. Merge the two or keep them apart, under Directory > Possible duplicates.",
 );
 
+export function slugOf(name: string): string {
+  const plain = name.toLowerCase().replaceAll("ß", "ss").normalize("NFKD").replace(/\p{M}/gu, "");
+  return (plain.slice(0, 60).match(/[a-z0-9]+/g) ?? []).join("-");
+}
+
 /** It stays the same when the profile is edited, so that links and badges keep working. */
 export function profilePath({ id, name }: Pick<Organisation, "id" | "name">): string {
-  const plain = name.toLowerCase().replaceAll("ß", "ss").normalize("NFKD").replace(/\p{M}/gu, "");
-  const words = plain.slice(0, 60).match(/[a-z0-9]+/g) ?? [];
-  return `/directory/${[...words, id.slice(-6)].join("-")}/`;
+  return `/directory/${[slugOf(name), id.slice(-6)].filter(Boolean).join("-")}/`;
 }
 
 /** What still shows that an organisation was removed once a restore or an erasure has taken its record. */
@@ -64,10 +67,7 @@ export async function listingsOf(ctx: Context, some: { id: string }[]): Promise<
 }
 
 export async function findListing(ctx: Context, id: string): Promise<Listing | undefined> {
-  const row = await ctx.store.one(
-    listings,
-    sql`${listings.id} in ${ctx.store.select(organisations, organisations.id, hasId(ctx, id))}`,
-  );
+  const row = await ctx.store.one(listings, eq(listings.id, presentId(ctx, id)));
   return row && listingOf(row);
 }
 

@@ -1,7 +1,5 @@
-import { and, eq } from "drizzle-orm";
-import { contacts, listings } from "../../../d1/schema/directory.ts";
-import { approvals } from "../../../d1/schema/governance.ts";
-import { type Page, pages } from "../../../d1/schema/publish.ts";
+import { listings } from "../../../d1/schema/directory.ts";
+import type { Page } from "../../../d1/schema/publish.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { HERO_WIDTHS } from "../../editorial/format/hero-sizes.ts";
@@ -10,9 +8,7 @@ import { voidApproval } from "../../governance/approvals/approval.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
 import { type Change, newChange, type PageKind, queuePage, TAKEDOWN } from "../../publish/queue.ts";
-import { contactIdOf } from "../contacts.ts";
 import type { OrganisationRecord } from "../organisations/record.ts";
-import type { Holding } from "../privacy.ts";
 import {
   type Draftable,
   findListing,
@@ -85,24 +81,3 @@ export const profilePages: PageKind = {
     return listing && listing.state !== "removed" && removeProfile(ctx, id);
   },
 };
-
-/** A firm of one is erased with its person, and so is every version of its profile. */
-export async function profileHolding(ctx: Context, address: string): Promise<Holding> {
-  const { store } = ctx;
-  const contact = await store.one(contacts, eq(contacts.id, contactIdOf(ctx, address)));
-  const listing = contact && (await findListing(ctx, contact.organisationId));
-  if (!listing) return { records: {}, subjects: [], files: [], erase: undefined };
-  const { id, path, page, revision } = listing;
-  const alone = (await store.count(contacts, eq(contacts.organisationId, id))) === 1;
-  return {
-    records: { publicProfile: page },
-    subjects: alone ? [id] : [],
-    files: [],
-    erase: alone && [
-      store.delete(listings, eq(listings.id, id)),
-      store.delete(approvals, and(eq(approvals.kind, PROFILE.kind), eq(approvals.subject, id))),
-      store.update(pages, { content: null }, eq(pages.path, path)),
-      queuePage(ctx, { ...PROFILE, path, subject: id, revision, content: null }, newChange(true)),
-    ],
-  };
-}

@@ -1,12 +1,11 @@
 import type { Assignment, Omission } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
-import { pagesOf } from "../../corpus/sources.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { articleAt } from "../articles.ts";
 import { checkWithOmissions } from "../fact-check/check.ts";
 import { claimsOf } from "../fact-check/claims.ts";
-import { checkConfirmed } from "../fact-check/confirmed.ts";
+import { checkConfirmed, confirmedWording } from "../fact-check/confirmed.ts";
 import { isEvaluation, runEvaluation } from "../fact-check/evaluation.ts";
 import { examinerOf } from "../fact-check/examiner.ts";
 import { DECLINED } from "../fact-check/judge.ts";
@@ -26,10 +25,10 @@ function unseen({ progress }: Assignment, omissions: Omission[], earlier: Omissi
   return omissions.filter(({ quote }) => !shown.has(passageOf(quote)));
 }
 
-/** An interview's first revision cites one source: the wording that was confirmed. */
+/** An interview's first revision is the wording that was confirmed. Its one source holds the same, unless an erasure emptied that. */
 async function confirmedOf(ctx: Context, articleId: string): Promise<{ id: string; wording: string }> {
-  const id = (await articleAt(ctx, articleId, 1)).meta.sources[0]?.id ?? "";
-  return { id, wording: (await pagesOf(ctx, id)).join("\n") };
+  const first = await articleAt(ctx, articleId, 1);
+  return { id: first.meta.sources[0]?.id ?? "", wording: confirmedWording(first) };
 }
 
 async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {

@@ -105,7 +105,6 @@ async function swapStep(ctx: Context, run: Run, restore: Restore): Promise<Step>
 async function tidyStep(ctx: Context, restore: Restore): Promise<Step> {
   // Before any row is mended, since the rows of lost transcripts tell what else quotes a person.
   const again = restore.filesSeen ? undefined : await eraseRevived(ctx);
-  if (refused(again)) return again;
   if (again?.left) return refusal("ERASING", `${again.left} more people have to be erased again.`);
   const mended = await lostFilesStep(ctx, restore);
   if (mended) return mended;

@@ -8,6 +8,7 @@ import { idOf } from "../../base/ids.ts";
 import { KILL_SWITCH, switchRefusal } from "../../base/switches.ts";
 import { today } from "../../base/tallies.ts";
 import { after, DAY, localTime, MINUTE, nextLocal } from "../../base/time.ts";
+import type { Person } from "../../directory/erasure/person.ts";
 import type { Holding } from "../../directory/privacy.ts";
 import { currentTroubles, hasTrouble, setTroubles } from "../../governance/troubles/troubles.ts";
 import type { Overdue, WorklistSource } from "../../governance/worklist-source.ts";
@@ -137,8 +138,12 @@ export const checkCommitments: Check = {
   },
 };
 
-export async function commitmentHolding(ctx: Context, address: string): Promise<Holding> {
+export async function commitmentHolding(ctx: Context, { address }: Person): Promise<Holding> {
   const where = eq(commitments.recipient, address);
-  const records = { commitments: await ctx.store.all(commitments, { where }) };
-  return { records, subjects: [], files: [], erase: ctx.store.delete(commitments, where) };
+  const rows = await ctx.store.all(commitments, { where });
+  return {
+    records: { commitments: rows },
+    removed: { commitments: rows.length },
+    erase: ctx.store.delete(commitments, where),
+  };
 }

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
 import type { DeclaredFields } from "../../../core/base/settings/public.ts";
+import { eraseOrganisation } from "../../../core/directory/erasure/operations.ts";
 import { labelOf, ownFieldText } from "../../../core/directory/files/own-fields.ts";
 import {
   editRecord,
@@ -94,6 +95,16 @@ export const organisationRoutes = new Hono<InCockpit>().get("/:id", async (c) =>
       )}
       {state !== "removed" && (
         <Form operation={takeDownProfile} fixed={{ id }} folded="Remove…" submit="Remove for good" tone="danger" />
+      )}
+      {record.contacts.length === 0 && (
+        <Form
+          operation={eraseOrganisation}
+          fixed={{ id }}
+          folded="Erase…"
+          submit="Erase the record for good"
+          next="contacts/erasures/{id}"
+          tone="danger"
+        />
       )}
     </>
   );

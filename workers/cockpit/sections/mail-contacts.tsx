@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { addContact, editContact, listContacts, showContact } from "../../../core/directory/contact-operations.ts";
+import { exportContact } from "../../../core/directory/erasure/operations.ts";
 import { exportDirectory } from "../../../core/directory/export.ts";
 import { ownFieldText } from "../../../core/directory/files/own-fields.ts";
 import { importContacts } from "../../../core/directory/import/operation.ts";
-import { eraseContact, exportContact } from "../../../core/directory/privacy.ts";
 import { addSuppression, liftSuppression, listSuppressions } from "../../../core/directory/suppression-operations.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
 import { Button, Form } from "../forms/form.tsx";
@@ -11,7 +11,8 @@ import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Facts, Filter, Pager, Panel, Table } from "../ui/lists.tsx";
 import { Badge, counted, Link, Time } from "../ui/text.tsx";
-import { mayCall, paged, pathTo, read, textIn, to } from "../visit.ts";
+import { mayCall, paged, read, textIn, to } from "../visit.ts";
+import { erasureRoutes, privacyRequests } from "./erasures.tsx";
 
 const oneLine = { rows: 1 };
 const CONTACT_FIELDS = {
@@ -39,6 +40,7 @@ const routes = new Hono<InCockpit>()
   .get("/", async (c) => {
     const { items, next } = await read(c, listContacts, { find: textIn(c, "find"), ...paged(c) });
     const suppressed = await read(c, listSuppressions, paged(c, "suppressed"));
+    const privacy = await privacyRequests(c);
     const actions = (
       <>
         <Form operation={addContact} fields={CONTACT_FIELDS} folded="Add a contact…" submit="Add" tone="primary" />
@@ -103,20 +105,7 @@ const routes = new Hono<InCockpit>()
             <Form operation={liftSuppression} folded="Lift…" submit="Lift" />
           </div>
         </Panel>
-        <Panel title="Privacy requests">
-          {mayCall(c.var.ctx, exportContact) && (
-            <form method="get" action={pathTo(c, "contacts/data.json")} class="filter">
-              <label>
-                <span>A person's address</span>
-                <input type="email" name="email" required />
-              </label>
-              <button type="submit">Download their data</button>
-            </form>
-          )}
-          <div class="actions">
-            <Form operation={eraseContact} folded="Erase a person's data…" submit="Erase for good" tone="danger" />
-          </div>
-        </Panel>
+        {privacy}
       </>,
     );
   })
@@ -127,6 +116,7 @@ const routes = new Hono<InCockpit>()
   .get("/export.csv", async (c) =>
     c.body((await read(c, exportDirectory)).csv, 200, asFile("contacts.csv", "text/csv")),
   )
+  .route("/erasures", erasureRoutes)
   .get("/:id", async (c) => {
     const contact = await read(c, showContact, { id: c.req.param("id") });
     const { id, name, email, organisationId, attempts, lastMailAt, repliedAt, suppressed, extras } = contact;

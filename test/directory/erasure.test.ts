@@ -7,6 +7,8 @@ import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { LOCAL_ADDRESS } from "../../local/services/mail.ts";
 import { openChat, upload } from "../chat/support.ts";
 import { type MailDesk, OPERATOR, openMailDesk } from "../support/mail.ts";
+import { holding, stored } from "./crawl.ts";
+import { importing } from "./support.ts";
 
 const ZEBEDEE = "zebedee@firm.example";
 /** Known only from a chat and a note. */
@@ -23,20 +25,9 @@ beforeAll(async () => {
 });
 afterAll(() => desk.close());
 
-const importing = async (csv: string) => desk.call("contact_import", { file: await upload(desk, "contacts.csv", csv) });
 const bucketOf = () => desk.stack.runtime.miniflare.getR2Bucket("FILES");
 
-/** The tables and files that hold this text. */
-async function placesOf(text: RegExp) {
-  const tables = await desk.sql("select name from sqlite_master where type = 'table' and name not glob '_cf_*'");
-  const bucket = await bucketOf();
-  const { objects } = await bucket.list();
-  const places = await Promise.all([
-    ...tables.map(async ({ name }) => [name, JSON.stringify(await desk.sql(`select * from "${name}"`))]),
-    ...objects.map(async ({ key }) => [key, key + (await (await bucket.get(key))!.text())]),
-  ]);
-  return places.filter(([, content]) => text.test(content)).map(([name]) => name);
-}
+const placesOf = async (text: RegExp) => holding(await stored(desk), text);
 
 const outsideBackups = async (text: RegExp) => (await placesOf(text)).filter((place) => !place.includes("/backups/"));
 
@@ -99,7 +90,7 @@ test("an erasure takes the address out of every table and file, and leaves other
     expect(planted).toContain(place);
 
   const { message } = await desk.call("contact_erase", { email: ZEBEDEE });
-  expect(message).toMatch(/still stands in templates\/facts\.md, the mail in_\w+\. /);
+  expect(message).toMatch(/still stands in the mail in_\w+, templates\/facts\.md\. /);
   await desk.edit("templates/facts.md", (body) => body.replace(/- Our adviser.*/, ""));
   await desk.person("mail_settle", { id: /in_\w+/.exec(message)![0] });
   for (const email of [ZEBEDEE, YORICK])
@@ -119,16 +110,15 @@ test("neither a restore nor an import brings an erased person back", async () =>
   await proposeRestore(desk.client(false), (await desk.list("backup_list")).at(-1).id);
   await desk.decide((await desk.open("restore"))[0].id, "approve");
   expect(await desk.sql("select state from restores")).toEqual([{ state: "done" }]);
-  // The owner's own text, and a mail that waits again, are for a person to deal with.
-  expect(await outsideBackups(ERASED)).toEqual(["documents", "inbound_mails"]);
+  // The owner's own text is for a person to deal with.
+  expect(await outsideBackups(ERASED)).toEqual(["documents"]);
   await desk.edit("templates/facts.md", (body) => body.replace(/- Our adviser.*/, ""));
-  for (const { id } of await desk.list("mail_inbox", { state: "person" })) await desk.person("mail_settle", { id });
   expect(await desk.call("erasure_reapply")).toEqual({ erased: 1, left: 0 });
   expect(await outsideBackups(ERASED)).toEqual([]);
 
   await desk.sql("delete from suppressions");
   await expect(desk.addContact(ZEBEDEE)).rejects.toMatchObject({ code: "ERASED" });
-  expect(await importing(`name,email\nZ,${ZEBEDEE}\n`)).toMatchObject({ rows: 0, refused: [{ row: 2 }] });
+  expect(await importing(desk, `name,email\nZ,${ZEBEDEE}\n`)).toMatchObject({ rows: 0, refused: [{ row: 2 }] });
 });
 
 test("the desk's own addresses, which stand in everybody's mail, are not erased, nor by an old tombstone", async () => {

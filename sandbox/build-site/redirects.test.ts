@@ -1,0 +1,24 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { redirectFor } from "../../local/stand-ins/pages/rule-files.ts";
+import { scratchDir } from "../../test/support/desk.ts";
+import { writeRedirects } from "./redirects.ts";
+
+test("a former address answers past the rules that Pages heeds, and none hides a file of the site", async () => {
+  const dir = await scratchDir();
+  const many = Array.from({ length: 1000 }, (_, n) => `/firms/${n}/`);
+  const formers = [...many, "/firms/m%C3%BCller/", "/firm.php", "/site.css", "/archive/2/"];
+  const redirects = Object.fromEntries(formers.map((former) => [former, "/directory/a/"]));
+  await writeRedirects(dir, redirects, ["/site.css", "/archive/2/index.html"]);
+
+  const rules = await readFile(join(dir, "_redirects"), "utf8");
+  const statuses = ["/firms/998", "/firm.php", "/site.css", "/archive/2/"].map(
+    (path) => redirectFor(rules, path)?.status,
+  );
+  expect(statuses).toEqual([301, 301, undefined, undefined]);
+  for (const folder of ["999", "müller"])
+    expect(await readFile(join(dir, "firms", folder, "index.html"), "utf8")).toContain(
+      'content="0; url=/directory/a/"',
+    );
+});
