@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Addressing } from "../base/addresses.ts";
 import type { OwnBlock } from "../base/settings/site.ts";
 import type { SystemReport } from "./system-format.ts";
 
@@ -6,7 +7,7 @@ import type { SystemReport } from "./system-format.ts";
 export interface SnapshotHead {
   /** Served back as `/release.json`, `{ "release": id }`, so that the publisher can see which release is live. */
   release: string;
-  site: {
+  site: Addressing & {
     name: string;
     tagline: string;
     /** The origin, without a trailing slash. */
