@@ -1,4 +1,4 @@
-import { and, eq, gte, isNotNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gte, isNotNull, lte, or, type SQL, sql } from "drizzle-orm";
 import { documents } from "../../d1/schema/desk.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
@@ -34,6 +34,8 @@ export function resumeRuns(ctx: Context, { codes = [], task, catchUpSince }: Rel
   const relieved = or(among(runs.code, codes), task ? and(eq(runs.task, task), isNotNull(runs.code)) : undefined);
   return [
     store.update(runs, due, and(eq(runs.state, "queued"), relieved)),
+    // Its message may have been lost while the switch was off.
+    store.update(runs, { dueAt: ctx.now() }, and(eq(runs.state, "queued"), lte(runs.notBefore, ctx.now()))),
     catchUpSince &&
       store.update(
         runs,

@@ -168,7 +168,7 @@ test("a stage that keeps failing, or whose run is lost, reaches a person, and go
   desk.outside.model.faults.add({ fault: "overloaded", on: 'check-rest\\",', times: Infinity });
   const id = await commission();
   for (const minutes of [5, 30, 3]) await desk.advance({ minutes });
-  const incidents = () => desk.list("approval_list", { subject: `assignment:${id}` });
+  const incidents = async () => (await desk.list("approval_list")).filter(({ title }) => title.includes("is stuck"));
   expect([await incidents(), await pageOf(id)]).toMatchObject([
     [{ title: expect.stringContaining("stuck at the stage check") }],
     undefined,
@@ -180,7 +180,7 @@ test("a stage that keeps failing, or whose run is lost, reaches a person, and go
   expect(await incidents()).toEqual([]);
   await desk.sql("delete from runs where subject = ? and state = 'queued'", id);
   await desk.call("switch_on", { name: "fact-checker" });
-  await desk.advance({ minutes: 3 });
+  await desk.advance({ minutes: 5 });
   expect(await incidents()).toHaveLength(1);
 
   const before = jobs().length;

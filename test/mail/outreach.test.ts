@@ -13,10 +13,9 @@ test("mail without consent goes by SMTP, after its test and with approval, and f
   const desk = await startMailDesk({ documents: { "playbooks/content-engine.md": null } });
   for (const name of ["ada", "bob", "cy"])
     await desk.addContact(`${name}@firm.example`, { basis: "editorial", country: "CH" });
-  expect(await desk.run("outreach-sender")).toMatchObject({ state: "idle", code: "SMTP_UNTESTED", cost: 0 });
+  expect(await desk.run("outreach-sender")).toMatchObject({ state: "queued", code: "SMTP_UNTESTED", cost: 0 });
   await desk.passSmtpTest();
 
-  await desk.run("outreach-sender");
   await desk.run("outreach-sender");
   const drafts = await desk.open("mail-draft");
   expect(drafts).toHaveLength(2);

@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { type TroubleRow, troubles } from "../../../d1/schema/troubles.ts";
-import { among, type NewRow } from "../../../d1/store.ts";
+import { among, type NewRow, rarely } from "../../../d1/store.ts";
 import type { Context, Unconditional } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
 import { after } from "../../base/time.ts";
@@ -49,7 +49,7 @@ export type Ending = "mended" | "obsolete";
 
 export const keyOf = ({ kind, subject = "", cause = "" }: TroubleKey): string => `${kind}:${subject}:${cause}`;
 
-export const IS_CURRENT = eq(troubles.current, true);
+export const IS_CURRENT = rarely(eq(troubles.current, true));
 /** Matches those that a person has been told of. */
 export const IS_SHOWN = isNull(troubles.showAt);
 
