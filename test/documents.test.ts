@@ -57,7 +57,8 @@ test.each([
 });
 
 test.each([
-  [{ money: { dayHard: 10 }, site: { name: "Another" }, articles: { perDay: 1 } }, []],
+  [{ money: { dayHard: 10 }, site: { colours: { accent: "#1a5fb4" } }, articles: { perDay: 1 } }, []],
+  [{ site: { name: "Another" } }, ["site.name"]],
   [{ money: { dayHard: 51, month: 1 } }, ["money.dayHard"]],
   [{ money: { perDollar: 0.01 } }, ["money.perDollar"]],
   [{ money: { tasks: { job: 40 } } }, ["money.tasks"]],

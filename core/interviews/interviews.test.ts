@@ -121,13 +121,11 @@ test.each([
   const labels = {
     title: "“It is fast”",
     description: "",
-    slug: "",
-    keyword: "",
     category: "",
     introduction: "Its starter is 12.",
   };
   const good = { ...labels, answers: [{ question: 1, passages: ["It is fast."] }] };
-  expect(checkText(good, row, "Sample Bakery")).toHaveProperty("exchanges");
+  expect(checkText(good, row, "Sample Bakery")).toMatchObject({ slug: "it-is-fast", keyword: "“It is fast”" });
   expect(checkText({ ...good, ...change }, row, "Sample Bakery")).toMatchObject({
     message: expect.stringContaining(fault),
   });

@@ -1,6 +1,6 @@
 import { privateDetailIn } from "../../core/directory/profiles/private-details.ts";
 import type { Writing } from "../../d1/schema/interviews.ts";
-import { type ReadSource, sentencesOf, slugOf } from "./assemble-draft.ts";
+import { type ReadSource, sentencesOf } from "./assemble-draft.ts";
 import { calling, callsOf, finishing, finishingAfter, offers, type Role, workOf } from "./conversation.ts";
 import { playing } from "./jobs.ts";
 
@@ -97,12 +97,7 @@ const writer = playing<Material>(
             `${organisation} answers our questions about its work, in its own words.`,
           ];
     const moreToCome = !mustWrite && answers.length < questions.length;
-    const labels = {
-      title,
-      description: introduction.slice(0, 160),
-      slug: slugOf(title),
-      keyword: organisation.slice(0, 100),
-    };
+    const labels = { title, description: introduction.slice(0, 160) };
     return { ...labels, category: categories[0]?.slug, moreToCome, introduction, answers };
   },
 );

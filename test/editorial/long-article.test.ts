@@ -4,7 +4,7 @@ import { release } from "../site/support.ts";
 import { LINEN, studiesDesk } from "./support.ts";
 
 const CLAIMS = 600;
-const word = (n: number) => [...`${n}`].map((digit) => "bcdfghjklm"[Number(digit)]).join("a");
+const word = (n: number) => `${n}`.replace(/\d/g, (digit) => "bcdfghjklm"[Number(digit)]);
 
 test("12,000 words with 600 claims and two long quotes for each go live, and can be opened again", async () => {
   const { desk, scripts, source, commission, approve, queued } = await studiesDesk();

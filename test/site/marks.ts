@@ -6,7 +6,7 @@ export type Path = (string | number)[];
 const marked = new Map<string, string>();
 
 export function markFor(field: string): string {
-  const word = `zq${[...`${marked.size}`].map((digit) => String.fromCharCode(97 + Number(digit))).join("")}`;
+  const word = `zq${`${marked.size}`.replace(/\d/g, (digit) => String.fromCharCode(97 + Number(digit)))}`;
   marked.set(word, field);
   return `injured ${word}`;
 }

@@ -93,7 +93,7 @@ let stories = 0;
 
 /** A stored source that shares no words with another, and an honest draft on it. */
 async function newStory(desk: TestDesk) {
-  const tag = [...`${100 + stories++}`].map((digit) => "bcdfghjklm"[Number(digit)]).join("a");
+  const tag = `${100 + stories++}`.replace(/\d/g, (digit) => `${"bcdfghjklm"[Number(digit)]}a`);
   const [one, two, three] = ["ro", "mi", "lu"].map((end) => `${tag}${end} ${end}${tag}`);
   const text = `The ${one} grew by 41 millimetres near ${two} beside ${three}.`;
   const { items } = await desk.person("source_add", { file: await upload(desk, `${tag}.txt`, text) });
@@ -184,8 +184,7 @@ test("no field of a model's answers reaches the public unchecked", async () => {
       const fields = [...job].filter((field) => !tried.includes(field));
       tried.push(...fields);
       // One mark that stops an article would hide the others, so then each gets an article of its own.
-      if (fields.length > 0 && !(await scene(fields)).wentOut && fields.length > 1)
-        for (const field of fields) await scene([field]);
+      if (fields.length < 2 || !(await scene(fields)).wentOut) for (const field of fields) await scene([field]);
     }
   const known = ["write: slug", "write: keyword", "write: searchTitle", "correct: slug", "polish: body", "brief: alt"];
   expect(tried).toEqual(expect.arrayContaining([...known, "translate: translations.0.text", "daily-report: text"]));

@@ -9,7 +9,7 @@ export const ARTICLE_ENGLISH = {
   generatedImage: "Illustration made by an AI",
   unconfirmed: "not confirmed",
   unconfirmedStatements: "Not confirmed by the fact check",
-  overruled: (name = "An editor") => `The fact check did not confirm this statement. ${name} let it stand.`,
+  overruled: (name = "An editor"): string => `The fact check did not confirm this statement. ${name} let it stand.`,
   corrections: "Corrections",
   statementsChanged: "Statements in this article were changed or removed.",
   source: "Source",
@@ -24,7 +24,7 @@ export const ARTICLE_ENGLISH = {
     low: ["Certainty of the evidence: low.", "This may be so."],
     "very-low": ["Certainty of the evidence: very low.", "This is very uncertain."],
   },
-  signed: (name: string, day: string) => `Signed by ${name} on ${day}`,
+  signed: (name: string, day: string): string => `Signed by ${name} on ${day}`,
 };
 
 export const ARTICLE_GERMAN: typeof ARTICLE_ENGLISH = {

@@ -61,7 +61,7 @@ export function citationMarks(tree: Root, meta: FrontMatter): Map<Nodes, Element
       const href = isTerm ? "#terms" : `#ref-${numbers[0] ?? cites[0]}`;
       return element("a", { className: ["citation"], href, ariaLabel }, [text(numbers.join(",") || "*")]);
     }
-    const kind = numbers.length === 0 ? ["explained"] : `${next?.cites}` === `${cites}` ? ["again"] : [];
+    const kind = numbers.length === 0 ? ["explained"] : next?.cites.join() === cites.join() ? ["again"] : [];
     const button = {
       className: ["citation", ...kind],
       ariaLabel,
@@ -86,7 +86,7 @@ export function citationMarks(tree: Root, meta: FrontMatter): Map<Nodes, Element
 /** Keeps a mark on the line of the word before it. */
 export const closeToWord = (mark: ElementContent[]): Element => element("span", { className: ["cited"] }, mark);
 
-const isMark = (node: ElementContent) => node.type === "element" && `${node.properties.className}` === "cited";
+const isMark = (node: ElementContent) => node.type === "element" && node.properties.className?.[0] === "cited";
 
 /** Sets each mark as print does: close to its word and after the punctuation. */
 export function setMarksClose(parent: Element): void {

@@ -67,7 +67,7 @@ function stretchesOf(letters: Spelling["from"]): Stretch[] {
   return [...Map.groupBy(letters, ({ node }) => node)].flatMap(([node, own], index, all) => {
     if (node.type !== "text") return [];
     const last = (own.at(-1)?.at ?? 0) + 1;
-    const closing = /^(?:\s?[^\s\p{L}\p{N}(\["„«]+)?/u.exec(node.value.slice(last))?.[0] ?? "";
+    const closing = /^(?:\s?[^\s\p{L}\p{N}(["„«]+)?/u.exec(node.value.slice(last))?.[0] ?? "";
     const end = index === all.length - 1 ? last + closing.length : node.value.length;
     return [{ node, start: index === 0 ? (own[0]?.at ?? 0) : 0, end }];
   });

@@ -7,11 +7,12 @@ import { missingNumbers } from "../../editorial/claims/numbers.ts";
 import { draft } from "../../editorial/draft.ts";
 import { askUntilAccepted } from "../../work/ask-again.ts";
 import { articleOf } from "../article.ts";
+import { labelsOf } from "../labels.ts";
 import { sendLink } from "../links.ts";
 import { inventedQuotations, ownWords } from "../quotations.ts";
 import { ATTEMPTS, type Made, type StageWork } from "./stage-work.ts";
 
-const proposal = draft.omit({ body: true }).extend({
+const proposal = draft.omit({ body: true, slug: true, keyword: true, searchTitle: true }).extend({
   moreToCome: z.boolean().describe("True if questions are open and they have not said that this is all"),
   introduction: z.string().max(1000).describe("Two or three plain sentences on who is speaking"),
   answers: z.array(
@@ -59,10 +60,10 @@ export function checkText(
       ),
     );
   }
-  const detail = privateDetailIn([...frame, ours.keyword, ...passages].join("\n"));
+  const detail = privateDetailIn([...frame, ...passages].join("\n"));
   if (detail) faults.push(`Leave out the sentence with ${detail}: no mail address or telephone number is published.`);
   if (exchanges.length === 0) faults.push("No question has an answer.");
-  return faults.length > 0 ? refusal("GUARD", faults.join("\n")) : { ...ours, exchanges };
+  return faults.length > 0 ? refusal("GUARD", faults.join("\n")) : { ...ours, ...labelsOf(ours.title), exchanges };
 }
 
 /** Makes the text from what they have written, and sends them the link to it. */
@@ -92,7 +93,7 @@ export const write: StageWork = (ctx, { row, contact, ask }) => {
       const made = await articleOf(ctx, row, text, contact.name);
       if (refused(made)) return made;
       const original = await isOriginal(ctx, made.article);
-      if (refused(original)) return refusal("GUARD", original.message);
+      if (refused(original)) return refusal("GUARD", `${original.message} Slug and keyword follow the title.`);
       const writes = sendLink(ctx, row, contact);
       return { summary: "Wrote the text, which waits for their confirmation.", changes: { text }, writes };
     },
