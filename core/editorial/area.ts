@@ -8,10 +8,12 @@ import { settingsSchema } from "../base/settings/settings.ts";
 import { readYaml } from "../base/yaml-document.ts";
 import type { DocumentKind } from "../governance/documents/documents.ts";
 import { trashableRows } from "../governance/trash.ts";
+import { flowSweep } from "../work/driver.ts";
 import { articlePages } from "./article-pages.ts";
 import { evaluate, showEvaluation } from "./fact-check/evaluation.ts";
 import { articlePath } from "./format/article-file.ts";
 import { entryApproval, shippedApproval } from "./glossary/approvals.ts";
+import { entryFlow } from "./glossary/flow.ts";
 import { addEntry, editEntry, listEntries, offerTerms, showEntry, trashableEntry } from "./glossary/operations.ts";
 import { glossaryRecheck } from "./glossary/recheck.ts";
 import { proImage, regenerateImage, uploadImage } from "./images/operations.ts";
@@ -122,8 +124,8 @@ export const editorialArea: Area = {
   probes: [newsProbe, researchProbe],
   routines: [planner, writer, polisher, factChecker, illustrator],
   tasks: [clearance, siteDrafts, glossaryRecheck],
-  flows: [articleFlow],
-  sweeps: [articleSweep],
+  flows: [articleFlow, entryFlow],
+  sweeps: [articleSweep, flowSweep(entryFlow)],
   retractionWatchers: [citingArticles],
   pageKinds: [articlePages, aliasPages],
   trashables: [trashableArticle, trashableTopic, trashableEntry],

@@ -9,7 +9,8 @@ import { type Article, articleParts, writeArticle } from "./format/article-file.
 import { numberCitations, strayNumbers } from "./format/citations.ts";
 import type { Reference } from "./format/front-matter.ts";
 import { parseBody } from "./format/syntax-tree.ts";
-import { type Entry, entriesCitedAs } from "./glossary/entries.ts";
+import { entriesCitedAs } from "./glossary/entries.ts";
+import type { Entry } from "./glossary/flow.ts";
 import { isEntryId } from "./glossary/ids.ts";
 import { checkArticle } from "./guards/check-article.ts";
 import { storedCopyFindings } from "./guards/copying.ts";

@@ -14,6 +14,7 @@ import m0011 from './0011_troubles.sql';
 import m0012 from './0012_one_record_of_trouble.sql';
 import m0013 from './0013_repeats_and_restores.sql';
 import m0014 from './0014_erasures.sql';
+import m0015 from './0015_glossary_flow.sql';
 
   export default {
     journal,
@@ -32,7 +33,8 @@ m0010,
 m0011,
 m0012,
 m0013,
-m0014
+m0014,
+m0015
     }
   }
   

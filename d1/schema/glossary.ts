@@ -1,5 +1,6 @@
+import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { JSON_TEXT, owned, TIME } from "./columns.ts";
+import { flowing, JSON_TEXT, owned, TIME } from "./columns.ts";
 
 /** `failed` did not pass the fact check, and `struck` was turned down by a person. */
 export const ENTRY_STATES = ["approved", "proposed", "checking", "failed", "struck"] as const;
@@ -24,6 +25,9 @@ export const glossary = sqliteTable(
     /** The stored source that a proposal rests on. */
     basis: text(),
     checkId: text(),
+    ...flowing,
+    /** When to look at its fact check. */
+    dueAt: integer(TIME),
     author: text().notNull(),
     changedAt: integer(TIME).notNull(),
     trashedAt: integer(TIME),
@@ -32,6 +36,7 @@ export const glossary = sqliteTable(
     uniqueIndex("glossary_id").on(t.ownerId, t.id),
     index("glossary_lookup").on(t.ownerId, t.lookup),
     index("glossary_state").on(t.ownerId, t.state),
+    index("glossary_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
   ],
 );
 

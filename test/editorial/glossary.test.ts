@@ -8,18 +8,20 @@ test("an entry explains a term in an article, which is checked again when the en
   const { id } = await desk.person("glossary_add", TERM);
   const cited = async () => (await desk.call("glossary_show", { id: "Heated Rail" })).sourceId;
   const [paper, first] = [await source(RAILS), await cited()];
-  await commission("Towels", [paper], `${RAILS.sentence} [@${paper}]. ${TERM.definition} [@${first}]`);
+  const verdict = "> [!assessment low]\n> Rails may dry towels.";
+  await commission("Towels", [paper], `${RAILS.sentence} [@${paper}]. ${TERM.definition} [@${first}]\n\n${verdict}`);
   expect(jobs("write")[0].glossary).toEqual([{ id: first, term: TERM.term, definition: TERM.definition }]);
-  await approve("article");
+  await desk.person("person_name", { name: "Ada Sample" });
+  await approve("assessment");
   expect(await queued()).toContain(`definition: ${TERM.definition}`);
-  expect((await desk.call("glossary_show", { id })).articles).toMatchObject([{ title: "Towels" }]);
+  expect((await desk.call("glossary_show", { id })).articles).toMatchObject([{ title: "Towels", upToDate: true }]);
 
   // It is a source for articles, and nothing that the library can show, change or delete.
   expect((await desk.list("source_list")).map((one) => one.id)).toEqual([paper]);
   await expect(desk.person("source_edit", { id: first, title: "Cure" })).rejects.toMatchObject({ code: "IN_GLOSSARY" });
   await expect(desk.person("trash_put", { kind: "source", id: first })).rejects.toMatchObject({ code: "IN_GLOSSARY" });
 
-  // A token's change waits. The sentence still holds after it, so nobody is asked about the article.
+  // A token's change waits. The sentence still holds after it, so nobody is asked about the article or has to sign again.
   const wider = "A heated rail is a warm bar for towels and other cloths.";
   await desk.call("glossary_edit", { id, definition: wider });
   expect(await cited()).toBe(first);
@@ -34,6 +36,9 @@ test("an entry explains a term in an article, which is checked again when the en
   const failed = await waiting("failed-claims");
   expect(JSON.stringify(failed.view)).toContain(TERM.definition);
   expect(await queued()).toContain(`definition: ${wider}`);
+
+  await desk.decide(failed.id, "reject");
+  expect((await desk.call("glossary_show", { id })).articles).toMatchObject([{ upToDate: false }]);
 
   await desk.person("trash_put", { kind: "term", id });
   await desk.drain();
@@ -88,4 +93,24 @@ test("the shipped terms are approved in one go, as edited, and leave the owner's
   expect(JSON.stringify(entries)).not.toContain("ß");
   await desk.call("glossary_offer");
   expect((await waiting("glossary")).view.editable).toMatch(/^Median: [^\n]+$/);
+});
+
+test("a proposal whose check cannot finish reaches a person, who can have it checked again", async () => {
+  const { desk, source, waiting } = await studiesDesk();
+  const paper = await source(RAILS);
+  await desk.call("switch_off", { name: "fact-checker" });
+  const definition = "The amount of water that a cloth can hold.";
+  await desk.call("glossary_add", { term: "absorbency", definition, source: paper });
+  await desk.call("trash_put", { kind: "source", id: paper });
+  await desk.person("switch_on", { name: "fact-checker" });
+  await desk.drain();
+  const { title, view } = await waiting("escalation");
+  expect(title).toContain("absorbency");
+
+  await desk.call("trash_restore", { kind: "source", id: paper });
+  await desk.person(view.actions[0].operation, view.actions[0].input);
+  await desk.drain();
+  expect(await desk.list("approval_list")).toMatchObject([{ kind: "term" }]);
+  await desk.decide((await waiting("term")).id, "reject");
+  expect(await desk.list("glossary_list", { state: "struck" })).toMatchObject([{ definition }]);
 });

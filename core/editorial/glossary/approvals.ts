@@ -1,25 +1,14 @@
-import { and, eq, ne } from "drizzle-orm";
 import { z } from "zod";
-import { glossary } from "../../../d1/schema/glossary.ts";
-import { actorName } from "../../base/actor.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { pagesOf } from "../../corpus/sources.ts";
-import { type ApprovalKind, requestApproval } from "../../governance/approvals/approval.ts";
+import type { ApprovalKind } from "../../governance/approvals/approval.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { phraseRefusal } from "../draft.ts";
 import { claimsPreview } from "../fact-check/preview.ts";
 import { aDefinition, type Definition, definitionRefusal, readDefinitions, writeDefinitions } from "./definitions.ts";
-import {
-  approveEntry,
-  ENTRY_APPROVAL,
-  type Entry,
-  entriesFor,
-  findEntry,
-  glossaryLanguage,
-  lookupOf,
-  newEntry,
-} from "./entries.ts";
+import { approveEntry, entriesFor, entryFor, findEntry, moveEntry, ownWording } from "./entries.ts";
+import { ENTRY_APPROVAL, type Entry, proposedEntry } from "./flow.ts";
 import { shippedTerms } from "./shipped.ts";
 
 const MAX_AT_ONCE = 60;
@@ -30,18 +19,11 @@ export function entryRefusal(ctx: Context, wording: Definition): Refusal | undef
   return definitionRefusal(wording) ?? phraseRefusal(ctx, writeDefinitions([wording]));
 }
 
-const proposal = aDefinition.extend({
-  id: z.string(),
-  /** The approved wording that it would replace. */
-  sourceId: z.string().nullable(),
-  checkId: z.string().nullable(),
-});
-
-export const entryApproval: ApprovalKind<z.output<typeof proposal>> = {
+export const entryApproval: ApprovalKind<z.output<typeof proposedEntry>> = {
   ...ENTRY_APPROVAL,
   label: "Glossary entries",
   role: "editor",
-  payload: proposal,
+  payload: proposedEntry,
   show: async (ctx, proposed) => ({
     blocks: [
       text(proposed.term, proposed.definition),
@@ -68,32 +50,26 @@ export const entryApproval: ApprovalKind<z.output<typeof proposal>> = {
     if (refused(edited)) return edited;
     const [wording, ...more] = edited;
     if (!wording || more.length > 0) return refusal("INVALID_INPUT", "Give one entry, without an empty line in it.");
-    const own = (edit !== undefined || !proposed.checkId) && {
-      author: actorName(ctx.actor),
-      basis: null,
-      checkId: null,
-    };
-    return entryRefusal(ctx, wording) ?? approveEntry(ctx, { ...entry, ...proposed, ...wording, ...own });
+    const { basis, checkId, author } = entry;
+    const asChecked = edit === undefined && proposed.checkId !== null && { basis, checkId, author };
+    return entryRefusal(ctx, wording) ?? approveEntry(ctx, entry, { ...ownWording(ctx, wording), ...asChecked });
   },
-  reject: async (ctx, { id }) =>
-    ctx.store.update(glossary, { state: "struck" }, and(eq(glossary.id, id), ne(glossary.state, "approved"))),
+  async reject(ctx, { id }) {
+    const entry = await findEntry(ctx, id);
+    return refused(entry) ? entry : entry.state !== "approved" && moveEntry(ctx, entry, { state: "struck" });
+  },
 };
 
-export function askAbout(ctx: Context, entry: Entry): Write {
-  const title = `Glossary: ${entry.term}`;
-  return requestApproval(ctx, entryApproval, { subject: entry.id, title, payload: proposal.parse(entry) });
-}
-
-/** Those of these terms that the glossary lacks, each once. */
-async function missing(ctx: Context, terms: Definition[]): Promise<Entry[]> {
+/** Those of these terms that the glossary lacks, each once, with the entry that it would go into. */
+async function missing(ctx: Context, terms: Definition[]): Promise<{ wording: Definition; entry: Entry }[]> {
   const known = await entriesFor(ctx, terms);
-  const entries = terms.map((term) => newEntry(ctx, term, known));
-  const distinct = new Map(entries.map((entry) => [lookupOf(glossaryLanguage(ctx), entry.term), entry]));
-  return [...distinct.values()].filter(({ lookup }) => known.get(lookup)?.state !== "approved");
+  const all = terms.map((wording) => ({ wording, entry: entryFor(ctx, wording, known) }));
+  const distinct = new Map(all.map((one) => [one.entry.lookup, one]));
+  return [...distinct.values()].filter(({ entry }) => known.get(entry.lookup)?.state !== "approved");
 }
 
 export async function missingShippedTerms(ctx: Context): Promise<Definition[]> {
-  return (await missing(ctx, shippedTerms(ctx.settings.language))).map((entry) => aDefinition.parse(entry));
+  return (await missing(ctx, shippedTerms(ctx.settings.language))).map(({ wording }) => wording);
 }
 
 export const shippedApproval: ApprovalKind<{ terms: Definition[] }> = {
@@ -113,7 +89,9 @@ export const shippedApproval: ApprovalKind<{ terms: Definition[] }> = {
     if (refused(chosen)) return chosen;
     if (chosen.length > MAX_AT_ONCE) return refusal("TOO_LARGE", `Approve at most ${MAX_AT_ONCE} entries at once.`);
     const no = chosen.map((term) => entryRefusal(ctx, term)).find(Boolean);
-    return no ?? Promise.all((await missing(ctx, chosen)).map((entry) => approveEntry(ctx, entry)));
+    if (no) return no;
+    const added = await missing(ctx, chosen);
+    return Promise.all(added.map(({ entry, wording }) => approveEntry(ctx, entry, ownWording(ctx, wording))));
   },
   reject: async () => [],
 };

@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, isNull, ne, not, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, ne, not, or, type SQL } from "drizzle-orm";
 import { type GlossaryEntry, glossary } from "../../../d1/schema/glossary.ts";
 import { among } from "../../../d1/store.ts";
 import { actorName } from "../../base/actor.ts";
@@ -11,14 +11,16 @@ import { sourceRecord } from "../../corpus/readers/source-record.ts";
 import { insertSource, newSource } from "../../corpus/sources.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
 import { queueRun } from "../../runs/queue-run.ts";
+import { begin, move } from "../../work/flow.ts";
 import { wordsOf } from "../guards/duplicates.ts";
 import type { Definition } from "./definitions.ts";
+import { ENTRY_APPROVAL, type Entry, entryFlow } from "./flow.ts";
 
-export type Entry = Omit<GlossaryEntry, "seq" | "ownerId">;
+/** What an entry says, and who or what answers for that. */
+type Wording = Definition & Pick<Entry, "basis" | "checkId" | "author">;
 
 const MAX_SHOWN = 100;
 
-export const ENTRY_APPROVAL = { kind: "term" };
 export const RECHECK = "glossary-recheck";
 
 export const IS_APPROVED: SQL | undefined = and(eq(glossary.state, "approved"), isNull(glossary.trashedAt));
@@ -39,25 +41,28 @@ export async function entriesFor(ctx: Context, terms: { term: string }[]): Promi
   return new Map(approvedLast.map((entry) => [entry.lookup, entry]));
 }
 
-/** A proposal. It takes the place of one for the same term that `known` holds, but never of an approved entry. */
-export function newEntry(ctx: Context, { term, forms, definition }: Definition, known: Map<string, Entry>): Entry {
+/** The entry that a new wording goes into: the one for its term that `known` holds, unless that is approved, or else a blank one. */
+export function entryFor(ctx: Context, wording: Definition, known: Map<string, Entry>): Entry {
   const language = glossaryLanguage(ctx);
-  const earlier = known.get(lookupOf(language, term));
-  return {
-    id: earlier && earlier.state !== "approved" ? earlier.id : newId("term"),
-    state: "proposed",
-    term,
-    lookup: lookupOf(language, term),
-    forms,
-    definition,
-    language,
-    sourceId: null,
-    basis: null,
-    checkId: null,
-    author: actorName(ctx.actor),
-    changedAt: ctx.now(),
-    trashedAt: null,
-  };
+  const lookup = lookupOf(language, wording.term);
+  const earlier = known.get(lookup);
+  if (earlier && earlier.state !== "approved") return earlier;
+  return { ...BLANK, ...ownWording(ctx, wording), id: newId("term"), lookup, language, changedAt: ctx.now() };
+}
+
+const BLANK = {
+  state: "proposed",
+  sourceId: null,
+  trashedAt: null,
+  step: 0,
+  runId: null,
+  retries: 0,
+  dueAt: null,
+} as const;
+
+/** A wording for which the actor answers. */
+export function ownWording(ctx: Context, { term, forms, definition }: Definition): Wording {
+  return { term, forms, definition, basis: null, checkId: null, author: actorName(ctx.actor) };
 }
 
 /** By its id, or an approved one by its term. */
@@ -89,7 +94,7 @@ export async function entriesCitedAs(ctx: Context, sourceIds: string[]): Promise
   return new Map(entries.map((entry) => [entry.sourceId, entry]));
 }
 
-export function isOnlyEntry(ctx: Context, { id, term, language }: Entry): Write {
+export function isOnlyEntry(ctx: Context, { id, language }: Entry, term: string): Write {
   const other = and(eq(glossary.lookup, lookupOf(language, term)), ne(glossary.id, id), IS_APPROVED);
   return onlyIf(
     not(ctx.store.exists(glossary, other)),
@@ -98,35 +103,28 @@ export function isOnlyEntry(ctx: Context, { id, term, language }: Entry): Write 
   );
 }
 
-export function saveEntry(ctx: Context, entry: Entry): Write {
-  const { id, state, term, forms, definition, language, sourceId, basis, checkId, author } = entry;
-  const lookup = lookupOf(language, term);
-  const set = { state, term, lookup, forms, definition, sourceId, basis, checkId, author, changedAt: ctx.now() };
-  return ctx.store.insert(glossary, { id, language, ...set }, { key: [glossary.id], set });
+/** Takes an entry, stored or blank, to another state, unless it has changed since it was read. */
+export function moveEntry(ctx: Context, entry: Entry, changes: Partial<Entry> & Pick<Entry, "state">): Write {
+  const set = { ...changes, lookup: lookupOf(entry.language, changes.term ?? entry.term), changedAt: ctx.now() };
+  return entry.step === 0 ? begin(ctx, entryFlow, { ...entry, ...set }) : move(ctx, entryFlow, entry, set);
 }
 
-/** Refuses a change unless the entry's approved wording, or its lack of one, is as it was read. */
-export function sameWording(ctx: Context, { id, term, sourceId }: Entry): Write {
-  const differs = and(
-    eq(glossary.id, id),
-    or(sql`${glossary.sourceId} is not ${sourceId}`, isNotNull(glossary.trashedAt)),
-  );
-  return onlyIf(not(ctx.store.exists(glossary, differs)), "CHANGED", `"${term}" has changed meanwhile. Look again.`);
-}
-
-/** Puts an entry in force. Its wording becomes a source, which takes over from the one that `entry.sourceId` names. */
-export async function approveEntry(ctx: Context, entry: Entry): Promise<Write> {
-  const { id, term, forms, definition, language, sourceId: before } = entry;
+/** Puts a wording in force. It becomes a source, which takes over from the entry's earlier one. */
+export async function approveEntry(ctx: Context, entry: Entry, wording: Wording): Promise<Write> {
+  const { id, language, sourceId: before } = entry;
+  const { term, forms, definition } = wording;
   const sourceId = idOf("g", id, before ?? "", term, definition, ...forms);
   const record = sourceRecord({ title: term, text: definition, language });
   const source = { ...newSource(ctx, record, { listed: true, kind: "term" }), id: sourceId };
   return [
-    sameWording(ctx, entry),
-    isOnlyEntry(ctx, entry),
+    isOnlyEntry(ctx, entry, term),
+    moveEntry(ctx, entry, { ...wording, sourceId, state: "approved" }),
     await insertSource(ctx, source, [definition]),
-    saveEntry(ctx, { ...entry, sourceId, state: "approved" }),
-    voidApproval(ctx, ENTRY_APPROVAL, id),
-    before !== null && [replaceSource(ctx, before, sourceId), recheckArticles(ctx)],
+    before !== null && [
+      replaceSource(ctx, before, sourceId),
+      voidApproval(ctx, ENTRY_APPROVAL, id),
+      recheckArticles(ctx),
+    ],
   ];
 }
 

@@ -1,34 +1,32 @@
-import { and, eq, isNull, or } from "drizzle-orm";
+import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { sources } from "../../../d1/schema/corpus.ts";
 import { articles } from "../../../d1/schema/editorial.ts";
 import { ENTRY_STATES, glossary } from "../../../d1/schema/glossary.ts";
 import { holds } from "../../../d1/store.ts";
-import { actorName } from "../../base/actor.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, said, sliceOf, slicing } from "../../base/shapes.ts";
 import { requestApproval, voidApproval } from "../../governance/approvals/approval.ts";
 import { view } from "../../governance/approvals/view.ts";
-import { type Trashable, trashableRows } from "../../governance/trash.ts";
+import type { Trashable } from "../../governance/trash.ts";
+import { stillAt } from "../../work/flow.ts";
 import { claimsPreview } from "../fact-check/preview.ts";
 import { papersRefusal } from "../pipeline/topics.ts";
-import { askAbout, entryRefusal, missingShippedTerms, shippedApproval } from "./approvals.ts";
+import { entryApproval, entryRefusal, missingShippedTerms, shippedApproval } from "./approvals.ts";
 import { aDefinition, writeDefinitions } from "./definitions.ts";
 import {
   approveEntry,
-  ENTRY_APPROVAL,
-  type Entry,
   entriesFor,
+  entryFor,
   findEntry,
   isOnlyEntry,
-  newEntry,
+  moveEntry,
+  ownWording,
   recheckArticles,
-  sameWording,
-  saveEntry,
 } from "./entries.ts";
-import { proposeChecked } from "./proposals.ts";
+import { ENTRY_APPROVAL, type Entry, entryFlow, questionOn } from "./flow.ts";
 
 const anEntry = anId.describe("An entry's id, or its term");
 const listed = z.object({
@@ -37,6 +35,11 @@ const listed = z.object({
   definition: z.string(),
   sourceId: z.string().nullable().describe("An article cites it as [@sourceId]"),
 });
+
+/** Matches the sources that hold an entry's present and earlier wordings. */
+function wordingsOf({ sourceId }: Entry): SQL | undefined {
+  return or(eq(sources.id, sourceId ?? ""), eq(sources.replacedBy, sourceId ?? ""));
+}
 
 export const listEntries = operation({
   name: "glossary_list",
@@ -61,17 +64,20 @@ export const showEntry = operation({
     state: z.enum(ENTRY_STATES),
     forms: z.array(z.string()),
     changedAt: z.date(),
-    articles: z.array(z.object({ id: z.string(), title: z.string(), state: z.string() })),
+    articles: z.array(z.object({ id: z.string(), title: z.string(), state: z.string(), upToDate: z.boolean() })),
     view,
   }),
   async run(ctx, input) {
     const entry = await findEntry(ctx, input.id);
     if (refused(entry)) return entry;
-    const { id, title, state } = articles;
-    const where = and(holds(articles.sourceIds, entry.sourceId ?? ""), isNull(articles.trashedAt));
+    const { id, title, state, sourceIds } = articles;
+    const wordings = ctx.store.select(sources, sources.id, wordingsOf(entry));
+    const cites = sql`exists (select 1 from json_each(${sourceIds}) where value in ${wordings})`;
+    const upToDate = holds(sourceIds, entry.sourceId ?? "").mapWith(Boolean);
+    const where = and(cites, isNull(articles.trashedAt));
     return {
       ...entry,
-      articles: await ctx.store.pick(articles, { id, title, state }, { where, limit: 200 }),
+      articles: await ctx.store.pick(articles, { id, title, state, upToDate }, { where, limit: 200 }),
       view: { blocks: await claimsPreview(ctx, entry.checkId) },
     };
   },
@@ -91,16 +97,17 @@ export const addEntry = operation({
   async run(ctx, { source, ...wording }) {
     const no = entryRefusal(ctx, wording) ?? (await papersRefusal(ctx, source ? [source] : []));
     if (no) return no;
-    const entry = { ...newEntry(ctx, wording, await entriesFor(ctx, [wording])), basis: source ?? null };
-    const save = async (message: string, ...writes: Write[]) =>
-      (await ctx.commit(isOnlyEntry(ctx, entry), sameWording(ctx, entry), writes)) ?? { id: entry.id, message };
+    const entry = entryFor(ctx, wording, await entriesFor(ctx, [wording]));
+    const own = ownWording(ctx, wording);
+    const save = async (message: string, writes: Write) =>
+      (await ctx.commit(isOnlyEntry(ctx, entry, own.term), writes)) ?? { id: entry.id, message };
     if (source) {
-      const writes = [voidApproval(ctx, ENTRY_APPROVAL, entry.id), proposeChecked(ctx, entry)];
+      const writes = moveEntry(ctx, entry, { ...own, basis: source, state: "checking" });
       return save("It is fact-checked now. If it passes, it comes to the inbox.", writes);
     }
     return ctx.actor.kind === "person"
-      ? save("Added. Every article may use it.", await approveEntry(ctx, entry))
-      : save(waitsAt(ctx), saveEntry(ctx, entry), askAbout(ctx, entry));
+      ? save("Added. Every article may use it.", await approveEntry(ctx, entry, own))
+      : save(waitsAt(ctx), moveEntry(ctx, entry, { ...own, state: "proposed" }));
   },
 });
 
@@ -117,13 +124,17 @@ export const editEntry = operation({
     if (before.state !== "approved")
       return refusal("WRONG_STAGE", "It is not in the glossary yet. Decide it in the inbox, or add your own wording.");
     const { term = before.term, forms = before.forms, definition = before.definition } = changes;
-    const entry = { ...before, term, forms, definition, basis: null, checkId: null, author: actorName(ctx.actor) };
-    if (writeDefinitions([entry]) === writeDefinitions([before])) return { message: "Nothing was changed." };
-    const isPerson = ctx.actor.kind === "person";
-    const no =
-      entryRefusal(ctx, entry) ??
-      (await ctx.commit(isPerson ? await approveEntry(ctx, entry) : [isOnlyEntry(ctx, entry), askAbout(ctx, entry)]));
-    return no ?? { message: isPerson ? "Saved. The articles that use it are checked again." : waitsAt(ctx) };
+    const wording = ownWording(ctx, { term, forms, definition });
+    if (writeDefinitions([wording]) === writeDefinitions([before])) return { message: "Nothing was changed." };
+    const no = entryRefusal(ctx, wording);
+    if (no) return no;
+    if (ctx.actor.kind === "person") {
+      const message = "Saved. The articles that use it are checked again.";
+      return (await ctx.commit(await approveEntry(ctx, before, wording))) ?? { message };
+    }
+    const asking = requestApproval(ctx, entryApproval, questionOn({ ...before, ...wording }));
+    const writes = [stillAt(ctx, entryFlow, before), isOnlyEntry(ctx, before, term), asking];
+    return (await ctx.commit(writes)) ?? { message: waitsAt(ctx) };
   },
 });
 
@@ -146,37 +157,28 @@ export const offerTerms = operation({
   },
 });
 
-function markWordings(ctx: Context, { sourceId }: Entry, trashedAt: Date | null): Write {
-  return (
-    sourceId !== null &&
-    ctx.store.update(sources, { trashedAt }, or(eq(sources.id, sourceId), eq(sources.replacedBy, sourceId)))
-  );
-}
+const markWordings = (ctx: Context, entry: Entry, trashedAt: Date | null) =>
+  ctx.store.update(sources, { trashedAt }, wordingsOf(entry));
 
-const entryRows = trashableRows(glossary, {
+export const trashableEntry: Trashable = {
   kind: "term",
   role: "editor",
   restoreLoosens: true,
-  label: ({ term }) => term,
-  async also(ctx, entry) {
-    if (entry.state === "proposed") return refusal("IN_USE", "Approve or reject this entry in the inbox.");
-    return [
-      sameWording(ctx, entry),
-      markWordings(ctx, entry, ctx.now()),
-      voidApproval(ctx, ENTRY_APPROVAL, entry.id),
-      entry.state === "approved" && recheckArticles(ctx),
+  async trash(ctx, id) {
+    const entry = await ctx.store.one(glossary, and(eq(glossary.id, id), isNull(glossary.trashedAt)));
+    if (!entry) return notFound("glossary entry", id);
+    const inForce = entry.state === "approved";
+    const writes = [
+      moveEntry(ctx, entry, { state: inForce ? "approved" : "struck", trashedAt: ctx.now() }),
+      inForce && [markWordings(ctx, entry, ctx.now()), voidApproval(ctx, ENTRY_APPROVAL, id), recheckArticles(ctx)],
     ];
+    return { label: entry.term, writes };
   },
-});
-
-export const trashableEntry: Trashable = {
-  ...entryRows,
   async restore(ctx, id) {
     const entry = await ctx.store.one(glossary, eq(glossary.id, id));
     if (!entry) return notFound("glossary entry", id);
     return [
-      entry.state === "approved" && [isOnlyEntry(ctx, entry), markWordings(ctx, entry, null)],
-      entry.state === "checking" && proposeChecked(ctx, entry),
+      entry.state === "approved" && [isOnlyEntry(ctx, entry, entry.term), markWordings(ctx, entry, null)],
       ctx.store.update(glossary, { trashedAt: null }, eq(glossary.id, id)),
     ];
   },

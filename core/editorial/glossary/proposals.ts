@@ -1,20 +1,20 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { glossary } from "../../../d1/schema/glossary.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
 import { among } from "../../../d1/store.ts";
-import { type Context, onlyIf, type Write } from "../../base/context.ts";
-import { newId } from "../../base/ids.ts";
+import type { Context, Write } from "../../base/context.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
-import { queueRun } from "../../runs/queue-run.ts";
-import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
+import type { Outcome } from "../../runs/task.ts";
+import { runStage } from "../../work/driver.ts";
 import { checkDefinition } from "../fact-check/definition.ts";
 import { examinerOf } from "../fact-check/examiner.ts";
 import { recordCheck } from "../fact-check/results.ts";
-import { askAbout, entryRefusal } from "./approvals.ts";
+import { entryRefusal } from "./approvals.ts";
 import { aDefinition } from "./definitions.ts";
-import { type Entry, entriesFor, newEntry, saveEntry } from "./entries.ts";
+import { entriesFor, entryFor, moveEntry } from "./entries.ts";
+import { entryFlow } from "./flow.ts";
 
 const PER_ARTICLE = 3;
 const MAX_WAITING = 30;
@@ -32,14 +32,6 @@ export const proposedTerms = z
   .optional()
   .describe(`At most ${PER_ARTICLE} entries for the glossary, for later articles. Most articles have none`);
 
-/** Stores a proposal, and has it checked against its `basis` before a person sees it. */
-export function proposeChecked(ctx: Context, entry: Entry): Write {
-  return [
-    saveEntry(ctx, { ...entry, state: "checking" }),
-    queueRun(ctx, "fact-checker", newId(entry.id), { subject: entry.id }),
-  ];
-}
-
 /** Takes up what the writer proposes, but for terms that are on record. `said` is for the run's summary. */
 export async function proposeTerms(
   ctx: Context,
@@ -54,7 +46,7 @@ export async function proposeTerms(
   const entries = some.map(({ source, ...written }) => {
     const { data } = aDefinition.safeParse(written);
     if (!data) return refusal("INVALID_INPUT", "Its term or definition is too long, too short or malformed.");
-    const entry = { ...newEntry(ctx, data, new Map()), basis: source };
+    const entry = { ...entryFor(ctx, data, new Map()), basis: source };
     if (taken.has(entry.lookup)) return refusal("EXISTS", `"${entry.term}" is on record.`);
     taken.add(entry.lookup);
     if (!sources.includes(source)) return refusal("UNKNOWN_SOURCE", `"${entry.term}" rests on none of the sources.`);
@@ -62,7 +54,7 @@ export async function proposeTerms(
     return entryRefusal(ctx, entry) ?? entry;
   });
   return {
-    writes: entries.map((entry) => !refused(entry) && proposeChecked(ctx, entry)),
+    writes: entries.map((entry) => !refused(entry) && moveEntry(ctx, entry, { state: "checking" })),
     said: entries.map((entry) =>
       refused(entry) ? `A glossary entry was left out: ${entry.message}` : `Proposed "${entry.term}" for the glossary.`,
     ),
@@ -74,24 +66,15 @@ export function isEntryCheck(run: Run): boolean {
 }
 
 /** The fact checker's work on a proposed entry. Only one that passes reaches a person. */
-export async function checkEntry(ctx: Context, run: Run, ask: Ask): Promise<Outcome> {
-  const waits = and(eq(glossary.id, run.subject ?? ""), eq(glossary.state, "checking"), isNull(glossary.trashedAt));
-  const entry = await ctx.store.one(glossary, waits);
-  if (!entry?.basis) return IDLE;
-  const { term, definition, language, basis } = entry;
-  const claims = await checkDefinition(examinerOf(ctx, ask), { term, text: definition, language, source: basis });
-  if (refused(claims) && claims.code !== "NOT_FOUND") return refusedOutcome(ctx, claims);
-
-  const faults = refused(claims) ? [claims] : claims.flatMap((claim) => claim.faults);
-  const { checkId, writes } = recordCheck(ctx, { claims: refused(claims) ? [] : claims, omissions: [] });
-  const checked = { ...entry, checkId, state: faults.length > 0 ? "failed" : "proposed" } as const;
-  const overtaken = await ctx.commit(
-    onlyIf(ctx.store.exists(glossary, and(waits, eq(glossary.changedAt, entry.changedAt))), "CHANGED", ""),
-    writes,
-    saveEntry(ctx, checked),
-    faults.length === 0 && askAbout(ctx, checked),
-  );
-  if (overtaken) return { state: "done", code: "OVERTAKEN", summary: "The entry was changed or removed meanwhile." };
-  const verdict = faults.length > 0 ? `failed. ${faults[0]?.message}` : "passed, and waits for a person.";
-  return { state: "done", summary: `The glossary entry "${term}" ${verdict}` };
+export function checkEntry(ctx: Context, run: Run, ask: Ask): Promise<Outcome> {
+  return runStage(ctx, entryFlow, run, async ({ term, definition: text, language, basis }) => {
+    const claims = await checkDefinition(examinerOf(ctx, ask), { term, text, language, source: basis ?? "" });
+    if (refused(claims)) return claims;
+    const [fault] = claims.flatMap(({ faults }) => faults);
+    const { checkId, writes } = recordCheck(ctx, { claims, omissions: [] });
+    return {
+      summary: `The glossary entry "${term}" ${fault ? `failed. ${fault.message}` : "passed, and waits for a person."}`,
+      handIn: (entry) => [writes, moveEntry(ctx, entry, { checkId, state: fault ? "failed" : "proposed" })],
+    };
+  });
 }

@@ -18,7 +18,7 @@ import { IS_APPROVED, RECHECK } from "./entries.ts";
 const ARTICLES_PER_RUN = 20;
 
 /** Matches the articles on the site, or on their way there, that cite a wording which is no longer in the glossary. */
-export function citesOldWording(ctx: Context): SQL | undefined {
+function citesOldWording(ctx: Context): SQL | undefined {
   const inForce = ctx.store.select(glossary, glossary.sourceId, IS_APPROVED);
   return and(
     among(articles.state, ["working", "waiting", "scheduled", "queued", "live"]),

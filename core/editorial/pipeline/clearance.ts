@@ -55,7 +55,7 @@ async function clear(ctx: Context, row: Assignment): Promise<Made | Refusal> {
   if (!standsChecked(article, claims))
     return refusal("NOT_CHECKED", "This wording has not passed the fact check. Save it again.");
   const { signature } = row.progress;
-  const basis = basisOf(article, claims);
+  const basis = basisOf(article);
   if (basis && basis !== signature?.basis)
     return refusal("NOT_SIGNED", "Nobody has signed the assessment in this wording. Save it again.");
 

@@ -4,7 +4,7 @@ import type { Assignment, SentBack } from "../../../d1/schema/editorial.ts";
 import { pages } from "../../../d1/schema/publish.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
-import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { type Refusal, refusal } from "../../base/refusal.ts";
 import { anId, aReason, said } from "../../base/shapes.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import type { Action, Block } from "../../governance/approvals/view.ts";

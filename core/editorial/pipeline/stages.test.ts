@@ -52,11 +52,34 @@ test("what the model declined to check goes to a person at once", () => {
   expect(transition(checking, { type: "checked", failed: true, declined: true }, news)?.stage).toBe("overrule-gate");
 });
 
+function reach(stage: string, route: Route) {
+  let at = start({ written: false, topicApproved: true, rounds: 2 }, route);
+  while (at.stage !== stage) at = transition(at, ending(at), route);
+  return at;
+}
+
+test("a note leads through research, and a change to the glossary meanwhile does not lose it", () => {
+  const back = transition(reach("live-gate", studies), { type: "sent-back", research: { rounds: 1 } }, studies);
+  expect(walk(transition(back, { type: "rechecked" }, studies), studies, true)).toBe(
+    "research correct check correct check overrule-gate live-gate clearance cleared",
+  );
+});
+
+test("after a change to the glossary a live study needs a person only if its check fails, and no model rewrites it", () => {
+  const again = transition(reach("cleared", studies), { type: "rechecked" }, studies);
+  expect([walk(again, studies), walk(again, studies, true)]).toEqual([
+    "check clearance cleared",
+    "check overrule-gate clearance cleared",
+  ]);
+});
+
 const flag = fc.boolean();
 const interference = fc.oneof(
   fc.constantFrom<Event>(
     { type: "passed" },
     { type: "sent-back" },
+    { type: "sent-back", research: { rounds: 1 } },
+    { type: "rechecked" },
     { type: "image-wanted" },
     { type: "dropped" },
     { type: "checked", failed: false },
@@ -91,6 +114,7 @@ test("whatever happens, nothing reaches clearance unchecked, unsigned, with an u
         const passed = event.type === "passed" && at.stage;
         if (event.type === "checked") seen.checked = !event.failed;
         if (event.type === "checked") claims.checked = event.toSign;
+        if (event.type === "rechecked") seen.checked = false;
         if (event.type === "signed") claims.signed = claims.checked;
         if (event.type === "edited") Object.assign(seen, { checked: false, approved: event.approved, edited: true });
         if (passed === "correct" || passed === "write" || passed === "polish")

@@ -140,12 +140,13 @@ function afterEvent(position: Position, event: Event): Progress | undefined {
     case "sent-back":
       return SHOWING_THE_DRAFT.includes(stage) ? sentBack(progress, event.research) : undefined;
     case "rechecked":
-      return stage === "dropped" || !progress.passed.includes("write")
-        ? undefined
-        : change(progress, {
-            undo: ["check", "overrule-gate", "clearance"],
-            rounds: stage === "cleared" ? 0 : progress.rounds,
-          });
+      if (stage === "dropped" || !progress.passed.includes("write")) return undefined;
+      // A check follows the correction anyway, and one before it would lose the person's note.
+      if (progress.findings === "sent-back") return progress;
+      return change(progress, {
+        undo: ["check", "overrule-gate", "clearance"],
+        rounds: stage === "cleared" ? 0 : progress.rounds,
+      });
     case "edited": {
       // No model rewrites an editor's words, so what fails goes straight to a person.
       const pass: Stage[] = event.approved ? [...DRAFTING, "check-gate", "live-gate"] : DRAFTING;

@@ -50,7 +50,7 @@ async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
     failed: failed.length > 0,
     omitted: unseen(row, found.omissions, earlier.omissions).length > 0,
     declined: failed.some(({ faults }) => faults.some(({ code }) => code === DECLINED)),
-    toSign: basisOf(article, claims),
+    toSign: basisOf(article),
   };
 
   // What the writer is about to correct may lose its quotes.

@@ -8,9 +8,7 @@ import {
   offerTerms,
   showEntry,
 } from "../../../core/editorial/glossary/operations.ts";
-import { citesOldWording } from "../../../core/editorial/glossary/recheck.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
-import { articles } from "../../../d1/schema/editorial.ts";
 import { ENTRY_STATES } from "../../../d1/schema/glossary.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
@@ -23,12 +21,10 @@ import { paged, read, textIn, to } from "../visit.ts";
 const routes = new Hono<InCockpit>();
 
 routes.get("/", async (c) => {
-  const { ctx } = c.var;
   const state = textIn(c, "state") ?? "approved";
-  const [{ items, next }, shipped, behind] = await Promise.all([
+  const [{ items, next }, shipped] = await Promise.all([
     read(c, listEntries, { state, ...paged(c), limit: 100 }),
-    missingShippedTerms(ctx),
-    ctx.store.pick(articles, { id: articles.id, title: articles.title }, { where: citesOldWording(ctx), limit: 50 }),
+    missingShippedTerms(c.var.ctx),
   ]);
   const actions = (
     <>
@@ -54,16 +50,6 @@ routes.get("/", async (c) => {
     c,
     { title: "Glossary", lead, actions },
     <>
-      {behind.length > 0 && (
-        <Panel title="Articles that still show an earlier wording">
-          <Table
-            rows={behind}
-            columns={{ Article: ({ id, title }) => <Link to={to`articles/${id}`}>{title}</Link> }}
-            empty=""
-          />
-          <Button operation="task_run" fixed={{ task: RECHECK }} submit="Check them again" />
-        </Panel>
-      )}
       <Tabs name="state" options={[...ENTRY_STATES]} current={state} />
       <Table
         rows={items}
@@ -141,9 +127,13 @@ routes.get("/:id", async (c) => {
           columns={{
             Article: ({ id, title }) => <Link to={to`articles/${id}`}>{title}</Link>,
             State: ({ state }) => <Badge state={state} />,
+            Wording: ({ upToDate }) => (upToDate ? "This one" : "An earlier one"),
           }}
           empty="None yet."
         />
+        {entry.articles.some(({ upToDate }) => !upToDate) && (
+          <Button operation="task_run" fixed={{ task: RECHECK }} submit="Check them again" />
+        )}
       </Panel>
     </>,
   );
