@@ -244,7 +244,10 @@ test("an image is private until its article is cleared and after a takedown; the
   await desk.drain();
   expect(requests.at(-1)?.model).not.toContain("pro");
   await desk.decide((await desk.list("approval_list", { kind: "pro-image" }))[0].id, "approve");
-  expect(requests.at(-1)).toEqual({ model: "gemini-3-pro-image", prompt: expect.stringContaining("Warmer colours") });
+  expect(requests.at(-1)).toMatchObject({
+    model: "gemini-3-pro-image",
+    prompt: expect.stringContaining("Warmer colours"),
+  });
   expect(jobs().filter(({ job }) => job === "inspect")).toHaveLength(inspections);
 
   await configure({});

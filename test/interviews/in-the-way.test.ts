@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parse, stringify } from "yaml";
 import { answerTo } from "../../local/stand-ins/mail/post.ts";
 import { type MailDesk, startMailDesk } from "../support/mail.ts";
 import {
@@ -127,4 +128,16 @@ test("once an interview has begun, no mail asks for one", async () => {
   await startInterview(desk, "beat@bakery.example", { questionsOn: "2027-06-01" });
   await desk.run("outreach-sender");
   expect(await desk.open("mail-draft")).toEqual([]);
+});
+
+test("a confirmed interview says that the daily limit holds it, and goes on when that is raised", async () => {
+  const { desk, shown } = await asked();
+  await desk.answer(ADA, "1. We rise before the sun.");
+  await desk.edit("settings.yaml", (body) => stringify({ ...parse(body), articles: { perDay: 0 } }));
+  await confirm(desk, ADA);
+  expect(await shown()).toMatchObject({ stage: "confirmed", waits: expect.stringContaining("articles.perDay") });
+
+  await desk.edit("settings.yaml", (body) => body.replace("perDay: 0", "perDay: 1"));
+  await desk.drain();
+  expect(await shown()).toMatchObject({ stage: "publishing", waits: null });
 });

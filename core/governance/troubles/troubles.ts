@@ -92,7 +92,8 @@ export function show(
   const id = store.select(troubles, troubles.id, current(trouble));
   const explained = store.exists(troubles, and(withKeyAmong(follows), IS_SHOWN));
   const notifyAt = sql`iif(${explained}, null, ${(urgent ? ctx.now() : nextDigestAt(ctx)).getTime()})`;
-  const entry = { id, kind: INCIDENT, subject: keyOf(trouble), payload: sql`json_quote(${id})`, hash: id };
+  const subject = [trouble.kind, trouble.subject, trouble.cause].filter(Boolean).join(":");
+  const entry = { id, kind: INCIDENT, subject, payload: sql`json_quote(${id})`, hash: id };
   const row = { ...entry, title, urgent, notifyAt, createdAt: ctx.now(), ...openedAt(ctx) };
   return [
     store.insert(approvals, row as unknown as NewRow<typeof approvals>, { key: [approvals.id], set: { title } }),
