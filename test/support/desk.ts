@@ -83,6 +83,7 @@ export async function openTestDesk(options: DeskOptions = {}) {
   const boot = (at: Date, change = {}) =>
     startStack({ ...options, ...change, dir, at, runtime: workerd?.start, log: (line) => logged.push(line) });
   let stack = await boot(options.at ?? MORNING);
+  let closed = false;
   const client = (asPerson: boolean, owner = FIRST_OWNER) => new Client({ url: stack.url, dir, owner, asPerson });
 
   const desk = {
@@ -151,6 +152,9 @@ export async function openTestDesk(options: DeskOptions = {}) {
       stack = await boot(at, change);
     },
     async close() {
+      // By a second call the workerd could be serving another desk.
+      if (closed) return;
+      closed = true;
       await stack.close();
       await workerd?.release();
       await rm(dir, { recursive: true, force: true, maxRetries: 5 });

@@ -62,7 +62,7 @@ export function shellAround(evaluate: Evaluate, packages: Exports) {
     product.exports.default[name](event, product.env, ctx);
 
   /** workerd tells what an export is by its base class, and then uses whatever the constructor returns. */
-  const standingFor = (Base: typeof DurableObject | typeof WorkerEntrypoint, name: string) =>
+  const standingFor = (Base: object, name: string) =>
     Object.setPrototypeOf(function (ctx: unknown) {
       return new product.exports[name](ctx, product.env);
     }, Base);
