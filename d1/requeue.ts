@@ -1,6 +1,10 @@
+import { like } from "drizzle-orm";
+import { pages } from "./schema/publish.ts";
 import type { Statement } from "./store.ts";
 
 const AGAIN = "again_";
+
+export const IS_REQUEUED = like(pages.change, `${AGAIN}%`);
 
 /** Whether a page is a copy that `requeueLivePages` made, and so has been live before. */
 export function isRequeued({ change }: { change: string }): boolean {

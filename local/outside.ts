@@ -103,11 +103,11 @@ export async function startOutside({
   ]);
 
   function fetch(request: Request): Promise<Response> {
-    const { hostname, searchParams } = new URL(request.url);
+    const { hostname } = new URL(request.url);
     const standIn = hosts.get(hostname) ?? (web.has(hostname) ? web : undefined);
     if (standIn) return standIn.fetch(request);
     // The publisher looks for a release on the owner's own domain, which out there would serve the real site.
-    const release = searchParams.get("release");
+    const release = /^Nightdesk \(release (.+)\)$/.exec(request.headers.get("user-agent") ?? "")?.[1];
     const project = release ? pages.projectDeployedWith(release) : undefined;
     if (project) return pages.serve(project, request);
     return (internet ?? web.fetch)(request);

@@ -11,5 +11,6 @@ export const keys = {
   step: (run: string, step: string): string => `transcripts/${run}/${step}.json`,
   snapshot: (release: string): string => `releases/${release}/snapshot.ndjson`,
   manifest: (release: string): string => `releases/${release}/manifest.json`,
+  addresses: "site/addresses.json",
   upload: (upload: string): string => `uploads/${upload}`,
 };

@@ -35,11 +35,13 @@ async function statusAt(url: string): Promise<number> {
 }
 
 /** A local stack serves all Pages projects on one port, each under a name that not every machine resolves. */
-async function localStatusAt({ siteUrl }: LocalServer, project: string, url: string): Promise<number> {
+async function localStatusAt(server: LocalServer, project: string, url: string): Promise<number> {
   const headers = { host: `${project}.localhost` };
-  const { statusCode, body } = await request(siteUrl + new URL(url).pathname, { headers });
-  await body.dump();
-  return statusCode;
+  const reply = await request(server.siteUrl + new URL(url).pathname, { headers });
+  await reply.body.dump();
+  // A removed page leads on to the "not found" page.
+  if (reply.statusCode !== 302) return reply.statusCode;
+  return localStatusAt(server, project, new URL(String(reply.headers.location), url).href);
 }
 
 export async function prove(options: GlobalOptions & { only?: string[] }): Promise<void> {

@@ -120,8 +120,10 @@ async function article(proving: Proving): Promise<string> {
     until("the site to change", async () => {
       const shown = await client.call<ResultOf<typeof showArticle>>("article_show", { id });
       expect(!shown.publishing, `${shown.publishing} See: nightdesk release list`);
-      const wanted = state === "live" ? [200] : [404, 410];
-      return shown.state === state && wanted.includes(await statusAt(`${url}?at=${Date.now()}`));
+      if (shown.state !== state) return false;
+      // Only the plain address shows what a cache still gives readers.
+      if (state !== "live") return [404, 410].includes(await statusAt(url));
+      return (await statusAt(`${url}?at=${Date.now()}`)) === 200;
     });
   await approved(proving, "test-article");
   try {

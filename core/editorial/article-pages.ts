@@ -1,13 +1,32 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, max } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
+import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
+import type { Context } from "../base/context.ts";
+import { refused } from "../base/refusal.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import type { PageKind } from "../publish/queue.ts";
 import { ARTICLE, addRevision, queueArticle, queueRemoval, unchanged } from "./articles.ts";
+import { type Article, readArticle } from "./format/article-file.ts";
 import { unlink } from "./guards/links.ts";
 import { articleIn, assignmentsOf, revisionsAt } from "./many-articles.ts";
 import { steer } from "./pipeline/moves.ts";
+import { correctionsOf } from "./pipeline/notices.ts";
+import { isOver } from "./pipeline/stages.ts";
 import { takeDown } from "./takedown.ts";
+
+/** Each article as readers last saw it, by its id. */
+async function lastShown(ctx: Context, ids: string[]): Promise<Map<string, Article>> {
+  const { subject, content, kind, liveFrom, seq } = pages;
+  const where = and(eq(kind, ARTICLE.kind), among(subject, ids), isNotNull(liveFrom), isNotNull(content));
+  const rows = await ctx.store.pick(pages, { subject, content, newest: max(seq) }, { where, groupBy: [subject] });
+  return new Map(
+    rows.flatMap((row) => {
+      const article = readArticle(row.content ?? "");
+      return refused(article) ? [] : [[row.subject, article]];
+    }),
+  );
+}
 
 export const articlePages: PageKind = {
   ...ARTICLE,
@@ -19,23 +38,53 @@ export const articlePages: PageKind = {
     ),
     ctx.store.update(articles, { publishedAt: ctx.now() }, and(eq(articles.id, subject), isNull(articles.publishedAt))),
   ],
-  async restore(ctx, pages, change, gone) {
-    const ids = pages.map(({ subject }) => subject);
-    const [rows, assignments, revisionAt, siteUrl] = await Promise.all([
+  async explainRollback(ctx, versions) {
+    const ids = versions.map(({ subject }) => subject);
+    const [rows, assignments, shown] = await Promise.all([
+      ctx.store.all(articles, { where: among(articles.id, ids) }),
+      assignmentsOf(ctx, ids),
+      lastShown(ctx, ids),
+    ]);
+    const byId = new Map(rows.map((row) => [row.id, row]));
+    return ({ subject, content, path }, action) => {
+      const [row, assignment] = [byId.get(subject), assignments.get(subject)];
+      const title = row?.title ?? path;
+      const version = readArticle(content ?? "");
+      if (action === "restored" && refused(version))
+        return { title, notes: [], obstacle: `"${title}" cannot be read as it was then. Choose another release.` };
+      const noticesIn = (article?: Article) => article?.meta.corrections?.length ?? 0;
+      const corrected = !refused(version) && noticesIn(shown.get(subject)) > noticesIn(version);
+      const edited = row?.state === "queued" || (assignment && !isOver(assignment.stage));
+      const notes = [
+        corrected && "The wording from before a correction comes back. The notice stays.",
+        edited && "The edit that is under way is withdrawn. It stays in the article's history.",
+      ].filter((note) => typeof note === "string");
+      const obstacle = row?.trashedAt
+        ? `"${title}" (${row.id}) is in the trash. Restore it from there first.`
+        : undefined;
+      return { title, notes, obstacle };
+    };
+  },
+  async restore(ctx, versions, change, gone) {
+    const ids = versions.map(({ subject }) => subject);
+    const [rows, assignments, revisionAt, siteUrl, shown] = await Promise.all([
       ctx.store.all(articles, { where: among(articles.id, ids) }),
       assignmentsOf(ctx, ids),
       revisionsAt(
         ctx,
-        pages.map(({ subject, revision }) => [subject, revision]),
+        versions.map(({ subject, revision }) => [subject, revision]),
       ),
       siteUrlOf(ctx),
+      lastShown(ctx, ids),
     ]);
     const byId = new Map(rows.map((row) => [row.id, row]));
-    return pages.map(({ subject, revision }) => {
+    return versions.map(({ subject, revision }) => {
       const row = byId.get(subject);
       if (!row) return undefined;
       const { meta, body } = articleIn(revisionAt(subject, revision));
-      const article = { meta, body: gone.reduce((text, path) => unlink(text, path, siteUrl), body) };
+      const earlier = { meta, body: gone.reduce((text, path) => unlink(text, path, siteUrl), body) };
+      const corrections = correctionsOf(shown.get(subject) ?? earlier, earlier, null, ctx.now());
+      const article = { ...earlier, meta: { ...meta, corrections } };
       const next = { ...row, revision: row.revision + 1 };
       const restored = {
         revision: next.revision,
@@ -52,12 +101,12 @@ export const articlePages: PageKind = {
       ];
     });
   },
-  async withdraw(ctx, pages, change) {
+  async withdraw(ctx, versions, change) {
     const assignments = await assignmentsOf(
       ctx,
-      pages.map(({ subject }) => subject),
+      versions.map(({ subject }) => subject),
     );
-    return pages.map((page) => [
+    return versions.map((page) => [
       steer(ctx, assignments.get(page.subject), { type: "dropped" }),
       queueRemoval(ctx, page, "draft", change),
     ]);

@@ -12,6 +12,7 @@ import { view } from "../governance/approvals/view.ts";
 import { diffOf } from "../governance/documents/save.ts";
 import { fromMicro } from "../model/prices.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
+import { leftAt } from "../publish/targets/former.ts";
 import { articleAt, findArticle } from "./articles.ts";
 import { aNotice, writeDraftFile } from "./draft-file.ts";
 import { applyEdit } from "./edits.ts";
@@ -179,9 +180,13 @@ export const takeDownArticle = operation({
   async run(ctx, { id }) {
     const row = await findArticle(ctx, id);
     if (refused(row)) return row;
-    return row.state === "down"
-      ? refusal("TAKEN_DOWN", "It is down already.")
-      : ((await takeDown(ctx, row)) ?? { message: "The takedown is on its way." });
+    if (row.state === "down") return refusal("TAKEN_DOWN", "It is down already.");
+    const no = await takeDown(ctx, row);
+    const [former] = (await leftAt(ctx, [articlePath(row.slug)])).values();
+    const left = former
+      ? ` The page is also at ${former}, which is no longer the target. Remove it there yourself.`
+      : "";
+    return no ?? { message: `The takedown is on its way.${left}` };
   },
 });
 

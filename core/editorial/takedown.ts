@@ -3,11 +3,11 @@ import { type ArticleRow, type Assignment, articles, type Revision, revisions } 
 import { type Page, pages } from "../../d1/schema/publish.ts";
 import { among, holds } from "../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
-import type { Refusal } from "../base/refusal.ts";
+import { type Refusal, refused } from "../base/refusal.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { type Change, newChange, TAKEDOWN } from "../publish/queue.ts";
 import { addRevision, queueArticle, queueRemoval, setState } from "./articles.ts";
-import { articlePath } from "./format/article-file.ts";
+import { articlePath, readArticle } from "./format/article-file.ts";
 import { unlink } from "./guards/links.ts";
 import { articleIn, assignmentsOf, revisionsAt } from "./many-articles.ts";
 import { steer } from "./pipeline/moves.ts";
@@ -67,7 +67,10 @@ interface Unlinking {
  */
 function unlinkArticle(ctx: Context, { row, live, queued, numbers }: Versions, unlinking: Unlinking): Write {
   const { path, takedown, siteUrl, assignments } = unlinking;
-  if (!numbers.some((number) => unlinking.revisionAt(row.id, number)?.links.includes(path))) return undefined;
+  const stored = numbers.map((number) => unlinking.revisionAt(row.id, number));
+  if (!stored.some((revision) => revision?.links.includes(path))) return undefined;
+  // The site shows a dead link as text, so an article that cannot be read is no reason to wait.
+  if (stored.some((revision) => refused(readArticle(revision?.content ?? "")))) return undefined;
 
   const same = ctx.store.exists(articles, and(eq(articles.id, row.id), eq(articles.revision, row.revision)));
   const writes: Write[] = [onlyIf(same, "CHANGED", "An article that links here changed meanwhile. Try again.")];
@@ -98,11 +101,13 @@ function unlinkArticle(ctx: Context, { row, live, queued, numbers }: Versions, u
 /** Removes an article for good. The tombstone comes first, so that whatever happens after it, no release holds the page again. */
 export async function takeDown(ctx: Context, row: ArticleRow): Promise<Refusal | undefined> {
   await ctx.tombstones.add(TAKEDOWN, articlePath(row.slug));
-  return ctx.commit(await removal(ctx, row, "down"));
+  const no = await ctx.commit(await removal(ctx, row, "down"));
+  // Another article changed in that moment. The takedown does not wait for it.
+  return no && ctx.commit(await removal(ctx, row, "down", false));
 }
 
 /** Takes an article off the site, and the links to it out of the others. It goes out despite the switches. */
-export async function removal(ctx: Context, row: ArticleRow, state: "draft" | "down"): Promise<Write> {
+export async function removal(ctx: Context, row: ArticleRow, state: "draft" | "down", unlinks = true): Promise<Write> {
   const path = articlePath(row.slug);
   const change = newChange(true);
   const siteUrl = await siteUrlOf(ctx);
@@ -113,7 +118,7 @@ export async function removal(ctx: Context, row: ArticleRow, state: "draft" | "d
   const candidates = await ctx.store.all(articles, {
     where: and(linksHere, ne(articles.id, row.id), ne(articles.state, "down")),
   });
-  const linking = await versionsOf(ctx, candidates);
+  const linking = await versionsOf(ctx, unlinks ? candidates : []);
   const wanted = linking.flatMap((other) => other.numbers.map((number): [string, number] => [other.row.id, number]));
   const [revisionAt, assignments] = await Promise.all([
     revisionsAt(ctx, wanted),

@@ -5,6 +5,8 @@ export interface PublicFigure {
   /** Its key in the answer, such as `interviews`, and in `totals`, where a migration's triggers count the same rows. */
   name: string;
   count(ctx: Context, since: Date): Promise<number>;
+  /** How many of the rows that the triggers count are no part of it. */
+  leftOut?(ctx: Context): Promise<number>;
 }
 
 declare module "../base/parts.ts" {

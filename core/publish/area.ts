@@ -1,8 +1,9 @@
 import { targets } from "../../d1/schema/publish.ts";
 import type { Area } from "../base/parts.ts";
-import { listReleases, retryPublishing, rollBack } from "./operations.ts";
-import { pagesDeploy, pagesProject } from "./pages-api/effects.ts";
+import { listReleases, retryPublishing } from "./operations.ts";
+import { pagesDeploy, pagesProject, pagesPurge } from "./pages-api/effects.ts";
 import { publisher } from "./publisher.ts";
+import { previewRollback, rollBack } from "./rollback.ts";
 import { gitDeploy } from "./targets/git/commit.ts";
 import { httpDraft } from "./targets/http/drafts.ts";
 import { httpDeploy } from "./targets/http/target.ts";
@@ -12,6 +13,7 @@ export const publishArea: Area = {
   operations: [
     listReleases,
     showReleaseLog,
+    previewRollback,
     rollBack,
     retryPublishing,
     showTarget,
@@ -21,7 +23,7 @@ export const publishArea: Area = {
     showSecret,
   ],
   tasks: [publisher],
-  effects: [pagesProject, pagesDeploy, gitDeploy, httpDeploy, httpDraft],
+  effects: [pagesProject, pagesDeploy, pagesPurge, gitDeploy, httpDeploy, httpDraft],
   // Where the deployment's secrets go is never a backup's to say.
   survivors: [() => [{ table: targets, keeps: "table" }]],
 };

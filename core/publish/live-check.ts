@@ -4,7 +4,7 @@ import type { Context } from "../base/context.ts";
 import { siteUrlOf } from "./inventory.ts";
 import { kindOf } from "./queue.ts";
 import type { Target } from "./targets/target.ts";
-import { visit } from "./targets/visit.ts";
+import { visit, visitAfresh } from "./targets/visit.ts";
 
 /** Pages serves an upload within seconds. Another host is asked once, and again by the next run. */
 const PAUSES_MS = [0, 250, 1000, 3000];
@@ -14,13 +14,15 @@ async function serves(ctx: Context, target: Target, release: Release, items: Pag
   const site = await siteUrlOf(ctx);
   if (!(await target.shows(release, site))) return false;
   const check = async ({ path, content }: Page) => {
-    const response = await visit(ctx, site + path, release);
+    const response = await (content === null ? visit : visitAfresh)(ctx, site + path, release);
     await response.body?.cancel();
+    if (content !== null) return response.status === 200;
     // A profile that was merged into another leaves a redirect.
-    return content === null ? response.redirected || [404, 410].includes(response.status) : response.status === 200;
+    const ledAway = response.redirected && new URL(response.url).pathname.replace(/\/?$/, "/") !== path;
+    return ledAway || [404, 410].includes(response.status);
   };
-  const newest = [...new Map(items.map((page) => [page.path, page])).values()].filter(
-    (page) => !kindOf(ctx, page)?.optional?.(ctx),
+  const newest = [...new Map(items.map((page) => [page.path, page])).values()].filter((page) =>
+    page.takedown ? page.content === null : !kindOf(ctx, page)?.optional?.(ctx),
   );
   return (await Promise.all(newest.slice(-PAGES_CHECKED).map(check))).every(Boolean);
 }

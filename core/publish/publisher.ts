@@ -18,6 +18,7 @@ import { HEALER, MONITOR, PUBLISHER, RELEASE_FAILED, RELEASES_FAIL, unpublished 
 import { endRelease, itemsOf, markLive, openRelease, startRelease } from "./releases.ts";
 import { type Failure, hostFailure, MAX_FAILURES, setbacks } from "./selection.ts";
 import { deployOf, failureOf } from "./targets/deploy.ts";
+import { reportLeftBehind } from "./targets/former.ts";
 import { setAsideUnportable } from "./targets/portable.ts";
 import type { Target } from "./targets/target.ts";
 import { targetOf } from "./targets/target-of.ts";
@@ -26,6 +27,10 @@ function notDone({ code, message: summary }: Refusal, ctx: Context): Outcome {
   return code === "OVERTAKEN"
     ? { state: "later", code, summary, until: ctx.now() }
     : { state: "failed", code, summary };
+}
+
+function notYet(ctx: Context, summary: string): Outcome {
+  return { state: "later", code: "NOT_SERVED_YET", summary, until: after(ctx.now(), MINUTE) };
 }
 
 function reportStuck(ctx: Context, page: Page, reason: string | null): Write {
@@ -48,7 +53,7 @@ async function fail(ctx: Context, run: Run, release: Release, items: Page[], fai
     endRelease(ctx, release, "failed", failure.reason),
     hit.map(({ page, set }) => [
       ctx.store.update(pages, set, and(eq(pages.seq, page.seq), eq(pages.state, "queued"))),
-      set.failures === MAX_FAILURES && reportStuck(ctx, page, set.reason),
+      set.failures === MAX_FAILURES && reportStuck(ctx, { ...page, ...set }, set.reason),
       set.state === "queued" &&
         queueRun(ctx, PUBLISHER, `retry-${release.number}-${set.failures}`, { at: set.notBefore }),
     ]),
@@ -88,8 +93,12 @@ async function advance(ctx: Context, run: Run, target: Target, release: Release)
 
   const deploy = await deliverNow(ctx.as(SYSTEM), queued.id);
   if (deploy.state === "failed" || deploy.state === "expired") return failed(failureOf(deploy));
-  if (deploy.state !== "pending" && (await isServed(ctx, target, release, items, earlier?.state !== "done")))
-    return goLive(ctx, run, target, release, items);
+  if (deploy.state !== "pending" && (await isServed(ctx, target, release, items, earlier?.state !== "done"))) {
+    const purge = release.takedown ? await target.purge?.(release) : undefined;
+    if (!purge || purge.state === "done") return goLive(ctx, run, target, release, items);
+    const reason = `It is off the site, but earlier deployments still show it. ${purge.reason ?? ""}`.trim();
+    return purge.dueAt ? notYet(ctx, `Release ${release.number}: ${reason}`) : failed(hostFailure(reason));
+  }
   // A host that cannot be asked leaves the verdict to the deadline.
   const build = await target.hostBuild?.(deploy, items).catch(() => undefined);
   if (build?.failure) return failed(build.failure);
@@ -97,15 +106,11 @@ async function advance(ctx: Context, run: Run, target: Target, release: Release)
     return failed(
       hostFailure("It was deployed, but the site does not serve it. Check the site's address and the build log."),
     );
-  return {
-    state: "later",
-    code: "NOT_SERVED_YET",
-    summary: `Release ${release.number} is not served yet.`,
-    until: after(ctx.now(), MINUTE),
-  };
+  return notYet(ctx, `Release ${release.number} is not served yet.`);
 }
 
 async function nextRelease(ctx: Context, run: Run, target: Target): Promise<Release | Refusal | undefined> {
+  await reportLeftBehind(ctx);
   if (!target.wholeSite) await setAsideUnportable(ctx);
   if ((await dueItems(ctx, target)).length === 0 && !(await outOfStep(ctx, target))) return undefined;
   await honourTombstones(ctx);

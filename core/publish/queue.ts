@@ -25,6 +25,12 @@ export interface Change {
   takedown: boolean;
 }
 
+interface Explanation {
+  title?: string;
+  notes: string[];
+  obstacle?: string;
+}
+
 /** A kind of page, such as an article, and what its area does when the site changes. */
 export interface PageKind {
   kind: string;
@@ -35,6 +41,8 @@ export interface PageKind {
   restore(ctx: Context, pages: Page[], change: Change, gone: string[]): Promise<Write>;
   /** For a rollback: queues the removal of pages that came later. */
   withdraw(ctx: Context, pages: Page[], change: Change): Promise<Write>;
+  /** Before a rollback of these pages: gives the function that says what a person should know of one. */
+  explainRollback?(ctx: Context, pages: Page[]): Promise<(page: Page, action: "restored" | "withdrawn") => Explanation>;
   /** Takes a page down that a restored database shows as live. */
   takeDown(ctx: Context, subject: string): Promise<unknown>;
 }

@@ -56,3 +56,15 @@ test("a failure of the host does not split a release", () => {
   }));
   expect(nextItems(after, new Date(0))).toHaveLength(2);
 });
+
+test("a page that only lost its links fails a takedown once at most", () => {
+  const [removal, unlinked] = queue(["/gone", "/linking"], { takedown: true, change: "takedown" });
+  const items = [
+    { ...removal, content: null },
+    { ...unlinked, content: "text" },
+  ];
+  const failure = { reason: "failed", content: true, problems: [{ path: "/linking", message: "broken" }] };
+  const next = setbacks(items, failure, new Date(0)).map(({ page, set }) => ({ ...page, ...set }));
+  expect(nextItems(next, new Date(0)).map(({ path }) => path)).toEqual(["/gone"]);
+  expect(next[1]).toMatchObject({ state: "queued", takedown: false });
+});

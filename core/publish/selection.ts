@@ -33,19 +33,28 @@ export function hostFailure(reason: string): Failure {
 
 interface Setback<T> {
   page: T;
-  set: Pick<Page, "state" | "failures" | "alone" | "reason" | "notBefore">;
+  set: Pick<Page, "state" | "failures" | "alone" | "reason" | "notBefore" | "takedown" | "change">;
 }
 
-/** What a failed release costs its items. Where the build names the culprits, the others pay nothing. */
-export function setbacks<T extends Queued>(items: T[], failure: Failure, now: Date): Setback<T>[] {
+/**
+ * What a failed release costs its items. Where the build names the culprits, the others pay nothing.
+ * A page that only lost its links to a takedown becomes a change of its own, so that it cannot fail that again.
+ */
+export function setbacks<T extends Queued & Pick<Page, "content">>(
+  items: T[],
+  failure: Failure,
+  now: Date,
+): Setback<T>[] {
   const problemOf = (page: T) => failure.problems.find(({ path }) => path === page.path)?.message;
   const culprits = new Set(items.filter(problemOf).map((page) => page.change));
   return items
     .filter((page) => culprits.size === 0 || culprits.has(page.change))
     .map((page) => {
       const failures = page.failures + 1;
+      const leaves = page.takedown && failure.content && Boolean(page.content);
+      const takedown = page.takedown && !leaves;
       // The key is the same for all, so that they come back in one release.
-      const delay = retryDelay(page.takedown ? PATIENCE.takedown : PATIENCE.page, { failures, key: now.toISOString() });
+      const delay = retryDelay(takedown ? PATIENCE.takedown : PATIENCE.page, { failures, key: now.toISOString() });
       const state = delay === undefined ? "failed" : "queued";
       const notBefore = after(now, delay ?? 0);
       return {
@@ -56,6 +65,8 @@ export function setbacks<T extends Queued>(items: T[], failure: Failure, now: Da
           alone: page.alone || failure.content,
           reason: problemOf(page) ?? failure.reason,
           notBefore,
+          takedown,
+          change: leaves ? `${page.change}_${page.seq}` : page.change,
         },
       };
     });

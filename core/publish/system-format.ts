@@ -11,7 +11,7 @@ type CapName =
 
 /** What a person has laid down. A change to any of it calls for a release. */
 export interface SystemFacts {
-  tasks: { name: string; summary: string; schedule?: string }[];
+  tasks: { name: string; summary: string; schedule?: string; off?: true }[];
   currency: string;
   caps: Record<CapName, number>;
   windows: Record<"outreach" | "replies" | "interviews", { from: string; to: string; workingDaysOnly: boolean }>;
@@ -30,11 +30,10 @@ export interface AgentStatus {
 export interface PublicChange {
   at: string;
   by: Maker;
-  kind: "settings" | "playbook" | "rule" | "template" | "lesson" | "article" | "profile";
+  kind: "settings" | "playbook" | "rule" | "template" | "lesson" | "switch" | "article" | "profile";
   /** A document's or a task's name, or a page's path. */
   name: string;
-  /** Whether it was added, where that is known. */
-  first?: boolean;
+  what: "added" | "changed" | "deleted" | "off" | "on";
 }
 
 /** What changes by itself. It travels with a release and never causes one. */

@@ -1,5 +1,5 @@
-import { and, eq, gte, isNotNull, not } from "drizzle-orm";
-import { organisations } from "../../d1/schema/directory.ts";
+import { and, eq, gte, inArray, isNotNull, not } from "drizzle-orm";
+import { listings, organisations } from "../../d1/schema/directory.ts";
 import { inboundMails, outboundMails } from "../../d1/schema/mail.ts";
 import { totals } from "../../d1/schema/transparency.ts";
 import type { Context } from "../base/context.ts";
@@ -7,9 +7,14 @@ import { after, DAY } from "../base/time.ts";
 import type { PublicFigure } from "../governance/public-figures.ts";
 import type { AgentStatus } from "../publish/system-format.ts";
 
+/** A removed organisation keeps its record, so that no import lists it anew. */
+const isRemoved = ({ store }: Context) =>
+  inArray(organisations.id, store.select(listings, listings.id, eq(listings.state, "removed")));
+
 export const organisationsFigure: PublicFigure = {
   name: "organisations",
-  count: (ctx, since) => ctx.store.count(organisations, gte(organisations.addedAt, since)),
+  count: (ctx, since) => ctx.store.count(organisations, and(gte(organisations.addedAt, since), not(isRemoved(ctx)))),
+  leftOut: (ctx) => ctx.store.count(organisations, isRemoved(ctx)),
 };
 
 export const outreachFigure: PublicFigure = {
@@ -38,10 +43,13 @@ export const inboundFigure: PublicFigure = {
 export async function agentStatus(ctx: Context): Promise<AgentStatus> {
   const now = ctx.now();
   const figures = ctx.parts("publicFigures");
-  const [stored, recent] = await Promise.all([
+  const [stored, recent, leftOut] = await Promise.all([
     ctx.store.all(totals),
     Promise.all(figures.map(async (figure) => [figure.name, await figure.count(ctx, after(now, -DAY))] as const)),
+    Promise.all(figures.map(async (figure) => (await figure.leftOut?.(ctx)) ?? 0)),
   ]);
-  const total = figures.map(({ name }) => [name, stored.find((row) => row.name === name)?.count ?? 0] as const);
+  const total = figures.map(
+    ({ name }, n) => [name, (stored.find((row) => row.name === name)?.count ?? 0) - (leftOut[n] ?? 0)] as const,
+  );
   return { generatedAt: now.toISOString(), last24Hours: Object.fromEntries(recent), total: Object.fromEntries(total) };
 }

@@ -1,13 +1,16 @@
-import { and, count, gte } from "drizzle-orm";
+import { and, count, eq, gte } from "drizzle-orm";
+import { switches } from "../../d1/schema/desk.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
+import { KILL_SWITCH, MODEL_SWITCH } from "../base/switches.ts";
 import { after, DAY } from "../base/time.ts";
 import { withoutPrivateDetails } from "../directory/profiles/private-details.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
 import { withFigures } from "../governance/documents/figures.ts";
 import { acceptedLessons } from "../governance/lessons.ts";
 import type { SystemSource } from "../publish/system-source.ts";
+import { type Task, taskSwitch } from "../runs/task.ts";
 import { tasksOf } from "../runs/tasks.ts";
 import { publicChanges } from "./changes.ts";
 import { agentStatus } from "./figures.ts";
@@ -22,6 +25,18 @@ async function weeksRuns(ctx: Context): Promise<Record<string, number>> {
   return Object.fromEntries(rows.map(({ task, started }) => [task, started]));
 }
 
+/** The tasks that a switch holds back. The two that stop all work come and go with an emergency, and are no change of plan. */
+async function switchedOff(ctx: Context, tasks: Task[]): Promise<Set<Task>> {
+  const rows = await ctx.store.all(switches, { where: eq(switches.enabled, false) });
+  const off = rows.map(({ name }) => name).filter((name) => name !== KILL_SWITCH && name !== MODEL_SWITCH);
+  const held = new Set<Task>();
+  for (const task of off.length > 0 ? tasks : []) {
+    const own = (await task.switches?.(ctx)) ?? [taskSwitch(task.name)];
+    if (own.some((name) => off.includes(name))) held.add(task);
+  }
+  return held;
+}
+
 /** The system as its settings and documents define it, with every mail address and telephone number left out. */
 export const realSystem: SystemSource = {
   async facts(ctx) {
@@ -32,8 +47,12 @@ export const realSystem: SystemSource = {
       currentDocuments(ctx, "rules/"),
       acceptedLessons(ctx, LESSONS_SHOWN),
     ]);
+    const off = await switchedOff(ctx, tasks);
     return {
-      tasks: tasks.map(({ name, summary, schedule }) => ({ name, summary: shown(summary), schedule })),
+      tasks: tasks.map((task) => {
+        const { name, summary, schedule } = task;
+        return { name, summary: shown(summary), schedule, off: off.has(task) || undefined };
+      }),
       currency: money.currency,
       caps: {
         articlesPerDay: articles.perDay,

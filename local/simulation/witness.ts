@@ -19,6 +19,7 @@ export class Witness {
   readonly #publications: [Publication, ...Publication[]];
   readonly #pages: PagesStore;
   /** By project, path and hash. */
+  readonly #seenDeployments = new Set<string>();
   readonly #seenFiles = new Map<string, Page | undefined>();
   #mailsRead = 0;
 
@@ -59,8 +60,10 @@ export class Witness {
   }
 
   #noteSite({ ledger, owner: { project } }: Publication, at: number): void {
-    const deployments = this.#outside.pages.deployments(project).length;
-    while (ledger.deployments.length < deployments) ledger.deployments.push({ at });
+    for (const { id } of this.#outside.pages.deployments(project)) {
+      if (!this.#seenDeployments.has(id)) ledger.deployments.push({ at });
+      this.#seenDeployments.add(id);
+    }
     const files = Object.entries(this.#pages.servedSite(project)?.manifest ?? {}).flatMap(([path, hash]) => {
       const key = `${project} ${path} ${hash}`;
       if (!this.#seenFiles.has(key)) {

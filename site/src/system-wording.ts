@@ -29,6 +29,7 @@ const english = {
   when: "When",
   runs: "Runs",
   onDemand: "When there is work",
+  off: "Switched off",
   limits: "Limits",
   caps: {
     articlesPerDay: "Articles a day",
@@ -62,11 +63,11 @@ const english = {
     rule: "Rule",
     template: "Mail template",
     lesson: "Lesson",
+    switch: "Task",
     article: "Article",
     profile: "Profile",
   },
-  added: "added",
-  changed: "changed",
+  changes: { added: "added", changed: "changed", deleted: "deleted", off: "switched off", on: "switched on" },
 };
 
 const german: typeof english = {
@@ -103,6 +104,7 @@ const german: typeof english = {
   when: "Wann",
   runs: "Läufe",
   onDemand: "Bei Bedarf",
+  off: "Ausgeschaltet",
   limits: "Grenzen",
   caps: {
     articlesPerDay: "Artikel pro Tag",
@@ -136,11 +138,17 @@ const german: typeof english = {
     rule: "Regel",
     template: "E-Mail-Vorlage",
     lesson: "Lehre",
+    switch: "Aufgabe",
     article: "Artikel",
     profile: "Profil",
   },
-  added: "hinzugefügt",
-  changed: "geändert",
+  changes: {
+    added: "hinzugefügt",
+    changed: "geändert",
+    deleted: "gelöscht",
+    off: "ausgeschaltet",
+    on: "eingeschaltet",
+  },
 };
 
 /** The fixed wording of the pages on which the system shows its work. */

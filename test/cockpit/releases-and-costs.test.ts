@@ -36,7 +36,9 @@ test("the buttons under Releases publish what was given up, and bring an earlier
   await press(desk, "releases", "Retry what failed");
   expect(first).not.toMatch(/<p><strong>\w+<\/strong>/);
   expect(await onSite()).toMatch(/<p><strong>\w+<\/strong>/);
-  await press(desk, "releases", "Go back to release 1");
+  const preview = (await open(desk, "releases")).querySelector("tbody a").href.split("/main/")[1];
+  expect((await open(desk, preview)).querySelector("tbody").textContent).toContain("Its earlier version comes back");
+  await press(desk, preview, "Go back to release 1");
   expect(await onSite()).not.toMatch(/<p><strong>\w+<\/strong>/);
   expect(await desk.list("release_list")).toMatchObject([{ number: 3, state: "live" }, {}, {}]);
 });

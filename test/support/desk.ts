@@ -103,9 +103,11 @@ export async function openTestDesk(options: DeskOptions = {}) {
     person: (name: string, input = {}, owner?: string): Promise<any> => client(true, owner).call(name, input),
     list: async (name: string, input = {}): Promise<any[]> => (await desk.call(name, input)).items,
     sql: (query: string, ...values: unknown[]): Promise<any[]> => askSql(stack.runtime.fetch, query, values),
-    /** Fetches a page of the live site. */
-    visit: (path: string, project = FIRST_PROJECT) =>
-      stack.outside.pages.serve(project, new Request(`https://${project}.pages.dev${path}`)),
+    /** Fetches a page of the live site. It follows a removed page's redirect, and no other. */
+    async visit(path: string, project = FIRST_PROJECT): Promise<Response> {
+      const response = await stack.outside.pages.serve(project, new Request(`https://${project}.pages.dev${path}`));
+      return response.status === 302 ? desk.visit(response.headers.get("location"), project) : response;
+    },
 
     /** Waits until all that can happen without the clock moving has happened. */
     async drain() {

@@ -33,11 +33,11 @@ export async function deploymentsPath(ctx: Context): Promise<string> {
 export async function callPages<T>(
   { ports }: Context,
   path: string,
-  request: { json?: BodyInit; form?: FormData; bearer?: string } = {},
+  request: { json?: BodyInit; form?: FormData; bearer?: string; method?: "DELETE" } = {},
 ): Promise<Reply<T>> {
   const body = request.json ?? request.form;
   const response = await ports.fetch(API + path, {
-    method: body ? "POST" : "GET",
+    method: request.method ?? (body ? "POST" : "GET"),
     headers: {
       authorization: `Bearer ${request.bearer ?? ports.config.PAGES_API_TOKEN}`,
       ...(request.json && { "content-type": "application/json" }),

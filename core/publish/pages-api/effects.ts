@@ -12,6 +12,7 @@ import {
   hasError,
   NO_SUCH_PROJECT,
   projectsPath,
+  type Reply,
   reasonOf,
 } from "./client.ts";
 
@@ -45,6 +46,7 @@ export const pagesProject: Effect<{ project: string }> = {
 };
 
 const marker = (release: string) => `Nightdesk release ${release}`;
+const markerOf = ({ deployment_trigger }: Deployment) => deployment_trigger?.metadata?.commit_message ?? "";
 const deployed = ({ id }: Deployment): Attempt => ({ state: "done", result: id });
 
 /** Creates a release's one deployment. Pages has no idempotency key, so a doubtful call is looked up and never repeated. */
@@ -66,9 +68,48 @@ export const pagesDeploy = deployEffect({
   async recover(ctx, { release }, row) {
     const reply = await callPages<Deployment[]>(ctx, `${await deploymentsPath(ctx)}?env=production`);
     if (!reply.result) return { state: "unknown", reason: reasonOf(reply) };
-    const ours = reply.result.find(
-      ({ deployment_trigger }) => deployment_trigger?.metadata?.commit_message === marker(release),
-    );
+    const ours = reply.result.find((deployment) => markerOf(deployment) === marker(release));
     return ours ? deployed(ours) : { state: "failed", reason: `No deployment was created. ${row.reason}` };
   },
 });
+
+const LISTED_AT_ONCE = 25;
+/** Cloudflare takes 1,200 calls in five minutes. */
+const DELETED_AT_ONCE = 200;
+
+function setback(reply: Reply<unknown>): Attempt {
+  return { state: reply.status === 429 || reply.status >= 500 ? "later" : "failed", reason: reasonOf(reply) };
+}
+
+async function deleteEarlier(ctx: Context, { release }: { release: string }): Promise<Attempt> {
+  const path = await deploymentsPath(ctx);
+  const earlier: Deployment[] = [];
+  let passed = false;
+  // The list has the newest first. What somebody else has deployed to the project is theirs.
+  for (let page = 1, more = true; more && earlier.length <= DELETED_AT_ONCE; page++) {
+    const reply = await callPages<Deployment[]>(ctx, `${path}?env=production&per_page=${LISTED_AT_ONCE}&page=${page}`);
+    if (!reply.result) return setback(reply);
+    for (const deployment of reply.result) {
+      if (passed && markerOf(deployment).startsWith(marker(""))) earlier.push(deployment);
+      passed ||= markerOf(deployment) === marker(release);
+    }
+    more = reply.result.length === LISTED_AT_ONCE;
+  }
+  if (!passed) return { state: "later", reason: "Pages does not list the takedown's deployment yet." };
+  for (const { id } of earlier.slice(0, DELETED_AT_ONCE)) {
+    const reply = await callPages(ctx, `${path}/${id}?force=true`, { method: "DELETE" });
+    if (!reply.success && reply.status !== 404) return setback(reply);
+  }
+  return earlier.length > DELETED_AT_ONCE ? { state: "later", reason: "More of them are left." } : { state: "done" };
+}
+
+/** Deletes the deployments before a takedown's. Each stays public at an address of its own, with the page on it. */
+export const pagesPurge: Effect<{ release: string }> = {
+  kind: "pages-purge",
+  payload: z.object({ release: z.string() }),
+  lifetimeMs: HOUR,
+  reportedByTask: true,
+  switches: () => [],
+  attempt: deleteEarlier,
+  recover: deleteEarlier,
+};

@@ -8,6 +8,7 @@ import { openRelease } from "../releases.ts";
 import { deployOf, queueDeploy } from "../targets/deploy.ts";
 import { callPages, hasError, projectsPath, type Reply, TOKEN_EXPIRED } from "./client.ts";
 import { type Manifest, pagesDeploy } from "./effects.ts";
+import { withoutRemoved } from "./removed.ts";
 
 // What a build needs of the Pages API, without a real token ever reaching the sandbox.
 
@@ -69,7 +70,8 @@ export async function requestDeployment(ctx: Context, request: unknown): Promise
   const { data } = staticSite.safeParse(request);
   if (!data) return no("Only static files can be deployed.");
   if (await deployOf(ctx, release)) return ok(null);
-  const { files, ...rules } = data;
+  const limit = (await fileLimit(ctx)) ?? USUAL_FILE_LIMIT;
+  const { files, ...rules } = await withoutRemoved(ctx, release, data, limit);
   await ctx.files.putJson(keys.manifest(release.id), { manifest: JSON.stringify(files), ...rules } satisfies Manifest);
   const refusal = await ctx.commit(queueDeploy(ctx, pagesDeploy, release));
   return refusal ? no(refusal.message) : ok(null);

@@ -55,9 +55,11 @@ export type Destination = z.output<typeof destination>;
 export type GitDestination = Extract<Destination, { kind: "git" }>;
 export type HttpDestination = Extract<Destination, { kind: "http" }>;
 
+export const storedDestination = (json: unknown): Destination => destination.parse(json);
+
 export async function destinationOf(ctx: Context): Promise<Destination> {
   const row = await ctx.store.one(targets, undefined, desc(targets.seq));
-  return row ? destination.parse(row.destination) : { kind: "pages" };
+  return row ? storedDestination(row.destination) : { kind: "pages" };
 }
 
 /** The pages that the Git and HTTP targets take. */

@@ -9,7 +9,7 @@ import { deliverNow } from "../../outbox/deliver.ts";
 import { enqueue, outboxId } from "../../outbox/effect.ts";
 import { buildRelease } from "../build.ts";
 import { callPages, type Deployment, deploymentsPath, reasonOf } from "../pages-api/client.ts";
-import { pagesProject } from "../pages-api/effects.ts";
+import { pagesProject, pagesPurge } from "../pages-api/effects.ts";
 import { hostFailure, MAX_CHANGES } from "../selection.ts";
 import { pagesOfRelease, writeSnapshot } from "../snapshot.ts";
 import { systemReport } from "../system-source.ts";
@@ -52,6 +52,10 @@ export function pagesTarget(ctx: Context): Target {
       writeSnapshot(ctx, { ...head, system: await systemReport(ctx) }, pagesOfRelease(items)),
     queue: (release, run) => buildRelease(ctx, run, release),
     shows: (release, siteUrl) => namesRelease(ctx, siteUrl, release),
+    async purge({ id }) {
+      await ctx.commit(enqueue(ctx, pagesPurge, id, { release: id }));
+      return deliverNow(ctx.as(SYSTEM), outboxId(pagesPurge, id));
+    },
     hostBuild: (deploy) => deploymentOf(ctx, deploy),
   };
 }

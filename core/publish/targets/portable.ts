@@ -2,7 +2,9 @@ import { and, eq, inArray, isNull, not } from "drizzle-orm";
 import { pages, type Release, releases } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
+import { messageOf } from "../../base/refusal.ts";
 import { sinceLastLive } from "../releases.ts";
+import type { Failure } from "../selection.ts";
 import { pagesOfRelease } from "../snapshot.ts";
 import { isPortable } from "./destination.ts";
 
@@ -40,6 +42,8 @@ declare module "../../base/parts.ts" {
 export interface Placement {
   path: string;
   page?: PortablePage;
+  /** Whether the release itself changes it. */
+  own: boolean;
 }
 
 /**
@@ -65,16 +69,29 @@ export async function releaseById(ctx: Context, id: string): Promise<Release> {
 }
 
 /** The release's own pages, and the live state again of every path that a failed release before it may have changed. */
-export async function placementsOf(ctx: Context, release: Release, siteUrl: string): Promise<Placement[]> {
+export async function placementsOf(
+  ctx: Context,
+  release: Release,
+  siteUrl: string,
+): Promise<{ placements: Placement[]; problems: Failure["problems"] }> {
   const seqs = [...(await sinceLastLive(ctx, release.target)), release].flatMap(({ items }) => items);
   const touched = await ctx.store.pick(pages, { seq: pages.seq, path: pages.path }, { where: among(pages.seq, seqs) });
   const paths = [...new Set(touched.map(({ path }) => path))];
   const own = touched.filter(({ seq }) => release.items.includes(seq));
   const wanted = await ctx.store.all(pages, { where: and(among(pages.path, paths), pagesOfRelease(own)) });
-  const placements = paths.map(async (path) => {
+  const problems: Failure["problems"] = [];
+  const placements = paths.map(async (path): Promise<Placement[]> => {
+    const isOwn = own.some((page) => page.path === path);
     const row = wanted.find((page) => page.path === path);
     const portable = ctx.parts("portables").find(({ kind }) => kind === row?.kind);
-    return { path, page: row?.content ? await portable?.render(ctx, row.content, siteUrl) : undefined };
+    try {
+      const page = row?.content ? await portable?.render(ctx, row.content, siteUrl) : undefined;
+      return [{ path, page, own: isOwn }];
+    } catch (error) {
+      // A live page that cannot be read stays as the site has it.
+      if (isOwn) problems.push({ path, message: messageOf(error) });
+      return [];
+    }
   });
-  return Promise.all(placements);
+  return { placements: (await Promise.all(placements)).flat(), problems };
 }

@@ -28,5 +28,7 @@ export interface Target {
   queue(release: Release, run: Run): Promise<Failure | undefined>;
   /** Whether the site says that it holds this release. */
   shows(release: Release, siteUrl: string): Promise<boolean>;
+  /** Has the host delete its earlier copies of the site, once it serves a takedown. Gives the outbox row of that. */
+  purge?(release: Release): Promise<OutboxRow>;
   hostBuild?(deploy: OutboxRow, items: Page[]): Promise<HostBuild | undefined>;
 }

@@ -66,6 +66,14 @@ export function projectRoutes(account: PagesAccount): Hono<Scope> {
   routes.post("/deployments", (c) => deploy(account, c.var.project.name, c.req.raw));
   routes.get("/deployments/:id", (c) => success(c.var.deployment));
 
+  routes.delete("/deployments/:id", (c) => {
+    const { project, deployment } = c.var;
+    if ([project.canonical, project.served].includes(deployment.id))
+      return badRequest("The active production deployment cannot be deleted.");
+    account.store.deleteDeployment(project, deployment.id);
+    return success(null);
+  });
+
   routes.get("/deployments/:id/history/logs", (c) => {
     const { latest_stage, created_on } = c.var.deployment;
     const line =

@@ -1,63 +1,56 @@
-import { posix } from "node:path";
-import { unescape } from "node:querystring";
-import { applyHeaderRules, redirectFor } from "./rule-files.ts";
 import type { Asset, Site } from "./store.ts";
+import { type Cache, type Handler, loadHandler } from "./wrangler-handler.ts";
 
-const DEFAULT_HEADERS = {
-  "access-control-allow-origin": "*",
-  "cache-control": "public, max-age=0, must-revalidate",
-  "referrer-policy": "strict-origin-when-cross-origin",
-  "x-content-type-options": "nosniff",
-};
+let handler: Handler | undefined;
+const rules = new WeakMap<Site, object>();
 
-type Route = { status: number; hash?: string; location?: string };
+/** A cache at Cloudflare's edge. Pages notes each answer in it, and gives that again for an address that the site has lost. */
+export function edgeCache(now: () => Date): Cache {
+  const entries = new Map<string, { body: string; headers: Headers; at: number }>();
+  return {
+    async match(url) {
+      const entry = entries.get(url);
+      if (!entry) return undefined;
+      const headers = new Headers(entry.headers);
+      const age = Math.floor((now().getTime() - entry.at) / 1000);
+      headers.set("age", String(age));
+      const lifetime = Number(/s-maxage=(\d+)/.exec(headers.get("cache-control") ?? "")?.[1]);
+      return age < lifetime ? new Response(entry.body, { headers }) : undefined;
+    },
+    async put(url, response) {
+      entries.set(url, { body: await response.text(), headers: response.headers, at: now().getTime() });
+    },
+  };
+}
 
-/** Answers a visitor as Pages does. */
-export function serveSite(site: Site, request: Request, load: (hash: string) => Asset): Response {
-  if (request.method !== "GET" && request.method !== "HEAD") return new Response(null, { status: 405 });
-  const url = new URL(request.url);
-  const { status, hash, location } = route(site, url.pathname);
-  const headers = new Headers(DEFAULT_HEADERS);
-  if (location)
-    headers.set("location", location.includes("?") ? location : location.replace(/#|$/, (end) => url.search + end));
-
-  const asset = hash ? load(hash) : undefined;
-  if (asset) {
-    headers.set("content-type", asset.contentType + (asset.contentType.startsWith("text/") ? "; charset=utf-8" : ""));
-    headers.set("etag", `"${hash}"`);
-  }
-  applyHeaderRules(site.headers, url, headers);
-
-  if (status === 200 && request.headers.get("if-none-match") === `"${hash}"`)
-    return new Response(null, { status: 304, headers });
-  return new Response(asset && request.method === "GET" ? Buffer.from(asset.base64, "base64") : null, {
-    status,
-    headers,
+/** Answers a visitor with Pages' own code. */
+export async function serveSite(
+  site: Site,
+  request: Request,
+  load: (hash: string) => Asset,
+  cache: Cache,
+): Promise<Response> {
+  handler ??= loadHandler();
+  const metadata = rules.get(site) ?? handler.rulesOf(site.headers, site.redirects);
+  rules.set(site, metadata);
+  const pending: Promise<unknown>[] = [];
+  const response = await handler.answer({
+    request,
+    metadata,
+    caches: { open: async () => cache },
+    waitUntil: (work) => void pending.push(work),
+    logError(error) {
+      throw error;
+    },
+    findAssetEntryForPath: async (path) => site.manifest[path] ?? null,
+    getAssetKey: (hash) => hash,
+    negotiateContent: () => ({ encoding: null }),
+    async fetchAsset(hash) {
+      const { base64, contentType } = load(hash);
+      const charset = contentType.startsWith("text/") ? "; charset=utf-8" : "";
+      return { body: Buffer.from(base64, "base64"), contentType: contentType + charset };
+    },
   });
-}
-
-function route({ manifest, redirects }: Site, requested: string): Route {
-  const rule = redirectFor(redirects, requested);
-  if (rule && rule.status !== 200) return { status: rule.status, location: rule.to };
-
-  const path = posix.normalize(unescape(rule?.to ?? requested));
-  const bare = path.replace(/\/$/, "");
-  const files = path === bare ? [path, `${path}.html`, `${path}/index.html`] : [`${path}index.html`, `${bare}.html`];
-  const file = files.find((candidate) => Object.hasOwn(manifest, candidate));
-  if (!file) return notFound(manifest, path);
-
-  const address = file.replace(/(?<=\/)index\.html$|\.html$/, "");
-  if (address !== path && !rule) return { status: 308, location: address.split("/").map(encodeURIComponent).join("/") };
-  return { status: 200, hash: manifest[file] };
-}
-
-/** The nearest `404.html`. A site without one is taken for a single-page app, and gives its home page with 200. */
-function notFound(manifest: Site["manifest"], path: string): Route {
-  const folders = path.split("/").slice(0, -1);
-  const page = folders
-    .map((_, depth) => manifest[`${folders.slice(0, depth + 1).join("/")}/404.html`])
-    .findLast(Boolean);
-  if (page) return { status: 404, hash: page };
-  const home = manifest["/index.html"];
-  return home ? { status: 200, hash: home } : { status: 404 };
+  await Promise.all(pending);
+  return response;
 }

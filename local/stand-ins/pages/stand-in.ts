@@ -5,8 +5,10 @@ import { Faults } from "../faults.ts";
 import { assetRoutes } from "./asset-routes.ts";
 import { createProjectRoute, projectRoutes } from "./project-routes.ts";
 import { failure, internalError, type PagesAccount, type PagesFault } from "./protocol.ts";
-import { serveSite } from "./serving.ts";
+import { edgeCache, serveSite } from "./serving.ts";
 import { type Deployment, PagesStore } from "./store.ts";
+
+const DEPLOYMENT_HOST = /^(\w+)\.[\w-]+\.pages\.dev$/;
 
 type PagesOptions = { apiToken: string; accountId: string; dir: string; now?: () => Date };
 
@@ -15,7 +17,7 @@ export type PagesStandIn = {
   fetch(request: Request): Promise<Response>;
   /** Creates a project with the production branch `main`, unless it exists. */
   createProject(name: string): void;
-  /** Answers a visitor of the project's live site. */
+  /** Answers a visitor of the project's live site, or of the deployment whose own address they ask for. */
   serve(project: string, request: Request): Promise<Response>;
   /** Writes the live site into a folder and gives its path. The folder is empty if nothing is live. */
   siteDir(project: string): Promise<string>;
@@ -35,6 +37,7 @@ export function pagesStandIn({ apiToken, accountId, dir, now = () => new Date() 
   const faults = new Faults<PagesFault>();
   const account: PagesAccount = { apiToken, accountId, store, faults, now, filesUploaded: 0 };
   const requests: PagesStandIn["requests"] = [];
+  const cache = edgeCache(now);
 
   const api = new Hono()
     .route("/client/v4/pages/assets", assetRoutes(account))
@@ -60,9 +63,11 @@ export function pagesStandIn({ apiToken, accountId, dir, now = () => new Date() 
   }
 
   async function serve(project: string, request: Request): Promise<Response> {
-    const site = store.servedSite(project);
-    if (!site) return new Response("Nothing is deployed here yet.", { status: 404 });
-    return serveSite(site, request, (hash) => store.asset(project, hash));
+    const { served, deployments = [] } = store.project(project) ?? {};
+    const asked = DEPLOYMENT_HOST.exec(new URL(request.url).hostname)?.[1];
+    const id = asked ? deployments.find(({ short_id }) => short_id === asked)?.id : served;
+    if (!id) return new Response("Nothing is deployed here yet.", { status: 404 });
+    return serveSite(store.site(project, id), request, (hash) => store.asset(project, hash), cache);
   }
 
   async function siteDir(project: string): Promise<string> {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 export type Stage = { name: "queued" | "deploy"; status: "active" | "success" | "failure" };
@@ -38,6 +38,8 @@ const PROJECT_NAME = /^[a-z0-9]([a-z0-9-]{0,56}[a-z0-9])?$/;
 /** Projects, sites and assets as files. Each write is synchronous and ends in a rename, so a kill leaves no half of one. */
 export class PagesStore {
   readonly #dir: string;
+  /** A large site's list of files takes longer to read than a visit may. */
+  #lastSite: { deployment: string; site: Site } | undefined;
 
   constructor(dir: string) {
     this.#dir = dir;
@@ -58,7 +60,18 @@ export class PagesStore {
 
   servedSite(name: string): Site | undefined {
     const served = this.project(name)?.served;
-    return served ? this.#read(name, `sites/${served}`) : undefined;
+    return served ? this.site(name, served) : undefined;
+  }
+
+  site(project: string, deployment: string): Site {
+    if (this.#lastSite?.deployment !== deployment)
+      this.#lastSite = { deployment, site: this.#read(project, `sites/${deployment}`) };
+    return this.#lastSite.site;
+  }
+
+  deleteDeployment(project: Project, deployment: string): void {
+    this.saveProject({ ...project, deployments: project.deployments.filter(({ id }) => id !== deployment) });
+    rmSync(this.#file(project.name, `sites/${deployment}`));
   }
 
   saveSite(project: string, deployment: string, site: Site): void {

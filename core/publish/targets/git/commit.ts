@@ -36,15 +36,15 @@ async function changesAt({ ctx, to, branch, release }: Job, head: string, placem
     if (wanted && !now?.equals(wanted)) changes.additions.push({ path, contents: wanted.toString("base64") });
     if (now && !wanted) changes.deletions.push({ path });
   };
-  for (const { path, page } of placements) {
+  for (const { path, page, own } of placements) {
     const files = filesOf(to, path);
     const [text, image] = await Promise.all([branch.read(files.text, head), branch.read(files.image, head)]);
     const wantedImage = page?.image && (await imageBytes(ctx, page.image.key));
     if (text && !isOurs(text.toString())) {
-      if (page)
+      if (page && own)
         problems.push({ path, message: `${files.text} exists and was not written by Nightdesk. Rename that file.` });
     } else if (page?.image && !wantedImage) {
-      problems.push({ path, message: "Its image is missing from the bucket. Give it a new one." });
+      if (own) problems.push({ path, message: "Its image is missing from the bucket. Give it a new one." });
     } else {
       set(files.text, text, page && Buffer.from(markdownFile(to.generator, path, page)));
       set(files.image, image, wantedImage);
@@ -57,7 +57,8 @@ async function changesAt({ ctx, to, branch, release }: Job, head: string, placem
 async function commit(job: Job, row: OutboxRow): Promise<Attempt> {
   const { ctx, to, branch } = job;
   const release = await releaseById(ctx, job.release);
-  const placements = await placementsOf(ctx, release, to.siteUrl);
+  const { placements, problems: unreadable } = await placementsOf(ctx, release, to.siteUrl);
+  if (unreadable.length > 0) return refusedPages(ctx, row, unreadable);
   for (let tries = 0; tries < TRIES_ON_A_MOVING_HEAD; tries++) {
     const head = await branch.head();
     if (await holdsRelease(job, head)) return { state: "done", result: head };

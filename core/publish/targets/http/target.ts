@@ -23,10 +23,11 @@ async function holdsRelease(ctx: Context, to: HttpDestination, release: Release)
 }
 
 async function sendRelease(ctx: Context, to: HttpDestination, release: Release, row: OutboxRow): Promise<Attempt> {
-  const [placements, buried] = await Promise.all([
+  const [{ placements, problems: unreadable }, buried] = await Promise.all([
     placementsOf(ctx, release, to.siteUrl),
     ctx.tombstones.list(TAKEDOWN),
   ]);
+  if (unreadable.length > 0) return refusedPages(ctx, row, unreadable);
   const leaving = placements.filter(({ page }) => !page).map(({ path }) => path);
   const answer = await send(ctx, to, {
     action: "release",
