@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { redirectFor } from "../../local/stand-ins/pages/rule-files.ts";
 import { scratchDir } from "../../test/support/desk.ts";
 import { writeRedirects } from "./redirects.ts";
 
@@ -13,10 +12,10 @@ test("a former address answers past the rules that Pages heeds, and none hides a
   await writeRedirects(dir, redirects, ["/site.css", "/archive/2/index.html"]);
 
   const rules = await readFile(join(dir, "_redirects"), "utf8");
-  const statuses = ["/firms/998", "/firm.php", "/site.css", "/archive/2/"].map(
-    (path) => redirectFor(rules, path)?.status,
+  const ruled = ["/firms/998", "/firm.php", "/site.css", "/archive/2/"].map((path) =>
+    rules.includes(`${path} /directory/a/ 301\n`),
   );
-  expect(statuses).toEqual([301, 301, undefined, undefined]);
+  expect(ruled).toEqual([true, true, false, false]);
   for (const folder of ["999", "müller"])
     expect(await readFile(join(dir, "firms", folder, "index.html"), "utf8")).toContain(
       'content="0; url=/directory/a/"',
