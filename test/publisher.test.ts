@@ -122,7 +122,7 @@ test("a takedown goes out alone despite the kill switch, unlinks visibly, and su
   expect(await statusOf(desk, gone)).toBe(404);
   expect(await (await desk.visit(pathOf(linking))).text()).not.toContain(gone.slug);
   expect(await pageOf(desk, other)).toBe(otherBefore);
-  expect((await desk.list("article_history", { id: linking.id }))[0].note).toContain("taken down");
+  expect((await desk.list("article_history", { id: linking.id }))[0].note).toContain("left the site");
 
   await desk.call("switch_on");
   await desk.advance();
