@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../core/base/refusal.ts";
 import type { addFeed } from "../core/corpus/feed-operations.ts";
-import { articlePath } from "../core/editorial/format/article-file.ts";
-import type { listArticles } from "../core/editorial/operations.ts";
+import type { listArticles, showArticle } from "../core/editorial/operations.ts";
 import type { listApprovals } from "../core/governance/approvals/operations.ts";
 import { PUBLISHER } from "../core/publish/queue.ts";
 import type { showStatus } from "../core/runs/operations/status.ts";
@@ -120,8 +119,14 @@ export async function reportSite(
   ]);
   const say = json ? console.error : console.log;
   if (status.waitingForPerson > 0) say(`\n${status.waitingForPerson} waiting for your decision in the cockpit.`);
+  const shown = await Promise.all(
+    slugs.slice(0, once ? undefined : 10).map(async (slug) => {
+      const { url } = await client.call<ResultOf<typeof showArticle>>("article_show", { id: slug });
+      return { slug, path: new URL(url).pathname };
+    }),
+  );
   if (!once) {
-    const articles = slugs.slice(0, 10).map((slug) => `Article  ${stack.siteUrl}${articlePath(slug)}`);
+    const articles = shown.map(({ path }) => `Article  ${stack.siteUrl}${path}`);
     return say(
       [
         "",
@@ -136,8 +141,8 @@ export async function reportSite(
   }
   stack.outside.pages.createProject(FIRST_PROJECT);
   const dir = await stack.outside.pages.siteDir(FIRST_PROJECT);
-  const articles = slugs
-    .map((slug) => ({ slug, html_file: join(dir, articlePath(slug), "index.html") }))
+  const articles = shown
+    .map(({ slug, path }) => ({ slug, html_file: join(dir, path, "index.html") }))
     .filter(({ html_file }) => existsSync(html_file));
   if (json) printJson({ site_dir: dir, articles });
   else say(["", ...articles.map(({ html_file }) => `Article  ${html_file}`), `Site     ${dir}`].join("\n"));

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { isRequeued } from "../../d1/requeue.ts";
 import { outbox } from "../../d1/schema/outbox.ts";
 import type { Page } from "../../d1/schema/publish.ts";
+import { addressOf } from "../base/addresses.ts";
 import type { Context, Write } from "../base/context.ts";
 import { operation } from "../base/operation.ts";
 import { refusal, refused } from "../base/refusal.ts";
@@ -44,7 +45,7 @@ export const announcement: Effect<{ path: string }> = {
         event: "article.live",
         site: { name, url, rehearsal },
         article: {
-          url: url + path,
+          url: url + addressOf(ctx.settings.site, path),
           title,
           description,
           category,

@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
+import { addressOf } from "../base/addresses.ts";
 import type { Context } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { operation } from "../base/operation.ts";
@@ -132,6 +133,6 @@ export const draftTestArticle = operation({
       addRevision(ctx, row, article, "Written by nightdesk verify", siteUrl),
       requestApproval(ctx, testArticleApproval, { subject: ID, title, payload: { revision: row.revision } }),
     );
-    return no ?? { id: ID, url: siteUrl + PATH };
+    return no ?? { id: ID, url: siteUrl + addressOf(ctx.settings.site, PATH) };
   },
 });

@@ -1,6 +1,7 @@
 import { and, eq, isNull, max, ne, or, sql } from "drizzle-orm";
 import { type ArticleRow, articles, images, type Revision, revisions } from "../../d1/schema/editorial.ts";
 import { actorName } from "../base/actor.ts";
+import { pathsBehind } from "../base/addresses.ts";
 import { type Context, onlyIf, type Unconditional, type Write } from "../base/context.ts";
 import { notFound } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
@@ -127,7 +128,7 @@ export function addRevision(
   siteUrl: string,
 ): Write {
   const { id: articleId, revision: number } = row;
-  const links = internalTargets(article.body, siteUrl);
+  const links = internalTargets(article.body, siteUrl).flatMap((path) => pathsBehind(ctx.settings.site, path));
   const cited = JSON.stringify(article.meta.sources.map(({ id }) => id));
   const cites = sql`(select json_group_array(value)
     from (select value from json_each(${articles.cites}) union select value from json_each(${cited})))`;

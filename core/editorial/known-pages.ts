@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { knownPages } from "../../d1/schema/transfer.ts";
 import { among } from "../../d1/store.ts";
+import { addressOf } from "../base/addresses.ts";
 import type { Context } from "../base/context.ts";
 import { isOnSite, siteUrlOf } from "../publish/inventory.ts";
 import { destinationOf } from "../publish/targets/destination.ts";
@@ -16,7 +17,9 @@ export async function knownRepeatOf(
 ): Promise<{ article: { title: string; url: string }; reason: string } | undefined> {
   const known = (await ctx.store.all(knownPages)).map((page) => ({ ...page, keyword: "", sourceIds: [] }));
   const siteUrl = await siteUrlOf(ctx);
-  const occupant = known.find((page) => page.path === path && isOnSite(page.url, siteUrl));
+  const occupant = known.find(
+    (page) => page.path === addressOf(ctx.settings.site, path) && isOnSite(page.url, siteUrl),
+  );
   return duplicateOf(likeness, known) ?? (occupant && { article: occupant, reason: "the same address" });
 }
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
+import { addressOf } from "../base/addresses.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { cockpitUrl, operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
@@ -75,10 +76,14 @@ export const proposedRenaming: ApprovalKind<Renaming & { title: string }> = {
   label: "New addresses of articles",
   role: "editor",
   payload: renaming.extend({ title: z.string() }),
-  show: async (_ctx, { title, slug }) => ({
+  show: async (ctx, { title, slug }) => ({
     blocks: [
       { type: "text", label: "Article", text: title },
-      { type: "text", label: "New address, which has not been fact-checked", text: articlePath(slug) },
+      {
+        type: "text",
+        label: "New address, which has not been fact-checked",
+        text: addressOf(ctx.settings.site, articlePath(slug)),
+      },
     ],
   }),
   approve: rename,
@@ -99,7 +104,7 @@ export const renameArticle = operation({
     const writes = await rename(ctx, { id, slug });
     if (refused(writes)) return writes;
     if (ctx.actor.kind === "person") {
-      const message = `It moves to ${articlePath(slug)}, and its other addresses redirect there.`;
+      const message = `It moves to ${addressOf(ctx.settings.site, articlePath(slug))}, and its other addresses redirect there.`;
       return (await ctx.commit(writes, voidApproval(ctx, proposedRenaming, row.id))) ?? { message };
     }
     const payload = { id: row.id, slug, title: row.title };

@@ -1,9 +1,11 @@
 import { and, desc, eq, isNull } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
+import { addressOf } from "../base/addresses.ts";
 import type { Context } from "../base/context.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { findListing } from "../directory/profiles/publish.ts";
 import { publicFields } from "../directory/profiles/revision.ts";
+import { articlePath } from "../editorial/format/article-path.ts";
 import { currentDocument } from "../governance/documents/documents.ts";
 import { withFigures } from "../governance/documents/figures.ts";
 import { ownerOf } from "../governance/owners.ts";
@@ -24,7 +26,9 @@ export async function publicFacts(ctx: Context): Promise<Record<string, unknown>
     ctx.store.all(articles, { where, orderBy: desc(articles.seq), limit: RECENT_ARTICLES }),
   ]);
   const site = url ?? (pagesHost && `https://${pagesHost}`);
-  const recentArticles = site ? recent.map(({ title, slug }) => ({ title, url: `${site}/articles/${slug}/` })) : [];
+  const recentArticles = site
+    ? recent.map(({ title, slug }) => ({ title, url: site + addressOf(ctx.settings.site, articlePath(slug)) }))
+    : [];
   return { name, tagline, site, facts, recentArticles };
 }
 

@@ -3,6 +3,8 @@ import { z } from "zod";
 import { PROPOSAL_KINDS, type Proposal } from "../../d1/schema/proposals.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import type { Run } from "../../d1/schema/runs.ts";
+import { among } from "../../d1/store.ts";
+import { pathsBehind } from "../base/addresses.ts";
 import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
 import { directoryRefusal, findListing } from "../directory/profiles/publish.ts";
@@ -10,7 +12,7 @@ import { findArticle } from "../editorial/articles.ts";
 import { targetOf } from "../editorial/format/link-targets.ts";
 import { raise } from "../governance/approvals/approval.ts";
 import { HOPELESS_CODES } from "../model/ask.ts";
-import { siteUrlOf } from "../publish/inventory.ts";
+import { addressingOf, siteUrlOf } from "../publish/inventory.ts";
 import { operatorNotes } from "../runs/playbooks/brief.ts";
 import type { Ask, Routine } from "../runs/playbooks/routine.ts";
 import { type Made, runStage } from "../work/driver.ts";
@@ -48,7 +50,7 @@ interface About {
 async function pageAbout(ctx: Context, url: string | null): Promise<About | undefined> {
   const target = targetOf(url?.replace(/^(?=[\w-]+\.)/, "https://") ?? "", await siteUrlOf(ctx));
   if (target.kind !== "internal") return undefined;
-  const where = and(eq(pages.path, target.path), eq(pages.state, "live"));
+  const where = and(among(pages.path, pathsBehind(await addressingOf(ctx), target.path)), eq(pages.state, "live"));
   const [page] = await ctx.store.pick(pages, { subject: pages.subject }, { where, limit: 1 });
   if (!page) return undefined;
   const listing = await findListing(ctx, page.subject);

@@ -1,7 +1,8 @@
-import { and, eq, isNull } from "drizzle-orm";
-import { pages } from "../../d1/schema/publish.ts";
+import { and, desc, eq, isNull } from "drizzle-orm";
+import { pages, releases } from "../../d1/schema/publish.ts";
 import { knownPages } from "../../d1/schema/transfer.ts";
 import { among } from "../../d1/store.ts";
+import { type Addressing, addressOf, nextAddressing, pathsBehind } from "../base/addresses.ts";
 import type { Context } from "../base/context.ts";
 import { ownerOf } from "../governance/owners.ts";
 import type { SnapshotHead } from "./snapshot-format.ts";
@@ -17,9 +18,21 @@ export async function siteUrlOf(ctx: Context): Promise<string> {
   return `https://${pagesHost ?? `${pagesProject}.pages.dev`}`;
 }
 
+/** The patterns of the site's addresses: those in the settings, and those that its releases have had. */
+export async function addressingOf(ctx: Context): Promise<Addressing> {
+  const [last] = await ctx.store.pick(releases, { site: releases.site }, { orderBy: desc(releases.seq), limit: 1 });
+  return nextAddressing(last && JSON.parse(last.site), ctx.settings.site);
+}
+
+/** The whole address at which readers find the page that is stored at `path`. */
+export async function publicUrlOf(ctx: Context, path: string): Promise<string> {
+  return (await siteUrlOf(ctx)) + addressOf(ctx.settings.site, path);
+}
+
 /** What the site's build needs of the settings. */
 export async function siteOf(ctx: Context): Promise<SnapshotHead["site"]> {
-  const { site, language, timeZone, directory, proposals } = ctx.settings;
+  const { language, timeZone, directory, proposals } = ctx.settings;
+  const { articlePath: _articles, profilePath: _profiles, ...site } = ctx.settings.site;
   const { PUBLIC_URL, REHEARSAL } = ctx.ports.config;
   const onWorker = (path: string) => PUBLIC_URL && `${PUBLIC_URL}${path}${ctx.owner}`;
   const formUrl = proposals.enabled && onWorker("/proposals/");
@@ -30,6 +43,7 @@ export async function siteOf(ctx: Context): Promise<SnapshotHead["site"]> {
   const digest = await systemDigest(ctx);
   return {
     ...site,
+    ...(await addressingOf(ctx)),
     url: await siteUrlOf(ctx),
     language,
     timeZone,
@@ -43,13 +57,18 @@ export async function siteOf(ctx: Context): Promise<SnapshotHead["site"]> {
   };
 }
 
-/** Those of these paths that are live and not about to be removed. */
+/** Those of these paths or addresses that are live and not about to be removed. */
 export async function livePaths(ctx: Context, paths: string[]): Promise<Set<string>> {
+  const addressing = await addressingOf(ctx);
+  const behind = (path: string) => pathsBehind(addressing, path);
   const [present, leaving] = await Promise.all([
-    presentPaths(ctx, paths),
+    presentPaths(ctx, [...new Set(paths.flatMap(behind))]),
     ctx.store.pick(pages, { path: pages.path }, { where: and(eq(pages.state, "queued"), isNull(pages.content)) }),
   ]);
-  return new Set(present).difference(new Set(leaving.map(({ path }) => path)));
+  const gone = new Set(leaving.map(({ path }) => path));
+  const live = new Set(present);
+  const found = [...present, ...paths.filter((path) => behind(path).some((one) => live.has(one)))];
+  return new Set(found.filter((path) => !behind(path).some((one) => gone.has(one))));
 }
 
 async function knownPaths(ctx: Context, siteUrl: string, paths: string[]): Promise<string[]> {
@@ -66,7 +85,11 @@ export function isOnSite(url: string, siteUrl: string): boolean {
 
 async function presentPaths(ctx: Context, paths: string[]): Promise<string[]> {
   const destination = await destinationOf(ctx);
-  if (destination.kind === "http") return ["/", ...(await inventoryOf(ctx, destination, paths)).keys()];
+  if (destination.kind === "http") {
+    const there = (path: string) => addressOf(ctx.settings.site, path);
+    const live = await inventoryOf(ctx, destination, [...new Set(paths.map(there))]);
+    return ["/", ...paths.filter((path) => live.has(there(path)))];
+  }
   const shown = destination.kind === "git" ? isPortable(ctx) : undefined;
   const live = await ctx.store.pick(
     pages,

@@ -1,4 +1,5 @@
 import { keys } from "../../r2-assets/keys.ts";
+import { addressOf as servedAt } from "../base/addresses.ts";
 import type { Context } from "../base/context.ts";
 import { refused } from "../base/refusal.ts";
 import type { OwnBlock } from "../base/settings/site.ts";
@@ -11,7 +12,7 @@ import { overruledIn, withMarks } from "../editorial/format/overruled.ts";
 import { showsOn } from "../editorial/format/own-blocks.ts";
 import { listedSources, termsOf } from "../editorial/format/references.ts";
 import { renderBody } from "../editorial/format/render.ts";
-import { internalTargets, unlink } from "../editorial/guards/links.ts";
+import { internalTargets, readdress, unlink } from "../editorial/guards/links.ts";
 import { livePaths } from "../publish/inventory.ts";
 import type { Portable, PortablePage } from "../publish/targets/portable.ts";
 import { addressOf, asText, referenceLine, withoutTemplates } from "./plain-markdown.ts";
@@ -65,7 +66,9 @@ export function portableOf({ settings, ports, owner }: Context, article: Article
   const { slug, title, searchTitle, description, category, keyword, language, published, updated, image } = withMarks(
     article.meta,
   );
-  const markdown = wholeText(article, settings.site.blocks);
+  const markdown = readdress(wholeText(article, settings.site.blocks), siteUrl, (path) =>
+    servedAt(settings.site, path),
+  );
   return {
     slug,
     title,

@@ -1,6 +1,7 @@
 /** The fields that this site uses. docs/targets.md lists them all. */
 export interface Page {
   path: string;
+  formerPaths?: string[];
   title: string;
   description: string;
   language: string;

@@ -11,6 +11,9 @@ export interface Env {
 
 const TOLERANCE_SECONDS = 300;
 const MAX_BODY_BYTES = 16 * 2 ** 20;
+// Only a path that once held a page has a row, so no other request reads the whole table.
+const MOVED_TO = `select pages.path from pages as former cross join pages cross join json_each(pages.live, '$.formerPaths')
+  where former.path = ?1 and value = ?1`;
 
 const bytesOf = (text: string) => new TextEncoder().encode(text);
 const notFound = () => new Response("Not Found", { status: 404 });
@@ -48,7 +51,9 @@ export async function handle(request: Request, env: Env, now: number): Promise<R
     ? env.DB.prepare("select draft as page from pages where draft_key = ?").bind(draftKey)
     : env.DB.prepare("select live as page from pages where path = ?").bind(pathname);
   const page = await query.first<string | null>("page");
-  return page ? pageView(JSON.parse(page), Boolean(draftKey)) : notFound();
+  if (page) return pageView(JSON.parse(page), Boolean(draftKey));
+  const location = await env.DB.prepare(MOVED_TO).bind(pathname).first<string>("path");
+  return location ? new Response(null, { status: 301, headers: { location } }) : notFound();
 }
 
 export default { fetch: (request, env) => handle(request, env, Date.now()) } satisfies ExportedHandler<Env>;

@@ -16,7 +16,7 @@ function filesOf(snapshot: string): Map<string, string> {
   const pages = lines.map((line): SnapshotPage => JSON.parse(line));
   const { alias = [], page: shown = [] } = Object.groupBy(pages, ({ kind }) => (kind === "alias" ? "alias" : "page"));
   const aliases = alias.map(({ path, content }) => ({ path, ...aliasPage.parse(JSON.parse(content)) }));
-  const { servedAt, redirects } = addressesOf(shown, aliases);
+  const { servedAt, redirects } = addressesOf(head.site, shown, aliases);
   const moves = Object.entries(redirects).map(([from, to]) => `${from} ${to} 301\n`);
   return new Map([
     ["/release.json", JSON.stringify({ release: head.release })],

@@ -11,11 +11,11 @@ test("every address of an article leads to the served one in one step, and none 
         current: n === current,
       }));
       const served = current < count ? `/${current}/` : "/first/";
-      const { servedAt, redirects } = addressesOf([{ path: "/first/" }], aliases);
-      expect(servedAt.get("/first/") ?? "/first/").toBe(served);
+      const { servedAt, redirects } = addressesOf({}, [{ path: "/first/" }], aliases);
+      expect(servedAt.get("/first/")).toBe(served);
       for (const path of ["/first/", ...aliases.map(({ path }) => path)])
         expect(redirects[path]).toBe(path === served ? undefined : served);
-      expect(addressesOf([], aliases)).toEqual({
+      expect(addressesOf({}, [], aliases)).toEqual({
         servedAt: new Map(),
         redirects: {},
         orphans: new Set(aliases.map(({ path }) => path)),

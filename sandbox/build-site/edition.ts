@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { addressOf, pathsBehind } from "../../core/base/addresses.ts";
 import { withoutPrivateDetails } from "../../core/directory/profiles/private-details.ts";
+import { readdress } from "../../core/editorial/guards/links.ts";
 import { aliasPage, profilePage, reportPage } from "../../core/publish/page-formats.ts";
 import type { BuildResult, SnapshotPage } from "../../core/publish/snapshot-format.ts";
 import type { Edition, Story } from "../../site/src/edition-format.ts";
@@ -27,7 +29,7 @@ function misfits(pages: SnapshotPage[]): Problems {
 export async function editionOf(
   { head, pages }: Snapshot,
   index: (page: Searchable) => Promise<void>,
-): Promise<{ edition: Edition; problems: Problems }> {
+): Promise<{ edition: Edition; problems: Problems; storedAt: Map<string, string> }> {
   const { site, system } = head;
   const problems = misfits(pages);
   const ofKind = (kind: string) => pages.filter((page) => page.kind === kind).sort(byPath);
@@ -39,15 +41,18 @@ export async function editionOf(
     });
 
   const articles = ofKind("article");
-  const profiles = site.directory ? parsed("profile", profilePage) : [];
+  const stored = site.directory ? parsed("profile", profilePage) : [];
   const reports = system ? parsed("report", reportPage).reverse() : [];
-  const { servedAt, redirects: renamed, orphans } = addressesOf(articles, parsed("alias", aliasPage));
-  const moved = profiles.flatMap(({ path, formerPaths }) => formerPaths.map((former) => [former, path]));
-  const redirects: Record<string, string> = { ...Object.fromEntries(moved), ...renamed };
-  const paths = [...articles, ...profiles, ...reports].map(({ path }) => path);
+  const { servedAt, redirects, orphans } = addressesOf(site, [...articles, ...stored], parsed("alias", aliasPage));
+  const profiles = stored.map((profile) => ({ ...profile, path: servedAt.get(profile.path) ?? profile.path }));
+  const paths = reports.map(({ path }) => path);
   const present = new Set([...sectionPaths(head), ...paths, ...servedAt.values(), ...Object.keys(redirects)]);
-  const withdrawn = (path: string) =>
-    !present.has(path) && (orphans.has(path) || /^\/(directory|system|agent-activity|propose|imprint)\//.test(path));
+  const withdrawn = (address: string) =>
+    !present.has(address) &&
+    pathsBehind(site, address).some(
+      (path) =>
+        path !== address || orphans.has(path) || /^\/(directory|system|agent-activity|propose|imprint)\//.test(path),
+    );
 
   const sound = <T extends object>({ path }: { path: string }, read: T | string[]): T[] => {
     if (!Array.isArray(read)) return [read];
@@ -72,7 +77,12 @@ export async function editionOf(
     await index({ path, title: name, texts: [description, category, city, own, text] });
   }
 
-  const html = (markdown = "") => proseHtml(markdown, site.url, present);
+  const html = (markdown = "") =>
+    proseHtml(
+      readdress(markdown, site.url, (path) => addressOf(site, path)),
+      site.url,
+      present,
+    );
   const edition = {
     ...head,
     stories: stories.reverse(),
@@ -86,7 +96,7 @@ export async function editionOf(
       privacy: html(site.privacy),
     },
   };
-  return { edition, problems };
+  return { edition, problems, storedAt: new Map(servedAt.entries().map(([path, address]) => [address, path])) };
 }
 
 function byPath(a: { path: string }, b: { path: string }): number {

@@ -1,6 +1,6 @@
 import { parseHTML } from "linkedom";
 import { beforeAll, describe, expect, test } from "vitest";
-import { article, site, startBuilder } from "../../test/site/builder.ts";
+import { article, profile, site, startBuilder } from "../../test/site/builder.ts";
 
 const { pages, build } = await startBuilder();
 
@@ -57,6 +57,43 @@ describe("a published site", () => {
     await build("live", { release: "r2" }, articles.toReversed());
     expect(pages.filesUploaded - before).toBe(1);
   });
+});
+
+test("articles and profiles are served at the owner's addresses, and each earlier one answers one 301", async () => {
+  pages.createProject("moved");
+  const formerPatterns = { articlePath: ["/:slug/", "/posts/:slug/"] };
+  const moved = { ...site, directory: {}, articlePath: "/blog/:slug/", profilePath: "/firms/:slug/", formerPatterns };
+  const lines = [
+    article("one", {}, "Open [1]. See [two](/articles/two/#a), [a firm](/directory/firm/) and [none](/blog/gone/)."),
+    article("two"),
+    { path: "/articles/deux/", kind: "alias", content: JSON.stringify({ of: "/articles/two/", current: true }) },
+    profile("firm"),
+  ];
+  expect(await build("moved", { site: moved }, lines)).toMatchObject({ step: "done" });
+
+  const { document } = parseHTML(await textAt("moved", "/blog/one/"));
+  expect(document.querySelectorAll(".prose a:not([href^='#'])").map(({ href }) => href)).toEqual([
+    "/blog/two/#a",
+    "/firms/firm/",
+  ]);
+  expect(document.querySelector("[rel=canonical]").href).toBe("https://review.example/blog/one/");
+  const ledTo = {
+    "/blog/one/": ["/articles/one/", "/articles/one", "/one/", "/posts/one/"],
+    "/blog/deux/": ["/articles/two/", "/blog/two/", "/deux/", "/posts/two/"],
+    "/firms/firm/": ["/directory/firm/"],
+    "/": ["/blog/"],
+  };
+  for (const [to, formers] of Object.entries(ledTo)) {
+    expect((await visit("moved", to)).status).toBe(200);
+    for (const from of formers) {
+      const { status, headers } = await visit("moved", from);
+      expect([from, status, headers.get("location")]).toEqual([from, 301, to]);
+    }
+  }
+  for (const path of ["/search/", "/directory/entries.json"]) expect((await visit("moved", path)).status).toBe(200);
+  expect(await textAt("moved", "/sitemap.xml")).not.toContain("/articles/");
+  const bad = await build("moved", { site: moved }, [article("bad", {}, "[1][2]")]);
+  expect(bad.problems).toMatchObject([{ path: "/articles/bad/" }]);
 });
 
 test("every page with bad content is blamed by its path", async () => {

@@ -42,7 +42,7 @@ async function publish(pressFile: string): Promise<BuildResult> {
     const press: typeof import("./press.ts") = await import(pathToFileURL(pressFile).href);
     const snapshot = await press.readSnapshot("snapshot.ndjson");
     await using index = await openIndex(snapshot.head.site.language, fragmentsFor(snapshot.pages.length, job.maxFiles));
-    const { edition, problems } = await press.editionOf(snapshot, index.add);
+    const { edition, problems, storedAt } = await press.editionOf(snapshot, index.add);
     if (problems.length > 0) return result(problems);
 
     advanceTo("build");
@@ -50,14 +50,15 @@ async function publish(pressFile: string): Promise<BuildResult> {
       await cp(PUBLIC_DIR, SITE_DIR, { recursive: true });
       await press.writePages(edition, SITE_DIR);
       advanceTo("links");
-      return press.brokenLinks(SITE_DIR, edition.site.url, Object.keys(edition.redirects));
+      const broken = press.brokenLinks(SITE_DIR, edition.site.url, Object.keys(edition.redirects));
+      return broken.map(({ path, message }) => ({ path: storedAt.get(path) ?? path, message }));
     };
     const [indexDir, broken] = await Promise.all([index.write(), writeAndCheck()]);
     if (broken.length > 0) return result(broken);
     if (indexDir) await rename(indexDir, join(SITE_DIR, "pagefind"));
 
     advanceTo("size");
-    await press.writeRedirects(SITE_DIR, edition.redirects, press.filesIn(SITE_DIR));
+    await press.writeRedirects(SITE_DIR, edition.redirects, press.filesIn(SITE_DIR), edition.site);
     const files = press.filesIn(SITE_DIR).length;
     if (job.maxFiles && files > job.maxFiles) return { ...result(), log: tooLarge(files, job.maxFiles) };
 

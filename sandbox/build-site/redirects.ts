@@ -2,10 +2,24 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { unescape } from "node:querystring";
 import { escapeUTF8 } from "entities";
+import { type Addressing, slugIn } from "../../core/base/addresses.ts";
 import { sitePath } from "../../core/editorial/format/link-targets.ts";
+import { patternMoves } from "./addresses.ts";
 
 /** Pages heeds 2,000 rules, and an address takes two: with its last slash and without. */
 const MAX_RULED = 1000;
+/** It heeds 100 more that have a placeholder. */
+const MAX_PATTERNS = 50;
+
+/** The moves of whole patterns that one rule can make. Pages heeds a rule before a file, so it must match none. */
+function ruledPatterns(site: Addressing, served: Set<string>): [string, string][] {
+  const moves = patternMoves(site);
+  const isClear = ([from]: [string, string]) => {
+    const matching = new RegExp(`^${from.replace(":slug/", "[^/]+/?")}$`);
+    return moves.filter(([other]) => other === from).length === 1 && !served.values().some((one) => matching.test(one));
+  };
+  return moves.filter(isClear).slice(0, MAX_PATTERNS);
+}
 
 async function writeForwardingPage(siteDir: string, from: string, to: string): Promise<void> {
   const file = join(siteDir, join("/", unescape(from)), from.endsWith("/") ? "index.html" : "");
@@ -26,15 +40,19 @@ export async function writeRedirects(
   siteDir: string,
   redirects: Record<string, string>,
   files: string[],
+  site: Addressing = {},
 ): Promise<void> {
   const served = new Set(files.map(sitePath));
+  const patterns = ruledPatterns(site, served);
+  const isRuled = (from: string, to: string) =>
+    patterns.some(([former, now]) => slugIn(former, from) && slugIn(former, from) === slugIn(now, to));
   const moves = Object.entries(redirects)
-    .filter(([from]) => !served.has(unescape(from)))
+    .filter(([from, to]) => !served.has(unescape(from)) && !isRuled(from, to))
     // Pages would not serve a file such as `firm.php` as a page, so those get their rules first.
     .sort(([a], [b]) => Number(a.endsWith("/")) - Number(b.endsWith("/")));
-  const rules = moves
-    .slice(0, MAX_RULED)
-    .flatMap(([from, to]) => [...new Set([from, from.replace(/\/$/, "")])].map((one) => `${one} ${to} 301\n`));
+  const rules = [...moves.slice(0, MAX_RULED), ...patterns].flatMap(([from, to]) =>
+    [...new Set([from, from.replace(/\/$/, "")])].map((one) => `${one} ${to} 301\n`),
+  );
   if (rules.length > 0) await writeFile(join(siteDir, "_redirects"), rules.join(""));
   for (const [from, to] of moves.slice(MAX_RULED)) await writeForwardingPage(siteDir, from, to);
 }

@@ -1,4 +1,5 @@
 import { load } from "js-yaml";
+import { addressOf } from "../../core/base/addresses.ts";
 import {
   type ArticleParts,
   articleParts,
@@ -16,7 +17,7 @@ import { renderPage } from "../../core/editorial/format/render-page.ts";
 import { nodesOf, parseBody, wordingOf } from "../../core/editorial/format/syntax-tree.ts";
 import { markupFindings } from "../../core/editorial/guards/contract.ts";
 import type { Finding } from "../../core/editorial/guards/finding.ts";
-import { linkFindings } from "../../core/editorial/guards/links.ts";
+import { linkFindings, readdress } from "../../core/editorial/guards/links.ts";
 import type { SnapshotHead, SnapshotPage } from "../../core/publish/snapshot-format.ts";
 import type { Story } from "../../site/src/edition-format.ts";
 import { withoutLinksTo } from "./prose.ts";
@@ -48,14 +49,18 @@ export function draftOf({ path, content }: SnapshotPage): Draft | string[] {
 /** The draft as a story with its plain text, or what is wrong with its body. Its links to what was `withdrawn` become text. */
 export function storyOf(
   { path, meta, body, bodyOffset }: Draft,
-  { url: siteUrl, timeZone }: SnapshotHead["site"],
+  site: SnapshotHead["site"],
   withdrawn: (path: string) => boolean,
 ): (Story & { text: string }) | string[] {
+  const { url: siteUrl, timeZone } = site;
   const tree = parseBody(body);
   const faults = [limitFinding(body) ?? [], markupFindings(tree), linkFindings(tree, { siteUrl })].flat();
   if (faults.length > 0) return describe(faults, bodyOffset);
-  const outdated = linksOf(tree, siteUrl).some(({ target }) => target.kind === "internal" && withdrawn(target.path));
-  const shown = outdated ? parseBody(withoutLinksTo(body, siteUrl, withdrawn)) : tree;
+  const served = (linked: string) => addressOf(site, linked);
+  const outdated = linksOf(tree, siteUrl).some(
+    ({ target }) => target.kind === "internal" && (withdrawn(target.path) || served(target.path) !== target.path),
+  );
+  const shown = outdated ? parseBody(readdress(withoutLinksTo(body, siteUrl, withdrawn), siteUrl, served)) : tree;
   const { signature, language } = meta;
   const signed =
     signature && articleWords(language).signed(signature.name, dayFormat(language, timeZone)(signature.date));

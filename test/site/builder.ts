@@ -35,6 +35,16 @@ export const article = (slug, meta, body) => ({
   content: writeArticle(sampleArticle({ slug, ...meta }, body)),
 });
 
+export const profile = (slug, fields = {}) => ({
+  path: `/directory/${slug}/`,
+  kind: "profile",
+  content: JSON.stringify({
+    ...{ name: "Sample Firm", website: null, category: null, city: null, description: null, text: null },
+    ...{ sources: [], interviewPath: null, logo: null, updated: "2027-03-01T08:00:00Z", by: "person" },
+    ...fields,
+  }),
+});
+
 /** The real build program and a Pages stand-in, without a Worker, until the end of the test file. */
 export async function startBuilder() {
   const dir = mkdtempSync(join(tmpdir(), "build-site-"));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { RESERVED_NAMES, STORED } from "../addresses.ts";
 import { aName } from "../shapes.ts";
 import { theme } from "./theme.ts";
 
@@ -11,6 +12,22 @@ const block = z.strictObject({
 });
 export type OwnBlock = z.infer<typeof block>;
 
+/** A pattern of addresses, by default that of the stored paths. */
+const pattern = (stored: string) =>
+  z
+    .string()
+    .max(100)
+    .regex(/^(\/[a-z0-9][a-z0-9-]*)*\/:slug\/$/, {
+      error: "use lower-case folders and then :slug, such as /blog/:slug/",
+      abort: true,
+    })
+    .superRefine((value, context) => {
+      const folder = value.split("/")[1] ?? "";
+      if (RESERVED_NAMES.includes(folder) && value !== stored)
+        context.addIssue(`the site uses /${folder}/ itself; choose another folder`);
+    })
+    .default(stored);
+
 export const site = z
   .strictObject({
     name: z.string().min(1).max(80).default("Nightdesk").describe("The publication's name."),
@@ -21,6 +38,10 @@ export const site = z
       .transform((url) => new URL(url).origin)
       .optional()
       .describe("The site's address. Default: that of its Pages project."),
+    articlePath: pattern(STORED.articlePath).describe(
+      "Where articles are served, such as /blog/:slug/. After a change the earlier addresses redirect.",
+    ),
+    profilePath: pattern(STORED.profilePath).describe("The same for profiles."),
     ...theme,
     imprint: z
       .string()
@@ -41,5 +62,9 @@ export const site = z
       .describe(
         "Your own boxes on articles: `text` in Markdown, `title`, `place` (before, after), and only for some `desks` or `categories`.",
       ),
+  })
+  .refine(({ articlePath, profilePath }) => articlePath !== profilePath, {
+    path: ["profilePath"],
+    error: "give articles and profiles different addresses",
   })
   .prefault({});

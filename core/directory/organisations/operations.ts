@@ -6,7 +6,7 @@ import type { Context } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { pageOf, paging, said } from "../../base/shapes.ts";
-import { siteUrlOf } from "../../publish/inventory.ts";
+import { publicUrlOf } from "../../publish/inventory.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { labelOf } from "../files/own-fields.ts";
 import { anOrganisation, NOTHING_TO_CHANGE, profileState } from "../profiles/operations.ts";
@@ -55,7 +55,7 @@ export const showOrganisation = operation({
     return {
       ...record,
       state,
-      url: (await siteUrlOf(ctx)) + path,
+      url: await publicUrlOf(ctx, path),
       draftNote: (await findListing(ctx, record.id))?.draftNote ?? null,
       unpublished: state === "listed" ? unpublished(record, page, ctx.settings.directory.fields) : [],
       contacts: await ctx.store.all(contacts, { where, limit: MAX_CONTACTS_SHOWN }),

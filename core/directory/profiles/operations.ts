@@ -6,7 +6,7 @@ import { newId } from "../../base/ids.ts";
 import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../../base/shapes.ts";
-import { siteUrlOf } from "../../publish/inventory.ts";
+import { publicUrlOf } from "../../publish/inventory.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { inDoubt } from "../organisations/duplicates.ts";
@@ -74,7 +74,7 @@ export const showProfile = operation({
     if (refused(profile)) return profile;
     const { id, state = "unlisted", page, path } = profile;
     const { draftNote = null } = (await findListing(ctx, id)) ?? {};
-    return { ...page, id, state, draftNote, url: (await siteUrlOf(ctx)) + path } as const;
+    return { ...page, id, state, draftNote, url: await publicUrlOf(ctx, path) } as const;
   },
 });
 

@@ -1,6 +1,6 @@
 import type { Root } from "mdast";
-import { type LinkUse, linksOf, sitePath } from "../format/link-targets.ts";
-import { applyEdits, type Edit, lineOf, parseBody, spanOf, wordingOf } from "../format/syntax-tree.ts";
+import { type LinkUse, linksOf, sitePath, targetOf } from "../format/link-targets.ts";
+import { applyEdits, type Edit, lineOf, nodesOf, parseBody, spanOf, wordingOf } from "../format/syntax-tree.ts";
 import { excerpt, type Finding, findingsOf } from "./finding.ts";
 
 /** What the server knows about the site. Without `livePaths`, no link is judged live or dead. */
@@ -38,6 +38,20 @@ export function internalTargets(body: string, siteUrl: string): string[] {
 export function externalTargets(body: string, siteUrl: string): string[] {
   const links = linksOf(parseBody(body), siteUrl);
   return [...new Set(links.flatMap(({ target }) => (target.kind === "external" ? [target.href] : [])))];
+}
+
+/** Points each link to the own site at the address that `addressOf` gives for its path, and changes nothing else. */
+export function readdress(body: string, siteUrl: string, addressOf: (path: string) => string): string {
+  const edits = nodesOf(parseBody(body), "link", "definition").flatMap((node): Edit[] => {
+    const target = targetOf(node.url, siteUrl);
+    if (target.kind !== "internal" || addressOf(target.path) === target.path) return [];
+    const { start, end } = spanOf(node);
+    const at = body.slice(start, end).lastIndexOf(node.url);
+    const text = (node.url.startsWith("/") ? "" : siteUrl) + target.href.replace(target.path, addressOf(target.path));
+    // An address that is written with escapes stays, and is redirected.
+    return at < 0 ? [] : [{ start: start + at, end: start + at + node.url.length, text }];
+  });
+  return applyEdits(body, edits);
 }
 
 /** Turns the links to one path into their text, and changes nothing else. */

@@ -2,6 +2,7 @@ import { and, desc, eq, gt, isNotNull, isNull, lte, not, sql } from "drizzle-orm
 import { type Organisation, organisations } from "../../../d1/schema/directory.ts";
 import { type ArticleRow, articles } from "../../../d1/schema/editorial.ts";
 import { interviews, type Mention, mentions, searchedArticles } from "../../../d1/schema/interviews.ts";
+import { addressOf } from "../../base/addresses.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { refused } from "../../base/refusal.ts";
 import { after, DAY } from "../../base/time.ts";
@@ -132,7 +133,11 @@ export async function tellOf(ctx: Context, articleId: string): Promise<{ told: n
         doubt: doubtAbout(organisation, article, named),
         compose: (words) => ({
           subject: words.mentionSubject(ctx.settings.site.name),
-          body: words.mention(name, article.meta.title, site + articlePath(article.meta.slug)),
+          body: words.mention(
+            name,
+            article.meta.title,
+            site + addressOf(ctx.settings.site, articlePath(article.meta.slug)),
+          ),
         }),
       }),
     );

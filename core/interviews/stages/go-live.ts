@@ -2,6 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { escapeUTF8 } from "entities";
 import type { Interview } from "../../../d1/schema/interviews.ts";
 import { pages } from "../../../d1/schema/publish.ts";
+import { addressOf } from "../../base/addresses.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Profile } from "../../directory/contacts.ts";
@@ -31,9 +32,10 @@ async function askForLink(ctx: Context, row: Interview, contact: Profile, path: 
   const profile = listing?.path ?? "";
   if (await ctx.store.one(pages, and(eq(pages.path, profile), eq(pages.state, "queued")))) return undefined;
   const listed = (await livePaths(ctx, [profile])).has(profile);
-  const badge = `<a href="${site}${profile}"><img src="${site}${badgePath}" alt="${escapeUTF8(ctx.settings.site.name)}"></a>`;
+  const urlOf = (stored: string) => site + addressOf(ctx.settings.site, stored);
+  const badge = `<a href="${urlOf(profile)}"><img src="${site}${badgePath}" alt="${escapeUTF8(ctx.settings.site.name)}"></a>`;
   const body = (words: Wording) =>
-    [words.live(site + path), words.request, ...(listed ? [words.badge(site + profile, badge)] : [])].join("\n\n");
+    [words.live(urlOf(path)), words.request, ...(listed ? [words.badge(urlOf(profile), badge)] : [])].join("\n\n");
   return together(
     move(ctx, row, "passed"),
     writeTo(ctx, row, contact, LINK_REQUEST, body),

@@ -3,6 +3,8 @@ import { count, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { pages } from "../../../d1/schema/publish.ts";
 import { knownPages } from "../../../d1/schema/transfer.ts";
+import { among } from "../../../d1/store.ts";
+import { pathsBehind } from "../../base/addresses.ts";
 import { type Context, onlyIf } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
@@ -45,7 +47,10 @@ async function remember(
   const { href: url, pathname } = new URL(page.url);
   const path = sitePath(pathname);
   // Its own pages come and go with releases, and must not stay linkable after a takedown.
-  if (isOnSite(url, await siteUrlOf(ctx)) && (await ctx.store.count(pages, eq(pages.path, path))) > 0)
+  if (
+    isOnSite(url, await siteUrlOf(ctx)) &&
+    (await ctx.store.count(pages, among(pages.path, pathsBehind(ctx.settings.site, path)))) > 0
+  )
     return { url, state: "own" };
   const set = {
     path,

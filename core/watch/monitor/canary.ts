@@ -12,7 +12,7 @@ import {
   hasTrouble,
   reportTrouble,
 } from "../../governance/troubles/troubles.ts";
-import { siteUrlOf } from "../../publish/inventory.ts";
+import { publicUrlOf } from "../../publish/inventory.ts";
 import { isServed } from "../../publish/live-check.ts";
 import { targetOf } from "../../publish/targets/target-of.ts";
 import type { Task } from "../../runs/task.ts";
@@ -49,7 +49,7 @@ export const checkServed: Check = {
         lasting: true,
         quotable: true,
         title: "The site does not serve what was published",
-        detail: `${await siteUrlOf(ctx)}${newest?.path ?? "/"} is missing, or is not of release ${release.number}.`,
+        detail: `${await publicUrlOf(ctx, newest?.path ?? "/")} is missing, or is not of release ${release.number}.`,
         cure: "Open the address. Check the domain's DNS, and whether somebody deployed over the site or rolled it back at the host.",
       })
     );

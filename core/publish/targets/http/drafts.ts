@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { outbox } from "../../../../d1/schema/outbox.ts";
+import { addressOf } from "../../../base/addresses.ts";
 import type { Context, Write } from "../../../base/context.ts";
 import { idOf } from "../../../base/ids.ts";
 import { KILL_SWITCH } from "../../../base/switches.ts";
@@ -20,7 +21,7 @@ const pushDraft: Effect<Draft>["attempt"] = async (ctx, { path, kind, content },
   const portable = ctx.parts("portables").find((one) => one.kind === kind);
   if (to.kind !== "http" || !portable) return { state: "failed", reason: "The target has changed." };
   if (await ctx.tombstones.has(TAKEDOWN, path)) return { state: "failed", reason: `${path} was taken down.` };
-  const page = sentPage(path, await portable.render(ctx, content, to.siteUrl));
+  const page = sentPage(addressOf(ctx.settings.site, path), await portable.render(ctx, content, to.siteUrl));
   const answer = await send(ctx, to, { action: "draft", version: row.createdAt.getTime(), page });
   const url = answer.status === 200 ? accepted.safeParse(answer.json).data?.url : undefined;
   return url ? { state: "done", result: url } : setbackOf(answer);
