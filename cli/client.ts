@@ -66,11 +66,11 @@ export class Client {
   async upload(file: string): Promise<Upload> {
     if (!(await stat(file).catch(() => undefined))?.isFile())
       throw new CommandError(`${file} is not a file. Check the path.`, "NOT_FOUND");
-    return this.#post(
-      `/api/uploads?name=${encodeURIComponent(basename(file))}`,
-      await openAsBlob(file),
-      "application/octet-stream",
-    );
+    return this.uploadBytes(basename(file), await openAsBlob(file));
+  }
+
+  uploadBytes(name: string, bytes: Blob): Promise<Upload> {
+    return this.#post(`/api/uploads?name=${encodeURIComponent(name)}`, bytes, "application/octet-stream");
   }
 
   /** One request to the MCP server, which keeps no session. */

@@ -11,7 +11,9 @@ import { Client, type GlobalOptions, type LocalServer, localServer, serverFile }
 import { addSources, reportSite, runMainJob, seed } from "./main-job.ts";
 import { CommandError, printable, printJson } from "./output.ts";
 import { checkedProject } from "./project.ts";
+import { lastSaves } from "./project-folder.ts";
 import { offerToSite } from "./upgrade/stored.ts";
+import { watchProject } from "./watch-project.ts";
 
 interface DevOptions extends GlobalOptions {
   port?: number;
@@ -70,6 +72,7 @@ async function start(options: DevOptions): Promise<{ stack: Stack; dir: string }
 
 /** Runs Nightdesk on this machine: the main job at once, and then the schedule. */
 export async function dev(options: DevOptions): Promise<void> {
+  const saves = lastSaves(process.cwd());
   const files = await checkedProject(process.cwd());
   await refuseSecondServer(options.state);
   const { stack, dir } = await start(options);
@@ -101,7 +104,7 @@ export async function dev(options: DevOptions): Promise<void> {
 
     const trouble = await runMainJob(client);
     await reportSite(client, stack, options);
-    if (!options.once) return;
+    if (!options.once) return void watchProject(person, process.cwd(), saves);
     clearInterval(ticker);
     if (trouble) throw new CommandError(trouble);
   } catch (error) {

@@ -11,8 +11,8 @@ import { FIRST_OWNER, FIRST_PROJECT, type Stack } from "../local/stack.ts";
 import { approve, type Client, type ResultOf } from "./client.ts";
 import { followAll, followRun, type ShownRun } from "./follow.ts";
 import { CommandError, printable, printJson } from "./output.ts";
-import type { ProjectFile } from "./project.ts";
-import { push } from "./sync.ts";
+import { foundingFiles, type ProjectFile } from "./project.ts";
+import { push, reportSynced } from "./sync.ts";
 
 const MAIN_TASK = "content-engine";
 
@@ -24,7 +24,9 @@ function unless(...codes: string[]): (error: unknown) => undefined {
 
 /** Makes the client's owner from the files, or brings it up to date with them. Tells whether this is its first start. */
 export async function seed(client: Client, person: Client, documents: ProjectFile[]): Promise<boolean> {
-  await client.call("owner_add", { id: client.owner ?? FIRST_OWNER, documents }).catch(unless("EXISTS"));
+  await client
+    .call("owner_add", { id: client.owner ?? FIRST_OWNER, documents: foundingFiles(documents) })
+    .catch(unless("EXISTS"));
   const [start] = (await client.call<ResultOf<typeof listApprovals>>("approval_list", { kind: "start" })).items;
   if (start) await approve(person, start.id);
   // The cure for a conflict needs a running server, so a conflict must not keep it from starting.
@@ -33,7 +35,7 @@ export async function seed(client: Client, person: Client, documents: ProjectFil
     console.error(`No file was pushed. ${messageOf(error)}`);
     return [];
   });
-  for (const { path, result } of pushed) console.error(`${path}: ${result}`);
+  pushed.forEach(reportSynced);
   return start !== undefined;
 }
 

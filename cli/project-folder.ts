@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join, relative, sep } from "node:path";
 import { remembered } from "./remembered.ts";
 import { root } from "./toolchain.js";
 
@@ -16,17 +16,31 @@ export interface Timetable {
 }
 
 const SETTINGS = "settings.yaml";
-const PARTS = [SETTINGS, "playbooks", "rules", "templates"];
+const PARTS = [SETTINGS, "playbooks", "rules", "templates", "pages", "theme"];
+
+/** What is read of the folders that may have folders of their own. Editors leave files such as `a.astro~` behind. */
+const NESTED: Record<string, RegExp> = { pages: /\.(md|png|jpe?g|webp|gif)$/i, theme: /\.\w+$/ };
+
+function pathsIn(dir: string, part: string): string[] {
+  if (!existsSync(join(dir, part))) return [];
+  if (part === SETTINGS) return [part];
+  const nested = NESTED[part];
+  return readdirSync(join(dir, part), { recursive: Boolean(nested), withFileTypes: true })
+    .filter((entry) => !entry.isDirectory() && (nested ?? /\.md$/i).test(entry.name))
+    .map(({ parentPath, name }) => relative(dir, join(parentPath, name)).replaceAll(sep, "/"))
+    .filter((path) => !/\/(\.|node_modules\/)/.test(path));
+}
 
 function readPart(dir: string, part: string): SavedFile[] {
-  if (!existsSync(join(dir, part))) return [];
-  const paths =
-    part === SETTINGS
-      ? [part]
-      : readdirSync(join(dir, part))
-          .filter((name) => /^[^.].*\.md$/i.test(name))
-          .map((name) => `${part}/${name}`);
-  return paths.sort().map((path) => ({ path, bytes: readFileSync(join(dir, path)) }));
+  return pathsIn(dir, part)
+    .sort()
+    .map((path) => ({ path, bytes: readFileSync(join(dir, path)) }));
+}
+
+/** A text that changes whenever a document of the folder is saved, added or deleted. */
+export function lastSaves(dir: string): string {
+  const paths = PARTS.flatMap((part) => pathsIn(dir, part));
+  return paths.map((path) => `${path} ${statSync(join(dir, path), { throwIfNoEntry: false })?.ctimeMs}`).join("\n");
 }
 
 export function ownFiles(dir: string): SavedFile[] {

@@ -1,7 +1,7 @@
 import { connect, type GlobalOptions } from "./client.ts";
 import { CommandError, printResult } from "./output.ts";
-import { checkedProject, projectFiles } from "./project.ts";
-import { pull, push } from "./sync.ts";
+import { checkedProject, foundingFiles, projectFiles } from "./project.ts";
+import { pull, push, reportSynced } from "./sync.ts";
 
 export async function pushFolder(options: GlobalOptions & { force?: boolean }): Promise<void> {
   const files = await projectFiles(process.cwd());
@@ -17,7 +17,11 @@ export async function pullFolder(options: GlobalOptions & { force?: boolean }): 
 export async function addOwner(id: string, options: GlobalOptions & { project?: string }): Promise<void> {
   const documents = await checkedProject(process.cwd());
   const client = await connect({ ...options, owner: id });
-  const added = await client.call<object>("owner_add", { id, project: options.project, documents });
-  await push(client, documents);
+  const added = await client.call<object>("owner_add", {
+    id,
+    project: options.project,
+    documents: foundingFiles(documents),
+  });
+  (await push(client, documents)).forEach(reportSynced);
   printResult(added, options.json);
 }

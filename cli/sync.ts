@@ -2,10 +2,11 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hashOf } from "../core/base/ids.ts";
 import { aPath } from "../core/governance/documents/documents.ts";
-import type { listDocuments, saveDocument } from "../core/governance/documents/operations.ts";
+import type { listDocuments, saveDocument, showDocument } from "../core/governance/documents/operations.ts";
+import { isBinary, isSiteFile } from "../core/governance/documents/site-files.ts";
 import type { showStatus } from "../core/runs/operations/status.ts";
 import type { Client, ResultOf } from "./client.ts";
-import { CommandError } from "./output.ts";
+import { CommandError, printable } from "./output.ts";
 import { type ProjectFile, projectFiles } from "./project.ts";
 
 /** The version that a file was last in step with. */
@@ -17,6 +18,10 @@ export interface Synced {
   result: string;
   link?: string;
   warning?: string;
+}
+
+export function reportSynced({ path, result, link, warning }: Synced): void {
+  console.error(printable([`${path}: ${result}`, link, warning].filter(Boolean).join(". ")));
 }
 
 /** Which side has changed since the two were last in step. */
@@ -40,11 +45,12 @@ async function compare(client: Client, files: ProjectFile[]) {
   const bases = all[owner] ?? {};
   const paths = [...new Set([...files, ...items].map(({ path }) => aPath.parse(path)))].sort();
   const documents = paths.map((path) => {
-    const body = files.find((file) => file.path === path)?.body;
+    const { body, bytes } = files.find((file) => file.path === path) ?? {};
     const stored = (items as Stored[]).find((item) => item.path === path);
-    return { path, body, stored, drift: drift(body, stored, bases[path]) };
+    return { path, body, bytes, stored, drift: drift(body, stored, bases[path]) };
   });
-  async function remember(inStep: Stored[]): Promise<void> {
+  async function remember(inStep: Stored[], gone: string[] = []): Promise<void> {
+    for (const path of Object.keys(bases)) if (gone.includes(path) || !paths.includes(path)) delete bases[path];
     const same = documents.flatMap(({ drift, stored }) => (drift === "none" && stored ? [stored] : []));
     for (const { path, version, body } of [...same, ...inStep]) bases[path] = { version, hash: hashOf(body) };
     await mkdir(dirname(client.syncFile), { recursive: true });
@@ -63,33 +69,53 @@ function refuseConflicts(documents: { path: string; drift: string }[], force: bo
   );
 }
 
-/** Saves the files that have changed, all or none. A newer version on the server is never overwritten without `force`. */
+/**
+ * Saves the files that have changed, all or none. A newer version on the server is never overwritten without `force`.
+ * A page or a theme's file that was pushed from this folder, and has been deleted in it, goes to the trash.
+ */
 export async function push(client: Client, files: ProjectFile[], force?: boolean): Promise<Synced[]> {
   const { documents, remember } = await compare(client, files);
   const present = documents.flatMap(({ body, ...document }) => (body === undefined ? [] : [{ ...document, body }]));
   refuseConflicts(present, force);
-  const changes = present
-    .filter(({ drift }) => drift === "file" || drift === "both")
-    .map(({ path, body, stored }) => ({ path, body, base: stored?.version ?? 0 }));
+  const changed = present.filter(({ drift }) => drift === "file" || drift === "both");
+  for (const { path, bytes } of changed)
+    if (bytes)
+      await client.call("document_upload", {
+        path,
+        file: await client.uploadBytes(path, new Blob([new Uint8Array(bytes)])),
+      });
+  const changes = changed.map(({ path, body, stored }) => ({ path, body, base: stored?.version ?? 0 }));
   const { items } =
     changes.length > 0
       ? await client.call<ResultOf<typeof saveDocument>>("document_save", { changes, note: "Pushed" })
       : { items: [] };
+  const deleted = documents
+    .filter(({ path, body, drift }) => body === undefined && drift === "file" && isSiteFile(path))
+    .map(({ path }) => path);
+  for (const id of deleted) await client.call("trash_put", { kind: "document", id });
   await remember(
     items.flatMap(({ path, result, version }, n) =>
       result === "waiting" ? [] : [{ path, version, body: changes[n]?.body ?? "" }],
     ),
+    deleted,
   );
-  const left = documents.filter(
-    ({ path, drift }) => drift !== "none" && !changes.some((change) => change.path === path),
-  );
+  const sent = new Set([...changes.map(({ path }) => path), ...deleted]);
+  const left = documents.filter(({ path, drift }) => drift !== "none" && !sent.has(path));
   return [
     ...items.map(({ path, result, link, warning }) => ({ path, result, link, warning })),
+    ...deleted.map((path) => ({ path, result: "moved to the trash" })),
     ...left.map(({ path, body, stored }) => ({
       path,
       result: body === undefined ? "only on the server" : stored ? "newer on the server" : "in the server's trash",
     })),
   ];
+}
+
+async function download(client: Client, path: string): Promise<Uint8Array> {
+  const shown = await client.call<ResultOf<typeof showDocument>>("document_show", { path });
+  const response = await fetch(new URL(shown.download ?? "", client.url));
+  if (!response.ok) throw new CommandError(`${path} could not be fetched: the server answered ${response.status}.`);
+  return response.bytes();
 }
 
 /** Writes the documents that are newer on the server. A file that has changed is never overwritten without `force`. */
@@ -102,7 +128,7 @@ export async function pull(client: Client, dir: string, force?: boolean): Promis
   );
   for (const { path, body } of newer) {
     await mkdir(dirname(join(dir, path)), { recursive: true });
-    await writeFile(join(dir, path), body);
+    await writeFile(join(dir, path), isBinary(path) ? await download(client, path) : body);
   }
   await remember(newer);
   const left = documents.filter(({ path, drift }) => drift !== "none" && !newer.some((one) => one.path === path));

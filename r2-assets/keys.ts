@@ -3,6 +3,7 @@ export const keys = {
   sourceText: (source: string): string => `sources/${source}/text.json`,
   extraction: (source: string): string => `sources/${source}/extraction.json`,
   image: (name: string): string => `images/${name}`,
+  document: (hash: string): string => `documents/${hash}`,
   evaluation: (evaluation: string): string => `evaluations/${evaluation}.json`,
   objections: (source: string): string => `sources/${source}/objections.json`,
   original: (imported: string): string => `imports/${imported}/original`,

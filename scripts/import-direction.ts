@@ -10,6 +10,7 @@ const LAYERS = [
     "corpus",
     "publish",
     "editorial",
+    "own-pages",
     "directory",
     "mail",
     "interviews",

@@ -10,6 +10,7 @@ import { interviewsArea } from "../core/interviews/area.ts";
 import { mailArea } from "../core/mail/area.ts";
 import { modelArea } from "../core/model/area.ts";
 import { outboxArea } from "../core/outbox/area.ts";
+import { ownPagesArea } from "../core/own-pages/area.ts";
 import { proposalsArea } from "../core/proposals/area.ts";
 import { publishArea } from "../core/publish/area.ts";
 import { runsArea } from "../core/runs/area.ts";
@@ -28,6 +29,7 @@ export const areas: Area[] = [
   corpusArea,
   publishArea,
   editorialArea,
+  ownPagesArea,
   directoryArea,
   mailArea,
   transparencyArea,

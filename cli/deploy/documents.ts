@@ -6,7 +6,7 @@ import { aBody } from "../../core/governance/documents/documents.ts";
 import type { listDocuments } from "../../core/governance/documents/operations.ts";
 import type { Client, ResultOf } from "../client.ts";
 import { CommandError } from "../output.ts";
-import type { ProjectFile } from "../project.ts";
+import { foundingFiles, type ProjectFile } from "../project.ts";
 import { push, type Synced } from "../sync.ts";
 
 const COMMITS_SEARCHED = 50;
@@ -56,7 +56,7 @@ async function isBehind(
 /** Makes the owner on a first deployment, and pushes the documents. What is newer on the server is never overwritten. */
 export async function deployDocuments(client: Client, dir: string, files: ProjectFile[]): Promise<Synced[]> {
   const stored = await storedDocuments(client);
-  if (!stored) await client.call("owner_add", { id: client.owner, documents: files });
+  if (!stored) await client.call("owner_add", { id: client.owner, documents: foundingFiles(files) });
   if (!stored || existsSync(client.syncFile)) return push(client, files);
 
   // A fresh checkout, as in a workflow, has no record of its last push. Git's history stands in for it.

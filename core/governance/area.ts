@@ -3,6 +3,7 @@ import { decideApproval, listApprovals, reopenApproval, showApproval } from "./a
 import { approvalSweep } from "./approvals/reminders.ts";
 import { listAudit } from "./audit-log.ts";
 import { setDisplayName } from "./display-names.ts";
+import { binaryDocument, uploadBinary } from "./documents/binaries.ts";
 import { settingsDocument } from "./documents/check.ts";
 import { proseDocument } from "./documents/figures.ts";
 import {
@@ -34,6 +35,7 @@ export const governanceArea: Area = {
     showDocument,
     documentHistory,
     saveDocument,
+    uploadBinary,
     rollBackDocument,
     offerDocuments,
     addLesson,
@@ -50,7 +52,7 @@ export const governanceArea: Area = {
     listAudit,
   ],
   approvalKinds: [incident, ownerStart, documentChange, documentUpgrade, lessonApproval],
-  documentKinds: [settingsDocument, proseDocument],
+  documentKinds: [settingsDocument, proseDocument, binaryDocument],
   trashables: [trashableDocument, trashableLesson, trashablePerson],
   effects: [ntfyPush],
   channels: [ntfyChannel],

@@ -14,6 +14,7 @@ import { type ApprovalKind, raise, undecided } from "./approvals/approval.ts";
 import { documentSetRefusal } from "./documents/check.ts";
 import { newVersion } from "./documents/documents.ts";
 import { someChanges } from "./documents/operations.ts";
+import { isSiteFile } from "./documents/site-files.ts";
 import { grantRole, isDeploymentAdmin } from "./people.ts";
 
 type Owner = typeof owners.$inferSelect;
@@ -65,7 +66,9 @@ export const addOwner = operation({
       .regex(/^[a-z0-9][a-z0-9-]{0,56}[a-z0-9]$/)
       .optional()
       .describe("Its Pages project. Default: nightdesk-ID"),
-    documents: someChanges.default([]),
+    documents: someChanges
+      .refine((all) => !all.some(({ path }) => isSiteFile(path)), "save pages and the theme once the site exists")
+      .default([]),
   }),
   output: said,
   async run(ctx, { id, project = `nightdesk-${id}`, documents }) {

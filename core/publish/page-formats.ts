@@ -30,6 +30,19 @@ export type ProfilePage = z.infer<typeof profilePage>;
 export const reportPage = z.object({ day: z.iso.date(), title: z.string(), markdown: z.string() });
 export type ReportPage = z.infer<typeof reportPage>;
 
+/** A page that a person has written, or has declared their own. */
+export const ownPage = z.object({
+  title: z.string().trim().min(1),
+  description: z.string().max(300).optional(),
+  /** Where every page links to it. */
+  menu: z.enum(["header", "footer"]).optional(),
+  /** The link's words, where the title is too long for that. */
+  label: z.string().trim().min(1).max(40).optional(),
+  order: z.int().optional(),
+  markdown: z.string(),
+});
+export type OwnPage = z.infer<typeof ownPage>;
+
 /** A further address of the article at `of`. It is served at the `current` one, and all others redirect there. */
 export const aliasPage = z.object({ of: z.string(), current: z.boolean() });
 export type AliasPage = z.infer<typeof aliasPage>;

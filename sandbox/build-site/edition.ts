@@ -1,20 +1,20 @@
 import { z } from "zod";
-import { addressOf, pathsBehind } from "../../core/base/addresses.ts";
+import { pathsBehind } from "../../core/base/addresses.ts";
 import { withoutPrivateDetails } from "../../core/directory/profiles/private-details.ts";
-import { readdress } from "../../core/editorial/guards/links.ts";
-import { aliasPage, profilePage, reportPage } from "../../core/publish/page-formats.ts";
+import { aliasPage, ownPage, profilePage, reportPage } from "../../core/publish/page-formats.ts";
 import type { BuildResult, SnapshotPage } from "../../core/publish/snapshot-format.ts";
-import type { Edition, Story } from "../../site/src/edition-format.ts";
+import type { Edition, Page, Story } from "../../site/src/edition-format.ts";
 import { sectionPaths } from "../../site/src/sections.ts";
 import { addressesOf } from "./addresses.ts";
 import type { Searchable } from "./index-pages.ts";
+import { renderOwnPage } from "./own-page.ts";
 import { proseHtml } from "./prose.ts";
 import type { Snapshot } from "./read-snapshot.ts";
 import { type Draft, draftOf, storyOf } from "./story.ts";
 
 type Problems = BuildResult["problems"];
 
-const KINDS = ["article", "profile", "report", "alias"];
+const KINDS = ["article", "profile", "report", "alias", "page"];
 
 function misfits(pages: SnapshotPage[]): Problems {
   return [...Map.groupBy(pages, ({ path }) => path)].flatMap(([path, [page, twin]]) => {
@@ -23,6 +23,16 @@ function misfits(pages: SnapshotPage[]): Problems {
       ? [{ path, message: `the site has no pages of kind "${page.kind}"` }]
       : [];
   });
+}
+
+/** Under the pattern `/:slug/`, an article or a profile can have the address of an own page. */
+function clashes(servedAt: Map<string, string>, others: string[]): Problems {
+  const taken = new Set(others);
+  return [...servedAt]
+    .filter(([, address]) => taken.has(address))
+    .flatMap((both) =>
+      both.map((path) => ({ path, message: `${both[0]} and an own page would both be at ${both[1]}` })),
+    );
 }
 
 /** Checks and renders every page of a snapshot, and hands each to `index` as soon as it can. */
@@ -45,7 +55,9 @@ export async function editionOf(
   const reports = system ? parsed("report", reportPage).reverse() : [];
   const { servedAt, redirects, orphans } = addressesOf(site, [...articles, ...stored], parsed("alias", aliasPage));
   const profiles = stored.map((profile) => ({ ...profile, path: servedAt.get(profile.path) ?? profile.path }));
-  const paths = reports.map(({ path }) => path);
+  const written = parsed("page", ownPage);
+  const paths = [...reports, ...written].map(({ path }) => path);
+  problems.push(...clashes(servedAt, paths));
   const present = new Set([...sectionPaths(head), ...paths, ...servedAt.values(), ...Object.keys(redirects)]);
   const withdrawn = (address: string) =>
     !present.has(address) &&
@@ -77,16 +89,19 @@ export async function editionOf(
     await index({ path, title: name, texts: [description, category, city, own, text] });
   }
 
-  const html = (markdown = "") =>
-    proseHtml(
-      readdress(markdown, site.url, (path) => addressOf(site, path)),
-      site.url,
-      present,
-    );
+  const ownPages: Page[] = [];
+  for (const { markdown, ...page } of written.sort((a, b) => (a.order ?? 0) - (b.order ?? 0))) {
+    const { html, text } = renderOwnPage(markdown, site, present);
+    ownPages.push({ ...page, html });
+    await index({ path: page.path, title: page.title, texts: [page.description, text] });
+  }
+
+  const html = (markdown = "") => proseHtml(markdown, site, present);
   const edition = {
     ...head,
     stories: stories.reverse(),
     profiles,
+    pages: ownPages,
     reports: reports.map(({ markdown, ...report }) => ({ ...report, html: html(withoutPrivateDetails(markdown)) })),
     redirects,
     html: {

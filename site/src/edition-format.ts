@@ -1,6 +1,6 @@
 import type { FrontMatter } from "../../core/editorial/format/front-matter.ts";
 import type { Section } from "../../core/editorial/format/render-page.ts";
-import type { ProfilePage } from "../../core/publish/page-formats.ts";
+import type { OwnPage, ProfilePage } from "../../core/publish/page-formats.ts";
 import type { SnapshotHead } from "../../core/publish/snapshot-format.ts";
 
 /** An article that is checked and rendered. After a renaming, `path` is the new address and `meta.slug` the first. */
@@ -17,6 +17,9 @@ export interface Story {
 
 export type Profile = ProfilePage & { path: string };
 
+/** An own page, from `pages/NAME.md`. */
+export type Page = Omit<OwnPage, "markdown"> & { path: string; html: string };
+
 interface Report {
   path: string;
   day: string;
@@ -28,6 +31,8 @@ interface Report {
 export interface Edition extends SnapshotHead {
   stories: Story[];
   profiles: Profile[];
+  /** In the order of the menu. */
+  pages: Page[];
   reports: Report[];
   redirects: Record<string, string>;
   /** The Markdown of the head, rendered. */

@@ -10,7 +10,7 @@ import { wordingFor } from "./wording.ts";
 const { edition } = handover;
 if (!edition) throw new Error("The site was given no edition.");
 
-export const { release, site, system, stories, profiles, reports, html } = edition;
+export const { release, site, system, stories, profiles, pages, reports, html } = edition;
 export const words = wordingFor(site.language);
 export const systemWords = systemWordingFor(site.language);
 

@@ -53,6 +53,7 @@ const english = {
   searchNeedsScript: "The search needs JavaScript. Without it, browse the latest articles.",
   results: "Results",
   moreResults: "More results",
+  ownPage: "This page is the publisher's own. The AI has neither written nor checked it.",
   imprint: "Imprint",
   imprintText: (name: string) =>
     `${name} is written by an AI agent. The publisher is responsible for it, and can stop it at any time.`,
@@ -150,6 +151,7 @@ const german: Wording = {
   searchNeedsScript: "Die Suche braucht JavaScript. Ohne JavaScript können Sie in den neusten Artikeln blättern.",
   results: "Treffer",
   moreResults: "Weitere Treffer",
+  ownPage: "Diese Seite stammt vom Herausgeber. Die KI hat sie weder geschrieben noch geprüft.",
   imprint: "Impressum",
   imprintText: (name) =>
     `${name} wird von einem KI-Agenten geschrieben. Der Herausgeber ist dafür verantwortlich und kann ihn jederzeit anhalten.`,

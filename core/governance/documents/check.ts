@@ -44,9 +44,10 @@ export async function changeRefusal(
     if (body === undefined) bodies.delete(path);
     else bodies.set(path, body);
   }
-  const conflicts = async ({ path, body = "" }: (typeof changes)[number]) => {
+  const conflicts = async ({ path, body }: (typeof changes)[number]) => {
+    if (body === undefined) return undefined;
     const problems = await Promise.all(
-      kindsOf(ctx.ports.areas, path).map(async (kind) => kind.conflicts?.(ctx, body) ?? []),
+      kindsOf(ctx.ports.areas, path).map(async (kind) => kind.conflicts?.(ctx, body, path) ?? []),
     );
     return problemsRefusal(path, problems.flat());
   };

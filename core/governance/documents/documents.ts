@@ -9,6 +9,7 @@ import { SETTINGS_PATH, type Settings, salvagedSettings } from "../../base/setti
 import { type Relief, wakeWaiting } from "../../base/waiting.ts";
 import { documentRefusal, type Problem } from "../../base/yaml-document.ts";
 import { type Trouble } from "../troubles/troubles.ts";
+import { isSiteFile } from "./site-files.ts";
 
 export type Document = typeof documents.$inferSelect;
 
@@ -20,14 +21,16 @@ export interface DocumentSet {
 
 /** What an area demands of the documents that it reads. */
 export interface DocumentKind {
-  matches: RegExp;
+  matches: Pick<RegExp, "test">;
   problems(body: string, set: DocumentSet, areas: Area[], path: string): Problem[];
   /** What a valid change loosens. `before` is undefined for a new document. */
   loosens?(before: string | undefined, after: string, settings: Settings): string[];
   /** What is allowed but probably not meant, in a valid set that this path was just saved to. */
   warnings?(path: string, set: DocumentSet, now: Date, areas: Area[]): string[];
   /** Problems that only the stored data can show. */
-  conflicts?(ctx: Context, body: string): Promise<Problem[]>;
+  conflicts?(ctx: Context, body: string, path: string): Promise<Problem[]>;
+  /** What is written with a new version, or without a `body`, as the document goes to the trash. */
+  changed?(ctx: Context, document: { path: string; version: number; body?: string }): Write;
 }
 
 declare module "../../base/parts.ts" {
@@ -38,9 +41,10 @@ declare module "../../base/parts.ts" {
 
 export const aPath = z
   .string()
-  .regex(
-    /^(settings\.yaml|(playbooks|rules|templates)\/[a-z0-9][a-z0-9-]{0,39}\.md)$/,
-    "use settings.yaml, or a lower-case name such as playbooks/my-task.md or rules/20-my-rule.md",
+  .refine(
+    (path) =>
+      /^(settings\.yaml|(playbooks|rules|templates)\/[a-z0-9][a-z0-9-]{0,39}\.md)$/.test(path) || isSiteFile(path),
+    "use settings.yaml, or a lower-case name without spaces, such as playbooks/my-task.md, rules/20-my-rule.md or pages/about.md",
   );
 
 /** Text is the same document however an editor ends its lines. */
@@ -101,6 +105,10 @@ export function reliefBy(ctx: Context, path: string, body = ""): Relief {
   return { codes: higher ? [...LIMIT_CODES, "RUN_CAP"] : LIMIT_CODES, catchUpSince: new Date(0) };
 }
 
+export function afterChange(ctx: Context, document: { path: string; version: number; body?: string }): Write {
+  return ctx.parts("documentKinds").map((kind) => kind.matches.test(document.path) && kind.changed?.(ctx, document));
+}
+
 /** Stores the version after `base`, unless somebody else has. */
 export function newVersion(ctx: Context, path: string, body: string, base: number, note: string): Write {
   const newer = ctx.store.exists(documents, and(eq(documents.path, path), gt(documents.version, base)));
@@ -117,6 +125,7 @@ export function newVersion(ctx: Context, path: string, body: string, base: numbe
     onlyIf(not(newer), "NEWER_VERSION", `${path} was changed meanwhile. Look at the newer version first.`),
     ctx.store.update(documents, { current: false }, and(eq(documents.path, path), eq(documents.current, true))),
     ctx.store.insert(documents, version),
+    afterChange(ctx, version),
     reschedule(ctx),
     base > 0 && wakeWaiting(ctx, reliefBy(ctx, path, body)),
   ];

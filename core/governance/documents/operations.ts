@@ -8,9 +8,11 @@ import { pageOf, paging, sliceOf, slicing } from "../../base/shapes.ts";
 import { wakeWaiting } from "../../base/waiting.ts";
 import { voidApproval } from "../approvals/approval.ts";
 import type { Trashable } from "../trash.ts";
+import { binaryPaths } from "./binaries.ts";
 import { changeRefusal } from "./check.ts";
 import {
   aBody,
+  afterChange,
   aPath,
   currentDocument,
   currentDocuments,
@@ -37,7 +39,7 @@ export const someChanges = z
 
 export const listDocuments = operation({
   name: "document_list",
-  summary: "List the settings, playbooks and rules in force.",
+  summary: "List the settings, playbooks, rules, own pages and theme files in force.",
   callers: ["operator"],
   reads: true,
   input: z.object({ bodies: z.boolean().default(false).describe("Include each document's text"), ...slicing }),
@@ -54,12 +56,18 @@ export const showDocument = operation({
   callers: ["operator"],
   reads: true,
   input: z.object({ path: aPath, version: z.int().optional() }),
-  output: version.extend({ current: z.boolean(), body: z.string(), diff: z.string() }),
+  output: version.extend({
+    current: z.boolean(),
+    body: z.string(),
+    diff: z.string(),
+    download: z.string().optional().describe("Of an image or a font: a path that serves its bytes for five minutes"),
+    image: z.string().optional(),
+  }),
   async run(ctx, { path, version }) {
     const document = await (version === undefined ? currentDocument(ctx, path) : documentVersion(ctx, path, version));
     if (!document) return notFound("document", path);
     const before = await documentVersion(ctx, path, document.version - 1);
-    return { ...document, diff: diffOf(before?.body ?? "", document.body) };
+    return { ...document, diff: diffOf(before?.body ?? "", document.body), ...(await binaryPaths(ctx, document)) };
   },
 });
 
@@ -117,7 +125,8 @@ export const trashableDocument: Trashable = {
   restoreLoosens: true,
   async trash(ctx, path) {
     if (path === SETTINGS_PATH) return refusal("IN_USE", "The settings cannot be deleted. Roll them back instead.");
-    if (!(await currentDocument(ctx, path))) return notFound("document", path);
+    const document = await currentDocument(ctx, path);
+    if (!document) return notFound("document", path);
     const retire = ctx.store.update(
       documents,
       { current: false },
@@ -125,6 +134,7 @@ export const trashableDocument: Trashable = {
     );
     const writes = [
       retire,
+      afterChange(ctx, { path, version: document.version }),
       voidApproval(ctx, documentChange, path),
       reschedule(ctx),
       wakeWaiting(ctx, reliefBy(ctx, path)),

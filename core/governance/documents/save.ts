@@ -6,8 +6,11 @@ import type { Context, Write } from "../../base/context.ts";
 import { cockpitUrl } from "../../base/operation.ts";
 import { type Refusal, refusal } from "../../base/refusal.ts";
 import { type ApprovalKind, requestApproval, voidApproval } from "../approvals/approval.ts";
+import { leaveTrash } from "../trash.ts";
+import { binaryPaths } from "./binaries.ts";
 import { changeRefusal, warningsAbout, whatLoosens } from "./check.ts";
 import { aBody, type Document, newestVersion, newVersion } from "./documents.ts";
+import { isBinary, isSiteFile } from "./site-files.ts";
 
 interface Change {
   path: string;
@@ -49,20 +52,30 @@ const proposedChange = z.object({
 
 export const documentChange: ApprovalKind<z.infer<typeof proposedChange>> = {
   kind: "document",
-  label: "Changes to settings, playbooks and rules",
+  label: "Changes to settings, playbooks, rules, pages and the theme",
   role: "admin",
   payload: proposedChange,
-  show: async (ctx, { path, body, base, loosens }) => ({
-    blocks: [
-      { type: "list", label: "Why it needs you", items: loosens.map((text) => ({ text })) },
-      { type: "diff", label: path, diff: diffOf((await documentVersion(ctx, path, base))?.body ?? "", body) },
-    ],
-    editable: body,
-  }),
+  async show(ctx, { path, body, base, loosens }) {
+    const { image } = await binaryPaths(ctx, { path, body });
+    return {
+      blocks: [
+        { type: "list", label: "Why it needs you", items: loosens.map((text) => ({ text })) },
+        image
+          ? { type: "image", label: path, url: (ctx.ports.config.PUBLIC_URL ?? "") + image, alt: path }
+          : { type: "diff", label: path, diff: diffOf((await documentVersion(ctx, path, base))?.body ?? "", body) },
+      ],
+      editable: isBinary(path) ? undefined : body,
+    };
+  },
   async approve(ctx, { path, base, note, ...proposed }, edit) {
     const body = edit === undefined ? proposed.body : aBody.safeParse(edit).data;
     if (body === undefined) return refusal("TOO_LARGE", "A document holds at most 100,000 characters.");
-    return (await changeRefusal(ctx, [{ path, body }])) ?? newVersion(ctx, path, body, base, note);
+    return (
+      (await changeRefusal(ctx, [{ path, body }])) ?? [
+        newVersion(ctx, path, body, base, note),
+        leaveTrash(ctx, "document", path),
+      ]
+    );
   },
   reject: async () => [],
 };
@@ -73,12 +86,13 @@ function plan(
   stored: Document | undefined,
   note: string,
 ): { saved: Saved; write?: Write } {
-  const before = stored?.body;
+  const before = stored?.current ? stored.body : undefined;
   if (stored && before === body) return { saved: { path, result: "unchanged", version: stored.version } };
   const loosens = ctx.actor.kind === "person" ? [] : whatLoosens(ctx, path, before, body);
   if (loosens.length === 0) {
     const write = [
       newVersion(ctx, path, body, base, note),
+      stored && !stored.current && leaveTrash(ctx, "document", path),
       [documentChange, UPGRADE].map((kind) => voidApproval(ctx, kind, path)),
     ];
     return { saved: { path, result: "saved", version: base + 1 }, write };
@@ -94,7 +108,7 @@ function plan(
 }
 
 function staleRefusal({ path, body, base }: Change, stored: Document | undefined): Refusal | undefined {
-  if (stored && !stored.current)
+  if (stored && !stored.current && !isSiteFile(path))
     return refusal(
       "NEWER_VERSION",
       `${path} is in the trash. Restore it there first, use another name, or remove its file.`,
@@ -108,8 +122,12 @@ function staleRefusal({ path, body, base }: Change, stored: Document | undefined
 }
 
 /** Saves all of the changes or none. One that loosens a gate or cap waits for approval, unless a person makes it. */
-export async function saveDocuments(ctx: Context, changes: Change[], note: string): Promise<Saved[] | Refusal> {
-  const stored = await Promise.all(changes.map(({ path }) => newestVersion(ctx, path)));
+export async function saveDocuments(ctx: Context, given: Change[], note: string): Promise<Saved[] | Refusal> {
+  const stored = await Promise.all(given.map(({ path }) => newestVersion(ctx, path)));
+  // A page or a theme's file that is in the trash comes back by being added again.
+  const changes = given.map((change, n) =>
+    stored[n]?.current === false && change.base === 0 ? { ...change, base: stored[n].version } : change,
+  );
   const no =
     changes.map((change, n) => staleRefusal(change, stored[n])).find(Boolean) ?? (await changeRefusal(ctx, changes));
   if (no) return no;

@@ -7,8 +7,11 @@ import {
   saveDocument,
   showDocument,
 } from "../../../core/governance/documents/operations.ts";
+import { isBinary, OWN_PAGE } from "../../../core/governance/documents/site-files.ts";
 import { actorLabels } from "../../../core/governance/people.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
+import { addPageImage } from "../../../core/own-pages/images.ts";
+import { pagePath } from "../../../core/own-pages/pages.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
@@ -28,7 +31,7 @@ routes.get("/", async (c) => {
     c.var.ctx,
     items.map(({ author }) => author),
   );
-  const folders = { settings: [], playbooks: [], rules: [], ...Object.groupBy(items, folderOf) };
+  const folders = { settings: [], playbooks: [], rules: [], pages: [], ...Object.groupBy(items, folderOf) };
   const actions = mayCall(c.var.ctx, saveDocument) && (
     <>
       <Link to="documents/new/playbook" class="button">
@@ -37,24 +40,33 @@ routes.get("/", async (c) => {
       <Link to="documents/new/rule" class="button">
         New rule
       </Link>
+      <Link to="documents/new/page" class="button">
+        New page
+      </Link>
     </>
   );
   return page(
     c,
-    { title: "Documents", lead: "What the agent does and obeys. A change applies from the next run.", actions },
+    {
+      title: "Documents",
+      lead: "What the agent does and obeys, and your own pages. A change applies from the next run.",
+      actions,
+    },
     <>
       {Object.entries<typeof items>(folders).map(([folder, documents]) => (
         <Panel title={inWords(folder)}>
           <ul class="entries">
             {documents.map(({ path, version, author, createdAt }) => (
               <li>
-                <Link to={to`documents/show?path=${path}`}>{path.split("/").at(-1)}</Link>
+                <Link to={to`documents/show?path=${path}`}>{path.replace(/^\w+\//, "")}</Link>
                 <small>
                   Version {version}, <Time at={createdAt} /> by <Actor name={author} labels={labels} />
                 </small>
               </li>
             ))}
           </ul>
+          {folder === "pages" && documents.length === 0 && <p>None yet. Add one such as “About us” with New page.</p>}
+          {folder === "pages" && <Form operation={addPageImage} submit="Add an image" compact />}
         </Panel>
       ))}
       <Pager next={next} first="First" more="More" />
@@ -73,7 +85,12 @@ routes.get("/show", async (c) => {
   const inForce = to`documents/show?path=${path}`;
   const actions = current ? (
     <>
-      {mayCall(c.var.ctx, saveDocument) && (
+      {OWN_PAGE.test(path) && (
+        <Link to={`site${pagePath(path)}`} class="button">
+          View on the site
+        </Link>
+      )}
+      {mayCall(c.var.ctx, saveDocument) && !isBinary(path) && (
         <Link to={to`documents/edit?path=${path}`} class="button primary">
           Edit
         </Link>
@@ -111,13 +128,22 @@ routes.get("/show", async (c) => {
           Note: document.note,
         }}
       />
-      {version > 1 && (
+      {version > 1 && !isBinary(path) && (
         <Panel title="What this version changed">
           <Diff diff={document.diff} />
         </Panel>
       )}
-      <Panel title="Text">
-        <pre>{document.body}</pre>
+      <Panel title={document.download ? "File" : "Text"}>
+        {document.image && <img src={document.image} alt={path} />}
+        {document.download ? (
+          <p>
+            <a href={document.download} download={path.split("/").at(-1)}>
+              Download
+            </a>
+          </p>
+        ) : (
+          <pre>{document.body}</pre>
+        )}
       </Panel>
       <Panel title="History">
         <Table
@@ -183,6 +209,11 @@ Say what to do, step by step, and when to finish.
     path: "rules/20-my-rule.md",
     lead: "A rule applies to each playbook that names it under rules.",
     body: "# My rule\n\n",
+  },
+  page: {
+    path: "pages/about.md",
+    lead: "pages/about.md is served at /about/. It goes out unchecked, as your own words. Its menu is header or footer.",
+    body: "---\nmenu: footer\n---\n\n# About us\n\n",
   },
 };
 
