@@ -78,6 +78,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
       ...outside.config,
       PUBLIC_URL: front.url,
       SIGNING_KEY: await signingKey(dir),
+      LOCAL_SITE: { url: site.url, project: FIRST_PROJECT },
       CONTROL: control,
       SMTP_PORT: outside.mail.smtp.port,
       ...options.config,

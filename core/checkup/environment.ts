@@ -2,7 +2,7 @@ import type { Config } from "../base/ports.ts";
 import type { Settings } from "../base/settings/settings.ts";
 import type { Destination } from "../publish/targets/destination.ts";
 
-export type Name = Exclude<keyof Config, "REHEARSAL">;
+export type Name = Exclude<keyof Config, "REHEARSAL" | "LOCAL_SITE">;
 
 /** What a site uses. A project's folder knows only its settings. */
 interface Usage {
@@ -91,7 +91,10 @@ export const ENVIRONMENT: Record<Name, Entry> = {
     neededBy: ({ settings: { proposals } }) =>
       proposals.enabled && proposals.turnstileSiteKey && "proposals.turnstileSiteKey is set",
   },
-  TRAFFIC_ACCOUNTS: { kind: "secret", meaning: "each site's Plausible and Search Console credentials, as JSON" },
+  TRAFFIC_ACCOUNTS: {
+    kind: "secret",
+    meaning: "each site's Plausible, Web Analytics and Search Console credentials, as JSON",
+  },
   HEARTBEAT_URL: { kind: "secret", meaning: "an address that is fetched for as long as the watchers run" },
   GITHUB_TOKEN: {
     kind: "secret",

@@ -10,6 +10,13 @@ import { systemDigest } from "./system-source.ts";
 import { destinationOf, isPortable } from "./targets/destination.ts";
 import { inventoryOf } from "./targets/http/client.ts";
 
+declare module "../base/ports.ts" {
+  interface Config {
+    /** On one machine: where the stand-in for Pages serves a project. `{project}.localhost` on that port has the others. */
+    LOCAL_SITE?: { url: string; project: string };
+  }
+}
+
 export async function siteUrlOf(ctx: Context): Promise<string> {
   const destination = await destinationOf(ctx);
   if (destination.kind !== "pages") return destination.siteUrl;
@@ -27,6 +34,16 @@ export async function addressingOf(ctx: Context): Promise<Addressing> {
 /** The whole address at which readers find the page that is stored at `path`. */
 export async function publicUrlOf(ctx: Context, path: string): Promise<string> {
   return (await siteUrlOf(ctx)) + addressOf(ctx.settings.site, path);
+}
+
+/** Where to send somebody who wants to see that page now. On one machine that is the local site, and not its public address. */
+export async function viewUrlOf(ctx: Context, path: string): Promise<string> {
+  const local = ctx.ports.config.LOCAL_SITE;
+  if (!local || (await destinationOf(ctx)).kind !== "pages") return publicUrlOf(ctx, path);
+  const { pagesProject } = await ownerOf(ctx);
+  const site =
+    pagesProject === local.project ? local.url : `http://${pagesProject}.localhost:${new URL(local.url).port}`;
+  return site + addressOf(ctx.settings.site, path);
 }
 
 /** What the site's build needs of the settings. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Addressing } from "../base/addresses.ts";
-import type { OwnBlock } from "../base/settings/site.ts";
+import type { OwnBlock, Visitors } from "../base/settings/site.ts";
 import type { SystemReport } from "./system-format.ts";
 
 /** The first line of a release snapshot. */
@@ -26,6 +26,7 @@ export interface SnapshotHead {
     css?: string;
     imprint?: string;
     privacy?: string;
+    visitors?: Visitors;
     /** Absent while the directory is off. */
     directory?: {
       logosUrl?: string;

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
 
-const TRAFFIC_SERVICES = ["plausible", "search-console"] as const;
+const TRAFFIC_SERVICES = ["plausible", "cloudflare", "search-console"] as const;
 export const RANKINGS = ["pages", "referrers", "queries"] as const;
 
 export type Ranking = { name: string; count: number }[];
@@ -14,9 +14,9 @@ export const trafficDays = sqliteTable(
     ...owned,
     service: text({ enum: TRAFFIC_SERVICES }).notNull(),
     day: text().notNull(),
-    /** Plausible's visitors, or Search Console's clicks. */
+    /** Plausible's visitors, Cloudflare's visits, or Search Console's clicks. */
     visitors: integer().notNull(),
-    /** Plausible's page views, or Search Console's impressions. */
+    /** Page views, or Search Console's impressions. */
     views: integer().notNull(),
     top: text(JSON_TEXT).$type<Partial<Record<(typeof RANKINGS)[number], Ranking>>>().notNull(),
     fetchedAt: integer(TIME).notNull(),

@@ -96,6 +96,24 @@ test("articles and profiles are served at the owner's addresses, and each earlie
   expect(bad.problems).toMatchObject([{ path: "/articles/bad/" }]);
 });
 
+test.each([
+  [{ plausible: "https://stats.example/js/pa-a_1.js" }, "https://stats.example", "Plausible (stats.example)"],
+  [{ cloudflare: "0".repeat(32) }, "https://cloudflareinsights.com", "Cloudflare Web Analytics"],
+])(
+  "with %o every page counts its visitors, the policy allows just that, and the privacy page says so",
+  async (visitors, origin, name) => {
+    pages.createProject("counted");
+    await build("counted", { site: { ...site, visitors } }, []);
+    const response = await visit("counted", "/privacy/");
+    const { document } = parseHTML(await response.text());
+    expect(response.headers.get("content-security-policy")).toContain(
+      `script-src 'self' 'wasm-unsafe-eval' ${document.querySelector("script[src^=https]").src}; connect-src 'self' ${origin};`,
+    );
+    expect(document.querySelector("main").textContent).toContain(`counts visits with ${name}`);
+    expect(document.querySelector("main").textContent).not.toContain("tracks nobody");
+  },
+);
+
 test("every page with bad content is blamed by its path", async () => {
   const bad = [
     article("html", {}, "<b>Open</b> [1]"),

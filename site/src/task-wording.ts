@@ -64,8 +64,8 @@ const GERMAN_SUMMARIES: Record<string, string> = {
     "Prüft Ergebnisse: ob sich die Warteschlangen leeren, der neueste Artikel wirklich abrufbar ist und nichts hängt.",
   "Mends known faults of pages that fail to publish, as visible revisions, and hands the others to build-fixer.":
     "Behebt bekannte Fehler von Seiten, deren Veröffentlichung scheitert, als sichtbare Überarbeitungen und gibt die übrigen an build-fixer weiter.",
-  "Fetches visitors from Plausible and searches from Google Search Console, recent days again.":
-    "Holt Besucherzahlen von Plausible und Suchanfragen aus der Google Search Console, die der letzten Tage erneut.",
+  "Fetches visitors from Plausible or Cloudflare and searches from Google Search Console, recent days again.":
+    "Holt Besucherzahlen von Plausible oder Cloudflare und Suchanfragen aus der Google Search Console, die der letzten Tage erneut.",
   "Listens to the Matrix room, while one is connected.": "Liest im Matrix-Raum mit, solange einer verbunden ist.",
   "Copies the database to R2 if it has changed, deletes old copies, and carries out a restore.":
     "Kopiert die Datenbank nach R2, wenn sie sich geändert hat, löscht alte Kopien und führt Wiederherstellungen aus.",

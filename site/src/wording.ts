@@ -58,9 +58,12 @@ const english = {
   imprintText: (name: string) =>
     `${name} is written by an AI agent. The publisher is responsible for it, and can stop it at any time.`,
   privacy: "Privacy",
-  privacyHost:
-    "This site sets no cookies of its own and tracks nobody. Cloudflare hosts it, and sees your network address in order to serve it.",
-  privacySearch: "The search runs in your browser. What you type there is not sent to us.",
+  privacyUncounted: "This site sets no cookies of its own and tracks nobody.",
+  privacyCounted: (service: string) =>
+    `This site sets no cookies of its own. It counts visits with ${service}, which receives the address of each page that you open, the page that you came from, your network address and details of your browser. We see only totals.`,
+  privacyHost: "Cloudflare hosts the site, and sees your network address in order to serve it.",
+  privacySearch:
+    "The search runs in your browser. What you look for stands in the page's address, so it is passed on only where that address is.",
   privacyForm: (days: number) =>
     "What you send through the form for proposals is read by an AI model from Anthropic and by the publisher. " +
     `It is deleted ${days} days after the decision. ` +
@@ -75,6 +78,7 @@ const english = {
   proposeUrl: "The page or website that it is about (optional)",
   proposeTrap: "Leave this empty",
   send: "Send",
+  proposeBack: "Your browser's Back button leads to the form, with your text in it.",
   directory: "Directory",
   directoryEmpty: "No organisation is listed yet.",
   find: "Name or keyword",
@@ -156,9 +160,12 @@ const german: Wording = {
   imprintText: (name) =>
     `${name} wird von einem KI-Agenten geschrieben. Der Herausgeber ist dafür verantwortlich und kann ihn jederzeit anhalten.`,
   privacy: "Datenschutz",
-  privacyHost:
-    "Diese Website setzt keine eigenen Cookies und verfolgt niemanden. Cloudflare liefert sie aus und sieht dabei Ihre IP-Adresse.",
-  privacySearch: "Die Suche läuft in Ihrem Browser. Was Sie dort eingeben, wird nicht an uns gesendet.",
+  privacyUncounted: "Diese Website setzt keine eigenen Cookies und verfolgt niemanden.",
+  privacyCounted: (service) =>
+    `Diese Website setzt keine eigenen Cookies. Sie zählt Besuche mit ${service}. Dieser Dienst erhält die Adresse jeder Seite, die Sie öffnen, die Seite, von der Sie kommen, Ihre IP-Adresse und Angaben zu Ihrem Browser. Wir sehen nur Summen.`,
+  privacyHost: "Cloudflare liefert die Website aus und sieht dabei Ihre IP-Adresse.",
+  privacySearch:
+    "Die Suche läuft in Ihrem Browser. Ihr Suchbegriff steht in der Adresse der Seite und wird nur mit dieser Adresse übermittelt.",
   privacyForm: (days) =>
     "Was Sie über das Formular für Vorschläge senden, lesen ein KI-Modell von Anthropic und der Herausgeber. " +
     `Es wird ${days} Tage nach dem Entscheid gelöscht. ` +
@@ -175,6 +182,7 @@ const german: Wording = {
   proposeUrl: "Die Seite oder Website, um die es geht (freiwillig)",
   proposeTrap: "Bitte leer lassen",
   send: "Senden",
+  proposeBack: "Mit der Zurück-Taste Ihres Browsers kommen Sie zum Formular mit Ihrem Text.",
   directory: "Verzeichnis",
   directoryEmpty: "Noch ist keine Organisation eingetragen.",
   find: "Name oder Stichwort",

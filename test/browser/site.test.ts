@@ -3,8 +3,7 @@ import type { Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { writeArticle } from "../../core/editorial/format/article-file.ts";
 import { sampleArticle } from "../../core/editorial/format/sample-article.ts";
-import { listen } from "../../local/edge.ts";
-import { FIRST_PROJECT } from "../../local/stack.ts";
+import { drawCover } from "../../core/editorial/images/cover.ts";
 import { HOME, linkOf, OPEN_WINDOWS, SITE } from "../interviews/support.ts";
 import { addOrganisations, changeSettings, pathOf, release } from "../site/support.ts";
 import { openBrowser, openTab, SCREENS, scrollsSideways, seriousFindings } from "../support/browser.ts";
@@ -14,9 +13,9 @@ import { sampleStudy } from "./sample-study.ts";
 
 const desk = await openMailDesk({ sample: true, at: MORNING, settings: OPEN_WINDOWS });
 const browser = await openBrowser();
-const site = await listen(0, async (request) => desk.outside.pages.serve(FIRST_PROJECT, request));
+const site = { url: desk.stack.siteUrl };
 const LOGO =
-  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><circle cx="4" cy="4" r="4" fill="#1a5fb4"/></svg>';
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 160 8"><rect width="160" height="8" fill="#1a5fb4"/></svg>';
 let article: { path: string; title: string };
 let profile: string;
 
@@ -47,11 +46,16 @@ beforeAll(async () => {
     markdown: "# Done\n\nSee [1] and [this](/articles/gone/).",
   };
   await queue("/agent-activity/2027-02-01/", "report", JSON.stringify(report));
+  const body =
+    "---\nmenu: header\ndescription: Who makes this sample.\n---\n# About us\n\nWe are a sample.\n\n![A pattern](team.png)\n";
+  await desk.person("page_image", {
+    file: await desk.client(true).uploadBytes("team.png", new Blob([drawCover("team")])),
+  });
+  await desk.person("document_save", { changes: [{ path: "pages/about.md", body }] });
   await release(desk);
 });
 
 afterAll(async () => {
-  site.close();
   await browser.close();
   await desk.close();
 });
@@ -89,7 +93,7 @@ async function brokenLinks() {
   return broken;
 }
 
-const mainPages = () => ["/", article.path, "/directory/", profile, "/system/"];
+const mainPages = () => ["/", article.path, "/directory/", profile, "/system/", "/about/"];
 const otherPages = ["/propose/", "/search/?q=bread", "/system/changelog/", "/system/constitution/", "/agent-activity/"];
 
 test("in English, pages are accessible, fit the screen and have no broken link", async () => {
@@ -119,6 +123,7 @@ test("without script an article is readable and light, and a proposal can be sen
   await page.getByLabel("Your proposal").fill("Please write about night buses.");
   await page.getByRole("button", { name: "Send" }).click();
   await page.locator("main", { hasText: "Your proposal has arrived" }).waitFor();
+  expect(page.url()).toBe(`${site.url}/propose/sent/`);
   expect(await desk.list("proposal_list")).toMatchObject([{ text: "Please write about night buses." }]);
 });
 
@@ -130,7 +135,8 @@ test("a sentence opens its whole quote with translation and working, a term its 
   expect(await opened.locator("q[lang=de]").innerText()).toMatch(/^Im Mittel waren .* erst nach 6,2\.$/);
   expect(await opened.innerText()).toMatch(/Machine translation\s+On average.*Rounded\s+3\.1 h ≈ 3 h/s);
   await look(page, "quote");
-  await page.keyboard.press("Escape");
+  await opened.locator(".from a").first().click();
+  expect([await opened.count(), await page.locator("li:target").count()]).toEqual([0, 1]);
   await page.getByRole("button", { name: "randomised trial" }).click();
   expect(await opened.innerText()).toMatch(/Glossary\s+Randomised trial: A study/i);
   await page.keyboard.press("Escape");
@@ -144,6 +150,12 @@ test("search, the directory's filters and the live figures work under the site's
   await page.getByRole("searchbox").fill("cargo bike");
   await page.locator("#found mark").first().waitFor();
   expect(await page.locator("#found a").first().innerText()).toBe("Müller Velo");
+  await page.getByRole("searchbox").fill("Mueller zuerich");
+  await page.reload();
+  expect(await page.locator("#found a").first().innerText()).toBe("Müller Velo");
+  expect(await page.locator("#found mark").allInnerTexts()).toContainEqual(expect.stringContaining("Zürich"));
+  await page.goto(`${site.url}/directory/?words=zuerich&city=Nowhere`);
+  await page.getByText("Results: 1").waitFor();
 
   await page.goto(`${site.url}/directory/`);
   await page.getByLabel("Place").selectOption("Bern");
@@ -153,12 +165,43 @@ test("search, the directory's filters and the live figures work under the site's
   expect(await page.locator("main li:visible a").allInnerTexts()).toEqual(["Sample Bakery"]);
 
   await page.click("main li:visible a");
+  await page.goBack();
+  await page.reload();
+  await page.getByText("Results: 1").waitFor();
+  expect(new URL(page.url()).search).toBe("?words=FLOUR&city=Bern");
+  await page.click("main li:visible a");
   await page.click("text=Ask for a correction or removal");
   await expect.poll(() => page.inputValue("[name=url]"), { timeout: 30_000 }).toBe(profile);
 
   await desk.moveClock({ minutes: 1 });
   await page.goto(`${site.url}/system/`);
   await page.locator("[data-span=total][data-figure=proposalsReceived]", { hasText: "1" }).waitFor();
+});
+
+test("a form that was loaded before proposals were turned off is answered on the site, with the reader's text", async () => {
+  const page = await openTab(browser, "phone");
+  await page.goto(`${site.url}/propose/`);
+  await page.getByLabel("Your proposal").fill("Please write about <b>trams</b>.");
+  await changeSettings(desk, () => ({ proposals: { enabled: false } }));
+  await release(desk);
+  await page.getByRole("button", { name: "Send" }).click();
+  await page.getByLabel("Your text, to copy").waitFor();
+  expect(page.url()).toBe(`${site.url}/propose/closed/`);
+  expect(await page.getByLabel("Your text, to copy").inputValue()).toBe("Please write about <b>trams</b>.");
+  await look(page, "proposal-closed");
+  await changeSettings(desk, () => ({ proposals: { enabled: true } }));
+});
+
+test("the cockpit shows an own page and its image, and leads to the local site", async () => {
+  const page = await openTab(browser, "desktop");
+  await page.goto(`${desk.stack.url}/cockpit/main/documents/show?path=pages/team.png`);
+  await look(page, "page-image");
+  await page.goto(`${desk.stack.url}/cockpit/main/documents`);
+  await look(page, "documents");
+  await page.getByRole("link", { name: "about.md" }).click();
+  await page.getByRole("link", { name: "View on the site" }).click();
+  await page.waitForURL(`${site.url}/about/`);
+  await expect.poll(() => page.locator(".prose img").evaluate((image: any) => image.naturalWidth)).toBeGreaterThan(0);
 });
 
 test("an operator starts an interview and pastes its answers, and the person confirms on a phone", async () => {

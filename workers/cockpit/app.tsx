@@ -4,7 +4,7 @@ import { secureHeaders } from "hono/secure-headers";
 import { hashOf } from "../../core/base/ids.ts";
 import { logError } from "../../core/base/log.ts";
 import { type Refusal, refusal, refused } from "../../core/base/refusal.ts";
-import { publicUrlOf } from "../../core/publish/inventory.ts";
+import { viewUrlOf } from "../../core/publish/inventory.ts";
 import { deskOf, identify } from "../access.ts";
 import { refusalResponse, statusOf } from "../refusals.ts";
 import { boundedBody, submit } from "./forms/submit.tsx";
@@ -102,7 +102,7 @@ export const cockpit = new Hono<InCockpit>()
   .get("/", toToday)
   .get("/:owner", toToday)
   .get("/:owner/", toToday)
-  .get("/:owner/site/*", async (c) => c.redirect(await publicUrlOf(c.var.ctx, here(c).replace(/^[^/?]*/, ""))))
+  .get("/:owner/site/*", async (c) => c.redirect(await viewUrlOf(c.var.ctx, here(c).replace(/^[^/?]*/, ""))))
   .route("/:owner/do", submit);
 
 for (const { path, routes } of sections) cockpit.route(`/:owner/${path}`, routes);

@@ -12,6 +12,23 @@ const block = z.strictObject({
 });
 export type OwnBlock = z.infer<typeof block>;
 
+const visitors = z
+  .strictObject({
+    plausible: z
+      .string()
+      .regex(
+        /^https:\/\/[a-z0-9.-]+(:\d+)?\/[\w./-]{1,200}\.js$/,
+        "use the script's address, such as https://plausible.io/js/pa-XXXX.js",
+      )
+      .optional(),
+    cloudflare: z
+      .string()
+      .regex(/^[0-9a-f]{32}$/, 'use the 32 characters after "token" in Cloudflare\'s snippet')
+      .optional(),
+  })
+  .refine(({ plausible, cloudflare }) => !plausible !== !cloudflare, "give either plausible or cloudflare");
+export type Visitors = z.infer<typeof visitors>;
+
 /** A pattern of addresses, by default that of the stored paths. */
 const pattern = (stored: string) =>
   z
@@ -49,6 +66,11 @@ export const site = z
       .default("")
       .describe("Who publishes the site and how to reach them, in Markdown. Empty: no imprint page."),
     privacy: z.string().max(20_000).default("").describe("Your own part of the privacy page, in Markdown."),
+    visitors: visitors
+      .optional()
+      .describe(
+        "Counts visitors: `plausible` with the address of your script, or `cloudflare` with your Web Analytics token.",
+      ),
     categories: z
       .array(z.strictObject({ slug: aName, name: z.string().min(1).max(60) }))
       .min(1)

@@ -90,7 +90,7 @@ async function ownFigures(ctx: Context, since: Date, days: number): Promise<Fact
     ctx.store.count(approvals, among(approvals.state, ["open", "parked"])),
     recentTraffic(ctx, days),
   ]);
-  const counted = traffic.filter(({ service }) => service === "plausible");
+  const counted = traffic.filter(({ service }) => service !== "search-console");
   return {
     actions: spent?.actions ?? 0,
     waiting,

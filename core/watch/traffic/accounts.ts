@@ -20,9 +20,21 @@ const searchConsole = z.strictObject({
   clientEmail: z.email(),
   privateKey: z.string().min(1),
 });
-const account = z.strictObject({ plausible: plausible.optional(), searchConsole: searchConsole.optional() });
+const cloudflare = z.strictObject({
+  accountId: z.string().min(1),
+  siteTag: z.string().min(1),
+  apiToken: z.string().min(1),
+});
+const account = z
+  .strictObject({ plausible, cloudflare, searchConsole })
+  .partial()
+  .refine(
+    (own) => !(own.plausible && own.cloudflare),
+    "give either plausible or cloudflare, or visitors would count twice",
+  );
 
 export type PlausibleAccount = z.output<typeof plausible>;
+export type CloudflareAccount = z.output<typeof cloudflare>;
 export type SearchConsoleAccount = z.output<typeof searchConsole>;
 
 /** This owner's entry. A fault in another's does not touch it, and is not shown to it. */

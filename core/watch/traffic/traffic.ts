@@ -1,6 +1,7 @@
-import { desc, eq } from "drizzle-orm";
+import { and, desc, eq, ne } from "drizzle-orm";
 import { z } from "zod";
 import { type TrafficDay, trafficDays } from "../../../d1/schema/watch.ts";
+import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { scrubbed } from "../../base/log.ts";
 import { operation } from "../../base/operation.ts";
@@ -14,11 +15,14 @@ import { trafficAccountOf } from "./accounts.ts";
 import type { CountedDay, Span } from "./counts.ts";
 import { countedByPlausible } from "./plausible.ts";
 import { countedByGoogle } from "./search-console.ts";
+import { countedByCloudflare } from "./web-analytics.ts";
 
-/** Both services revise their newest days. */
+/** The services revise their newest days. */
 const REFETCHED_DAYS = 7;
 const FIRST_DAYS = 30;
 const SHOWN = 25;
+/** The services that count visitors. A day has the figures of one of them. */
+const COUNTERS = ["plausible", "cloudflare"];
 
 /** Stores a service's whole days since its last row, and the week before that again. Gives the fault, if there was one. */
 async function fetchDays(
@@ -32,7 +36,16 @@ async function fetchDays(
   const days = await count({ from: again > earliest ? again : earliest, to: addDays(today(ctx), -1) }).catch(messageOf);
   if (typeof days === "string") return days;
   const key = [trafficDays.day, trafficDays.service];
+  const byOtherCounter = and(
+    among(trafficDays.service, COUNTERS),
+    ne(trafficDays.service, service),
+    among(
+      trafficDays.day,
+      days.map(({ day }) => day),
+    ),
+  );
   const no = await ctx.commit(
+    COUNTERS.includes(service) && ctx.store.delete(trafficDays, byOtherCounter),
     days.map(({ day, ...counts }) => {
       const set = { ...counts, fetchedAt: ctx.now() };
       return ctx.store.insert(trafficDays, { service, day, ...set }, { key, set });
@@ -45,9 +58,10 @@ async function fetchDays(
 async function fetchAll(ctx: Context): Promise<(string | undefined)[]> {
   const account = trafficAccountOf(ctx);
   if (refused(account)) return [account.message];
-  const { plausible, searchConsole } = account;
+  const { plausible, cloudflare, searchConsole } = account;
   return Promise.all([
     ...(plausible ? [fetchDays(ctx, "plausible", (span) => countedByPlausible(ctx.ports, plausible, span))] : []),
+    ...(cloudflare ? [fetchDays(ctx, "cloudflare", (span) => countedByCloudflare(ctx.ports, cloudflare, span))] : []),
     ...(searchConsole
       ? [fetchDays(ctx, "search-console", (span) => countedByGoogle(ctx.ports, searchConsole, span))]
       : []),
@@ -56,7 +70,7 @@ async function fetchAll(ctx: Context): Promise<(string | undefined)[]> {
 
 export const traffic: Task = {
   name: "traffic",
-  summary: "Fetches visitors from Plausible and searches from Google Search Console, recent days again.",
+  summary: "Fetches visitors from Plausible or Cloudflare and searches from Google Search Console, recent days again.",
   schedule: "30 6 * * *",
   limits: CODE_LIMITS,
   async execute(ctx) {
@@ -92,7 +106,7 @@ export const showTraffic = operation({
     return {
       days: Array.from({ length: days }, (_, n) => {
         const day = addDays(today(ctx), n - days);
-        const { visitors = null, views = null } = byKey.get(`plausible ${day}`) ?? {};
+        const { visitors = null, views = null } = byKey.get(`plausible ${day}`) ?? byKey.get(`cloudflare ${day}`) ?? {};
         const { visitors: clicks = null, views: impressions = null } = byKey.get(`search-console ${day}`) ?? {};
         return { day, visitors, views, clicks, impressions };
       }),

@@ -1,3 +1,5 @@
+import { keepInAddress, spellings } from "./finding.js";
+
 const form = document.querySelector("form[role=search]");
 const status = form.querySelector("[role=status]");
 const [all, found] = ["all", "found"].map((id) => document.getElementById(id));
@@ -15,9 +17,9 @@ function itemOf({ path, name, category, city, description }) {
 
 function fits({ name, category, city, description }, wanted) {
   const text = folded([name, category, city, description].join(" "));
-  const hasWords = folded(wanted.words)
+  const hasWords = wanted.words
     .split(/\s+/)
-    .every((word) => text.includes(word));
+    .every((word) => spellings(word).some((spelt) => text.includes(folded(spelt))));
   return hasWords && ["", category].includes(wanted.category) && ["", city].includes(wanted.city);
 }
 
@@ -33,6 +35,4 @@ async function filter() {
   found.hidden = !filtering;
 }
 
-form.addEventListener("input", filter);
-form.addEventListener("submit", (event) => event.preventDefault());
-form.hidden = false;
+await keepInAddress(form, filter);

@@ -1,4 +1,7 @@
+import { keepInAddress, spellings } from "./finding.js";
+
 const AT_ONCE = 10;
+const TYPING_MS = 250;
 
 const form = document.querySelector("form[role=search]");
 const status = form.querySelector("[role=status]");
@@ -29,16 +32,15 @@ async function show(count) {
 }
 
 async function search() {
-  const found = await pagefind?.debouncedSearch(form.q.value);
-  // Null says that a later search has taken this one's place.
-  if (found === null) return;
-  results = found?.results ?? [];
+  const words = form.q.value;
+  await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
+  if (words !== form.q.value) return;
+  const searches = await Promise.all(spellings(words).map(async (spelt) => pagefind?.search(spelt)));
+  if (words !== form.q.value) return;
+  const best = searches.flatMap((found) => found?.results ?? []).sort((a, b) => b.score - a.score);
+  results = [...Map.groupBy(best, ({ id }) => id).values()].map(([first]) => first);
   await show(AT_ONCE);
 }
 
-form.addEventListener("input", search);
-form.addEventListener("submit", (event) => event.preventDefault());
 more.addEventListener("click", () => show(list.children.length + AT_ONCE));
-form.hidden = false;
-form.q.value = new URLSearchParams(location.search).get("q") ?? "";
-if (form.q.value) await search();
+await keepInAddress(form, search);

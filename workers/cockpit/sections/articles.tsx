@@ -17,7 +17,7 @@ import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Blocks, Diff } from "../ui/blocks.tsx";
 import { Facts, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
-import { Actor, Badge, Link, OutsideLink, Time } from "../ui/text.tsx";
+import { Actor, Badge, Link, SiteLink, Time } from "../ui/text.tsx";
 import { mayCall, numberIn, paged, read, textIn, to } from "../visit.ts";
 import { STAGE_WORDS } from "./editorial.tsx";
 
@@ -114,7 +114,7 @@ routes.get("/:id", async (c) => {
           Stage: stage && stage !== "cleared" && <Link to={to`topics/${id}`}>{STAGE_WORDS[stage]}</Link>,
           Category: article.category,
           Published: article.publishedAt && <Time at={article.publishedAt} />,
-          Site: state === "live" && <OutsideLink url={article.url}>Open the live page</OutsideLink>,
+          Site: state === "live" && <SiteLink url={article.url}>View on the site</SiteLink>,
           "Written in": article.runId && <Link to={to`runs/${article.runId}`}>this run</Link>,
         }}
       />

@@ -21,7 +21,7 @@ import { Button, Form, type FormProps } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit } from "../section.ts";
 import { Filter, Panel, Table } from "../ui/lists.tsx";
-import { inWords, Link, OutsideLink } from "../ui/text.tsx";
+import { inWords, Link, SiteLink } from "../ui/text.tsx";
 import { read, textIn, to } from "../visit.ts";
 import { Duplicates, Merge, Organisation } from "./directory-duplicates.tsx";
 
@@ -88,7 +88,7 @@ export const organisationRoutes = new Hono<InCockpit>().get("/:id", async (c) =>
     : undefined;
   const actions = (
     <>
-      {state === "listed" && <OutsideLink url={url}>View on the site</OutsideLink>}
+      {state === "listed" && <SiteLink url={url}>View on the site</SiteLink>}
       {state === "listed" && <Button operation={draftProfile} fixed={{ id }} submit="Have it drafted" />}
       {(state === "unlisted" || state === "withdrawn") && (
         <Button operation={publishProfiles} fixed={{ id }} submit="Publish" />

@@ -3,6 +3,7 @@ import { hasRole } from "../../../core/base/actor.ts";
 import { showSecret, showTarget, useGit, useHttp, usePages } from "../../../core/publish/targets/operations.ts";
 import { Form } from "../forms/form.tsx";
 import type { Visit } from "../section.ts";
+import { SiteLink } from "../ui/text.tsx";
 import { read } from "../visit.ts";
 
 const WAYS = { pages: "Cloudflare Pages", git: "commits to a Git repository", http: "signed requests" };
@@ -18,7 +19,7 @@ export async function targetPanel(c: Visit): Promise<Child> {
     <>
       <h2>Target</h2>
       <p>
-        <a href={siteUrl}>{siteUrl}</a> is published through {WAYS[kind]}
+        <SiteLink url={siteUrl}>{siteUrl}</SiteLink> is published through {WAYS[kind]}
         {kind !== "pages" && `: ${repository ?? endpoint}`}.
       </p>
       {secret && (

@@ -102,7 +102,10 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
   );
   return page(
     c,
-    { title: "Traffic", lead: "From Plausible and Google Search Console, fetched each morning." },
+    {
+      title: "Traffic",
+      lead: "From Plausible or Cloudflare Web Analytics, and from Google Search Console, fetched each morning.",
+    },
     <>
       <Tabs name="days" options={{ 7: "7 days", 30: "30 days", 90: "90 days", 365: "A year" }} current={String(span)} />
       {withFigures.length > 0 ? (

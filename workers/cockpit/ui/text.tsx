@@ -28,6 +28,11 @@ export const Link: FC<PropsWithChildren<{ to: string; class?: string }>> = (prop
   </a>
 );
 
+/** A link to a page of the owner's site, which on one machine leads to the local site. */
+export const SiteLink: FC<PropsWithChildren<{ url: string }>> = ({ url, children }) => (
+  <Link to={`site${new URL(url).pathname}`}>{children}</Link>
+);
+
 /** A link to an address that anybody may have written. What is not a web address or a path here stays text. */
 export const OutsideLink: FC<PropsWithChildren<{ url: string | null | undefined }>> = ({ url, children }) =>
   url && /^(https?:\/\/|\/\w)/i.test(url) ? (
