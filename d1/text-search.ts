@@ -45,7 +45,11 @@ export async function* rowsWith(
     });
     const answers = await d1.batch<FoundRow["values"] & { _label: string | null }>(queries);
     yield open.flatMap(({ name }, n) =>
-      (answers[n]?.results ?? []).map(({ _label: label, owner_id: _, ...values }) => ({ table: name, label, values })),
+      (answers[n]?.results ?? []).map(({ _label: label, owner_id: _owner, ...values }) => ({
+        table: name,
+        label,
+        values,
+      })),
     );
     open = open.flatMap((table, n) => {
       const last = answers[n]?.results[rowsAtOnce - 1];

@@ -80,7 +80,9 @@ export const addContact = operation({
     const known = await ctx.store.one(contacts, eq(contacts.id, id));
     const obtainedAt = input.obtainedAt ?? (known && (known.basis ?? "none") === input.basis ? null : today(ctx));
     const row = { ...EMPTY_RECORD, ...input, obtainedAt, fields: {}, row: 1 };
-    const { notes, writes } = await storeRows(ctx, [row], { categories: await categoriesOf(ctx) });
+    const { notes, writes } = await storeRows(ctx, [row], {
+      categories: input.category ? await categoriesOf(ctx) : new Map(),
+    });
     const restore = Boolean(known?.trashedAt) && [bringBack(ctx, id), leaveTrash(ctx, "contact", id)];
     const message = [known ? "Updated." : "Added.", ...notes.map(({ note }) => note)].join(" ");
     return (await ctx.commit(writes, restore)) ?? { id, message };

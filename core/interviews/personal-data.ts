@@ -60,7 +60,7 @@ export async function interviewHolding(ctx: Context, { address }: Person): Promi
 /** While an article stays, its source does as an empty one, and the inbox forgets what it was shown of it. */
 async function stripArticle(ctx: Context, ids: string[], sourceId: string): Promise<Write> {
   const source = await ctx.store.one(sources, and(eq(sources.id, sourceId), ne(sources.title, ERASED_MARK)));
-  const emptied = { title: ERASED_MARK, publisher: null, file: null, characters: ERASED_MARK.length };
+  const emptied = { title: ERASED_MARK, publisher: null, file: ERASED_MARK, characters: ERASED_MARK.length };
   if (source) await ctx.files.putJson(keys.sourceText(sourceId), [ERASED_MARK]);
   return [
     source && [

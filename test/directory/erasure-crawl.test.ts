@@ -85,6 +85,18 @@ test("a published interview is reported, and with its takedown nothing is left, 
     /^(articles|assignments|checks|images|pages|revisions)$|\/images\/|^cockpit (articles|topics|releases|today)/;
   expect((await crawl(desk, them)).filter((place) => !ofTheArticle.test(place))).toEqual([]);
 
+  const { view, revision } = await desk.call("article_show", { id: article.id });
+  await desk.call("article_edit", {
+    id: article.id,
+    revision,
+    text: view.editable.replace("We feed", "We never feed"),
+  });
+  await desk.drain();
+  const { claims } = (
+    await desk.call("approval_show", { id: (await desk.open("failed-claims"))[0].id })
+  ).view.blocks.find((block) => block.claims);
+  expect(claims.filter(({ passed }) => !passed)).toMatchObject([{ claim: expect.stringContaining("never") }]);
+
   const { operation, input } = later.remains[0].action;
   await desk.call(operation, input);
   await desk.drain();
@@ -167,8 +179,11 @@ test("a name in other people's matters is reported, and is replaced or kept as a
     Array(4).fill(expect.stringMatching(/^(documents|inbound_mails|organisations)$|\.eml$/)),
   );
 
-  await desk.call("organisation_erase", report.remains.find(({ action }) => action).action.input);
-  const replaced = await desk.call("erasure_repeat", { id: report.id, replaceName: true });
+  await desk.call("organisation_erase", report.remains.find(({ page }) => page.startsWith("directory")).action.input);
+  const replaced = await desk.call(
+    "erasure_repeat",
+    report.remains.find(({ page }) => page.startsWith("mail")).action.input,
+  );
   expect(remaining(replaced)).toEqual(["needs: templates/facts.md"]);
   expect(holding(await stored(desk), them)).toEqual(["documents"]);
   await desk.person("erasure_close", { id: report.id });

@@ -149,8 +149,8 @@ test("whatever is done, an organisation has one record, what was removed is not 
     }
   });
   await fc.assert(property, {
-    seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 5),
+    seed: 1,
+    numRuns: 5,
     endOnFailure: true,
   });
 });

@@ -26,7 +26,7 @@ test("a directory of the second format gets one record for each firm, and every 
   const site = await profilesDue(desk);
   const answering = Object.entries(site).flatMap(([path, { formerPaths = [] }]) => [path, ...formerPaths]);
   const listed = FORMAT_2.rows.listings.filter(({ state }) => state === "listed").map(({ path }) => path);
-  expect(answering.sort()).toEqual(listed.sort());
+  expect(new Set(answering)).toEqual(new Set(listed));
   expect(Object.values(site).filter(({ name }) => name === "Sample Mill")).toMatchObject([{ city: "Bern" }]);
   expect(desk.logged).toEqual([]);
 });

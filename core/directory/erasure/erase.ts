@@ -9,7 +9,7 @@ import type { Context, Write } from "../../base/context.ts";
 import { rowSweep, type Sweep } from "../../base/parts.ts";
 import { refusal } from "../../base/refusal.ts";
 import { after, DAY, MINUTE } from "../../base/time.ts";
-import { endTrouble, reportTrouble } from "../../governance/troubles/troubles.ts";
+import { endTrouble, reportTrouble, type TroubleKey } from "../../governance/troubles/troubles.ts";
 import { TAKEDOWN } from "../../publish/queue.ts";
 import { conclude, interrupted } from "../../runs/conclude.ts";
 import { boxId } from "../../runs/task.ts";
@@ -19,7 +19,7 @@ import { type Holding, holdingsOf, purgeSteps, runsNaming } from "../privacy.ts"
 import { addressHash, suppress } from "../suppression.ts";
 import { clearFiles, NEW_SEARCH } from "./files.ts";
 import { Person } from "./person.ts";
-import { clearRows } from "./rows.ts";
+import { clearRows, type Left } from "./rows.ts";
 import { seal, unseal } from "./seal.ts";
 
 // An erasure is a row, and is carried out in passes that are safe to repeat. The first runs at once. The tick runs more until
@@ -34,7 +34,7 @@ const STOPPED = refusal("ERASURE", "It was reading about a person who has been e
 
 export type Report = Omit<Erasure, "seq" | "ownerId">;
 
-export const erasureTrouble = (id: string) => ({ kind: "erasure", subject: id });
+export const erasureTrouble = (id: string): TroubleKey => ({ kind: "erasure", subject: id });
 
 /** Ends the running runs that match. Those with work to do start again a minute later. Gives the deadlines of all so stopped. */
 async function stopRuns(ctx: Context, where: SQL | undefined): Promise<Date[]> {
@@ -58,6 +58,10 @@ function sum(...counts: (Record<string, number> | undefined)[]): Record<string, 
   for (const [what, count] of counts.flatMap((one) => Object.entries(one ?? {})))
     if (count > 0) total[what] = (total[what] ?? 0) + count;
   return total;
+}
+
+function firstOfEach<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  return [...Map.groupBy(items, keyOf).values()].flatMap((same) => same.slice(0, 1));
 }
 
 const save = (ctx: Context, report: Report) => ctx.store.insert(erasures, report, { key: [erasures.id], set: report });
@@ -110,25 +114,33 @@ async function clearOthers(ctx: Context, report: Report, person: Person): Promis
   const files = await clearFiles(ctx, person, report.search);
   const covered = report.remains.flatMap(({ covers = [] }) => covers);
   const rows = await clearRows(ctx, person, { hasNamesake: await hasNamesake(ctx, person), covered });
-  const found = [...rows.left, ...files.left];
+  const repeat = (label: string, replaceName: boolean) => ({
+    label,
+    operation: "erasure_repeat",
+    input: { id: report.id, replaceName },
+  });
+  const [replace, lookAgain] = [
+    repeat("Replace the name in all such places", true),
+    repeat("Look again, once you have dealt with it", false),
+  ];
+  const found = [...rows.left, ...files.left].map(({ isFixed, ...place }: Left): Remainder => {
+    return { action: isFixed || person.replacesName ? lookAgain : replace, ...place, state: "needs" };
+  });
   const buried = (await ctx.tombstones.list(TAKEDOWN)).some((path) => person.hasName(path));
   const remains: (Remainder | false)[] = [
     ...report.remains,
-    ...found.map((place): Remainder => ({ ...place, state: "needs" })),
+    ...found,
     files.search.after !== null && { what: "files that have yet to be searched", state: "waits" },
     buried && { what: "the address of a page that was taken down, so that it stays down", state: "kept" },
   ];
-  const distinct = Map.groupBy(
-    remains.flatMap((one) => one || []),
-    ({ what }) => what,
-  );
   return {
     ...report,
     search: files.search,
     removed: sum(report.removed, { "mentions in other rows": rows.changed, "mentions in other files": files.changed }),
-    remains: [...distinct.values()]
-      .flatMap((same) => same.find(({ action }) => action) ?? same[0] ?? [])
-      .slice(0, MAX_REMAINS),
+    remains: firstOfEach(
+      remains.flatMap((one) => one || []),
+      ({ what }) => what,
+    ).slice(0, MAX_REMAINS),
   };
 }
 
@@ -149,7 +161,10 @@ function troubleOf(ctx: Context, { id, remains, sealed }: Report): Write {
     title: "An erasure has left something for you to decide",
     detail: `The person is still in ${needs.map(({ what }) => what).join(", ")}.`,
     cure: "Open its report under Contacts. Remove what their request covers, and keep the rest.",
-    actions: needs.flatMap(({ action }) => action ?? []).slice(0, 5),
+    actions: firstOfEach(
+      needs.flatMap(({ action }) => action ?? []),
+      ({ label }) => label,
+    ),
     lasting: true,
     urgent: false,
   });

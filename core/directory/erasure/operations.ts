@@ -5,7 +5,7 @@ import { steps } from "../../../d1/schema/runs.ts";
 import { backups } from "../../../d1/schema/transfer.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
-import { notFound, operation } from "../../base/operation.ts";
+import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { action } from "../../governance/approvals/view.ts";
@@ -108,7 +108,7 @@ function stateOf({ remains, sealed }: Report): z.infer<typeof erasureState> {
   return remains.some(({ state }) => state === "waits") ? "under way" : "done";
 }
 
-function messageOf({ id, removed, remains }: Report, older: number): string {
+function messageOf(ctx: Context, { id, removed, remains }: Report, older: number): string {
   const inState = (state: string) => remains.flatMap((one) => (one.state === state ? one.what : []));
   const some = (places: string[]) =>
     places.slice(0, PLACES_NAMED).join(", ") +
@@ -121,7 +121,8 @@ function messageOf({ id, removed, remains }: Report, older: number): string {
       : needs.length + waits.length > 0
         ? "Nothing was removed so far."
         : NOTHING,
-    needs.length > 0 && `Their address or name still stands in ${some(needs)}. The report has a control for each.`,
+    needs.length > 0 &&
+      `Their address or name still stands in ${some(needs)}. The report has a control for each: ${cockpitUrl(ctx, `contacts/erasures/${id}`)}`,
     waits.length > 0 && `Not gone yet: ${some(waits)}.`,
     older > 0 && `Earlier backups, which may hold them until they expire: ${older}.`,
     !id.startsWith("org_") && "A hash of the address stays, so that it is never written to.",
@@ -145,7 +146,7 @@ async function shown(ctx: Context, report: Report): Promise<z.input<typeof erasu
     ...report,
     open,
     state: stateOf(report),
-    message: messageOf(report, older.length),
+    message: messageOf(ctx, report, older.length),
     remains: [...report.remains, ...inBackups],
   };
 }
@@ -253,7 +254,7 @@ export const closeErasure = operation({
     if (refused(report)) return report;
     if (report.remains.some(({ state }) => state === "waits"))
       return refusal("BUSY", "It is still under way. Close it when nothing waits to go any more.");
-    const remains = report.remains.map((one) => ({ ...one, state: "kept" as const }));
+    const remains = report.remains.map((one) => ({ ...one, state: "kept" as const, action: one.covers && one.action }));
     const close = ctx.store.update(erasures, { sealed: null, dueAt: null, remains }, eq(erasures.id, id));
     return (await ctx.commit(close, endTrouble(ctx, erasureTrouble(id), "obsolete"))) ?? { message: "The rest stays." };
   },

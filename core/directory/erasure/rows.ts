@@ -39,6 +39,9 @@ const KEYS = ["id", "key", "run_id", "slug", "path", "mentions"];
 
 type Place = Pick<Remainder, "what" | "page" | "action">;
 
+/** A place that still has them. `isFixed` if only a person can change it. */
+export type Left = Place & { isFixed?: boolean };
+
 export const articlePlace = (id: string): Place => ({ what: `the article ${id}`, page: `articles/${id}` });
 export const mailPlace = (id: string): Place => ({ what: `the mail ${id}`, page: `mail/received/${id}` });
 export const sourcePlace = (id: string): Place => ({ what: `the source ${id}`, page: `library/${id}` });
@@ -69,7 +72,10 @@ function placeOf({ table, values }: FoundRow, person: Person): Place {
   if (table === "documents")
     return { what: text("path"), page: `documents/show?path=${encodeURIComponent(text("path"))}` };
   if (table === "organisations" && person.hasName(text("name")))
-    return { ...organisationPlace(id), action: { label: "Erase it", operation: "organisation_erase", input: { id } } };
+    return {
+      ...organisationPlace(id),
+      action: { label: `Erase ${id}`, operation: "organisation_erase", input: { id } },
+    };
   if (table === "organisations" || table === "listings") return organisationPlace(id);
   return { what: `${table} ${values.seq}`, page: LISTS[table] };
 }
@@ -144,19 +150,19 @@ export async function clearRows(
   ctx: Context,
   person: Person,
   { hasNamesake, covered }: { hasNamesake: boolean; covered: string[] },
-): Promise<{ changed: number; left: Place[] }> {
-  const left: Place[] = [];
+): Promise<{ changed: number; left: Left[] }> {
+  const left: Left[] = [];
   let changed = 0;
   for await (const rows of rowsNaming(ctx, person)) {
     const writes = rows.map((row) => {
       const alsoName = person.replacesName || (row.label === "note" && !hasNamesake);
       const set = row.label === "fixed" ? {} : rewritten(row, person, alsoName);
       if (!isAbout(row, covered) && textsOf(row).some(([column, text]) => person.isIn(set[column] ?? text)))
-        left.push(placeOf(row, person));
+        left.push({ ...placeOf(row, person), isFixed: row.label === "fixed" });
       return Object.keys(set).length > 0 && rewriteRow(ctx.owner, row, set);
     });
     changed += writes.filter(Boolean).length;
     await ctx.commit(writes);
   }
-  return { changed, left };
+  return { changed, left: left.sort((a, b) => Number(b.isFixed) - Number(a.isFixed)) };
 }

@@ -67,7 +67,8 @@ export interface Layout {
 
 /** A declared field has a heading before a synonym does, but not before a column that an export calls so. */
 export function layoutOf(cells: string[], declared: DeclaredFields): Layout {
-  const headings = Array.from(cells, (cell = "") => unguardFormulas(cell.trim()).normalize());
+  // A workbook's row has holes where its cells are empty.
+  const headings = Array.from(cells, (cell?: string) => unguardFormulas(cell?.trim() ?? "").normalize());
   const layout: Layout = { width: cells.length, columns: new Map(), fields: new Map(), headings, ignored: [] };
   const meanings = columnsOf(cells) ?? [];
   for (const [index, heading] of headings.entries()) {

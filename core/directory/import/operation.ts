@@ -21,6 +21,7 @@ const ROWS_NAMED = 3;
 
 const importReport = z.object({
   message: z.string(),
+  ok: z.boolean().describe("False if no row was taken"),
   rows: z.int(),
   newContacts: z.int(),
   newOrganisations: z.int(),
@@ -32,7 +33,7 @@ const importReport = z.object({
   undeclared: z.array(z.string()).describe("Columns that were kept as private text"),
   ignored: z.array(z.string()),
 });
-type Report = Omit<z.infer<typeof importReport>, "message">;
+type Report = Omit<z.infer<typeof importReport>, "message" | "ok">;
 
 async function* batchesOf(pieces: AsyncIterable<ContactRow[]>): AsyncGenerator<ContactRow[]> {
   const rows: ContactRow[] = [];
@@ -95,7 +96,8 @@ function messageOf({ rows, newContacts, refused, notes, possibleDuplicates, unde
     `Rows taken: ${rows}. New contacts: ${newContacts}. Rows refused: ${refused.length}.`,
     possibleDuplicates > 0 && `Possible duplicates: ${possibleDuplicates}, under Directory.`,
     ...remarks.slice(0, ROWS_NAMED).map(({ row, note }) => `Row ${row}: ${note}`),
-    remarks.length > ROWS_NAMED && `Further remarks: ${remarks.length - ROWS_NAMED}.`,
+    remarks.length > ROWS_NAMED &&
+      `Further remarks: ${remarks.length - ROWS_NAMED}, which nightdesk contact import --json lists.`,
     undeclared.length > 0 && `Kept as private text, since directory.fields lacks them: ${undeclared.join(", ")}.`,
     ignored.length > 0 && `Not read: ${ignored.join(", ")}.`,
   ]
@@ -130,6 +132,6 @@ export const importContacts = operation({
       };
       const no = await importAll(ctx, file.upload, rows, report);
       report.possibleDuplicates = await ctx.store.count(possibleDuplicates, UNANSWERED);
-      return no ?? { ...report, message: messageOf(report) };
+      return no ?? { ...report, ok: report.rows > 0, message: messageOf(report) };
     }),
 });

@@ -46,7 +46,7 @@ export function fieldBlocks(
   return [...Object.entries(details), ...own].map(([label, value]) => ({
     type: "text",
     label,
-    text: [value ?? []].flat().join(", ") || "(emptied)",
+    text: [value ?? []].flat().map(String).join(", ") || "(emptied)",
   }));
 }
 

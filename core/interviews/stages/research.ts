@@ -21,7 +21,7 @@ const SHOWN_PAGES = 80;
 
 const NO_WEBSITE = refusal(
   "NO_WEBSITE",
-  "The directory has no website for this organisation. Add it with: nightdesk contact add",
+  "The directory has no website for this organisation. Add it on its page under Directory.",
 );
 
 const NO_NAME = refusal(

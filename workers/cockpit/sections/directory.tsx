@@ -47,7 +47,7 @@ const routes = new Hono<InCockpit>()
       },
       <>
         {duplicates.items.length > 0 && (
-          <p class="notice">
+          <p class="notice warn">
             Some organisations may be here twice, and "Publish all" passes them over until you say.{" "}
             <Link to="directory/duplicates">Possible duplicates</Link>
           </p>

@@ -1,13 +1,13 @@
 import { Hono } from "hono";
-import type { Child } from "hono/jsx";
+import type { Child, FC } from "hono/jsx";
 import {
   closeErasure,
   eraseContact,
   exportContact,
   listErasures,
-  repeatErasure,
   showErasure,
 } from "../../../core/directory/erasure/operations.ts";
+import type { Action } from "../../../core/governance/approvals/view.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Visit } from "../section.ts";
@@ -23,6 +23,18 @@ const REMAINDERS = {
 } as const;
 
 const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** All but a second look remove something for good, so they ask first. */
+const Control: FC<Action> = ({ label, operation, input }) =>
+  input.replaceName === false ? (
+    <Button operation={operation} fixed={input} submit={label} />
+  ) : (
+    <Form operation={operation} fixed={input} fields={{}} folded={`${label}…`} submit="Do it for good" tone="danger">
+      {input.replaceName && (
+        <p>It becomes "[erased]" in other people's mails, records and sources, even where it means a namesake.</p>
+      )}
+    </Form>
+  );
 
 export async function privacyRequests(c: Visit): Promise<Child> {
   if (!mayCall(c.var.ctx, exportContact)) return null;
@@ -65,22 +77,7 @@ export async function privacyRequests(c: Visit): Promise<Child> {
 export const erasureRoutes = new Hono<InCockpit>().get("/:id", async (c) => {
   const { id, state, erasedAt, removed, remains, open } = await read(c, showErasure, { id: c.req.param("id") });
   const actions = state === "needs you" && (
-    <>
-      <Button operation={repeatErasure} fixed={{ id }} submit="Look again" />
-      <Form
-        operation={repeatErasure}
-        fixed={{ id, replaceName: true }}
-        folded="Replace the name…"
-        submit="Replace it for good"
-        tone="danger"
-      >
-        <p>
-          The name becomes "[erased]" in other people's mails, records and sources, even where it means a namesake. What
-          is published or in force is yours to edit.
-        </p>
-      </Form>
-      <Form operation={closeErasure} fixed={{ id }} folded="Keep the rest…" submit="Keep it, and stop looking" />
-    </>
+    <Form operation={closeErasure} fixed={{ id }} folded="Keep the rest…" submit="Keep it, and stop looking" />
   );
   const lead = (
     <>
@@ -97,17 +94,7 @@ export const erasureRoutes = new Hono<InCockpit>().get("/:id", async (c) => {
           columns={{
             What: ({ what, page }) => (page ? <Link to={page}>{capitalised(what)}</Link> : capitalised(what)),
             State: ({ state }) => <Badge state={REMAINDERS[state][0]} tone={REMAINDERS[state][1]} />,
-            Actions: ({ action }) =>
-              action && (
-                <Form
-                  operation={action.operation}
-                  fixed={action.input}
-                  fields={{}}
-                  folded={`${action.label}…`}
-                  submit={action.label}
-                  tone="danger"
-                />
-              ),
+            Actions: ({ action }) => action && <Control {...action} />,
           }}
           empty="Nothing."
         />

@@ -123,7 +123,9 @@ const routes = new Hono<InCockpit>()
     const fields = EDITABLE.map((field) => [field, { value: contact[field] ?? "", rows: 1, onlyIfChanged: true }]);
     const actions = (
       <>
-        <Link to={to`mail/threads?address=${email}`}>Their mail</Link>
+        <Link to={to`mail/threads?address=${email}`} class="button">
+          Their mail
+        </Link>
         <Button operation={putInTrash} fixed={{ kind: "contact", id }} submit="Remove" next="contacts" />
       </>
     );
