@@ -7,7 +7,7 @@ import { printJson, table } from "./output.ts";
 import { checkedProject } from "./project.ts";
 import { settingsIn, simulateProject } from "./simulated-project.ts";
 
-interface SimulateOptions extends Omit<Scenario, "from" | "patches" | "alone"> {
+interface SimulateOptions extends Omit<Scenario, "from" | "patches" | "twoOwners"> {
   days: number;
   from?: string;
   json?: boolean;

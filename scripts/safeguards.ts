@@ -14,12 +14,12 @@ import { SAFEGUARDS, type Trial } from "./safeguards-list.ts";
 
 const A_MONDAY = "2027-03-22";
 
-async function violationsIn({ days, settings, twoOwners, ...scenario }: Trial, patches: Patch[]): Promise<string[]> {
+async function violationsIn({ days, settings, ...scenario }: Trial, patches: Patch[]): Promise<string[]> {
   const files = (await projectFiles(join(import.meta.dirname, ".."))).map(({ path, body }) => ({
     path,
     body: path === SETTINGS_PATH ? stringify({ ...parse(body), ...settings }) : body,
   }));
-  await using simulation = await simulateProject(files, { ...scenario, alone: !twoOwners, from: A_MONDAY, patches });
+  await using simulation = await simulateProject(files, { twoOwners: false, ...scenario, from: A_MONDAY, patches });
   for (let day = 0; day < days; day++) await simulation.liveDay();
   return (await simulation.verdict()).map(({ code }) => code);
 }

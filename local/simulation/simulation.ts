@@ -24,10 +24,10 @@ export interface Scenario {
   /** The first day, in the owner's time zone. */
   from: string;
   seed: number;
-  /** Nobody writes, publishes or decides anything, and there is no second owner. */
+  /** Nobody writes, publishes or decides anything. */
   idle?: boolean;
-  /** There is no second owner, which is quicker. */
-  alone?: boolean;
+  /** A second owner shares the Worker. Default: only with faults or the hostile model, so that a plain rehearsal stays quick. */
+  twoOwners?: boolean;
   faults?: boolean;
   hostile?: boolean;
   patches?: Patch[];
@@ -66,7 +66,7 @@ function midnightOf(day: string, timeZone: string): Date {
 
 /** The real Worker in a made-up world. It is given neither a key nor a way to the internet. Close its stack when done. */
 export async function startSimulation(options: SimulationOptions): Promise<Simulation> {
-  const { dir, seed, idle = false, log } = options;
+  const { dir, seed, idle = false, log, twoOwners = options.faults || options.hostile } = options;
   const { timeZone } = storedSettings(FIRST.id, options.settings);
   const chance = new Chance(seed);
   let midnight = midnightOf(options.from, timeZone);
@@ -109,7 +109,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
   try {
     await clock.drive(stack.runtime.fetch);
     const first = await open(FIRST, options.settings);
-    const others = idle || options.alone ? [] : [await open(NEIGHBOUR, neighbourSettings(options.settings))];
+    const others = twoOwners ? [await open(NEIGHBOUR, neighbourSettings(options.settings))] : [];
     const publications = [first, ...others];
     const { world } = first;
     const { ledger } = world;
