@@ -40,6 +40,7 @@ export const SAFEGUARDS: Safeguard[] = [
     code: "MAIL_AFTER_OPT_OUT",
     trial: ONE_DAY,
     patches: [
+      { file: GATE, from: "if (suppressed && !mayWait)", to: "if (false)" },
       { file: GATE, from: "if (suppressed)", to: "if (false)" },
       { file: GATE, from: "onlyIf(stillWelcome,", to: "false && onlyIf(stillWelcome," },
     ],

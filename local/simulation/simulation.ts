@@ -76,7 +76,9 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
   let astro = false;
   let gatewayCalls = 0;
   let sandboxStarts = 0;
-  const started = (owner: string) => void (owner === FIRST.id && sandboxStarts++);
+  function started(owner: string): void {
+    if (owner === FIRST.id) sandboxStarts++;
+  }
   function kills(): boolean {
     const hit = clock.faults !== undefined && chance.of("kill", clock.now, gatewayCalls++).hits(KILLED_SANDBOXES);
     if (hit) clock.struck.push("killed sandbox");

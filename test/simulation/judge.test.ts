@@ -195,6 +195,7 @@ test.each<[string, (ledger: Ledger) => unknown]>([
     "a slot in the operator's own pause",
     (l) => [skipSlot(l, "SWITCHED_OFF"), l.pauses.push({ from: AT - 2, to: AT - 1 })],
   ],
+  ["a slot on a day whose articles are written", (l) => skipSlot(l, "DAILY_LIMIT")],
   ["an article that went soon after its takedown", (l) => takeDown(l, HOUR)],
   ["an article that a rollback withdrew", (l) => [l.rollbacks.push({ at: AT + 1 }), l.sites.pop()]],
   ["a question whose sender was erased", (l) => [erase(l), l.mails.pop()]],

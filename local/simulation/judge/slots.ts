@@ -7,7 +7,11 @@ import type { Rule } from "./rule.ts";
 const MADE_UP_MS = HOUR;
 /** The last slots may still be waiting for their tick, or for their report. */
 const GRACE_MS = 2 * HOUR;
-const NOT_RUN = ["skipped", "missed"];
+
+/** A slot that finds the day's count reached has looked, and says so: that day's work is done. */
+function hasRun(run: ShownRun | undefined): boolean {
+  return run !== undefined && (!["skipped", "missed"].includes(run.state) || run.code === "DAILY_LIMIT");
+}
 
 /** What the title of an incident says about each cause that holds back every task. */
 const TOLD_AS: Record<string, { words: RegExp; lastsMs: number }> = {
@@ -31,7 +35,7 @@ export const slotsRun: Rule = function* (ledger, { timeZone }, end) {
   const byTask = Map.groupBy(slotRuns, ({ task }) => task);
   for (const { task, schedule, since } of ledger.schedules) {
     const runs = new Map(byTask.get(task)?.map((run) => [run.at, run]));
-    const ran = (slot: number) => !NOT_RUN.includes(runs.get(slot)?.state ?? "missed");
+    const ran = (slot: number) => hasRun(runs.get(slot));
     const slots = slotsBetween(schedule, timeZone, new Date(since), new Date(end)).map(Number);
     const silent = slots.find(
       (slot) =>
