@@ -29,6 +29,9 @@ export function distance(one: string, other: string): number {
 
 const same = (a: Hunk, b: Hunk) => a.start === b.start && a.end === b.end && a.lines.join("\n") === b.lines.join("\n");
 
+const holds = (text: string, { lines }: Hunk) =>
+  `\n${text}\n`.includes(`\n${lines.join("\n").replace(/^\n+|\n+$/g, "")}\n`);
+
 // Neighbouring lines do not clash, as they would in Git: in front matter each line is a setting of its own.
 const overlap = (a: Hunk, b: Hunk) => (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end);
 
@@ -38,7 +41,8 @@ const overlap = (a: Hunk, b: Hunk) => (a.start < b.end && b.start < a.end) || (a
  */
 export function merge(base: string, own: string, shipped: string): { text: string; leftOut: string } {
   const owners = hunksOf(base, own);
-  const fresh = hunksOf(base, shipped).filter((hunk) => !owners.some((other) => same(hunk, other)));
+  const isTaken = (hunk: Hunk) => owners.some((other) => same(hunk, other)) || (holds(own, hunk) && !holds(base, hunk));
+  const fresh = hunksOf(base, shipped).filter((hunk) => !isTaken(hunk));
   const { taken = [], clashing = [] } = Object.groupBy(fresh, (hunk) =>
     owners.some((other) => overlap(hunk, other)) ? "clashing" : "taken",
   );

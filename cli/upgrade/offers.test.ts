@@ -42,7 +42,7 @@ test("the owner's lines stay, even beside or in place of a changed one, and what
   expect(offers(withoutStyle)).toEqual([]);
 });
 
-test("no line that the owner wrote is lost, none that they deleted returns, and no shipped one goes unmentioned", async () => {
+test("no line that the owner wrote is lost, none that they deleted returns, no shipped one goes unmentioned or comes twice", async () => {
   const edits = fc.array(fc.constantFrom("keep", "keep", "drop", "change", "add"), { minLength: 12, maxLength: 12 });
   const base = ["start", ...Array.from({ length: 12 }, (_, n) => `line ${n}`)];
   const edited = (steps: string[], by: string) =>
@@ -54,6 +54,7 @@ test("no line that the owner wrote is lost, none that they deleted returns, and 
     fc.property(edits, edits, (ours, theirs) => {
       const [own, shipped] = [edited(ours, "own"), edited(theirs, "shipped")];
       const { text, leftOut } = merge(base.join("\n"), own.join("\n"), shipped.join("\n"));
+      expect(merge(base.join("\n"), text, shipped.join("\n")).text).toBe(text);
       const lines = text.trimEnd().split("\n");
       const by = (who: string, some: string[]) => some.filter((line) => line.startsWith(who));
       expect(by("own", lines)).toEqual(by("own", own));

@@ -45,7 +45,8 @@ export async function upgradeFolder(dir: string, options: { yes?: boolean; json?
   }
   if (offers.length === 0) console.error("Your playbooks, rules and templates have all that is shipped.");
   else if (written.size > 0) console.error("Run nightdesk deploy, or push, to put them in force.");
-  else console.error("Nothing was written. Take all that does not touch your own lines with --yes.");
+  else if (offers.some(({ path, body }) => body !== own.get(path)))
+    console.error("Nothing was written. Take all that does not touch your own lines with --yes.");
 }
 
 export async function upgrade(options: UpgradeOptions): Promise<void> {

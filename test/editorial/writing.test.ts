@@ -53,6 +53,12 @@ test("a paper carries a second article, but the same question is refused before 
   await desk.drain();
   expect(desk.outside.model.calls).toHaveLength(spent);
 
+  await desk.sql("update sources set kind = 'paper'");
+  await desk.sql("update sources set kind = 'paper' where id = ?", await source(LINEN));
+  scripts.plan = () => ({ topics: [{ ...again, angle: "", category: "news", newCategoryName: null }] });
+  expect((await desk.run("planner")).summary).toMatch(/^Proposed 0 topics.*the same question/);
+  expect(jobs("plan")[0].coveredPapers).toMatchObject([{ id: paper }]);
+
   // The writer first takes the last article's title, and is asked for another.
   const write = scripts.write!;
   const body = `The amount of water that a cloth can hold is absorbency [@${paper}].`;

@@ -40,7 +40,7 @@ export const documentUpgrade: ApprovalKind<Offer> = {
     const before = (await documentVersion(ctx, path, base))?.body;
     const diff = (label: string, text: string): Block[] => (text ? [{ type: "diff", label, diff: text }] : []);
     const loosens = whatLoosens(ctx, path, before, body).map((text) => ({ text }));
-    const meaning = "Lines that you wrote are kept. If you reject it, the document stays as it is.";
+    const meaning = "The diff is against your own version. If you reject it, that stays as it is.";
     return {
       blocks: [
         { type: "text", label: "What you decide", text: `The command line offers this after an upgrade. ${meaning}` },
