@@ -96,7 +96,10 @@ export async function startOutside({
 
   const hosts = new Map<string, { fetch: Handler } | undefined>([
     ["api.anthropic.com", anthropicKey ? undefined : model],
-    ["api.cloudflare.com", pages],
+    [
+      "api.cloudflare.com",
+      { fetch: (request) => (request.url.endsWith("/graphql") ? areas.watch.webAnalytics : pages).fetch(request) },
+    ],
     ["ntfy.sh", ntfy],
     [access.host, access],
     ...services.flatMap((area) => Object.entries(area.hosts)),

@@ -4,6 +4,7 @@ import { ARTICLE_STATES, articles, assignments, revisions, STAGES } from "../../
 import { pages } from "../../d1/schema/publish.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among, rarely } from "../../d1/store.ts";
+import { addressOf } from "../base/addresses.ts";
 import { cockpitUrl, notFound, operation } from "../base/operation.ts";
 import { refusal, refused } from "../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../base/shapes.ts";
@@ -124,7 +125,7 @@ export const showArticle = operation({
       stage: assignment?.stage ?? null,
       shown,
       diff,
-      url: siteUrl + path,
+      url: siteUrl + addressOf(ctx.settings.site, path),
       publishing: stuck?.reason ?? null,
       view: { blocks, editable, actions },
     };

@@ -2,6 +2,7 @@ import { and, eq, isNotNull, isNull, ne } from "drizzle-orm";
 import { type ArticleRow, type Assignment, articles, type Revision, revisions } from "../../d1/schema/editorial.ts";
 import { type Page, pages } from "../../d1/schema/publish.ts";
 import { among, holds } from "../../d1/store.ts";
+import { everyAddress } from "../base/addresses.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
@@ -77,7 +78,10 @@ function unlinkArticle(ctx: Context, { row, live, queued, numbers }: Versions, u
   let next = row;
   for (const revision of numbers) {
     const { meta, body } = articleIn(unlinking.revisionAt(row.id, revision));
-    const article = { meta, body: unlink(body, path, siteUrl) };
+    const article = {
+      meta,
+      body: everyAddress(ctx.settings.site, path).reduce((rest, one) => unlink(rest, one, siteUrl), body),
+    };
     next = { ...next, revision: next.revision + 1 };
     writes.push(
       addRevision(

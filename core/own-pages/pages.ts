@@ -8,12 +8,7 @@ import { plainPages } from "../publish/plain-pages.ts";
 import { newChange, type PageKind, queuePage } from "../publish/queue.ts";
 import { readOwnPage } from "./format.ts";
 
-/** A page follows its document, which has versions of its own. So the rollback of a release leaves it as it is. */
-export const ownPages: PageKind = {
-  ...plainPages("page"),
-  restore: async () => undefined,
-  withdraw: async () => undefined,
-};
+export const ownPages: PageKind = { ...plainPages("page"), outsideRollback: true };
 
 const nameOf = (document: string) => OWN_PAGE.exec(document)?.[1] ?? "";
 

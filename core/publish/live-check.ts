@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page, Release } from "../../d1/schema/publish.ts";
+import { addressOf } from "../base/addresses.ts";
 import type { Context } from "../base/context.ts";
 import { siteUrlOf } from "./inventory.ts";
 import { kindOf } from "./queue.ts";
+import { siteAt } from "./releases.ts";
 import type { Target } from "./targets/target.ts";
 import { visit, visitAfresh } from "./targets/visit.ts";
 
@@ -13,7 +15,8 @@ const PAGES_CHECKED = 20;
 async function serves(ctx: Context, target: Target, release: Release, items: Page[]): Promise<boolean> {
   const site = await siteUrlOf(ctx);
   if (!(await target.shows(release, site))) return false;
-  const check = async ({ path, content }: Page) => {
+  const check = async ({ path: stored, content }: Page) => {
+    const path = addressOf(siteAt(release), stored);
     const response = await (content === null ? visit : visitAfresh)(ctx, site + path, release);
     await response.body?.cancel();
     if (content !== null) return response.status === 200;

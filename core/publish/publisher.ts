@@ -19,7 +19,7 @@ import { endRelease, itemsOf, markLive, openRelease, startRelease } from "./rele
 import { type Failure, hostFailure, MAX_FAILURES, setbacks } from "./selection.ts";
 import { deployOf, failureOf } from "./targets/deploy.ts";
 import { reportLeftBehind } from "./targets/former.ts";
-import { setAsideUnportable } from "./targets/portable.ts";
+import { requeueIfMoved, setAsideUnportable } from "./targets/portable.ts";
 import type { Target } from "./targets/target.ts";
 import { targetOf } from "./targets/target-of.ts";
 
@@ -111,7 +111,10 @@ async function advance(ctx: Context, run: Run, target: Target, release: Release)
 
 async function nextRelease(ctx: Context, run: Run, target: Target): Promise<Release | Refusal | undefined> {
   await reportLeftBehind(ctx);
-  if (!target.wholeSite) await setAsideUnportable(ctx);
+  if (!target.wholeSite) {
+    await requeueIfMoved(ctx);
+    await setAsideUnportable(ctx);
+  }
   if ((await dueItems(ctx, target)).length === 0 && !(await outOfStep(ctx, target))) return undefined;
   await honourTombstones(ctx);
   const items = await dueItems(ctx, target);

@@ -36,6 +36,8 @@ export interface PageKind {
   kind: string;
   /** Whether the site may rightly leave such a page out, so that the live check cannot ask for it. */
   optional?(ctx: Context): boolean;
+  /** Its versions are those of a document, so the rollback of a release leaves it as it is. */
+  outsideRollback?: true;
   wentLive(ctx: Context, page: Page): Write;
   /** For a rollback: queues these earlier versions again, without their links to `gone`. */
   restore(ctx: Context, pages: Page[], change: Change, gone: string[]): Promise<Write>;

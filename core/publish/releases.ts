@@ -28,6 +28,11 @@ export async function sinceLastLive(ctx: Context, target: Release["target"]): Pr
   });
 }
 
+/** The settings with which a release was started. */
+export function siteAt(release: Pick<Release, "site">): SnapshotHead["site"] {
+  return JSON.parse(release.site);
+}
+
 export function itemsOf(ctx: Context, release: Release): Promise<Page[]> {
   return ctx.store.all(pages, { where: among(pages.seq, release.items), orderBy: pages.seq });
 }

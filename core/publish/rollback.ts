@@ -8,7 +8,7 @@ import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { said } from "../base/shapes.ts";
 import { KILL_SWITCH, switchRefusal } from "../base/switches.ts";
 import { taskSwitch } from "../runs/task.ts";
-import { PUBLISHER, TAKEDOWN } from "./queue.ts";
+import { kindOf, PUBLISHER, TAKEDOWN } from "./queue.ts";
 import { liveRelease, openRelease } from "./releases.ts";
 
 const ROLLBACK = "rollback";
@@ -50,9 +50,10 @@ async function planOf(ctx: Context, number: number): Promise<Plan | Refusal> {
     ctx.store.all(pages, { where: and(eq(pages.state, "live"), gt(pages.liveFrom, number)) }),
   ]);
   const buried = new Set(gone);
-  const restored = replaced.filter(({ path }) => !buried.has(path));
+  const undoable = (page: Page) => !buried.has(page.path) && !kindOf(ctx, page)?.outsideRollback;
+  const restored = replaced.filter(undoable);
   const kept = new Set(restored.map(({ path }) => path));
-  const withdrawn = later.filter(({ path }) => !kept.has(path) && !buried.has(path));
+  const withdrawn = later.filter((page) => !kept.has(page.path) && undoable(page));
   const steps = ctx.parts("pageKinds").map(async (kind) => {
     const own = [...restored, ...withdrawn].filter((page) => page.kind === kind.kind);
     const explain = await kind.explainRollback?.(ctx, own);

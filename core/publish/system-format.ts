@@ -30,7 +30,7 @@ export interface AgentStatus {
 export interface PublicChange {
   at: string;
   by: Maker;
-  kind: "settings" | "playbook" | "rule" | "template" | "lesson" | "switch" | "article" | "profile";
+  kind: "settings" | "playbook" | "rule" | "template" | "page" | "theme" | "lesson" | "switch" | "article" | "profile";
   /** A document's or a task's name, or a page's path. */
   name: string;
   what: "added" | "changed" | "deleted" | "off" | "on";

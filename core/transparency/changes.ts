@@ -14,7 +14,13 @@ import type { PublicChange } from "../publish/system-format.ts";
 import { taskSwitch } from "../runs/task.ts";
 
 const limit = 200;
-const FOLDERS: Record<string, PublicChange["kind"]> = { playbooks: "playbook", rules: "rule", templates: "template" };
+const FOLDERS: Record<string, PublicChange["kind"]> = {
+  playbooks: "playbook",
+  rules: "rule",
+  templates: "template",
+  pages: "page",
+  theme: "theme",
+};
 
 function change(
   at: Date,

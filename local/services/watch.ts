@@ -1,12 +1,15 @@
 import { type PlausibleStandIn, plausibleStandIn } from "../stand-ins/plausible.ts";
 import { GOOGLE_HOSTS, type SearchConsoleStandIn, searchConsoleStandIn } from "../stand-ins/search-console.ts";
+import { type WebAnalyticsStandIn, webAnalyticsStandIn } from "../stand-ins/web-analytics.ts";
 import type { Services, ServicesOptions } from "./services.ts";
 
 export const PLAUSIBLE_KEY = "local-plausible-key";
+export const WEB_ANALYTICS_TOKEN = "local-web-analytics-token";
 const HEARTBEAT_URL = "https://heartbeat.example/ping/local";
 
 export interface WatchServices extends Services {
   plausible: PlausibleStandIn;
+  webAnalytics: WebAnalyticsStandIn;
   searchConsole: SearchConsoleStandIn;
   /** When the heartbeat came. */
   beats: Date[];
@@ -24,6 +27,7 @@ export function startWatchServices({ now }: ServicesOptions): WatchServices {
   }
   return {
     plausible,
+    webAnalytics: webAnalyticsStandIn({ apiToken: WEB_ANALYTICS_TOKEN }),
     searchConsole,
     beats,
     hosts: {

@@ -1,5 +1,6 @@
+import { addressOf } from "../../core/base/addresses.ts";
 import type { PublicChange } from "../../core/publish/system-format.ts";
-import { profiles, storyAt, system } from "./edition.ts";
+import { pages, profiles, site, storyAt, system } from "./edition.ts";
 
 const SHOWN = 200;
 
@@ -10,8 +11,13 @@ const profileNames = new Map(profiles.map(({ path, name }) => [path, name]));
 /** A page that has left the site leaves the changelog with it. */
 function named(change: PublicChange): Entry[] {
   if (change.kind === "profile") {
-    const name = profileNames.get(change.name);
-    return name ? [{ ...change, name, path: change.name }] : [];
+    const path = addressOf(site, change.name);
+    const name = profileNames.get(path);
+    return name ? [{ ...change, name, path }] : [];
+  }
+  if (change.kind === "page") {
+    const page = pages.find(({ path }) => path === `/${change.name}/`);
+    return page ? [{ ...change, name: page.title, path: page.path }] : [];
   }
   if (change.kind !== "article") return [change];
   const story = storyAt(change.name);

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { changeSettings } from "../site/support.ts";
 import { callAs } from "../support/callers.ts";
 import { ROOT } from "../support/desk.ts";
 import { editArticle, linkTo, pathOf, SITE, withQueuedArticles } from "./support.ts";
@@ -23,7 +24,9 @@ async function withBlog(fields = {}, options = {}) {
       builds.push({ project: "blog", sha: oid, failed: errors.length > 0, log: ["Start building sites", ...errors] });
       if (errors.length === 0) host.files = files;
     }
-    const file = host.files.get(`static${pathname}`) ?? host.files.get(`content${pathname.slice(0, -1)}.md`);
+    const file =
+      host.files.get(`static${pathname}`) ??
+      [...host.files.values()].find((bytes) => bytes.includes(`\nurl: "${pathname}"\n`));
     return new Response(file, { status: file ? 200 : 404 });
   }
   const started = await withQueuedArticles({ internet, ...options });
@@ -143,7 +146,7 @@ test.each([{ vercelProject: "blog" }, { netlifySite: "blog" }])(
 );
 
 test("only the deployment's admin, in person, chooses a target, and a new target gets every live page", async () => {
-  const { desk, articles, publish, github } = await withBlog();
+  const { desk, articles, publish, github, head } = await withBlog();
   await desk.person("person_set", { identity: "admin@main.example", role: "admin" });
   expect((await callAs(desk, "admin@main.example", "person", "target_git", TARGET)).code).toBe("FORBIDDEN");
   await expect(desk.call("target_git", TARGET)).rejects.toMatchObject({ code: "NEEDS_PERSON" });
@@ -156,6 +159,14 @@ test("only the deployment's admin, in person, chooses a target, and a new target
     await expect(desk.person("target_git", { ...TARGET, ...bad })).rejects.toMatchObject({ code: "INVALID_INPUT" });
 
   await publish();
+  await editArticle(desk, articles[0].id, linkTo(pathOf(articles[1])));
+  await changeSettings(desk, ({ site }) => ({ site: { ...site, articlePath: "/blog/:slug/" } }));
+  await desk.run("publisher");
+  const [, front, text] = head().get(fileOf(articles[0])).toString().split("---\n");
+  expect(parse(front)).toMatchObject({ url: `/blog/${articles[0].slug}/`, aliases: [pathOf(articles[0])] });
+  expect(text).toContain(`](/blog/${articles[1].slug}/)`);
+  expect((await desk.list("release_list"))[0].state).toBe("live");
+
   github.push("example/next:main", { "README.md": "Sample" });
   await desk.person("target_git", { ...TARGET, repository: "example/next", generator: "jekyll" });
   await desk.drain();

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { Faults } from "../../local/stand-ins/faults.ts";
+import { changeSettings } from "../site/support.ts";
 import type { DeskOptions } from "../support/desk.ts";
 import { playbook, runCalls } from "../support/sessions.ts";
 import { editArticle, linkTo, pathOf, SITE, startReceiver, withQueuedArticles } from "./support.ts";
@@ -84,6 +85,18 @@ test("a release arrives once and whole, can go back to draft and be taken down, 
   await expect(editArticle(desk, stays.id, linkTo(pathOf(stays)))).rejects.toThrow("DEAD_LINK");
   await receiver.db.prepare("insert into pages (path, live) values ('/about/', '{}')").run();
   await editArticle(desk, stays.id, linkTo("/about/"));
+
+  // Another pattern of addresses moves what is live, and a takedown reaches the former address too.
+  await changeSettings(desk, ({ site }) => ({ site: { ...site, articlePath: "/blog/:slug/" } }));
+  await desk.run("publisher");
+  const moved = `/blog/${stays.slug}/`;
+  expect((await desk.call("article_show", { id: stays.id })).url).toBe(SITE + moved);
+  expect([(await visit(moved)).status, (await visit(pathOf(stays))).headers.get("location")]).toEqual([200, moved]);
+  await desk.call("article_takedown", { id: stays.slug });
+  await desk.drain();
+  const left = receiver.db.prepare("select live, draft from pages where path in (?, ?)").bind(moved, pathOf(stays));
+  expect((await left.all()).results).toEqual(Array(2).fill({ live: null, draft: null }));
+  expect((await desk.list("release_list"))[0].state).toBe("live");
 
   await expect(desk.call("target_secret")).rejects.toMatchObject({ code: "NEEDS_PERSON" });
   await desk.call("owner_add", { id: "second" });

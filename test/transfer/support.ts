@@ -56,7 +56,12 @@ export async function startReceiver(secret: string, now: () => Date) {
   async function origin(request: Request, more = {}) {
     const headers = { ...Object.fromEntries(request.headers), "x-now": `${now().getTime()}`, ...more };
     const body = request.body && (await request.text());
-    const response = await miniflare.dispatchFetch(request.url, { method: request.method, headers, body });
+    const response = await miniflare.dispatchFetch(request.url, {
+      method: request.method,
+      headers,
+      body,
+      redirect: "manual",
+    });
     return new Response(await response.text(), { status: response.status, headers: [...response.headers] });
   }
   return { db, origin, edge: (request: Request) => origin(request, { "x-edge-secret": EDGE_SECRET }) };

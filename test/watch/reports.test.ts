@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { textOf } from "../../local/rehearsal/conversation.ts";
 import { jobOf } from "../../local/rehearsal/jobs.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
-import { PLAUSIBLE_KEY } from "../../local/services/watch.ts";
+import { PLAUSIBLE_KEY, WEB_ANALYTICS_TOKEN } from "../../local/services/watch.ts";
 import { newServiceAccount } from "../../local/stand-ins/search-console.ts";
 import { openTestDesk, type TestDesk } from "../support/desk.ts";
 import { OPERATOR, withMail } from "../support/mail.ts";
@@ -38,11 +38,18 @@ beforeAll(async () => {
     plausible: { site: SITE, apiKey: PLAUSIBLE_KEY },
     searchConsole: newServiceAccount(`sc-domain:${SITE}`),
   };
+  const cloudflare = { accountId: "account", siteTag: "tag", apiToken: WEB_ANALYTICS_TOKEN };
   desk = await openTestDesk({
     watch: true,
     sample: true,
     settings: { mail: { operator: OPERATOR }, articles: { perDay: 1 } },
-    config: { TRAFFIC_ACCOUNTS: JSON.stringify({ main }) },
+    config: {
+      TRAFFIC_ACCOUNTS: JSON.stringify({
+        main,
+        counted: { cloudflare },
+        locked: { cloudflare: { ...cloudflare, apiToken: "wrong" } },
+      }),
+    },
   });
   desk.outside.watch.plausible.visits.push(
     { site: SITE, day: "2027-01-30", page: "/", visitors: 4 },
@@ -83,6 +90,40 @@ test("traffic is stored by day, a missing day is unknown, recent days are revise
   expect(await desk.call("run_show", { id: run }, "other")).toMatchObject({ state: "idle" });
   expect((await desk.call("traffic_show", {}, "other")).pages).toEqual([]);
   await desk.sql("delete from owners where owner_id = 'other'");
+});
+
+test("Cloudflare Web Analytics is read likewise, its days replace Plausible's, and a refusal with status 200 is a fault", async () => {
+  const load = { siteTag: "tag", date: "2027-02-01", requestPath: "/", refererHost: "" };
+  desk.outside.watch.webAnalytics.loads.push(
+    { ...load, count: 5, visits: 5 },
+    { ...load, requestPath: "/a/", refererHost: "blog.example.net", count: 7, visits: 7 },
+    { ...load, requestPath: "/a/", refererHost: SITE, count: 3, visits: 0 },
+    { ...load, siteTag: "other", count: 900, visits: 900 },
+  );
+  const runs = [];
+  for (const id of ["counted", "locked"]) {
+    await desk.call("owner_add", { id });
+    await desk.sql("update switches set enabled = 1 where owner_id = ?", id);
+    await desk.sql(
+      `insert into traffic_days (owner_id, service, day, visitors, views, top, fetched_at)
+        select ?, service, day, visitors, views, top, fetched_at from traffic_days where owner_id = 'main' and service = 'plausible' and day = '2027-02-01'`,
+      id,
+    );
+    const { run } = await desk.call("task_run", { task: "traffic" }, id);
+    await desk.drain();
+    runs.push(await desk.call("run_show", { id: run }, id));
+  }
+  expect(await desk.call("traffic_show", { days: 1 }, "counted")).toMatchObject({
+    days: [{ day: "2027-02-01", visitors: 12, views: 15 }],
+    pages: [
+      { name: "/a/", count: 10 },
+      { name: "/", count: 5 },
+    ],
+    referrers: [{ name: "blog.example.net", count: 7 }],
+  });
+  expect(runs).toMatchObject([{ state: "done" }, { summary: expect.stringContaining("not authorized") }]);
+  for (const table of ["owners", "runs"])
+    await desk.sql(`delete from ${table} where owner_id in ('counted', 'locked')`);
 });
 
 test("a healthy week raises no alert, and reports each day and once on Sunday", async () => {

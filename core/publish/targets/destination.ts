@@ -14,7 +14,7 @@ const address = z
 const siteUrl = address
   .refine((url) => URL.parse(url)?.pathname === "/", "leave out the path: the site is served from the root")
   .transform((url) => new URL(url).origin)
-  .describe("The site's address. It must serve each article at /articles/SLUG/");
+  .describe("The site's address. It must serve each article where site.articlePath says");
 
 // No part starts with a dot, which rules out `..` and `.github`.
 const folder = z

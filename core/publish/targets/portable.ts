@@ -1,9 +1,11 @@
-import { and, eq, inArray, isNull, not } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, not } from "drizzle-orm";
+import { requeueLivePages } from "../../../d1/requeue.ts";
 import { pages, type Release, releases } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
+import { addressOf, formerAddresses, STORED } from "../../base/addresses.ts";
 import type { Context } from "../../base/context.ts";
 import { messageOf } from "../../base/refusal.ts";
-import { sinceLastLive } from "../releases.ts";
+import { sinceLastLive, siteAt } from "../releases.ts";
 import type { Failure } from "../selection.ts";
 import { pagesOfRelease } from "../snapshot.ts";
 import { isPortable } from "./destination.ts";
@@ -11,6 +13,8 @@ import { isPortable } from "./destination.ts";
 /** A page complete in itself, for a site that knows nothing of Nightdesk's citations, blocks or disclosure. */
 export interface PortablePage {
   slug: string;
+  /** The addresses that it had before `site.articlePath` was changed, if any. They should redirect. */
+  formerPaths?: string[];
   title: string;
   /** For search engines, where it differs from the title. */
   searchTitle?: string;
@@ -41,6 +45,8 @@ declare module "../../base/parts.ts" {
 /** What a path must hold. Without a page, nothing. */
 export interface Placement {
   path: string;
+  /** Where the site is to serve it. */
+  address: string;
   page?: PortablePage;
   /** Whether the release itself changes it. */
   own: boolean;
@@ -62,6 +68,13 @@ export async function setAsideUnportable(ctx: Context): Promise<void> {
   );
 }
 
+/** Such a site is told each article's address with the article, so a change of `site.articlePath` sends them all again. */
+export async function requeueIfMoved(ctx: Context): Promise<void> {
+  const last = await ctx.store.one(releases, undefined, desc(releases.seq));
+  if (last && (siteAt(last).articlePath ?? STORED.articlePath) !== ctx.settings.site.articlePath)
+    await ctx.commit(requeueLivePages(ctx.owner, ctx.now()));
+}
+
 export async function releaseById(ctx: Context, id: string): Promise<Release> {
   const release = await ctx.store.one(releases, eq(releases.id, id));
   if (!release) throw new Error(`there is no release ${id}`);
@@ -79,6 +92,7 @@ export async function placementsOf(
   const paths = [...new Set(touched.map(({ path }) => path))];
   const own = touched.filter(({ seq }) => release.items.includes(seq));
   const wanted = await ctx.store.all(pages, { where: and(among(pages.path, paths), pagesOfRelease(own)) });
+  const site = siteAt(release);
   const problems: Failure["problems"] = [];
   const placements = paths.map(async (path): Promise<Placement[]> => {
     const isOwn = own.some((page) => page.path === path);
@@ -86,7 +100,9 @@ export async function placementsOf(
     const portable = ctx.parts("portables").find(({ kind }) => kind === row?.kind);
     try {
       const page = row?.content ? await portable?.render(ctx, row.content, siteUrl) : undefined;
-      return [{ path, page, own: isOwn }];
+      const former = formerAddresses(site, path);
+      const moved = page && former.length > 0 ? { ...page, formerPaths: former } : page;
+      return [{ path, address: addressOf(site, path), page: moved, own: isOwn }];
     } catch (error) {
       // A live page that cannot be read stays as the site has it.
       if (isOwn) problems.push({ path, message: messageOf(error) });

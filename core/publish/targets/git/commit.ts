@@ -36,7 +36,7 @@ async function changesAt({ ctx, to, branch, release }: Job, head: string, placem
     if (wanted && !now?.equals(wanted)) changes.additions.push({ path, contents: wanted.toString("base64") });
     if (now && !wanted) changes.deletions.push({ path });
   };
-  for (const { path, page, own } of placements) {
+  for (const { path, address, page, own } of placements) {
     const files = filesOf(to, path);
     const [text, image] = await Promise.all([branch.read(files.text, head), branch.read(files.image, head)]);
     const wantedImage = page?.image && (await imageBytes(ctx, page.image.key));
@@ -46,7 +46,7 @@ async function changesAt({ ctx, to, branch, release }: Job, head: string, placem
     } else if (page?.image && !wantedImage) {
       if (own) problems.push({ path, message: "Its image is missing from the bucket. Give it a new one." });
     } else {
-      set(files.text, text, page && Buffer.from(markdownFile(to.generator, path, page)));
+      set(files.text, text, page && Buffer.from(markdownFile(to.generator, address, page)));
       set(files.image, image, wantedImage);
     }
   }

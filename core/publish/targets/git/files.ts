@@ -37,15 +37,17 @@ export function isOurs(text: string): boolean {
 type Flavour = GitDestination["generator"] | "plain";
 
 function fieldsFor(generator: Flavour, path: string, page: PortablePage): object {
-  const { slug, published, updated, language } = page;
+  const { slug, published, updated, language, formerPaths } = page;
   if (generator === "plain")
     return { slug, date: new Date(published), updated: updated && new Date(updated), language };
   if (generator === "astro")
-    return { slug, pubDate: new Date(published), updatedDate: updated && new Date(updated), language };
-  if (generator === "hugo") return { url: path, date: new Date(published), lastmod: updated && new Date(updated) };
+    return { slug, pubDate: new Date(published), updatedDate: updated && new Date(updated), language, formerPaths };
+  if (generator === "hugo")
+    return { url: path, aliases: formerPaths, date: new Date(published), lastmod: updated && new Date(updated) };
   return {
     layout: "post",
     permalink: path,
+    redirect_from: formerPaths,
     date: new Date(published),
     last_modified_at: updated && new Date(updated),
     lang: language,

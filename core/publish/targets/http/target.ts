@@ -1,13 +1,14 @@
 import type { OutboxRow } from "../../../../d1/schema/outbox.ts";
 import type { Release } from "../../../../d1/schema/publish.ts";
+import { addressOf, formerAddresses } from "../../../base/addresses.ts";
 import type { Context } from "../../../base/context.ts";
 import { MINUTE } from "../../../base/time.ts";
 import type { Attempt } from "../../../outbox/effect.ts";
 import { TAKEDOWN } from "../../queue.ts";
-import { itemsOf } from "../../releases.ts";
+import { itemsOf, siteAt } from "../../releases.ts";
 import { deployEffect, deployOf, pageProblems, queueUnbuilt, refusedPages } from "../deploy.ts";
 import { destinationOf, type HttpDestination } from "../destination.ts";
-import { placementsOf, releaseById } from "../portable.ts";
+import { type Placement, placementsOf, releaseById } from "../portable.ts";
 import type { Target } from "../target.ts";
 import { inventoryOf, send, sentPage, setbackOf } from "./client.ts";
 
@@ -17,7 +18,8 @@ const CHANGED: Attempt = { state: "failed", reason: "The target has changed." };
 const versionOf = (release: Release) => release.createdAt.getTime();
 
 async function holdsRelease(ctx: Context, to: HttpDestination, release: Release): Promise<boolean> {
-  const newest = new Map((await itemsOf(ctx, release)).map(({ path, content }) => [path, content]));
+  const items = await itemsOf(ctx, release);
+  const newest = new Map(items.map(({ path, content }) => [addressOf(siteAt(release), path), content]));
   const live = await inventoryOf(ctx, to, [...newest.keys()]);
   return [...newest].every(([path, content]) => live.get(path) === (content === null ? undefined : versionOf(release)));
 }
@@ -28,17 +30,25 @@ async function sendRelease(ctx: Context, to: HttpDestination, release: Release, 
     ctx.tombstones.list(TAKEDOWN),
   ]);
   if (unreadable.length > 0) return refusedPages(ctx, row, unreadable);
-  const leaving = placements.filter(({ page }) => !page).map(({ path }) => path);
+  const site = siteAt(release);
+  // A former address is emptied too, so that a receiver which knows nothing of redirects keeps no stale copy there.
+  const emptied = ({ path, address, page }: Placement) => [...(page ? [] : [address]), ...formerAddresses(site, path)];
   const answer = await send(ctx, to, {
     action: "release",
     version: versionOf(release),
-    live: placements.flatMap(({ path, page }) => (page ? [sentPage(path, page)] : [])),
-    toDraft: leaving.filter((path) => !buried.includes(path)),
-    erase: leaving.filter((path) => buried.includes(path)),
+    live: placements.flatMap(({ address, page }) => (page ? [sentPage(address, page)] : [])),
+    toDraft: placements.filter(({ path }) => !buried.includes(path)).flatMap(emptied),
+    erase: placements.filter(({ path }) => buried.includes(path)).flatMap(emptied),
   });
   if (answer.status >= 200 && answer.status < 300) return { state: "done" };
   const problems = answer.status === 422 ? pageProblems.safeParse(answer.json).data?.problems : undefined;
-  return problems ? refusedPages(ctx, row, problems) : setbackOf(answer);
+  if (!problems) return setbackOf(answer);
+  const storedAt = (named: string) => placements.find(({ address }) => address === named)?.path ?? named;
+  return refusedPages(
+    ctx,
+    row,
+    problems.map((problem) => ({ ...problem, path: storedAt(problem.path) })),
+  );
 }
 
 /** A release as one request. After a lost reply the inventory says whether it arrived. */
