@@ -48,3 +48,23 @@ export function withMark(value: any, [key, ...rest]: Path, mark: string, name = 
   const inner = withMark(value?.[key], rest, mark, typeof key === "string" ? key : name);
   return typeof key === "number" ? [inner, ...(value ?? []).slice(1)] : { ...value, [key]: inner };
 }
+
+/** A copy of `value` with what its schema requires and it lacks, so that a marked item is not refused for that. */
+export function completed(schema: any, value: any, samples: Record<string, string>, name = ""): any {
+  const [one] = optionsOf(schema);
+  if (value === null || one.$ref) return value;
+  if (isA(one, "array")) return (value ?? []).map((item) => completed(one.items ?? {}, item, samples));
+  if (!isA(one, "object"))
+    return (
+      value ??
+      one.enum?.[0] ??
+      (isA(one, "string") ? (samples[name] ?? "A sample text of a few words") : isA(one, "boolean") ? false : 1)
+    );
+  const keys = [...new Set([...Object.keys(value ?? {}), ...(one.required ?? [])])];
+  return Object.fromEntries(
+    keys.map((key) => [key, completed(one.properties?.[key] ?? {}, value?.[key], samples, key)]),
+  );
+}
+
+/** Whether a mark was ever made for this field. */
+export const wasMarked = (field: string): boolean => [...marked.values()].includes(field);

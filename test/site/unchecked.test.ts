@@ -1,6 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { projectFiles } from "../../cli/project.ts";
 import { partsOf } from "../../core/base/parts.ts";
 import { settingsSchema } from "../../core/base/settings/settings.ts";
 import { jsonSchemaOf } from "../../core/base/shapes.ts";
@@ -11,10 +12,10 @@ import { SAMPLE_WEBHOOK } from "../../local/services/site.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import { areas } from "../../workers/areas.ts";
 import { upload } from "../corpus/papers.ts";
-import { startDesk, type TestDesk } from "../support/desk.ts";
+import { ROOT, startDesk, type TestDesk } from "../support/desk.ts";
 import { playbook, runCalls } from "../support/sessions.ts";
 import { SITE, startReceiver } from "../transfer/support.ts";
-import { fieldsIn, markFor, type Path, textFields, withMark } from "./marks.ts";
+import { completed, fieldsIn, markFor, type Path, textFields, wasMarked, withMark } from "./marks.ts";
 import { addOrganisations, release } from "./support.ts";
 
 // Nobody approves anything here, so a mark may reach no public surface. The fields come from the schemas.
@@ -23,6 +24,16 @@ const operations = partsOf(areas, "operations").filter(({ reads, personAt }) => 
 const agentsTools = operations.filter(({ callers, reach }) => callers.includes("agent") && reach !== "web");
 const HOME =
   "<html><title>Sample Bakery</title><body><main><p>The sample bakery bakes sourdough bread for the whole old town.</p></main></body></html>";
+
+/** The shipped playbooks, free to run as often as the fields are many. */
+async function unhurriedPlaybooks() {
+  const playbooks = (await projectFiles(ROOT)).filter(({ path }) => path.startsWith("playbooks/"));
+  const unhurried = (_: string, head: string) => {
+    const front = parse(head);
+    return `---\n${stringify({ ...front, limits: { ...front.limits, runsPerHour: 600 } })}---\n`;
+  };
+  return Object.fromEntries(playbooks.map(({ path, body }) => [path, body.replace(/^---\n(.*?\n)---\n/s, unhurried)]));
+}
 
 async function openScene(settings = {}) {
   const sent: string[] = [];
@@ -36,7 +47,10 @@ async function openScene(settings = {}) {
       directory: { draftsPerDay: 50 },
       ...settings,
     },
-    documents: { "playbooks/job.md": playbook({ tools: ["article_submit", "learning_add"], limits: { turns: 99 } }) },
+    documents: {
+      ...(await unhurriedPlaybooks()),
+      "playbooks/job.md": playbook({ tools: ["article_submit", "learning_add"], limits: { turns: 99 } }),
+    },
     watch: true,
     async internet(request: Request) {
       if (!request.url.startsWith(SITE) || !site.receiver) throw new Error("No such host");
@@ -51,11 +65,14 @@ async function openScene(settings = {}) {
   /** Publishes to each target in turn, and gives all that has left the Worker for the public. */
   async function surfaces(): Promise<Record<string, string>> {
     desk.outside.model.answerWith(rehearse);
+    const heldUp = "select task, summary from runs where state = 'queued' and failures = 0 and task != 'publisher'";
+    expect(await desk.sql(heldUp), "a run that waits hides its marks").toEqual([]);
     await release(desk);
     const pages = await wholeSite(desk);
     await desk.person("target_http", { endpoint: `${SITE}/nightdesk`, siteUrl: SITE });
     site.receiver = await startReceiver((await desk.person("target_secret")).secret, desk.stack.now);
-    await release(desk);
+    do await release(desk);
+    while ((await desk.sql("select 1 from pages where state = 'queued'")).length > 0);
     const { github } = desk.outside.transfer;
     github.push("example/blog:main", { "hugo.toml": "" });
     await desk.person("target_git", { repository: "example/blog", siteUrl: SITE, generator: "hugo" });
@@ -80,11 +97,14 @@ async function wholeSite(desk: TestDesk) {
   return [stored, ...(await Promise.all(texts))].join("\n");
 }
 
-function expectNoMarks(surfaces: Record<string, string>, control: string) {
+/** Each surface must show every live article, the unmarked `control` among them, or finding nothing would mean nothing. */
+async function expectNoMarks(desk: TestDesk, surfaces: Record<string, string>, control: string) {
+  const live = await desk.sql("select slug from articles where published_at is not null");
+  const slugs = [control, ...live.map(({ slug }) => slug)];
   for (const [name, text] of Object.entries(surfaces))
-    expect({ name, showsArticles: text.includes(control), marks: fieldsIn(text) }).toEqual({
+    expect({ name, missing: slugs.filter((slug) => !text.includes(slug)), marks: fieldsIn(text) }).toEqual({
       name,
-      showsArticles: true,
+      missing: [],
       marks: [],
     });
 }
@@ -122,14 +142,14 @@ function judged(work: any, answer: any) {
 }
 
 /** Has the model answer as `script` says, with marks in the `chosen` fields, and gives every field that it was offered. */
-function marking(desk: TestDesk, chosen: string[], script: Record<string, object> = {}) {
+function marking(desk: TestDesk, chosen: string[], script: Record<string, object> = {}, source = "") {
   const offered = new Map<string, Set<string>>();
   const tampered = (name: string, schema: object, answer: object) => {
     const fields = textFields(schema).map((path): [string, Path] => [`${name}: ${path.join(".")}`, path]);
     offered.set(name, new Set(fields.map(([field]) => field)));
     return fields
       .filter(([field]) => chosen.includes(field))
-      .reduce((value, [field, path]) => withMark(value, path, markFor(field)), answer);
+      .reduce((value, [field, path]) => completed(schema, withMark(value, path, markFor(field)), { source }), answer);
   };
   desk.outside.model.answerWith(async (request: any) => {
     const [work, reply] = [jobOf<any>(request), (await rehearse(request)) as any];
@@ -149,7 +169,7 @@ function marking(desk: TestDesk, chosen: string[], script: Record<string, object
   return offered;
 }
 
-test("no field of a model's answers reaches the public unchecked", async () => {
+test("no field of a model's answers reaches the public unchecked", { timeout: 600_000 }, async () => {
   const { desk, organisation, surfaces } = await openScene();
   type Scene = (chosen: string[]) => Promise<{ offered: Map<string, Set<string>>; wentOut?: boolean }>;
   const running =
@@ -166,7 +186,7 @@ test("no field of a model's answers reaches the public unchecked", async () => {
     // A first draft with a wrong figure brings in the correction too.
     const corrects = chosen.length === 0 || chosen[0].startsWith("correct:");
     const write = corrects ? { ...draft, body: draft.body.replace("41", "99") } : draft;
-    const offered = marking(desk, chosen, { write, correct: corrects ? draft : {} });
+    const offered = marking(desk, chosen, { write, correct: corrects ? draft : {} }, source);
     const { id } = await desk.person("topic_add", { title: draft.title, papers: [source], desk: "news" });
     await desk.drain();
     return { offered, wentOut: (await desk.call("assignment_show", { id })).stage === "cleared" };
@@ -178,17 +198,20 @@ test("no field of a model's answers reaches the public unchecked", async () => {
     ...["daily-report", "weekly-summary"].map((task) => running(() => desk.run(task))),
   ];
 
+  // Code adds one and the same `lesson` to every job's answer.
+  const isSame = (a: string, b: string) => a === b || (a.endsWith(": lesson") && b.endsWith(": lesson"));
   const tried: string[] = [];
   for (const scene of scenes)
     for (const job of (await scene([])).offered.values()) {
-      const fields = [...job].filter((field) => !tried.includes(field));
+      const fields = [...job].filter((field) => !tried.some((done) => isSame(done, field)));
       tried.push(...fields);
       // One mark that stops an article would hide the others, so then each gets an article of its own.
       if (fields.length < 2 || !(await scene(fields)).wentOut) for (const field of fields) await scene([field]);
     }
+  expect(tried.filter((field) => !wasMarked(field))).toEqual([]);
   const known = ["write: slug", "write: keyword", "write: searchTitle", "correct: slug", "polish: body", "brief: alt"];
   expect(tried).toEqual(expect.arrayContaining([...known, "translate: translations.0.text", "daily-report: text"]));
-  expectNoMarks(await surfaces(), "on-cabab");
+  await expectNoMarks(desk, await surfaces(), "on-cabab");
 });
 
 test("no field that a token or the agent can give an operation reaches the public without a person", async () => {
@@ -273,13 +296,14 @@ test("no field that a token or the agent can give an operation reaches the publi
     await eachField(name, jsonSchemaOf(input, "input"), async (mark) =>
       calls.push([name, mark(name === "article_submit" ? (await newStory(desk)).draft : {})]),
     );
+  const last = (await newStory(desk)).draft;
   await desk.call("switch_off", { name: "fact-checker" });
-  await runCalls(desk, "job", ...calls);
+  await runCalls(desk, "job", ...calls, ["article_submit", last]);
   marking(desk, []);
   await desk.call("switch_on", { name: "fact-checker" });
   await desk.advance();
 
   const known = ["article_rename: slug", "article_edit: correction", "image_upload: alt", "assignment_write: slug"];
   expect(tried).toEqual(expect.arrayContaining([...known, "profile_edit: text", "settings: site.name"]));
-  expectNoMarks(await surfaces(), first.draft.slug);
+  await expectNoMarks(desk, await surfaces(), last.slug);
 });
