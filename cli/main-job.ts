@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, globSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../core/base/refusal.ts";
 import type { addFeed } from "../core/corpus/feed-operations.ts";
@@ -6,6 +6,7 @@ import type { listArticles, showArticle } from "../core/editorial/operations.ts"
 import type { listApprovals } from "../core/governance/approvals/operations.ts";
 import { PUBLISHER } from "../core/publish/queue.ts";
 import type { showStatus } from "../core/runs/operations/status.ts";
+import { SAMPLE_PAPERS } from "../local/sample/papers.ts";
 import { SAMPLE_FEED } from "../local/sample/sample.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type Stack } from "../local/stack.ts";
 import { approve, type Client, type ResultOf } from "./client.ts";
@@ -39,8 +40,13 @@ export async function seed(client: Client, person: Client, documents: ProjectFil
   return start !== undefined;
 }
 
+function samples(): string[] {
+  const papers = globSync(`${SAMPLE_PAPERS}/*`).sort();
+  return papers.length > 0 ? papers : [SAMPLE_FEED];
+}
+
 export async function addSources(client: Client, sources: string[], isNew: boolean): Promise<void> {
-  const given = sources.length === 0 && isNew ? [SAMPLE_FEED] : sources;
+  const given = sources.length === 0 && isNew ? samples() : sources;
   const faults: string[] = [];
   const add = async (source: string) => {
     if (!/^https?:\/\//i.test(source)) return client.call("source_add", { file: await client.upload(source) });

@@ -8,8 +8,13 @@ const commit = process.argv[2];
 if (!commit) throw new Error("Name the commit that was released.");
 const git = (...args: string[]) => execFileSync("git", args, { encoding: "utf8" });
 
-const paths = git("ls-tree", "-r", "--name-only", commit, "playbooks", "rules", "templates").trim().split("\n");
-const all = [...releases(), new Map(paths.map((path) => [path, git("show", `${commit}:${path}`)]))];
+const paths = git("ls-tree", "-r", "--name-only", commit, "playbooks", "rules", "templates", "cli/init/de")
+  .trim()
+  .split("\n");
+const all = [
+  ...releases(),
+  new Map(paths.map((path) => [path.replace("cli/init/", ""), git("show", `${commit}:${path}`)])),
+];
 const changes = all
   .map((release, n) => [...release].filter(([path, body]) => all[n - 1]?.get(path) !== body))
   .filter((changed) => changed.length > 0);

@@ -2,8 +2,9 @@ import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { storedSettings } from "../../core/base/settings/settings.ts";
-import { scratchDir } from "../../test/support/desk.ts";
-import { checkedProject } from "../project.ts";
+import { ROOT, scratchDir } from "../../test/support/desk.ts";
+import { checkedProject, projectFiles } from "../project.ts";
+import { shippedOffers } from "../upgrade/offers.ts";
 import { init } from "./init.ts";
 
 const QUIETLY = { yes: true, install: false };
@@ -15,10 +16,10 @@ async function installedIn() {
   return { dir, read: (path: string) => readFile(join(dir, path), "utf8") };
 }
 
-test("the studies preset differs in its settings alone, and a name stays text", async () => {
+test("the studies preset differs in its settings and its sample papers alone, and a name stays text", async () => {
   const [directory, studies] = [await installedIn(), await installedIn()];
   const name = 'Sample: "news" # $&';
-  await init(directory.dir, QUIETLY);
+  await init(directory.dir, { ...QUIETLY, language: "de-CH" });
   await init(studies.dir, { ...QUIETLY, preset: "studies", name, language: "de-CH" });
   expect(storedSettings("studies", await studies.read("settings.yaml"))).toMatchObject({
     language: "de-CH",
@@ -29,6 +30,28 @@ test("the studies preset differs in its settings alone, and a name stays text", 
     transparency: { enabled: false },
   });
   expect((await checkedProject(studies.dir)).slice(1)).toEqual((await checkedProject(directory.dir)).slice(1));
+  expect(await readdir(join(studies.dir, "sample-papers"))).toHaveLength(3);
+  expect(await readdir(directory.dir)).not.toContain("sample-papers");
+});
+
+test.each([
+  ["de", "Freundliche Grüße"],
+  ["de-CH", "Freundliche Grüsse"],
+])("in %s the site is German, with every shipped rule, and an upgrade offers no English", async (language, closing) => {
+  const { dir, read } = await installedIn();
+  await init(dir, { ...QUIETLY, language });
+  expect(storedSettings(language, await read("settings.yaml")).site).toMatchObject({
+    tagline: "Nachrichten, jede Aussage mit ihrer Quelle",
+    categories: [{ name: "Nachrichten" }, { name: "Forschung" }],
+  });
+  expect(await read("templates/first-mail.md")).toContain(closing);
+  const skeleton = (text: string) => text.match(/^\d+\.\d+|\{\{.*?\}\}/gm);
+  for (const { path, body } of (await projectFiles(ROOT)).filter(({ path }) => /^(rules|templates)/.test(path))) {
+    // A change to a shipped rule or template belongs in cli/init/de too.
+    expect([path, skeleton(await read(path))]).toEqual([path, skeleton(body)]);
+    expect([path, / (the|and) /.test(await read(path))]).toEqual([path, false]);
+  }
+  expect(await shippedOffers(await checkedProject(dir))).toEqual([]);
 });
 
 test("what the folder holds is kept, a deleted playbook stays away, and its state is never committed", async () => {

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { SETTINGS_PATH, salvagedSettings } from "../../core/base/settings/settings.ts";
 import { CommandError, printJson } from "../output.ts";
 import type { ProjectFile } from "../project.ts";
 import { askAtTerminal } from "../questions.ts";
@@ -18,6 +19,12 @@ interface InitOptions extends Partial<Answers> {
 
 const isPreset = (name: string): name is Preset => Object.hasOwn(PRESETS, name);
 
+/** Files that are added to a project later are in the language that it has. */
+async function languageIn(dir: string): Promise<string> {
+  const text = await readFile(join(dir, SETTINGS_PATH), "utf8").catch(() => "");
+  return salvagedSettings(dir, text).settings.language;
+}
+
 async function answersFor(dir: string, given: InitOptions): Promise<Answers> {
   const ask = async (question: string, fallback: string) =>
     given.yes ? fallback : (await askAtTerminal(`${question} [${fallback}]`)) || fallback;
@@ -26,7 +33,7 @@ async function answersFor(dir: string, given: InitOptions): Promise<Answers> {
     given.preset ?? (await ask("Preset: directory (everything on) or studies (the gated desk alone)", "directory"));
   if (!isPreset(preset))
     throw new CommandError(`There is no preset ${preset}. Use directory or studies.`, "INVALID_INPUT");
-  const language = given.language ?? (await ask("Its language, such as en or de-CH", "en"));
+  const language = given.language ?? (await ask("Its language, such as en or de-CH", await languageIn(dir)));
   return { name, preset, language, timeZone: given.timeZone ?? (await ask("Its time zone", "Europe/Zurich")) };
 }
 

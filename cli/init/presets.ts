@@ -17,3 +17,14 @@ export const PRESETS = {
 } satisfies Record<string, Record<string, unknown>>;
 
 export type Preset = keyof typeof PRESETS;
+
+const CATEGORIES = [
+  { slug: "nachrichten", name: "Nachrichten" },
+  { slug: "forschung", name: "Forschung" },
+];
+
+/** What a German site changes besides. */
+export const GERMAN_SETTINGS: Record<Preset, Record<string, unknown>> = {
+  directory: { "site.tagline": "Nachrichten, jede Aussage mit ihrer Quelle", "site.categories": CATEGORIES },
+  studies: { "site.tagline": "Was die Studien sagen, jede Aussage mit ihrer Quelle", "site.categories": CATEGORIES },
+};

@@ -2,11 +2,13 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseDocument } from "yaml";
 import { SETTINGS_PATH, settingsSchema } from "../../core/base/settings/settings.ts";
+import { SAMPLE_PAPERS, samplePapers } from "../../local/sample/papers.ts";
 import { IMAGE_FOLDER } from "../deploy/image.ts";
 import { CommandError } from "../output.ts";
 import { type ProjectFile, projectFiles } from "../project.ts";
 import { root } from "../toolchain.js";
-import { PRESETS, type Preset } from "./presets.ts";
+import { inGerman, isGerman } from "./german.ts";
+import { GERMAN_SETTINGS, PRESETS, type Preset } from "./presets.ts";
 
 export interface Answers {
   name: string;
@@ -30,6 +32,7 @@ function settingsFor(shipped: string, { name, preset, language, timeZone }: Answ
     "site.colours": colours,
     "site.css": css,
     ...PRESETS[preset],
+    ...(isGerman(language) && GERMAN_SETTINGS[preset]),
   };
   for (const [path, value] of Object.entries(chosen)) document.setIn(path.split("."), value);
   const fault = settingsSchema.safeParse(document.toJS()).error?.issues[0];
@@ -46,7 +49,10 @@ async function wranglerToml(): Promise<string> {
 
 /** All files of a new project but its package.json. */
 export async function newProjectFiles(answers: Answers): Promise<ProjectFile[]> {
-  const documents = (await projectFiles(root)).map(({ path, body }) => ({
+  const { language, preset } = answers;
+  const shipped = await projectFiles(root);
+  const papers = preset === "studies" ? samplePapers() : [];
+  const documents = (isGerman(language) ? await inGerman(shipped, language) : shipped).map(({ path, body }) => ({
     path,
     body: path === SETTINGS_PATH ? settingsFor(body, answers) : body,
   }));
@@ -54,5 +60,10 @@ export async function newProjectFiles(answers: Answers): Promise<ProjectFile[]> 
     path,
     body: await readFile(join(import.meta.dirname, "template", name), "utf8"),
   }));
-  return [...documents, { path: "wrangler.toml", body: await wranglerToml() }, ...(await Promise.all(templates))];
+  return [
+    ...documents,
+    ...papers.map(({ name, html }) => ({ path: `${SAMPLE_PAPERS}/${name}`, body: html })),
+    { path: "wrangler.toml", body: await wranglerToml() },
+    ...(await Promise.all(templates)),
+  ];
 }

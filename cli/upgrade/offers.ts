@@ -1,6 +1,7 @@
 import { hashOf } from "../../core/base/ids.ts";
-import { SETTINGS_PATH } from "../../core/base/settings/settings.ts";
+import { SETTINGS_PATH, salvagedSettings } from "../../core/base/settings/settings.ts";
 import { readPlaybook, rulePath } from "../../core/runs/playbooks/playbook.ts";
+import { GERMAN_FOLDER, isGerman, spelt } from "../init/german.ts";
 import { type ProjectFile, projectFiles } from "../project.ts";
 import { root } from "../toolchain.js";
 import { distance, merge } from "./merge.ts";
@@ -49,8 +50,35 @@ export function offersFor(own: Documents, all: Documents[]): Offer[] {
 
 export const asDocuments = (files: ProjectFile[]): Documents => new Map(files.map(({ path, body }) => [path, body]));
 
+/** The releases as they were for this owner: in German for each document that is nearer to its German text. */
+async function inOwnLanguage(all: Documents[], own: Documents): Promise<Documents[]> {
+  const { language } = salvagedSettings("", own.get(SETTINGS_PATH) ?? "").settings;
+  if (!isGerman(language)) return all;
+  const english = all.at(-1) ?? new Map<string, string>();
+  const german = (await projectFiles(GERMAN_FOLDER)).filter(({ path, body }) => {
+    const mine = own.get(path);
+    return mine === undefined || distance(spelt(body, language), mine) < distance(english.get(path) ?? "", mine);
+  });
+  return all.map((release, n) => {
+    const texts = german
+      .filter(({ path }) => release.has(path))
+      .map(({ path, body }): [string, string] => {
+        const then =
+          n < all.length - 1
+            ? all
+                .slice(n)
+                .find((later) => later.has(`de/${path}`))
+                ?.get(`de/${path}`)
+            : body;
+        return [path, spelt(then ?? body, language)];
+      });
+    return new Map([...release, ...texts]);
+  });
+}
+
 /** What this version of Nightdesk has to offer to the owner of these documents. */
-export async function shippedOffers(own: ProjectFile[]): Promise<Offer[]> {
+export async function shippedOffers(files: ProjectFile[]): Promise<Offer[]> {
   const shipped = (await projectFiles(root)).filter(({ path }) => path !== SETTINGS_PATH);
-  return offersFor(asDocuments(own), [...releases(), asDocuments(shipped)]);
+  const own = asDocuments(files);
+  return offersFor(own, await inOwnLanguage([...releases(), asDocuments(shipped)], own));
 }

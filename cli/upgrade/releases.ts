@@ -4,7 +4,7 @@ import { join } from "node:path";
 /** Documents by their paths. */
 export type Documents = ReadonlyMap<string, string>;
 
-/** For each release, the documents that it added or changed. */
+/** For each release, the documents that it added or changed. A German text has `de/` before its path. */
 export const RELEASED_FILE = join(import.meta.dirname, "released.json");
 
 /** The playbooks, rules and templates of each release, oldest first. */
