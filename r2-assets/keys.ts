@@ -12,6 +12,7 @@ export const keys = {
   step: (run: string, step: string): string => `transcripts/${run}/${step}.json`,
   snapshot: (release: string): string => `releases/${release}/snapshot.ndjson`,
   manifest: (release: string): string => `releases/${release}/manifest.json`,
+  kept: "releases/kept.json.gz",
   addresses: "site/addresses.json",
   upload: (upload: string): string => `uploads/${upload}`,
 };

@@ -5,6 +5,10 @@ import { promisify } from "node:util";
 import { load } from "js-yaml";
 import { splitArticle } from "../../core/editorial/format/article-file.ts";
 import { renderBody } from "../../core/editorial/format/render.ts";
+import type { SnapshotHead } from "../../core/publish/snapshot-format.ts";
+import { editionOf } from "../../sandbox/build-site/edition.ts";
+import { nothingKept } from "../../sandbox/build-site/kept.ts";
+import { PageReader } from "../../sandbox/build-site/page-reader.ts";
 import { prepareRoot } from "../../sandbox/compile/astro-root.ts";
 import type { Edition } from "../../site/src/edition-format.ts";
 import { ROOT, scratchFolder } from "./desk.ts";
@@ -17,7 +21,7 @@ const QUIET = { ASTRO_TELEMETRY_DISABLED: "1", ASTRO_DISABLE_UPDATE_CHECK: "true
 const INDEXED = ["--glob", "articles/*/index.html", "--root-selector", "article.story"];
 const LEFT_OUT = ["--exclude-selectors", ".evidence, .references, .disclosure, .dateline, .kicker, .citation"];
 const HANDOVER = `import { readFileSync } from "node:fs";
-export const handover = { edition: JSON.parse(readFileSync("edition.json", "utf8")) };`;
+export const handover = { edition: JSON.parse(readFileSync("edition.json", "utf8")), bodies: { story: (story) => story } };`;
 
 /** Turns articles into HTML and does nothing else: no schema, guard or link check. Gives milliseconds. */
 export function bareRendering(files: string[]): Promise<number> {
@@ -29,8 +33,19 @@ export function bareRendering(files: string[]): Promise<number> {
   });
 }
 
+/** An edition whose stories hold their bodies. */
+async function wholeEdition(head: SnapshotHead, articles: { path: string; content: string }[]): Promise<Edition> {
+  const pages = articles.map((article, seq) => ({ ...article, kind: "article", seq, version: `${seq}` }));
+  const contents = { of: async ({ content = "" }) => content, check: async () => {} };
+  const reader = new PageReader(head.site, nothingKept(), contents, (text) => () => text);
+  const { edition, bodiesFor } = await editionOf({ head, pages }, reader, () => {});
+  const bodies = bodiesFor(() => true);
+  return { ...edition, stories: await Array.fromAsync(edition.stories, (story) => bodies.story(story)) };
+}
+
 /** The `astro build` and `pagefind` commands, without a cache, on articles that are HTML already. Gives milliseconds. */
-export async function bareBuild(edition: Edition): Promise<number> {
+export async function bareBuild(head: SnapshotHead, articles: { path: string; content: string }[]): Promise<number> {
+  const edition = await wholeEdition(head, articles);
   await using folder = await scratchFolder();
   const root = join(folder.path, "astro");
   const { vite, ...folders } = await prepareRoot(root);

@@ -1,23 +1,22 @@
-import { and, eq, ne } from "drizzle-orm";
-import { pages, type Release } from "../../d1/schema/publish.ts";
+import type { Release } from "../../d1/schema/publish.ts";
 import type { Run } from "../../d1/schema/runs.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import { SYSTEM } from "../base/actor.ts";
 import type { Context } from "../base/context.ts";
-import { newId } from "../base/ids.ts";
+import { setTroubles } from "../governance/troubles/troubles.ts";
 import { storeStep } from "../model/transcript.ts";
 import { type Ending, runProgram } from "../runs/sandboxed.ts";
-import { instanceFor } from "./build-instance.ts";
 import { siteOf } from "./inventory.ts";
 import { fileLimit } from "./pages-api/proxy.ts";
 import { type Failure, hostFailure } from "./selection.ts";
 import { writeSnapshot } from "./snapshot.ts";
-import { type BuildJob, type BuildResult, buildResult, type SnapshotPage } from "./snapshot-format.ts";
+import { type BuildJob, type BuildResult, buildResult, KEPT_FILE, type SnapshotPage } from "./snapshot-format.ts";
 
 export const BUILD_MINUTES = 15;
 /** Of the files that Pages allows, these are kept free, so that a takedown goes out even from a full site. */
 const SPARE_FILES = 100;
 const CONTENT_STEPS: BuildResult["step"][] = ["content", "build", "links"];
+const PROBLEMS_REPORTED = 20;
 
 function failureOf(box: Ending<BuildResult>): Failure {
   if (box.ended === "lost") return hostFailure(box.reason);
@@ -35,12 +34,13 @@ async function build(
   { snapshot, name, ...job }: BuildJob & { snapshot: string; name: string },
 ): Promise<Ending<BuildResult>> {
   const at = ctx.now();
+  const kept = !job.takedown && (await ctx.files.has(keys.kept));
   const box = await runProgram(ctx, run, {
     program: "build-site",
-    instance: instanceFor((await ctx.files.size(keys.snapshot(snapshot))) ?? 0),
+    instance: "standard-1",
     minutes: BUILD_MINUTES,
     job,
-    stored: { "snapshot.ndjson": keys.snapshot(snapshot) },
+    stored: { "snapshot.ndjson": keys.snapshot(snapshot), ...(kept && { [KEPT_FILE]: keys.kept }) },
     result: buildResult,
   });
   await ctx.as(SYSTEM).commit(await storeStep(ctx, { kind: "log", name, result: box.ended, at }, box));
@@ -51,14 +51,38 @@ async function build(
 export async function buildRelease(ctx: Context, run: Run, { id, number, takedown }: Release): Promise<Failure> {
   const limit = await fileLimit(ctx);
   const maxFiles = limit && limit - (takedown ? 0 : SPARE_FILES);
-  return failureOf(await build(ctx, run, { snapshot: id, name: `build of release ${number}`, maxFiles }));
+  const box = await build(ctx, run, { snapshot: id, name: `build of release ${number}`, maxFiles, takedown });
+  if (box.ended === "finished" && box.result.step === "done") await reportLeftOut(ctx, box.result.problems);
+  return failureOf(box);
 }
 
+/** Only a takedown's build goes on past a page that is at fault. */
+async function reportLeftOut(ctx: Context, problems: BuildResult["problems"]): Promise<void> {
+  const troubles = problems.slice(0, PROBLEMS_REPORTED).map(({ path, message }) => ({
+    subject: path,
+    title: `A takedown went out without ${path}`,
+    detail: `It could not be built: ${message}`,
+    cure: "Edit that page or take it down. Then try the releases that failed again.",
+  }));
+  await ctx.commit(await setTroubles(ctx, "left-out", troubles));
+}
+
+/** The name of the snapshot that exists while a run makes a trial build. */
+export const trialOf = (runId: string): string => `trial_${runId}`;
+
 /** Builds and link-checks the live site with one page put in, and uploads nothing. Undefined if that works. */
-export async function trialBuild(ctx: Context, run: Run, page: SnapshotPage): Promise<Failure | undefined> {
-  const snapshot = newId("trial");
-  const others = and(eq(pages.state, "live"), ne(pages.path, page.path));
-  await writeSnapshot(ctx, { release: snapshot, site: await siteOf(ctx) }, others, [page]);
+export async function trialBuild(
+  ctx: Context,
+  run: Run,
+  page: Required<Pick<SnapshotPage, "path" | "kind" | "content">>,
+): Promise<Failure | undefined> {
+  const snapshot = trialOf(run.id);
+  await writeSnapshot(
+    ctx,
+    { release: snapshot, site: await siteOf(ctx) },
+    [],
+    [{ ...page, seq: 0, version: snapshot }],
+  );
   const box = await build(ctx, run, { snapshot, name: "trial build", trial: true }).finally(() =>
     ctx.files.delete([keys.snapshot(snapshot)]),
   );

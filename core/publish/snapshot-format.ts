@@ -40,14 +40,33 @@ export interface SnapshotHead {
   };
   /** Outside `site`, since only a change to that calls for a release. */
   system?: SystemReport;
+  /** The id of the latest release that was a takedown. */
+  lastTakedown?: string;
+  /** The `seq` of each page that is new in this release. Only in these is a dead link a fault. */
+  added: number[];
 }
 
-/** Every further line. An article's `content` is Markdown with front matter, and its path is `/articles/{slug}/`. */
+/** Every further line. An article's content is Markdown with front matter, and its path is `/articles/{slug}/`. */
 export interface SnapshotPage {
   path: string;
   kind: string;
-  content: string;
+  seq: number;
+  /** Stands for its content. */
+  version: string;
+  /** Only of a page that is not stored. The gateway gives the others'. */
+  content?: string;
 }
+
+export interface PageContent {
+  seq: number;
+  /** Null once it has been erased. */
+  content: string | null;
+}
+
+export const CONTENTS_AT_ONCE = 50;
+
+/** Beside the snapshot, if there is one: what an earlier build has left for this one. */
+export const KEPT_FILE = "kept.json.gz";
 
 /** The `job.json` that the build program reads, beside `snapshot.ndjson`. */
 export interface BuildJob {
@@ -55,13 +74,15 @@ export interface BuildJob {
   maxFiles?: number;
   /** Stops before the upload. */
   trial?: true;
+  /** Leaves out what cannot be built, and stops for no page's fault. */
+  takedown?: boolean;
 }
 
 /** The `result.json` that the build program writes. */
 export const buildResult = z.object({
   /** The step that failed, or `done` once the upload went through. */
-  step: z.enum(["content", "build", "links", "size", "upload", "done"]),
-  /** Faults that belong to one page of the site, by its path. */
+  step: z.enum(["fetch", "content", "build", "links", "index", "size", "upload", "done"]),
+  /** Faults that belong to one page of the site, by its path. With `done`, the pages that a takedown has left out. */
   problems: z.array(z.object({ path: z.string(), message: z.string() })),
   /** The end of the tools' output, or why the site is too large. */
   log: z.string(),

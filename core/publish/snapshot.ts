@@ -1,12 +1,14 @@
-import { and, eq, gt, isNotNull, not, or, type SQL, sql } from "drizzle-orm";
-import { repeating } from "../../d1/repeat.ts";
-import { pages } from "../../d1/schema/publish.ts";
+import { and, desc, eq, gt, isNotNull, not, or, type SQL, sql } from "drizzle-orm";
+import { isRequeued } from "../../d1/requeue.ts";
+import { type Page, pages, releases } from "../../d1/schema/publish.ts";
 import { among, rarely } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Context } from "../base/context.ts";
-import type { SnapshotHead, SnapshotPage } from "./snapshot-format.ts";
+import { openRelease } from "./releases.ts";
+import type { PageContent, SnapshotHead, SnapshotPage } from "./snapshot-format.ts";
+import { systemReport } from "./system-source.ts";
 
-const PAGES_AT_ONCE = 250;
+const PAGES_AT_ONCE = 5000;
 
 /** The page versions of a release: its own items, and whatever is live on the paths that it leaves alone. */
 export function pagesOfRelease(items: { seq: number; path: string }[]): SQL | undefined {
@@ -15,48 +17,51 @@ export function pagesOfRelease(items: { seq: number; path: string }[]): SQL | un
   return and(or(rarely(among(pages.seq, [...newest.values()])), untouched), isNotNull(pages.content));
 }
 
-/** Streams a release's whole site into R2, one line for each page. */
+/** Stores the list of a site's pages, one line for each. A build asks for the content of those that it needs. */
 export async function writeSnapshot(
   ctx: Context,
-  head: SnapshotHead,
-  where: SQL | undefined,
+  { release, site }: Pick<SnapshotHead, "release" | "site">,
+  items: Pick<Page, "seq" | "path" | "change" | "takedown">[],
   unsaved: SnapshotPage[] = [],
 ): Promise<void> {
-  // D1 builds each line, so that the length, which R2 needs in advance, is counted on the very same bytes.
-  const line = sql<string>`json_object('path', ${pages.path}, 'kind', ${pages.kind}, 'content', ${pages.content}) || char(10)`;
-  const [total] = await ctx.store.pick(
-    pages,
-    { bytes: sql<number>`coalesce(sum(octet_length(${line})), 0)` },
-    { where },
-  );
-  const first = Buffer.from([head, ...unsaved].map((one) => `${JSON.stringify(one)}\n`).join(""));
+  const [system, earlier] = await Promise.all([
+    systemReport(ctx),
+    ctx.store.pick(
+      releases,
+      { id: releases.id },
+      { where: eq(releases.takedown, true), orderBy: desc(releases.seq), limit: 1 },
+    ),
+  ]);
+  const lastTakedown = items.some(({ takedown }) => takedown) ? release : earlier[0]?.id;
+  const added = items.filter((item) => !item.takedown && !isRequeued(item)).map(({ seq }) => seq);
+  const head: SnapshotHead = {
+    release,
+    site,
+    system,
+    lastTakedown,
+    added: [...added, ...unsaved.map(({ seq }) => seq)],
+  };
+  const lines = [head, ...unsaved].map((one) => JSON.stringify(one));
 
-  async function* chunks(): AsyncGenerator<Uint8Array> {
-    yield first;
-    for (let last: number | undefined = 0; last !== undefined; ) {
-      const selection = { where: and(where, gt(pages.seq, last)), orderBy: pages.seq, limit: PAGES_AT_ONCE };
-      const rows: { seq: number; line: string }[] = await ctx.store.pick(pages, { seq: pages.seq, line }, selection);
-      if (rows.length > 0) yield Buffer.from(rows.map((row) => row.line).join(""));
-      last = rows[PAGES_AT_ONCE - 1]?.seq;
-    }
+  const { seq, path, kind, change, subject, revision, content } = pages;
+  // A row's content never changes, but a restore can give its `seq` to another. None of this reads the content.
+  const version = sql`concat_ws(' ', ${seq}, ${change}, ${subject}, ${revision}, octet_length(${content}))`;
+  const line = sql<string>`json_object('seq', ${seq}, 'path', ${path}, 'kind', ${kind}, 'version', ${version})`;
+  const replaced = unsaved.map((page) => page.path);
+  const where = and(pagesOfRelease(items), not(among(path, replaced)));
+  for (let last: number | undefined = 0; last !== undefined; ) {
+    const selection = { where: and(where, gt(seq, last)), orderBy: seq, limit: PAGES_AT_ONCE };
+    const rows: { seq: number; line: string }[] = await ctx.store.pick(pages, { seq, line }, selection);
+    lines.push(...rows.map((row) => row.line));
+    last = rows[PAGES_AT_ONCE - 1]?.seq;
   }
-
-  await repeating(() => {
-    const { readable, writable } = new FixedLengthStream(first.length + (total?.bytes ?? 0));
-    return Promise.all([
-      ctx.files.put(keys.snapshot(head.release), readable, "application/x-ndjson"),
-      pump(chunks(), writable),
-    ]);
-  });
+  await ctx.files.put(keys.snapshot(release), lines.join("\n"), "application/x-ndjson");
 }
 
-async function pump(chunks: AsyncIterable<Uint8Array>, writable: WritableStream<Uint8Array>): Promise<void> {
-  const writer = writable.getWriter();
-  try {
-    for await (const chunk of chunks) await writer.write(chunk);
-    await writer.close();
-  } catch (error) {
-    await writer.abort(error);
-    throw error;
-  }
+/** Those of these versions that are live or in the open release. */
+export async function contentsOf(ctx: Context, seqs: number[]): Promise<PageContent[]> {
+  const { seq, content, state } = pages;
+  const items = (await openRelease(ctx))?.items ?? [];
+  const where = and(rarely(among(seq, seqs)), sql`(${state} = 'live' or ${among(seq, items)})`);
+  return ctx.store.pick(pages, { seq, content }, { where });
 }

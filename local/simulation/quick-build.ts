@@ -4,16 +4,20 @@ import { articleParts } from "../../core/editorial/format/article-file.ts";
 import { aliasPage } from "../../core/publish/page-formats.ts";
 import type { BuildResult, SnapshotHead, SnapshotPage } from "../../core/publish/snapshot-format.ts";
 import { addressesOf } from "../../sandbox/build-site/addresses.ts";
-import { uploadSite } from "../../sandbox/build-site/upload.ts";
+import { openContents } from "../../sandbox/build-site/contents.ts";
+import { type Call, callsWith } from "../../sandbox/build-site/gateway.ts";
+import { siteFiles, uploadSite } from "../../sandbox/build-site/upload.ts";
 import type { Post } from "../../sandbox/session/post.ts";
 
 const page = (title: string, text: string) => `<title>${escapeUTF8(title)}</title><pre>${escapeUTF8(text)}</pre>`;
 
 /** All that the snapshot holds is made public, which is more than the real site shows of it. */
-function filesOf(snapshot: string): Map<string, string> {
+async function filesOf(snapshot: string, call: Call): Promise<Map<string, string>> {
   const [first = "", ...lines] = snapshot.trim().split("\n");
   const head: SnapshotHead = JSON.parse(first);
-  const pages = lines.map((line): SnapshotPage => JSON.parse(line));
+  const listed = lines.map((line): SnapshotPage => JSON.parse(line));
+  const contents = openContents(listed, call, (text) => () => text);
+  const pages = await Array.fromAsync(listed, async (one) => ({ ...one, content: await contents.of(one) }));
   const { alias = [], page: shown = [] } = Object.groupBy(pages, ({ kind }) => (kind === "alias" ? "alias" : "page"));
   const aliases = alias.map(({ path, content }) => ({ path, ...aliasPage.parse(JSON.parse(content)) }));
   const { servedAt, redirects } = addressesOf(head.site, shown, aliases);
@@ -37,10 +41,11 @@ export async function quickBuild(snapshot: string, token: string, gatewayUrl: st
     const response = await fetch(gatewayUrl + path, init);
     return { status: response.status, headers: {}, text: await response.text() };
   };
-  const files = filesOf(snapshot);
-  const site = { paths: [...files.keys()], read: (path: string) => Buffer.from(files.get(path) ?? "") };
+  const call = callsWith(post, async () => {});
   try {
-    return { step: "done", problems: [], log: await uploadSite(site, post, async () => {}) };
+    const files = await filesOf(snapshot, call);
+    const site = siteFiles([...files.keys()], (path) => Buffer.from(files.get(path) ?? ""));
+    return { step: "done", problems: [], log: await uploadSite(site, call) };
   } catch (error) {
     return { step: "upload", problems: [], log: messageOf(error) };
   }

@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { pathsBehind } from "../../core/base/addresses.ts";
+import { messageOf } from "../../core/base/refusal.ts";
 import { withoutPrivateDetails } from "../../core/directory/profiles/private-details.ts";
 import { aliasPage, ownPage, profilePage, reportPage } from "../../core/publish/page-formats.ts";
 import type { BuildResult, SnapshotPage } from "../../core/publish/snapshot-format.ts";
-import type { Edition, Page, Story } from "../../site/src/edition-format.ts";
+import type { Bodies, Edition, Page, Profile, Story } from "../../site/src/edition-format.ts";
 import { sectionPaths } from "../../site/src/sections.ts";
 import { addressesOf } from "./addresses.ts";
-import type { Searchable } from "./index-pages.ts";
+import type { Indexed, Searchable } from "./index-pages.ts";
 import { renderOwnPage } from "./own-page.ts";
+import type { PageReader } from "./page-reader.ts";
 import { proseHtml } from "./prose.ts";
 import type { Snapshot } from "./read-snapshot.ts";
-import { type Draft, draftOf, storyOf } from "./story.ts";
 
 type Problems = BuildResult["problems"];
 
@@ -35,27 +36,50 @@ function clashes(servedAt: Map<string, string>, others: string[]): Problems {
     );
 }
 
-/** Checks and renders every page of a snapshot, and hands each to `index` as soon as it can. */
+interface Reading {
+  edition: Edition;
+  problems: Problems;
+  /** Each page's stored path, by its address. */
+  storedAt: Map<string, string>;
+  bodiesFor(this: void, isServed: (address: string) => boolean): Bodies;
+}
+
+/** The pages of one kind whose content is JSON, by their path. */
+async function parsedPages<T>(pages: SnapshotPage[], schema: z.ZodType<T>, reader: PageReader, problems: Problems) {
+  const sound: (T & { path: string })[] = [];
+  for (const page of pages) {
+    const content = await reader.content(page);
+    try {
+      sound.push({ ...schema.parse(JSON.parse(content)), path: page.path });
+    } catch (error) {
+      problems.push({
+        path: page.path,
+        message: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error),
+      });
+    }
+  }
+  return sound.sort(byPath);
+}
+
+/** Checks every page of a snapshot and lists it. `index` is called first, so that the search can be made meanwhile. */
 export async function editionOf(
   { head, pages }: Snapshot,
-  index: (page: Searchable) => Promise<void>,
-): Promise<{ edition: Edition; problems: Problems; storedAt: Map<string, string> }> {
+  reader: PageReader,
+  index: (pages: Indexed[]) => void,
+): Promise<Reading> {
   const { site, system } = head;
   const problems = misfits(pages);
-  const ofKind = (kind: string) => pages.filter((page) => page.kind === kind).sort(byPath);
-  const parsed = <T>(kind: string, schema: z.ZodType<T>) =>
-    ofKind(kind).flatMap(({ path, content }) => {
-      const { data, error } = schema.safeParse(JSON.parse(content));
-      if (error) problems.push({ path, message: z.prettifyError(error) });
-      return data ? [{ ...data, path }] : [];
-    });
+  const ofKind = (kind: string) => pages.filter((page) => page.kind === kind);
+  const parsed = <T>(kind: string, schema: z.ZodType<T>) => parsedPages(ofKind(kind), schema, reader, problems);
 
   const articles = ofKind("article");
-  const stored = site.directory ? parsed("profile", profilePage) : [];
-  const reports = system ? parsed("report", reportPage).reverse() : [];
-  const { servedAt, redirects, orphans } = addressesOf(site, [...articles, ...stored], parsed("alias", aliasPage));
-  const profiles = stored.map((profile) => ({ ...profile, path: servedAt.get(profile.path) ?? profile.path }));
-  const written = parsed("page", ownPage);
+  const stored = site.directory ? await parsed("profile", profilePage) : [];
+  const reports = system ? (await parsed("report", reportPage)).reverse() : [];
+  const aliases = await parsed("alias", aliasPage);
+  const { servedAt, redirects, orphans } = addressesOf(site, [...articles, ...stored], aliases);
+  const addressAt = (path: string) => servedAt.get(path) ?? path;
+  const profiles = stored.map((profile) => ({ ...profile, path: addressAt(profile.path) }));
+  const written = await parsed("page", ownPage);
   const paths = [...reports, ...written].map(({ path }) => path);
   problems.push(...clashes(servedAt, paths));
   const present = new Set([...sectionPaths(head), ...paths, ...servedAt.values(), ...Object.keys(redirects)]);
@@ -63,46 +87,43 @@ export async function editionOf(
     !present.has(address) &&
     pathsBehind(site, address).some(
       (path) =>
-        path !== address || orphans.has(path) || /^\/(directory|system|agent-activity|propose|imprint)\//.test(path),
+        path !== address ||
+        orphans.has(path) ||
+        /^\/(category|directory|system|agent-activity|propose|imprint)\//.test(path),
     );
 
-  const sound = <T extends object>({ path }: { path: string }, read: T | string[]): T[] => {
-    if (!Array.isArray(read)) return [read];
-    problems.push(...read.map((message) => ({ path, message })));
-    return [];
-  };
-
-  const stories: Story[] = [];
-  // The index numbers its pages. With the oldest first, a new article leaves most of its files as they are.
-  const drafts = articles.flatMap((page) => sound(page, draftOf(page))).sort(oldestFirst);
-  for (const draft of drafts) {
-    const path = servedAt.get(draft.path) ?? draft.path;
-    for (const { text, ...story } of sound(draft, storyOf(draft, site, withdrawn))) {
-      const { meta } = story;
-      stories.push({ ...story, path });
-      const corrections = (meta.corrections ?? []).map((correction) => correction.text);
-      await index({ path, title: meta.title, texts: [meta.description, text, ...corrections] });
-    }
-  }
-  for (const { path, name, description, category, city, text, fields } of profiles) {
-    const own = (site.directory?.fields ?? []).flatMap((field) => fields[field.name] ?? []).join(", ");
-    await index({ path, title: name, texts: [description, category, city, own, text] });
-  }
-
   const ownPages: Page[] = [];
+  const others = profiles.map((profile) => searchableProfile(profile, site));
   for (const { markdown, ...page } of written.sort((a, b) => (a.order ?? 0) - (b.order ?? 0))) {
     const { html, text } = renderOwnPage(markdown, site, present);
     ownPages.push({ ...page, html });
-    await index({ path: page.path, title: page.title, texts: [page.description, text] });
+    others.push({ path: page.path, title: page.title, texts: [page.description, text] });
+  }
+  const pageAt = new Map(pages.filter(({ kind }) => kind !== "alias").map((page) => [addressAt(page.path), page]));
+  index([
+    ...articles.map((page) => indexedArticle(page, addressAt(page.path), reader)),
+    ...others.map((one) => ({
+      seq: pageAt.get(one.path)?.seq ?? 0,
+      version: JSON.stringify(one),
+      read: async () => one,
+    })),
+  ]);
+
+  const stories: Story[] = [];
+  for (const page of articles) {
+    const story = await reader.story(page);
+    const path = addressAt(page.path);
+    if (Array.isArray(story)) problems.push(...story.map((message) => ({ path: page.path, message })));
+    else stories.push({ ...story, path, version: path + story.version });
   }
 
   const html = (markdown = "") => proseHtml(markdown, site, present);
   const edition = {
     ...head,
-    stories: stories.reverse(),
+    stories: newestFirst(stories),
     profiles,
     pages: ownPages,
-    reports: reports.map(({ markdown, ...report }) => ({ ...report, html: html(withoutPrivateDetails(markdown)) })),
+    reports,
     redirects,
     html: {
       blocks: site.blocks?.map(({ text }) => html(text)) ?? [],
@@ -111,13 +132,44 @@ export async function editionOf(
       privacy: html(site.privacy),
     },
   };
-  return { edition, problems, storedAt: new Map(servedAt.entries().map(([path, address]) => [address, path])) };
+  const bodiesFor: Reading["bodiesFor"] = (isServed) => ({
+    async story(story) {
+      const page = pageAt.get(story.path);
+      if (!page) throw new Error(`There is no article at ${story.path}`);
+      // A page that is live can fail no release by its links. In a new one, the link check finds what never was there.
+      const gone = (link: string) => !isServed(link) && (withdrawn(link) || !head.added.includes(page.seq));
+      const { meta, html, contents, cites } = await reader.unlinked(page, gone);
+      return { ...story, meta, html, contents, cites };
+    },
+    report: ({ markdown }) => proseHtml(withoutPrivateDetails(markdown), site, { has: isServed }),
+  });
+  const storedAt = new Map(servedAt.entries().map(([path, address]) => [address, path]));
+  return { edition, problems, storedAt, bodiesFor };
+}
+
+function searchableProfile(profile: Profile, site: Edition["site"]): Searchable {
+  const { path, name, description, category, city, text, fields } = profile;
+  const own = (site.directory?.fields ?? []).flatMap((field) => fields[field.name] ?? []).join(", ");
+  return { path, title: name, texts: [description, category, city, own, text] };
+}
+
+function indexedArticle(page: SnapshotPage, path: string, reader: PageReader): Indexed {
+  async function read(): Promise<Searchable | undefined> {
+    const article = await reader.rendered(page);
+    if (!article) return undefined;
+    const { title, description, corrections = [] } = article.meta;
+    return { path, title, texts: [description, article.text, ...corrections.map(({ text }) => text)] };
+  }
+  return { seq: page.seq, version: path + page.version, read };
 }
 
 function byPath(a: { path: string }, b: { path: string }): number {
   return a.path < b.path ? -1 : 1;
 }
 
-function oldestFirst(a: Draft, b: Draft): number {
-  return Date.parse(a.meta.published) - Date.parse(b.meta.published) || byPath(b, a);
+function newestFirst(stories: Story[]): Story[] {
+  return stories
+    .map((story) => ({ story, at: Date.parse(story.meta.published) }))
+    .sort((a, b) => b.at - a.at || (a.story.meta.slug < b.story.meta.slug ? -1 : 1))
+    .map(({ story }) => story);
 }

@@ -2,7 +2,7 @@ import { parseHTML } from "linkedom";
 import { beforeAll, describe, expect, test } from "vitest";
 import { article, profile, site, startBuilder } from "../../test/site/builder.ts";
 
-const { pages, build } = await startBuilder();
+const { pages, build, kept } = await startBuilder();
 
 const visit = (project, path) => pages.serve(project, new Request(site.url + path));
 const textAt = async (project, path) => (await visit(project, path)).text();
@@ -152,6 +152,7 @@ test("a damaged snapshot and a refused upload each leave a result with the cause
 });
 
 test("a site of more files than the plan allows is refused before the upload, with both numbers", async () => {
+  kept.clear();
   const requests = pages.requests.length;
   expect(await build("none", {}, [], { maxFiles: 10 })).toMatchObject({
     step: "size",

@@ -1,20 +1,35 @@
-import { readFileSync } from "node:fs";
-import { cp, readFile, rename } from "node:fs/promises";
+import { cp, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/base/refusal.ts";
+import { SEARCH_FOLDER } from "../../core/publish/host-limits.ts";
 import type { BuildJob, BuildResult } from "../../core/publish/snapshot-format.ts";
 import { postWith } from "../session/post.ts";
 import { writeWhole } from "../write-whole.ts";
+import { openContents } from "./contents.ts";
+import { CallFailed, callsWith } from "./gateway.ts";
 import { writeHostRules } from "./host-rules.ts";
-import { fragmentsFor, openIndex } from "./index-pages.ts";
+import { type Parts, writeIndex } from "./index-pages.ts";
+import { basisOf, readKept, stillAtPages, storeKept } from "./kept.ts";
+import { readSnapshot } from "./read-snapshot.ts";
+import { filesIn, filesToKeep, heldFiles, siteIn } from "./site-folder.ts";
+import { openSpool } from "./spool.ts";
 import { uploadSite } from "./upload.ts";
 
 const SITE_DIR = resolve("site");
 const PUBLIC_DIR = join(import.meta.dirname, "../../site/public");
 const LOG_LENGTH = 4_000;
+
+const call = callsWith(postWith(process.env.RUN_TOKEN ?? ""), sleep);
+const result: BuildResult = { step: "content", problems: [], log: "" };
+const log: string[] = [];
+
+function advanceTo(next: BuildResult["step"]): void {
+  log.push(`${result.step} passed at ${process.uptime().toFixed(1)} s`);
+  result.step = next;
+}
 
 function tooLarge(files: number, maxFiles: number): string {
   return (
@@ -23,56 +38,87 @@ function tooLarge(files: number, maxFiles: number): string {
   );
 }
 
-/** Turns the snapshot in the working directory into a deployment, stopping at the first step that fails. */
-async function publish(pressFile: string): Promise<BuildResult> {
-  const log: string[] = [];
-  let step: BuildResult["step"] = "content";
-  const advanceTo = (next: BuildResult["step"]) => {
-    log.push(`${step} passed at ${process.uptime().toFixed(1)} s`);
-    step = next;
-  };
-  const result = (problems: BuildResult["problems"] = []): BuildResult => ({
-    step,
-    problems,
-    log: stripVTControlCharacters(log.join("\n")).slice(-LOG_LENGTH),
-  });
-
-  try {
-    const job: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
-    const press: typeof import("./press.ts") = await import(pathToFileURL(pressFile).href);
-    const snapshot = await press.readSnapshot("snapshot.ndjson");
-    await using index = await openIndex(snapshot.head.site.language, fragmentsFor(snapshot.pages.length, job.maxFiles));
-    const { edition, problems, storedAt } = await press.editionOf(snapshot, index.add);
-    if (problems.length > 0) return result(problems);
-
-    advanceTo("build");
-    const writeAndCheck = async () => {
-      await cp(PUBLIC_DIR, SITE_DIR, { recursive: true });
-      await press.writePages(edition, SITE_DIR);
-      advanceTo("links");
-      const broken = press.brokenLinks(SITE_DIR, edition.site.url, Object.keys(edition.redirects));
-      return broken.map(({ path, message }) => ({ path: storedAt.get(path) ?? path, message }));
-    };
-    const [indexDir, broken] = await Promise.all([index.write(), writeAndCheck()]);
-    if (broken.length > 0) return result(broken);
-    if (indexDir) await rename(indexDir, join(SITE_DIR, "pagefind"));
-
-    advanceTo("size");
-    await press.writeRedirects(SITE_DIR, edition.redirects, press.filesIn(SITE_DIR), edition.site);
-    const files = press.filesIn(SITE_DIR).length;
-    if (job.maxFiles && files > job.maxFiles) return { ...result(), log: tooLarge(files, job.maxFiles) };
-
-    advanceTo("upload");
-    await writeHostRules(SITE_DIR, edition);
-    const site = { paths: press.filesIn(SITE_DIR), read: (path: string) => readFileSync(join(SITE_DIR, path)) };
-    if (!job.trial) log.push(await uploadSite(site, postWith(process.env.RUN_TOKEN ?? ""), sleep));
-    advanceTo("done");
-  } catch (error) {
-    log.push(messageOf(error));
-  }
-  return result();
+/** A takedown goes out without a search rather than not at all. */
+async function withoutIndex(why: string): Promise<Parts> {
+  result.problems.push({ path: "/search/", message: `It has no index. ${why}` });
+  await rm(join(SITE_DIR, SEARCH_FOLDER), { recursive: true, force: true });
+  return new Map();
 }
 
-await writeWhole("result.json", JSON.stringify(await publish(process.argv[2] ?? "")));
-// After one batch of the upload has failed, the others may still be trying.
+/** Turns the snapshot in the working directory into a deployment. It stops at the first step that fails, unless it is a takedown's. */
+async function publish(pressFile: string): Promise<void> {
+  const { trial, takedown, maxFiles = Infinity }: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
+  const stopsAt = (problems: BuildResult["problems"]) => {
+    result.problems = result.problems.concat(problems);
+    return problems.length > 0 && !takedown;
+  };
+  const snapshot = await readSnapshot("snapshot.ndjson");
+  const { head } = snapshot;
+  const basis = basisOf(pressFile, head);
+  const [kept, press] = await Promise.all([
+    trial ? readKept(basis) : stillAtPages(readKept(basis), call),
+    import(pathToFileURL(pressFile).href) as Promise<typeof import("./press.ts")>,
+    cp(PUBLIC_DIR, SITE_DIR, { recursive: true }),
+  ]);
+  const files = filesIn(SITE_DIR);
+
+  const spool = openSpool("spool");
+  const contents = openContents(snapshot.pages, call, spool);
+  const reader = new press.PageReader(head.site, kept, contents, spool);
+  let indexing: Promise<Parts | Error> = Promise.resolve(new Map());
+  const { edition, problems, storedAt, bodiesFor } = await press.editionOf(snapshot, reader, (pages) => {
+    if (!trial) indexing = writeIndex(pages, head, { siteDir: SITE_DIR, maxFiles, kept: kept.parts }).catch(Error);
+  });
+  if (stopsAt(problems)) return;
+
+  advanceTo("build");
+  const written = await press.writePages({ edition, bodiesFor, siteDir: SITE_DIR, files, kept });
+  const blamed = (found: BuildResult["problems"]) =>
+    found.map(({ path, message }) => ({ path: storedAt.get(path) ?? path, message }));
+  await contents.check();
+  if (stopsAt(blamed(written.failed))) return;
+
+  advanceTo("links");
+  if (!takedown && stopsAt(blamed(written.broken))) return;
+
+  advanceTo("index");
+  const indexed = await indexing;
+  await contents.check();
+  if (indexed instanceof Error && !takedown) throw indexed;
+  let parts = indexed instanceof Error ? await withoutIndex(indexed.message) : indexed;
+
+  advanceTo("size");
+  const paths = () => [...filesIn(SITE_DIR), ...heldFiles(written, parts, kept).keys()];
+  await press.writeRedirects(SITE_DIR, edition.redirects, paths(), head);
+  if (takedown && paths().length > maxFiles) parts = await withoutIndex("The site is full.");
+  const count = paths().length;
+  if (count > maxFiles) {
+    log.splice(0, log.length, tooLarge(count, maxFiles));
+    return;
+  }
+
+  advanceTo("upload");
+  if (!trial) {
+    await writeHostRules(SITE_DIR, edition);
+    const site = siteIn(SITE_DIR, heldFiles(written, parts, kept));
+    const keep = async () => {
+      if (result.problems.length === 0)
+        await storeKept(basis, { ...reader.read, ...filesToKeep(site, written, parts, kept) }, call);
+    };
+    const [uploaded] = await Promise.all([
+      uploadSite(site, call),
+      keep().catch((error: unknown) => log.push(`Nothing was kept for the next release: ${messageOf(error)}`)),
+    ]);
+    log.push(uploaded);
+  }
+  advanceTo("done");
+}
+
+await publish(process.argv[2] ?? "").catch((error: unknown) => {
+  if (error instanceof CallFailed && result.step !== "upload") result.step = "fetch";
+  log.push(messageOf(error));
+});
+result.log = stripVTControlCharacters(log.join("\n")).slice(-LOG_LENGTH);
+await writeWhole("result.json", JSON.stringify(result));
+// After one batch of the upload has failed, the others may still be trying, and so may Pagefind.
 process.exit();

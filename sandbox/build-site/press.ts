@@ -1,7 +1,6 @@
 // All that turns a snapshot into pages, with the site's templates. It runs only as compiled by `compile/press.ts`:
 // compiling the templates takes Astro longer than rendering a small site does.
-export { brokenLinks, filesIn } from "./check-links.ts";
 export { editionOf } from "./edition.ts";
-export { readSnapshot } from "./read-snapshot.ts";
+export { PageReader } from "./page-reader.ts";
 export { writeRedirects } from "./redirects.ts";
 export { writePages } from "./write-pages.ts";

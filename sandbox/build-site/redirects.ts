@@ -4,12 +4,13 @@ import { unescape } from "node:querystring";
 import { escapeUTF8 } from "entities";
 import { type Addressing, slugIn } from "../../core/base/addresses.ts";
 import { sitePath } from "../../core/editorial/format/link-targets.ts";
+import { MAX_RULES, REMOVED_PATH, SEARCH_FOLDER, SPARE_RULES, searchFolder } from "../../core/publish/host-limits.ts";
 import { patternMoves } from "./addresses.ts";
 
-/** Pages heeds 2,000 rules, and an address takes two: with its last slash and without. */
-const MAX_RULED = 1000;
-/** It heeds 100 more that have a placeholder. */
-const MAX_PATTERNS = 50;
+/** An address takes two rules: with its last slash and without. */
+const MAX_RULED = (MAX_RULES - SPARE_RULES) / 2;
+/** Pages heeds 100 more that have a placeholder, of which the search takes two. */
+const MAX_PATTERNS = 49;
 
 /** The moves of whole patterns that one rule can make. Pages heeds a rule before a file, so it must match none. */
 function ruledPatterns(site: Addressing, served: Set<string>): [string, string][] {
@@ -19,6 +20,11 @@ function ruledPatterns(site: Addressing, served: Set<string>): [string, string][
     return moves.filter(([other]) => other === from).length === 1 && !served.values().some((one) => matching.test(one));
   };
   return moves.filter(isClear).slice(0, MAX_PATTERNS);
+}
+
+/** Lets the present index through, and keeps Pages from serving the earlier ones from its cache. */
+function searchRules(folder: string): string[] {
+  return [`${folder}* ${folder}:splat 200\n`, `${SEARCH_FOLDER}* ${REMOVED_PATH} 302\n`];
 }
 
 async function writeForwardingPage(siteDir: string, from: string, to: string): Promise<void> {
@@ -40,7 +46,7 @@ export async function writeRedirects(
   siteDir: string,
   redirects: Record<string, string>,
   files: string[],
-  site: Addressing = {},
+  { site = {}, lastTakedown }: { site?: Addressing; lastTakedown?: string } = {},
 ): Promise<void> {
   const served = new Set(files.map(sitePath));
   const patterns = ruledPatterns(site, served);
@@ -53,6 +59,7 @@ export async function writeRedirects(
   const rules = [...moves.slice(0, MAX_RULED), ...patterns].flatMap(([from, to]) =>
     [...new Set([from, from.replace(/\/$/, "")])].map((one) => `${one} ${to} 301\n`),
   );
+  if (lastTakedown) rules.push(...searchRules(searchFolder(lastTakedown)));
   if (rules.length > 0) await writeFile(join(siteDir, "_redirects"), rules.join(""));
   for (const [from, to] of moves.slice(MAX_RULED)) await writeForwardingPage(siteDir, from, to);
 }

@@ -18,8 +18,8 @@ import { nodesOf, parseBody, wordingOf } from "../../core/editorial/format/synta
 import { markupFindings } from "../../core/editorial/guards/contract.ts";
 import type { Finding } from "../../core/editorial/guards/finding.ts";
 import { linkFindings, readdress } from "../../core/editorial/guards/links.ts";
-import type { SnapshotHead, SnapshotPage } from "../../core/publish/snapshot-format.ts";
-import type { Story } from "../../site/src/edition-format.ts";
+import type { SnapshotHead } from "../../core/publish/snapshot-format.ts";
+import type { FullStory, Story } from "../../site/src/edition-format.ts";
 import { withoutLinksTo } from "./prose.ts";
 
 /** From here on an article gets a table of contents: about 600 words. */
@@ -36,10 +36,13 @@ function quickParts(content: string): Pick<ArticleParts, "meta" | "body" | "body
 }
 
 /** An article whose front matter is read, and whose body is not yet. */
-export type Draft = Pick<Story, "path" | "meta"> & Pick<ArticleParts, "body" | "bodyOffset">;
+export type Draft = Pick<FullStory, "path" | "meta"> & Pick<ArticleParts, "body" | "bodyOffset">;
+
+/** An article with its plain text, and the paths on the site that it links to. */
+export type Rendered = Omit<FullStory, "version" | "sourceKeys"> & { text: string; links: string[] };
 
 /** The page as a draft, or what is wrong with its front matter. */
-export function draftOf({ path, content }: SnapshotPage): Draft | string[] {
+export function draftOf({ path, content }: { path: string; content: string }): Draft | string[] {
   const { meta, body, bodyOffset, findings } = quickParts(content);
   if (!meta) return describe(findings, 0);
   if (articlePath(meta.slug) !== path) return [`the slug "${meta.slug}" does not belong at this path`];
@@ -51,15 +54,14 @@ export function storyOf(
   { path, meta, body, bodyOffset }: Draft,
   site: SnapshotHead["site"],
   withdrawn: (path: string) => boolean,
-): (Story & { text: string }) | string[] {
+): Rendered | string[] {
   const { url: siteUrl, timeZone } = site;
   const tree = parseBody(body);
   const faults = [limitFinding(body) ?? [], markupFindings(tree), linkFindings(tree, { siteUrl })].flat();
   if (faults.length > 0) return describe(faults, bodyOffset);
   const served = (linked: string) => addressOf(site, linked);
-  const outdated = linksOf(tree, siteUrl).some(
-    ({ target }) => target.kind === "internal" && (withdrawn(target.path) || served(target.path) !== target.path),
-  );
+  const links = linksOf(tree, siteUrl).flatMap(({ target }) => (target.kind === "internal" ? target.path : []));
+  const outdated = links.some((link) => withdrawn(link) || served(link) !== link);
   const shown = outdated ? parseBody(readdress(withoutLinksTo(body, siteUrl, withdrawn), siteUrl, served)) : tree;
   const { signature, language } = meta;
   const signed =
@@ -68,7 +70,16 @@ export function storyOf(
   const text = wordingOf(shown);
   const cites = nodesOf(shown, "citation").map(({ keys }) => keys.map(Number));
   const isLong = sections.length >= LONG.sections && text.length >= LONG.characters;
-  return { path, meta: withMarks(meta), html, contents: isLong ? sections : [], cites, text };
+  return { path, meta: withMarks(meta), html, contents: isLong ? sections : [], cites, text, links };
+}
+
+/** What lists need of an article. */
+export function listed({ path, meta: { sources, evidence, ...meta } }: Rendered, version: string): Story {
+  const marked = evidence?.filter(
+    ({ overruled }) => overruled?.place === "title" || overruled?.place === "description",
+  );
+  const sourceKeys = sources.filter(({ term }) => !term).map(({ id, url }) => url ?? id);
+  return { path, version, sourceKeys, meta: marked?.length ? { ...meta, evidence: marked } : meta };
 }
 
 function describe(findings: Finding[], lineOffset: number): string[] {

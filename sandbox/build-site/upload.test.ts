@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import type { Post } from "../session/post.ts";
-import { pagesHash, uploadSite } from "./upload.ts";
+import { callsWith } from "./gateway.ts";
+import { pagesHash, siteFiles, uploadSite } from "./upload.ts";
 
 const MIB = 2 ** 20;
 
@@ -16,8 +17,9 @@ async function upload(files: Record<string, Buffer | string>, faults: Record<str
     return { status: 200, headers: {}, text: JSON.stringify({ result: body.hashes }) };
   };
   const sleep = vi.fn(async (_ms: number) => {});
-  const site = { paths: Object.keys(files), read: (path: string) => Buffer.from(files[path]) };
-  const said = await uploadSite(site, post, sleep).catch(({ message }) => message);
+  const read = (path: string) => Buffer.from(files[path]);
+  const send = async () => uploadSite(siteFiles(Object.keys(files), read), callsWith(post, sleep));
+  const said = await send().catch(({ message }) => message);
   return { said, calls, waits: sleep.mock.calls.flat() };
 }
 
@@ -50,7 +52,7 @@ test("a file that Pages would refuse is named, and nothing is sent", async () =>
 test("passing faults are waited out, and a lost note to Pages' cache holds nothing up", async () => {
   const faults = { upload: [503, new Error("reset"), 429], "upsert-hashes": [500], deployments: [502] };
   const { said, calls, waits } = await upload({ "/a.html": "a" }, faults);
-  expect([said, calls.deployments.length]).toEqual([expect.stringContaining("Uploaded 1 of 1"), 1]);
+  expect([said, calls.deployments.length]).toEqual([expect.stringContaining("uploaded 1"), 1]);
   expect(waits).toEqual([1000, 2000, 4000, 1000]);
 });
 

@@ -1,8 +1,7 @@
 import { extname } from "node:path";
 import { blake3 } from "@noble/hashes/blake3.js";
 import mime from "mime";
-import { messageOf } from "../../core/base/refusal.ts";
-import type { Post } from "../session/post.ts";
+import type { Call } from "./gateway.ts";
 
 /** Pages reads these two as rules, and does not serve them. */
 const RULE_FILES = ["/_headers", "/_redirects"];
@@ -11,16 +10,19 @@ const MAX_FILE_MIB = 25;
 const BATCH_BYTES = 8 * 2 ** 20;
 const BATCH_FILES = 1000;
 const BATCHES_AT_ONCE = 3;
-const WAITS_MS = [1000, 2000, 4000, 8000, 16_000];
 
 /** A built site. Files are read when needed, since a large site does not fit in memory beside its pages. */
 export interface SiteFiles {
-  /** Each begins with a slash. */
-  paths: string[];
+  assets: Asset[];
+  /** The further files that Pages is known to have: each one's name there, by its path. */
+  held: Map<string, string>;
+  /** Those of `RULE_FILES` that it has. */
+  rules: string[];
   read(path: string): Buffer;
 }
 
 interface Asset {
+  /** It begins with a slash. */
   path: string;
   key: string;
   bytes: number;
@@ -35,6 +37,11 @@ function assetOf(path: string, content: Buffer): Asset {
   if (content.length > MAX_FILE_MIB * 2 ** 20)
     throw new Error(`${path} is over ${MAX_FILE_MIB} MiB, which is the most that Pages takes for a file.`);
   return { path, key: pagesHash(content.toString("base64"), extname(path).slice(1)), bytes: content.length };
+}
+
+export function siteFiles(paths: string[], read: SiteFiles["read"], held = new Map<string, string>()): SiteFiles {
+  const { rules = [], served = [] } = Object.groupBy(paths, (path) => (RULE_FILES.includes(path) ? "rules" : "served"));
+  return { assets: served.map((path) => assetOf(path, read(path))), held, rules, read };
 }
 
 function* batchesOf(assets: Asset[]): Generator<Asset[]> {
@@ -52,27 +59,8 @@ function* batchesOf(assets: Asset[]): Generator<Asset[]> {
 }
 
 /** Sends Pages the files that it lacks, and asks the gateway to deploy the site. Says what it did, or throws with the cause. */
-export async function uploadSite(
-  site: SiteFiles,
-  post: Post,
-  sleep: (ms: number) => Promise<unknown>,
-): Promise<string> {
-  // Every one of these calls can be repeated without harm.
-  async function call<Result>(path: string, body: object, waits = WAITS_MS): Promise<Result> {
-    const { status, text } = await post(`/pages/${path}`, body).catch((error: unknown) => ({
-      status: 0,
-      text: messageOf(error),
-    }));
-    if (status === 200) return JSON.parse(text).result;
-    const [wait, ...later] = waits;
-    const mayPass = status === 0 || status === 429 || status >= 500;
-    if (!mayPass || wait === undefined)
-      throw new Error(`${path} ${status ? `answered ${status}` : "got no answer"}: ${text}`);
-    await sleep(wait);
-    return call(path, body, later);
-  }
-
-  const assets = site.paths.filter((path) => !RULE_FILES.includes(path)).map((path) => assetOf(path, site.read(path)));
+export async function uploadSite(site: SiteFiles, call: Call): Promise<string> {
+  const { assets, held, rules } = site;
   const byKey = new Map(assets.map((asset) => [asset.key, asset]));
   const hashes = [...byKey.keys()];
   const missing = (await call<string[]>("assets/check-missing", { hashes })).flatMap((key) => byKey.get(key) ?? []);
@@ -88,13 +76,14 @@ export async function uploadSite(
     for (const batch of batches) await call("assets/upload", batch.map(payloadOf));
   };
   await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, sendBatches));
-  // This keeps the files in Pages' cache. Without it the next upload is only slower.
-  await call("assets/upsert-hashes", { hashes }, []).catch(() => {});
-
-  const rules = RULE_FILES.filter((path) => site.paths.includes(path));
-  await call("deployments", {
-    files: Object.fromEntries(assets.map(({ path, key }) => [path, key])),
-    ...Object.fromEntries(rules.map((path) => [path.slice(1), site.read(path).toString()])),
-  });
-  return `Uploaded ${missing.length} of ${assets.length} files. Pages had the others.`;
+  const files = Object.fromEntries([...held, ...assets.map(({ path, key }) => [path, key])]);
+  await Promise.all([
+    // This keeps the files in Pages' cache. Without it the next upload is only slower.
+    call("assets/upsert-hashes", { hashes: [...hashes, ...held.values()] }, []).catch(() => {}),
+    call("deployments", {
+      files,
+      ...Object.fromEntries(rules.map((path) => [path.slice(1), site.read(path).toString()])),
+    }),
+  ]);
+  return `Made ${assets.length} of ${assets.length + held.size} files, and uploaded ${missing.length}. Pages had the others.`;
 }

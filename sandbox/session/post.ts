@@ -10,7 +10,7 @@ export interface Reply {
   text: string;
 }
 
-/** Sends JSON to the gateway and reads the reply to its end. Rejects if the connection is lost. */
+/** Sends JSON or bytes to the gateway and reads the reply to its end. Rejects if the connection is lost. */
 export type Post = (path: string, body: object) => Promise<Reply>;
 
 export function postWith(token: string): Post {
@@ -26,6 +26,6 @@ export function postWith(token: string): Post {
         reply.setEncoding("utf8").toArray().then(whole).then(resolve, reject);
       })
         .on("error", reject)
-        .end(JSON.stringify(body));
+        .end(body instanceof Uint8Array ? body : JSON.stringify(body));
     });
 }

@@ -3,10 +3,19 @@ import type { Section } from "../../core/editorial/format/render-page.ts";
 import type { OwnPage, ProfilePage } from "../../core/publish/page-formats.ts";
 import type { SnapshotHead } from "../../core/publish/snapshot-format.ts";
 
-/** An article that is checked and rendered. After a renaming, `path` is the new address and `meta.slug` the first. */
+/** An article as lists have it. After a renaming, `path` is the new address and `meta.slug` the first. */
 export interface Story {
   path: string;
-  /** A title or description that was overruled ends in its mark. */
+  /** Changes when anything of the article does. */
+  version: string;
+  /** A title or description that was overruled ends in its mark, and only such a one is among the `evidence`. */
+  meta: Omit<FrontMatter, "sources">;
+  /** The address or the id of each source. */
+  sourceKeys: string[];
+}
+
+/** An article with its body, its sources and all its evidence. */
+export interface FullStory extends Story {
   meta: FrontMatter;
   html: string;
   /** Empty in a short article. */
@@ -20,11 +29,17 @@ export type Profile = ProfilePage & { path: string };
 /** An own page, from `pages/NAME.md`. */
 export type Page = Omit<OwnPage, "markdown"> & { path: string; html: string };
 
-interface Report {
+export interface Report {
   path: string;
   day: string;
   title: string;
-  html: string;
+  markdown: string;
+}
+
+/** The long texts, which are read and rendered only for a page that is not kept. */
+export interface Bodies {
+  story(story: Story): Promise<FullStory>;
+  report(report: Report): string;
 }
 
 /** Everything that the site is built from. Stories and reports come newest first. */

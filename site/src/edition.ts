@@ -1,7 +1,7 @@
 import { articlePath } from "../../core/editorial/format/article-path.ts";
 import { dayFormat } from "../../core/editorial/format/days.ts";
 import { HERO_HEIGHT, HERO_WIDTHS, imageName } from "../../core/editorial/format/hero-sizes.ts";
-import type { Edition, Story } from "./edition-format.ts";
+import type { Bodies, Edition, FullStory, Report, Story } from "./edition-format.ts";
 import { handover } from "./handover.ts";
 import { sectionPaths } from "./sections.ts";
 import { systemWordingFor } from "./system-wording.ts";
@@ -13,6 +13,14 @@ if (!edition) throw new Error("The site was given no edition.");
 export const { release, site, system, stories, profiles, pages, reports, html } = edition;
 export const words = wordingFor(site.language);
 export const systemWords = systemWordingFor(site.language);
+
+function bodies(): Bodies {
+  if (!handover.bodies) throw new Error("A body can be read in a page, but not in getStaticPaths.");
+  return handover.bodies;
+}
+
+export const fullStory = (story: Story): Promise<FullStory> => bodies().story(story);
+export const reportHtml = (report: Report): string => bodies().report(report);
 
 type Category = Edition["site"]["categories"][number];
 

@@ -1,4 +1,4 @@
-import type { Edition } from "./edition-format.ts";
+import type { Bodies, Edition } from "./edition-format.ts";
 
-/** The build program puts the edition here before any template is loaded. */
-export const handover: { edition?: Edition } = {};
+/** The build program puts the edition here before any template is loaded, and the bodies before any is rendered. */
+export const handover: { edition?: Edition; bodies?: Bodies } = {};

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { relatedAmong } from "./related.ts";
 
-const story = (path, category, source) => ({ path, meta: { category, sources: [{ id: source }] } });
+const story = (path, category, source) => ({ path, sourceKeys: [source], meta: { category } });
 
 test("a shared source counts before the category, and nothing else is related", () => {
   const stories = [

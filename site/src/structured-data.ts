@@ -1,7 +1,7 @@
 import type { Reference } from "../../core/editorial/format/front-matter.ts";
 import { listedSources } from "../../core/editorial/format/references.ts";
 import { categoryOf, heroOf, site } from "./edition.ts";
-import type { Profile, Story } from "./edition-format.ts";
+import type { FullStory, Profile } from "./edition-format.ts";
 
 const publisher = { "@type": "Organization", name: site.name, url: `${site.url}/` };
 
@@ -20,7 +20,7 @@ export function siteData(): string {
 }
 
 /** JSON-LD for an article. `digitalSourceType` is how schema.org says that a model made it. */
-export function storyData({ path, meta }: Story): string {
+export function storyData({ path, meta }: FullStory): string {
   const person = (credit: object) => ({ "@type": "Person", ...credit });
   const url = site.url + path;
   return jsonLd({

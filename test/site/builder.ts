@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { afterAll } from "vitest";
 import { writeArticle } from "../../core/editorial/format/article-file.ts";
 import { sampleArticle } from "../../core/editorial/format/sample-article.ts";
-import { buildResult } from "../../core/publish/snapshot-format.ts";
+import { buildResult, KEPT_FILE } from "../../core/publish/snapshot-format.ts";
 import { PROGRAMS } from "../../durable-objects/sandbox-programs.ts";
 import { compilePress } from "../../local/boxes/compile-press.ts";
 import { serveGateway } from "../../local/boxes/gateway-socket.ts";
@@ -49,7 +49,19 @@ export const profile = (slug, fields = {}) => ({
 export async function startBuilder() {
   const dir = mkdtempSync(join(tmpdir(), "build-site-"));
   const pages = pagesStandIn({ apiToken: "token", accountId: "account", dir: join(dir, "pages") });
-  const server = await listen(0, pagesGateway(pages));
+  /** The row of each version of a page, and what each project's last build has kept. */
+  const [rows, kept] = [new Map(), new Map()];
+  const toPages = pagesGateway(pages);
+  const server = await listen(0, async (request) => {
+    const route = new URL(request.url).pathname;
+    if (route === "/pages/contents") {
+      const { seqs } = await request.json();
+      return Response.json({ result: [...rows.values()].filter(({ seq }) => seqs.includes(seq)) });
+    }
+    if (route !== "/pages/kept") return toPages(request);
+    kept.set(request.headers.get("authorization").split(" ")[1], await request.bytes());
+    return Response.json({ result: null });
+  });
   const gateway = await serveGateway(dir, server.url);
   const supplies = { bundles, gatewaySocket: gateway.path };
   const launch = await sealedLauncher(join(dir, "seal"), supplies).catch(() => plainLauncher(supplies));
@@ -63,7 +75,14 @@ export async function startBuilder() {
 
   async function build(project, head, lines, job = {}) {
     const work = mkdtempSync(join(dir, "work-"));
-    const snapshot = [{ release: "r1", site, ...head }, ...lines].map((line) => JSON.stringify(line));
+    const listed = lines.map(({ content, ...page }) => {
+      const row = rows.get(page.path + content) ?? { seq: rows.size + 1, content };
+      rows.set(page.path + content, row);
+      return { ...page, seq: row.seq, version: `v${row.seq}` };
+    });
+    const added = listed.map(({ seq }) => seq);
+    const snapshot = [{ release: "r1", site, added, ...head }, ...listed].map((line) => JSON.stringify(line));
+    if (kept.has(project)) writeFileSync(join(work, KEPT_FILE), kept.get(project));
     writeFileSync(join(work, "job.json"), JSON.stringify(job));
     writeFileSync(join(work, "snapshot.ndjson"), snapshot.join("\n"));
     const { argv, cwd, env } = launch(
@@ -74,5 +93,5 @@ export async function startBuilder() {
     return buildResult.parse(JSON.parse(readFileSync(join(work, "result.json"), "utf8")));
   }
 
-  return { pages, build };
+  return { pages, build, kept };
 }

@@ -1,9 +1,11 @@
+import { gunzipSync } from "node:zlib";
 import { parseHTML } from "linkedom";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { FIRST_PROJECT } from "../../local/stack.ts";
+import { keys } from "../../r2-assets/keys.ts";
 import { openTestDesk } from "../support/desk.ts";
 import { editArticle, linkTo, pathOf } from "../transfer/support.ts";
-import { addOrganisations, release, SITE } from "./support.ts";
+import { addOrganisations, changeSettings, release, SITE } from "./support.ts";
 
 const categories = (slug: string) => [
   { slug: "news", name: "News" },
@@ -23,6 +25,8 @@ const releases = () => desk.list("release_list");
 let first: { id: string; slug: string; title: string };
 let second: typeof first;
 let third: typeof first;
+let searchedBefore: string[];
+const searchFiles = () => Object.keys(pages.served(FIRST_PROJECT).manifest).filter((path) => path.includes(".pf_"));
 
 async function edit(id: string, change: (text: string) => string, more = {}, by = desk.person) {
   const { revision, view } = await desk.call("article_show", { id });
@@ -91,6 +95,8 @@ test("a takedown is live only when neither Pages' cache nor an earlier deploymen
     return answers.filter(({ status }) => status === 200).length;
   };
   expect(await showing()).toBe(6);
+  searchedBefore = searchFiles();
+  for (const path of searchedBefore) await desk.visit(path);
 
   const answer = pages.fetch;
   const refusing = vi
@@ -109,6 +115,18 @@ test("a takedown is live only when neither Pages' cache nor an earlier deploymen
   expect((await desk.visit(pathOf(third))).status).toBe(404);
 });
 
+test("nothing that was kept or cached holds a page after its takedown", async () => {
+  const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
+  const kept = gunzipSync(await (await bucket.get(`owners/main/${keys.kept}`)).arrayBuffer()).toString();
+  expect([kept.includes(first.title), kept.includes(third.title)]).toEqual([true, false]);
+
+  const statuses = await Promise.all(searchedBefore.map(async (path) => (await desk.visit(path)).status));
+  expect(new Set(statuses)).toEqual(new Set([404]));
+  expect(new Set(await Promise.all(searchFiles().map(async (path) => (await desk.visit(path)).status)))).toEqual(
+    new Set([200]),
+  );
+});
+
 test("a roll forward names the withdrawn draft that is in the trash", async () => {
   const [{ number }] = await releases();
   const withdrawal = "update pages set state = 'retired', live_until = ? where subject = ? and state = 'live'";
@@ -120,6 +138,27 @@ test("a roll forward names the withdrawn draft that is in the trash", async () =
   await desk.person("trash_restore", { kind: "article", id: second.id });
   expect((await desk.call("release_rollback", { number })).message).toContain("1 restored");
   await release(desk);
+});
+
+test("neither a live article's dead link nor one that cannot be read holds up a takedown", async () => {
+  const [profile] = await desk.list("profile_list");
+  await changeSettings(desk, ({ site }) => ({ site: { ...site, categories: categories("renamed") } }));
+  await desk.call("profile_remove", { id: profile.id });
+  await desk.drain();
+  expect((await releases())[0]).toMatchObject({ takedown: true, state: "live" });
+  expect(await textAt(pathOf(first))).not.toContain("/category/empty/");
+
+  await editArticle(desk, first.id, (body) => body.replace("/category/empty/", pathOf(second)));
+  await release(desk);
+  await desk.sql("update revisions set content = 'Lost' where article_id = ?", first.id);
+  await desk.sql("update pages set content = 'Lost' where subject = ? and state = 'live'", first.id);
+  await desk.call("article_takedown", { id: second.id });
+  await desk.drain();
+  expect((await releases())[0]).toMatchObject({ state: "live", paths: [pathOf(second)] });
+  expect((await desk.visit(pathOf(second))).status).toBe(404);
+  expect(await desk.list("approval_list")).toContainEqual(
+    expect.objectContaining({ title: `A takedown went out without ${pathOf(first)}` }),
+  );
 });
 
 test("a takedown after a change of target names the old one, which still has the page", async () => {

@@ -9,7 +9,7 @@ export function overruledIn({ evidence = [] }: FrontMatter): Statement[] {
   return evidence.filter(({ overruled }) => overruled);
 }
 
-export function overruledAt(meta: FrontMatter, place: string): Statement | undefined {
+export function overruledAt(meta: Pick<FrontMatter, "evidence">, place: string): Statement | undefined {
   return meta.evidence?.find(({ overruled }) => overruled?.place === place);
 }
 

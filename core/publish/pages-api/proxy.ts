@@ -25,7 +25,7 @@ const staticSite = z.strictObject({
   _redirects: z.string().optional(),
 });
 
-const ok = <T>(result: T): Reply<T> => ({ status: 200, success: true, errors: [], result });
+export const ok = <T>(result: T): Reply<T> => ({ status: 200, success: true, errors: [], result });
 export const no = (message: string): Reply<null> => ({
   status: 403,
   success: false,

@@ -11,8 +11,7 @@ import { buildRelease } from "../build.ts";
 import { callPages, type Deployment, deploymentsPath, reasonOf } from "../pages-api/client.ts";
 import { pagesProject, pagesPurge } from "../pages-api/effects.ts";
 import { hostFailure, MAX_CHANGES } from "../selection.ts";
-import { pagesOfRelease, writeSnapshot } from "../snapshot.ts";
-import { systemReport } from "../system-source.ts";
+import { writeSnapshot } from "../snapshot.ts";
 import type { HostBuild, Target } from "./target.ts";
 import { namesRelease } from "./visit.ts";
 
@@ -48,8 +47,7 @@ export function pagesTarget(ctx: Context): Target {
     changesAtOnce: MAX_CHANGES,
     serveWithinMs: 10 * MINUTE,
     prepare: (run) => ensureProject(ctx, run),
-    freeze: async (head, items) =>
-      writeSnapshot(ctx, { ...head, system: await systemReport(ctx) }, pagesOfRelease(items)),
+    freeze: (head, items) => writeSnapshot(ctx, head, items),
     queue: (release, run) => buildRelease(ctx, run, release),
     shows: (release, siteUrl) => namesRelease(ctx, siteUrl, release),
     async purge({ id }) {

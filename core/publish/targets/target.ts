@@ -23,7 +23,7 @@ export interface Target {
   /** Whatever must exist before a release. */
   prepare?(run: Run): Promise<Refusal | undefined>;
   /** Stores what a release needs, before its row is written. */
-  freeze?(head: SnapshotHead, items: Page[]): Promise<void>;
+  freeze?(head: Pick<SnapshotHead, "release" | "site">, items: Page[]): Promise<void>;
   /** Puts the release's one deployment in the outbox. Gives what to blame in case none comes of it. */
   queue(release: Release, run: Run): Promise<Failure | undefined>;
   /** Whether the site says that it holds this release. */

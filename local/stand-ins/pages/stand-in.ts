@@ -6,7 +6,7 @@ import { assetRoutes } from "./asset-routes.ts";
 import { createProjectRoute, projectRoutes } from "./project-routes.ts";
 import { failure, internalError, type PagesAccount, type PagesFault } from "./protocol.ts";
 import { edgeCache, serveSite } from "./serving.ts";
-import { type Deployment, PagesStore } from "./store.ts";
+import { type Deployment, PagesStore, type Site } from "./store.ts";
 
 const DEPLOYMENT_HOST = /^(\w+)\.[\w-]+\.pages\.dev$/;
 
@@ -21,6 +21,8 @@ export type PagesStandIn = {
   serve(project: string, request: Request): Promise<Response>;
   /** Writes the live site into a folder and gives its path. The folder is empty if nothing is live. */
   siteDir(project: string): Promise<string>;
+  /** The files and rules of the live site. */
+  served(project: string): Site | undefined;
   /** Newest first, as the API lists them. */
   deployments(project: string): Deployment[];
   /** The project that has a deployment with this text in its commit message. */
@@ -90,6 +92,7 @@ export function pagesStandIn({ apiToken, accountId, dir, now = () => new Date() 
     createProject,
     serve,
     siteDir,
+    served: (project) => store.servedSite(project),
     deployments: (project) => store.project(project)?.deployments ?? [],
     projectDeployedWith: (text) =>
       store

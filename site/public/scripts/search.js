@@ -8,8 +8,17 @@ const status = form.querySelector("[role=status]");
 const list = document.getElementById("found");
 const more = document.getElementById("more");
 // A site with nothing on it has no index.
-const pagefind = await import("/pagefind/pagefind.js").catch(() => undefined);
+const pagefind = await openIndex().catch(() => undefined);
 let results = [];
+
+/** The index is in parts. The first holds Pagefind's code. */
+async function openIndex() {
+  const [first, ...others] = await (await fetch("/search/parts.json")).json();
+  if (!first) return undefined;
+  const index = await import(`${first}pagefind.js`);
+  await Promise.all(others.map((part) => index.mergeIndex(part)));
+  return index;
+}
 
 function itemOf({ url, meta, excerpt }) {
   const item = document.querySelector("template").content.cloneNode(true);

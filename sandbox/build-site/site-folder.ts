@@ -1,0 +1,44 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Parts } from "./index-pages.ts";
+import type { Kept } from "./kept.ts";
+import { type SiteFiles, siteFiles } from "./upload.ts";
+import type { Written } from "./write-pages.ts";
+
+/** Every file below a folder, by its path from there. */
+export function filesIn(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name).slice(folder.length));
+}
+
+/** The files that this release takes over from an earlier one, each with its name at Pages. */
+export function heldFiles({ pages }: Written, parts: Parts, kept: Kept): Map<string, string> {
+  return new Map([
+    ...pages.entries().flatMap(([path, { key }]): [string, string][] => (key ? [[path, key]] : [])),
+    ...parts.keys().flatMap((part) => kept.parts.get(part) ?? []),
+  ]);
+}
+
+/** The whole site: what the folder holds, and what Pages does. */
+export function siteIn(folder: string, held: Map<string, string>): SiteFiles {
+  return siteFiles(filesIn(folder), (path) => readFileSync(join(folder, path)), held);
+}
+
+/** What the next build can take over of this one's files. */
+export function filesToKeep(
+  site: SiteFiles,
+  written: Written,
+  parts: Parts,
+  kept: Kept,
+): Pick<Kept, "frame" | "pages" | "parts"> {
+  const keys = new Map(site.assets.map(({ path, key }) => [path, key]));
+  const below = (folder: string) => [...keys].filter(([path]) => path.startsWith(folder));
+  return {
+    frame: written.frame,
+    pages: new Map(
+      written.pages.entries().map(([path, page]) => [path, { ...page, key: page.key ?? keys.get(path) ?? "" }]),
+    ),
+    parts: new Map(parts.entries().map(([part, folder]) => [part, kept.parts.get(part) ?? below(folder)])),
+  };
+}
