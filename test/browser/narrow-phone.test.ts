@@ -1,5 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { listen } from "../../local/edge.ts";
 import { article, site, startBuilder } from "../site/builder.ts";
 import { openBrowser } from "../support/browser.ts";
 
@@ -35,4 +36,20 @@ test.each(["light", "dark"])("pages are accessible, light and fit 320 pixels, %s
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(320);
     expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
   }
+});
+
+test("the search finds pages in every part of its index, also after a takedown has moved it", async () => {
+  const words = (n: number) => (n % 99 === 0 ? "A zeppelin" : "A bus");
+  const all = Array.from({ length: 100 }, (_, n) => article(`a-${n}`, {}, `${words(n)} came [1].`));
+  pages.createProject("parts");
+  await build("parts", { lastTakedown: "r9_0" }, all);
+  const server = await listen(0, (request) => pages.serve("parts", request));
+  onTestFinished(() => void server.close());
+  expect(await (await fetch(`${server.url}/search/parts.json`)).json()).toHaveLength(2);
+
+  const page = await (await browser.newContext()).newPage();
+  await page.goto(`${server.url}/search/?q=zeppelin`);
+  await page.locator("#found a").first().waitFor();
+  const found = await page.locator("#found a").evaluateAll((links) => links.map((link) => link.getAttribute("href")));
+  expect(found.sort()).toEqual(["/articles/a-0/", "/articles/a-99/"]);
 });
