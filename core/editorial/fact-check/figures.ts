@@ -2,7 +2,7 @@ import type { CheckedClaim, Derivation, Quote } from "../../../d1/schema/editori
 import { bearOut } from "../claims/arithmetic.ts";
 import { hedgeOf } from "../claims/hedges.ts";
 import { type Stated, statedValues, unstated } from "../claims/numbers.ts";
-import type { Quantity } from "../claims/quantities.ts";
+import type { Quantity, Wording } from "../claims/quantities.ts";
 import { isReordered } from "../claims/visible.ts";
 import type { Claim } from "./claims.ts";
 
@@ -42,6 +42,15 @@ function whereMissing({ kind }: Claim, { quotes = [] }: Support): string {
   return kind === "cited" || quotes.length > 0 ? "in none of its quotes" : "in none of the checked claims";
 }
 
+/** What the writer needs to know to mend a figure. */
+function whyMissing(figure: Wording, exactKind: string | undefined, stated: Stated, named: Derivation[]): string {
+  if (unstated({ ...figure, text: `−${figure.text}` }, stated).length === 0)
+    return " without its minus sign: keep the sign, or say in words that it fell";
+  if (exactKind) return `, and ${exactKind} is never rounded`;
+  const isNamed = named.some((one) => one.figure.includes(figure.text));
+  return isNamed ? ", and does not follow from the figures named for it" : "";
+}
+
 /** The faults of a claim's figures, each read in its own language, and the working of those that are rounded or calculated. */
 export function checkFigures(claim: Claim, support: Support): Required<Pick<CheckedClaim, "faults" | "working">> {
   const { language } = claim;
@@ -62,12 +71,7 @@ export function checkFigures(claim: Claim, support: Support): Required<Pick<Chec
   });
   const { missing = [], working = [] } = outcomes.find((one) => one.missing.length === 0) ?? outcomes[0] ?? {};
   const faults = missing.map(({ figure, exactKind }) => {
-    const isNamed = named.some((one) => one.figure.includes(figure));
-    const why = exactKind
-      ? `, and ${exactKind} is never rounded`
-      : isNamed
-        ? ", and does not follow from the figures named for it"
-        : "";
+    const why = whyMissing({ text: figure, language }, exactKind, stated, named);
     return { code: "NUMBER_MISSING", message: `The number ${figure} stands ${whereMissing(claim, support)}${why}.` };
   });
   return { faults, working };

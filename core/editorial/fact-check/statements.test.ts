@@ -7,6 +7,7 @@ import { besideFaults } from "./beside.ts";
 import { type CheckResult, checkWithOmissions, type Examiner, type Kept } from "./check.ts";
 import { claimsOf } from "./claims.ts";
 import { checkDefinition } from "./definition.ts";
+import { checkFigures } from "./figures.ts";
 import { passageOf, standsChecked } from "./standing.ts";
 import { checkedTranslations } from "./translations.ts";
 
@@ -61,6 +62,15 @@ function checking(rule: (claim: any, work: any) => object | false | undefined = 
     (await check(body, meta)).claims.flatMap(({ text, faults }) => faults.map(({ code }) => `${code} ${text}`));
   return { examiner, asked, articleOf, check, faults };
 }
+
+test("a figure that lacks only its minus sign is refused with the two ways to mend it", () => {
+  const quotes = [{ source: "s_1", quote: "The mean change was -5.2 points.", language: "en", page: null }];
+  const faultsOf = (text) => checkFigures({ kind: "cited", text, language: "en" } as never, { quotes } as never).faults;
+  expect(faultsOf("Pain | 5.2 points")[0].message).toMatch(/without its minus sign: keep the sign, or say in words/);
+  expect(faultsOf("Pain | 5.3 points")[0].message).toBe("The number 5.3 stands in none of its quotes.");
+  expect(faultsOf("Pain | two points")[0].message).toBe("The number two stands in none of its quotes.");
+  expect([...faultsOf("Pain | −5.2 points"), ...faultsOf("Pain fell by 5.2 points")]).toEqual([]);
+});
 
 const ROUNDED = { figures: [{ figure: "almost 50%", how: "rounded", from: ["48.2%"] }] };
 const ALMOST = "Almost 50% were dry [1].";
