@@ -21,6 +21,7 @@ interface Directory {
   categories: Map<string, string>;
   declared: DeclaredFields;
   now: Date;
+  nextId: () => string;
 }
 
 export interface ImportPlan {
@@ -45,8 +46,8 @@ function isNamedAfter({ record }: Stored, names: (string | null | undefined)[]):
   return names.some((name) => name && plainName(name) === plainName(record.name));
 }
 
-function addOrganisation(row: GoodRow, { candidates, now }: Directory, idIsFree: boolean): Stored {
-  const record = newOrganisation(row.name, now, (idIsFree && row.organisationId) || undefined);
+function addOrganisation(row: GoodRow, { candidates, now, nextId }: Directory, idIsFree: boolean): Stored {
+  const record = newOrganisation(row.name, now, (idIsFree && row.organisationId) || nextId());
   const added = { record, contacts: 0, listing: null, formerIds: [], inThisFile: false, removed: false };
   candidates.index(added, []);
   return added;

@@ -9,6 +9,7 @@ import {
 } from "../../../d1/schema/directory.ts";
 import { among } from "../../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { newId } from "../../base/ids.ts";
 import { contactIdOf } from "../contacts.ts";
 import type { GoodRow } from "../files/read-contacts.ts";
 import { readCandidates } from "../organisations/candidates.ts";
@@ -22,6 +23,12 @@ import { type ImportPlan, type Placement, planImport, soughtBy } from "./plan.ts
 import { fieldsOf, withFields } from "./update.ts";
 
 type Addressed = GoodRow & { email: string };
+
+/** Ids that count up from a random one. Scattered, each would cost a page of two indexes to be written. */
+function idsInOrder(): () => string {
+  let last = BigInt(`0x${newId("").slice(1)}`);
+  return () => `org_${BigInt.asUintN(64, ++last).toString(16).padStart(16, "0")}`;
+}
 
 /** A day is taken as its noon. What is known of that day or a later one stays. */
 function laterDay(day: string | null, known: Date | null | undefined): Date | null {
@@ -135,7 +142,7 @@ export async function storeRows(
   });
   const { candidates, unchanged } = await readCandidates(ctx, sought, file);
   const declared = ctx.settings.directory.fields;
-  const plan = planImport(rows, { candidates, placements, categories, declared, now: ctx.now() });
+  const plan = planImport(rows, { candidates, placements, categories, declared, now: ctx.now(), nextId: idsInOrder() });
 
   const hashes = emails.map((email) => addressHash(ctx, email));
   const erased = store.exists(suppressions, and(among(suppressions.key, hashes), eq(suppressions.reason, "erased")));

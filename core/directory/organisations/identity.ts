@@ -50,7 +50,8 @@ export function keysOf({ name, city, website, formerNames }: Identity): string[]
   const place = plainName(city ?? "");
   const names = [name, ...(formerNames ?? [])].map((one) => nameWords(one).join(" "));
   return [
-    ...names.flatMap((words) => [shortHash("name", words), shortHash("place", words, place)]),
+    // The second begins with the first, so that both lie on one page of the index.
+    ...names.map((words) => shortHash("name", words)).flatMap((key) => [key, key + shortHash(place).slice(0, 8)]),
     ...(website ? [shortHash("site", plainSite(website))] : []),
   ];
 }
