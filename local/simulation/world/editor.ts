@@ -76,7 +76,8 @@ export class Editor {
     const live = (await allOf<Release>(this.#world, "release_list")).filter(({ state }) => state === "live");
     const lastTakedown = live.slice(0, 4).findIndex(({ takedown }) => takedown);
     const earlier = live[Math.max(0, lastTakedown) + 1];
-    if (!earlier) return;
+    // Nobody withdraws their only article.
+    if (!earlier || (lastTakedown < 0 && !(await this.#pick(2)))) return;
     ledger.rollbacks.push({ at: now() });
     await submit(this.#world, "release_rollback", { number: earlier.number });
   }

@@ -1,4 +1,5 @@
 import type { Draft } from "../../../core/editorial/draft.ts";
+import { openingOf } from "../../rehearsal/conversation.ts";
 import { hostile } from "../../rehearsal/hostile.ts";
 import { jobOf } from "../../rehearsal/jobs.ts";
 import { rehearse } from "../../rehearsal/rehearse.ts";
@@ -21,7 +22,9 @@ function embellish(block: ReplyBlock, chance: Chance): ReplyBlock {
 /** The rehearsal's model, which here sometimes invents a figure. If `isHostile`, some runs meet the hostile one instead. */
 export function simulatedModel(chance: Chance, now: () => Date, isHostile: boolean): Answerer {
   return async (request) => {
-    const turn = chance.of("hostile", now().getTime(), jobOf(request)?.job ?? "other");
+    // A session meets one model in all its turns. Its first line says when it began.
+    const began = request.tools ? (openingOf(request).split("\n")[0] ?? "") : now().getTime();
+    const turn = chance.of("hostile", began, jobOf(request)?.job ?? "other");
     const reply = await (isHostile && turn.hits(SHARES.hostile) ? hostile : rehearse)(request);
     return { ...reply, content: reply.content.map((block) => embellish(block, chance)) };
   };
