@@ -8,7 +8,7 @@ import { vocabulary } from "./words.ts";
 /** Reads a cell that is not empty. */
 export type CellReader<Value> = (text: string) => Value | Refusal;
 
-export const bad = (text: string, fault: string) => refusal("BAD_CELL", `"${text.slice(0, 80)}" ${fault}`);
+export const bad = (text: string, fault: string): Refusal => refusal("BAD_CELL", `"${text.slice(0, 80)}" ${fault}`);
 
 const orElse =
   <Value>(read: (text: string) => Value | undefined, fault: string): CellReader<Value> =>
