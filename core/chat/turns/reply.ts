@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Message, MessageCreateParamsBase, MessageStreamEvent } from "@anthropic-ai/sdk/resources/messages";
 import { eq } from "drizzle-orm";
 import { type Conversation, conversations } from "../../../d1/schema/chat.ts";
-import type { Context, Unconditional, Write } from "../../base/context.ts";
+import type { Context, Unconditional } from "../../base/context.ts";
 import { logError } from "../../base/log.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { PATIENCE, retryDelay } from "../../base/retry.ts";

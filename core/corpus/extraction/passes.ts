@@ -2,7 +2,7 @@ import { and, eq, gt, ne, sql } from "drizzle-orm";
 import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Context, Unconditional, Write } from "../../base/context.ts";
+import type { Context, Unconditional } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
