@@ -8,6 +8,7 @@ import { gitDeploy } from "./targets/git/commit.ts";
 import { httpDraft } from "./targets/http/drafts.ts";
 import { httpDeploy } from "./targets/http/target.ts";
 import { showReleaseLog, showSecret, showTarget, useGit, useHttp, usePages } from "./targets/operations.ts";
+import { themeDocument, themeInputs } from "./theme.ts";
 
 export const publishArea: Area = {
   operations: [
@@ -23,6 +24,7 @@ export const publishArea: Area = {
     showSecret,
   ],
   tasks: [publisher],
+  documentKinds: [themeDocument, themeInputs],
   effects: [pagesProject, pagesDeploy, pagesPurge, gitDeploy, httpDeploy, httpDraft],
   // Where the deployment's secrets go is never a backup's to say.
   survivors: [() => [{ table: targets, keeps: "table" }]],

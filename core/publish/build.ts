@@ -8,14 +8,23 @@ import { storeStep } from "../model/transcript.ts";
 import { type Ending, runProgram } from "../runs/sandboxed.ts";
 import { siteOf } from "./inventory.ts";
 import { fileLimit } from "./pages-api/proxy.ts";
+import { siteAt } from "./releases.ts";
 import { type Failure, hostFailure } from "./selection.ts";
 import { writeSnapshot } from "./snapshot.ts";
-import { type BuildJob, type BuildResult, buildResult, KEPT_FILE, type SnapshotPage } from "./snapshot-format.ts";
+import {
+  type BuildJob,
+  type BuildResult,
+  buildResult,
+  KEPT_FILE,
+  type SnapshotPage,
+  type Theme,
+} from "./snapshot-format.ts";
+import { themeFiles } from "./theme.ts";
 
 export const BUILD_MINUTES = 15;
 /** Of the files that Pages allows, these are kept free, so that a takedown goes out even from a full site. */
 const SPARE_FILES = 100;
-const CONTENT_STEPS: BuildResult["step"][] = ["content", "build", "links"];
+const CONTENT_STEPS: BuildResult["step"][] = ["theme", "content", "build", "links"];
 const PROBLEMS_REPORTED = 20;
 
 function failureOf(box: Ending<BuildResult>): Failure {
@@ -24,6 +33,8 @@ function failureOf(box: Ending<BuildResult>): Failure {
     return { reason: `The build crashed. ${box.log.slice(-500)}`, content: true, problems: [] };
   const { step, problems, log } = box.result;
   if (step === "size") return hostFailure(log);
+  if (step === "theme")
+    return { reason: problems[0]?.message ?? log.trim().slice(-500), content: true, theme: true, problems };
   const cause = problems[0] ? `${problems[0].path}: ${problems[0].message}` : log.trim().slice(-500);
   return { reason: `The ${step} step failed. ${cause}`, content: CONTENT_STEPS.includes(step), problems };
 }
@@ -31,16 +42,17 @@ function failureOf(box: Ending<BuildResult>): Failure {
 async function build(
   ctx: Context,
   run: Run,
-  { snapshot, name, ...job }: BuildJob & { snapshot: string; name: string },
+  { snapshot, name, theme, ...job }: Omit<BuildJob, "theme"> & { snapshot: string; name: string; theme?: Theme },
 ): Promise<Ending<BuildResult>> {
   const at = ctx.now();
   const kept = !job.takedown && (await ctx.files.has(keys.kept));
+  const { sources, stored } = await themeFiles(ctx, theme);
   const box = await runProgram(ctx, run, {
     program: "build-site",
     instance: "standard-1",
     minutes: BUILD_MINUTES,
-    job,
-    stored: { "snapshot.ndjson": keys.snapshot(snapshot), ...(kept && { [KEPT_FILE]: keys.kept }) },
+    job: { ...job, theme: sources },
+    stored: { ...stored, "snapshot.ndjson": keys.snapshot(snapshot), ...(kept && { [KEPT_FILE]: keys.kept }) },
     result: buildResult,
   });
   await ctx.as(SYSTEM).commit(await storeStep(ctx, { kind: "log", name, result: box.ended, at }, box));
@@ -48,10 +60,12 @@ async function build(
 }
 
 /** Builds, link-checks and uploads a release in a sandbox. Gives what to blame in case no deployment comes of it. */
-export async function buildRelease(ctx: Context, run: Run, { id, number, takedown }: Release): Promise<Failure> {
+export async function buildRelease(ctx: Context, run: Run, release: Release): Promise<Failure> {
+  const { id, number, takedown } = release;
+  const { theme } = siteAt(release);
   const limit = await fileLimit(ctx);
   const maxFiles = limit && limit - (takedown ? 0 : SPARE_FILES);
-  const box = await build(ctx, run, { snapshot: id, name: `build of release ${number}`, maxFiles, takedown });
+  const box = await build(ctx, run, { snapshot: id, name: `build of release ${number}`, maxFiles, takedown, theme });
   if (box.ended === "finished" && box.result.step === "done") await reportLeftOut(ctx, box.result.problems);
   return failureOf(box);
 }
@@ -77,13 +91,9 @@ export async function trialBuild(
   page: Required<Pick<SnapshotPage, "path" | "kind" | "content">>,
 ): Promise<Failure | undefined> {
   const snapshot = trialOf(run.id);
-  await writeSnapshot(
-    ctx,
-    { release: snapshot, site: await siteOf(ctx) },
-    [],
-    [{ ...page, seq: 0, version: snapshot }],
-  );
-  const box = await build(ctx, run, { snapshot, name: "trial build", trial: true }).finally(() =>
+  const site = await siteOf(ctx);
+  await writeSnapshot(ctx, { release: snapshot, site }, [], [{ ...page, seq: 0, version: snapshot }]);
+  const box = await build(ctx, run, { snapshot, name: "trial build", trial: true, theme: site.theme }).finally(() =>
     ctx.files.delete([keys.snapshot(snapshot)]),
   );
   return box.ended === "finished" && box.result.step === "done" ? undefined : failureOf(box);

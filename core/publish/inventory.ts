@@ -9,6 +9,7 @@ import type { SnapshotHead } from "./snapshot-format.ts";
 import { systemDigest } from "./system-source.ts";
 import { destinationOf, isPortable } from "./targets/destination.ts";
 import { inventoryOf } from "./targets/http/client.ts";
+import { nextTheme } from "./theme.ts";
 
 declare module "../base/ports.ts" {
   interface Config {
@@ -61,6 +62,7 @@ export async function siteOf(ctx: Context): Promise<SnapshotHead["site"]> {
   return {
     ...site,
     ...(await addressingOf(ctx)),
+    theme: await nextTheme(ctx),
     url: await siteUrlOf(ctx),
     language,
     timeZone,

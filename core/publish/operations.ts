@@ -8,6 +8,7 @@ import { pageOf, paging, said } from "../base/shapes.ts";
 import { endTrouble } from "../governance/troubles/troubles.ts";
 import { queueRun } from "../runs/queue-run.ts";
 import { PUBLISHER, unpublished } from "./queue.ts";
+import { THEME_FAULT } from "./theme.ts";
 
 export const listReleases = operation({
   name: "release_list",
@@ -47,7 +48,7 @@ export const listReleases = operation({
 
 export const retryPublishing = operation({
   name: "release_retry",
-  summary: "Try again, now, every page that is waiting to be retried or was given up.",
+  summary: "Try again, now, every page that is waiting to be retried or was given up, and a theme that failed.",
   callers: ["operator"],
   role: "editor",
   input: z.object({}),
@@ -58,6 +59,7 @@ export const retryPublishing = operation({
     const no = await ctx.commit(
       ctx.store.update(pages, { state: "queued", failures: 0, notBefore: ctx.now() }, stuck),
       endTrouble(ctx, unpublished(), "obsolete"),
+      endTrouble(ctx, THEME_FAULT, "obsolete"),
       queueRun(ctx, PUBLISHER, newId("retry")),
     );
     return no ?? { message: `${changes.length} queued again.` };

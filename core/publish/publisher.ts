@@ -22,6 +22,7 @@ import { reportLeftBehind } from "./targets/former.ts";
 import { requeueIfMoved, setAsideUnportable } from "./targets/portable.ts";
 import type { Target } from "./targets/target.ts";
 import { targetOf } from "./targets/target-of.ts";
+import { blameTheme, themeOfTakedown } from "./theme.ts";
 
 function notDone({ code, message: summary }: Refusal, ctx: Context): Outcome {
   return code === "OVERTAKEN"
@@ -48,9 +49,11 @@ function reportStuck(ctx: Context, page: Page, reason: string | null): Write {
 }
 
 async function fail(ctx: Context, run: Run, release: Release, items: Page[], failure: Failure): Promise<Outcome> {
-  const hit = setbacks(items, failure, ctx.now());
+  const themeSetAside = await blameTheme(ctx, release, items, failure);
+  const hit = themeSetAside ? [] : setbacks(items, failure, ctx.now());
   const no = await ctx.commit(
     endRelease(ctx, release, "failed", failure.reason),
+    themeSetAside && [themeSetAside, queueFollowUp(ctx, run)],
     hit.map(({ page, set }) => [
       ctx.store.update(pages, set, and(eq(pages.seq, page.seq), eq(pages.state, "queued"))),
       set.failures === MAX_FAILURES && reportStuck(ctx, { ...page, ...set }, set.reason),
@@ -65,7 +68,7 @@ async function fail(ctx: Context, run: Run, release: Release, items: Page[], fai
         state: "failed",
         code: RELEASE_FAILED,
         summary: `Release ${release.number}: ${failure.reason}`,
-        handled: hit.length > 0,
+        handled: hit.length > 0 || Boolean(themeSetAside),
       };
 }
 
@@ -119,8 +122,12 @@ async function nextRelease(ctx: Context, run: Run, target: Target): Promise<Rele
   await honourTombstones(ctx);
   const items = await dueItems(ctx, target);
   // A run that was let past the switches for a takedown may publish nothing else.
-  if (run.switches.length === 0 && !items.some((item) => item.takedown)) return undefined;
-  return (await target.prepare?.(run)) ?? startRelease(ctx, target, items, await siteOf(ctx));
+  const takedown = items.some((item) => item.takedown);
+  if (run.switches.length === 0 && !takedown) return undefined;
+  const no = await target.prepare?.(run);
+  if (no) return no;
+  const site = await siteOf(ctx);
+  return startRelease(ctx, target, items, takedown ? { ...site, theme: await themeOfTakedown(ctx, items) } : site);
 }
 
 export const publisher: Task = {

@@ -22,6 +22,8 @@ export interface Failure {
   reason: string;
   /** Whether the content can be at fault, and not the sandbox or the host. */
   content: boolean;
+  /** The build has found the fault in the project's theme. */
+  theme?: boolean;
   /** The paths that the build named. */
   problems: { path: string; message: string }[];
 }

@@ -3,6 +3,13 @@ import type { Addressing } from "../base/addresses.ts";
 import type { OwnBlock, Visitors } from "../base/settings/site.ts";
 import type { SystemReport } from "./system-format.ts";
 
+/** A project's theme as one release has it. */
+export interface Theme {
+  id: string;
+  /** Its documents, each as `PATH@VERSION`. */
+  files: string[];
+}
+
 /** The first line of a release snapshot. */
 export interface SnapshotHead {
   /** Served back as `/release.json`, `{ "release": id }`, so that the publisher can see which release is live. */
@@ -27,6 +34,7 @@ export interface SnapshotHead {
     imprint?: string;
     privacy?: string;
     visitors?: Visitors;
+    theme?: Theme;
     /** Absent while the directory is off. */
     directory?: {
       logosUrl?: string;
@@ -76,12 +84,14 @@ export interface BuildJob {
   trial?: true;
   /** Leaves out what cannot be built, and stops for no page's fault. */
   takedown?: boolean;
+  /** The text of each of the theme's documents, by its path. */
+  theme?: Record<string, string>;
 }
 
 /** The `result.json` that the build program writes. */
 export const buildResult = z.object({
   /** The step that failed, or `done` once the upload went through. */
-  step: z.enum(["fetch", "content", "build", "links", "index", "size", "upload", "done"]),
+  step: z.enum(["theme", "fetch", "content", "build", "links", "index", "size", "upload", "done"]),
   /** Faults that belong to one page of the site, by its path. With `done`, the pages that a takedown has left out. */
   problems: z.array(z.object({ path: z.string(), message: z.string() })),
   /** The end of the tools' output, or why the site is too large. */

@@ -16,7 +16,11 @@ import { basisOf, readKept, stillAtPages, storeKept } from "./kept.ts";
 import { readSnapshot } from "./read-snapshot.ts";
 import { filesIn, filesToKeep, heldFiles, siteIn } from "./site-folder.ts";
 import { openSpool } from "./spool.ts";
+import { compileTheme, themeLinks } from "./theme.ts";
+import { faultIn, isOfTheme } from "./theme-faults.ts";
 import { uploadSite } from "./upload.ts";
+
+type Press = typeof import("./press.ts");
 
 const SITE_DIR = resolve("site");
 const PUBLIC_DIR = join(import.meta.dirname, "../../site/public");
@@ -47,7 +51,7 @@ async function withoutIndex(why: string): Promise<Parts> {
 
 /** Turns the snapshot in the working directory into a deployment. It stops at the first step that fails, unless it is a takedown's. */
 async function publish(pressFile: string): Promise<void> {
-  const { trial, takedown, maxFiles = Infinity }: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
+  const { trial, takedown, theme, maxFiles = Infinity }: BuildJob = JSON.parse(await readFile("job.json", "utf8"));
   const stopsAt = (problems: BuildResult["problems"]) => {
     result.problems = result.problems.concat(problems);
     return problems.length > 0 && !takedown;
@@ -55,10 +59,11 @@ async function publish(pressFile: string): Promise<void> {
   const snapshot = await readSnapshot("snapshot.ndjson");
   const { head } = snapshot;
   const basis = basisOf(pressFile, head);
+  await cp(PUBLIC_DIR, SITE_DIR, { recursive: true });
+  const pressUrl = pathToFileURL(theme ? await compileTheme(theme, SITE_DIR) : pressFile).href;
   const [kept, press] = await Promise.all([
     trial ? readKept(basis) : stillAtPages(readKept(basis), call),
-    import(pathToFileURL(pressFile).href) as Promise<typeof import("./press.ts")>,
-    cp(PUBLIC_DIR, SITE_DIR, { recursive: true }),
+    import(pressUrl) as Promise<Press>,
   ]);
   const files = filesIn(SITE_DIR);
 
@@ -76,6 +81,13 @@ async function publish(pressFile: string): Promise<void> {
   const blamed = (found: BuildResult["problems"]) =>
     found.map(({ path, message }) => ({ path: storedAt.get(path) ?? path, message }));
   await contents.check();
+  if (theme) {
+    // The templates read their edition once, so the sample's needs a copy of the press.
+    const onSample = takedown ? [] : await ((await import(`${pressUrl}?sample`)) as Press).trySample(edition);
+    const deadLinks = takedown ? [] : themeLinks(written.broken, theme);
+    const faults = [...written.failed, ...onSample, ...deadLinks].filter(({ message }) => isOfTheme(message));
+    if (faults.length > 0) return void Object.assign(result, { step: "theme", problems: blamed(faults) });
+  }
   if (stopsAt(blamed(written.failed))) return;
 
   advanceTo("links");
@@ -116,7 +128,9 @@ async function publish(pressFile: string): Promise<void> {
 
 await publish(process.argv[2] ?? "").catch((error: unknown) => {
   if (error instanceof CallFailed && result.step !== "upload") result.step = "fetch";
-  log.push(messageOf(error));
+  const fault = faultIn(error);
+  if (isOfTheme(fault)) Object.assign(result, { step: "theme", problems: [{ path: "/", message: fault }] });
+  log.push(fault);
 });
 result.log = stripVTControlCharacters(log.join("\n")).slice(-LOG_LENGTH);
 await writeWhole("result.json", JSON.stringify(result));

@@ -3,4 +3,5 @@
 export { editionOf } from "./edition.ts";
 export { PageReader } from "./page-reader.ts";
 export { writeRedirects } from "./redirects.ts";
+export { trySample } from "./theme-sample.ts";
 export { writePages } from "./write-pages.ts";

@@ -6,15 +6,19 @@ import { setImmediate } from "node:timers/promises";
 import type { RouteData } from "astro";
 import { renderForPrerender } from "astro/app";
 import { createApp } from "astro/app/entrypoint";
-import { messageOf } from "../../core/base/refusal.ts";
 import { sitePath } from "../../core/editorial/format/link-targets.ts";
 import type { BuildResult } from "../../core/publish/snapshot-format.ts";
 import type { Bodies, Edition } from "../../site/src/edition-format.ts";
 import { handover } from "../../site/src/handover.ts";
+import { sectionPaths } from "../../site/src/sections.ts";
 import { checkLinks } from "./check-links.ts";
 import type { Kept, KeptPage } from "./kept.ts";
+import { noticeCheck } from "./notices.ts";
+import { faultIn } from "./theme-faults.ts";
 
 const NOT_FOUND = "/404";
+/** A theme's `public` folder may supply these in place of the shipped routes. */
+const REPLACEABLE = ["/favicon.svg", "/badge.svg", "/robots.txt"];
 
 export interface Written {
   frame: string;
@@ -33,6 +37,8 @@ interface Printing {
   /** The files that the folder holds already. */
   files: string[];
   kept: Kept;
+  /** Renders no page but the one at this address. */
+  only?: string;
 }
 
 function fileOf(pathname: string, { type }: RouteData): string {
@@ -40,14 +46,40 @@ function fileOf(pathname: string, { type }: RouteData): string {
   return pathname === NOT_FOUND ? "/404.html" : join("/", pathname, "index.html");
 }
 
+/** Astro would let a theme's route or file take the place of one of the site's pages without a word. */
+function refuseClashes(edition: Edition, paths: { file: string; route: RouteData }[], files: string[]): void {
+  const { stories, profiles, pages, reports } = edition;
+  const { own = [], shipped = [] } = Object.groupBy(paths, ({ route }) =>
+    route.origin === "external" ? "own" : "shipped",
+  );
+  const taken = new Set([
+    ...shipped.map(({ file }) => sitePath(file)),
+    ...sectionPaths(edition),
+    ...[...stories, ...profiles, ...pages, ...reports].map(({ path }) => path),
+    "/release.json",
+  ]);
+  const added = [
+    ...own.map(({ file, route }) => ({ file, source: route.component })),
+    ...files.map((file) => ({ file, source: `theme/public${file}` })),
+  ];
+  const clash = added.find(({ file }) => taken.has(sitePath(file)));
+  if (clash)
+    throw new Error(
+      `${clash.source}:1: The site has ${sitePath(clash.file)} already. Replace a component to change it.`,
+    );
+}
+
 /** Renders the pages that are not kept into the folder, laid out as `astro build` does, and checks their links. */
-export async function writePages({ edition, bodiesFor, siteDir, files, kept }: Printing): Promise<Written> {
+export async function writePages({ edition, bodiesFor, siteDir, files, kept, only }: Printing): Promise<Written> {
   handover.edition = edition;
   const app = createApp({ streaming: false });
-  const paths = (await new StaticPaths(app).getAll()).map((path) => ({
-    ...path,
-    file: fileOf(path.pathname, path.route),
-  }));
+  const paths = (await new StaticPaths(app).getAll())
+    .map((path) => ({
+      ...path,
+      file: fileOf(path.pathname, path.route),
+    }))
+    .filter(({ file }) => !(REPLACEABLE.includes(file) && files.includes(file)));
+  if (edition.site.theme) refuseClashes(edition, paths, files);
   const served = new Set([
     ...[...files, ...paths.map(({ file }) => file)].map(sitePath),
     ...Object.keys(edition.redirects),
@@ -58,6 +90,7 @@ export async function writePages({ edition, bodiesFor, siteDir, files, kept }: P
     return served.has(address);
   });
 
+  const checkNotices = edition.site.theme && noticeCheck(edition, handover.bodies);
   const broken: Written["broken"] = [];
   async function write({ pathname, route, file }: (typeof paths)[number]) {
     absent.clear();
@@ -65,6 +98,7 @@ export async function writePages({ edition, bodiesFor, siteDir, files, kept }: P
     const { response } = await renderForPrerender(app, request, { routeData: route });
     if (!response.ok && pathname !== NOT_FOUND) throw new Error(`it gave status ${response.status}`);
     const bytes = Buffer.from(await response.arrayBuffer());
+    if (file.endsWith(".html")) await checkNotices?.(sitePath(file), bytes.toString());
     mkdirSync(dirname(join(siteDir, file)), { recursive: true });
     writeFileSync(join(siteDir, file), bytes);
     const checked = checkLinks(file.endsWith(".html") ? bytes.toString() : "", edition.site.url, served);
@@ -86,7 +120,7 @@ export async function writePages({ edition, bodiesFor, siteDir, files, kept }: P
 
   const pages: Written["pages"] = new Map();
   const failed: Written["failed"] = [];
-  for (const path of paths.filter((one) => one !== notFound)) {
+  for (const path of paths.filter((one) => one !== notFound && (!only || sitePath(one.file) === only))) {
     const { file, cacheKey: inputs } = path;
     const earlier = kept.pages.get(file);
     if (earlier && isCurrent(earlier, inputs)) {
@@ -98,7 +132,7 @@ export async function writePages({ edition, bodiesFor, siteDir, files, kept }: P
       // A string that was cut from the page would hold all of it in memory.
       if (inputs) pages.set(file, structuredClone({ inputs, links, absent: [...absent] }));
     } catch (error) {
-      failed.push({ path: sitePath(file), message: messageOf(error) });
+      failed.push({ path: sitePath(file), message: faultIn(error) });
     }
     // Lets Pagefind's records through their pipe.
     await setImmediate();

@@ -2,7 +2,7 @@ import { mkdtempDisposable, readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { AstroIntegration } from "astro";
+import type { AstroIntegration, AstroUserConfig } from "astro";
 import { prepareRoot } from "./astro-root.ts";
 import type { Compiled } from "./bundles.ts";
 
@@ -11,7 +11,7 @@ const ENTRY = join(import.meta.dirname, "../build-site/press.ts");
 const FILE = "prerender-entry.mjs";
 
 /** An adapter whose prerenderer renders nothing, and hands over the code that would. */
-function adapter(keep: (code: string) => void): AstroIntegration {
+function adapter(keep: (file: string) => Promise<void>): AstroIntegration {
   return {
     name: "press",
     hooks: {
@@ -25,34 +25,53 @@ function adapter(keep: (code: string) => void): AstroIntegration {
       "astro:build:start": ({ setPrerenderer }) =>
         setPrerenderer((astros, { outputDirectories: { prerender } }) => ({
           ...astros,
-          setup: async () => keep(await readFile(join(fileURLToPath(prerender.href), FILE), "utf8")),
+          setup: () => keep(join(fileURLToPath(prerender.href), FILE)),
           getStaticPaths: async () => ({ paths: [] }),
         })),
     },
   };
 }
 
-/** The press as one file of JavaScript. This changes the environment and the working folder, so it needs a process of its own. */
-export async function pressCode(): Promise<Compiled> {
+type Plugins = NonNullable<NonNullable<AstroUserConfig["vite"]>["plugins"]>;
+export type Plugin = Extract<Plugins[number], { name: string }>;
+
+/**
+ * The press as one file of JavaScript, and with a theme its source map.
+ * This changes the environment and the working folder, so it needs a process of its own.
+ */
+export async function compilePress(
+  root: string,
+  theme?: { plugins: Plugin[]; integrations: AstroIntegration[] },
+): Promise<Compiled & { map?: string }> {
   process.env.ASTRO_TELEMETRY_DISABLED = "1";
-  await using root = await mkdtempDisposable(join(tmpdir(), "nightdesk-press-"));
   // Astro builds only below the working folder.
-  process.chdir(root.path);
-  const { vite, ...folders } = await prepareRoot(root.path);
+  process.chdir(root);
+  const { vite, ...folders } = await prepareRoot(root);
   const { build } = await import("astro");
-  let code = "";
-  const inputs: string[] = [];
+  const compiled: Compiled & { map?: string } = { code: "", inputs: [] };
+  const inputs: Plugin = {
+    name: "inputs",
+    moduleParsed: ({ id }) => void compiled.inputs.push(id.replace(/\?.*/, "")),
+  };
+  const sourcemap = theme && "hidden";
   await build({
     ...folders,
-    root: root.path,
+    root,
     configFile: false,
-    logLevel: "error",
-    adapter: adapter((kept) => (code = kept)),
+    logLevel: theme ? "silent" : "error",
+    integrations: theme?.integrations,
+    adapter: adapter(async (file) => {
+      compiled.code = await readFile(file, "utf8");
+      if (theme) compiled.map = await readFile(`${file}.map`, "utf8");
+    }),
+    // The content security policy allows no inline style or script.
+    build: { inlineStylesheets: "never" },
     vite: {
       ...vite,
-      plugins: [{ name: "inputs", moduleParsed: ({ id }) => void inputs.push(id.replace(/\?.*/, "")) }],
-      build: { rolldownOptions: { input: ENTRY } },
+      plugins: [inputs, ...(theme?.plugins ?? [])],
+      build: { sourcemap, assetsInlineLimit: 0, rolldownOptions: { input: ENTRY } },
       environments: {
+        client: { build: { sourcemap: false } },
         prerender: {
           resolve: { noExternal: true },
           build: { rolldownOptions: { output: { entryFileNames: FILE, codeSplitting: false } } },
@@ -60,5 +79,11 @@ export async function pressCode(): Promise<Compiled> {
       },
     },
   });
-  return { code, inputs };
+  return compiled;
+}
+
+/** The press with the shipped theme. */
+export async function pressCode(): Promise<Compiled> {
+  await using root = await mkdtempDisposable(join(tmpdir(), "nightdesk-press-"));
+  return await compilePress(root.path);
 }

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { appendFile, glob, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { appendFile, glob, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { ROOT } from "../support/desk.ts";
@@ -16,6 +16,15 @@ const LATER_NOTE = `# The sample pool opens an hour earlier
 
 The sample pool will open an hour earlier on weekdays from the spring onwards. Swimmers had asked for it in a petition with 900 names.
 The price of a ticket stays the same as it was last year.`;
+
+const OWN_FILES = {
+  "pages/about.md": "---\nmenu: header\n---\n# About the Courier\n\nIt is a sample.\n",
+  "theme/components/header.astro": `---
+import { site } from "nightdesk/theme";
+---
+<nav id="own">{site.name}{Astro.props.menu.map(({ href, name }) => <a href={href}>{name}</a>)}</nav>
+`,
+};
 
 const ENV = {
   ...Object.fromEntries(
@@ -45,13 +54,17 @@ async function mainJob(note: string) {
   await writeFile(join(scratch, "note.md"), note);
   const args = ["--once", "--source", "../note.md", "--json"];
   const { stdout, stderr } = await shellIn(dir)("npm", "start", "--silent", "--", ...args);
-  const { articles } = JSON.parse(stdout);
+  const { site_dir, articles } = JSON.parse(stdout);
+  // The project's own page, header and addresses.
+  const about = await readFile(join(site_dir, "about/index.html"), "utf8");
+  expect(about).toMatch(/<nav id="own">Sample Courier.*href="\/about\/".*It is a sample/s);
+  for (const { slug, html_file } of articles) expect(html_file).toBe(join(site_dir, "blog", slug, "index.html"));
   return { stderr, pages: await Promise.all<string>(articles.map(({ html_file }) => readFile(html_file, "utf8"))) };
 }
 
 async function usersFiles() {
   const paths = await Array.fromAsync(
-    glob(["{playbooks,rules,templates}/*", "*.{yaml,toml,md}", ".github/*/*"], { cwd: dir }),
+    glob(["{playbooks,rules,templates,pages,theme/components}/*", "*.{yaml,toml,md}", ".github/*/*"], { cwd: dir }),
   );
   return Object.fromEntries(
     await Promise.all(paths.map(async (path) => [path, await readFile(join(dir, path), "hex")])),
@@ -61,6 +74,12 @@ async function usersFiles() {
 test("a new project depends on a packed copy, runs the main job, and is ready to deploy", async () => {
   await shellIn(ROOT)("node", "cli/launcher.js", "init", dir, "--yes", "--name", "Sample Courier");
   expect((await readJson(dir, "package.json")).dependencies.nightdesk).toMatch(/^file:vendor\/nightdesk-.*\.tgz$/);
+  for (const [path, text] of Object.entries(OWN_FILES)) {
+    await mkdir(dirname(join(dir, path)), { recursive: true });
+    await writeFile(join(dir, path), text);
+  }
+  const settings = await readFile(join(dir, "settings.yaml"), "utf8");
+  await writeFile(join(dir, "settings.yaml"), settings.replace("\nsite:\n", "\nsite:\n  articlePath: /blog/:slug/\n"));
   const { pages, stderr } = await mainJob(NOTE);
   expect(pages).toEqual([expect.stringMatching(/Sample Courier[\s\S]*40,000 francs/)]);
   expect(stderr).not.toMatch(/Installing|Warning|plain processes/);
@@ -86,7 +105,7 @@ test("a new project depends on a packed copy, runs the main job, and is ready to
   expect(locked["node_modules/vite"].version).toBe(installed["node_modules/vite"].version);
 });
 
-test("an upgrade from git brings a new engine, keeps the user's files and state, and runs without bubblewrap", async () => {
+test("an upgrade from git brings a new engine, keeps the user's files, pages, theme and state, and runs without bubblewrap", async () => {
   const repository = join(scratch, "engine.git");
   const git = shellIn(ROOT, { GIT_DIR: repository, GIT_WORK_TREE: ROOT }).bind(null, "git");
   await git("init", "-q");

@@ -8,7 +8,7 @@ import { drawCover } from "../../core/editorial/images/cover.ts";
 import { openTestDesk, scratchDir } from "../support/desk.ts";
 import { release } from "./support.ts";
 
-const desk = await openTestDesk({ publisher: false });
+const desk = await openTestDesk({ publisher: false, sample: true, settings: { articles: { perDay: 2 } } });
 afterAll(() => desk.close());
 const project = join(desk.dir, "project");
 
@@ -82,4 +82,56 @@ test("a page whose file is deleted leaves the site and the menu, and comes back 
     expect.objectContaining({ result: "saved", warning: expect.stringContaining("pages/team.png is not there") }),
   );
   expect((await desk.list("trash_list")).map(({ id }) => id)).toEqual(["pages/team.png"]);
+});
+
+const HEADER = `---
+import { site } from "nightdesk/theme";
+import Shipped from "nightdesk/components/header.astro";
+---
+<p class="own">Own header of {site.name} <img src="/mark.png" alt="" /></p>
+<Shipped {...Astro.props} />
+<style>.own { color: rebeccapurple }</style>
+`;
+// It fails once the site has a single article.
+const COUNT = `---
+import { stories } from "nightdesk/theme";
+import Sheet from "nightdesk/components/sheet.astro";
+const second: string = stories[1].meta.title;
+---
+<Sheet title="Second" path="/second/"><p>{second}</p></Sheet>
+`;
+
+const themeTroubles = () => desk.sql("select title, detail from troubles where kind = 'theme' and current");
+
+test("a theme replaces a component and adds a route; its fault leaves the site alone, and cannot hold up a takedown", async () => {
+  await desk.run("content-engine");
+  await write({
+    "theme/components/header.astro": HEADER,
+    "theme/pages/second.astro": COUNT,
+    "theme/public/mark.png": drawCover("a"),
+  });
+  expect(new Set(Object.values(results(await pushAs("token"))))).toEqual(new Set(["waiting"]));
+  await pushAs("person");
+  await release(desk);
+  expect(await themeTroubles()).toEqual([]);
+  const [gone, stays] = await desk.list("article_list");
+  const page = await pageAt(`/articles/${stays.slug}/`);
+  expect(page.querySelector(".own + .masthead")).not.toBeNull();
+  expect(await (await desk.visit(page.querySelector("link[href^='/_astro/']").href)).text()).toContain(".own");
+  expect((await pageAt("/second/")).querySelector(".own").textContent).toContain("Own header of Nightdesk");
+
+  await write({ "theme/components/header.astro": HEADER.replace("site.name", "cite.name"), "pages/new.md": "# New" });
+  await pushAs("person");
+  await release(desk);
+  expect(await themeTroubles()).toMatchObject([{ detail: "theme/components/header.astro:5: cite is not defined" }]);
+  expect((await pageAt("/new/")).querySelector(".own")).not.toBeNull();
+
+  await desk.call("article_takedown", { id: gone.slug });
+  await desk.drain();
+  expect((await desk.visit(`/articles/${gone.slug}/`)).status).toBe(404);
+  expect((await pageAt("/")).querySelector(".own")).toBeNull();
+  expect(await themeTroubles()).toContainEqual({
+    title: "Your theme failed, so a takedown uses the shipped one",
+    detail: expect.stringMatching(/^theme\/pages\/second.astro:4: /),
+  });
 });
