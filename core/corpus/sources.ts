@@ -63,6 +63,7 @@ export function newSource(ctx: Context, record: SourceRecord, provenance: Proven
     original,
     lastImport: original,
     replacedBy: null,
+    ownDetails: null,
     listed,
     summary: null,
     keywords: [],

@@ -15,6 +15,7 @@ import m0012 from './0012_one_record_of_trouble.sql';
 import m0013 from './0013_repeats_and_restores.sql';
 import m0014 from './0014_erasures.sql';
 import m0015 from './0015_glossary_flow.sql';
+import m0016 from './0016_source_merges.sql';
 
   export default {
     journal,
@@ -34,7 +35,8 @@ m0011,
 m0012,
 m0013,
 m0014,
-m0015
+m0015,
+m0016
     }
   }
   

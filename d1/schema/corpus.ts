@@ -38,6 +38,8 @@ export const entries = sqliteTable(
     state: text({ enum: ["new", "postponed", "covered", "passed"] }).notNull(),
     /** When it was first postponed. */
     failingSince: integer(TIME),
+    /** Why its page, when last read, was no article of the feed's own. */
+    fault: text(),
     createdAt: integer(TIME).notNull(),
   },
   (t) => [
@@ -52,6 +54,18 @@ export const SOURCE_KINDS = ["paper", "page"] as const;
 /** `clear` means only that Crossref knows of no notice. */
 export const RETRACTION_STATES = ["retracted", "clear", "unchecked"] as const;
 export const EXTRACTION_STATES = ["queued", "read", "verified", "failed"] as const;
+
+/** What a person can correct about a source, and a merge can change. */
+export interface SourceDetails {
+  kind: (typeof SOURCE_KINDS)[number] | "term";
+  title: string;
+  authors: string[];
+  publisher: string | null;
+  year: number | null;
+  doi: string | null;
+  url: string | null;
+  language: string | null;
+}
 
 /** A text that can be cited, or a record that still lacks one. The text is in R2 and never changes. */
 export const sources = sqliteTable(
@@ -83,6 +97,8 @@ export const sources = sqliteTable(
     lastImport: text(),
     /** The source that holds a fuller text of the same paper. This one stays for the articles that cite it. */
     replacedBy: text(),
+    /** Its details before it was merged with another, so that the merge can be undone. */
+    ownDetails: text(JSON_TEXT).$type<SourceDetails>(),
     /** Whether it came from a feed, site or file that a person vouches for. */
     listed: integer(FLAG).notNull(),
     /** In the owner's language, from the extraction. */
