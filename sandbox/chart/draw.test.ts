@@ -1,8 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { extractText } from "unpdf";
 import { expect, test } from "vitest";
 import { scratchDir } from "../../test/support/desk.ts";
 import { draw } from "./draw.ts";
+import { pdfOf } from "./pdf.ts";
 
 const BARS = { x: { field: "Month" }, y: { field: "Visits", type: "quantitative" } };
 const BY_DAY = { ...BARS, x: { field: "Month", type: "temporal", timeUnit: "utcyearmonthdate" } };
@@ -43,4 +45,18 @@ test("a date is drawn only if it is ISO or the chart says how to read it", async
   const iso = await barsOf("Month,Visits\n2027-02-01,3\n", BY_DAY);
   expect(iso).toEqual([expect.stringContaining("Feb 01, 2027")]);
   expect(await barsOf(table, BY_DAY, { parse: { Month: "utc:'%d.%m.%Y'" } })).toEqual(iso);
+});
+
+test("a PDF keeps minus signs and letters beyond Latin-1, and refuses one that its font lacks", async () => {
+  const spec = join(await scratchDir(), "spec.json");
+  const pdfFor = async (Month: string) => {
+    await writeFile(
+      spec,
+      JSON.stringify({ title: "Győr", data: { values: [{ Month, Visits: -60 }] }, mark: "bar", encoding: BARS }),
+    );
+    return pdfOf(await draw(spec));
+  };
+  const { text } = await extractText(new Uint8Array(await pdfFor("Łódź")), { mergePages: true });
+  expect(text.split(/\s+/)).toEqual(expect.arrayContaining(["−60", "Łódź", "Győr"]));
+  await expect(pdfFor("東京")).rejects.toThrow("東 京");
 });
