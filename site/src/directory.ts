@@ -1,6 +1,7 @@
 import { imageName } from "../../core/editorial/format/hero-sizes.ts";
-import { profiles, site, storyAt } from "./edition.ts";
+import { profiles, site, storyAt, words } from "./edition.ts";
 import type { Profile, Story } from "./edition-format.ts";
+import { type Facet, groupsOf } from "./groups.ts";
 
 export const PROFILES_PER_PAGE = 60;
 
@@ -16,6 +17,14 @@ const categories = new Map(profiles.flatMap(({ category }) => (category ? [[cate
 export const alphabetical: Profile[] = profiles
   .map((profile) => ({ ...profile, category: categories.get(profile.category?.toLowerCase() ?? "") ?? null }))
   .sort((a, b) => compare(a.name, b.name));
+
+export const facets: Facet[] = [
+  { name: "category", label: words.category },
+  { name: "city", label: words.city },
+  ...(site.directory?.fields ?? []),
+];
+
+export const groups = groupsOf(alphabetical, facets);
 
 /** The values that a filter offers. */
 export function valuesOf(field: "category" | "city"): string[] {

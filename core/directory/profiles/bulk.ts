@@ -10,6 +10,7 @@ import { MAX_CHANGES } from "../../publish/selection.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { inDoubt } from "../organisations/duplicates.ts";
 import { DETAILS, onlyIfUnchanged } from "../organisations/record.ts";
+import { onlyIfPathsFree, withReadablePaths } from "./addresses.ts";
 import {
   asOnRecord,
   type Draftable,
@@ -108,9 +109,10 @@ export const listingSweep: Sweep = {
         where: and(among(organisations.id, ids), unlisted(ctx), inDoubt(ctx, organisations.id)),
       }),
     ]);
-    const next = due
+    const revised = due
       .filter(({ id }) => !doubtful.some((one) => one.id === id))
       .flatMap((record) => nextOf(record, listed.get(record.id)) ?? []);
+    const next = await withReadablePaths(ctx, revised, ({ id }) => !listed.has(id));
     const revisions = [...listed.values()].reduce((sum, { revision }) => sum + revision, 0);
     const asRead = sql`${store.select(listings, sql`total(${listings.revision})`, among(listings.id, ids))} = ${revisions}`;
     const paths = next.map(({ path }) => path);
@@ -118,6 +120,7 @@ export const listingSweep: Sweep = {
     const queued = { ...PROFILE, takedown: false, state: "queued", notBefore: ctx.now() } as const;
     return ctx.commit(
       onlyIfUnchanged(ctx, due),
+      onlyIfPathsFree(ctx, next),
       onlyIf(asRead, "CHANGED", "A profile was changed meanwhile."),
       store.merge(
         listings,

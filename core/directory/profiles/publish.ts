@@ -11,7 +11,9 @@ import { destinationOf } from "../../publish/targets/destination.ts";
 import { inDoubt } from "../organisations/duplicates.ts";
 import { type Identity, plainName, plainSite, shortHash } from "../organisations/identity.ts";
 import { findOrganisation, type OrganisationRecord, presentId } from "../organisations/record.ts";
+import { onlyIfPathsFree, withReadablePaths } from "./addresses.ts";
 import { privacyRefusal, publicPart, type Shown } from "./revision.ts";
+import { slugOf } from "./slug.ts";
 
 /** The name of profiles as a kind of page. */
 export const PROFILE = { kind: "profile" };
@@ -31,12 +33,7 @@ const IN_DOUBT = refusal(
   "It may be an organisation that was removed for good. Merge the two or keep them apart, under Directory > Possible duplicates.",
 );
 
-export function slugOf(name: string): string {
-  const plain = name.toLowerCase().replaceAll("ß", "ss").normalize("NFKD").replace(/\p{M}/gu, "");
-  return (plain.slice(0, 60).match(/[a-z0-9]+/g) ?? []).join("-");
-}
-
-/** It stays the same when the profile is edited, so that links and badges keep working. */
+/** A path that no other organisation can have. A new profile gets a readable one in its place, if one is free. */
 export function profilePath({ id, name }: Pick<Organisation, "id" | "name">): string {
   return `/directory/${[slugOf(name), id.slice(-6)].filter(Boolean).join("-")}/`;
 }
@@ -74,7 +71,10 @@ export async function findListing(ctx: Context, id: string): Promise<Listing | u
 /** An organisation's record, and its profile as it stands or would be published. */
 export async function profileOf(ctx: Context, id: string): Promise<(Draftable & { record: Organisation }) | Refusal> {
   const [record, listing] = await Promise.all([findOrganisation(ctx, id), findListing(ctx, id)]);
-  return refused(record) ? record : { ...(listing ?? firstProfile(ctx, record)), record };
+  if (refused(record)) return record;
+  const stands: Draftable = listing ?? firstProfile(ctx, record);
+  const [profile = stands] = await withReadablePaths(ctx, [stands]);
+  return { ...profile, record };
 }
 
 /** Why this site can show no profile; undefined if it can. */
@@ -131,7 +131,13 @@ export async function changeProfile(
   const no =
     (await directoryRefusal(ctx)) ??
     ((await wasRemoved(ctx, { ...profile, page })) ? REMOVED : doubtful ? IN_DOUBT : privacyRefusal(page));
-  return no ?? [onlyIfStored(ctx, profile), queueProfile(ctx, profile, page, newChange())];
+  if (no) return no;
+  const [placed = profile] = await withReadablePaths(ctx, [{ ...profile, page }]);
+  return [
+    onlyIfStored(ctx, profile),
+    profile.revision === 0 && onlyIfPathsFree(ctx, [placed]),
+    queueProfile(ctx, placed, page, newChange()),
+  ];
 }
 
 /** An erasure or a merge may have taken the record. A profile that comes with a new record has none to look for. */
