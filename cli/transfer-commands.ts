@@ -28,9 +28,10 @@ export function addTransferCommands(program: Command): void {
     .command("blog")
     .description("Take in a blog that you have already, so that nothing repeats it and articles may link to it.")
     .argument(
-      "<dir-or-url>",
-      "A Jekyll, Hugo or Astro project, a folder of Markdown, or a site, its sitemap or its feed",
+      "<dir-file-or-url>",
+      "A Jekyll, Hugo or Astro project, a folder of Markdown, an export of WordPress or Ghost, or a site, its sitemap or its feed",
     )
+    .option("--publish", "Move the posts onto this site, once a person has declared them their own")
     .option("--site <url>", "The blog's address. Default: the one in its settings")
     .option("--pattern <path>", "Where a post lies, such as /blog/:year/:slug/. Default: what its settings say")
     .action(async (source, _options, command) =>

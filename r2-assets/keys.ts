@@ -4,6 +4,7 @@ export const keys = {
   extraction: (source: string): string => `sources/${source}/extraction.json`,
   image: (name: string): string => `images/${name}`,
   document: (hash: string): string => `documents/${hash}`,
+  postImage: (name: string): string => `posts/${name}.webp`,
   evaluation: (evaluation: string): string => `evaluations/${evaluation}.json`,
   objections: (source: string): string => `sources/${source}/objections.json`,
   original: (imported: string): string => `imports/${imported}/original`,

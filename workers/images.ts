@@ -4,6 +4,7 @@ import { Context } from "../core/base/context.ts";
 import { settingsSchema } from "../core/base/settings/settings.ts";
 import { publicImage, WEBP } from "../core/editorial/images/images.ts";
 import { pageImage } from "../core/own-pages/images.ts";
+import { postImage } from "../core/transfer/posts/images.ts";
 import type { WithPorts } from "./env.ts";
 
 /** Short, so that a takedown reaches the caches too. */
@@ -32,10 +33,15 @@ export function imageRoutes(find: typeof publicImage): Hono<WithPorts> {
   });
 }
 
-/** The images of own pages, and the hero images of cleared articles. */
+/** The images of own pages and imported posts, and the hero images of cleared articles. */
 export const images = new Hono<WithPorts>()
   .get("/:owner{[a-z0-9-]+}/pages/:name{.+}", async (c) => {
     const { owner, name } = c.req.param();
     return serve(c, await pageImage(new Context(c.env, owner, DEFAULTS, SYSTEM), `pages/${name}`), PAGE_IMAGE_SECONDS);
+  })
+  .get("/:owner{[a-z0-9-]+}/posts/:file{.+}", async (c) => {
+    const { owner, file } = c.req.param();
+    const [, path = "", name = ""] = /^(.*)\/([0-9a-f]{32})\.webp$/.exec(file) ?? [];
+    return serve(c, await postImage(new Context(c.env, owner, DEFAULTS, SYSTEM), `/${path}/`, name), CACHE_SECONDS);
   })
   .route("/", imageRoutes(publicImage));

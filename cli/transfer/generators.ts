@@ -15,24 +15,25 @@ export interface Generator {
   /** The post's path on the site, in which `:slug` and the like are still to be filled in. */
   pattern(post: Post, settings: Fields): string;
   /** Values of its own for those placeholders. */
-  values?(post: Post): Record<string, string>;
+  values?(post: Post, settings: Fields): Record<string, string>;
 }
 
 const MARKDOWN = "{md,markdown,mdx,mdown,mkd}";
 const DATED = /^(\d{4}-\d\d?-\d\d?)-(.+)/;
 
-const slugOf = (text: string): string =>
+const pathPartOf = (text: string): string =>
   text
     .trim()
-    .toLowerCase()
     .replace(/\s+/g, "-")
-    .replace(/[^\p{L}\p{N}._/-]/gu, "");
+    .replace(/[^\p{L}\p{M}\p{N}._/-]/gu, "");
+const slugOf = (text: string): string => pathPartOf(text.toLowerCase());
 /** A file's path without its ending. A post that is a folder with an index is named by that folder. */
 const stemOf = (file: string) => file.replace(/\.\w+$/, "").replace(/\/index$/, "");
-const nameOf = (file: string) => stemOf(file).split("/").at(-1) ?? "";
-const record = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
+export const nameOf = (file: string) => stemOf(file).split("/").at(-1) ?? "";
+export const record = (value: unknown): Fields =>
+  typeof value === "object" && value !== null ? (value as Fields) : {};
 
-function dateOf({ file, fields }: Post): string | undefined {
+export function dateOf({ file, fields }: Post): string | undefined {
   const dates = [fields.publishdate, fields.date, fields.pubdate, fields.pubdatetime].map(textOf);
   return dates.find(Boolean) ?? DATED.exec(nameOf(file))?.[1];
 }
@@ -81,10 +82,19 @@ const hugo: Generator = {
     const rules = { ...record(permalinks), ...record(record(permalinks).page) };
     return textOf(fields.url) ?? textOf(rules[section]) ?? "/:sections/:slugorcontentbasename/";
   },
-  values({ file, fields }) {
-    const sections = belowContent(file).slice(0, -1).map(slugOf);
+  values({ file, fields }, { removepathaccents, disablepathtolower }) {
+    // Hugo takes off the marks alone, so that ł and ß stay.
+    const plain = (text: string) =>
+      removepathaccents
+        ? text
+            .normalize("NFD")
+            .replace(/\p{Mn}/gu, "")
+            .normalize()
+        : text;
+    const partOf = (text: string) => (disablepathtolower ? pathPartOf : slugOf)(plain(text));
+    const sections = belowContent(file).slice(0, -1).map(partOf);
     const [name, title, slug] = [nameOf(file), textOf(fields.title), textOf(fields.slug)].map((text) =>
-      slugOf(text ?? ""),
+      partOf(text ?? ""),
     );
     const own = {
       section: sections[0],
@@ -122,7 +132,7 @@ export const PLAIN: Generator = {
 };
 
 /** A post's path on the site. The day is the one written in the file, whatever its time zone. */
-export function pathOf(generator: Generator, post: Post, pattern: string): string {
+export function pathOf(generator: Generator, post: Post, pattern: string, settings: Fields = {}): string {
   const [, year = "", month = "", day = ""] = /^(\d{4})-(\d\d?)-(\d\d?)/.exec(dateOf(post) ?? "") ?? [];
   const dayOfYear = (Date.UTC(+year, +month - 1, +day) - Date.UTC(+year, 0, 0)) / 86_400_000;
   const dated = {
@@ -137,7 +147,7 @@ export function pathOf(generator: Generator, post: Post, pattern: string): strin
   const values: Record<string, string> = {
     ...(year && dated),
     slug: textOf(post.fields.slug) ?? slugOf(nameOf(post.file).replace(DATED, "$2")),
-    ...generator.values?.(post),
+    ...generator.values?.(post, settings),
   };
   const filled = pattern.replace(/:([a-z]+(?:_[a-z]+)?)/g, (placeholder, name: string) => {
     if (!Object.hasOwn(values, name))

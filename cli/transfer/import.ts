@@ -1,19 +1,27 @@
 import { stat } from "node:fs/promises";
 import { isOnSite } from "../../core/publish/inventory.ts";
-import { type importPages, MAX_KNOWN_PAGES } from "../../core/transfer/import/operations.ts";
+import { COMPARED_CHARACTERS, type importPages, MAX_KNOWN_PAGES } from "../../core/transfer/import/operations.ts";
 import { type Client, connect, type GlobalOptions, type ResultOf } from "../client.ts";
 import { CommandError, printLine } from "../output.ts";
+import { type MovedLine, moveIn } from "./archive/move-in.ts";
+import type { Entry } from "./archive/post.ts";
+import { readArchive } from "./archive/read-archive.ts";
+import { proseOf } from "./front-matter.ts";
 import { inParallel } from "./in-parallel.ts";
 import { type BlogOptions, postsIn } from "./markdown-blog.ts";
 
 type Outcome = ResultOf<typeof importPages>;
-export type Line = { file?: string; url?: string; state: Outcome["state"] | "skipped" | "failed"; note?: string };
+export type Line = { file?: string; url?: string; state: Outcome["state"] | MovedLine["state"]; note?: string };
 
 const ENDS_THE_IMPORT = ["UNAUTHENTICATED", "FORBIDDEN", "TOO_MANY"];
 /** robots.txt, an index of sitemaps, a sitemap, a page. */
 const MAX_DEPTH = 4;
 
-function take(client: Client, name: string, input: { url: string }): Promise<Outcome | Line> {
+function take(
+  client: Client,
+  name: string,
+  input: { url: string; title?: string; text?: string },
+): Promise<Outcome | Line> {
   return client.call<Outcome>(name, input).catch((error: unknown): Line => {
     if (!(error instanceof CommandError) || ENDS_THE_IMPORT.includes(error.code)) throw error;
     return { url: input.url, state: "failed", note: error.message };
@@ -29,7 +37,19 @@ async function importBlog(
   for await (const { file, ...post } of postsIn(dir, options)) {
     if ("skipped" in post) report({ file, state: "skipped", note: post.skipped });
     else if ("error" in post) report({ file, state: "failed", note: post.error });
-    else report({ file, ...(await take(client, "page_add", post)) });
+    else report({ file, ...(await take(client, "page_add", { url: post.url, title: post.title, text: post.text })) });
+  }
+}
+
+async function importExport(client: Client, entries: Entry[], report: (line: Line) => void): Promise<void> {
+  for (const { file, ...entry } of entries) {
+    if ("skipped" in entry) report({ file, state: "skipped", note: entry.skipped });
+    else if ("error" in entry) report({ file, state: "failed", note: entry.error });
+    else {
+      const { url, title, html } = entry.post;
+      const page = { url, title: title || url, text: proseOf(html.slice(0, COMPARED_CHARACTERS)) };
+      report({ file, ...(await take(client, "page_add", page)) });
+    }
   }
 }
 
@@ -75,7 +95,10 @@ export async function importSite(
   }
 }
 
-export async function importAll(source: string, options: GlobalOptions & BlogOptions): Promise<void> {
+export async function importAll(
+  source: string,
+  options: GlobalOptions & BlogOptions & { publish?: boolean },
+): Promise<void> {
   const states: Line["state"][] = [];
   const report = (line: Line) => {
     states.push(line.state);
@@ -84,17 +107,24 @@ export async function importAll(source: string, options: GlobalOptions & BlogOpt
   const address = /^https?:\/\//.test(source) ? URL.parse(source) : null;
   if (options.site && !URL.canParse(options.site))
     throw new CommandError("--site must be an address such as https://blog.example.org", "INVALID_INPUT");
-  if (!address && !(await stat(source).catch(() => undefined))?.isDirectory())
+  const found = address ? undefined : await stat(source).catch(() => undefined);
+  if (!address && !found) throw new CommandError(`${source} is neither a folder, a file nor an address.`, "NOT_FOUND");
+  if (address && options.publish)
     throw new CommandError(
-      `${source} is neither a folder nor an address. For a paper, use: nightdesk import`,
-      "NOT_FOUND",
+      "--publish needs the blog's folder, or its export from WordPress or Ghost.",
+      "INVALID_INPUT",
     );
+  const entries = options.publish || found?.isFile() ? await readArchive(source, options) : undefined;
   const client = await connect(options);
-  await (address ? importSite(client, address, options.site, report) : importBlog(client, source, options, report));
+  const waiting = entries && options.publish ? await moveIn(client, entries, report) : undefined;
+  if (address) await importSite(client, address, options.site, report);
+  else if (!options.publish)
+    await (entries ? importExport(client, entries, report) : importBlog(client, source, options, report));
   console.error(
     [...Map.groupBy(states, String)].map(([state, some]) => `${some.length} ${state}`).join(", ") ||
       "It lists no page.",
   );
+  if (waiting) printLine(options, waiting, `Nothing is public yet. Declare the posts your own at ${waiting.link}`);
   if (states.includes("unreachable"))
     console.error("An unreachable page counts for duplicates, but cannot be linked to. Check --site and --pattern.");
   if (states.includes("failed") || states.length === 0) process.exitCode = 1;

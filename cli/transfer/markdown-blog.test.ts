@@ -88,3 +88,23 @@ test("a post reads the same however it was saved, and a broken one is named with
   ]);
   await expect(read(files)).rejects.toThrow("--site");
 });
+
+test("Hugo: removePathAccents and disablePathToLower shape an address as Hugo 0.111 does", async () => {
+  const settings = "baseURL = 'https://blog.example/'\nremovePathAccents = true\n";
+  const dated = (title: string) => `---\ntitle: ${title}\ndate: 2024-05-03\n---\n`;
+  const files = {
+    "content/Bücher/Öl.md": post(),
+    "content/post/one.md": dated("Frische Brötchen für Zürich"),
+    "content/post/two.md": dated("Łódź Straße"),
+  };
+  const paths = async (more: string) =>
+    (await addresses({ ...files, "hugo.toml": `${settings}${more}[permalinks]\npost = '/post/:year/:slug/'` })).map(
+      decodeURI,
+    );
+  expect(await paths("")).toEqual([
+    "/bucher/ol/",
+    "/post/2024/frische-brotchen-fur-zurich/",
+    "/post/2024/łodz-straße/",
+  ]);
+  expect((await paths("disablePathToLower = true\n"))[0]).toBe("/Bucher/Ol/");
+});

@@ -18,11 +18,18 @@ export interface BlogOptions {
   pattern?: string;
 }
 
-type Found = { file: string } & (
-  | { url: string; title: string; text: string }
-  | { skipped: string }
-  | { error: string }
-);
+export interface MarkdownPost {
+  url: string;
+  title: string;
+  text: string;
+  fields: Fields;
+  body: string;
+  /** The blog's address and settings. */
+  site: string;
+  settings: Fields;
+}
+
+type Found = { file: string } & (MarkdownPost | { skipped: string } | { error: string });
 
 async function readText(file: string): Promise<string> {
   const bytes = await readFileUpTo(file, MAX_FILE_BYTES);
@@ -58,10 +65,12 @@ async function readPost(
     const { fields = {}, body } = splitPost(await readText(join(dir, file)));
     const skipped = whyUnpublished(file, fields);
     if (skipped) return { file, skipped };
-    const path = pathOf(generator, { file, fields }, options.pattern ?? generator.pattern({ file, fields }, settings));
+    const pattern = options.pattern ?? generator.pattern({ file, fields }, settings);
+    const path = pathOf(generator, { file, fields }, pattern, settings);
     const title = textOf(fields.title) ?? /^# +(.+)/m.exec(body)?.[1] ?? basename(file, extname(file));
     const url = new URL(options.site.replace(/\/+$/, "") + path.replace(/[?#]/g, encodeURIComponent)).href;
-    return { file, url, title, text: proseOf(body.slice(0, COMPARED_CHARACTERS)).trim() };
+    const text = proseOf(body.slice(0, COMPARED_CHARACTERS)).trim();
+    return { file, url, title, text, fields, body, site: options.site, settings };
   } catch (error) {
     return { file, error: messageOf(error).split("\n")[0] ?? "" };
   }

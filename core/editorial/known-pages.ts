@@ -1,4 +1,5 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
+import { pages } from "../../d1/schema/publish.ts";
 import { knownPages } from "../../d1/schema/transfer.ts";
 import { among } from "../../d1/store.ts";
 import { addressOf } from "../base/addresses.ts";
@@ -32,17 +33,22 @@ export async function notKnown(ctx: Context, urls: string[]): Promise<string[]> 
   return urls.filter((url) => !known.some((page) => page.url === url));
 }
 
-/** The imported pages, for the search of earlier articles. A site on Pages is built whole, so none of them is on it. */
+/** The imported pages, for the search of earlier articles. A site on Pages is built whole, so it has only those that moved in. */
 export async function knownAsArticles(
   ctx: Context,
 ): Promise<{ title: string; keyword: string; path: string; state: "live" | "down" }[]> {
   const { title, url, path, reachable } = knownPages;
+  const hasMovedIn = ctx.store.exists(
+    pages,
+    and(eq(pages.path, path), eq(pages.state, "live"), eq(pages.kind, "post")),
+  );
   const [known, siteUrl, { kind }] = await Promise.all([
-    ctx.store.pick(knownPages, { title, url, path, reachable }),
+    ctx.store.pick(knownPages, { title, url, path, reachable, movedIn: sql<number>`${hasMovedIn}` }),
     siteUrlOf(ctx),
     destinationOf(ctx),
   ]);
   return known.map((page) => {
+    if (page.movedIn) return { title: page.title, keyword: "", path: page.path, state: "live" };
     const onSite = isOnSite(page.url, siteUrl);
     const state = page.reachable && !(onSite && kind === "pages") ? "live" : "down";
     return { title: page.title, keyword: "", path: onSite ? page.path : page.url, state };

@@ -1,6 +1,8 @@
 import { and, eq, ne, type SQL } from "drizzle-orm";
 import { type ArticleRow, articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
+import { among } from "../../d1/store.ts";
+import { addressOf } from "../base/addresses.ts";
 import type { Context, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
@@ -37,9 +39,13 @@ function changesOf(
 async function addressRefusal(ctx: Context, slug: string, holder: SQL | undefined): Promise<Refusal | undefined> {
   const path = articlePath(slug);
   if (await ctx.tombstones.has(TAKEDOWN, path)) return refusal("TAKEN_DOWN", `${path} was taken down and stays down.`);
-  const alias = and(eq(pages.path, path), ne(pages.kind, ARTICLE.kind), ne(pages.state, "retired"));
+  const alias = and(
+    among(pages.path, [path, addressOf(ctx.settings.site, path)]),
+    ne(pages.kind, ARTICLE.kind),
+    ne(pages.state, "retired"),
+  );
   const [aliases, holders] = await Promise.all([ctx.store.count(pages, alias), ctx.store.count(articles, holder)]);
-  if (aliases + holders > 0) return refusal("DUPLICATE", `${path} is or was an address of another article.`);
+  if (aliases + holders > 0) return refusal("DUPLICATE", `${path} is or was an address of another page.`);
 }
 
 /** A new article, if it repeats no other and today has room for it. */

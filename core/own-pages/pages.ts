@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, isNotNull, ne, or } from "drizzle-orm";
 import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
 import { addressOf, pathsBehind, RESERVED_NAMES } from "../base/addresses.ts";
@@ -35,9 +35,15 @@ export const pageDocument: DocumentKind = {
   async conflicts(ctx, _body, document) {
     const [path, { site }] = [pagePath(document), ctx.settings];
     const others = pathsBehind(site, path).filter((other) => other !== path && addressOf(site, other) === path);
-    const taken = await ctx.store.count(pages, and(among(pages.path, others), eq(pages.state, "live")));
+    const isPost = and(
+      eq(pages.path, path),
+      eq(pages.kind, "post"),
+      ne(pages.state, "retired"),
+      isNotNull(pages.content),
+    );
+    const taken = await ctx.store.count(pages, or(isPost, and(among(pages.path, others), eq(pages.state, "live"))));
     return taken > 0
-      ? [{ line: 1, message: `An article or a profile is served at ${path}. Choose another name.` }]
+      ? [{ line: 1, message: `An article, a post or a profile is served at ${path}. Choose another name.` }]
       : [];
   },
   changed(ctx, { path: subject, version: revision, body }) {

@@ -43,6 +43,21 @@ export const ownPage = z.object({
 });
 export type OwnPage = z.infer<typeof ownPage>;
 
+/** A post that has moved in from another blog. A person has declared it their own. */
+export const postPage = z.object({
+  title: z.string().min(1).max(300),
+  description: z.string().max(300),
+  published: z.iso.datetime(),
+  updated: z.iso.datetime().optional(),
+  authors: z.array(z.string()),
+  /** As the old blog named them. */
+  categories: z.array(z.string()),
+  /** The addresses that redirect to it, as in a URL. */
+  formerPaths: z.array(z.string().regex(/^\/\S*$/)),
+  /** Not to be trusted. The build sanitises it. */
+  html: z.string(),
+});
+
 /** A further address of the article at `of`. It is served at the `current` one, and all others redirect there. */
 export const aliasPage = z.object({ of: z.string(), current: z.boolean() });
 export type AliasPage = z.infer<typeof aliasPage>;

@@ -9,6 +9,10 @@ import { exportArticles } from "./export.ts";
 import { forgetPages, importPages, importPost, listKnownPages } from "./import/operations.ts";
 import { backupHolding, deleteBackup } from "./personal-data.ts";
 import { portableArticles } from "./portable-article.ts";
+import { archiveApproval, proposePosts } from "./posts/approval.ts";
+import { addPostImage } from "./posts/images.ts";
+import { listPosts, postPages, takeDownPost } from "./posts/operations.ts";
+import { stagePosts } from "./posts/staging.ts";
 
 export const transferArea: Area = {
   operations: [
@@ -24,12 +28,18 @@ export const transferArea: Area = {
     importPost,
     listKnownPages,
     forgetPages,
+    addPostImage,
+    stagePosts,
+    proposePosts,
+    listPosts,
+    takeDownPost,
   ],
+  pageKinds: [postPages],
   tasks: [backupTask],
   sweeps: [restoreSweep],
   survivors: [baseSurvivors],
   survivingSubjects: [outbox],
-  approvalKinds: [restoreApproval, heldEffect],
+  approvalKinds: [restoreApproval, heldEffect, archiveApproval],
   fileNamings,
   personalData: [backupHolding],
   portables: [portableArticles],

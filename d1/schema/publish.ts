@@ -13,7 +13,8 @@ export const pages = sqliteTable(
     /** Pages of one change go out together or not at all. */
     change: text().notNull(),
     takedown: integer(FLAG).notNull(),
-    state: text({ enum: ["queued", "live", "retired", "failed"] }).notNull(),
+    /** A `staged` page waits for a person, with the rest of its import. */
+    state: text({ enum: ["staged", "queued", "live", "retired", "failed"] }).notNull(),
     failures: integer().notNull().default(0),
     /** Under suspicion of breaking the build, so it gets a release to itself. */
     alone: integer(FLAG).notNull().default(false),

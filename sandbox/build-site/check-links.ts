@@ -1,3 +1,4 @@
+import { unescape } from "node:querystring";
 import { decodeHTMLAttribute } from "entities";
 import { Parser } from "htmlparser2";
 import { targetOf } from "../../core/editorial/format/link-targets.ts";
@@ -9,8 +10,9 @@ export function checkLinks(html: string, siteUrl: string, served: Set<string>): 
   const broken = [...addresses.difference(anchors)].filter((address) => {
     const target = served.has(address) ? ({ kind: "internal", path: address } as const) : targetOf(address, siteUrl);
     if (target.kind !== "internal") return target.kind !== "external";
-    links.add(target.path);
-    return !served.has(target.path);
+    const path = unescape(target.path);
+    links.add(path);
+    return !served.has(path);
   });
   return { links: [...links], broken };
 }

@@ -15,7 +15,7 @@ import type { Snapshot } from "./read-snapshot.ts";
 
 type Problems = BuildResult["problems"];
 
-const KINDS = ["article", "profile", "report", "alias", "page"];
+const KINDS = ["article", "profile", "report", "alias", "page", "post"];
 
 function misfits(pages: SnapshotPage[]): Problems {
   return [...Map.groupBy(pages, ({ path }) => path)].flatMap(([path, [page, twin]]) => {
@@ -26,14 +26,14 @@ function misfits(pages: SnapshotPage[]): Problems {
   });
 }
 
-/** Under the pattern `/:slug/`, an article or a profile can have the address of an own page. */
+/** Under the pattern `/:slug/`, an article or a profile can have the address of an own page or an imported post. */
 function clashes(servedAt: Map<string, string>, others: string[]): Problems {
-  const taken = new Set(others);
-  return [...servedAt]
-    .filter(([, address]) => taken.has(address))
-    .flatMap((both) =>
-      both.map((path) => ({ path, message: `${both[0]} and an own page would both be at ${both[1]}` })),
-    );
+  const placed = [...servedAt, ...others.map((path) => [path, path] as const)];
+  return [...Map.groupBy(placed, ([, address]) => address)].flatMap(([address, same]) => {
+    const [first, second] = same.map(([path]) => path);
+    const message = `${first} and ${others.includes(address) ? "an own page" : second} would both be at ${address}`;
+    return second ? same.map(([path]) => ({ path, message })) : [];
+  });
 }
 
 interface Reading {
@@ -72,7 +72,7 @@ export async function editionOf(
   const ofKind = (kind: string) => pages.filter((page) => page.kind === kind);
   const parsed = <T>(kind: string, schema: z.ZodType<T>) => parsedPages(ofKind(kind), schema, reader, problems);
 
-  const articles = ofKind("article");
+  const articles = [...ofKind("article"), ...ofKind("post")];
   const stored = site.directory ? await parsed("profile", profilePage) : [];
   const reports = system ? (await parsed("report", reportPage)).reverse() : [];
   const aliases = await parsed("alias", aliasPage);
@@ -117,6 +117,8 @@ export async function editionOf(
     else stories.push({ ...story, path, version: path + story.version });
   }
 
+  for (const { path, formerPaths = [] } of stories) for (const from of formerPaths) redirects[from] ??= path;
+
   const html = (markdown = "") => proseHtml(markdown, site, present);
   const edition = {
     ...head,
@@ -136,8 +138,9 @@ export async function editionOf(
     async story(story) {
       const page = pageAt.get(story.path);
       if (!page) throw new Error(`There is no article at ${story.path}`);
-      // A page that is live can fail no release by its links. In a new one, the link check finds what never was there.
-      const gone = (link: string) => !isServed(link) && (withdrawn(link) || !head.added.includes(page.seq));
+      // A page that is live can fail no release by its links. In a new article, the link check finds what never was there.
+      const isNew = page.kind === "article" && head.added.includes(page.seq);
+      const gone = (link: string) => !isServed(link) && (withdrawn(link) || !isNew);
       const { meta, html, contents, cites } = await reader.unlinked(page, gone);
       return { ...story, meta, html, contents, cites };
     },

@@ -1,9 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../../core/base/refusal.ts";
 import type { SnapshotHead, SnapshotPage } from "../../core/publish/snapshot-format.ts";
+import { POST } from "../../core/transfer/posts/format.ts";
 import type { Story } from "../../site/src/edition-format.ts";
 import type { Contents } from "./contents.ts";
 import type { Kept } from "./kept.ts";
+import { postOf } from "./post.ts";
 import type { Spool } from "./spool.ts";
 import { draftOf, listed, type Rendered, storyOf } from "./story.ts";
 
@@ -72,6 +74,7 @@ export class PageReader {
     // Lets the next batch and Pagefind's records through their pipes.
     await setImmediate();
     try {
+      if (page.kind === POST.kind) return postOf({ path: page.path, content }, this.#site, gone);
       const draft = draftOf({ path: page.path, content });
       return Array.isArray(draft) ? draft : storyOf(draft, this.#site, gone);
     } catch (error) {

@@ -74,12 +74,18 @@ export function storyOf(
 }
 
 /** What lists need of an article. */
-export function listed({ path, meta: { sources, evidence, ...meta } }: Rendered, version: string): Story {
+export function listed({ path, formerPaths, meta: { sources, evidence, ...meta } }: Rendered, version: string): Story {
   const marked = evidence?.filter(
     ({ overruled }) => overruled?.place === "title" || overruled?.place === "description",
   );
   const sourceKeys = sources.filter(({ term }) => !term).map(({ id, url }) => url ?? id);
-  return { path, version, sourceKeys, meta: marked?.length ? { ...meta, evidence: marked } : meta };
+  return {
+    path,
+    version,
+    sourceKeys,
+    ...(formerPaths && { formerPaths }),
+    meta: marked?.length ? { ...meta, evidence: marked } : meta,
+  };
 }
 
 function describe(findings: Finding[], lineOffset: number): string[] {

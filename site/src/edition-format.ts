@@ -3,20 +3,27 @@ import type { Section } from "../../core/editorial/format/render-page.ts";
 import type { OwnPage, ProfilePage } from "../../core/publish/page-formats.ts";
 import type { SnapshotHead } from "../../core/publish/snapshot-format.ts";
 
+interface Imported {
+  /** Set on a post that has moved in from another blog. It is its authors' own, and no AI wrote or checked it. */
+  imported?: true;
+}
+
 /** An article as lists have it. After a renaming, `path` is the new address and `meta.slug` the first. */
 export interface Story {
   path: string;
   /** Changes when anything of the article does. */
   version: string;
   /** A title or description that was overruled ends in its mark, and only such a one is among the `evidence`. */
-  meta: Omit<FrontMatter, "sources">;
+  meta: Omit<FrontMatter, "sources"> & Imported;
+  /** The other addresses of an imported post, as in a URL. */
+  formerPaths?: string[];
   /** The address or the id of each source. */
   sourceKeys: string[];
 }
 
 /** An article with its body, its sources and all its evidence. */
 export interface FullStory extends Story {
-  meta: FrontMatter;
+  meta: FrontMatter & Imported;
   html: string;
   /** Empty in a short article. */
   contents: Section[];

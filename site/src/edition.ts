@@ -32,6 +32,7 @@ export function categoryOf(slug: string): Category | undefined {
 export { categoryPath } from "./sections.ts";
 
 export const sections = sectionPaths(edition);
+export const hasPosts = stories.some(({ meta }) => meta.imported);
 export const hasImprint = sections.includes("/imprint/");
 export const logoUrl = site.logo?.startsWith("<") ? "/favicon.svg" : site.logo;
 

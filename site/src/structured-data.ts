@@ -52,6 +52,21 @@ export function storyData({ path, meta }: FullStory): string {
   });
 }
 
+/** JSON-LD for an imported post, which is its authors' own. */
+export function postData({ path, meta }: FullStory): string {
+  return jsonLd({
+    "@type": "BlogPosting",
+    mainEntityOfPage: site.url + encodeURI(path),
+    headline: meta.title,
+    description: meta.description,
+    inLanguage: meta.language,
+    datePublished: meta.published,
+    dateModified: meta.updated ?? meta.published,
+    author: meta.authors?.length ? meta.authors.map(({ name }) => ({ "@type": "Person", name })) : publisher,
+    publisher,
+  });
+}
+
 /** JSON-LD for a profile. */
 export function profileData({ name, website, description, city, updated }: Profile): string {
   const address = city ? { "@type": "PostalAddress", addressLocality: city } : undefined;

@@ -53,6 +53,10 @@ const english = {
   searchNeedsScript: "The search needs JavaScript. Without it, browse the latest articles.",
   results: "Results",
   moreResults: "More results",
+  aboutSiteWithPosts: (name: string) =>
+    `An AI writes the articles in ${name}, except for imported posts, which say so.`,
+  importedPost:
+    "This post was imported from an earlier blog, and is its authors' own. The AI has neither written nor checked it.",
   ownPage: "This page is the publisher's own. The AI has neither written nor checked it.",
   imprint: "Imprint",
   imprintText: (name: string) =>
@@ -155,6 +159,10 @@ const german: Wording = {
   searchNeedsScript: "Die Suche braucht JavaScript. Ohne JavaScript können Sie in den neusten Artikeln blättern.",
   results: "Treffer",
   moreResults: "Weitere Treffer",
+  aboutSiteWithPosts: (name) =>
+    `Eine KI schreibt die Artikel von ${name}. Ausgenommen sind übernommene Beiträge, die so gekennzeichnet sind.`,
+  importedPost:
+    "Dieser Beitrag wurde aus einem früheren Blog übernommen. Die KI hat ihn weder geschrieben noch geprüft.",
   ownPage: "Diese Seite stammt vom Herausgeber. Die KI hat sie weder geschrieben noch geprüft.",
   imprint: "Impressum",
   imprintText: (name) =>

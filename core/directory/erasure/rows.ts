@@ -55,6 +55,10 @@ function placeOf({ table, values }: FoundRow, person: Person): Place {
   const id = text("id");
   if (table === "articles") return articlePlace(id);
   if (table === "pages" && text("kind") === "profile") return organisationPlace(text("subject"));
+  if (table === "pages" && text("kind") === "post") {
+    const action = { label: `Take down ${text("path")}`, operation: "post_takedown", input: { id: text("subject") } };
+    return { what: `the imported post ${text("path")}`, action };
+  }
   if (table === "pages")
     return text("kind") === "report"
       ? { what: `the page ${text("path")}`, page: "reports" }

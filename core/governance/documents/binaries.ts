@@ -19,7 +19,7 @@ export function keysOf(pointer: string): { original: string; shown: string } {
 }
 
 /** WebP output carries no metadata, so no camera's position either. */
-function scaledDown(ctx: Context, path: string, bytes: Uint8Array): Promise<Uint8Array | Refusal> {
+export function scaledDown(ctx: Context, path: string, bytes: Uint8Array): Promise<Uint8Array | Refusal> {
   return ctx.ports.images
     .input(new Blob([bytes]).stream())
     .transform({ width: PAGE_IMAGE_WIDTH, fit: "scale-down" })

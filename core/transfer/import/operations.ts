@@ -5,7 +5,7 @@ import { pages } from "../../../d1/schema/publish.ts";
 import { knownPages } from "../../../d1/schema/transfer.ts";
 import { among } from "../../../d1/store.ts";
 import { pathsBehind } from "../../base/addresses.ts";
-import { type Context, onlyIf } from "../../base/context.ts";
+import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { pageOf, paging, said } from "../../base/shapes.ts";
@@ -37,6 +37,19 @@ type Outcome = z.infer<typeof outcome>;
 function sketchOfText(text: string): string {
   const words = text.slice(0, COMPARED_CHARACTERS).replace(/[^\p{L}\p{M}\p{N}]+/gu, " ");
   return sketchOf(words.trim());
+}
+
+/** Records posts that move in, so that no new article repeats them. `path` is where this site serves one. */
+export function knownWrite(ctx: Context, posts: { url: string; path: string; title: string; text: string }[]): Write {
+  const rows = posts.map(({ url, path, title, text }) => ({
+    url,
+    path,
+    title,
+    sketch: sketchOfText(text),
+    reachable: false,
+  }));
+  const set = { path: sql`excluded.path`, title: sql`excluded.title`, sketch: sql`excluded.sketch` };
+  return ctx.store.insert(knownPages, rows, { key: [knownPages.url], set });
 }
 
 async function remember(

@@ -1,5 +1,5 @@
 import rss from "@astrojs/rss";
-import { categoryOf, site, stories, words } from "../edition.ts";
+import { categoryOf, hasPosts, site, stories, words } from "../edition.ts";
 
 const FEED_LENGTH = 30;
 
@@ -8,14 +8,16 @@ export function GET(): Promise<Response> {
   return rss({
     site: site.url,
     title: xmlText(site.name),
-    description: xmlText(`${site.tagline} (${notice})`),
+    description: xmlText(
+      `${site.tagline} (${hasPosts && !site.rehearsal ? words.aboutSiteWithPosts(site.name) : notice})`,
+    ),
     customData: `<language>${site.language}</language>`,
     items: stories.slice(0, FEED_LENGTH).map(({ path, meta }) => ({
       link: path,
       title: xmlText(meta.title),
-      description: htmlText(xmlText(`${meta.description} (${notice})`)),
+      description: htmlText(xmlText(meta.imported ? meta.description : `${meta.description} (${notice})`)),
       pubDate: new Date(meta.published),
-      categories: [xmlText(categoryOf(meta.category)?.name ?? meta.category)],
+      categories: meta.category ? [xmlText(categoryOf(meta.category)?.name ?? meta.category)] : [],
     })),
   });
 }

@@ -1,0 +1,33 @@
+/** A post as its export has it. Nothing in it is cleaned yet. */
+export interface ExportedPost {
+  /** What the old blog knows it by. */
+  key: string;
+  url: string;
+  /** Other addresses that led to it. */
+  aliases?: string[];
+  title: string;
+  description?: string;
+  published: Date;
+  updated?: Date;
+  authors: string[];
+  categories: string[];
+  html: string;
+  image?: { src: string; alt?: string };
+  /** Where its images may lie. `base` is the path at which the blog's site starts. */
+  folders?: { blog: string; post: string; base: string };
+  /** What the reader could not carry. */
+  notes: string[];
+}
+
+/** One entry of an export. `file` names it for a person. */
+export type Entry = { file: string } & ({ post: ExportedPost } | { skipped: string } | { error: string });
+
+/** A date as exports write it. One without a time zone is in UTC, and a bare day is its noon, which is that day nearly everywhere. */
+export function momentOf(text: string | null | undefined): Date | undefined {
+  const [, year, month, day, hour = "0", rest = ":00", zone = "Z"] =
+    /^(\d{4})-(\d\d?)-(\d\d?)(?:[T ]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(Z|[+-]\d\d:?\d\d)?)?/.exec(text ?? "") ?? [];
+  const two = (part = "") => part.padStart(2, "0");
+  const time = text?.length && /^\S+$/.test(text) && !text.includes("T") ? "12:00" : two(hour) + rest;
+  const date = new Date(year ? `${year}-${two(month)}-${two(day)}T${time}${zone}` : (text ?? ""));
+  return date.getUTCFullYear() > 1900 ? date : undefined;
+}
