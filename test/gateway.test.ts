@@ -121,7 +121,10 @@ test("a spent budget skips the slot without a sandbox, and the soft cap alerts o
     { state: "done" },
   ]);
   expect(desk.stack.boxes.started()).toBe(2);
-  expect(desk.outside.ntfy.messages).toMatchObject([{ message: expect.stringContaining("soft cap") }]);
+  expect(desk.outside.ntfy.messages).toMatchObject([
+    { message: expect.stringContaining("soft cap") },
+    { message: expect.stringMatching(/hard cap .* holds work back\nThe slot of job was skipped/) },
+  ]);
   await desk.advance({ days: 1 });
   expect((await desk.list("run_list", { task: "job" }))[0]).toMatchObject({ state: "done" });
 });

@@ -115,7 +115,7 @@ test("a repeated call makes one article, a duplicate is refused by name, and the
 test("what is covered is not offered again, and what had no room is offered the next day", async () => {
   const desk = await startDesk({ sample: true, publisher: false, settings: { articles: { perDay: 2 } } });
   await desk.run("content-engine");
-  expect(await desk.run("content-engine")).toMatchObject({ state: "idle" });
+  expect(await desk.run("content-engine")).toMatchObject({ state: "queued", code: "DAILY_LIMIT" });
   await desk.advance({ days: 1 });
   expect(await desk.list("article_list")).toHaveLength(3);
 

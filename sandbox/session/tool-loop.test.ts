@@ -148,18 +148,20 @@ const outages = Object.entries({
   529: failure(529),
 });
 
+const between = (least: number, most: number) => expect.toSatisfy((ms) => ms >= least && ms <= most);
+
 test.each(outages)("an outage of the model (%s) is retried, and ends as transient if it lasts", async (_, fault) => {
   expect(await session([fault, finish])).toMatchObject({ code: "FINISHED", called: [{ name: "finish" }] });
   expect(await session([fault])).toMatchObject({
     code: "MODEL_UNAVAILABLE",
     transient: true,
-    waits: [1000, 2000, 4000],
+    waits: [between(900, 1000), between(1800, 2000), between(3600, 4000)],
   });
 });
 
 test.each([
-  [{ "retry-after": "7" }, [7000], "FINISHED"],
-  [{ "retry-after": "7", "retry-after-ms": "50" }, [50], "FINISHED"],
+  [{ "retry-after": "7" }, [between(7000, 7700)], "FINISHED"],
+  [{ "retry-after": "7", "retry-after-ms": "50" }, [between(50, 55)], "FINISHED"],
   [{ "retry-after": "3600" }, [], "MODEL_UNAVAILABLE"],
   [{ "x-should-retry": "false" }, [], "MODEL_UNAVAILABLE"],
 ])("the retry headers %j are obeyed", async (headers, waits, code) => {

@@ -29,7 +29,7 @@ const matrix = () => desk.outside.chat.matrix;
 const pass = (minutes: number) => desk.moveClock({ minutes }).then(() => desk.stack.tick());
 const listeners = () => desk.sql("select id from runs where task = 'matrix-listener' and ended_at is null");
 const incident = async () =>
-  (await desk.sql("select payload from approvals where subject = 'matrix-room'"))[0]?.payload;
+  (await desk.sql("select detail from troubles where kind = 'matrix-room' and current"))[0]?.detail;
 
 let rooms = 0;
 /** Each test has a room, and so a conversation, of its own. */

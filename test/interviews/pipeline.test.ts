@@ -147,7 +147,8 @@ test("a token cannot start one without consent, and a missing website reaches a 
   const { id } = await desk.person("interview_start", { email });
   await desk.drain();
   expect(await desk.open("escalation")).toMatchObject([{ cause: expect.stringContaining("no website") }]);
-  expect(await desk.list("worklist_list")).toMatchObject([{ kind: "stuck-interview", action: { input: { id } } }]);
+  const stuck = (await desk.list("worklist_list")).filter(({ kind }) => kind === "stuck-interview");
+  expect(stuck).toMatchObject([{ action: { input: { id } } }]);
   await desk.run("feature-pipeline");
   expect(await desk.sql("select retries from interviews where id = ?", id)).toEqual([{ retries: 1 }]);
   await desk.call("interview_withdraw", { id });

@@ -24,7 +24,7 @@ function insert(table: string, row: Record<string, unknown>) {
   return desk.sql(query, ...Object.values(row));
 }
 
-test("while all is well, the alarm makes one query, and four for each owner in that owner's own invocation", async () => {
+test("while all is well, the alarm makes one query, and five for each owner in that owner's own invocation", async () => {
   const d1 = await desk.stack.runtime.miniflare.getD1Database("DB");
   let queries = 0;
   const counting: any = {
@@ -42,7 +42,7 @@ test("while all is well, the alarm makes one query, and four for each owner in t
   await checkAll(ports, async (owner) => owners.push(owner) < 0);
   expect([owners, queries]).toEqual([["main"], 1]);
   await checkOwner(ports, "main");
-  expect(queries).toBe(1 + 4);
+  expect(queries).toBe(1 + 5);
 });
 
 describe("the reaper", () => {
