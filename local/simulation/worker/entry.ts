@@ -22,7 +22,7 @@ import { Queues } from "./queues.ts";
 
 export * from "../../worker.ts";
 
-const MAX_RINGS = 10;
+const MAX_WAKES = 10;
 const PATIENCE_MS = 10 * MINUTE;
 const SANDBOX_EVICTIONS = 0.05;
 
@@ -77,13 +77,13 @@ export class Sandbox extends LocalSandbox {
 const isWorking = ([guard, runs]: [string, Set<unknown>]) => runs.size > stillRuns(guard);
 
 /** A guard whose runs are all waiting has to look once at each moment, and any other until its alarm is off. */
-function guardsToRing(rings: number): string[] {
-  return rings < MAX_RINGS ? [...armed].filter((guard) => rings === 0 || stillRuns(guard) === 0) : [];
+function guardsToWake(wakes: number): string[] {
+  return wakes < MAX_WAKES ? [...armed].filter((guard) => wakes === 0 || stillRuns(guard) === 0) : [];
 }
 
 async function comeToRest(env: Env, ctx: ExecutionContext): Promise<void> {
   const giveUpAt = Date.now() + PATIENCE_MS;
-  for (let rings = 0, pause = 1; Date.now() < giveUpAt; ) {
+  for (let wakes = 0, pause = 1; Date.now() < giveUpAt; ) {
     const batches = queues.take();
     if (batches.length > 0) {
       await Promise.all(batches.map(async (batch) => local.queue(batch, env, ctx)));
@@ -91,7 +91,7 @@ async function comeToRest(env: Env, ctx: ExecutionContext): Promise<void> {
     } else if (executing.entries().some(isWorking)) {
       await scheduler.wait(Math.min(pause++, 20));
     } else {
-      const guards = guardsToRing(rings++);
+      const guards = guardsToWake(wakes++);
       if (guards.length === 0) return;
       await Promise.allSettled(guards.map((name) => env.TASK_GUARD.getByName(name).look()));
     }
@@ -102,7 +102,7 @@ async function comeToRest(env: Env, ctx: ExecutionContext): Promise<void> {
 let deadlines: string[] | undefined;
 
 async function nextDue({ DB }: Env): Promise<number | null> {
-  // The watchdog rings after any tick, which is often enough. Stopping for it too would double the moments of an idle day.
+  // The watchdog looks after any tick, which is often enough. Stopping for it too would double the moments of an idle day.
   const sweeps = partsOf(areas, "sweeps").filter(({ due }) => due !== watches.dueAt);
   deadlines ??= sweeps.map(({ due }) => {
     const earliest = openDatabase(DB)
