@@ -49,6 +49,9 @@ export async function addSources(client: Client, sources: string[], isNew: boole
   const given = sources.length === 0 && isNew ? samples() : sources;
   const faults: string[] = [];
   const add = async (source: string) => {
+    // Without a DOI, which an invented study must not have, it would be taken for a web page.
+    if (given !== sources && source !== SAMPLE_FEED)
+      await client.call("import_file", { file: await client.upload(source), kind: "paper" });
     if (!/^https?:\/\//i.test(source)) return client.call("source_add", { file: await client.upload(source) });
     const { ok, message } = await client.call<ResultOf<typeof addFeed>>("feed_add", { url: source });
     if (!ok) throw new CommandError(message);

@@ -2,9 +2,10 @@ import { z } from "zod";
 import { pathsBehind } from "../../core/base/addresses.ts";
 import { messageOf } from "../../core/base/refusal.ts";
 import { withoutPrivateDetails } from "../../core/directory/profiles/private-details.ts";
+import { parseBody, wordingOf } from "../../core/editorial/format/syntax-tree.ts";
 import { aliasPage, ownPage, profilePage, reportPage } from "../../core/publish/page-formats.ts";
 import type { BuildResult, SnapshotPage } from "../../core/publish/snapshot-format.ts";
-import type { Bodies, Edition, Page, Profile, Story } from "../../site/src/edition-format.ts";
+import type { Bodies, Edition, Profile, Story } from "../../site/src/edition-format.ts";
 import { sectionPaths } from "../../site/src/sections.ts";
 import { addressesOf } from "./addresses.ts";
 import type { Indexed, Searchable } from "./index-pages.ts";
@@ -92,13 +93,15 @@ export async function editionOf(
         /^\/(category|directory|system|agent-activity|propose|imprint)\//.test(path),
     );
 
-  const ownPages: Page[] = [];
-  const others = profiles.map((profile) => searchableProfile(profile, site));
-  for (const { markdown, ...page } of written.sort((a, b) => (a.order ?? 0) - (b.order ?? 0))) {
-    const { html, text } = renderOwnPage(markdown, site, present);
-    ownPages.push({ ...page, html });
-    others.push({ path: page.path, title: page.title, texts: [page.description, text] });
-  }
+  const ownPages = written.sort((a, b) => (a.order ?? 0) - (b.order ?? 0));
+  const others = [
+    ...profiles.map((profile) => searchableProfile(profile, site)),
+    ...ownPages.map(({ path, title, description, markdown }) => ({
+      path,
+      title,
+      texts: [description, wordingOf(parseBody(markdown))],
+    })),
+  ];
   const pageAt = new Map(pages.filter(({ kind }) => kind !== "alias").map((page) => [addressAt(page.path), page]));
   index([
     ...articles.map((page) => indexedArticle(page, addressAt(page.path), reader)),
@@ -144,6 +147,7 @@ export async function editionOf(
       const { meta, html, contents, cites } = await reader.unlinked(page, gone);
       return { ...story, meta, html, contents, cites };
     },
+    page: ({ markdown }) => renderOwnPage(markdown, site, { has: isServed }),
     report: ({ markdown }) => proseHtml(withoutPrivateDetails(markdown), site, { has: isServed }),
   });
   const storedAt = new Map(servedAt.entries().map(([path, address]) => [address, path]));

@@ -41,7 +41,7 @@ function lackingOn(html: string, { meta, html: body }: FullStory, language: stri
     (marksIn(seen) >= marksIn(seenIn(body)) &&
       overruled.every((statement) => shows(words.overruled(statement.overruled?.by))));
   return [
-    !("imported" in meta && meta.imported) && !notices.some(shows) && "the notice that an AI wrote it",
+    !meta.imported && !notices.some(shows) && "the notice that an AI wrote it",
     !(meta.corrections ?? []).every(({ text }) => shows(text ?? words.statementsChanged)) && "its corrections",
     !isMarked && "the marks or the list of its overruled statements",
   ].filter((lack) => lack !== false);

@@ -40,7 +40,7 @@ export async function trySample(real: Edition): Promise<BuildResult["problems"]>
   const story = sampleStory(real.site);
   const { failed } = await writePages({
     edition: { ...real, stories: [...real.stories, story] },
-    bodiesFor: () => ({ story: async () => story, report: () => "" }),
+    bodiesFor: () => ({ story: async () => story, page: () => "", report: () => "" }),
     siteDir: "sample",
     files: [],
     kept: nothingKept(),

@@ -34,7 +34,7 @@ export interface FullStory extends Story {
 export type Profile = ProfilePage & { path: string };
 
 /** An own page, from `pages/NAME.md`. */
-export type Page = Omit<OwnPage, "markdown"> & { path: string; html: string };
+export type Page = OwnPage & { path: string };
 
 export interface Report {
   path: string;
@@ -46,6 +46,7 @@ export interface Report {
 /** The long texts, which are read and rendered only for a page that is not kept. */
 export interface Bodies {
   story(story: Story): Promise<FullStory>;
+  page(page: Page): string;
   report(report: Report): string;
 }
 

@@ -1,7 +1,7 @@
 import { articlePath } from "../../core/editorial/format/article-path.ts";
 import { dayFormat } from "../../core/editorial/format/days.ts";
 import { HERO_HEIGHT, HERO_WIDTHS, imageName } from "../../core/editorial/format/hero-sizes.ts";
-import type { Bodies, Edition, FullStory, Report, Story } from "./edition-format.ts";
+import type { Bodies, Edition, FullStory, Page, Report, Story } from "./edition-format.ts";
 import { handover } from "./handover.ts";
 import { sectionPaths } from "./sections.ts";
 import { systemWordingFor } from "./system-wording.ts";
@@ -20,6 +20,7 @@ function bodies(): Bodies {
 }
 
 export const fullStory = (story: Story): Promise<FullStory> => bodies().story(story);
+export const pageHtml = (page: Page): string => bodies().page(page);
 export const reportHtml = (report: Report): string => bodies().report(report);
 
 type Category = Edition["site"]["categories"][number];

@@ -66,8 +66,7 @@ const english = {
   privacyCounted: (service: string) =>
     `This site sets no cookies of its own. It counts visits with ${service}, which receives the address of each page that you open, the page that you came from, your network address and details of your browser. We see only totals.`,
   privacyHost: "Cloudflare hosts the site, and sees your network address in order to serve it.",
-  privacySearch:
-    "The search runs in your browser. What you look for stands in the page's address, so it is passed on only where that address is.",
+  privacySearch: "The search runs in your browser. Your search words become part of the page's address.",
   privacyForm: (days: number) =>
     "What you send through the form for proposals is read by an AI model from Anthropic and by the publisher. " +
     `It is deleted ${days} days after the decision. ` +
@@ -172,8 +171,7 @@ const german: Wording = {
   privacyCounted: (service) =>
     `Diese Website setzt keine eigenen Cookies. Sie zählt Besuche mit ${service}. Dieser Dienst erhält die Adresse jeder Seite, die Sie öffnen, die Seite, von der Sie kommen, Ihre IP-Adresse und Angaben zu Ihrem Browser. Wir sehen nur Summen.`,
   privacyHost: "Cloudflare liefert die Website aus und sieht dabei Ihre IP-Adresse.",
-  privacySearch:
-    "Die Suche läuft in Ihrem Browser. Ihr Suchbegriff steht in der Adresse der Seite und wird nur mit dieser Adresse übermittelt.",
+  privacySearch: "Die Suche läuft in Ihrem Browser. Ihre Suchwörter werden Teil der Adresse der Seite.",
   privacyForm: (days) =>
     "Was Sie über das Formular für Vorschläge senden, lesen ein KI-Modell von Anthropic und der Herausgeber. " +
     `Es wird ${days} Tage nach dem Entscheid gelöscht. ` +

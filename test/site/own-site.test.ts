@@ -120,11 +120,14 @@ test("a theme replaces a component and adds a route; its fault leaves the site a
   expect(await (await desk.visit(page.querySelector("link[href^='/_astro/']").href)).text()).toContain(".own");
   expect((await pageAt("/second/")).querySelector(".own").textContent).toContain("Own header of Nightdesk");
 
-  await write({ "theme/components/header.astro": HEADER.replace("site.name", "cite.name"), "pages/new.md": "# New" });
+  await write({
+    "theme/components/header.astro": HEADER.replace("site.name", "cite.name"),
+    "pages/new.md": "# New\n\n[A route of the theme](/second/)",
+  });
   await pushAs("person");
   await release(desk);
   expect(await themeTroubles()).toMatchObject([{ detail: "theme/components/header.astro:5: cite is not defined" }]);
-  expect((await pageAt("/new/")).querySelector(".own")).not.toBeNull();
+  expect((await pageAt("/new/")).querySelectorAll(".own, .prose a[href='/second/']")).toHaveLength(2);
 
   await desk.call("article_takedown", { id: gone.slug });
   await desk.drain();
