@@ -29,7 +29,7 @@ const pathPartOf = (text: string): string =>
 const slugOf = (text: string): string => pathPartOf(text.toLowerCase());
 /** A file's path without its ending. A post that is a folder with an index is named by that folder. */
 const stemOf = (file: string) => file.replace(/\.\w+$/, "").replace(/\/index$/, "");
-export const nameOf = (file: string) => stemOf(file).split("/").at(-1) ?? "";
+export const nameOf = (file: string): string => stemOf(file).split("/").at(-1) ?? "";
 export const record = (value: unknown): Fields =>
   typeof value === "object" && value !== null ? (value as Fields) : {};
 

@@ -18,6 +18,15 @@ const system = {
   changes: [],
   status: { generatedAt: "2027-03-01T08:00:00Z", last24Hours: {}, total: {} },
 };
+const POST = {
+  title: "Post",
+  description: "",
+  published: "2020-03-04T10:00:00Z",
+  authors: [],
+  categories: ["News"],
+  formerPaths: [],
+  html: '<a href="/2020/later/">Later</a>',
+};
 const head = { site: { ...site, directory: {} }, system, added: [] };
 
 function story(n: number, meta = {}) {
@@ -41,6 +50,8 @@ const CHANGES: Record<string, (all: Site, n: number) => unknown> = {
   listFirm: (all, n) => put(all, profile("firm-1", { interviewPath: `/articles/a-${n}/` })),
   renameFirm: (all) => put(all, profile("firm-0", { name: "Another name", interviewPath: "/articles/a-5/" })),
   unlistFirm: (all) => all.delete("/directory/firm-2/"),
+  fillGroup: (all) => [3, 4, 5].map((n) => put(all, profile(`firm-${n}`, { city: "Bern" }))),
+  moveIn: (all) => put(all, json("post", "/2020/later/", { ...POST, formerPaths: ["/2020/later.html"] })),
   retitleInterview: (all) => put(all, story(5, { title: "Another interview", desk: "interviews" })),
 };
 
@@ -62,6 +73,7 @@ function firstSite(): Site {
     ...Array.from({ length: ARTICLES }, (_, n) => story(n, n === 5 ? { desk: "interviews" } : {})),
     profile("firm-0", { interviewPath: "/articles/a-5/" }),
     profile("firm-2"),
+    json("post", "/2020/early/", POST),
     json("report", "/agent-activity/2027-03-01/", { day: "2027-03-01", title: "Report", markdown }),
   ];
   return new Map(all.map((page) => [page.path, page]));

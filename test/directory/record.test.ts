@@ -41,6 +41,33 @@ test("an approved correction reaches mail, interviews and the export, and the ol
   expect(desk.outside.web.requests.map(({ url }) => url)).toContain("https://mill.example/robots.txt");
 });
 
+test("a profile has a readable address that is never another's, and three that share a city get a page", async () => {
+  const desk = await startMailDesk();
+  await importing(
+    desk,
+    HEAD,
+    "Sample Mill,,Bern,",
+    "Sample Mill,,Chur,",
+    "Sample Loom,,Bern,",
+    "Sample Kiln,,Bern,",
+    "24,,Bern,",
+  );
+  await desk.sql("delete from possible_duplicates");
+  await desk.person("profile_publish");
+  await release(desk);
+  const slugs = ["sample-mill", "sample-mill-chur", "sample-loom", "sample-kiln", "24-bern"];
+  expect(Object.keys(await profilesDue(desk)).sort()).toEqual(slugs.map((slug) => `/directory/${slug}/`).sort());
+  const textAt = async (path: string) => (await desk.visit(path)).text();
+  expect((await textAt("/directory/city/bern/")).match(/<li class="teaser">/g)).toHaveLength(4);
+  expect((await textAt("/directory/")).match(/\/directory\/city\/\w+/g)).toEqual(["/directory/city/bern"]);
+
+  await desk.person("profile_remove", { id: await idOf(desk, "loom") });
+  await importing(desk, HEAD, "Sample Loom,,Thun,");
+  await desk.sql("delete from possible_duplicates");
+  await desk.person("profile_publish");
+  expect(Object.keys(await profilesDue(desk))).toContain("/directory/sample-loom-thun/");
+});
+
 test("an import publishes nothing: what it changed is shown, and is published or taken back by a person", async () => {
   const desk = await startMailDesk();
   await importing(desk, HEAD, "Sample Mill,,,", "Sample Loom,,Bern,");

@@ -11,14 +11,19 @@ const order = z.number().nullish();
 const tables = z.object({
   posts: z.array(
     z.object({
-      ...{ id, slug: z.string(), title: z.string(), status: z.string(), visibility: text, type: text, html: text },
-      ...{
-        page: z.union([z.boolean(), z.number()]).nullish(),
-        author_id: id.nullish(),
-        published_at: moment,
-        updated_at: moment,
-      },
-      ...{ custom_excerpt: text, feature_image: text },
+      id,
+      slug: z.string(),
+      title: z.string(),
+      status: z.string(),
+      visibility: text,
+      type: text,
+      html: text,
+      page: z.union([z.boolean(), z.number()]).nullish(),
+      author_id: id.nullish(),
+      published_at: moment,
+      updated_at: moment,
+      custom_excerpt: text,
+      feature_image: text,
     }),
   ),
   users: rows({ id, name: z.string(), slug: text }),
@@ -67,8 +72,8 @@ export function ghostEntries(json: string, site: string | undefined, pattern = "
     const skipped = whyNotPublic(post);
     if (skipped) return { file, skipped };
     const published = momentOf(post.published_at);
-    if (!published) return { file, error: "It has no date." };
-    if (!post.html) return { file, error: "The export has no HTML of it." };
+    if (!published) return { file, error: "It has no date that can be read." };
+    if (!post.html) return { file, skipped: "The export has no HTML of it." };
     const authors = (written.get(post.id) ?? [post]).flatMap(({ author_id }) => users.get(author_id ?? "") ?? []);
     // A tag that starts with # is for the blog's own use.
     const topics = (tagged.get(post.id) ?? [])

@@ -78,13 +78,15 @@ export async function markdownEntries(dir: string, options: BlogOptions, now: Da
     const date = dateOf({ file, fields });
     if (!date) return { file, skipped: "It has no date. Give it one, or write it as pages/NAME.md." };
     const published = momentOf(date);
-    if (!published) return { file, error: `Its date, ${date}, cannot be read.` };
+    if (!published) return { file, error: `Its date, ${date}, cannot be read. Write it as 2020-03-04.` };
     if (body.length > MAX_POST_CHARACTERS) return { file, error: `It has over ${MAX_POST_CHARACTERS} characters.` };
 
     const notes = new Set<string>();
     const base = new URL(site).pathname.replace(/\/$/, "");
     const isMdx = file.endsWith(".mdx");
     const text = body.replace(CODE_OR_TAG, (all, _fence, raw?: string, value?: string, statement?: string) => {
+      // Only Jekyll reads Liquid. To the others it is text.
+      if (!file.includes("_posts/") && !/^\{\{[<%]/.test(all)) return all;
       const tag = (value ?? statement)?.trim();
       if (tag === undefined) return raw ?? (all.startsWith("{:") ? "" : all);
       const filled = filledIn(tag, (name) => addresses.get(name), base);

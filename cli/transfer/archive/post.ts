@@ -22,12 +22,18 @@ export interface ExportedPost {
 /** One entry of an export. `file` names it for a person. */
 export type Entry = { file: string } & ({ post: ExportedPost } | { skipped: string } | { error: string });
 
-/** A date as exports write it. One without a time zone is in UTC, and a bare day is its noon, which is that day nearly everywhere. */
-export function momentOf(text: string | null | undefined): Date | undefined {
-  const [, year, month, day, hour = "0", rest = ":00", zone = "Z"] =
-    /^(\d{4})-(\d\d?)-(\d\d?)(?:[T ]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(Z|[+-]\d\d:?\d\d)?)?/.exec(text ?? "") ?? [];
-  const two = (part = "") => part.padStart(2, "0");
-  const time = text?.length && /^\S+$/.test(text) && !text.includes("T") ? "12:00" : two(hour) + rest;
-  const date = new Date(year ? `${year}-${two(month)}-${two(day)}T${time}${zone}` : (text ?? ""));
+const ISO = /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(Z|[+-]\d\d:?\d\d)?)?/;
+const MONTH_NAME = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
+
+/**
+ * A date as exports write it. One without a time zone is in UTC, and a bare day is its noon, which is that day nearly
+ * everywhere. Undefined for one such as 04.03.2020, which can be read in two ways.
+ */
+export function momentOf(written: string | null | undefined): Date | undefined {
+  const text = written ?? "";
+  const [, year, month = "", day = "", hour = "12", rest = ":00", zone = "Z"] = ISO.exec(text) ?? [];
+  const two = (part: string) => part.padStart(2, "0");
+  const worded = MONTH_NAME.test(text) ? text + (text.includes(":") ? "" : " 12:00 UTC") : "";
+  const date = new Date(year ? `${year}-${two(month)}-${two(day)}T${two(hour)}${rest}${zone}` : worded);
   return date.getUTCFullYear() > 1900 ? date : undefined;
 }

@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { servedPath } from "../../../core/transfer/posts/format.ts";
 import { scratchDir } from "../../../test/support/desk.ts";
+import { momentOf } from "./post.ts";
 import { prepare } from "./prepare.ts";
 import { MAX_EXPORT_BYTES, readArchive } from "./read-archive.ts";
 import { SAMPLE_BLOG, sampleWxr } from "./sample-export.ts";
@@ -71,7 +72,12 @@ test("WordPress: paragraphs and captions are made, and what runs or embeds is na
 
 test("Ghost: members' posts and parts stay behind, and a pattern gives the address", async () => {
   const post = (slug: string, more = {}) => ({
-    ...{ id: slug, slug, title: slug, status: "published", published_at: "2021-03-16 12:39:14", html: "<p>Open</p>" },
+    id: slug,
+    slug,
+    title: slug,
+    status: "published",
+    published_at: "2021-03-16 12:39:14",
+    html: "<p>Open</p>",
     ...more,
   });
   const gated = "<p>Open</p><!--kg-gated-block:begin nonMember:false --><p>Secret</p><!--kg-gated-block:end-->";
@@ -108,6 +114,22 @@ test("Markdown: images come from the blog's folder and from nowhere else on the 
   expect(trip.html).toMatch(/^\s*<p>.*<a href="\/posts\/next\/">next<\/a> +<code>\{\{ code \}\}<\/code>/);
   expect(trip.notes).toContain('The template tag "tweet" is left out.');
 });
+
+test("Markdown: Liquid is filled in for Jekyll, and is text elsewhere", async () => {
+  const post =
+    "---\ntitle: A\n---\n[b]({% post_url 2020-03-04-a %}){: .wide} {{ page.x }} {% raw %}{{ y }}{% endraw %}";
+  const dir = await folder({ "_config.yml": `url: ${SAMPLE_BLOG}`, "_posts/2020-03-04-a.md": post });
+  expect((await read(dir))[0].html).toBe('<p><a href="/2020/03/04/a.html">b</a>  {{ y }}</p>');
+  expect((await read(join(dir, "_posts"), { site: SAMPLE_BLOG }))[0].html).toContain("{{ page.x }}");
+});
+
+test.each([
+  ["2020-03-08 23:30:00 -0800", "2020-03-09T07:30:00.000Z"],
+  ["2020-3-4", "2020-03-04T12:00:00.000Z"],
+  ["Jul 08 2022", "2022-07-08T12:00:00.000Z"],
+  ["Thu, 15 Jan 2026 08:30:00 +0000", "2026-01-15T08:30:00.000Z"],
+  ["04.03.2020", undefined],
+])("the date %s is %s", (text, moment) => expect(momentOf(text)?.toISOString()).toBe(moment));
 
 const WHOLE = sampleWxr([{ path: "/a/" }, { path: "/b/" }]);
 

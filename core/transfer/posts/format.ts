@@ -18,7 +18,10 @@ export const imageSource = (name: string): string => `/_image/${name}`;
 const MAX_PART_BYTES = 240;
 
 function plainPart(part: string): string {
-  const letters = [...part.replace(/[^\p{L}\p{M}\p{N}._~-]+/gu, "-").replace(/^[._]+/, "-")].slice(0, MAX_PART_BYTES);
+  const letters = Array.from(part.replace(/[^\p{L}\p{M}\p{N}._~-]+/gu, "-").replace(/^[._]+/, "-")).slice(
+    0,
+    MAX_PART_BYTES,
+  );
   while (Buffer.byteLength(letters.join("")) > MAX_PART_BYTES) letters.pop();
   return letters.join("");
 }
