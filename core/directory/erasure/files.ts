@@ -21,7 +21,7 @@ const MAX_BYTES = 4 * 2 ** 20;
 const MAX_HITS = 200;
 
 /** Backups and pictures are reported apart, and a release's files hold only what its pages do. */
-const SKIPPED = ["backups", "images", "releases"];
+const SKIPPED = ["backups", "images", "posts", "releases"];
 
 type Fate = "clean" | "changed" | "stays";
 
