@@ -21,7 +21,13 @@ export function entryIdOf(where: Place): string {
   return idOf("e", "sourceId" in where ? where.sourceId : plainUrl(where.url));
 }
 
-export function addEntry(ctx: Context, record: SourceRecord, feedId: string | null, where: Place): Write {
+export function addEntry(
+  ctx: Context,
+  record: SourceRecord,
+  feedId: string | null,
+  where: Place,
+  fault: string | null = null,
+): Write {
   return ctx.store.insert(entries, {
     ...("url" in where ? { url: plainUrl(where.url) } : where),
     id: entryIdOf(where),
@@ -30,6 +36,7 @@ export function addEntry(ctx: Context, record: SourceRecord, feedId: string | nu
     summary: record.text.slice(0, SUMMARY_CHARACTERS).toWellFormed(),
     published: record.published,
     state: "new",
+    fault,
     createdAt: ctx.now(),
   });
 }
@@ -54,6 +61,18 @@ export async function changingPages(ctx: Context, urls: string[]): Promise<strin
   const where = and(sql`${sources.id} in ${stored}`, among(sources.url, urls));
   const found = await ctx.store.pick(sources, { url: sources.url }, { where, groupBy: [sources.url] });
   return found.flatMap(({ url }) => url ?? []);
+}
+
+/** For each of these feeds, the fault of its newest entry that had one in the last week. */
+export async function recentFaults(ctx: Context, feedIds: string[]): Promise<Map<string | null, string | null>> {
+  const where = and(
+    among(entries.feedId, feedIds),
+    isNotNull(entries.fault),
+    gt(entries.createdAt, after(ctx.now(), -7 * DAY)),
+  );
+  const { feedId, fault, seq } = entries;
+  const found = await ctx.store.pick(entries, { feedId, fault }, { where, orderBy: seq });
+  return new Map(found.map((entry) => [entry.feedId, entry.fault]));
 }
 
 export function passEntries(ctx: Context, ids: string[]): Unconditional {

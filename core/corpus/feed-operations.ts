@@ -8,6 +8,7 @@ import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { anId, pageOf, paging } from "../base/shapes.ts";
 import { leaveTrash, type Trashable, trashableRows } from "../governance/trash.ts";
 import { endTrouble } from "../governance/troubles/troubles.ts";
+import { recentFaults } from "./entries.ts";
 import { listedFeeds, pollFeed } from "./feeds.ts";
 import { vouches } from "./vouching.ts";
 import { publicUrl } from "./web/public-address.ts";
@@ -76,10 +77,18 @@ export const listFeeds = operation({
       title: z.string().nullable(),
       lastSuccessAt: z.date().nullable(),
       lastError: z.string().nullable(),
+      entryFault: z.string().nullable().describe("Why an entry of the last week led to no article of the feed's own"),
       vouched: z.boolean().describe("False means that an article citing it waits for a person"),
     }),
   ),
-  run: (ctx, input) => ctx.store.page(feeds, input, isNull(feeds.trashedAt)),
+  async run(ctx, input) {
+    const { items, next } = await ctx.store.page(feeds, input, isNull(feeds.trashedAt));
+    const faults = await recentFaults(
+      ctx,
+      items.map(({ id }) => id),
+    );
+    return { items: items.map((feed) => ({ ...feed, entryFault: faults.get(feed.id) ?? null })), next };
+  },
 });
 
 export const trashableFeed: Trashable = {

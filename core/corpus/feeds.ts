@@ -5,9 +5,10 @@ import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { endTrouble, reportTrouble } from "../governance/troubles/troubles.ts";
 import { plainUrl } from "../runs/gateway/given-urls.ts";
-import { addEntry, entryIdOf, type Place, renewPostponedEntries } from "./entries.ts";
+import { addEntry, type Entry, entryIdOf, type Place, renewPostponedEntries } from "./entries.ts";
 import type { Reading, SourceRecord } from "./readers/read-source.ts";
 import { sourceIdOf, storeSource, twinsOf } from "./sources.ts";
+import { sameHost } from "./web/public-address.ts";
 import { readWeb } from "./web/read-web.ts";
 import { type RobotsInMemory, robotsInMemory } from "./web/robots.ts";
 
@@ -24,8 +25,24 @@ export function listedFeeds(ctx: Context): Promise<Feed[]> {
 export function liesUnder(address: string, site: string): boolean {
   const [base, url] = [new URL(site), new URL(address)];
   const folder = base.pathname.replace(/\/(index\.\w+)?$/, "");
-  const host = ({ host }: URL) => host.replace(/^www\./, "");
-  return host(base) === host(url) && (url.pathname === folder || url.pathname.startsWith(`${folder}/`));
+  return sameHost(site, address) && (url.pathname === folder || url.pathname.startsWith(`${folder}/`));
+}
+
+/**
+ * Whether the page that was found at `address` is a feed's or site's own. Trust follows no redirect to another host: neither that
+ * of an entry's link, nor that of the feed, whose entries then come with a fault.
+ */
+export function speaksFor(feed: Feed, address: string, entry?: Pick<Entry, "feedId" | "url" | "fault">): boolean {
+  const isLinked = entry?.url && !entry.fault && sameHost(entry.url, address);
+  const isEntry = feed.id === entry?.feedId && (isLinked || sameHost(feed.url, address));
+  return isEntry || (feed.kind === "site" && liesUnder(address, feed.url));
+}
+
+/** Why what was found at `address` is not trusted as `asked` is; null if it is. */
+export function redirectFault(asked: string, address: string): string | null {
+  return sameHost(asked, address)
+    ? null
+    : `${asked} leads to another host, ${new URL(address).host}. An article from there waits for you, unless you list that address.`;
 }
 
 /**
@@ -41,7 +58,8 @@ function placesIn({ format, records }: Reading): (record: SourceRecord) => Place
   };
 }
 
-async function entriesOf(ctx: Context, feed: Feed, reading: Reading): Promise<Write[]> {
+async function entriesOf(ctx: Context, feed: Feed, reading: Reading & { url: string }): Promise<Write[]> {
+  const moved = redirectFault(feed.url, reading.url);
   const placeOf = placesIn(reading);
   const newest = reading.records
     .toSorted((a, b) => (b.published ?? "").localeCompare(a.published ?? ""))
@@ -63,11 +81,11 @@ async function entriesOf(ctx: Context, feed: Feed, reading: Reading): Promise<Wr
   );
   const add = async (record: SourceRecord): Promise<Write> => {
     const place = placeOf(record);
-    if ("url" in place) return addEntry(ctx, record, feed.id, place);
+    if ("url" in place) return addEntry(ctx, record, feed.id, place, sameHost(feed.url, place.url) ? null : moved);
     const source = record.text
-      ? await storeSource(ctx, { ...record, url: record.url ?? feed.url }, { listed: feed.vouched }, twins)
+      ? await storeSource(ctx, { ...record, url: record.url ?? feed.url }, { listed: feed.vouched && !moved }, twins)
       : undefined;
-    return source && [source.write, addEntry(ctx, record, feed.id, place)];
+    return source && [source.write, addEntry(ctx, record, feed.id, place, moved)];
   };
   return Promise.all(fresh.reverse().map(add));
 }

@@ -86,3 +86,11 @@ test.each(["\u00ad", "\ufeff"])("a long run of %j is read in one pass", (filler)
   const pages = [`word${filler.repeat(400_000)}. The bridge was closed.`];
   expect(locateQuote(pages, "The bridge was closed")?.quote).toBe("The bridge was closed");
 });
+
+test("a figure beside an unreadable glyph cannot be quoted, and the rest of its sentence can", () => {
+  const pages = ["The change was \ufffd2.4 degrees in 30 rooms, at 12 \ufffd 4 months."];
+  for (const quote of ["2.4 degrees", "was \ufffd2.4 degrees", "was 2.4", "was -2.4", "rooms, at 12", "4 months"])
+    expect(locateQuote(pages, quote), quote).toBeUndefined();
+  for (const quote of ["The change was", "degrees in 30 rooms", "months"])
+    expect(locateQuote(pages, quote)?.quote).toBe(quote);
+});

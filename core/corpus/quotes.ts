@@ -33,7 +33,7 @@ const TYPOGRAPHY = new RegExp(
 );
 
 // Scripts that are written without spaces have no word edge to respect.
-const WORD = String.raw`(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{Nd}¼-¾⅐-⅞])`;
+const WORD = String.raw`(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{Nd}¼-¾⅐-⅞\ufffd])`;
 /** What holds a word or a number together: a left part, the joint and a right part. */
 const BONDS = [
   // Extracted text runs a label into its caption, as in "Table 2Outcomes".
@@ -51,11 +51,14 @@ const LEADING_WORD = /^(?:the|that|this|there|these|those|they|their|which|and|d
 /** The head of a table, where it has run into a capital in the first cell. */
 const RUN_IN_HEAD = /(?:\p{Ll}{5}|± ?S[DE]M?)$/u;
 
+/** A figure beside a glyph that the reader could not read, which may be a sign, a digit or a unit. */
+const DOUBTFUL_FIGURE = /\ufffd[^\S\n]?[.,]?\d[\d.,]{0,30}|(?:[\d.,]{0,30}\d)[^\S\n]?(?=\ufffd)/g;
+
 const sources = new WeakMap<string[], Source>();
 
 /**
- * Finds a quote word for word, forgiving only typography. What it gives never starts or ends inside a word or a number.
- * The source is prepared once for all the calls that pass the same array.
+ * Finds a quote word for word, forgiving only typography. What it gives never starts or ends inside a word or a number, and holds
+ * no figure that stands beside an unreadable glyph. The source is prepared once for all the calls that pass the same array.
  */
 export function locateQuote(pages: string[], quote: string): LocatedQuote | undefined {
   const span = spanOfQuote(pages, quote);
@@ -85,8 +88,20 @@ export function spanOfQuote(
     const end = cut + passage.length;
     const start = cutsWord(text, cut) ? harmlessStart(text, cut, passage) : cut;
     if (start === undefined || cutsWord(text, end) || fold(passage).plain !== wanted) continue;
+    if (holdsDoubtfulFigure(text, start, end)) continue;
     return { text, page: pageAt(pages, start), start, end };
   }
+}
+
+function holdsDoubtfulFigure(text: string, start: number, end: number): boolean {
+  const from = Math.max(0, start - 3);
+  const near = text.slice(from, end + 2);
+  return (
+    near.includes("\ufffd") &&
+    near
+      .matchAll(DOUBTFUL_FIGURE)
+      .some(({ 0: figure, index }) => from + index < end && from + index + figure.trimEnd().length > start)
+  );
 }
 
 function sourceOf(pages: string[]): Source {

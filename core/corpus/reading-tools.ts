@@ -9,7 +9,7 @@ import { anId } from "../base/shapes.ts";
 import { giveUrls, plainUrl, wasGiven } from "../runs/gateway/given-urls.ts";
 import { fromListedFeed, postponeEntries } from "./entries.ts";
 import { verifiedExtraction } from "./extraction/verified.ts";
-import { liesUnder, listedFeeds } from "./feeds.ts";
+import { listedFeeds, redirectFault, speaksFor } from "./feeds.ts";
 import { citationRefusal, markedPages, pagesOf, sourcesById, storeSource } from "./sources.ts";
 import { isOutage } from "./web/download.ts";
 import { readWeb } from "./web/read-web.ts";
@@ -105,20 +105,21 @@ export const readPage = operation({
     }
     const reading = await readWeb(ctx, url);
     if (refused(reading) && isOutage(reading)) await ctx.as(SYSTEM).commit(postponeEntries(ctx, url, site));
+    if (refused(reading) && reading.code === "NO_ARTICLE")
+      await ctx.as(SYSTEM).commit(ctx.store.update(entries, { fault: reading.message }, isEntry));
     if (refused(reading)) return reading;
     const [record] = reading.records;
     if (reading.format === "feed" || !record?.text)
       return refusal("NO_TEXT", `${url} has no text that could be cited.`);
 
-    const listed = feeds.some(
-      (feed) =>
-        feed.vouched && (feed.id === entry?.feedId || (feed.kind === "site" && liesUnder(reading.url, feed.url))),
-    );
+    const listed = feeds.some((feed) => feed.vouched && speaksFor(feed, reading.url, entry));
+    const isOwn = feeds.some((feed) => speaksFor(feed, reading.url, entry));
+    const fault = isOwn ? null : (redirectFault(url, reading.url) ?? entry?.fault);
     const { id, write } = await storeSource(ctx, { ...record, url: reading.url }, { listed });
     const no = await ctx.commit(
       write,
       giveUrls(ctx, record.links),
-      ctx.store.update(entries, { sourceId: id }, isEntry),
+      ctx.store.update(entries, { sourceId: id, fault }, isEntry),
     );
     const first = no ?? (await partOf(ctx, id, 0));
     // Menus come first on a page and have short addresses; stories have long ones.

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { PDF_PICTURE, samplePdf } from "../../core/corpus/readers/testing/sample-pdf.ts";
 import { nightdesk } from "../support/command.ts";
 import { openTestDesk, scratchDir, type TestDesk } from "../support/desk.ts";
-import { holdSession, playbook } from "../support/sessions.ts";
+import { holdSession, playbook, runCalls } from "../support/sessions.ts";
 import { found, importing, paper, ris, upload } from "./papers.ts";
 
 const LARGE = 6 * 2 ** 20;
@@ -14,7 +14,7 @@ const show = (id: string) => desk.call("source_show", { id });
 const cockpit = (path: string, init?: RequestInit) => fetch(`${desk.stack.url}/cockpit/main/${path}`, init);
 
 beforeAll(async () => {
-  desk = await openTestDesk({ publisher: false, documents: { "playbooks/job.md": playbook() } });
+  desk = await openTestDesk({ publisher: false, documents: { "playbooks/job.md": playbook({ tools: ["web_read"] }) } });
   await desk.call("switch_off", { name: "retraction-watch" });
 });
 afterAll(() => desk.close());
@@ -173,6 +173,29 @@ test("a DOI is looked up, and an address is fetched", async () => {
     url,
     listed: true,
   });
+});
+
+test("trust does not follow a redirect to another host, and the feed says what its entry led to", async () => {
+  const { web } = desk.outside;
+  const moved = (from: string, to: string) => web.set(from, { status: 302, headers: { location: to } });
+  const [story, wall] = ["https://mill.example/story", "https://mill.example/wall"];
+  const items = [story, wall].map((link) => `<item><title>${link}</title><link>${link}</link></item>`);
+  web.set(
+    "https://mill.example/feed",
+    `<rss version="2.0"><channel><title>Mill</title>${items.join("")}</channel></rss>`,
+  );
+  moved(story, "https://other.example/story");
+  moved(wall, "https://other.example/wall");
+  web.set("https://other.example/story", "<p>The sample mill has a new wheel.</p>");
+  web.set("https://other.example/wall", "<p>We store cookies on your device.</p><button>Accept all</button>");
+  await desk.person("feed_add", { url: "https://mill.example/feed" });
+
+  await runCalls(desk, "job", ["web_read", { url: wall }]);
+  expect(await (await cockpit("sources")).text()).toContain("asks for consent and shows no article");
+  expect(await runCalls(desk, "job", ["web_read", { url: story }])).toMatchObject([{ listed: false }]);
+  const { sourceId, message } = await desk.person("import_address", { address: story });
+  expect(message).toContain("import https://other.example/story");
+  expect(await show(sourceId)).toMatchObject({ listed: false });
 });
 
 test("a large PDF is read in a sandbox, and so is its failure named", async () => {

@@ -10,6 +10,7 @@ import { doiOfLink } from "../readers/doi.ts";
 import { MAX_WORKER_BYTES, normaliseDoi, readSource } from "../readers/read-source.ts";
 import { sourceRecord } from "../readers/source-record.ts";
 import { vouches } from "../vouching.ts";
+import { sameHost } from "../web/public-address.ts";
 import { fetchWeb } from "../web/read-web.ts";
 import { inParts, type Part, RECORDS_PER_PART, readingOf } from "./parts.ts";
 import { type Job, type Placement, shelve } from "./shelve.ts";
@@ -151,5 +152,9 @@ export async function importAddress(ctx: Context, address: string, wishes: Wishe
   if (!isWeb) return refusal("INVALID_INPUT", `${address} is neither a DOI nor an address that starts with https://.`);
   const file = await fetchWeb(ctx, address);
   if (refused(file)) return fail(ctx, newJob(ctx, address, address, wishes), file);
-  return takeBytes(ctx, newJob(ctx, address, file.url, wishes), file.bytes, file.contentType);
+  const job = newJob(ctx, address, file.url, wishes);
+  const message = sameHost(address, file.url)
+    ? null
+    : `It led to another host, so an article that cites it waits for you. To trust it, import ${file.url}`;
+  return takeBytes(ctx, { ...job, vouched: job.vouched && !message, message }, file.bytes, file.contentType);
 }

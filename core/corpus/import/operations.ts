@@ -16,7 +16,7 @@ import type { Job } from "./shelve.ts";
 const notice = z
   .string()
   .optional()
-  .describe("Set if a token added it, so that an article citing it waits for a person");
+  .describe("Set if an article citing it waits for a person, as when a token added it");
 
 const report = z.object({
   id: z.string(),
@@ -38,9 +38,14 @@ const kind = z
   .describe("Default: paper for a PDF, a bibliography and all that has a DOI");
 
 function reportOf(job: Job): ImportReport {
-  const { name, state, added, known, message } = job;
+  const { name, state, code, added, known, message } = job;
   const outcome = state === "queued" && added + known === 0 ? "is being read" : `${added} new, ${known} known`;
-  return { ...job, ok: state !== "failed", message: message ?? `${name}: ${outcome}${state === "queued" ? "…" : ""}` };
+  const counted = `${name}: ${outcome}${state === "queued" ? "…" : ""}`;
+  return {
+    ...job,
+    ok: state !== "failed",
+    message: code && message ? message : [counted, message].filter(Boolean).join(". "),
+  };
 }
 
 /** An import that is left to the importer shares the fate of its run. */

@@ -2,6 +2,7 @@ import { Readability } from "@mozilla/readability";
 import { escapeUTF8 } from "entities/escape";
 import { parseHTML } from "linkedom";
 import { readHtml } from "./html-text.ts";
+import { numberParagraphs, type PageElement, restoreParagraphs } from "./lost-paragraphs.ts";
 import type { PageParts } from "./page-parts.ts";
 
 /** Readability's time and memory grow faster than a page does. Beyond any of these, all visible text counts as main text. */
@@ -9,15 +10,6 @@ const MOST = { elements: 15_000, depth: 100, characters: 1_500_000 };
 /** With less text than this Readability tries again, and lets comments and sidebars in. */
 const SHORTEST_ARTICLE = 140;
 const READABILITY_META = ["og:title", "og:site_name", "author", "dc.creator", "article:published_time"];
-const APPENDAGE =
-  /^(comments?(-area|-list|-respond)?|commentlist|respond|sharedaddy|(jp-)?related-?(posts|articles)|(social-)?shar(e|ing)-buttons)$/i;
-
-interface PageElement {
-  id: string;
-  className: string;
-  querySelector(selector: string): unknown;
-  remove(): void;
-}
 
 interface MainText {
   text: string;
@@ -34,10 +26,12 @@ export function mainText(page: PageParts): MainText {
     return { text: whole };
 
   const { document } = parseHTML(`<html><head>${headOf(page)}</head><body>${page.body}</body></html>`);
-  for (const element of document.querySelectorAll("div, section, aside, ol, ul")) {
-    if (isAppendage(element)) element.remove();
-  }
-  const article = new Readability(document, { charThreshold: SHORTEST_ARTICLE }).parse();
+  const paragraphs = numberParagraphs(document.body);
+  const serializer = (content: PageElement) => {
+    restoreParagraphs(content, paragraphs);
+    return content.innerHTML;
+  };
+  const article = new Readability(document, { charThreshold: SHORTEST_ARTICLE, serializer }).parse();
   const text = readHtml(article?.content ?? "").text;
   return { ...article, text: text ? withStandfirst(text, whole, page) : whole };
 }
@@ -48,11 +42,6 @@ function headOf({ title, meta, linkedData }: PageParts): string {
   );
   const scripts = linkedData.map((json) => `<script type="application/ld+json">${json}</script>`);
   return `<title>${escapeUTF8(title)}</title>${tags.join("")}${scripts.join("")}`;
-}
-
-function isAppendage(element: PageElement): boolean {
-  const names = [element.id, ...element.className.split(" ")];
-  return names.some((name) => APPENDAGE.test(name)) && !element.querySelector("h1, main");
 }
 
 /** News sites set the lead apart from the body, where Readability misses it, and repeat it as the page's description. */

@@ -1,9 +1,11 @@
 import { escapeUTF8 } from "entities/escape";
+import { oneLine } from "../../base/one-line.ts";
+import { COMMENTS_HEADING, isAppendage } from "./appendages.ts";
 import { type Attributes, visitVisible } from "./visible-html.ts";
 
 /** A page taken apart in one pass. */
 export interface PageParts {
-  /** What a reader sees, as well-formed HTML without menus and controls. */
+  /** What a reader sees, as well-formed HTML without menus, controls, comments and reference lists. */
   body: string;
   /** How many elements `body` has, and how deep they go. */
   elements: number;
@@ -19,34 +21,92 @@ const KEPT_ATTRIBUTES = ["class", "id", "role", "rel", "itemprop", "href", "aria
 const FURNITURE = /^(nav|button|input|meta|link|base)$/;
 const FURNITURE_ROLE = /^(navigation|search|contentinfo|dialog|alertdialog)$/;
 const VOID = /^(br|hr|img|wbr|col|area|source|track|embed|param)$/;
+const HEADING = /^h[1-6]$/;
+/** Sooner after the headline than this, "3 comments" is a count above the article. */
+const SHORTEST_COMMENTED = 200;
+
+/** An element that is being read, and how much had been read when it opened. */
+interface Open {
+  start: number;
+  elements: number;
+  depth: number;
+  /** Characters of text since the headline. */
+  textBefore: number;
+  isAppendage: boolean;
+  /** Sites name the article's own wrapper for its comments too, so what holds the headline is no appendage. */
+  holdsHeadline: boolean;
+  /** A heading in it over readers' comments. They go on to its end, or to the next heading as high. */
+  comments?: { level: string; start: number };
+}
 
 export function pageParts(html: string): PageParts {
   const page: PageParts = { body: "", elements: 0, depth: 0, title: "", meta: new Map(), linkedData: [], hrefs: [] };
   const body: string[] = [];
-  let depth = 0;
-  let furnitureDepth = Infinity;
+  const root: Open = { start: 0, elements: 0, depth: 0, textBefore: 0, isAppendage: false, holdsHeadline: false };
+  const stack: Open[] = [];
+  let furnitureDepth = 0;
+  let heading = "";
+  let textBefore = 0;
+
+  function dropComments(element: Open): void {
+    body.length = element.comments?.start ?? body.length;
+    element.comments = undefined;
+  }
+
+  function close(tag: string, element: Open): void {
+    const parent = stack.at(-1) ?? root;
+    const wrapsHeading = /^(div|header)$/.test(tag) && !element.holdsHeadline && page.elements - element.elements <= 3;
+    if (element.comments && wrapsHeading && COMMENTS_HEADING.test(oneLine(heading)))
+      parent.comments ??= { ...element.comments, start: element.start };
+    dropComments(element);
+    if (!VOID.test(tag)) body.push(`</${tag}>`);
+    if (element.holdsHeadline) {
+      parent.holdsHeadline = true;
+      parent.comments = undefined;
+    } else if (element.isAppendage) {
+      body.length = element.start;
+      [page.elements, page.depth] = [element.elements, element.depth];
+    } else if (HEADING.test(tag) && element.textBefore >= SHORTEST_COMMENTED && COMMENTS_HEADING.test(oneLine(heading)))
+      parent.comments ??= { level: tag, start: element.start };
+  }
 
   visitVisible(html, {
     any: (tag, attributes) => noteDetails(page, tag, attributes),
     open(tag, attributes) {
-      depth += 1;
-      if (FURNITURE.test(tag) || FURNITURE_ROLE.test(attributes.role ?? "")) {
-        furnitureDepth = Math.min(furnitureDepth, depth);
+      if (furnitureDepth > 0 || FURNITURE.test(tag) || FURNITURE_ROLE.test(attributes.role ?? "")) {
+        furnitureDepth += 1;
+        return;
       }
-      if (depth >= furnitureDepth) return;
+      const parent = stack.at(-1) ?? root;
+      const holdsHeadline = tag === "h1" || tag === "main";
+      if (HEADING.test(tag)) heading = "";
+      if (tag === "h1") textBefore = 0;
+      if (parent.comments && HEADING.test(tag) && tag <= parent.comments.level) dropComments(parent);
+      const { elements, depth } = page;
+      stack.push({
+        start: body.length,
+        elements,
+        depth,
+        textBefore,
+        isAppendage: isAppendage(tag, attributes),
+        holdsHeadline,
+      });
       page.elements += 1;
-      page.depth = Math.max(page.depth, depth);
+      page.depth = Math.max(depth, stack.length);
       body.push(openingTag(tag, attributes));
     },
     text(text) {
-      if (depth < furnitureDepth) body.push(escapeUTF8(text));
+      if (furnitureDepth > 0) return;
+      body.push(escapeUTF8(text));
+      textBefore += text.trim().length;
+      if (heading.length < 300) heading += text;
     },
     close(tag) {
-      if (depth < furnitureDepth && !VOID.test(tag)) body.push(`</${tag}>`);
-      if (depth === furnitureDepth) furnitureDepth = Infinity;
-      depth -= 1;
+      if (furnitureDepth > 0) furnitureDepth -= 1;
+      else close(tag, stack.pop() ?? root);
     },
   });
+  dropComments(root);
   return { ...page, body: body.join("") };
 }
 

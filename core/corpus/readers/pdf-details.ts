@@ -1,6 +1,6 @@
 import { yearIn } from "./dates.ts";
 import { doisIn } from "./doi.ts";
-import { REFERENCES_HEADING } from "./pdf-lines.ts";
+import { isReference, REFERENCES_HEADING } from "./reference-list.ts";
 
 const LOOKS_CITED =
   /^\[?\d{1,3}[\].]? ?\p{Lu}|\bet al\b|[.,] \(\d{4}[a-z]?\)|\b(see|cf|vgl|siehe|comment on|original article|available (at|from|in))\b/iu;
@@ -32,16 +32,32 @@ export function printedDoi(pageTexts: string[], title: string): string | null {
   if (inRunningHead) return inRunningHead;
 
   const paragraphs = pageTexts.slice(0, FRONT_PAGES).flatMap((text) => text.split("\n\n"));
-  const heading = paragraphs.findIndex((text) => REFERENCES_HEADING.test(text));
+  const start = paragraphs.findIndex((text) => lettersOf(text) === lettersOf(title));
+  const heading = paragraphs.findIndex((text, n) => n > start && REFERENCES_HEADING.test(text));
   const front = heading < 0 ? paragraphs : paragraphs.slice(0, heading);
   const isRunningHead = (text: string) =>
     later.length > 0 && pageTexts.slice(1, 3).every((page) => page.includes(text.slice(0, 40)));
-  return front.filter((text) => speaksOfItself(text, title) || isRunningHead(text)).flatMap(doisIn)[0] ?? null;
+  // Journals start a letter where the one before it ends, and a reference's DOI may stand on a line of its own.
+  const followsAnother = front
+    .slice(0, Math.max(0, start))
+    .some((text) => REFERENCES_HEADING.test(text) || (isReference(text) && !speaksOfItself(text, title)));
+  const isOwn = (text: string, n: number) => {
+    if (followsAnother && n < start) return false;
+    const before = front[n - 1] ?? "";
+    return (
+      speaksOfItself(text, title) && (!isReference(before) || speaksOfItself(before, title) || namesTitle(text, title))
+    );
+  };
+  return front.filter((text, n) => isOwn(text, n) || isRunningHead(text)).flatMap(doisIn)[0] ?? null;
+}
+
+function namesTitle(paragraph: string, title: string): boolean {
+  return title.length > 20 && lettersOf(paragraph).includes(lettersOf(title));
 }
 
 function speaksOfItself(paragraph: string, title: string): boolean {
-  const namesTitle = title.length > 20 && lettersOf(paragraph).includes(lettersOf(title));
-  return namesTitle || CITES_ITSELF.test(paragraph) || !LOOKS_CITED.test(paragraph);
+  const citesAnother = LOOKS_CITED.test(paragraph) || isReference(paragraph);
+  return namesTitle(paragraph, title) || CITES_ITSELF.test(paragraph) || !citesAnother;
 }
 
 /** The year in a line such as "Published online: 24 May 2021" or "© 2021". */

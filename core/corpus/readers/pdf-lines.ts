@@ -1,5 +1,6 @@
 import type { StructuredTextItem } from "unpdf";
 import { oneLine } from "../../base/one-line.ts";
+import { REFERENCES_HEADING } from "./reference-list.ts";
 import { raisedAfter } from "./superscript.ts";
 
 /** A line of a PDF page. `y` counts upwards, in points. */
@@ -12,9 +13,6 @@ export interface Line {
   /** Whether it has wide gaps, as a row of a table does. */
   isRow: boolean;
 }
-
-export const REFERENCES_HEADING =
-  /^(\d+\.? )?(references?( and notes| list)?|bibliogra\w+|(works|literature) cited|literatur(verzeichnis)?|quellen|références):?$/i;
 
 const COMBINING: Record<string, string> = { "¨": "\u0308", "´": "\u0301", "`": "\u0300", ˆ: "\u0302", "˜": "\u0303" };
 // TeX draws an accent first and then the letter under it.

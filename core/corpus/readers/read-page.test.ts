@@ -77,3 +77,80 @@ test("deep nesting is read up to the limit and refused beyond it", async () => {
   expect((await recordOf(page(`${"<div>".repeat(1900)}${STORY}`))).text).toBe(STORY);
   expect(await readSource(Buffer.from("<div>".repeat(100_000)), {})).toMatchObject({ code: "TOO_DEEP" });
 });
+
+test.each([
+  ["<del>48</del><ins>4.8</ins>"],
+  ["<s>48</s>4.8"],
+  ["4<strike>8</strike>.8"],
+  [`<span style="text-decoration: red Line-Through">48</span>4.8`],
+  [`<span class="x line-through">48</span>4.8`],
+  [
+    `<span class="old">48</span><b class="old">4.8</b>`,
+    "/* } */ @media screen { b:hover, article span.old { text-decoration-line: line-through } }",
+  ],
+  [`<span class="old">4.8</span>`, ".shop .old { text-decoration: line-through }"],
+  ["4\u03368\u03364.8"],
+])("struck-out text is left out of %s", async (figure, css = "") => {
+  const html = page(`<article><p>${STORY} It cost ${figure} million.</p></article><style>${css}</style>`);
+  expect((await recordOf(html)).text).toBe(`${STORY} It cost 4.8 million.`);
+});
+
+test("the neighbours of struck-out text stay apart, in Markdown too", async () => {
+  expect((await recordOf("<p>In room 12<del> and not </del>15 came.</p>")).text).toBe("In room 12 15 came.");
+  expect((await recordOf("It cost ~~48~~4.8 million, ~5 a head.")).text).toBe("It cost 4.8 million, ~5 a head.");
+});
+
+const RUMOUR =
+  "<p>I have heard, from a neighbour, that the baker buys all of his loaves, frozen, from abroad.</p>".repeat(5);
+
+test.each([
+  `<div id="comments">${RUMOUR}</div>`,
+  `<section class="box user-comments">${RUMOUR}</section>`,
+  `<div itemscope itemtype="https://schema.org/Comment">${RUMOUR}</div>`,
+  `<section><h2>5 Kommentare</h2>${RUMOUR}</section>`,
+  `<div><h2>Comments (5)</h2></div>${RUMOUR}`,
+  `<ol class="references"><li>Frozen loaves cause harm.</li></ol>`,
+  "<h2>Literature</h2><ol><li>Muster B, Probe C. Frozen loaves cause harm. J Sample 2019;4:11.</li></ol>",
+])("comments and references are left out of a page of any depth: %#", async (appendage) => {
+  for (const wrapper of ["", "<div>".repeat(101)])
+    expect((await recordOf(page(`${wrapper}<article><p>${STORY}</p><p>${STORY}</p>${appendage}</article>`))).text).toBe(
+      `${STORY}\n\n${STORY}`,
+    );
+});
+
+test("a count of comments above an article, or a wrapper named for them, does not hide it", async () => {
+  const html = page(`<div class="comments"><h1>Bread</h1><h4>3 comments</h4><p>${STORY}</p><p>${STORY}</p></div>`);
+  expect((await recordOf(html)).text).toContain(STORY);
+});
+
+test("a correction below the references stays", async () => {
+  const correction = "Correction: an earlier version (2024) gave the wrong day.";
+  const { text } = await recordOf(`${STORY}\n\n## References\n\n1. Muster B. Rye. 2019.\n\n${correction}`);
+  expect(text).toBe(`${STORY}\n\n${correction}`);
+});
+
+test.each(["article", "div"])("an %s in blocks between advertisements keeps its first and last", async (tag) => {
+  const [first, last] = ["The figures are not yet confirmed.", "Correction: it opened on Tuesday."];
+  const block = (html) => `<div class="row"><div class="text">${html}</div></div>`;
+  const advert = `<div class="ad"><p>Buy the best ovens in the valley today.</p></div>`;
+  const blocks = [`<p>${first}</p>`, `<p>${STORY}</p>`.repeat(8), `<p>${last}</p>`].map(block);
+  const { text } = await recordOf(page(`<${tag}>${blocks.join(advert)}</${tag}>`));
+  expect(text.split("\n\n")).toEqual([first, ...Array(8).fill(STORY), last]);
+});
+
+test("a consent wall, or a page whose text only search engines get, is no article", async () => {
+  const asking =
+    "<p>Wir und unsere Partner verwenden Cookies, um Werbung zu zeigen.</p><button>Alle akzeptieren</button>";
+  const linkedData = `<script type="application/ld+json">${JSON.stringify({ articleBody: STORY })}</script>`;
+  for (const html of [page(asking), page("<footer>Sample Courier</footer>", linkedData)])
+    expect(await readSource(Buffer.from(html), {})).toMatchObject({ code: "NO_ARTICLE" });
+
+  const report = `<p>"We never asked for your consent to cookies," the baker told the court on Monday.</p>`;
+  expect((await recordOf(page(`<p>${STORY}</p>${asking}`, linkedData))).text).toContain(STORY);
+  expect((await recordOf(page(`${report}<button>Accept all</button>`))).text).toContain("the court");
+});
+
+test("a review of the literature is no reference list", async () => {
+  const review = "Literature\n\nMuster et al. (2019) found that rye keeps longer.";
+  expect((await recordOf(review)).text).toBe(review);
+});

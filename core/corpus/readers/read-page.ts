@@ -1,19 +1,24 @@
 import { oneLine } from "../../base/one-line.ts";
+import type { Refusal } from "../../base/refusal.ts";
 import { isoDate, yearIn } from "./dates.ts";
 import { doiOfLink, normaliseDoi } from "./doi.ts";
 import { readHtml } from "./html-text.ts";
 import { webLinks, webUrl } from "./links.ts";
 import { mainText } from "./main-text.ts";
+import { noArticleRefusal } from "./no-article.ts";
 import { pageParts } from "./page-parts.ts";
+import { withoutReferences } from "./reference-list.ts";
 import { type Origin, type Reading, sourceRecord } from "./source-record.ts";
 
 const DOI_TAGS = ["citation_doi", "prism.doi", "bepress_citation_doi", "dc.identifier.doi", "dc.identifier"];
 const DATE_TAGS = ["citation_publication_date", "citation_date", "article:published_time", "datepublished"];
 
 /** A web page's main text and details. */
-export function readPage(html: string, origin: Origin): Reading {
+export function readPage(html: string, origin: Origin): Reading | Refusal {
   const page = pageParts(html);
   const main = mainText(page);
+  const no = noArticleRefusal(html, page, main.text);
+  if (no) return no;
   const all = (...names: string[]) => names.flatMap((name) => page.meta.get(name) ?? []);
   const first = (...names: string[]) => all(...names)[0];
 
@@ -28,7 +33,7 @@ export function readPage(html: string, origin: Origin): Reading {
         .find(Boolean) ?? doiOfLink(url),
     year: dates.map(yearIn).find(Boolean),
     url,
-    text: main.text,
+    text: withoutReferences([main.text])[0],
     authors: page.meta.get("citation_author") ??
       page.meta.get("dc.creator") ?? [byline.replace(/^\W*(by|von|par)\s|^[\s|·•]+/i, "")],
     publisher: first("citation_journal_title", "og:site_name") ?? main.siteName,

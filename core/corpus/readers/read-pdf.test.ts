@@ -39,6 +39,27 @@ test.each([
   ["its references", [TITLE + lines(700, "References") + lines(660, "Oats. doi:10.5555/other")], null],
   ["references in the same type", [TITLE + lines(700, "References", "Oats. doi:10.5555/other")], null],
   ["a footnote", [TITLE + lines(60, "1 Sample, A., Oats, doi:10.5555/other")], null],
+  [
+    "a list under any heading",
+    [TITLE + lines(700, "Read on") + lines(660, "Muster B, Probe C. Oats. 2019. doi:10.5555/other")],
+    null,
+  ],
+  [
+    "a line below a reference",
+    [TITLE + lines(700, "Muster B. Oats. 2019;4:11.") + pdfText("DOI: 10.5555/other", 660, 8)],
+    null,
+  ],
+  [
+    "the letter above it",
+    [
+      pdfText("1. Muster B. Oats. 2019.", 790) +
+        pdfText("DOI: 10.5555/other", 775, 8) +
+        TITLE +
+        lines(700, "DOI: 10.5555/own"),
+    ],
+    "10.5555/own",
+  ],
+  ["a template", [TITLE + lines(700, "https://doi.org/10.5555/nnnnnnn.nnnnnnn")], null],
   ["a later page", [TITLE, lines(700, "Text."), lines(700, "doi:10.5555/other")], null],
 ])("a DOI in %s", async (_, pages, doi) => {
   expect((await paperOf(pages)).doi).toBe(doi);
@@ -67,4 +88,16 @@ test("the caller keeps its bytes", async () => {
   const bytes = new Uint8Array(samplePdf([TITLE]));
   await readSample(bytes);
   expect(bytes).toEqual(new Uint8Array(samplePdf([TITLE])));
+});
+
+test("a glyph whose font does not say what it means is marked", async () => {
+  const font = "/Encoding << /Differences [3 /H11002 54 /H11006 49 /one.oldstyle] >>";
+  const { text } = (await readSample(samplePdf([lines(700, "\u00032.4, 1264")], "", font))).records[0];
+  expect(text).toBe("\ufffd2.4, 12\ufffd4");
+});
+
+test("the reference list is left out, and the methods after it stay", async () => {
+  const list = lines(700, "References") + lines(660, "1. Muster B, Probe C. Oats cure colds. J Sample 2019;4:11.");
+  const paper = await paperOf([TITLE, list, lines(700, "Methods") + lines(660, "We baked rye.")]);
+  expect(paper.pageTexts).toEqual(["Rye and Sleep", "", "Methods\n\nWe baked rye."]);
 });

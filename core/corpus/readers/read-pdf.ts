@@ -1,4 +1,4 @@
-import { extractTextItems, getDocumentProxy, getMeta, inspectPages } from "unpdf";
+import { getDocumentProxy, getMeta, inspectPages } from "unpdf";
 import { oneLine } from "../../base/one-line.ts";
 import { messageOf, type Refusal, refusal } from "../../base/refusal.ts";
 import { isoDate, yearIn } from "./dates.ts";
@@ -7,8 +7,10 @@ import { MAX_PDF_PAGES } from "./limits.ts";
 import { lineJoiner } from "./line-ends.ts";
 import { webUrl } from "./links.ts";
 import { printedDoi, printedYear, titleOf } from "./pdf-details.ts";
+import { textReader } from "./pdf-glyphs.ts";
 import { lacksLigatures, ligaturesByPage, withLigatures } from "./pdf-ligatures.ts";
 import { type Line, linesOf, paragraphsOf } from "./pdf-lines.ts";
+import { withoutReferences } from "./reference-list.ts";
 import { type Origin, type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -23,7 +25,7 @@ export async function readPdf(bytes: Uint8Array, origin: Origin): Promise<Readin
   let pdf: Pdf | undefined;
   try {
     // PDF.js empties the array that it is given, and the caller still has to store the original.
-    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, fontExtraProperties: true, maxImageSize: 0 });
     if (pdf.numPages > MAX_PDF_PAGES) {
       return refusal("TOO_MANY_PAGES", `has ${pdf.numPages} pages, and the limit is ${MAX_PDF_PAGES}. Split it.`);
     }
@@ -44,7 +46,7 @@ export async function readPdf(bytes: Uint8Array, origin: Origin): Promise<Readin
 
 async function linesByPage(pdf: Pdf): Promise<Line[][]> {
   const pages: Line[][] = [];
-  const itemsOn = async (page: number) => (await extractTextItems(pdf, { pages: [page] })).items.flat();
+  const itemsOn = textReader(pdf);
   for (let page = 1; page <= pdf.numPages; page++) pages.push(linesOf(await itemsOn(page)));
   if (!lacksLigatures(pages.flatMap((lines) => lines.map(({ text }) => text)).join("\n"))) return pages;
 
@@ -61,7 +63,8 @@ async function isScan(pdf: Pdf, pages: Line[][]): Promise<boolean> {
   const last = texts.at(-1) ?? "";
   const alike = texts.filter((text) => text === last || text === "").length;
   if (last.length > STAMP_LENGTH || alike < Math.max(1, pages.length - 1)) return false;
-  const inspected = await inspectPages(pdf, { pages: [pages.length] });
+  // `pdf` was opened without its pictures.
+  const inspected = await inspectPages(await pdf.getData(), { pages: [pages.length] });
   return alike * 2 > pages.length && inspected.pages.every(({ imageCoverage }) => imageCoverage > 0.8);
 }
 
@@ -85,6 +88,7 @@ function recordOf(pages: Line[][], declared: Declared, origin: Origin): SourceRe
   const title = titleOf(declared("dc:title", "title")[0] ?? "", pageTexts, paragraphs[0] ?? []);
   const dates = declared("prism:publicationdate", "prism:coverdate");
   const creators = declared("dc:creator");
+  const evidence = withoutReferences(pageTexts);
   return sourceRecord({
     title,
     doi:
@@ -93,8 +97,8 @@ function recordOf(pages: Line[][], declared: Declared, origin: Origin): SourceRe
     year: yearIn(dates[0]) ?? printedYear(pageTexts) ?? yearIn(declared("prism:copyright")[0]),
     url: webUrl(origin.url),
     pages: pages.length,
-    text: pageTexts.filter(Boolean).join("\n\n"),
-    pageTexts,
+    text: evidence.filter(Boolean).join("\n\n"),
+    pageTexts: evidence,
     authors: creators.length > 0 ? creators : declared("author"),
     publisher: declared("prism:publicationname", "dc:publisher")[0],
     published: isoDate(dates[0]),

@@ -2,21 +2,19 @@ import { parseDocument } from "yaml";
 import { isoDate } from "./dates.ts";
 import { normaliseDoi } from "./doi.ts";
 import { webUrl } from "./links.ts";
+import { withoutReferences } from "./reference-list.ts";
 import { type Origin, type Reading, sourceRecord } from "./source-record.ts";
+import { withoutStruck } from "./struck-out.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(\w+:.{0,10000}?)\n---[ \t]*(?:\n|$)/s;
 
-/** Plain text or Markdown, as written. Front matter may give `title`, `author`, `publisher`, `date`, `url`, `doi` and `language`. */
+/** Plain text or Markdown, as written but for struck-out text and references. Front matter may give `title`, `author`, `publisher`, `date`, `url`, `doi` and `language`. */
 export function readText(written: string, origin: Origin): Reading {
   const [block = "", yaml = ""] = FRONT_MATTER.exec(written) ?? [];
   const front = parseDocument(yaml, { schema: "failsafe" });
   const body = written.slice(front.errors.length > 0 ? 0 : block.length);
   // OCR programs and pdftotext end each page with a form feed.
-  const pageTexts = body
-    .trimEnd()
-    .normalize()
-    .split("\f")
-    .map((page) => page.trim());
+  const pageTexts = withoutReferences(withoutStruck(body).trimEnd().normalize().split("\f"));
   const text = pageTexts.filter(Boolean).join("\n\n");
   const field = (name: string) => {
     const value = front.get(name);

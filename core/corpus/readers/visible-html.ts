@@ -1,5 +1,6 @@
 import { Parser } from "htmlparser2";
 import { MAX_NESTING } from "./limits.ts";
+import { gapFor, type Striking, strikingIn, withoutStroked } from "./struck-out.ts";
 
 export type Attributes = Record<string, string | undefined>;
 
@@ -36,20 +37,25 @@ function isHidden(tag: string, attributes: Attributes): boolean {
   return HIDING_CLASS.test(classes) && !SHOWN_ON_WIDE_SCREENS.test(classes);
 }
 
-/** Streams what a reader would see of some HTML to a visitor, without building a tree. */
+/** Streams what a reader would see of some HTML to a visitor, without building a tree. Struck-out text is left out. */
 export function visitVisible(html: string, visitor: HtmlVisitor): void {
-  const stack: { hidden: boolean; listener?: (text: string) => void }[] = [];
+  const stack: { hidden: boolean; striking: Striking; listener?: (text: string) => void }[] = [];
+  const strikingOf = strikingIn(html);
   const parser = new Parser({
     onopentag(tag, attributes) {
       if (stack.length >= MAX_NESTING) throw new NestedTooDeep();
       const hidden = stack.at(-1)?.hidden || (!FRAME.test(tag) && isHidden(tag, attributes));
-      stack.push({ hidden, listener: visitor.any?.(tag, attributes) });
+      stack.push({
+        hidden,
+        striking: strikingOf(tag, attributes, stack.at(-1)?.striking),
+        listener: visitor.any?.(tag, attributes),
+      });
       if (!hidden && !FRAME.test(tag)) visitor.open(tag, attributes);
     },
     ontext(text) {
       const parent = stack.at(-1);
       parent?.listener?.(text);
-      if (!parent?.hidden) visitor.text(text);
+      if (!parent?.hidden) visitor.text(parent?.striking.struck ? gapFor(text) : withoutStroked(text));
     },
     onclosetag(tag) {
       if (stack.pop()?.hidden === false && !FRAME.test(tag)) visitor.close(tag);

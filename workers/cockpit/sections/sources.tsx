@@ -37,11 +37,16 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Table
         rows={items}
         columns={{
-          Source: ({ url, title, lastError, vouched }) => (
+          Source: ({ url, title, lastError, entryFault, vouched }) => (
             <>
               <OutsideLink url={url}>{title || url}</OutsideLink>
               {title && <small>{url}</small>}
               {!vouched && <small>A token added it, so its articles wait for you.</small>}
+              {entryFault && (
+                <small>
+                  <Badge state="entry" tone="warn" /> {entryFault}
+                </small>
+              )}
               {lastError && (
                 <small>
                   <Badge state="failed" /> {lastError}

@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { readSource } from "../../core/corpus/readers/read-source.ts";
+import { readSample } from "../../core/corpus/readers/testing/read-sample.ts";
+import { dataFile } from "./data.ts";
+
+const bytesOf = (name) => readFileSync(dataFile("faults", `files/${name}`));
+
+test.each([
+  ["struck-out.html", { text: expect.stringMatching(/cost 4\.8 million[^\n]*\n\nWork is to start/) }],
+  ["minus-as-control-code.pdf", { text: expect.stringContaining("was \ufffd2.4 degrees") }],
+  ["signs-as-digits.pdf", { text: expect.stringContaining("was \ufffd3.5 g, and the towels were 12\ufffd4 months") }],
+  ["letter-after-another.pdf", { doi: "10.5555/own.2024.7" }],
+  ["template-doi-a.pdf", { doi: null }],
+  ["template-doi-b.pdf", { doi: null }],
+])("%s is read right", async (name, record) => {
+  expect((await readSample(bytesOf(name))).records).toMatchObject([record]);
+});
+
+test.each(["text-in-json-ld.html", "consent-wall.html"])("%s is no article", async (name) => {
+  expect(await readSource(bytesOf(name), { name })).toMatchObject({ code: "NO_ARTICLE" });
+});
