@@ -31,9 +31,13 @@ const DOSING = pattern(
     "inject|injiz|infus|administer|verabreich|received|erhielt|were given|bekam|took|einnahme|eingenommen|supplement",
 );
 
-const LIMIT = String.raw`(?:limit|threshold|cut-?off|maximum|minimum|at most|at least|normal range|grenzwert|\p{L}*grenze|schwelle|höchst|mindest|richtwert|normbereich|erlaubt|zulässig|allowed|permitted|seuil)\p{L}*`;
-const LIMIT_BEFORE = pattern(String.raw`[<>≤≥]=? ?$|(?<!\p{L})${LIMIT}${words(6)}[ :(]+$`);
-const LIMIT_AFTER = pattern(`^${words(2)} ${LIMIT}`);
+const LIMIT = String.raw`(?:limit|threshold|cut-?off|maximum|minimum|normal range|grenzwert|\p{L}*grenze|schwelle|(?:höchst|mindest)(?!ens)|richtwert|normbereich|erlaubt|zulässig|allowed|permitted|seuil)\p{L}*`;
+/** These bound only the figure beside them: in "by at least half in 44%", the 44% is a result. */
+const BOUNDING = "(?:at most|at least|mindestens|höchstens)";
+const LIMIT_BEFORE = pattern(
+  String.raw`[<>≤≥]=? ?$|(?<!\p{L})(?:${LIMIT}${words(6)}|${BOUNDING}(?: an?| eine?| die| um)?)[ :(]+$`,
+);
+const LIMIT_AFTER = pattern(`^${words(2)} (?:${LIMIT}|${BOUNDING}(?:[.,;)]|$))`);
 
 const HARM =
   String.raw`(?:died|dead(?!l)|deaths?|kill|fatal|casualt|victim|injur|wounded|hospitali[sz]|adverse|side[ -]effect|complication|poison|` +
