@@ -33,12 +33,15 @@ async function notableRuns(c: Visit) {
   return [...running, ...failed.filter(({ at }) => after(at, DAY) > c.var.ctx.now()), ...done];
 }
 
-/** What waits for a cap, a limit or a switch, and the slots that one of those has cost within a day. One for each task and cause. */
+/** What waits for a cap, a limit or a switch, and the slots that one of those has cost within a day, by cause. */
 async function heldBack(c: Visit) {
   const inState = async (state: string) => (await read(c, listRuns, { state, limit: 4 * AT_A_GLANCE })).items;
   const [queued, skipped] = await Promise.all([inState("queued"), inState("skipped")]);
   const held = [...queued.filter(({ code }) => code), ...skipped.filter(({ at }) => after(at, DAY) > c.var.ctx.now())];
-  return [...Map.groupBy(held, ({ task, code }) => `${task} ${code}`).values()].flatMap((same) => same.slice(0, 1));
+  return Array.from(
+    Map.groupBy(held, ({ summary }) => summary),
+    ([cause, runs]) => ({ cause, runs: [...new Map(runs.toReversed().map((run) => [run.task, run])).values()] }),
+  );
 }
 
 const Warnings: FC<Status> = ({ warnings, switchesOff }) => {
@@ -96,7 +99,20 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       )}
       {held.length > 0 && (
         <Panel title="Held back">
-          <RunTable runs={held} />
+          <Table
+            rows={held}
+            empty="Nothing is held back."
+            columns={{
+              Why: ({ cause }) => cause,
+              Tasks: ({ runs }) =>
+                runs.map(({ id, task }, n) => (
+                  <>
+                    {n > 0 && ", "}
+                    <Link to={to`runs/${id}`}>{task}</Link>
+                  </>
+                )),
+            }}
+          />
         </Panel>
       )}
       <div class="columns">
