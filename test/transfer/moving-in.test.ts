@@ -98,3 +98,15 @@ test("a repeat doubles nothing, a post follows its new address, and one that was
   const page = { path: "pages/moved.md", body: "# Moved" };
   await expect(desk.person("document_save", { changes: [page] })).rejects.toThrow("is served at /moved/");
 });
+
+test("a rollback undoes an import, which can then be made again", async () => {
+  const [{ number }] = await desk.list("release_list");
+  const more = [...ITEMS.with(3, { path: "/moved/" }), { path: "/2021/late/" }];
+  await desk.decide((await importing(more)).id, "approve");
+  await release(desk);
+  expect((await desk.visit("/2021/late/")).status).toBe(200);
+  await desk.person("release_rollback", { number });
+  await release(desk);
+  expect([(await desk.visit("/2021/late/")).status, (await desk.visit("/moved/")).status]).toEqual([404, 200]);
+  expect((await importing(more)).states.at(-1)).toBe("new");
+});
