@@ -5,27 +5,19 @@ import { type MailDesk, startMailDesk } from "../support/mail.ts";
 import {
   confirm,
   HOME,
+  INTERVIEW_PLAYBOOKS,
   lastMail,
   linkOf,
   OPEN_WINDOWS,
-  onlyPlaybooks,
   openPage,
   SITE,
   startInterview,
 } from "./support.ts";
 
 const ADA = "ada@bakery.example";
-const NEEDED = [
-  "outreach-sender",
-  "inbound-handler",
-  "feature-pipeline",
-  "interview-researcher",
-  "fact-checker",
-  "illustrator",
-];
 
 async function startInterviewDesk() {
-  const desk = await startMailDesk({ settings: OPEN_WINDOWS, documents: onlyPlaybooks(...NEEDED) });
+  const desk = await startMailDesk({ settings: OPEN_WINDOWS, documents: INTERVIEW_PLAYBOOKS });
   desk.outside.web.set(SITE, HOME);
   return desk;
 }

@@ -6,10 +6,10 @@ import { type MailDesk, openMailDesk } from "../support/mail.ts";
 import {
   confirm,
   HOME,
+  INTERVIEW_PLAYBOOKS,
   lastMail,
   linkOf,
   OPEN_WINDOWS,
-  onlyPlaybooks,
   openPage,
   SITE,
   startInterview,
@@ -18,15 +18,7 @@ import { allFiles, allRows, linksInReach } from "./token-reach.ts";
 
 let desk: MailDesk;
 beforeAll(async () => {
-  const needed = [
-    "outreach-sender",
-    "inbound-handler",
-    "feature-pipeline",
-    "interview-researcher",
-    "fact-checker",
-    "illustrator",
-  ];
-  desk = await openMailDesk({ settings: OPEN_WINDOWS, documents: onlyPlaybooks(...needed) });
+  desk = await openMailDesk({ settings: OPEN_WINDOWS, documents: INTERVIEW_PLAYBOOKS });
   desk.outside.web.set(SITE, HOME);
 });
 afterAll(() => desk.close());

@@ -17,6 +17,15 @@ export const onlyPlaybooks = (...names: string[]) =>
       .map((file) => [`playbooks/${file}`, null]),
   );
 
+export const INTERVIEW_PLAYBOOKS = onlyPlaybooks(
+  "outreach-sender",
+  "inbound-handler",
+  "feature-pipeline",
+  "interview-researcher",
+  "fact-checker",
+  "illustrator",
+);
+
 export const wordFile = (body: string) =>
   Buffer.from(
     zipSync({ "word/document.xml": strToU8(`<w:document xmlns:w="w"><w:body>${body}</w:body></w:document>`) }),
