@@ -62,7 +62,8 @@ function showsUnmarked(html: string, overruled: string[]): boolean {
   return overruled.some((words) => seen.includes(tight(words)) && !seen.split(tight(words)).slice(1).some(isMark));
 }
 
-const AROUND_ARTICLES = /^theme\/components\/(article|post|byline|frame|listing|related|stated|teaser|unconfirmed)\.astro/;
+const AROUND_ARTICLES =
+  /^theme\/components\/(article|post|byline|frame|listing|related|stated|teaser|unconfirmed)\.astro/;
 
 /** Gives the check of a page that a project's theme has rendered. It throws if readers would be told too little. */
 export function noticeCheck({ site, stories }: Edition, bodies: Bodies): (path: string, html: string) => Promise<void> {
