@@ -5,10 +5,10 @@ import type { SnapshotHead } from "../core/publish/snapshot-format.ts";
 import { FIRST_OWNER } from "../local/stack.ts";
 import { keys } from "../r2-assets/keys.ts";
 import { bareBuild, bareRendering } from "./support/bare-build.ts";
-import { type BenchDesk, comeToRest, openBenchDesk } from "./support/desk.ts";
+import { type BenchDesk, openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { peakMemory } from "./support/memory.ts";
-import { samplePaper, sampleStudy } from "./support/sample-texts.ts";
+import { samplePaper, sampleStudy, wordAt } from "./support/sample-texts.ts";
 import { inTurns, timed, until } from "./support/timing.ts";
 
 /** `BENCH_ARTICLES=500` takes sites of a tenth of the size, at which the targets do not apply. */
@@ -16,6 +16,8 @@ const MIDDLE = Number(process.env.BENCH_ARTICLES ?? 5000);
 const [SMALL, LARGE] = [MIDDLE / 5, MIDDLE * 3];
 const ROUNDS = 3;
 const APPROVALS = 3 * ROUNDS + 1;
+/** One run has too few turns for all of them. */
+const WRITTEN_AT_ONCE = APPROVALS / 2;
 const ROWS_AT_ONCE = 50;
 const STANDARD_1_MB = 4096;
 
@@ -30,20 +32,26 @@ interface Study {
 }
 
 async function rest(desk: BenchDesk): Promise<void> {
-  await comeToRest(desk);
+  await until(
+    async () => (await desk.sql("select 1 from runs where state in ('queued', 'running')")).length === 0,
+    250,
+  );
   const [failed] = await desk.sql<{ summary: string }>("select summary from runs where state = 'failed'");
   if (failed) throw new Error(failed.summary);
 }
 
 /** Has the news desk write the articles that are approved later. */
 async function writeArticles(desk: BenchDesk): Promise<void> {
-  const file = join(desk.dir, "story.txt");
   for (let n = 0; n < APPROVALS; n++) {
-    await writeFile(file, samplePaper(n));
+    // Titles that differ only in a number would be refused as repeats.
+    const title = [1, 2, 3, 4].map((word) => wordAt(100_000 * word + 1777 * n)).join(" ");
+    const file = join(desk.dir, `${title}.txt`);
+    await writeFile(file, samplePaper(n).replace(/.*/, title));
     await desk.person.call("source_add", { file: await desk.token.upload(file) });
+    if (n % WRITTEN_AT_ONCE < WRITTEN_AT_ONCE - 1) continue;
+    await desk.token.call("task_run", { task: "content-engine" });
+    await rest(desk);
   }
-  await desk.token.call("task_run", { task: "content-engine" });
-  await rest(desk);
 }
 
 function studyOf(number: number): Study {
@@ -71,6 +79,7 @@ async function timeToLive(desk: BenchDesk, start: () => Promise<unknown>): Promi
     await until(isOver, 10);
   });
   await rest(desk);
+  console.error(`A release took ${(ms / 1000).toFixed(1)} s`);
   return ms / 1000;
 }
 
