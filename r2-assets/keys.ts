@@ -14,6 +14,6 @@ export const keys = {
   snapshot: (release: string): string => `releases/${release}/snapshot.ndjson`,
   manifest: (release: string): string => `releases/${release}/manifest.json`,
   kept: "releases/kept.json.gz",
-  addresses: "site/addresses.json",
+  addresses: "releases/addresses.json",
   upload: (upload: string): string => `uploads/${upload}`,
 };

@@ -77,7 +77,8 @@ test("the gateway fixes model, tools and token limit, and takes nothing but a co
   expect(await send({ ...hello, cache_control: { type: "ephemeral", ttl: "1h" } })).toMatchObject({ status: 403 });
   for (const token of ["", "main.", "main.guess", "other.guess"])
     expect(await send(hello, token)).toMatchObject({ status: 403 });
-  expect(await session.send("/pages/assets/upload", [])).toMatchObject({ status: 403 });
+  for (const route of ["assets/upload", "contents", "kept"])
+    expect(await session.send(`/pages/${route}`, { seqs: [1] })).toMatchObject({ status: 403 });
   expect(await session.send("/api/switch_on", {})).toMatchObject({ status: 403 });
   expect((await fetch(`${desk.stack.url}/model/v1/messages`, { method: "POST" })).status).toBe(404);
 

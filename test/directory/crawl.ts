@@ -2,14 +2,18 @@ import { expect } from "vitest";
 import { allRows } from "../interviews/token-reach.ts";
 import type { MailDesk } from "../support/mail.ts";
 
+/** A removed page's address in the rule that keeps it down, and in the record of those. An erasure reports it as kept. */
+const CLOSED_ADDRESS = /[\w/-]+ \/_removed\/ 302|"file":"[^"]+"/g;
+
 /** Each table and each file of the bucket, as text. */
 export async function stored(desk: MailDesk): Promise<[string, string][]> {
   const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
   const { objects, truncated } = await bucket.list();
   expect(truncated).toBe(false);
-  const files = objects.map(
-    async ({ key }): Promise<[string, string]> => [key, key + (await (await bucket.get(key))?.text())],
-  );
+  const files = objects.map(async ({ key }): Promise<[string, string]> => {
+    const text = (await (await bucket.get(key))?.text()) ?? "";
+    return [key, key + (key.includes("/releases/") ? text.replace(CLOSED_ADDRESS, "") : text)];
+  });
   const tables = Object.entries(await allRows(desk)).map(([name, rows]): [string, string] => [
     name,
     JSON.stringify(rows),

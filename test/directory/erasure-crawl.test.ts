@@ -78,11 +78,12 @@ test("a published interview is reported, and with its takedown nothing is left, 
   const later = await desk.call("erasure_show", { id: report.id });
   expect(remaining(later)).toEqual([
     expect.stringContaining("needs: their published interview"),
+    expect.stringContaining("kept: the address of a page"),
     expect.stringContaining("waits: the backup"),
   ]);
   expect(await desk.open("escalation")).toMatchObject([{ title: expect.stringContaining("erasure") }]);
   const ofTheArticle =
-    /^(articles|assignments|checks|images|pages|revisions)$|\/images\/|^cockpit (articles|topics|releases|today)/;
+    /^(articles|assignments|checks|images|pages|revisions)$|\/images\/|addresses\.json$|^cockpit (articles|topics|releases|site|today)/;
   expect((await crawl(desk, them)).filter((place) => !ofTheArticle.test(place))).toEqual([]);
 
   const { view, revision } = await desk.call("article_show", { id: article.id });

@@ -10,6 +10,7 @@ import { rowSweep, type Sweep } from "../../base/parts.ts";
 import { refusal } from "../../base/refusal.ts";
 import { after, DAY, MINUTE } from "../../base/time.ts";
 import { endTrouble, reportTrouble, type TroubleKey } from "../../governance/troubles/troubles.ts";
+import { closedAddresses } from "../../publish/pages-api/removed.ts";
 import { TAKEDOWN } from "../../publish/queue.ts";
 import { conclude, interrupted } from "../../runs/conclude.ts";
 import { boxId } from "../../runs/task.ts";
@@ -126,7 +127,8 @@ async function clearOthers(ctx: Context, report: Report, person: Person): Promis
   const found = [...rows.left, ...files.left].map(({ isFixed, ...place }: Left): Remainder => {
     return { action: isFixed || person.replacesName ? lookAgain : replace, ...place, state: "needs" };
   });
-  const buried = (await ctx.tombstones.list(TAKEDOWN)).some((path) => person.hasName(path));
+  const closed = await Promise.all([ctx.tombstones.list(TAKEDOWN), closedAddresses(ctx)]);
+  const buried = closed.flat().some((path) => person.hasName(path));
   const remains: (Remainder | false)[] = [
     ...report.remains,
     ...found,

@@ -71,6 +71,15 @@ async function removedFiles({ store }: Context, { items }: Release): Promise<str
   return (await store.pick(pages, { path: pages.path }, { where })).map(({ path }) => `${path}index.html`);
 }
 
+async function storedAddresses(ctx: Context): Promise<Addresses> {
+  return (await (await ctx.files.get(keys.addresses))?.json<Addresses>()) ?? { served: [], gone: [] };
+}
+
+/** The addresses that the site still names in its rules, so that Pages' cache cannot answer them. */
+export async function closedAddresses(ctx: Context): Promise<string[]> {
+  return (await storedAddresses(ctx)).gone.map(({ file }) => addressOf(file));
+}
+
 /** Notes which files a release's deployment loses, and keeps Pages from serving them and those lost lately. */
 export async function withoutRemoved<Site extends StaticSite>(
   ctx: Context,
@@ -79,12 +88,11 @@ export async function withoutRemoved<Site extends StaticSite>(
   maxFiles: number,
 ): Promise<Site> {
   const longLive = and(eq(releases.state, "live"), lt(releases.endedAt, after(ctx.now(), -CACHED_DAYS * DAY)));
-  const [stored, old, removed] = await Promise.all([
-    ctx.files.get(keys.addresses),
+  const [{ served, gone }, old, removed] = await Promise.all([
+    storedAddresses(ctx),
     ctx.store.one(releases, longLive, desc(releases.seq)),
     release.takedown ? removedFiles(ctx, release) : [],
   ]);
-  const { served = [], gone = [] } = (await stored?.json<Addresses>()) ?? {};
   const before = { served: [...removed, ...served], gone };
   const addresses = addressesAfter(before, site.files, release, old?.createdAt.getTime() ?? 0);
   await ctx.files.putJson(keys.addresses, addresses);

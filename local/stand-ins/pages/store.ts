@@ -38,6 +38,8 @@ const PROJECT_NAME = /^[a-z0-9]([a-z0-9-]{0,56}[a-z0-9])?$/;
 /** Projects, sites and assets as files. Each write is synchronous and ends in a rename, so a kill leaves no half of one. */
 export class PagesStore {
   readonly #dir: string;
+  /** Those known to exist. Each release asks for every file of the site, twice. */
+  readonly #assets = new Set<string>();
   /** A large site's list of files takes longer to read than a visit may. */
   #lastSite: { deployment: string; site: Site } | undefined;
 
@@ -79,7 +81,9 @@ export class PagesStore {
   }
 
   hasAsset(project: string, hash: string): boolean {
-    return existsSync(this.#file(project, `assets/${hash}`));
+    const name = `${project}/${hash}`;
+    if (!this.#assets.has(name) && existsSync(this.#file(project, `assets/${hash}`))) this.#assets.add(name);
+    return this.#assets.has(name);
   }
 
   asset(project: string, hash: string): Asset {
@@ -88,6 +92,7 @@ export class PagesStore {
 
   saveAsset(project: string, hash: string, asset: Asset): void {
     this.#write(project, `assets/${hash}`, asset);
+    this.#assets.add(`${project}/${hash}`);
   }
 
   #file(project: string, key: string): string {
