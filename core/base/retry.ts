@@ -25,6 +25,8 @@ export const PATIENCE = {
   mailEvent: { delays: minutes(0.2, 1, 2, 5, 15, 60), endless: true },
   /** Within a run, which holds its lease meanwhile. */
   call: { delays: seconds(1, 2, 4), waitsAtMost: MINUTE },
+  /** From a build to the gateway, and so to Pages. */
+  upload: { delays: seconds(1, 2, 4, 8, 16) },
   /** Somebody is waiting for the answer. */
   chat: { delays: seconds(0.5, 2), waitsAtMost: MINUTE },
   listener: { delays: seconds(1, 2, 4, 8, 16, 32, 60), endless: true },

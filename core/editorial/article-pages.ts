@@ -1,6 +1,6 @@
 import { and, eq, isNotNull, isNull, max } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
-import { pages } from "../../d1/schema/publish.ts";
+import { type Page, pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
 import { refused } from "../base/refusal.ts";
@@ -16,9 +16,10 @@ import { isOver } from "./pipeline/stages.ts";
 import { takeDown } from "./takedown.ts";
 
 /** Each article as readers last saw it, by its id. */
-async function lastShown(ctx: Context, ids: string[]): Promise<Map<string, Article>> {
-  const { subject, content, kind, liveFrom, seq } = pages;
-  const where = and(eq(kind, ARTICLE.kind), among(subject, ids), isNotNull(liveFrom), isNotNull(content));
+async function lastShown(ctx: Context, versions: Page[]): Promise<Map<string, Article>> {
+  const { subject, content, path, liveFrom, seq } = pages;
+  const paths = versions.map((version) => version.path);
+  const where = and(among(path, paths), isNotNull(liveFrom), isNotNull(content));
   const rows = await ctx.store.pick(pages, { subject, content, newest: max(seq) }, { where, groupBy: [subject] });
   return new Map(
     rows.flatMap((row) => {
@@ -43,7 +44,7 @@ export const articlePages: PageKind = {
     const [rows, assignments, shown] = await Promise.all([
       ctx.store.all(articles, { where: among(articles.id, ids) }),
       assignmentsOf(ctx, ids),
-      lastShown(ctx, ids),
+      lastShown(ctx, versions),
     ]);
     const byId = new Map(rows.map((row) => [row.id, row]));
     return ({ subject, content, path }, action) => {
@@ -75,7 +76,7 @@ export const articlePages: PageKind = {
         versions.map(({ subject, revision }) => [subject, revision]),
       ),
       siteUrlOf(ctx),
-      lastShown(ctx, ids),
+      lastShown(ctx, versions),
     ]);
     const byId = new Map(rows.map((row) => [row.id, row]));
     return versions.map(({ subject, revision }) => {

@@ -5,8 +5,9 @@ import { type Page, pages, releases } from "../../d1/schema/publish.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
-import { MINUTE } from "../base/time.ts";
+import { after, MINUTE } from "../base/time.ts";
 import { siteOf, siteUrlOf } from "./inventory.ts";
+import { CACHED_MS, closedAddresses } from "./pages-api/removed.ts";
 import { kindOf, PUBLISHER, TAKEDOWN } from "./queue.ts";
 import { liveRelease, sinceLastLive } from "./releases.ts";
 import { MAX_FAILURES, nextItems } from "./selection.ts";
@@ -58,17 +59,28 @@ async function displaced(ctx: Context, target: Target): Promise<boolean> {
   return live ? !(await target.shows(live, await siteUrlOf(ctx)).catch(() => false)) : false;
 }
 
+/** Whether the site still names removed addresses that no cache holds any more. One may be an erased person's name. */
+async function namesTheGone(ctx: Context): Promise<boolean> {
+  const last = await ctx.store.one(releases, undefined, desc(releases.seq));
+  const isOld = last?.endedAt && after(last.endedAt, CACHED_MS) < ctx.now();
+  return Boolean(isOld) && (await closedAddresses(ctx)).length > 0;
+}
+
 /** Whether a release is called for although no page is due. */
 export async function outOfStep(ctx: Context, target: Target): Promise<boolean> {
-  return target.wholeSite ? (await settingsChanged(ctx)) || displaced(ctx, target) : leftBehind(ctx, target);
+  if (!target.wholeSite) return leftBehind(ctx, target);
+  return (await settingsChanged(ctx)) || (await displaced(ctx, target)) || namesTheGone(ctx);
 }
 
 /** The site's settings and facts change only by something that the audit log records. */
-export function releaseHasWork({ store }: Context): SQL[] {
+export function releaseHasWork(ctx: Context): SQL[] {
+  const { store } = ctx;
   const lastLook = store.newest(runs, runs.startedAt, and(eq(runs.task, PUBLISHER), eq(runs.state, "idle")));
   return [
     store.exists(pages, eq(pages.state, "queued")),
     ne(store.newest(releases, releases.state), "live"),
+    // Once, when the last release has become old enough for `namesTheGone`.
+    sql`${store.newest(releases, releases.endedAt)} + ${CACHED_MS} between ${lastLook} and ${ctx.now().getTime()}`,
     // An entry is written a moment after its time was taken.
     gte(store.newest(audit, audit.at), sql`coalesce(${lastLook} - ${MINUTE}, 0)`),
   ];

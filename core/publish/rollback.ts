@@ -1,6 +1,7 @@
-import { and, eq, gt, isNotNull, like, lte, not } from "drizzle-orm";
+import { and, eq, gt, inArray, isNotNull, like, lte, not } from "drizzle-orm";
 import { z } from "zod";
 import { type Page, pages, releases } from "../../d1/schema/publish.ts";
+import { among, rarely } from "../../d1/store.ts";
 import { type Context, onlyIf } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
 import { notFound, operation } from "../base/operation.ts";
@@ -42,12 +43,20 @@ async function planOf(ctx: Context, number: number): Promise<Plan | Refusal> {
   const live = await liveRelease(ctx);
   if (!live || !(await ctx.store.one(releases, and(eq(releases.number, number), eq(releases.state, "live")))))
     return notFound("release that went live as", number);
+  const since = await ctx.store.pick(releases, { items: releases.items }, { where: gt(releases.number, number) });
+  const changed = rarely(
+    among(
+      pages.seq,
+      since.flatMap(({ items }) => items),
+    ),
+  );
+  const touched = inArray(pages.path, ctx.store.select(pages, pages.path, changed));
   const [gone, replaced, later] = await Promise.all([
     ctx.tombstones.list(TAKEDOWN),
     ctx.store.all(pages, {
-      where: and(lte(pages.liveFrom, number), gt(pages.liveUntil, number), isNotNull(pages.content)),
+      where: and(touched, lte(pages.liveFrom, number), gt(pages.liveUntil, number), isNotNull(pages.content)),
     }),
-    ctx.store.all(pages, { where: and(eq(pages.state, "live"), gt(pages.liveFrom, number)) }),
+    ctx.store.all(pages, { where: and(touched, eq(pages.state, "live"), gt(pages.liveFrom, number)) }),
   ]);
   const buried = new Set(gone);
   const undoable = (page: Page) => !buried.has(page.path) && !kindOf(ctx, page)?.outsideRollback;

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { gunzipSync, gzip } from "node:zlib";
 import { KEPT_FILE, type SnapshotHead } from "../../core/publish/snapshot-format.ts";
 import type { Story } from "../../site/src/edition-format.ts";
-import type { Call } from "./gateway.ts";
+import { type Call, ONCE } from "./gateway.ts";
 
 /** A rendered page, and all that would make it another. */
 export interface KeptPage {
@@ -87,5 +87,5 @@ export async function storeKept(
   call: Call,
 ): Promise<void> {
   const json = { basis, frame, stories: [...stories], contents: [...contents], pages: [...pages], parts: [...parts] };
-  await call("kept", await promisify(gzip)(JSON.stringify(json), { level: 1, chunkSize: 2 ** 20 }), []);
+  await call("kept", await promisify(gzip)(JSON.stringify(json), { level: 1, chunkSize: 2 ** 20 }), ONCE);
 }

@@ -53,7 +53,7 @@ test("passing faults are waited out, and a lost note to Pages' cache holds nothi
   const faults = { upload: [503, new Error("reset"), 429], "upsert-hashes": [500], deployments: [502] };
   const { said, calls, waits } = await upload({ "/a.html": "a" }, faults);
   expect([said, calls.deployments.length]).toEqual([expect.stringContaining("uploaded 1"), 1]);
-  expect(waits).toEqual([1000, 2000, 4000, 1000]);
+  expect(waits.map((ms) => Math.ceil(ms / 1000))).toEqual([1, 2, 4, 1]);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { blake3 } from "@noble/hashes/blake3.js";
 import mime from "mime";
-import type { Call } from "./gateway.ts";
+import { type Call, ONCE } from "./gateway.ts";
 
 /** Pages reads these two as rules, and does not serve them. */
 const RULE_FILES = ["/_headers", "/_redirects"];
@@ -79,7 +79,7 @@ export async function uploadSite(site: SiteFiles, call: Call): Promise<string> {
   const files = Object.fromEntries([...held, ...assets.map(({ path, key }) => [path, key])]);
   await Promise.all([
     // This keeps the files in Pages' cache. Without it the next upload is only slower.
-    call("assets/upsert-hashes", { hashes: [...hashes, ...held.values()] }, []).catch(() => {}),
+    call("assets/upsert-hashes", { hashes: [...hashes, ...held.values()] }, ONCE).catch(() => {}),
     call("deployments", {
       files,
       ...Object.fromEntries(rules.map((path) => [path.slice(1), site.read(path).toString()])),

@@ -5,6 +5,7 @@ import { FIRST_PROJECT } from "../../local/stack.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import { openTestDesk } from "../support/desk.ts";
 import { editArticle, linkTo, pathOf } from "../transfer/support.ts";
+import { article } from "./builder.ts";
 import { addOrganisations, changeSettings, release, SITE } from "./support.ts";
 
 const categories = (slug: string) => [
@@ -51,10 +52,8 @@ test("a rollback says beforehand what it undoes, keeps the notices, and of two a
     { path: pathOf(first), title: first.title, action: "restored", notes },
   ]);
   const tries = await Promise.allSettled([1, 1].map((number) => desk.call("release_rollback", { number })));
-  expect(tries.map((one) => (one.status === "fulfilled" ? one.value.message : one.reason.code)).sort()).toEqual([
-    "BUSY",
-    expect.stringContaining("edit that is under way"),
-  ]);
+  const said: string[] = tries.map((one) => (one.status === "fulfilled" ? one.value.message : one.reason.code));
+  expect(said.sort()).toEqual(["BUSY", expect.stringContaining("edit that is under way")]);
   await release(desk);
   const page = await textAt(pathOf(first));
   expect(page).toContain("We had the day wrong.");
@@ -129,9 +128,8 @@ test("nothing that was kept or cached holds a page after its takedown", async ()
 
 test("a roll forward names the withdrawn draft that is in the trash", async () => {
   const [{ number }] = await releases();
-  const withdrawal = "update pages set state = 'retired', live_until = ? where subject = ? and state = 'live'";
-  await desk.sql(withdrawal, number + 1, second.id);
-  await desk.sql("update articles set state = 'draft' where id = ?", second.id);
+  await desk.person("article_unpublish", { id: second.id });
+  await desk.drain();
   await desk.call("trash_put", { kind: "article", id: second.id });
   await expect(desk.call("release_rollback", { number })).rejects.toThrow(`"${second.title}"`);
 
@@ -159,6 +157,17 @@ test("neither a live article's dead link nor one that cannot be read holds up a 
   expect(await desk.list("approval_list")).toContainEqual(
     expect.objectContaining({ title: `A takedown went out without ${pathOf(first)}` }),
   );
+});
+
+test("an idle site forgets the addresses that it had to close, once no cache can hold them", async () => {
+  expect(pages.served(FIRST_PROJECT).redirects).toContain(third.slug);
+  await desk.sql("update pages set content = ? where content = 'Lost'", article(first.slug).content);
+  await release(desk);
+  await desk.sql("update releases set ended_at = ended_at - 9 * 86400000");
+  await release(desk);
+  const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
+  const record = await (await bucket.get(`owners/main/${keys.addresses}`)).text();
+  expect(pages.served(FIRST_PROJECT).redirects + record).not.toContain(third.slug);
 });
 
 test("a takedown after a change of target names the old one, which still has the page", async () => {

@@ -8,7 +8,7 @@ import { MAX_RULES, REMOVED_PATH, SEARCH_FOLDER } from "../host-limits.ts";
 
 // For a week, Pages answers an address that a site has lost with what it served there last. Only a rule or a file comes first.
 
-const CACHED_DAYS = 8;
+export const CACHED_MS = 8 * DAY;
 const NOT_FOUND_PAGE = "/404.html";
 
 export interface StaticSite {
@@ -87,7 +87,7 @@ export async function withoutRemoved<Site extends StaticSite>(
   site: Site,
   maxFiles: number,
 ): Promise<Site> {
-  const longLive = and(eq(releases.state, "live"), lt(releases.endedAt, after(ctx.now(), -CACHED_DAYS * DAY)));
+  const longLive = and(eq(releases.state, "live"), lt(releases.endedAt, after(ctx.now(), -CACHED_MS)));
   const [{ served, gone }, old, removed] = await Promise.all([
     storedAddresses(ctx),
     ctx.store.one(releases, longLive, desc(releases.seq)),
