@@ -3,6 +3,7 @@ import { assembleDraft } from "../local/rehearsal/assemble-draft.ts";
 import { finishing } from "../local/rehearsal/conversation.ts";
 import { rehearse } from "../local/rehearsal/rehearse.ts";
 import { usageDuring } from "../local/usage.ts";
+import { upload } from "./corpus/papers.ts";
 import { startDesk, type TestDesk } from "./support/desk.ts";
 import { playbook, runCalls } from "./support/sessions.ts";
 
@@ -57,6 +58,22 @@ test("an article from listed sources goes live by itself; any other waits, and a
   expect(await told()).toContain("We do not cover sport.");
   expect(await told()).not.toContain("sport");
   expect(await desk.sql("select path from pages")).toHaveLength(1);
+});
+
+test("an old page that is handed in is dated in the text, from its metadata", async () => {
+  const desk = await startDesk({ documents, publisher: false });
+  const dated = '<html><meta property="article:published_time" content="2019-02-28T23:30:00Z">';
+  const text = `${TEXTS.bridge} The first workers arrived at the old bridge yesterday.`;
+  const file = await upload(desk, "bridge.html", page("Old river bridge closed", text).replace("<html>", dated));
+  const [{ id }] = (await desk.call("source_add", { file })).items;
+  const asNew = assembleDraft({ id, title: "Old river bridge closed", text }, "news");
+  expect(JSON.stringify(await runCalls(desk, "job", ["article_submit", asNew]))).toMatch(/UNDATED.*TOLD_AS_NEW/);
+
+  desk.outside.model.answerWith(rehearse);
+  await desk.run("content-engine");
+  expect(await desk.sql("select content from pages")).toEqual([
+    { content: expect.stringContaining("The source dates from March 2019 [1].") },
+  ]);
 });
 
 test("a change voids an approval, and an edit that fails a guard approves nothing", async () => {

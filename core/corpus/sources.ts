@@ -6,6 +6,7 @@ import type { Context, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { notFound } from "../base/operation.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
+import { localTime } from "../base/time.ts";
 import type { SourceRecord } from "./readers/read-source.ts";
 import { checkSoon, standingOf } from "./retractions/standing.ts";
 import { indexSource } from "./search/indexing.ts";
@@ -45,7 +46,7 @@ export function sourceIdOf(record: SourceRecord, extent: Source["extent"] = "ful
 
 export function newSource(ctx: Context, record: SourceRecord, provenance: Provenance): NewSource {
   const { listed, kind = "page", extent = "full", file = null, original = null } = provenance;
-  const { url, doi, publisher, year, language, pages } = record;
+  const { url, doi, publisher, year, published, language, pages } = record;
   return {
     id: sourceIdOf(record, extent),
     kind,
@@ -56,6 +57,7 @@ export function newSource(ctx: Context, record: SourceRecord, provenance: Proven
     authors: record.authors.slice(0, 50),
     publisher,
     year,
+    publishedOn: published?.includes("T") ? localTime(new Date(published), ctx.settings.timeZone).day : published,
     language,
     pages,
     characters: record.text.length,

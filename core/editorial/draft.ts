@@ -3,6 +3,8 @@ import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
 import type { Context } from "../base/context.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
+import { localTime } from "../base/time.ts";
+import { oldHandedIn } from "../corpus/source-age.ts";
 import { citationRefusal, type NewSource, sourcesById } from "../corpus/sources.ts";
 import { livePaths, siteUrlOf } from "../publish/inventory.ts";
 import { type Article, articleParts, writeArticle } from "./format/article-file.ts";
@@ -17,6 +19,7 @@ import { storedCopyFindings } from "./guards/copying.ts";
 import { type Finding, findingsOf } from "./guards/finding.ts";
 import { hiddenTextFindings } from "./guards/hidden-text.ts";
 import { externalTargets, internalTargets } from "./guards/links.ts";
+import { oldSourceFindings } from "./guards/old-sources.ts";
 import { phraseFindings } from "./guards/phrases.ts";
 import { notKnown } from "./known-pages.ts";
 
@@ -77,11 +80,18 @@ export function phraseRefusal(ctx: Context, text: string): Refusal | undefined {
   return findings.length > 0 ? guardRefusal(findings) : undefined;
 }
 
+interface DraftOptions {
+  byModel?: boolean;
+  /** Whether a model tells it as news. */
+  asNews?: boolean;
+  unstored?: NewSource[];
+}
+
 /** Turns a draft into an article, if every guard passes. The server loads sources and inventory itself, but for `unstored` ones. */
 export async function checkDraft(
   ctx: Context,
   { body: written, ...fields }: Draft,
-  { byModel = false, unstored = [] }: { byModel?: boolean; unstored?: NewSource[] } = {},
+  { byModel = false, asNews = false, unstored = [] }: DraftOptions = {},
 ): Promise<Checked | Refusal> {
   const text = written.replace(/\r\n?/g, "\n").replace(/^\s*\n/, "");
   const stray = strayNumbers(text);
@@ -122,6 +132,8 @@ export async function checkDraft(
   const worded = { ...fields, slug: isNew ? fields.slug : undefined };
   // An article that exists is not held to this again on its way to the site.
   const copiable = byModel || isNew ? sources.filter((source) => !unstored.includes(source)) : [];
+  const old = asNews ? await oldHandedIn(ctx, ids) : [];
+  const today = localTime(ctx.now(), ctx.settings.timeZone).day;
   const findings = [
     ...checkArticle(file, {
       categories,
@@ -134,6 +146,7 @@ export async function checkDraft(
     ...phraseFindings({ meta: worded, body }, ctx.settings.articles.forbiddenPhrases),
     ...(copiable.length > 0 ? await storedCopyFindings(ctx, body, copiable) : []),
     ...(byModel ? hiddenTextFindings(parseBody(body), siteUrl) : []),
+    ...(meta && old.length > 0 ? oldSourceFindings({ meta, body }, old, today) : []),
     ...invented.map((url) =>
       findingsOf("links")("UNSOURCED_LINK", lineWith(body, url), `${url} is not the address of a cited source`),
     ),

@@ -8,6 +8,7 @@ import { operation } from "../base/operation.ts";
 import { refused } from "../base/refusal.ts";
 import { coverEntries, type Entry, newEntries, passEntries } from "../corpus/entries.ts";
 import { listedFeeds, pollFeeds } from "../corpus/feeds.ts";
+import { oldHandedIn } from "../corpus/source-age.ts";
 import type { Probe } from "../runs/playbooks/probe.ts";
 import { articleAt } from "./articles.ts";
 import { checkDraft, draft } from "./draft.ts";
@@ -23,18 +24,23 @@ const RECENT_ARTICLES = 15;
 async function describeWork(ctx: Context, entries: Entry[], left: number): Promise<string> {
   const { title, slug, keyword, state } = articles;
   const where = and(isNull(articles.trashedAt), ne(state, "rejected"));
-  const [recent, feeds] = await Promise.all([
+  const [recent, feeds, old] = await Promise.all([
     ctx.store.pick(
       articles,
       { title, slug, keyword, state },
       { where, orderBy: desc(articles.seq), limit: RECENT_ARTICLES },
     ),
     listedFeeds(ctx),
+    oldHandedIn(
+      ctx,
+      entries.flatMap(({ sourceId, feedId }) => (sourceId && !feedId ? sourceId : [])),
+    ),
   ]);
   const describe = ({ title, summary, published, url, sourceId, feedId }: Entry) => {
     const feed = feeds.find(({ id }) => id === feedId);
     const place = sourceId && feed?.kind !== "site" ? { source: sourceId } : { url: url ?? feed?.url };
-    return { title, from: feed?.title ?? undefined, published: published ?? undefined, ...place, summary };
+    const datedBack = old.find(({ id }) => id === sourceId)?.date;
+    return { title, from: feed?.title ?? undefined, published: published ?? undefined, datedBack, ...place, summary };
   };
   return JSON.stringify({
     articlesLeftToday: left,
@@ -77,7 +83,7 @@ export const submitArticle = operation({
   input: draft,
   output: z.object({ path: z.string(), state: z.string().describe("It is fact-checked next, which is not your work") }),
   async run(ctx, input) {
-    const article = await checkDraft(ctx, input, { byModel: true });
+    const article = await checkDraft(ctx, input, { byModel: true, asNews: true });
     if (refused(article)) return article;
     const id = idOf("a", article.meta.slug);
     const path = articlePath(article.meta.slug);

@@ -84,6 +84,8 @@ export const sources = sqliteTable(
     authors: text(JSON_TEXT).$type<string[]>().notNull(),
     publisher: text(),
     year: integer(),
+    /** The day on which it appeared, as its metadata has it, on the owner's calendar. */
+    publishedOn: text(),
     language: text(),
     pages: integer(),
     characters: integer().notNull(),

@@ -6,6 +6,7 @@ import type { Draft } from "../../core/editorial/draft.ts";
 import { escaped } from "../../core/editorial/escaped.ts";
 import { COPYING } from "../../core/editorial/guards/copying.ts";
 import { wordsOf } from "../../core/editorial/guards/duplicates.ts";
+import { countedFromToday } from "../../core/editorial/guards/old-sources.ts";
 
 export interface ReadSource {
   id: string;
@@ -31,6 +32,8 @@ const NOTE = [
   "What fails goes back to the writer.",
   "What still fails waits for a person.",
 ];
+/** How a rehearsal opens the sentence that dates an old source. */
+export const DATES_FROM = { en: "The source dates from", de: "Die Quelle stammt von" };
 const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
 
 /** A text's first sentences that read like prose, or its first words if none does. */
@@ -145,4 +148,15 @@ export function assembleDraft({ id, title, text }: ReadSource, category: string,
   const languages = { ours: language, theirs: [languageOf(text)] };
   const sound = passages.filter((passage) => canStand(passage, languages));
   return draftFrom(title, (sound.length > 0 ? sound : passages).slice(0, SENTENCES), category, languages);
+}
+
+/** The same for a source that is no longer news. It opens with the source's date, and counts nothing from today. */
+export function assembleDatedDraft(source: ReadSource, date: string, category: string, language = "en"): Draft {
+  const timeless = sentencesOf(source.text, 3 * SENTENCES).filter((sentence) => !countedFromToday(sentence));
+  const title = countedFromToday(source.title) ? (timeless[0] ?? "") : source.title;
+  const draft = assembleDraft({ ...source, title, text: timeless.join("\n\n") }, category, language);
+  const wording = language.startsWith("de") ? "de" : "en";
+  const month = date.includes("-") ? "long" : undefined;
+  const when = new Date(date).toLocaleDateString(wording, { month, year: "numeric", timeZone: "UTC" });
+  return { ...draft, body: `${DATES_FROM[wording]} ${when} [@${source.id}].\n\n${draft.body}` };
 }

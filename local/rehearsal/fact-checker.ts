@@ -5,7 +5,7 @@ import { quantitiesIn } from "../../core/editorial/claims/quantities.ts";
 import { sentenceEnds } from "../../core/editorial/claims/sentences.ts";
 import { QUOTES } from "../../core/editorial/fact-check/answers.ts";
 import type { Derivation } from "../../d1/schema/editorial.ts";
-import { languageOf } from "./assemble-draft.ts";
+import { DATES_FROM, languageOf } from "./assemble-draft.ts";
 import { openingOf, type Role } from "./conversation.ts";
 import { playing } from "./jobs.ts";
 
@@ -53,7 +53,10 @@ function roundingsIn(claim: string, quote: string): Derivation[] {
 
 const againstSource = playing<{ claims: Asked[] }>("check-source", ({ claims }, request) => {
   const text = /<source>\n(.*?)\n<\/source>/s.exec(openingOf(request))?.[1] ?? "";
+  const record = /<record>\n(.*?)\n<\/record>/s.exec(openingOf(request))?.[1];
   const rule = ({ n, claim, citesOthersToo }: Asked) => {
+    if (record && Object.values(DATES_FROM).some((opening) => claim.startsWith(opening)))
+      return { n, quotes: [record], reason: "", verdict: "supported" };
     const quote = locateQuote([text], claim) ? claim : closestSentence(claim, text);
     const share = shareIn(claim, quote);
     if (share >= SHARE.whole)

@@ -1,11 +1,11 @@
-import { assembleDraft, type ReadSource } from "./assemble-draft.ts";
+import { assembleDatedDraft, assembleDraft, type ReadSource } from "./assemble-draft.ts";
 import { calling, callsOf, finishing, offers, type Role, workOf } from "./conversation.ts";
 
 interface NewsWork {
   articlesLeftToday: number;
   language: string;
   categories: { slug: string }[];
-  entries: { url?: string; source?: string }[];
+  entries: { url?: string; source?: string; datedBack?: string }[];
 }
 
 /** Reads the entries that today has room for, submits an article on each, and reports. */
@@ -26,12 +26,12 @@ export const newsWriter: Role = {
     if (sources.length === 0) return finishing("failed", "None of the entries could be read.");
     const submitted = callsOf(request, "article_submit");
     if (submitted.length === 0) {
-      return calling(
-        ...sources.map((source): [string, unknown] => [
-          "article_submit",
-          assembleDraft(source, categories[0]?.slug ?? "", language),
-        ]),
-      );
+      const category = categories[0]?.slug ?? "";
+      const draftOn = (source: ReadSource) => {
+        const date = entries.find((entry) => entry.source === source.id)?.datedBack;
+        return date ? assembleDatedDraft(source, date, category, language) : assembleDraft(source, category, language);
+      };
+      return calling(...sources.map((source): [string, unknown] => ["article_submit", draftOn(source)]));
     }
     const accepted = submitted.filter(({ output }) => output).length;
     return finishing(

@@ -8,6 +8,8 @@ const TEXTS = {
   spelled: "Laundry\n\nHANDTUECHER, Strasse, and the eﬃcient ﬁbre of two studies.",
   singular: "Ein Haus und sein Preis, a virus",
   plural: "Die Häuser und ihre Preise, the viruses",
+  compound: "Eine Insulinresistenz bei einem Poeten",
+  pot: "They studied the pot",
   titled: "Cotton\n\nA sample note.",
   passing: "Linen\n\nA sample note that mentions cotton once.",
 };
@@ -34,6 +36,13 @@ test("ligatures and plurals do no harm, and the snippet is in the source's own s
     expect(await desk.list("source_search", { query })).toMatchObject(
       Array(2).fill({ page: null, snippet: expect.stringMatching(/Preis/) }),
     );
+});
+
+test("a word finds its other forms and the compounds that end in it, and no word that only looks alike", async () => {
+  expect((await found(desk, "study")).toSorted()).toEqual([ids.spelled, ids.pot].toSorted());
+  expect(await found(desk, "Resistenz")).toEqual([ids.compound]);
+  expect(await found(desk, "poet")).toEqual([ids.compound]);
+  expect(await found(desk, "pot")).toEqual([ids.pot]);
 });
 
 test("a title ranks above a mention, and all words above some", async () => {

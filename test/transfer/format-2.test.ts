@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { backupsIn, proposeRestore, uploadBackup } from "../../cli/transfer/backup.ts";
+import { matcherOfAll } from "../../core/corpus/search/terms.ts";
 import { answerTo } from "../../local/stand-ins/mail/post.ts";
 import { confirm, HOME, linkOf, openPage, SITE } from "../interviews/support.ts";
 import type { MailDesk } from "../support/mail.ts";
@@ -53,6 +54,17 @@ async function expectWhole(desk: MailDesk) {
   for (const id of [articles.stuck, interviews.stuck]) expect(worklist).toContain(id);
 }
 
+/** Each of its sources is indexed as it would be if it came in today. */
+async function expectSearchable(desk: MailDesk) {
+  const ids = JSON.stringify(own("sources").map(({ id }) => id));
+  const stored = "select seq from sources where owner_id = 'main' and id in (select value from json_each(?))";
+  const index = () => desk.sql(`select rowid, * from source_index where rowid in (${stored}) order by rowid`, ids);
+  const upgraded = await index();
+  await desk.run("search-index");
+  expect(upgraded).toEqual(await index());
+  expect(upgraded).toHaveLength(own("sources").length);
+}
+
 async function approveAll(desk: MailDesk) {
   for (;;) {
     const open = (await desk.list("approval_list", { limit: 200 })).filter(({ kind }) => GATES.includes(kind));
@@ -101,10 +113,21 @@ async function finishWork(desk: MailDesk) {
   );
 }
 
+test("an erasure finds an address in an index that has not been rebuilt yet", async () => {
+  const db = await migratedFormat2((old) =>
+    old.exec("insert into source_index (rowid, owner_id, body) values (9000, 'main', 'zo mull baker exampl')"),
+  );
+  const holding = (address: string) =>
+    db.prepare("select rowid from source_index where source_index match ?").all(matcherOfAll(address));
+  expect(holding("zoe.mueller@bakeries.example")).toEqual([{ rowid: 9000 }]);
+  expect(holding("ada.mueller@bakeries.example")).toEqual([]);
+});
+
 test("a database of the second format opens whole, its work finishes, and every address keeps answering", async () => {
   const desk = await startUpgraded();
   await expectWhole(desk);
   await finishWork(desk);
+  await expectSearchable(desk);
 
   desk.mailbox.all.unshift(...FORMAT_2.mailbox);
   // Their old link had ceased to confirm, so it brings a fresh one.
@@ -151,5 +174,6 @@ test("a backup of the second format gives the rows that migrating its database g
   await expectWhole(desk);
   await desk.call("switch_on");
   await finishWork(desk);
+  await expectSearchable(desk);
   expect(desk.logged).toEqual([]);
 });

@@ -7,7 +7,7 @@ import type { Context } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { citationRefusal, IS_CURRENT, pagesOf } from "../sources.ts";
 import { snippetOf } from "./snippet.ts";
-import { matcherOf, queryTerms } from "./terms.ts";
+import { matcherOf, type Wanted, wantedIn } from "./terms.ts";
 
 /** How much text one search loads for its snippets. Hits beyond it go without. */
 const SNIPPET_CHARACTERS = 6_000_000;
@@ -23,12 +23,12 @@ async function ranked(ctx: Context, expression: string, limit: number, kind?: So
   return found.sort((a, b) => order.indexOf(a.seq) - order.indexOf(b.seq));
 }
 
-/** The sources that hold every term; if there is none, those that hold some. */
-async function search(ctx: Context, terms: string[], limit: number, kind?: Source["kind"]): Promise<Source[]> {
-  if (terms.length === 0) return [];
-  const matchers = terms.map(matcherOf);
+/** The sources that hold every word; if there is none, those that hold some. */
+async function search(ctx: Context, wanted: Wanted[], limit: number, kind?: Source["kind"]): Promise<Source[]> {
+  if (wanted.length === 0) return [];
+  const matchers = wanted.map(matcherOf);
   const withAll = await ranked(ctx, matchers.join(" AND "), limit, kind);
-  return withAll.length > 0 || terms.length === 1 ? withAll : ranked(ctx, matchers.join(" OR "), limit, kind);
+  return withAll.length > 0 || wanted.length === 1 ? withAll : ranked(ctx, matchers.join(" OR "), limit, kind);
 }
 
 export const searchSources = operation({
@@ -59,12 +59,12 @@ export const searchSources = operation({
     ),
   }),
   async run(ctx, { query, kind, limit }) {
-    const terms = queryTerms(query);
+    const wanted = wantedIn(query);
     let room = SNIPPET_CHARACTERS;
     const describe = async (source: Source) => {
       const fits = source.characters <= room;
       if (fits) room -= source.characters;
-      const snippet = fits ? snippetOf(await pagesOf(ctx, source.id), terms) : undefined;
+      const snippet = fits ? snippetOf(await pagesOf(ctx, source.id), wanted) : undefined;
       return {
         ...source,
         cannotBeCited: citationRefusal(source)?.code,
@@ -72,6 +72,6 @@ export const searchSources = operation({
         snippet: snippet?.text ?? "",
       };
     };
-    return { items: await Promise.all((await search(ctx, terms, limit, kind)).map(describe)) };
+    return { items: await Promise.all((await search(ctx, wanted, limit, kind)).map(describe)) };
   },
 });

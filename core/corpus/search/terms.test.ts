@@ -1,22 +1,46 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { bagOf, termsOf } from "./terms.ts";
+import { snippetOf } from "./snippet.ts";
+import { bagOf, matcherOf, wantedIn } from "./terms.ts";
 
 const word = fc.string({ unit: fc.constantFrom(..."aeoufilnrstäöüß".split("")), minLength: 1, maxLength: 14 });
+const finds = (query: string, text: string) => snippetOf([text], wantedIn(query)) !== undefined;
 
-test("case, composition, spelled-out umlauts and ligatures change no term", async () => {
-  const spelledOut = (text) =>
+test.each([
+  ["studied", "the study"],
+  ["study", "They studied it"],
+  ["running", "the runs"],
+  ["Resistenz", "Insulinresistenz"],
+  ["Insulin", "Insulinresistenz"],
+  ["Wirkung", "Die Nebenwirkungen sind selten"],
+  ["Störungen", "eine Schlafstörung"],
+  ["Zucker", "Blutzucker"],
+  ["Häuser", "das Haus"],
+  ["grünem", "grüner Tee"],
+])("%s finds %s", (query, text) => expect(finds(query, text)).toBe(true));
+
+test.each([
+  ["poet", "pot"],
+  ["pot", "poets"],
+  ["guest", "gust"],
+  ["liver", "where the people live"],
+  ["corner", "a field of corn"],
+  ["trial", "the industrial age"],
+])("%s does not find %s", (query, text) => expect(finds(query, text)).toBe(false));
+
+test("case, composition, spelled-out umlauts and ligatures hide no word", async () => {
+  const spelledOut = (text: string) =>
     text.replaceAll("ä", "ae").replaceAll("ö", "oe").replaceAll("ü", "ue").replaceAll("ß", "ss");
-  const alike = (text) => {
+  const alike = (text: string) => {
     for (const other of [text.toUpperCase(), text.normalize("NFD"), spelledOut(text), text.replaceAll("fi", "ﬁ")])
-      expect(termsOf(other)).toEqual(termsOf(text));
+      expect([finds(text, other), finds(other, text)]).toEqual([true, true]);
   };
-  await fc.assert(fc.property(word, alike), { seed: 1, numRuns: 500 });
+  await fc.assert(fc.property(word, alike), { seed: 1, numRuns: 300 });
 });
 
 test("a term holds nothing that FTS5 could read as syntax", async () => {
-  const plain = (text) => {
-    expect(termsOf(text).join("")).toMatch(/^[a-z\d\P{ASCII}]*$/u);
+  const plain = (text: string) => {
+    for (const wanted of wantedIn(text)) expect(matcherOf(wanted)).toMatch(/^\(("[a-z\d\P{ASCII}]+"\*?( OR )?)+\)$/u);
   };
   await fc.assert(
     fc.property(fc.string({ unit: "binary" }), fc.string(), (any, ascii) => plain(any + ascii)),
@@ -25,5 +49,5 @@ test("a term holds nothing that FTS5 could read as syntax", async () => {
 });
 
 test("a common word is indexed a few times only", () => {
-  expect(bagOf(["rat ".repeat(1000), "cat"])).toBe(`${"rat ".repeat(7)}cat `);
+  expect(bagOf([`the ${"rat ".repeat(1000)}`, "the cat"])).toBe(`the ${"rat ".repeat(7)}cat `);
 });

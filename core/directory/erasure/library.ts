@@ -5,15 +5,15 @@ import { keys } from "../../../r2-assets/keys.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { ERASED_MARK, mentionOf, mentions } from "../../base/mentions.ts";
 import { reindexSource } from "../../corpus/search/indexing.ts";
-import { termsOf } from "../../corpus/search/terms.ts";
+import { matcherOfAll } from "../../corpus/search/terms.ts";
 import { pagesOf } from "../../corpus/sources.ts";
 import type { Holding } from "../privacy.ts";
 import type { Person } from "./person.ts";
 
 /** The index knows an address only as its words, so each source that has them all is read. */
 async function sourcesNaming(ctx: Context, address: string): Promise<Source[]> {
-  const words = termsOf(mentionOf(address)).map((term) => `"${term}"`);
-  const indexed = ctx.store.select(sourceIndex, sourceIndex.seq, sql`${sourceIndex} match ${words.join(" AND ")}`);
+  const words = matcherOfAll(mentionOf(address));
+  const indexed = ctx.store.select(sourceIndex, sourceIndex.seq, sql`${sourceIndex} match ${words}`);
   const naming: Source[] = [];
   for (const source of await ctx.store.all(sources, { where: sql`${sources.seq} in ${indexed}` })) {
     const text = (await (await ctx.files.get(keys.sourceText(source.id)))?.text()) ?? "";

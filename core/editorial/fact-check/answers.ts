@@ -21,7 +21,7 @@ export interface Text {
   paged: boolean;
   /** Only its abstract is stored. */
   abridged?: boolean;
-  /** Its stored authors, journal and year, on one line. */
+  /** Its stored authors, journal and date, on one line. */
   record?: string;
   extraction?: string;
 }

@@ -3,6 +3,7 @@ import type { Context } from "../../base/context.ts";
 import { notFound } from "../../base/operation.ts";
 import type { Refusal } from "../../base/refusal.ts";
 import { verifiedExtraction } from "../../corpus/extraction/verified.ts";
+import { dateOf } from "../../corpus/source-age.ts";
 import { pagesOf, sourcesById } from "../../corpus/sources.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import type { Text } from "./answers.ts";
@@ -12,9 +13,10 @@ import { storedAnswers } from "./results.ts";
 const NAMED_AUTHORS = 6;
 
 /** As a list of references has it, so that it reads in any language. */
-function recordOf({ authors, publisher, year }: Source): string | undefined {
+function recordOf(source: Source): string | undefined {
+  const { authors, publisher } = source;
   const names = authors.slice(0, NAMED_AUTHORS).join("; ") + (authors.length > NAMED_AUTHORS ? " et al." : "");
-  return [names, publisher, year].filter(Boolean).join(" · ") || undefined;
+  return [names, publisher, dateOf(source)].filter(Boolean).join(" · ") || undefined;
 }
 
 async function textOf(ctx: Context, id: string): Promise<Text | Refusal> {

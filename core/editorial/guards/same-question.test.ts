@@ -5,6 +5,7 @@ test.each([
   ["Does green tea lower blood pressure?", "Green tea and blood pressure: what the studies say"],
   ["Do heated rails help with drying towels?", "Drying a towel on a heated rail"],
   ["Green tea's effect on the eyes", "Is green tea good for your eyes?"],
+  ["Is running good for allergies?", "A run against an allergy"],
   ["Senkt grüner Tee den Blutdruck?", "Grüntee gegen Blutdruck"],
   ["Hilft Ingwer bei Übelkeit?", "Was bringt Ingwer gegen Uebelkeit wirklich?"],
 ])("%s is the same question as %s", (one, other) => {

@@ -1,3 +1,4 @@
+import { STEMMERS } from "../../corpus/search/stems.ts";
 import { wordsOf } from "./duplicates.ts";
 
 /** Words that frame a question without changing its subject, as `wordsOf` spells them. */
@@ -13,11 +14,10 @@ const FRAME = new Set(
     /\s+/,
   ),
 );
-const ENDING = /(?<=\p{L}{3})(ing|e[nmrs]?|[sn])$/u;
 /** What German puts between the parts of a compound, or a stem has lost. */
 const MAX_JOINT = 2;
 
-const stemOf = (word: string) => word.replace(ENDING, "").replace(ENDING, "");
+type Stemmer = (word: string) => string;
 
 function subjectOf(question: string): string[] {
   const words = wordsOf(question.replace(/\p{L}['’]s\b/gu, (ending) => ending.charAt(0)));
@@ -25,20 +25,22 @@ function subjectOf(question: string): string[] {
 }
 
 /** Whether a word is two others in one, as "Grüntee" is "grüner Tee". */
-function joins(word: string, first: string, second: string): boolean {
+function joins(word: string, first: string, second: string, stemOf: Stemmer): boolean {
   const head = stemOf(first);
   const starts = Array.from({ length: MAX_JOINT + 1 }, (_, joint) => head.length + joint);
   return word.startsWith(head) && starts.some((start) => stemOf(word.slice(start)) === stemOf(second));
 }
 
 /** The words, with each compound taken apart that the others spell as two. */
-function stemsBeside(words: string[], others: string[]): Set<string> {
+function stemsBeside(words: string[], others: string[], stemOf: Stemmer): Set<string> {
   const pairs = others.slice(1).map((second, n) => [others[n] ?? "", second] as const);
-  return new Set(words.flatMap((word) => pairs.find((pair) => joins(word, ...pair)) ?? [word]).map(stemOf));
+  return new Set(words.flatMap((word) => pairs.find((pair) => joins(word, ...pair, stemOf)) ?? [word]).map(stemOf));
 }
 
 /** Whether two topics have the same subjects, however they are put. One more subject, such as "in children", makes another question. */
 export function sameQuestion(one: string, other: string): boolean {
   const [ours, theirs] = [subjectOf(one), subjectOf(other)];
-  return ours.length > 0 && stemsBeside(ours, theirs).symmetricDifference(stemsBeside(theirs, ours)).size === 0;
+  const areAlike = (stemOf: Stemmer) =>
+    stemsBeside(ours, theirs, stemOf).symmetricDifference(stemsBeside(theirs, ours, stemOf)).size === 0;
+  return ours.length > 0 && Object.values(STEMMERS).some(areAlike);
 }

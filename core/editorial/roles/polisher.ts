@@ -24,7 +24,10 @@ async function polish(ctx: Context, row: Assignment, ask: Ask): Promise<Made | R
       const after = { ...before, ...answer };
       if (draftFile(after) === draftFile(before)) return { summary: "Found nothing to polish." };
       const findings = polishFindings(draftFile(before), draftFile(after)).map((finding) => ({ ...finding, line: 0 }));
-      const checked = findings.length > 0 ? guardRefusal(findings) : await checkDraft(ctx, after, { byModel: true });
+      const checked =
+        findings.length > 0
+          ? guardRefusal(findings)
+          : await checkDraft(ctx, after, { byModel: true, asNews: row.desk === "news" });
       const wording = refused(checked) ? checked : await nextWording(ctx, current, checked, "Polished");
       return refused(wording) ? wording : { ...wording, summary: `Polished "${title}".` };
     },

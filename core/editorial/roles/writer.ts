@@ -76,7 +76,11 @@ async function write(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
     sources: await sourcesOf(ctx, row),
   };
   return askUntilAccepted(ask, { work, schema: written, attempts: ATTEMPTS }, async ({ newTerms, ...answer }) => {
-    const checked = await checkDraft(ctx, { ...answer, category: row.category ?? answer.category }, { byModel: true });
+    const checked = await checkDraft(
+      ctx,
+      { ...answer, category: row.category ?? answer.category },
+      { byModel: true, asNews: row.desk === "news" },
+    );
     const wording = refused(checked) ? checked : await firstWording(ctx, checked, row.desk);
     if (refused(wording)) return wording;
     const terms = await proposeTerms(
@@ -114,7 +118,11 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
     sources: await sourcesOf(ctx, row, row.wish ? undefined : atFault.flatMap(({ sources }) => sources)),
   };
   return askUntilAccepted(ask, { work, schema: corrected, attempts: ATTEMPTS }, async ({ reply, ...answer }) => {
-    const checked = await checkDraft(ctx, { ...answer, slug: (slugFailed && answer.slug) || slug }, { byModel: true });
+    const checked = await checkDraft(
+      ctx,
+      { ...answer, slug: (slugFailed && answer.slug) || slug },
+      { byModel: true, asNews: row.desk === "news" },
+    );
     const wording = refused(checked) ? checked : await nextWording(ctx, current, checked, "Corrected by the writer");
     if (refused(wording)) return wording;
     const { writes, changes } = wording;
