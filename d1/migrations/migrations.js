@@ -17,6 +17,7 @@ import m0014 from './0014_erasures.sql';
 import m0015 from './0015_glossary_flow.sql';
 import m0016 from './0016_source_merges.sql';
 import m0017 from './0017_stems_and_dates.sql';
+import m0018 from './0018_posts_index.sql';
 
   export default {
     journal,
@@ -38,7 +39,8 @@ m0013,
 m0014,
 m0015,
 m0016,
-m0017
+m0017,
+m0018
     }
   }
   

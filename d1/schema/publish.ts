@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
 
@@ -26,7 +27,11 @@ export const pages = sqliteTable(
     /** Null removes the page. */
     content: text(),
   },
-  (t) => [index("pages_state").on(t.ownerId, t.state), index("pages_path").on(t.ownerId, t.path, t.state)],
+  (t) => [
+    index("pages_state").on(t.ownerId, t.state),
+    index("pages_path").on(t.ownerId, t.path, t.state),
+    index("pages_posts").on(t.ownerId).where(sql`kind = 'post'`),
+  ],
 );
 
 export const TARGET_KINDS = ["pages", "git", "http"] as const;

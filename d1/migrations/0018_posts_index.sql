@@ -1,0 +1,1 @@
+CREATE INDEX `pages_posts` ON `pages` (`owner_id`) WHERE kind = 'post';
