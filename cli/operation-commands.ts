@@ -34,7 +34,8 @@ async function valueOf(client: Client, name: string, field: Field, given: string
   const text = isFile ? await readFile(given.slice(1), "utf8").catch(() => undefined) : given;
   if (text === undefined) throw invalid(`${given.slice(1)} cannot be read. Check the path after the @.`);
   if (field.enum && !field.enum.map(String).includes(text)) throw invalid(`use one of ${field.enum.join(", ")}.`);
-  if (field.type === "string") return text;
+  // Where text is one of several types, the operation reads the others from it.
+  if (field.type === "string" || field.anyOf?.some(({ type }) => type === "string")) return text;
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -80,6 +80,7 @@ test("a file is listed if a person added it, and a token's text or title does no
   expect([await noticeTo("call"), await noticeTo("person")]).toEqual([notice, undefined]);
   expect(await isListed(sourceId)).toBe(false);
   expect(await isListed(await add("person", second))).toBe(true);
-  await desk.call("source_edit", { id: sourceId, title: "Whatever a model likes" });
+  const { message } = await desk.call("source_edit", { id: sourceId, title: "Whatever a model likes" });
+  expect(message).toContain("no longer listed");
   expect(await isListed(sourceId)).toBe(false);
 });

@@ -8,7 +8,8 @@ import { readPage, readStoredSource } from "./reading-tools.ts";
 import { retractionWatch } from "./retractions/watch.ts";
 import { searchSources } from "./search/operations.ts";
 import { indexRebuild } from "./search/rebuild.ts";
-import { editSource, listSources, showSource, trashableSource } from "./source-operations.ts";
+import { editSource, separateSource } from "./source-edits.ts";
+import { listSources, showSource, trashableSource } from "./source-operations.ts";
 
 export const corpusArea: Area = {
   operations: [
@@ -22,6 +23,7 @@ export const corpusArea: Area = {
     addSource,
     supplyText,
     editSource,
+    separateSource,
     listSources,
     showSource,
     searchSources,

@@ -70,8 +70,8 @@ export async function recentFaults(ctx: Context, feedIds: string[]): Promise<Map
     isNotNull(entries.fault),
     gt(entries.createdAt, after(ctx.now(), -7 * DAY)),
   );
-  const { feedId, fault, seq } = entries;
-  const found = await ctx.store.pick(entries, { feedId, fault }, { where, orderBy: seq });
+  const { feedId, fault, createdAt } = entries;
+  const found = await ctx.store.pick(entries, { feedId, fault }, { where, orderBy: createdAt });
   return new Map(found.map((entry) => [entry.feedId, entry.fault]));
 }
 

@@ -1,5 +1,7 @@
-import { and, eq, gt, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, ne, or, type SQL, sql } from "drizzle-orm";
 import { type SOURCE_KINDS, type Source, sources } from "../../d1/schema/corpus.ts";
+import { articles } from "../../d1/schema/editorial.ts";
+import { pages as sitePages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Context, Write } from "../base/context.ts";
@@ -110,6 +112,18 @@ export async function storeSource(
 
 export function sourcesById(ctx: Context, ids: string[]): Promise<Source[]> {
   return ctx.store.all(sources, { where: and(among(sources.id, ids), isNull(sources.trashedAt)) });
+}
+
+/**
+ * The sources that a wording may rest on. One in the trash still serves the published articles that cite it, so that they can be
+ * corrected; with a `slug`, only that article.
+ */
+export function citedSources(ctx: Context, ids: string[], slug?: string): Promise<Source[]> {
+  const cites = sql`exists (select 1 from json_each(${articles.cites}) where value = ${sources.id})`;
+  const isOut = ctx.store.exists(sitePages, and(eq(sitePages.kind, "article"), eq(sitePages.subject, articles.id)));
+  const citing = and(slug === undefined ? undefined : eq(articles.slug, slug), isOut, cites);
+  const isKept = and(ne(sources.kind, "term"), ctx.store.exists(articles, citing));
+  return ctx.store.all(sources, { where: and(among(sources.id, ids), or(isNull(sources.trashedAt), isKept)) });
 }
 
 export const IN_GLOSSARY = refusal("IN_GLOSSARY", "This is a glossary entry. See it, change it or remove it there.");

@@ -40,6 +40,7 @@ import {
   showAssignment,
   writeAssignment,
 } from "./pipeline/operations.ts";
+import { referenceUpdate } from "./pipeline/recheck.ts";
 import { citingArticles } from "./pipeline/retractions.ts";
 import { researchAgain } from "./pipeline/send-back.ts";
 import { pushDraft, siteDrafts } from "./pipeline/site-drafts.ts";
@@ -123,7 +124,7 @@ export const editorialArea: Area = {
   approvalKinds: [...gates, proImage, proposedRenaming, entryApproval, shippedApproval],
   probes: [newsProbe, researchProbe],
   routines: [planner, writer, polisher, factChecker, illustrator],
-  tasks: [clearance, siteDrafts, glossaryRecheck],
+  tasks: [clearance, siteDrafts, glossaryRecheck, referenceUpdate],
   flows: [articleFlow, entryFlow],
   sweeps: [articleSweep, flowSweep(entryFlow)],
   retractionWatchers: [citingArticles],

@@ -5,7 +5,7 @@ import type { Context } from "../base/context.ts";
 import { type Refusal, refusal } from "../base/refusal.ts";
 import { localTime } from "../base/time.ts";
 import { oldHandedIn } from "../corpus/source-age.ts";
-import { citationRefusal, type NewSource, sourcesById } from "../corpus/sources.ts";
+import { citationRefusal, citedSources, type NewSource } from "../corpus/sources.ts";
 import { livePaths, siteUrlOf } from "../publish/inventory.ts";
 import { type Article, articleParts, writeArticle } from "./format/article-file.ts";
 import { numberCitations, strayNumbers } from "./format/citations.ts";
@@ -100,7 +100,9 @@ export async function checkDraft(
   if (ids.every(isEntryId))
     return guardRefusal([finding("NO_SOURCES", 1, "no source, no draft: read a source and cite it as [@source-id]")]);
 
-  const stored = new Map([...(await sourcesById(ctx, ids)), ...unstored].map((source) => [source.id, source]));
+  const stored = new Map(
+    [...(await citedSources(ctx, ids, fields.slug)), ...unstored].map((source) => [source.id, source]),
+  );
   const uncitable = ids.flatMap((id) => {
     const source = stored.get(id);
     const no = source ? citationRefusal(source) : refusal("UNKNOWN_SOURCE", `${id} is not a stored source with text`);

@@ -17,6 +17,8 @@ export interface Trashable {
   restoreLoosens?: true;
   trash(ctx: Context, id: string): Promise<{ label: string; writes: Write } | Refusal>;
   restore(ctx: Context, id: string): Promise<Write | Refusal>;
+  /** What whoever deletes one should know. */
+  warning?(ctx: Context, id: string): Promise<string | undefined>;
 }
 
 declare module "../base/parts.ts" {
@@ -82,13 +84,12 @@ export const putInTrash = operation({
   output: said,
   async run(ctx, { kind, id }) {
     const trashable = trashableOf(ctx, kind);
-    const thing = refused(trashable) ? trashable : await trashable.trash(ctx, id);
+    if (refused(trashable)) return trashable;
+    const thing = await trashable.trash(ctx, id);
     if (refused(thing)) return thing;
-    return (
-      (await ctx.commit(thing.writes, enterTrash(ctx, kind, id, thing.label))) ?? {
-        message: `Moved to the trash: ${thing.label}`,
-      }
-    );
+    const warning = await trashable.warning?.(ctx, id);
+    const message = `Moved to the trash: ${thing.label}${warning ? `\n${warning}` : ""}`;
+    return (await ctx.commit(thing.writes, enterTrash(ctx, kind, id, thing.label))) ?? { message };
   },
 });
 

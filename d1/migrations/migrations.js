@@ -18,6 +18,7 @@ import m0015 from './0015_glossary_flow.sql';
 import m0016 from './0016_source_merges.sql';
 import m0017 from './0017_stems_and_dates.sql';
 import m0018 from './0018_posts_index.sql';
+import m0019 from './0019_entry_faults.sql';
 
   export default {
     journal,
@@ -40,7 +41,8 @@ m0014,
 m0015,
 m0016,
 m0017,
-m0018
+m0018,
+m0019
     }
   }
   

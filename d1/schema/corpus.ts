@@ -47,6 +47,7 @@ export const entries = sqliteTable(
     index("entries_state").on(t.ownerId, t.state),
     index("entries_url").on(t.ownerId, t.url),
     index("entries_source").on(t.ownerId, t.sourceId),
+    index("entries_fault").on(t.ownerId, t.createdAt).where(sql`fault is not null`),
   ],
 );
 
@@ -99,8 +100,8 @@ export const sources = sqliteTable(
     lastImport: text(),
     /** The source that holds a fuller text of the same paper. This one stays for the articles that cite it. */
     replacedBy: text(),
-    /** Its details before it was merged with another, so that the merge can be undone. */
-    ownDetails: text(JSON_TEXT).$type<SourceDetails>(),
+    /** Its details before it was merged with another, and the source that it gave way to, so that this can be undone. */
+    ownDetails: text(JSON_TEXT).$type<SourceDetails & { mergedInto?: string }>(),
     /** Whether it came from a feed, site or file that a person vouches for. */
     listed: integer(FLAG).notNull(),
     /** In the owner's language, from the extraction. */

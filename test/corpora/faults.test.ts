@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readSource } from "../../core/corpus/readers/read-source.ts";
+import { isReport } from "../../core/corpus/readers/report.ts";
 import { readSample } from "../../core/corpus/readers/testing/read-sample.ts";
-import { dataFile } from "./data.ts";
+import { dataFile, expectedOf } from "./data.ts";
 
 const bytesOf = (name) => readFileSync(dataFile("faults", `files/${name}`));
 
@@ -19,4 +20,14 @@ test.each([
 
 test.each(["text-in-json-ld.html", "consent-wall.html"])("%s is no article", async (name) => {
   expect(await readSource(bytesOf(name), { name })).toMatchObject({ code: "NO_ARTICLE" });
+});
+
+test("each trial report in plain text is a paper with its title", async () => {
+  const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
+  for (const { file, title } of expectedOf("claims-trials")) {
+    const [record] = (await readSample(readFileSync(dataFile("claims-trials", file)))).records;
+    // Some files have their running head on the title's line.
+    expect.soft(letters(record.title), file).toContain(letters(title));
+    expect.soft(isReport(record.text), file).toBe(true);
+  }
 });

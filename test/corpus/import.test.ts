@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { PDF_PICTURE, samplePdf } from "../../core/corpus/readers/testing/sample-pdf.ts";
+import { assembleDraft } from "../../local/rehearsal/assemble-draft.ts";
 import { nightdesk } from "../support/command.ts";
 import { openTestDesk, scratchDir, type TestDesk } from "../support/desk.ts";
 import { holdSession, playbook, runCalls } from "../support/sessions.ts";
@@ -14,7 +15,12 @@ const show = (id: string) => desk.call("source_show", { id });
 const cockpit = (path: string, init?: RequestInit) => fetch(`${desk.stack.url}/cockpit/main/${path}`, init);
 
 beforeAll(async () => {
-  desk = await openTestDesk({ publisher: false, documents: { "playbooks/job.md": playbook({ tools: ["web_read"] }) } });
+  desk = await openTestDesk({
+    publisher: false,
+    documents: {
+      "playbooks/job.md": playbook({ tools: ["web_read", "article_submit"], limits: { runsPerHour: 100 } }),
+    },
+  });
   await desk.call("switch_off", { name: "retraction-watch" });
 });
 afterAll(() => desk.close());
@@ -74,7 +80,7 @@ test("only source_add offers a file to the news run", async () => {
 
 test("a record and its PDF become one source, and the abstract stays readable for what cites it", async () => {
   const record = ris({
-    TI: "Oats, as catalogued",
+    TI: "Oats on Sample Farms: a survey",
     AU: "Sample, A.",
     PY: "2020",
     DO: "10.5555/OATS",
@@ -85,7 +91,7 @@ test("a record and its PDF become one source, and the abstract stays readable fo
   const full = await importing(desk, "oats.pdf", pdf);
 
   expect(await show(full.sourceId)).toMatchObject({
-    title: "Oats, as catalogued",
+    title: "Oats on Sample Farms: a survey",
     authors: ["Sample, A."],
     year: 2020,
     pages: 2,
@@ -129,6 +135,7 @@ test("a scan gets its details and its text from a person, and meets its record b
     title: "Of spelt",
     doi: "https://doi.org/10.5555/Spelt",
     authors: "One, A.; Two, B.",
+    merge: true,
   });
 
   expect(await show(sourceId)).toMatchObject({
@@ -144,6 +151,41 @@ test("a scan gets its details and its text from a person, and meets its record b
   await expect(desk.call("source_edit", { id: sourceId, url: "javascript:alert(1)" })).rejects.toMatchObject({
     code: "INVALID_INPUT",
   });
+});
+
+test("papers with different titles are merged only on request, and a merge can be undone", async () => {
+  const record = { TI: "Lentils in dry years", AU: "Probe, C.", PY: "2019", DO: "10.5555/lentil", AB: "Lentils held." };
+  const { sourceId: lentils } = await importing(desk, "lentils.ris", ris(record));
+  const { sourceId: id } = await importing(
+    desk,
+    "peas.pdf",
+    paper("Peas in wet years", "10.5555/pea", ["Peas rotted."]),
+  );
+  const before = await Promise.all([id, lentils].map(show));
+
+  await expect(desk.call("source_edit", { id, doi: record.DO })).rejects.toMatchObject({ code: "OTHER_PAPER" });
+  await desk.call("source_edit", { id, doi: record.DO, merge: true });
+  expect(await show(id)).toMatchObject({ authors: ["Probe, C."], replaces: [lentils] });
+  expect(await (await cockpit(`library/${lentils}`)).text()).toContain("Undo the merge");
+  await desk.call("source_separate", { id: lentils });
+  expect(await Promise.all([id, lentils].map(show))).toEqual(before);
+  expect(await found(desk, "probe")).toEqual([lentils]);
+  await expect(desk.call("source_separate", { id: lentils })).rejects.toMatchObject({ code: "NOT_MERGED" });
+
+  const beans = await importing(desk, "beans.pdf", paper("Beans in all years", record.DO, ["Beans throve."]));
+  expect(beans).toMatchObject({ added: 1, ok: true, message: expect.stringContaining("kept apart") });
+  expect(await show(lentils)).toMatchObject({ replacedBy: null });
+
+  const cleared = await nightdesk(desk.dir, "--server", desk.stack.url, "source", "edit", lentils, "--year", "");
+  expect(cleared.status, cleared.stderr).toBe(0);
+  expect(await show(lentils)).toMatchObject({ year: null, title: record.TI });
+});
+
+test("a trial report in plain text is a paper with its whole title", async () => {
+  const title = `Rye bread against wheat bread ${"in sample households ".repeat(6)}over one winter`;
+  const sections = ["BACKGROUND", "METHODS", "RESULTS"].map((name) => `ABSTRACT.${name}:\nA sample.`);
+  const { sourceId } = await importing(desk, "trial.txt", [`TITLE: \n${title}`, ...sections].join("\n\n"));
+  expect(await show(sourceId)).toMatchObject({ kind: "paper", title });
 });
 
 test("a DOI is looked up, and an address is fetched", async () => {
@@ -256,4 +298,34 @@ test("the cockpit takes several files at once, and shows a title as text", async
   for (const path of ["library", "library?query=amaranth", `library/${(await found(desk, "amaranth"))[0]}`])
     expect(await html(path)).toContain("Amaranth &lt;script&gt;x");
   expect(desk.logged).toEqual([]);
+});
+
+test("an article gets its source's mended details, and can be corrected while that source is in the trash", async () => {
+  const text = [
+    "# A sample mill grinds rye more finely",
+    "The sample mill at the edge of the village ground its rye more finely than in any earlier year.",
+    "The millers changed their stones in spring and dressed them by hand every second week.",
+    "Bakers from the nearby towns said that the loaves rose higher and kept for longer.",
+  ].join("\n\n");
+  const { sourceId: id } = await importing(desk, "mill.md", text);
+  const draft = assembleDraft(await desk.call("source_read", { id }), "news");
+  await runCalls(desk, "job", ["article_submit", draft]);
+  const newest = async () =>
+    (await desk.sql("select content from pages where kind = 'article' order by seq")).at(-1).content;
+
+  await desk.person("source_edit", { id, authors: "Mended, M." });
+  await desk.drain();
+  expect(await newest()).toContain("Mended, M.");
+
+  expect((await desk.person("trash_put", { kind: "source", id })).message).toContain("cited by a published article");
+  const { revision, view } = await desk.call("article_show", { id: draft.slug });
+  await desk.person("article_edit", {
+    id: draft.slug,
+    revision,
+    text: view.editable.replace("keyword: ", "keyword: village "),
+  });
+  await desk.drain();
+  expect(await newest()).toContain("keyword: village ");
+  const [other] = await runCalls(desk, "job", ["article_submit", { ...draft, slug: "another" }]);
+  expect(JSON.stringify(other)).toContain("UNKNOWN_SOURCE");
 });

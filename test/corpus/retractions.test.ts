@@ -22,7 +22,7 @@ test("DOIs are checked on entry and weekly, within Crossref's rate, and a retrac
   );
 
   const abstract = await byDoi(dois[3]);
-  const { sourceId: id } = await importing(desk, "full.pdf", paper("A sample in full", dois[3], ["The full text."]));
+  const { sourceId: id } = await importing(desk, "full.pdf", paper("A sample", dois[3], ["The full text."]));
   await desk.drain();
   crossref.update(dois[3], "retraction");
   await desk.advance({ days: 6 });

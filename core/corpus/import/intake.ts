@@ -67,8 +67,14 @@ export async function takePart(
 ): Promise<Progress | Refusal> {
   const { placements, write } = await shelve(ctx, job, readingOf(part));
   const added = placements.filter(({ isNew }) => isNew).length;
+  const apart = placements.find(({ rival }) => rival);
   const counted: Job = {
     ...job,
+    message:
+      job.message ??
+      (apart?.rival
+        ? `"${apart.source.title}" has the DOI of "${apart.rival.title}", and was kept apart. If both are one paper: source edit ${apart.source.id} --merge`
+        : null),
     state: job.partsDone + 1 < (job.parts ?? 0) ? "queued" : "done",
     partsDone: job.partsDone + 1,
     added: job.added + added,

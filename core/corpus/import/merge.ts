@@ -1,9 +1,10 @@
-import { and, eq, or, sql } from "drizzle-orm";
+import { and, eq, or, type SQL, sql } from "drizzle-orm";
 import { sources } from "../../../d1/schema/corpus.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { standingOf } from "../retractions/standing.ts";
 import { indexHeading } from "../search/indexing.ts";
 import type { NewSource } from "../sources.ts";
+import { hasTitle } from "./titles.ts";
 
 /** No text, an abstract, a web page or plain text, a text with pages. */
 function fullnessOf({ characters, extent, pages }: NewSource): number {
@@ -21,8 +22,7 @@ export function merged(keeper: NewSource, twins: NewSource[]): NewSource {
   return {
     ...keeper,
     doi: first("doi"),
-    // A scan has only its file's name for a title.
-    title: (twins.find(({ title, file }) => title !== file) ?? keeper).title,
+    title: (twins.find(hasTitle) ?? keeper).title,
     authors: twins.find(({ authors }) => authors.length > 0)?.authors ?? [],
     url: first("url"),
     publisher: first("publisher"),
@@ -34,11 +34,47 @@ export function merged(keeper: NewSource, twins: NewSource[]): NewSource {
   };
 }
 
-const withForerunners = (id: string) => or(eq(sources.id, id), eq(sources.replacedBy, id));
+/** A source's details as they would be without any merge. */
+export function ownDetailsOf(source: NewSource): NonNullable<NewSource["ownDetails"]> {
+  const { kind, title, authors, publisher, year, doi, url, language } = source.ownDetails ?? source;
+  return { kind, title, authors, publisher, year, doi, url, language };
+}
+
+/** Takes a source out of the one that replaced it. `followers` are the sources that had been merged into it before. */
+export function separated(
+  source: NewSource,
+  keeper: NewSource,
+  forerunners: NewSource[],
+): { freed: NewSource; left: NewSource; followers: string[] } {
+  const going = new Set([source.id]);
+  for (const id of going) for (const one of forerunners) if (one.ownDetails?.mergedInto === id) going.add(one.id);
+  const rebuilt = (head: NewSource, others: NewSource[]) => {
+    const own = (one: NewSource) => ({ ...one, ...ownDetailsOf(one), ownDetails: ownDetailsOf(one) });
+    const result = merged(own(head), [head, ...others].map(own));
+    return { ...result, replacedBy: null, ownDetails: others.length > 0 ? result.ownDetails : null };
+  };
+  const followers = forerunners.filter(({ id }) => going.has(id) && id !== source.id);
+  return {
+    freed: rebuilt(source, followers),
+    left: rebuilt(
+      keeper,
+      forerunners.filter(({ id }) => !going.has(id)),
+    ),
+    followers: followers.map(({ id }) => id),
+  };
+}
+
+export const withForerunners = (id: string): SQL | undefined => or(eq(sources.id, id), eq(sources.replacedBy, id));
 
 /** Points a source, and those that it replaced, at the one that takes over. Their texts stay for the articles that cite them. */
 export function replaceSource(ctx: Context, id: string, replacedBy: string): Write {
   return ctx.store.update(sources, { replacedBy }, withForerunners(id));
+}
+
+/** Replaces a source, and keeps what it takes to undo that. */
+export function mergeInto(ctx: Context, source: NewSource, keeper: string): Write {
+  const ownDetails = { ...ownDetailsOf(source), mergedInto: keeper };
+  return [replaceSource(ctx, source.id, keeper), ctx.store.update(sources, { ownDetails }, eq(sources.id, source.id))];
 }
 
 /** Gives a DOI to a source and to those that it replaced. Each that did not have it is due for a check. */
@@ -48,7 +84,8 @@ export function assignDoi(ctx: Context, { id, doi }: NewSource): Write {
 }
 
 export function saveDetails(ctx: Context, source: NewSource): Write {
-  const { id, kind, title, authors, publisher, year, language, url, listed, lastImport, trashedAt } = source;
-  const details = { kind, title, authors, publisher, year, language, url, listed, lastImport, trashedAt };
+  const { id, kind, title, authors, publisher, year, language, url, listed, lastImport, trashedAt, ownDetails } =
+    source;
+  const details = { kind, title, authors, publisher, year, language, url, listed, lastImport, trashedAt, ownDetails };
   return [ctx.store.update(sources, details, eq(sources.id, id)), assignDoi(ctx, source), indexHeading(ctx, source)];
 }

@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { sourceRecord } from "../readers/source-record.ts";
 import { newSource } from "../sources.ts";
+import { ownDetailsOf, separated } from "./merge.ts";
 import { place } from "./shelve.ts";
 
 const ctx: any = { now: () => new Date(0) };
@@ -37,4 +38,31 @@ test("in whatever order a paper arrives, its DOI has one source, with the fulles
     for (const one of list) expect(place(shelf, arrival(one)).isNew).toBe(false);
   };
   await fc.assert(fc.property(arrivals, holds), { seed: 3, numRuns: 300 });
+});
+
+test.each([
+  ["Rye and sleep in Zürich", "RYE AND SLEEP IN ZURICH.", false],
+  ["Rye and sleep in adults", "Rye and sleep in adults: a randomised trial", false],
+  ["Rye and sleep in adults", "Rye and sleep in adults: authors' reply", true],
+  ["Rye and sleep in adults", "Rye and sleep in children", true],
+])("%s and %s under one DOI stay apart: %s", (one, other, apart) => {
+  const shelf = new Map();
+  for (const title of [one, other])
+    place(shelf, { ...arrival({ paper: title, form: "pdf", withDoi: true }), title, doi: "10.5555/a" });
+  expect(shelf.size).toBe(apart ? 2 : 1);
+});
+
+test("a source that is separated takes along what had been merged into it, and leaves none of its details behind", () => {
+  const source = (paper, details, mergedInto?) => {
+    const own = { ...arrival({ paper, form: "pdf", withDoi: true }), ...details };
+    return { ...own, authors: ["Mixed, Up"], year: 1999, ownDetails: { ...ownDetailsOf(own), mergedInto } };
+  };
+  const keeper = source("c", {});
+  const full = source("b", {}, keeper.id);
+  const record = source("a", { authors: ["Probe, C."] }, full.id);
+  expect(separated(full, keeper, [record, full])).toMatchObject({
+    freed: { doi: "10.5555/b", authors: ["Probe, C."], year: null },
+    left: { doi: "10.5555/c", authors: [], year: null, ownDetails: null },
+    followers: [record.id],
+  });
 });

@@ -5,9 +5,11 @@ import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { leaveTrash } from "../../governance/trash.ts";
 import { addEntry } from "../entries.ts";
 import type { Reading, SourceRecord } from "../readers/read-source.ts";
+import { isReport } from "../readers/report.ts";
 import { checkSoon, standingOf } from "../retractions/standing.ts";
 import { insertSource, type NewSource, newSource } from "../sources.ts";
-import { assignDoi, fullestOf, merged, replaceSource, saveDetails } from "./merge.ts";
+import { assignDoi, fullestOf, merged, mergeInto, ownDetailsOf, saveDetails } from "./merge.ts";
+import { hasTitle, titlesDiffer } from "./titles.ts";
 
 export type Job = Omit<Import, "seq" | "ownerId">;
 /** Sources by id. */
@@ -19,7 +21,9 @@ export interface Placement {
   /** Whether that is the incoming text. */
   isNew: boolean;
   /** The stored sources that it takes over from. */
-  replaced: string[];
+  replaced: NewSource[];
+  /** A stored paper with its DOI and another title, which therefore stays apart. */
+  rival?: NewSource;
 }
 
 /** Decides what an incoming source is to those on the shelf, and notes the result there. `replaces` gives way to it in any case. */
@@ -27,18 +31,31 @@ export function place(shelf: Shelf, incoming: NewSource, replaces?: string | nul
   const current = (id?: string | null) => shelf.get(shelf.get(id ?? "")?.replacedBy ?? id ?? "");
   const [target, sameText] = [current(replaces), current(incoming.id)];
   const doi = target?.doi ?? sameText?.doi ?? incoming.doi;
-  const sameDoi = shelf.values().find((one) => doi && one.doi === doi && one.kind === "paper" && !one.replacedBy);
+  const withDoi = shelf
+    .values()
+    .filter((one) => doi && one.doi === doi && one.kind === "paper" && !one.replacedBy)
+    .toArray();
+  const titled = [target, sameText].find((one) => one && hasTitle(one)) ?? incoming;
+  // A source that has this DOI already was left apart from the others on purpose.
+  const sameDoi =
+    [target, sameText].find((one) => one?.doi === doi) ?? withDoi.find((one) => !titlesDiffer(one, titled));
   const stored = [...new Set([target, sameDoi, sameText])].filter((one) => one !== undefined);
 
   const own = sameText ?? incoming;
   const [first = own, ...others] = stored;
   const keeper = target ? own : fullestOf(first, ...others, own);
-  const source = { ...merged(keeper, [...stored, incoming]), lastImport: incoming.lastImport, trashedAt: null };
-  const replaced = stored.map(({ id }) => id).filter((id) => id !== source.id);
+  const replaced = stored.filter(({ id }) => id !== keeper.id);
+  const source = {
+    ...merged(keeper, [...stored, incoming]),
+    ownDetails: replaced.length > 0 ? ownDetailsOf(keeper) : keeper.ownDetails,
+    lastImport: incoming.lastImport,
+    trashedAt: null,
+  };
   for (const one of replaced.length > 0 ? shelf.values() : [])
-    if (replaced.includes(one.replacedBy ?? one.id)) shelf.set(one.id, { ...one, replacedBy: source.id });
+    if (replaced.some(({ id }) => id === (one.replacedBy ?? one.id)))
+      shelf.set(one.id, { ...one, replacedBy: source.id });
   shelf.set(source.id, source);
-  return { source, isNew: keeper === incoming, replaced };
+  return { source, isNew: keeper === incoming, replaced, rival: sameDoi ? undefined : withDoi[0] };
 }
 
 async function loadShelf(ctx: Context, ids: string[], dois: string[]): Promise<Shelf> {
@@ -56,7 +73,8 @@ async function loadShelf(ctx: Context, ids: string[], dois: string[]): Promise<S
 
 function sourceOf(ctx: Context, job: Job, format: Reading["format"], record: SourceRecord): NewSource {
   const extent = format === "ris" || format === "bibtex" ? "record" : "full";
-  const kind = job.kind ?? (format === "pdf" || extent === "record" || record.doi ? "paper" : "page");
+  const isPaper = format === "pdf" || extent === "record" || record.doi || (format === "text" && isReport(record.text));
+  const kind = job.kind ?? (isPaper ? "paper" : "page");
   return newSource(ctx, record, {
     listed: job.vouched,
     kind,
@@ -91,7 +109,11 @@ export async function shelve(
       isNew
         ? await insertSource(ctx, { ...source, ...standingOf(source.doi, before, ctx.now()) }, record.pageTexts)
         : [saveDetails(ctx, source), leaveTrash(ctx, "source", source.id)],
-      replaced.map((id) => [replaceSource(ctx, id, source.id), leaveTrash(ctx, "source", id), assignDoi(ctx, source)]),
+      replaced.map((old) => [
+        mergeInto(ctx, old, source.id),
+        leaveTrash(ctx, "source", old.id),
+        assignDoi(ctx, source),
+      ]),
       job.offer && addEntry(ctx, record, null, { sourceId: source.id }),
     ],
   );

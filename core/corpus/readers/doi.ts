@@ -1,6 +1,6 @@
 const DOI = /(?<![\d.])10\.\d{4,9}(?:\.\d+)*\/[^\s"“”]{1,300}/g;
 /** What a publisher's template holds until the paper gets its own. */
-const PLACEHOLDER = /\/.*(n{5}|x{4})|\/[0.-]+$|^10\.1145\/1122445\.1122456$/;
+const PLACEHOLDER = /\/.*(n{5}|x{4})|\/0{5}[0.-]*$|^10\.1145\/1122445\.1122456$/;
 const OPENER: Record<string, string> = { ")": "(", "]": "[", "}": "{", ">": "<" };
 
 /** The DOI in a value such as `doi:10.1000/X` or `https://doi.org/10.1000%2Fx`, bare and in lower case; null if it has none. */

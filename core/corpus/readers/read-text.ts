@@ -8,6 +8,13 @@ import { withoutStruck } from "./struck-out.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(\w+:.{0,10000}?)\n---[ \t]*(?:\n|$)/s;
 
+/** A first line that is marked as a heading or labelled as the title, or that stands by itself and is no sentence. */
+function titleIn(text: string): string | undefined {
+  const heading = /^#{1,6}[ \t]+(.{1,300})/.exec(text)?.[1]?.replace(/ #+\s*$/, "");
+  const labelled = /^(?:title|titel):\s*(.{1,500})$/im.exec(text.slice(0, 600));
+  return heading ?? (labelled?.index === 0 ? labelled[1] : /^(.{1,400}(?<![.\s]))[ \t]*\n\s*\n/.exec(text)?.[1]);
+}
+
 /** Plain text or Markdown, as written but for struck-out text and references. Front matter may give `title`, `author`, `publisher`, `date`, `url`, `doi` and `language`. */
 export function readText(written: string, origin: Origin): Reading {
   const [block = "", yaml = ""] = FRONT_MATTER.exec(written) ?? [];
@@ -21,7 +28,7 @@ export function readText(written: string, origin: Origin): Reading {
     return typeof value === "string" ? value : undefined;
   };
   const record = sourceRecord({
-    title: field("title") ?? /^#{1,6}[ \t]+(.{1,300})/.exec(text)?.[1]?.replace(/ #+\s*$/, ""),
+    title: field("title") ?? titleIn(text),
     doi: normaliseDoi(field("doi")),
     url: webUrl(origin.url) ?? webUrl(field("url")),
     text,

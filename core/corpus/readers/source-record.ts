@@ -44,7 +44,8 @@ const UNTITLED_LENGTH = 120;
 /** Completes what a reader found. A record without a title is named by its first words, or else by its address or id. */
 export function sourceRecord(found: Partial<SourceRecord>): SourceRecord {
   const text = (found.text ?? "").normalize();
-  const firstWords = text.slice(0, UNTITLED_LENGTH).split("\n")[0]?.toWellFormed();
+  const [line = ""] = text.slice(0, UNTITLED_LENGTH + 1).split("\n");
+  const firstWords = (line.length > UNTITLED_LENGTH ? line.replace(/ \S*$|.$/, "") : line).toWellFormed();
   const title = found.title?.trim() || firstWords || found.url || found.id || "Untitled";
   return {
     title: oneLine(title).normalize(),

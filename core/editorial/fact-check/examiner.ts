@@ -4,7 +4,7 @@ import { notFound } from "../../base/operation.ts";
 import type { Refusal } from "../../base/refusal.ts";
 import { verifiedExtraction } from "../../corpus/extraction/verified.ts";
 import { dateOf } from "../../corpus/source-age.ts";
-import { pagesOf, sourcesById } from "../../corpus/sources.ts";
+import { citedSources, pagesOf } from "../../corpus/sources.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import type { Text } from "./answers.ts";
 import type { Examiner } from "./check.ts";
@@ -20,7 +20,7 @@ function recordOf(source: Source): string | undefined {
 }
 
 async function textOf(ctx: Context, id: string): Promise<Text | Refusal> {
-  const [source] = await sourcesById(ctx, [id]);
+  const [source] = await citedSources(ctx, [id]);
   if (!source) return notFound("source", id);
   const [pages, extraction] = await Promise.all([pagesOf(ctx, id), verifiedExtraction(ctx, id, { quotes: false })]);
   const { title, language, extent } = source;

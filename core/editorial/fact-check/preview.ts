@@ -1,6 +1,6 @@
 import type { CheckedClaim, Place, Quote } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
-import { sourcesById } from "../../corpus/sources.ts";
+import { citedSources } from "../../corpus/sources.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { actorLabels } from "../../governance/people.ts";
 import { checkOf } from "./results.ts";
@@ -29,7 +29,7 @@ export async function claimsPreview(ctx: Context, checkId: string | null, decidi
   const { claims, omissions } = await checkOf(ctx, checkId);
   const quotes = [...claims.flatMap((claim) => claim.quotes), ...omissions.map(({ quote }) => quote)];
   const [sources, people, translated] = await Promise.all([
-    sourcesById(ctx, [...new Set(quotes.map(({ source }) => source))]),
+    citedSources(ctx, [...new Set(quotes.map(({ source }) => source))]),
     actorLabels(
       ctx,
       claims.flatMap(({ overruledBy }) => overruledBy ?? []),

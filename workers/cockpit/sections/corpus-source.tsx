@@ -7,7 +7,8 @@ import type { Item, Objection } from "../../../core/corpus/extraction/format.ts"
 import { estimateExtraction, startExtraction } from "../../../core/corpus/extraction/operations.ts";
 import { showImport, supplyText } from "../../../core/corpus/import/operations.ts";
 import { readStoredSource } from "../../../core/corpus/reading-tools.ts";
-import { editSource, showSource } from "../../../core/corpus/source-operations.ts";
+import { editSource, separateSource } from "../../../core/corpus/source-edits.ts";
+import { showSource } from "../../../core/corpus/source-operations.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import { Button, Form } from "../forms/form.tsx";
@@ -123,7 +124,10 @@ const Actions: FC<Shown> = ({ id, title, authors, year, publisher, doi, url, lan
       <Form
         operation={editSource}
         fixed={{ id }}
-        fields={Object.fromEntries(fields)}
+        fields={{
+          ...Object.fromEntries(fields),
+          merge: { label: "Merge it with the paper that has this DOI", hint: "Needed only if their titles differ." },
+        }}
         folded="Correct the details…"
         submit="Save"
         next="library/{id}"
@@ -155,6 +159,13 @@ const Details: FC<Shown> = (source) => (
           {source.extent === "record" ? "Abstract only" : source.pages ? counted(source.pages, "page") : "Read it"}
         </Link>
       ),
+      "Merged into it":
+        source.replaces.length > 0 &&
+        source.replaces.map((id) => (
+          <>
+            <Link to={to`library/${id}`}>{id}</Link>{" "}
+          </>
+        )),
       Original: source.original && <Link to={to`library/${source.id}/original`}>{source.file ?? "Download"}</Link>,
     }}
   />
@@ -172,7 +183,11 @@ sourceRoutes.get("/:id", async (c) => {
       title,
       lead: authors.join("; "),
       up: { to: "library", label: "Library" },
-      actions: !replacedBy && <Actions {...source} />,
+      actions: replacedBy ? (
+        <Button operation={separateSource} fixed={{ id }} submit="Undo the merge" />
+      ) : (
+        <Actions {...source} />
+      ),
     },
     <>
       {replacedBy && (

@@ -1,0 +1,1 @@
+CREATE INDEX `entries_fault` ON `entries` (`owner_id`,`created_at`) WHERE fault is not null;
