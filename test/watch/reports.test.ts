@@ -286,9 +286,13 @@ test("the reaper settles stale reservations and prunes, but never the audit log,
 
   while ((await desk.run("session-reaper")).state === "done");
   const left = await folders();
-  expect(["transcripts", "releases", "uploads", "sources", "images"].filter((name) => left.has(name))).toEqual([
+  expect(["transcripts", "uploads", "sources", "images"].filter((name) => left.has(name))).toEqual([
     "sources",
     "images",
+  ]);
+  expect((await bucket.list({ prefix: "owners/main/releases/" })).objects.map(({ key }) => key)).toEqual([
+    "owners/main/releases/addresses.json",
+    "owners/main/releases/kept.json.gz",
   ]);
   const gone = [
     "steps",
