@@ -18,6 +18,8 @@ const PER = /\b(?:per|pour)[ -]$/i;
 const PRONOUN_BEFORE = /\b(?:no|the|this|that|which|any|each|every|some|new|only|last|another|day)[ -]$/i;
 const PRONOUN_AFTER =
   /^(?:['’]s|[.,;:]|$|[- ](?:of|another|can|could|may|might|must|should|would|who|that|which|way|reason|such|hand|off)\b)/i;
+/** "In one group ... in the other" tells two apart, and counts nothing. */
+const ONE_OF_TWO = /^ (?:group|arm|trial|study)\b[^.]*\bthe other\b/i;
 /** "Second, ..." and "third party", with a bar where the ordinal stands. */
 const NO_RANK = /(?:^|[.!?] )\|,|\|[- ](?:party|parties|hand)\b/;
 const AND_A_HALF =
@@ -157,7 +159,8 @@ function runMentions(text: string, run: Word[], { loose, parts }: Vocabulary): M
   if (run.length > 1) return [spanning(run, [value])];
   if (value === "100" && PER.test(before)) return [];
   if (first.text === "one" && !PRONOUN_BEFORE.test(before) && !PRONOUN_AFTER.test(after)) {
-    return [{ ...spanning(run, [value, "article"]), gives: [value] }];
+    const tellsApart = ONE_OF_TWO.test(text.slice(first.end, first.end + 4 * REACH));
+    return [{ ...spanning(run, tellsApart ? [] : [value, "article"]), gives: [value] }];
   }
   if (first.text === "second" && /(?:\d|\bper|\bone|\bsplit)[ -]$/i.test(before)) return [];
   const isLoose =

@@ -40,6 +40,7 @@ test.each([
   ["2.5 years", "de: zweieinhalb Jahre"],
   ["3 × 10⁶ cells per m²", "3 million cells"],
   ["de: minus 4 Grad", "−4 °C"],
+  ["It took 11 weeks in one group and 12 weeks in the other", "11 weeks and 12 weeks"],
   ["It fell by 4", "a change of −4"],
   ["de: eine zwölfwöchige Studie der Phase 3", "a 12-week phase III trial"],
   ["One of the first, and no one minds. Second, a third party may.", "nothing"],

@@ -44,7 +44,7 @@ function whereMissing({ kind }: Claim, { quotes = [] }: Support): string {
 
 /** What the writer needs to know to mend a figure. */
 function whyMissing(figure: Wording, exactKind: string | undefined, stated: Stated, named: Derivation[]): string {
-  if (unstated({ ...figure, text: `−${figure.text}` }, stated).length === 0)
+  if (/^\d/.test(figure.text) && unstated({ ...figure, text: `−${figure.text}` }, stated).length === 0)
     return " without its minus sign: keep the sign, or say in words that it fell";
   if (exactKind) return `, and ${exactKind} is never rounded`;
   const isNamed = named.some((one) => one.figure.includes(figure.text));

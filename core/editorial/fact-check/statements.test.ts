@@ -68,7 +68,7 @@ test("a figure that lacks only its minus sign is refused with the two ways to me
   const faultsOf = (text) => checkFigures({ kind: "cited", text, language: "en" } as never, { quotes } as never).faults;
   expect(faultsOf("Pain | 5.2 points")[0].message).toMatch(/without its minus sign: keep the sign, or say in words/);
   expect(faultsOf("Pain | 5.3 points")[0].message).toBe("The number 5.3 stands in none of its quotes.");
-  expect(faultsOf("Pain | two points")[0].message).toBe("The number two stands in none of its quotes.");
+  expect(faultsOf("Pain | one point")[0].message).toBe("The number one stands in none of its quotes.");
   expect([...faultsOf("Pain | −5.2 points"), ...faultsOf("Pain fell by 5.2 points")]).toEqual([]);
 });
 
