@@ -12,7 +12,7 @@ import { confirmed } from "./questions.ts";
 type Options = GlobalOptions & { kind?: string; yes?: boolean; extract: boolean };
 type Outcome = Partial<ImportReport> & Pick<ImportReport, "state" | "message">;
 
-const READABLE = /\.(pdf|html?|xhtml|ris|bib|bibtex|txt|md)$/i;
+const READABLE = /\.(pdf|html?|xhtml|ris|bib|bibtex|nbib|n?xml|json|txt|md)$/i;
 const ADDRESS = /^(https?:\/\/|doi:|((dx\.)?doi\.org\/)?10\.\d{4,9}\/)/i;
 /** After these, every further file would fail in the same way. */
 const FATAL_CODES = ["UNREACHABLE", "UNAUTHENTICATED", "FORBIDDEN"];

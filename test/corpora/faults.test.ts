@@ -18,6 +18,13 @@ test.each([
   expect((await readSample(bytesOf(name))).records).toMatchObject([record]);
 });
 
+test("two-records.nbib is two papers", async () => {
+  expect((await readSample(bytesOf("two-records.nbib"))).records).toMatchObject([
+    { title: "Heated rails and the drying time of cotton towels.", year: 2021, doi: "10.5555/towel.2021.1" },
+    { title: "Linen towels and odour after one week of use.", year: 2023, doi: "10.5555/towel.2023.2" },
+  ]);
+});
+
 test.each(["text-in-json-ld.html", "consent-wall.html"])("%s is no article", async (name) => {
   expect(await readSource(bytesOf(name), { name })).toMatchObject({ code: "NO_ARTICLE" });
 });

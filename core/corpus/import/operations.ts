@@ -78,7 +78,7 @@ function insisting(progress: Progress | Refusal): Progress | Refusal {
 export const importUpload = operation({
   name: "import_file",
   summary:
-    "Add a PDF, page, RIS or BibTeX export or text to the library. This costs nothing: extraction is started apart.",
+    "Add a PDF, JATS file, page, bibliography or text to the library. This costs nothing: extraction is started apart.",
   callers: ["operator"],
   role: "editor",
   input: z.object({ file: anUpload, kind }),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Refusal, refusal } from "../../base/refusal.ts";
-import type { Reading } from "../readers/source-record.ts";
+import { FORMATS, type Reading } from "../readers/source-record.ts";
 
 // A reading travels and is stored in parts, each small enough for a Worker's memory and for one transaction.
 
@@ -12,7 +12,7 @@ const short = z.string().max(20_000);
 
 /** It may come from a sandbox, so it is checked. A record's `text` is left out, being its pages once more. */
 export const part = z.object({
-  format: z.enum(["page", "feed", "pdf", "ris", "bibtex", "text"]),
+  format: z.enum(FORMATS),
   records: z
     .array(
       z.object({

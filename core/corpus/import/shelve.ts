@@ -6,6 +6,7 @@ import { leaveTrash } from "../../governance/trash.ts";
 import { addEntry } from "../entries.ts";
 import type { Reading, SourceRecord } from "../readers/read-source.ts";
 import { isReport } from "../readers/report.ts";
+import { BIBLIOGRAPHIES } from "../readers/source-record.ts";
 import { checkSoon, standingOf } from "../retractions/standing.ts";
 import { insertSource, type NewSource, newSource } from "../sources.ts";
 import { assignDoi, fullestOf, merged, mergeInto, ownDetailsOf, saveDetails } from "./merge.ts";
@@ -72,8 +73,13 @@ async function loadShelf(ctx: Context, ids: string[], dois: string[]): Promise<S
 }
 
 function sourceOf(ctx: Context, job: Job, format: Reading["format"], record: SourceRecord): NewSource {
-  const extent = format === "ris" || format === "bibtex" ? "record" : "full";
-  const isPaper = format === "pdf" || extent === "record" || record.doi || (format === "text" && isReport(record.text));
+  const extent = BIBLIOGRAPHIES.some((one) => one === format) ? "record" : "full";
+  const isPaper =
+    format === "pdf" ||
+    format === "jats" ||
+    extent === "record" ||
+    record.doi ||
+    (format === "text" && isReport(record.text));
   const kind = job.kind ?? (isPaper ? "paper" : "page");
   return newSource(ctx, record, {
     listed: job.vouched,

@@ -48,3 +48,31 @@ TY  - BOOK\nT1  - Oats\nUR  - https://doi.org/10.5555/oats`;
     { title: "Oats", text: "", doi: "10.5555/oats" },
   ]);
 });
+
+const JATS = `<!DOCTYPE article [<!ENTITY x SYSTEM "rye.txt">]><article><front><article-meta>
+<article-id pub-id-type="doi">10.5555/Rye</article-id><title-group><article-title>On <italic>Rye</italic></article-title></title-group>
+<contrib-group><contrib><name><surname>Sample</surname><given-names>Ada</given-names></name></contrib></contrib-group>
+<pub-date><year>2021</year></pub-date><abstract><p>Rye <strike>never </strike>rose.</p></abstract></article-meta></front>
+<back><ref-list><ref>Oats cure colds.</ref></ref-list></back></article>`;
+const ENDNOTE = `<xml><records><record><contributors><authors><author><style>Sample, Ada</style></author></authors></contributors>
+<titles><title>On Rye</title></titles><dates><year>2021</year></dates><abstract>Rye rose.</abstract>
+<electronic-resource-num>10.5555/Rye</electronic-resource-num></record></records></xml>`;
+const CSL = `[{"type":"article-journal","title":"On Rye","DOI":"10.5555/Rye","abstract":"Rye rose.",
+"author":[{"family":"Sample","given":"Ada"}],"issued":{"date-parts":[[2021,3]]}}]`;
+const NBIB =
+  "PMID- 1\nDP  - 2021 Mar\nTI  - On\n      Rye\nLID - S1 [pii]\nLID - 10.5555/Rye [doi]\nAB  - Rye rose.\nFAU - Sample, Ada\nAU  - Sample A";
+
+test.each(Object.entries({ jats: JATS, endnote: ENDNOTE, csl: CSL, nbib: NBIB }))(
+  "a paper is read from %s",
+  async (format, file) => {
+    expect(await readSample(file)).toMatchObject({
+      format,
+      records: [{ title: "On Rye", doi: "10.5555/rye", year: 2021, authors: ["Sample, Ada"], text: "Rye rose." }],
+    });
+  },
+);
+
+test("a file that is cut off is refused", async () => {
+  for (const file of [JATS, ENDNOTE, CSL])
+    expect(await readSource(Buffer.from(file.slice(0, -20)), {})).toMatchObject({ code: "BROKEN_FILE" });
+});

@@ -1,10 +1,24 @@
 import { oneLine } from "../../base/one-line.ts";
 import { raisedAfter } from "./superscript.ts";
-import { visitVisible } from "./visible-html.ts";
+import { type Cell, tableText } from "./table-text.ts";
+import { type Attributes, visitVisible } from "./visible-html.ts";
 
 const BLOCK =
   /^(p|div|h[1-6]|ul|ol|dl|table|caption|pre|blockquote|hr|section|article|main|header|footer|aside|nav|fig\w+|address|details|summary)$/;
 const LINE = /^(li|dt|dd|tr)$/;
+
+/** How many characters a text's tables may take with their heads repeated. Those after that keep their plain rows. */
+const ROOM_FOR_TABLES = 1_000_000;
+
+/** The innermost table that is being read, and where in the text's parts its rows and its current cell start. */
+interface Table {
+  rows: Cell[][];
+  start?: number;
+  cellStart: number;
+  inHead: boolean;
+}
+
+const spanOf = (written?: string) => Math.max(1, Number.parseInt(written ?? "", 10) || 1);
 
 /** The visible text of some HTML, with an empty line between paragraphs, and the targets of its links. */
 export function readHtml(html: string): { text: string; hrefs: string[] } {
@@ -15,6 +29,8 @@ export function readHtml(html: string): { text: string; hrefs: string[] } {
   let preformatted = 0;
   let raised = 0;
   let beforeRaised = "";
+  let table: Table | undefined;
+  let room = ROOM_FOR_TABLES;
 
   function write(words: string): void {
     if (parts.length > 0) parts.push(breaks > 0 ? "\n".repeat(Math.min(breaks, 2)) : gap);
@@ -30,9 +46,43 @@ export function readHtml(html: string): { text: string; hrefs: string[] } {
     if (tag === "sup") raised += step;
   }
 
+  function openInTable(tag: string, { rowspan, colspan }: Attributes): void {
+    if (tag === "table") table = { rows: [], cellStart: 0, inHead: false };
+    if (!table) return;
+    if (/^t(head|body|foot)$/.test(tag)) table.inHead = tag === "thead";
+    if (tag === "tr") {
+      table.start ??= parts.length;
+      table.rows.push([]);
+    }
+    if (tag !== "td" && tag !== "th") return;
+    table.cellStart = parts.length;
+    const isHead = table.inHead || tag === "th";
+    table.rows.at(-1)?.push({ text: "", isHead, rows: spanOf(rowspan), columns: spanOf(colspan) });
+  }
+
+  function closeInTable(tag: string): void {
+    if (!table) return;
+    const cell = table.rows.at(-1)?.at(-1);
+    // The first part is what parts the cell from the text before it, if there is any.
+    if (cell && (tag === "td" || tag === "th"))
+      cell.text = oneLine(parts.slice(table.cellStart && table.cellStart + 1).join(""));
+    if (tag === "thead") table.inHead = false;
+    if (tag !== "table") return;
+    const text = tableText(table.rows, room);
+    if (text) {
+      parts.length = table.start ?? parts.length;
+      room -= text.length;
+      breaks = 2;
+      write(text);
+    }
+    table = undefined;
+  }
+
   visitVisible(html, {
-    open(tag, { href }) {
+    open(tag, attributes) {
+      const { href } = attributes;
       cross(tag, 1);
+      openInTable(tag, attributes);
       if (tag === "br") breaks += 1;
       if (tag === "td" || tag === "th") gap = " | ";
       if (tag === "sup") beforeRaised = parts.at(-1) ?? "";
@@ -45,7 +95,10 @@ export function readHtml(html: string): { text: string; hrefs: string[] } {
       if (text.trim()) write(oneLine(text));
       if (/\s$/.test(text)) gap ||= " ";
     },
-    close: (tag) => cross(tag, -1),
+    close(tag) {
+      closeInTable(tag);
+      cross(tag, -1);
+    },
   });
   return { text: parts.join("").trim(), hrefs };
 }

@@ -17,7 +17,18 @@ export interface PageParts {
   hrefs: string[];
 }
 
-const KEPT_ATTRIBUTES = ["class", "id", "role", "rel", "itemprop", "href", "aria-hidden", "aria-modal"];
+const KEPT_ATTRIBUTES = [
+  "class",
+  "id",
+  "role",
+  "rel",
+  "itemprop",
+  "href",
+  "aria-hidden",
+  "aria-modal",
+  "rowspan",
+  "colspan",
+];
 const FURNITURE = /^(nav|button|input|meta|link|base)$/;
 const FURNITURE_ROLE = /^(navigation|search|contentinfo|dialog|alertdialog)$/;
 const VOID = /^(br|hr|img|wbr|col|area|source|track|embed|param)$/;

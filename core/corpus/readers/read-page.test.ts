@@ -56,7 +56,7 @@ test.each([
 
 test("powers and table cells do not run together into other numbers", async () => {
   const { text } = await recordOf(`<p>${STORY} 10<sup>3</sup><table><tr><th>Rye<th>Spelt<tr><td>12<td>345</table>`);
-  expect(text).toBe(`${STORY} 10³\n\nRye | Spelt\n12 | 345`);
+  expect(text).toBe(`${STORY} 10³\n\nRye | Spelt\nRye 12 | Spelt | 345`);
 });
 
 test("a lead that stands apart from the article is kept", async () => {
@@ -153,4 +153,20 @@ test("a consent wall, or a page whose text only search engines get, is no articl
 test("a review of the literature is no reference list", async () => {
   const review = "Literature\n\nMuster et al. (2019) found that rye keeps longer.";
   expect((await recordOf(review)).text).toBe(review);
+});
+
+test("each cell of a table stands on a line with its heads", async () => {
+  const head = "<tr><th rowspan=2>Score<th rowspan=2>Time<th colspan=2>Rye<tr><th>Mean<th>SD";
+  const body = "<tr><th colspan=4>Sleep<tr><td rowspan=2>Hours<td>Before<td>6.1<td>0.4<tr><td>After<td>7.2<td>";
+  const { text } = await recordOf(
+    `<p>${STORY}</p><table><caption>Table 1</caption>${head}${body}</table><p>${STORY}</p>`,
+  );
+  expect(text.split("\n").filter(Boolean).slice(1, -1)).toEqual([
+    "Table 1",
+    "Score | Time | Rye | Mean | SD",
+    "Sleep",
+    "Sleep / Hours / Before | Rye / Mean | 6.1",
+    "Sleep / Hours / Before | Rye / SD | 0.4",
+    "Sleep / Hours / After | Rye / Mean | 7.2",
+  ]);
 });

@@ -13,6 +13,10 @@ const TEXT_READERS = {
   feed: async () => (await import("./read-feed.ts")).readFeed,
   ris: async () => (await import("./read-ris.ts")).readRis,
   bibtex: async () => (await import("./read-bibtex.ts")).readBibtex,
+  nbib: async () => (await import("./read-nbib.ts")).readNbib,
+  csl: async () => (await import("./read-csl.ts")).readCsl,
+  endnote: async () => (await import("./read-endnote.ts")).readEndnote,
+  jats: async () => (await import("./read-jats.ts")).readJats,
   text: async () => (await import("./read-text.ts")).readText,
 };
 
@@ -40,6 +44,6 @@ async function read(bytes: Uint8Array, origin: Origin): Promise<Reading | Refusa
     return reader(text, origin);
   } catch (error) {
     if (!(error instanceof NestedTooDeep)) throw error;
-    return refusal("TOO_DEEP", `nests its HTML more than ${MAX_NESTING} levels deep. Supply it as plain text.`);
+    return refusal("TOO_DEEP", `nests its elements more than ${MAX_NESTING} levels deep. Supply it as plain text.`);
   }
 }

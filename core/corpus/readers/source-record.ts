@@ -25,8 +25,12 @@ export interface SourceRecord {
   id: string | null;
 }
 
+/** These hold records of papers, with an abstract at most. */
+export const BIBLIOGRAPHIES = ["ris", "bibtex", "nbib", "csl", "endnote"] as const;
+export const FORMATS = ["page", "feed", "pdf", "jats", "text", ...BIBLIOGRAPHIES] as const;
+
 export interface Reading {
-  format: "page" | "feed" | "pdf" | "ris" | "bibtex" | "text";
+  format: (typeof FORMATS)[number];
   /** A feed's own title. */
   title: string | null;
   records: SourceRecord[];
