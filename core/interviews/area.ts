@@ -1,6 +1,7 @@
 import { interviews } from "../../d1/schema/interviews.ts";
 import type { Area } from "../base/parts.ts";
 import { interviewListeners } from "./answers/listeners.ts";
+import { interviewSources } from "./article.ts";
 import { interviewFigures, stalledInterviews } from "./figures.ts";
 import { linksToGonePage, recallMailAbout } from "./gone-pages.ts";
 import { interviewFlow } from "./interviews.ts";
@@ -42,6 +43,7 @@ export const interviewsArea: Area = {
   sweeps: [interviewSweep],
   approvalKinds: [logoApproval],
   replyListeners: interviewListeners,
+  unsearchedSources: [interviewSources],
   secretLinks: [confirmingMails],
   mailChecks: [linksToGonePage],
   outreachStops: [hasBeenInterviewed],

@@ -1,4 +1,5 @@
-import type { Interview, InterviewText } from "../../d1/schema/interviews.ts";
+import { isNotNull } from "drizzle-orm";
+import { type Interview, type InterviewText, interviews } from "../../d1/schema/interviews.ts";
 import type { Context } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { oneLine } from "../base/one-line.ts";
@@ -11,6 +12,12 @@ import { confirmedWording } from "../editorial/fact-check/confirmed.ts";
 import { wordingFor } from "./wording.ts";
 
 export const sourceIdOf = ({ id }: Pick<Interview, "id">): string => idOf("s", id);
+
+/** What a person confirmed is evidence for their interview alone. */
+export async function interviewSources(ctx: Context): Promise<string[]> {
+  const where = isNotNull(interviews.articleId);
+  return (await ctx.store.pick(interviews, { id: interviews.id }, { where })).map(sourceIdOf);
+}
 
 const asMarkdown = (text: string) => escaped(oneLine(text));
 

@@ -1,5 +1,4 @@
 import { and, eq, ne, sql } from "drizzle-orm";
-import { sources } from "../../d1/schema/corpus.ts";
 import { articles, assignments, checks, images, revisions } from "../../d1/schema/editorial.ts";
 import { approvals } from "../../d1/schema/governance.ts";
 import { type Interview, interviews } from "../../d1/schema/interviews.ts";
@@ -7,6 +6,7 @@ import { among } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
+import { deleteSource } from "../corpus/search/indexing.ts";
 import { purge } from "../directory/privacy.ts";
 import { changeProfile, findListing } from "../directory/profiles/publish.ts";
 import { articlePath } from "../editorial/format/article-file.ts";
@@ -53,7 +53,7 @@ export function deleteArticle(ctx: Context, articleId: string, sourceId: string)
     ctx.store.delete(revisions, eq(revisions.articleId, articleId)),
     ctx.store.delete(images, eq(images.articleId, articleId)),
     ctx.store.delete(articles, eq(articles.id, articleId)),
-    ctx.store.delete(sources, eq(sources.id, sourceId)),
+    deleteSource(ctx, sourceId),
   ];
 }
 
@@ -101,7 +101,7 @@ export async function clearAway(ctx: Context, row: Interview): Promise<Write | R
   return (
     no ?? [
       article && (await unlist(ctx, row, articlePath(article.slug))),
-      ctx.store.delete(sources, eq(sources.id, sourceIdOf(row))),
+      deleteSource(ctx, sourceIdOf(row)),
       await purge(ctx, [row.id], filesOf(row)),
       amend(ctx, row, { dueAt: null, portrait: null, logo: null }),
     ]

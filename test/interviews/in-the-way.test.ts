@@ -132,4 +132,7 @@ test("a confirmed interview says that the daily limit holds it, and goes on when
   await desk.edit("settings.yaml", (body) => body.replace("perDay: 0", "perDay: 1"));
   await desk.drain();
   expect(await shown()).toMatchObject({ stage: "publishing", waits: null });
+
+  await desk.run("search-index");
+  expect(await desk.list("source_search", { query: "rise" })).toEqual([]);
 });

@@ -28,6 +28,11 @@ export function reindexSource(ctx: Context, source: Source, pages: string[]): Wr
   return [ctx.store.delete(sourceIndex, rowOf(ctx, source.id)), indexSource(ctx, source, pages)];
 }
 
+/** Deletes a source's row, and its words with it. */
+export function deleteSource(ctx: Context, id: string): Write {
+  return [ctx.store.delete(sourceIndex, rowOf(ctx, id)), ctx.store.delete(sources, eq(sources.id, id))];
+}
+
 export function indexHeading(ctx: Context, source: Heading): Write {
   return ctx.store.update(sourceIndex, { heading: headingOf(source) }, rowOf(ctx, source.id));
 }

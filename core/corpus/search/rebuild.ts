@@ -1,9 +1,18 @@
-import { gt } from "drizzle-orm";
+import { and, gt, not } from "drizzle-orm";
 import { sources } from "../../../d1/schema/corpus.ts";
+import { among } from "../../../d1/store.ts";
+import type { Context } from "../../base/context.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, refusedOutcome, type Task } from "../../runs/task.ts";
 import { pagesOf } from "../sources.ts";
 import { reindexSource } from "./indexing.ts";
+
+declare module "../../base/parts.ts" {
+  interface Parts {
+    /** The ids of sources that an area keeps for itself, and that no search may find. */
+    unsearchedSources: (ctx: Context) => Promise<string[]>;
+  }
+}
 
 const SOURCES_PER_RUN = 100;
 
@@ -13,7 +22,8 @@ export const indexRebuild: Task = {
   summary: "Builds the search index again from the stored sources.",
   limits: { minutes: 10, runsPerHour: 3600, concurrency: 1, cost: 0 },
   async execute(ctx, run) {
-    const where = gt(sources.seq, Number(run.subject));
+    const unsearched = await Promise.all(ctx.parts("unsearchedSources").map((idsOf) => idsOf(ctx)));
+    const where = and(gt(sources.seq, Number(run.subject)), not(among(sources.id, unsearched.flat())));
     const batch = await ctx.store.all(sources, { where, orderBy: sources.seq, limit: SOURCES_PER_RUN });
     if (batch.length === 0) return IDLE;
     for (const source of batch) {
