@@ -60,7 +60,7 @@ const ENDNOTE = `<xml><records><record><contributors><authors><author><style>Sam
 const CSL = `[{"type":"article-journal","title":"On Rye","DOI":"10.5555/Rye","abstract":"Rye rose.",
 "author":[{"family":"Sample","given":"Ada"}],"issued":{"date-parts":[[2021,3]]}}]`;
 const NBIB =
-  "PMID- 1\nDP  - 2021 Mar\nTI  - On\n      Rye\nLID - S1 [pii]\nLID - 10.5555/Rye [doi]\nAB  - Rye rose.\nFAU - Sample, Ada\nAU  - Sample A";
+  "PMID- 1\nDP  - 2021 Mar\nTI  - On\n      Rye\nLID - S1 [pii]\nLID - 10.5555/Rye [doi]\nAB\u00a0 – Rye rose.\nFAU - Sample, Ada\nAU  - Sample A";
 
 test.each(Object.entries({ jats: JATS, endnote: ENDNOTE, csl: CSL, nbib: NBIB }))(
   "a paper is read from %s",

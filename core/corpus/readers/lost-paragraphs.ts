@@ -46,7 +46,7 @@ function paragraphOf(element: PageElement): Paragraph {
   return {
     html: `<p>${element.innerHTML}</p>`,
     text,
-    path: ancestors.map(({ tagName, className }) => `${tagName}.${/^[^\s\d]*/.exec(className)}`).join(" "),
+    path: ancestors.map(({ tagName, className }) => `${tagName}.${/^[^\s\d]*/.exec(className)?.[0]}`).join(" "),
     article: ancestors.find(({ tagName }) => /^article$/i.test(tagName)),
     isProse: text.length >= 25 && /[.!?]["”“’»)\]]?$/.test(text) && linked * 2 < text.length,
     isAside: [element, ...ancestors.slice(0, top)].some(

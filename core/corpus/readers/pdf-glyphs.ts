@@ -11,7 +11,7 @@ export const UNREADABLE = "\ufffd";
 const MEANINGLESS = /(?![\t\n\r])[\p{Cc}\p{Co}]/gu;
 /** The usual glyph names of the ASCII characters from "!" on, but for the letters, which are their own names. */
 const NAMES = new Map(
-  [...`!"#$%&'()*+,-./0123456789:;<=>?@[\\]^_\`{|}~`].map((character, n) => [
+  Array.from(`!"#$%&'()*+,-./0123456789:;<=>?@[\\]^_\`{|}~`, (character, n) => [
     character,
     `exclam quotedbl numbersign dollar percent ampersand quote paren paren asterisk plus comma hyphen period slash
      zero one two three four five six seven eight nine colon semicolon less equal greater question at

@@ -11,7 +11,7 @@ export function readNbib(text: string): Reading {
 }
 
 function recordOf(reference: string): SourceRecord {
-  const fields = reference.split(/\n(?=[A-Z][A-Z ]{3}-)/);
+  const fields = reference.split(/\n(?=[A-Z][A-Z \u00a0]{3}[-–])/);
   const all = (...tags: string[]) =>
     fields.filter((field) => tags.includes(field.slice(0, 4).trim())).map((field) => oneLine(field.slice(5)));
   const pmid = /^\d+/.exec(all("PMID")[0] ?? "")?.[0];

@@ -157,7 +157,7 @@ test("a review of the literature is no reference list", async () => {
 
 test("each cell of a table stands on a line with its heads", async () => {
   const head = "<tr><th rowspan=2>Score<th rowspan=2>Time<th colspan=2>Rye<tr><th>Mean<th>SD";
-  const body = "<tr><th colspan=4>Sleep<tr><td rowspan=2>Hours<td>Before<td>6.1<td>0.4<tr><td>After<td>7.2<td>";
+  const body = "<tr><th colspan=4>Sleep<tr><td rowspan=2>Hours<td>Before<td>6.1<td>0.4<tr><td>6 w<td>7.2<td>";
   const { text } = await recordOf(
     `<p>${STORY}</p><table><caption>Table 1</caption>${head}${body}</table><p>${STORY}</p>`,
   );
@@ -167,6 +167,6 @@ test("each cell of a table stands on a line with its heads", async () => {
     "Sleep",
     "Sleep / Hours / Before | Rye / Mean | 6.1",
     "Sleep / Hours / Before | Rye / SD | 0.4",
-    "Sleep / Hours / After | Rye / Mean | 7.2",
+    "Sleep / Hours / 6 w | Rye / Mean | 7.2",
   ]);
 });

@@ -5,6 +5,7 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { expect, test } from "vitest";
 import { isoDate } from "./dates.ts";
 import { MAX_TEXT_BYTES, normaliseDoi, readSource } from "./read-source.ts";
+import { isReport } from "./report.ts";
 import { readSample } from "./testing/read-sample.ts";
 import { pdfText, samplePdf } from "./testing/sample-pdf.ts";
 
@@ -118,4 +119,10 @@ test("every reader gives the same in workerd as in Node", async () => {
   } finally {
     await workerd.dispose();
   }
+});
+
+test("a report is known by its sections, and a long row of figures is none", () => {
+  expect(isReport("## Background\n\nRye.\n\n2. Patients and methods\n\nBaked.\n\nResults: it rose.")).toBe(true);
+  expect(isReport("Results were good, and the methods sound.\n\nSummary\n\nRye rose.")).toBe(false);
+  expect(isReport("1.".repeat(100_000))).toBe(false);
 });

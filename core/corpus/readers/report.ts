@@ -1,6 +1,6 @@
 const headingOf = (words: string) =>
   new RegExp(
-    String.raw`^(?:[#*\d.]+ ?|[A-Z]+\.){0,4}(?:\p{L}+,? (?:and|&|und) )?(?:${words})(?: (?:and|&|und) \p{L}+)?\**(?::| *$)`,
+    String.raw`^(?:[A-Z]{1,30}\.){0,3}[#*\d. ]{0,12}(?:\p{L}{1,30},? (?:and|&|und) )?(?:${words})(?: (?:and|&|und) \p{L}+)?\**(?::| *$)`,
     "imu",
   );
 

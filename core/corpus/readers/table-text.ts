@@ -33,7 +33,7 @@ function gridOf(rows: Cell[][]): Cell[][] {
 }
 
 const textsOf = (cells: (Cell | undefined)[]) => [...new Set(cells)].flatMap((cell) => cell?.text || []);
-const isFigure = ({ text }: Cell) => /\d/.test(text) && !/\p{L}{2}/u.test(text);
+const isFigure = ({ text }: Cell) => /\d/.test(text) && !/\p{L}{2}|^\d+ ?[dhwmy]$/u.test(text);
 const asHead = (texts: string[]) => texts.filter(({ length }) => length <= LONGEST_HEAD).join(" / ");
 
 /**
@@ -50,10 +50,11 @@ export function tableText(rows: Cell[][], room: number): string | undefined {
 
   // A second column of words, such as the group or the time point, tells rows with the same first cell apart.
   const second = body.flatMap((row) => (row[1]?.text && row[1] !== row[0] ? row[1] : []));
+  const sharesCorner = heads.every((row) => row[0] === row[1]);
   const hasSecondHead =
     grid.some((row) => row.length > 2) &&
     second.length > 0 &&
-    !second.some(isFigure) &&
+    (sharesCorner || !second.some(isFigure)) &&
     body.some((row) => row.slice(2).some(isFigure));
   const firstHead = asHead(textsOf(heads.map((row) => row[0])));
   const lines: string[] = [];
