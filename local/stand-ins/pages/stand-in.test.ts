@@ -6,7 +6,8 @@ import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { serve } from "@hono/node-server";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { pagesHash, uploadSite } from "../../../sandbox/build-site/upload.ts";
+import { callsWith } from "../../../sandbox/build-site/gateway.ts";
+import { pagesHash, siteFiles, uploadSite } from "../../../sandbox/build-site/upload.ts";
 import { pagesGateway, postTo } from "../../../test/support/pages-gateway.ts";
 import { cacheFolder } from "../../cache.ts";
 import { pagesStandIn } from "./stand-in.ts";
@@ -98,14 +99,19 @@ describe("with the real Wrangler", () => {
     const types = (await typesOf(pages)).with(0, "text/javascript; charset=utf-8");
     // A release's own uploader gives each file the name and the type that Wrangler does.
     const files = { "index.html": "first", ...assets };
-    const site = {
-      paths: Object.keys(files).map((name) => `/${name}`),
-      read: (path) => Buffer.from(files[path.slice(1)]),
-    };
-    const upload = (to) => uploadSite(site, postTo(pagesGateway(to), "desk"), async () => {});
-    expect(await upload(pages)).toContain("Uploaded 0 of 5");
+    const paths = Object.keys(files).map((name) => `/${name}`);
+    const site = siteFiles(paths, (path) => Buffer.from(files[path.slice(1)]));
+    const upload = (to) =>
+      uploadSite(
+        site,
+        callsWith(postTo(pagesGateway(to), "desk"), async () => {}),
+      );
+    expect(await upload(pages)).toContain("5 files, and uploaded 0.");
     const other = setUp();
-    expect([await upload(other.pages), await typesOf(other.pages)]).toEqual([expect.stringContaining("5 of 5"), types]);
+    expect([await upload(other.pages), await typesOf(other.pages)]).toEqual([
+      expect.stringContaining("uploaded 5."),
+      types,
+    ]);
 
     await wranglerDeploy(ctx, { "index.html": "second" });
     expect([await home(), pages.filesUploaded]).toEqual(["second", 6]);
