@@ -1,6 +1,6 @@
 import { MINUTE } from "../core/base/time.ts";
 import { LIMITS, usageDuring } from "../local/usage.ts";
-import { type BenchDesk, comeToRest, openBenchDesk, ROOT } from "./support/desk.ts";
+import { type BenchDesk, comeToRest, openBenchDesk } from "./support/desk.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { inTurns, timed } from "./support/timing.ts";
 

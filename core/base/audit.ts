@@ -1,6 +1,6 @@
 import { audit } from "../../d1/schema/desk.ts";
 import { actorName } from "./actor.ts";
-import type { Context, Unconditional, Write } from "./context.ts";
+import type { Context, Unconditional } from "./context.ts";
 
 /** An entry in the audit log. `subject` is an id, never somebody's text. */
 export function audited(ctx: Context, action: string, subject: string | null, result = "OK"): Unconditional {

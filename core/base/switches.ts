@@ -2,7 +2,7 @@ import { and, eq, not } from "drizzle-orm";
 import { switches } from "../../d1/schema/desk.ts";
 import { among } from "../../d1/store.ts";
 import { actorName } from "./actor.ts";
-import { type Context, onlyIf, type Precondition, type Unconditional, type Write } from "./context.ts";
+import { type Context, onlyIf, type Precondition, type Unconditional } from "./context.ts";
 import { type Refusal, refusal } from "./refusal.ts";
 
 export const KILL_SWITCH = "global";

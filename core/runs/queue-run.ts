@@ -2,7 +2,7 @@ import { and, eq, like, type SQL } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { type Run, runs } from "../../d1/schema/runs.ts";
 import { among, type NewRow } from "../../d1/store.ts";
-import type { Context, Unconditional, Write } from "../base/context.ts";
+import type { Context, Unconditional } from "../base/context.ts";
 import { after, MINUTE } from "../base/time.ts";
 
 /** When the tick should wake a run again, should the wake that is sent now get lost. */

@@ -44,12 +44,14 @@ test("the search finds pages in every part of its index, also after a takedown h
   pages.createProject("parts");
   await build("parts", { lastTakedown: "r9_0" }, all);
   const server = await listen(0, (request) => pages.serve("parts", request));
-  onTestFinished(() => void server.close());
+  onTestFinished(() => server.close());
   expect(await (await fetch(`${server.url}/search/parts.json`)).json()).toHaveLength(2);
 
   const page = await (await browser.newContext()).newPage();
   await page.goto(`${server.url}/search/?q=zeppelin`);
   await page.locator("#found a").first().waitFor();
-  const found = await page.locator("#found a").evaluateAll((links) => links.map((link) => link.getAttribute("href")));
+  const found = await page
+    .locator("#found a")
+    .evaluateAll((links) => links.map((link) => `${link.getAttribute("href")}`));
   expect(found.sort()).toEqual(["/articles/a-0/", "/articles/a-99/"]);
 });

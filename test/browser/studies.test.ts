@@ -84,7 +84,7 @@ test("a folder of PDFs goes through four gates to the live page, with a restart 
 
   await tab.goto(`${desk.stack.siteUrl}/articles/${slug}/`);
   expect(await loadedImages()).toEqual([true]);
-  expect(await tab.locator("script:not([type='application/ld+json'])").count()).toBe(0);
+  expect(await tab.locator("script:not([type='application/ld+json'])").getAttribute("src")).toBe("/scripts/quotes.js");
   expect(await shown()).toMatch(
     /Please note\s+This is no laundry advice.*Corrections\s+February 2, 2027 We cut a <b>word<\/b>/s,
   );

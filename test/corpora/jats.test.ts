@@ -18,7 +18,7 @@ test.each(expectedOf("jats"))("$file has its details, and its cells with their h
   for (const { text, row_head, nearest_label_row, column_heads } of paper.cells) {
     const heads = [row_head, nearest_label_row ?? "", ...column_heads].map(tight);
     const stands = (line) => line.endsWith(`|${tight(text)}`) && heads.every((head) => line.includes(head));
-    expect(lines.some(stands), `${text} under ${heads}`).toBe(true);
+    expect(lines.some(stands), `${text} under ${JSON.stringify(heads)}`).toBe(true);
   }
 });
 

@@ -1,5 +1,4 @@
-import { and, eq, or, sql } from "drizzle-orm";
-import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { eq, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import {
   type ArticleRow,
@@ -10,11 +9,10 @@ import {
   type Stage,
 } from "../../../d1/schema/editorial.ts";
 import { among, type NewRow, rarely } from "../../../d1/store.ts";
-import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import { notFound } from "../../base/operation.ts";
 import type { Refusal } from "../../base/refusal.ts";
 import { aDesk, type DeskName } from "../../base/settings/editorial.ts";
-import { MINUTE } from "../../base/time.ts";
 import { type FlowRow } from "../../work/flow.ts";
 import { articleAt } from "../articles.ts";
 import type { Article } from "../format/article-file.ts";
