@@ -13,7 +13,7 @@ test("the list has every entry of Config, and wrangler.toml declares those that 
       (file) => readFileSync(join(ROOT, file), "utf8").match(/^( *)(export )?interface Config \{[\s\S]*?^\1\}/gm) ?? [],
     )
     .flatMap((body) => body.match(/(?<=^ +)\w+(?=\??:)/gm) ?? []);
-  expect(new Set(declared)).toEqual(new Set([...NAMES, "REHEARSAL"]));
+  expect(new Set(declared)).toEqual(new Set([...NAMES, "REHEARSAL", "LOCAL_SITE"]));
 
   const { vars, secrets } = await readWranglerFile(ROOT);
   expect(secrets.required).toEqual(requiredNames("secret"));
