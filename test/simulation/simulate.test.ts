@@ -28,23 +28,22 @@ test("the day of the spring change, with faults and a hostile model, breaks no p
 
   const result = JSON.parse(stdout);
   expect(result).toMatchObject({ violations: [], currency: "EUR", rehearsal: true });
-  for (const figure of [
-    "runs",
-    "sandbox_starts",
-    "model_calls",
-    "cost",
-    "mails_sent",
-    "articles_live",
-    "faults_injected",
-  ])
+  for (const figure of ["runs", "sandbox_starts", "model_calls", "cost", "mails_sent", "faults_injected"])
     expect(result[figure], figure).toBeGreaterThan(0);
-  for (const figure of ["papers_found", "articles_updated", "organisations_found", "profiles_updated"])
+  for (const figure of ["articles_live", "papers_found", "articles_updated", "organisations_found", "profiles_updated"])
     expect(result[figure], figure).toBeTypeOf("number");
   expect(result.decisions_by_day).toEqual([expect.toSatisfy((decisions) => decisions > 0)]);
   expect(stderr).toMatch(/^REHEARSAL.*\n2027-03-28 .*\nTotal /s);
   expect(await readdir(folder)).toEqual(["settings.yaml"]);
   expect((await readdir(temporary)).filter((name) => name.startsWith("nightdesk-"))).toEqual([]);
 }, 600_000);
+
+// With faults and a hostile model, whether an article gets through within a day is luck.
+test("a day without faults publishes", async () => {
+  const { lines } = await nightdesk(await scratchDir(), ..."simulate --days 1 --from 2027-03-28 --json".split(" "));
+  expect(lines).toMatchObject([{ faults_injected: 0, violations: [] }]);
+  expect(lines[0].articles_live).toBeGreaterThan(0);
+});
 
 test("a day with nothing to do has all its slots, and no sandbox, model call or cost", async () => {
   const { lines } = await nightdesk(
