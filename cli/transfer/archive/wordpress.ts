@@ -1,6 +1,8 @@
 import { decodeHTML } from "entities";
+import { DomUtils } from "htmlparser2";
+import { refused } from "../../../core/base/refusal.ts";
+import { childrenOf, parseXml, type XmlNode } from "../../../core/corpus/readers/xml-tree.ts";
 import { type Entry, momentOf } from "./post.ts";
-import { childrenOf, readXml, textAt, type XmlElement } from "./xml.ts";
 
 /** What the plugins for members and subscribers leave on a post, unless it is open to all. */
 const RESTRICTING_FIELD =
@@ -11,6 +13,8 @@ const RESTRICTING_MARKUP =
 const BLOCK = /^<\/?(h\d|p|div|ul|ol|li|dl|table|thead|tbody|tr|td|th|blockquote|pre|figure|hr|section|details)\b/i;
 /** With attributes, or one of WordPress's own. Anything else in square brackets is the author's text. */
 const SHORTCODE = /\[([a-z][\w-]*)\s+[\w-]+=[^[\]]*\]|\[(gallery|playlist|audio|video|embed)\]|\[\/([a-z][\w-]*)\]/g;
+
+const textAt = (parent: XmlNode, name: string) => DomUtils.textContent(childrenOf([parent], name).slice(0, 1)).trim();
 
 /** The classic editor stores no paragraphs. WordPress makes them of empty lines when it shows a post. */
 function withParagraphs(content: string): string {
@@ -46,13 +50,13 @@ function bodyOf(content: string): { html: string; notes: string[] } {
   return { html: withParagraphs(html), notes: [...lost] };
 }
 
-function fieldsOf(item: XmlElement): Map<string, string> {
+function fieldsOf(item: XmlNode): Map<string, string> {
   return new Map(
-    childrenOf(item, "wp:postmeta").map((one) => [textAt(one, "wp:meta_key"), textAt(one, "wp:meta_value")]),
+    childrenOf([item], "wp:postmeta").map((one) => [textAt(one, "wp:meta_key"), textAt(one, "wp:meta_value")]),
   );
 }
 
-function whyNotPublic(item: XmlElement): string | undefined {
+function whyNotPublic(item: XmlNode): string | undefined {
   const [type, status] = [textAt(item, "wp:post_type"), textAt(item, "wp:status")];
   if (status !== "publish") return `It is not published: its status is ${status || "missing"}.`;
   if (textAt(item, "wp:post_password")) return "It has a password.";
@@ -66,19 +70,24 @@ function whyNotPublic(item: XmlElement): string | undefined {
 
 /** The entries of a WordPress export (WXR). `givenSite` takes the place of the address that it names. */
 export function wordpressEntries(xml: string, givenSite?: string): Entry[] {
-  const channels = readXml(xml).flatMap((top) => (top.name === "rss" ? childrenOf(top, "channel") : []));
+  const top = parseXml(xml);
+  if (refused(top)) throw new Error(`it ${top.message.replace(/\.$/, "")}`);
+  const channels = childrenOf(
+    top.filter(({ name }) => name === "rss"),
+    "channel",
+  );
   const [channel] = channels;
   if (channels.length > 1) throw new Error("it holds several exports. Import one at a time");
   if (!channel || !textAt(channel, "wp:wxr_version")) throw new Error("it is XML, but no export of WordPress");
   const site = givenSite ?? (textAt(channel, "wp:base_blog_url") || textAt(channel, "link"));
   if (!URL.canParse(site)) throw new Error("it does not say where the blog is. Give --site https://blog.example.org");
   const names = new Map(
-    childrenOf(channel, "wp:author").map((one) => [
+    childrenOf([channel], "wp:author").map((one) => [
       textAt(one, "wp:author_login"),
       textAt(one, "wp:author_display_name"),
     ]),
   );
-  const { files = [], items = [] } = Object.groupBy(childrenOf(channel, "item"), (item) =>
+  const { files = [], items = [] } = Object.groupBy(childrenOf([channel], "item"), (item) =>
     textAt(item, "wp:post_type") === "attachment" ? "files" : "items",
   );
   const attachments = new Map(files.map((item) => [textAt(item, "wp:post_id"), item]));
@@ -86,9 +95,9 @@ export function wordpressEntries(xml: string, givenSite?: string): Entry[] {
   return items.map((item): Entry => {
     const text = (name: string) => textAt(item, name);
     const terms = (domain: string) =>
-      childrenOf(item, "category")
-        .filter(({ attributes }) => attributes.domain === domain)
-        .map((term) => term.text.trim());
+      childrenOf([item], "category")
+        .filter(({ attribs }) => attribs.domain === domain)
+        .map((term) => DomUtils.textContent(term).trim());
     const slug = text("wp:post_name") || text("wp:post_id");
     const file = slug || text("title");
     const skipped = whyNotPublic(item);
@@ -99,7 +108,7 @@ export function wordpressEntries(xml: string, givenSite?: string): Entry[] {
     const { html, notes } = bodyOf(text("content:encoded"));
     const link = URL.parse(text("link"));
     if (link?.search) notes.push(`Its address ${link.search} cannot be kept, since Pages reads no query.`);
-    const comments = childrenOf(item, "wp:comment").length;
+    const comments = childrenOf([item], "wp:comment").length;
     if (comments > 0) notes.push(`Its comments (${comments}) are left out.`);
     const fields = fieldsOf(item);
     const picture = attachments.get(fields.get("_thumbnail_id") ?? "none");

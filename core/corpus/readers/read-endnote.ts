@@ -1,4 +1,4 @@
-import { type Refusal, refusal } from "../../base/refusal.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import { yearIn } from "./dates.ts";
 import { doiOfLink, normaliseDoi } from "./doi.ts";
 import { webUrl } from "./links.ts";
@@ -23,7 +23,6 @@ function recordOf(record: XmlNode): SourceRecord {
 
 /** EndNote's XML export, a record for each reference, with the abstract as its text. */
 export function readEndnote(xml: string): Reading | Refusal {
-  if (!xml.slice(-2000).includes("</records>"))
-    return refusal("BROKEN_FILE", "is cut off before its end. Export it again.");
-  return { format: "endnote", title: null, records: elementsAt(parseXml(xml), "record").map(recordOf) };
+  const top = parseXml(xml);
+  return refused(top) ? top : { format: "endnote", title: null, records: elementsAt(top, "record").map(recordOf) };
 }

@@ -1,13 +1,13 @@
 import { decodeHTMLStrict } from "entities/decode";
 import { escapeUTF8 } from "entities/escape";
 import { DomUtils } from "htmlparser2";
-import { type Refusal, refusal } from "../../base/refusal.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import { yearIn } from "./dates.ts";
 import { normaliseDoi } from "./doi.ts";
 import { readHtml } from "./html-text.ts";
 import { webUrl } from "./links.ts";
 import { type Origin, type Reading, type SourceRecord, sourceRecord } from "./source-record.ts";
-import { elementsAt, parseXml, textsAt, type XmlNode } from "./xml-tree.ts";
+import { childrenOf, elementsAt, parseXml, textsAt, type XmlNode } from "./xml-tree.ts";
 
 const LEFT_OUT = /^(ref-list|object-id|tex-math|mml:annotation|sub-article|response|colgroup|hr)$/;
 const SAME_IN_HTML = /^(p|table|thead|tbody|tfoot|tr|th|td|sup|strike)$/;
@@ -29,11 +29,6 @@ function htmlOf(node: XmlNode["children"][number]): string {
   const spans = ["rowspan", "colspan"].map((span) => (attribs[span] ? ` ${span}="${Number(attribs[span])}"` : ""));
   return tag ? `<${tag}${spans.join("")}>${inner}</${tag}>` : inner;
 }
-
-const childrenOf = (parents: XmlNode[], ...names: string[]) =>
-  parents.flatMap(({ children }) =>
-    children.flatMap((child) => ("attribs" in child && names.includes(child.name) ? child : [])),
-  );
 
 function authorOf(contributor: XmlNode): string {
   const [name] = childrenOf([contributor], "collab", "string-name");
@@ -72,9 +67,8 @@ function recordOf(article: XmlNode, origin: Origin): SourceRecord {
 
 /** Papers in JATS, the XML of PubMed Central and most publishers: abstract, body, tables and notes, without the references. */
 export function readJats(xml: string, origin: Origin): Reading | Refusal {
-  if (!/<\/(article|pmc-articleset)>/.test(xml.slice(-2000)))
-    return refusal("BROKEN_FILE", "is cut off before its end. Download it again.");
   const top = parseXml(xml);
+  if (refused(top)) return top;
   const articles = [...top.filter(({ name }) => name === "article"), ...childrenOf(top, "article")];
   return { format: "jats", title: null, records: articles.map((article) => recordOf(article, origin)) };
 }
