@@ -73,6 +73,8 @@ const GERMAN_SUMMARIES: Record<string, string> = {
     "Startet eine Sandbox und prüft von innen, ob sie abgeschottet ist. Teil von nightdesk verify.",
   "Asks each model in use one short question, through the meter. Part of `nightdesk verify`.":
     "Stellt jedem verwendeten Modell eine kurze Frage und erfasst die Kosten. Teil von nightdesk verify.",
+  "Gives published articles a source's corrected details, and sends them through the fact check again.":
+    "Gibt veröffentlichten Artikeln die berichtigten Angaben einer Quelle und schickt sie erneut durch den Faktencheck.",
   "Sets the test article of `nightdesk verify` back to draft.":
     "Setzt den Testartikel von nightdesk verify auf Entwurf zurück.",
 };

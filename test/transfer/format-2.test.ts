@@ -54,7 +54,7 @@ async function expectWhole(desk: MailDesk) {
   for (const id of [articles.stuck, interviews.stuck]) expect(worklist).toContain(id);
 }
 
-/** Each of its sources is indexed as it would be if it came in today. */
+/** Each of its sources is indexed as it would be if it came in today, so an interview's own is not. */
 async function expectSearchable(desk: MailDesk) {
   const ids = JSON.stringify(own("sources").map(({ id }) => id));
   const stored = "select seq from sources where owner_id = 'main' and id in (select value from json_each(?))";
@@ -62,7 +62,8 @@ async function expectSearchable(desk: MailDesk) {
   const upgraded = await index();
   await desk.run("search-index");
   expect(upgraded).toEqual(await index());
-  expect(upgraded).toHaveLength(own("sources").length);
+  const ofInterviews = own("interviews").filter(({ article_id }) => article_id);
+  expect(upgraded).toHaveLength(own("sources").length - ofInterviews.length);
 }
 
 async function approveAll(desk: MailDesk) {
