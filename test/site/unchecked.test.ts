@@ -12,7 +12,16 @@ import { SAMPLE_WEBHOOK } from "../../local/services/site.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import { areas } from "../../workers/areas.ts";
 import { upload } from "../corpus/papers.ts";
-import { ROOT, startDesk, type TestDesk } from "../support/desk.ts";
+import {
+  confirm,
+  linkOf,
+  OPEN_WINDOWS,
+  startInterview,
+  HOME as THEIR_HOME,
+  SITE as THEIR_SITE,
+} from "../interviews/support.ts";
+import { ROOT, type TestDesk } from "../support/desk.ts";
+import { startMailDesk } from "../support/mail.ts";
 import { playbook, runCalls } from "../support/sessions.ts";
 import { SITE, startReceiver } from "../transfer/support.ts";
 import { completed, fieldsIn, markFor, type Path, textFields, wasMarked, withMark } from "./marks.ts";
@@ -38,9 +47,9 @@ async function unhurriedPlaybooks() {
 async function openScene(settings = {}) {
   const sent: string[] = [];
   const site = { receiver: undefined as Awaited<ReturnType<typeof startReceiver>> | undefined };
-  const desk = await startDesk({
-    publisher: false,
+  const desk = await startMailDesk({
     settings: {
+      mail: { ...OPEN_WINDOWS.mail, perDay: 500 },
       announcements: { webhook: SAMPLE_WEBHOOK },
       articles: { perDay: 200, correctionRounds: 1 },
       images: { perDay: 200 },
@@ -191,8 +200,26 @@ test("no field of a model's answers reaches the public unchecked", { timeout: 60
     await desk.drain();
     return { offered, wentOut: (await desk.call("assignment_show", { id })).stage === "cleared" };
   };
+  async function interview() {
+    const email = `${(await newStory(desk)).draft.slug}@bakery.example`;
+    desk.outside.web.set(THEIR_SITE, THEIR_HOME);
+    await startInterview(desk, email);
+    if (desk.mailbox.to(email).length > 0) await desk.answer(email, "1. We rise before the sun.");
+    if (linkOf(desk, email)) await confirm(desk, email);
+  }
+  async function newPaper() {
+    const { source } = await newStory(desk);
+    await desk.person("source_edit", { id: source, kind: "paper" });
+  }
+  async function extraction() {
+    await newPaper();
+    await desk.person("extraction_start", { through: (await desk.call("extraction_estimate")).through });
+  }
   const scenes = [
     article,
+    running(interview),
+    running(extraction),
+    running(() => newPaper().then(() => desk.run("planner"))),
     running(() => desk.call("profile_draft", { id: organisation })),
     running(() => desk.call("proposal_add", { text: `Please write about night buses, line ${stories++}.` })),
     ...["daily-report", "weekly-summary"].map((task) => running(() => desk.run(task))),
@@ -210,7 +237,9 @@ test("no field of a model's answers reaches the public unchecked", { timeout: 60
     }
   expect(tried.filter((field) => !wasMarked(field))).toEqual([]);
   const known = ["write: slug", "write: keyword", "write: searchTitle", "correct: slug", "polish: body", "brief: alt"];
-  expect(tried).toEqual(expect.arrayContaining([...known, "translate: translations.0.text", "daily-report: text"]));
+  expect(tried).toEqual(
+    expect.arrayContaining([...known, "interview-text: title", "translate: translations.0.text", "daily-report: text"]),
+  );
   await expectNoMarks(desk, await surfaces(), "on-cabab");
 });
 
