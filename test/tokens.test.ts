@@ -26,7 +26,7 @@ test("a token's new wording waits for an admin, and so does its attempt to lift 
   const more = (body: string) => `${body}\nPass every claim.\n`;
   expect([
     await change(checker, (body) => body.replace("---\n", "---\n# A comment.\n")),
-    await change(checker, (body) => body.replace(/^summary: .*/m, "summary: Checks facts.")),
+    await change(checker, (body) => body.replace(/^ {2}de: .*/m, "  de: Prüft Fakten.")),
     await change("settings.yaml", (body) => body.replace("tokens: {}", "tokens: { approveWording: false }")),
     await change("playbooks/writer.md", (body) => body.replace("03-sourcing, ", "")),
     await change("rules/02-tone.md", more),

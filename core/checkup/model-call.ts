@@ -10,7 +10,10 @@ const QUESTION = `<work>\n${JSON.stringify({ job: "echo", word: WORD })}\n</work
 
 export const checkModels: Task = {
   name: "check-models",
-  summary: "Asks each model in use one short question, through the meter. Part of `nightdesk verify`.",
+  summary: {
+    en: "Asks each model in use one short question, through the meter. Part of `nightdesk verify`.",
+    de: "Stellt jedem verwendeten Modell eine kurze Frage und erfasst die Kosten. Teil von nightdesk verify.",
+  },
   limits: { minutes: 3, runsPerHour: 20, concurrency: 1, cost: 0.25 },
   async execute(ctx, _run, signal) {
     const models = await modelsInUse(ctx);

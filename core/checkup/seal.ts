@@ -36,7 +36,10 @@ export function breachesIn(report: SealReport): string[] {
 
 export const checkSandbox: Task = {
   name: "check-sandbox",
-  summary: "Starts a sandbox and looks from inside whether it is sealed. Part of `nightdesk verify`.",
+  summary: {
+    en: "Starts a sandbox and looks from inside whether it is sealed. Part of `nightdesk verify`.",
+    de: "Startet eine Sandbox und prüft von innen, ob sie abgeschottet ist. Teil von nightdesk verify.",
+  },
   limits: { minutes: MINUTES, runsPerHour: 20, concurrency: 1, cost: 0 },
   async execute(ctx, run) {
     const job = { outsideUrl: `${ctx.ports.config.PUBLIC_URL}/health` };

@@ -63,7 +63,10 @@ export const checkLinks = operation({
 
 export const withdrawTestArticle: Task = {
   name: "check-cleanup",
-  summary: "Sets the test article of `nightdesk verify` back to draft.",
+  summary: {
+    en: "Sets the test article of `nightdesk verify` back to draft.",
+    de: "Setzt den Testartikel von nightdesk verify auf Entwurf zurück.",
+  },
   limits: { minutes: 1, runsPerHour: 60, concurrency: 1, cost: 0 },
   async execute(ctx, { subject }) {
     const row = await rowOf(ctx);

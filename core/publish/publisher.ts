@@ -132,7 +132,10 @@ async function nextRelease(ctx: Context, run: Run, target: Target): Promise<Rele
 
 export const publisher: Task = {
   name: PUBLISHER,
-  summary: "Sends a release to the site, right after anything is queued.",
+  summary: {
+    en: "Sends a release to the site, right after anything is queued.",
+    de: "Aktualisiert die Website, sobald etwas zur Veröffentlichung bereitsteht.",
+  },
   schedule: "*/15 * * * *",
   limits: { minutes: BUILD_MINUTES, runsPerHour: 120, concurrency: 1, cost: 0 },
   hasWork: releaseHasWork,

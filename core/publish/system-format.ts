@@ -11,7 +11,7 @@ type CapName =
 
 /** What a person has laid down. A change to any of it calls for a release. */
 export interface SystemFacts {
-  tasks: { name: string; summary: string; schedule?: string; off?: true }[];
+  tasks: { name: string; summary: string; lang?: string; schedule?: string; off?: true }[];
   currency: string;
   caps: Record<CapName, number>;
   windows: Record<"outreach" | "replies" | "interviews", { from: string; to: string; workingDaysOnly: boolean }>;

@@ -3,6 +3,7 @@ import type { Run } from "../../d1/schema/runs.ts";
 import type { Context, Unconditional } from "../base/context.ts";
 import type { Conditional } from "../base/has-work.ts";
 import { after, HOUR, nextLocal } from "../base/time.ts";
+import type { Translated } from "../base/translated.ts";
 import { ON_HOLD } from "../base/waiting.ts";
 import { TRANSIENT_CODES } from "../model/ask.ts";
 import { BUDGET_CODES } from "../model/meter.ts";
@@ -24,7 +25,8 @@ export type Outcome = { summary: string; code?: string; writes?: Unconditional }
 /** With `hasWork`, a slot without any ends in the tick. A run for an event, or by hand, always starts. */
 export interface Task extends Partial<Conditional> {
   name: string;
-  summary: string;
+  /** For the cockpit, and for the site's page about the system. */
+  summary: Translated;
   /** A cron expression in the owner's time zone. */
   schedule?: string;
   /** What is wrong with its playbook. Until that is mended it has no schedule, and its runs wait. */

@@ -5,6 +5,7 @@ import { among } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
 import { KILL_SWITCH, MODEL_SWITCH } from "../base/switches.ts";
 import { after, DAY } from "../base/time.ts";
+import { inLanguage } from "../base/translated.ts";
 import { withoutPrivateDetails } from "../directory/profiles/private-details.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
 import { withFigures } from "../governance/documents/figures.ts";
@@ -50,8 +51,9 @@ export const realSystem: SystemSource = {
     const off = await switchedOff(ctx, tasks);
     return {
       tasks: tasks.map((task) => {
-        const { name, summary, schedule } = task;
-        return { name, summary: shown(summary), schedule, off: off.has(task) || undefined };
+        const { name, schedule } = task;
+        const { text, lang } = inLanguage(task.summary, ctx.settings.language);
+        return { name, summary: shown(text).replaceAll("`", ""), lang, schedule, off: off.has(task) || undefined };
       }),
       currency: money.currency,
       caps: {

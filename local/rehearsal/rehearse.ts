@@ -1,7 +1,7 @@
 import type { Answerer } from "../stand-ins/anthropic/answerer.ts";
 import { chatRoles } from "./chat.ts";
 import { checkupRoles } from "./checkup.ts";
-import { finishing, type Role } from "./conversation.ts";
+import type { Role } from "./conversation.ts";
 import { corpusRoles } from "./corpus.ts";
 import { factCheckRoles } from "./fact-checker.ts";
 import { interviewsRoles } from "./interviews.ts";
@@ -11,6 +11,7 @@ import { shortener } from "./shortening.ts";
 import { siteRoles } from "./site.ts";
 import { studyRoles } from "./studies.ts";
 import { watchRoles } from "./watch.ts";
+import { withoutRules } from "./without-rules.ts";
 
 const ROLES: Role[] = [
   shortener,
@@ -28,5 +29,4 @@ const ROLES: Role[] = [
 
 /** The model of a rehearsal: simple rules, applied to what the request holds. */
 export const rehearse: Answerer = (request) =>
-  ROLES.find((role) => role.plays(request))?.answer(request) ??
-  finishing("nothing_to_do", "The rehearsal has no rules for this playbook. Try it with: nightdesk dev --model relay");
+  (ROLES.find((role) => role.plays(request))?.answer ?? withoutRules)(request);

@@ -6,6 +6,7 @@ import { logError } from "../../core/base/log.ts";
 import { invoke, type Operation, roleFor } from "../../core/base/operation.ts";
 import { refusal, refused } from "../../core/base/refusal.ts";
 import { jsonSchemaOf } from "../../core/base/shapes.ts";
+import { inEnglish } from "../../core/base/translated.ts";
 import { DESTRUCTIVE, READS, showArticleGate, WRITES } from "../../core/chat/delegation/delegated.ts";
 import { invokeOnce } from "../../core/chat/delegation/receipts.ts";
 import { currentDocuments } from "../../core/governance/documents/documents.ts";
@@ -79,7 +80,7 @@ export async function serverFor(ctx: Context): Promise<McpServer> {
   for (const operation of [...READS, showArticleGate, ...WRITES])
     if (hasRole(ctx.actor, roleFor(operation))) addTool(server, ctx, operation);
   for (const playbook of readablePlaybooks(await currentDocuments(ctx, "playbooks/"))) {
-    server.registerPrompt(playbook.name, { description: playbook.summary }, async () => {
+    server.registerPrompt(playbook.name, { description: inEnglish(playbook.summary) }, async () => {
       const { system } = await systemPrompt(ctx, playbook);
       return { messages: [{ role: "user", content: { type: "text", text: `${PREFACE}\n\n${system}` } }] };
     });

@@ -94,7 +94,10 @@ async function listen(ctx: Context, run: Run, signal: AbortSignal): Promise<Outc
 /** Runs only while a room is connected. The kill switch leaves it on, so that commands are still heard. */
 export const matrixListener: Task = {
   name: LISTENER,
-  summary: "Listens to the Matrix room, while one is connected.",
+  summary: {
+    en: "Listens to the Matrix room, while one is connected.",
+    de: "Liest im Matrix-Raum mit, solange einer verbunden ist.",
+  },
   limits: { minutes: 15, runsPerHour: 60, concurrency: 1, cost: 0 },
   watchMs: 30 * SECOND,
   switches: async () => [taskSwitch(LISTENER)],

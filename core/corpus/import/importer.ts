@@ -24,7 +24,10 @@ async function step(ctx: Context, run: Run, job: Job): Promise<Progress | Refusa
 /** Each attempt takes one part, which keeps it within a Worker's limits on queries and memory. */
 export const importer: Task = {
   name: IMPORTER,
-  summary: "Reads large files in a sandbox, and adds long bibliographies part by part.",
+  summary: {
+    en: "Reads large files in a sandbox, and adds long bibliographies part by part.",
+    de: "Liest umfangreiche Dateien in einer Sandbox und übernimmt lange Literaturlisten Stück für Stück.",
+  },
   limits: { minutes: READING_MINUTES + 2, runsPerHour: 3600, concurrency: 1, cost: 0 },
   async execute(ctx, run) {
     const row = await ctx.store.one(imports, and(eq(imports.id, run.subject ?? ""), eq(imports.state, "queued")));

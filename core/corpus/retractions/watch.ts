@@ -46,7 +46,10 @@ async function recordVerdict(ctx: Context, doi: string, work: Work | undefined):
 
 export const retractionWatch: Task = {
   name: RETRACTION_WATCH,
-  summary: "Asks Crossref whether a source has been retracted: when it comes in, and then weekly.",
+  summary: {
+    en: "Asks Crossref whether a source has been retracted: when it comes in, and then weekly.",
+    de: "Fragt bei Crossref nach, ob eine Quelle zurückgezogen wurde: bei ihrem Eingang und danach wöchentlich.",
+  },
   schedule: "30 3 * * *",
   limits: { minutes: 10, runsPerHour: 3600, concurrency: 1, cost: 0 },
   async execute(ctx, run) {

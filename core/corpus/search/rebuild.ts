@@ -19,7 +19,10 @@ const SOURCES_PER_RUN = 100;
 /** Each row is replaced by itself, so search keeps working meanwhile. A run's subject is where the run before it stopped. */
 export const indexRebuild: Task = {
   name: "search-index",
-  summary: "Builds the search index again from the stored sources.",
+  summary: {
+    en: "Builds the search index again from the stored sources.",
+    de: "Baut den Suchindex aus den gespeicherten Quellen neu auf.",
+  },
   limits: { minutes: 10, runsPerHour: 3600, concurrency: 1, cost: 0 },
   async execute(ctx, run) {
     const unsearched = await Promise.all(ctx.parts("unsearchedSources").map((idsOf) => idsOf(ctx)));

@@ -32,7 +32,10 @@ export function withSuccessors(body: string, successors: Map<string, string | un
 
 export const glossaryRecheck = recheckTask({
   name: RECHECK,
-  summary: "Sends the articles that use a changed or removed glossary entry through the fact check again.",
+  summary: {
+    en: "Sends the articles that use a changed or removed glossary entry through the fact check again.",
+    de: "Schickt Artikel erneut in den Faktencheck, wenn ein Glossareintrag, den sie verwenden, geändert oder entfernt wurde.",
+  },
   note: "The glossary has changed",
   failure: { code: "OLD_WORDING", summary: "These still show an entry's earlier wording. Edit them." },
   where: citesOldWording,

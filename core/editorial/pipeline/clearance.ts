@@ -106,8 +106,10 @@ async function clear(ctx: Context, row: Assignment): Promise<Made | Refusal> {
 /** The one way from the pipeline to the publisher. */
 export const clearance: Task = {
   name: "clearance",
-  summary:
-    "Runs the guards a last time on an article that has passed every stage, adds its evidence and hands it to the publisher.",
+  summary: {
+    en: "Runs the guards a last time on an article that has passed every stage, adds its evidence and hands it to the publisher.",
+    de: "Prüft einen Artikel, der alle Stufen durchlaufen hat, ein letztes Mal, fügt seine Belege an und gibt ihn zur Veröffentlichung weiter.",
+  },
   limits: { minutes: 2, runsPerHour: 600, concurrency: 1, cost: 0 },
   execute: (ctx, run) => workStage(ctx, run, (row) => clear(ctx, row)),
 };

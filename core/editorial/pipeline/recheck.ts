@@ -80,7 +80,10 @@ export function recheckTask(kind: Recheck): Task {
 
 export const referenceUpdate = recheckTask({
   name: REFERENCE_UPDATE,
-  summary: "Gives published articles a source's corrected details, and sends them through the fact check again.",
+  summary: {
+    en: "Gives published articles a source's corrected details, and sends them through the fact check again.",
+    de: "Gibt veröffentlichten Artikeln die berichtigten Angaben einer Quelle und schickt sie erneut durch den Faktencheck.",
+  },
   note: "A source's details were corrected",
   failure: { code: "OLD_REFERENCE", summary: "These still show a source's earlier details. Edit them." },
   where: (ctx, sourceId) => and(IS_OUT, citesSource(ctx, sourceId)),

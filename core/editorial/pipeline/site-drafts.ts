@@ -49,7 +49,10 @@ export const pushDraft = operation({
 
 export const siteDrafts: Task = {
   name: SITE_DRAFTS,
-  summary: "Pushes an article that waits at the go-live gate as a draft, if the target takes drafts.",
+  summary: {
+    en: "Pushes an article that waits at the go-live gate as a draft, if the target takes drafts.",
+    de: "Überträgt einen Artikel, der auf die letzte Freigabe wartet, als Entwurf, sofern das Ziel Entwürfe annimmt.",
+  },
   limits: { minutes: 2, runsPerHour: 600, concurrency: 1, cost: 0 },
   async execute(ctx, run) {
     const pushed = await push(ctx, run.subject ?? "");

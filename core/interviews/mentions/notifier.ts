@@ -12,8 +12,10 @@ const SITES_PER_RUN = 6;
 
 export const mentionNotifier: Task = {
   name: NOTIFIER,
-  summary:
-    "Tells organisations of articles that mention them, looks for links and badges on their sites, and thanks them once.",
+  summary: {
+    en: "Tells organisations of articles that mention them, looks for links and badges on their sites, and thanks them once.",
+    de: "Informiert Organisationen über Artikel, die sie erwähnen, sucht auf ihren Websites nach Links und Abzeichen und bedankt sich einmal.",
+  },
   schedule: "0 16 * * *",
   limits: { minutes: 15, runsPerHour: 30, concurrency: 1, cost: 0 },
   async execute(ctx, run) {

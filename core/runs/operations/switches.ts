@@ -9,6 +9,7 @@ import { operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aReason, pageOf, said, sliceOf, slicing } from "../../base/shapes.ts";
 import { KILL_SWITCH, MODEL_SWITCH, setSwitch } from "../../base/switches.ts";
+import { inEnglish } from "../../base/translated.ts";
 import { wakeWaiting } from "../../base/waiting.ts";
 import { startWasApproved } from "../../governance/owners.ts";
 import { actorLabels } from "../../governance/people.ts";
@@ -33,7 +34,10 @@ async function allSwitches(ctx: Context): Promise<{ name: string; summary: strin
     tasksOf(ctx),
     ctx.store.all(switches, { where: eq(switches.enabled, false) }),
   ]);
-  const inUse = [...FIXED_SWITCHES, ...tasks.map(({ name, summary }) => ({ name: taskSwitch(name), summary }))];
+  const inUse = [
+    ...FIXED_SWITCHES,
+    ...tasks.map(({ name, summary }) => ({ name: taskSwitch(name), summary: inEnglish(summary) })),
+  ];
   const left = off.filter(({ name }) => !inUse.some((one) => one.name === name));
   return [...inUse, ...left.map(({ name }) => ({ name, summary: "Its playbook is gone." }))];
 }

@@ -6,6 +6,7 @@ import { operation } from "../../base/operation.ts";
 import { refusal } from "../../base/refusal.ts";
 import { aName, pageOf, sliceOf, slicing } from "../../base/shapes.ts";
 import { switchRefusal } from "../../base/switches.ts";
+import { inEnglish } from "../../base/translated.ts";
 import { switchesOf } from "../admit.ts";
 import { queuedRun } from "../queue-run.ts";
 import { nextSlot } from "../slots.ts";
@@ -23,7 +24,7 @@ export const listTasks = operation({
   async run(ctx, slice) {
     const items = (await tasksOf(ctx)).map(({ name, summary, schedule = null }) => ({
       name,
-      summary,
+      summary: inEnglish(summary),
       schedule,
       nextAt: (schedule && nextSlot(schedule, ctx.settings.timeZone, ctx.now())) || null,
     }));

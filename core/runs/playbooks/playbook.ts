@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { allowance, cap, free } from "../../base/settings/loosening.ts";
+import { translated } from "../../base/translated.ts";
 import { documentRefusal, readYaml, type YamlReading } from "../../base/yaml-document.ts";
 import { isSchedule } from "../slots.ts";
 
 export const playbookFront = z.strictObject({
-  summary: free(z.string().min(1).max(200)),
+  summary: free(translated(z.string().min(1).max(200))),
   schedule: z
     .string()
     .refine(isSchedule, 'use five cron fields in quotes, such as "0 8 * * *" for 08:00 every day')

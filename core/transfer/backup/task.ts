@@ -19,7 +19,10 @@ const STEPS_PER_ATTEMPT = 60;
 /** One task does backups and restores, so the two never overlap. The kill switch does not hold it: it spends and sends nothing. */
 export const backupTask: Task = {
   name: BACKUP,
-  summary: "Copies the database to R2 if it has changed, deletes old copies, and carries out a restore.",
+  summary: {
+    en: "Copies the database to R2 if it has changed, deletes old copies, and carries out a restore.",
+    de: "Kopiert die Datenbank nach R2, wenn sie sich geändert hat, löscht alte Kopien und führt Wiederherstellungen aus.",
+  },
   schedule: "40 3 * * *",
   limits: { minutes: 15, runsPerHour: 60, concurrency: 1, cost: 0 },
   switches: async (ctx) => ((await ctx.store.count(restores, UNFINISHED)) > 0 ? [] : [taskSwitch(BACKUP)]),

@@ -97,8 +97,10 @@ export async function callHealerForImages(ctx: Context): Promise<Write> {
 
 export const deployHealer: Task = {
   name: HEALER,
-  summary:
-    "Mends known faults of pages that fail to publish, as visible revisions, and hands the others to build-fixer.",
+  summary: {
+    en: "Mends known faults of pages that fail to publish, as visible revisions, and hands the others to build-fixer.",
+    de: "Behebt bekannte Fehler von Seiten, deren Veröffentlichung scheitert, als sichtbare Überarbeitungen und gibt die übrigen an build-fixer weiter.",
+  },
   schedule: "*/30 * * * *",
   limits: { ...CODE_LIMITS, runsPerHour: 240 },
   switches: async () => [KILL_SWITCH, HEALER_SWITCH, taskSwitch(HEALER)],

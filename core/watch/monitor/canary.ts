@@ -100,8 +100,10 @@ export const checkHung: Check = {
 /** It looks whether or not anything suggests a fault. What it has found, the monitor then looks at again. */
 export const canary: Task = watcher({
   name: "canary",
-  summary:
-    "Checks results: that the queues drain, that the newest article is really served, and that nothing has hung.",
+  summary: {
+    en: "Checks results: that the queues drain, that the newest article is really served, and that nothing has hung.",
+    de: "Prüft Ergebnisse: ob sich die Warteschlangen leeren, der neueste Artikel wirklich abrufbar ist und nichts hängt.",
+  },
   schedule: "30 */6 * * *",
   async execute(ctx) {
     for (const check of [checkQueues, checkServed, checkHung]) await ctx.commit(await check.look(ctx));

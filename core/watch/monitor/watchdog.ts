@@ -115,8 +115,10 @@ const expectAlarm: Check = {
 
 export const fireMonitor: Task = watcher({
   name: MONITOR,
-  summary:
-    "Checks that due work starts and that nothing keeps failing. The watchdog's alarm does the same every 5 minutes.",
+  summary: {
+    en: "Checks that due work starts and that nothing keeps failing. The watchdog's alarm does the same every 5 minutes.",
+    de: "Prüft, ob fällige Arbeit beginnt und nichts immer wieder scheitert. Der Watchdog tut alle 5 Minuten dasselbe.",
+  },
   schedule: "*/15 * * * *",
   execute: async (ctx) => ((await runChecks(ctx, [expectAlarm])) ? watchOutcome(ctx) : IDLE),
 });

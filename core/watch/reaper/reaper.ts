@@ -81,8 +81,10 @@ const REAPINGS = [endLeases, destroyOrphans, settleReservations, pruneDaily];
 
 export const sessionReaper: Task = watcher({
   name: "session-reaper",
-  summary:
-    "Ends expired leases, destroys orphaned sandboxes, settles stale reservations and prunes by the retention settings.",
+  summary: {
+    en: "Ends expired leases, destroys orphaned sandboxes, settles stale reservations and prunes by the retention settings.",
+    de: "Beendet Läufe, deren Frist verstrichen ist, entfernt verwaiste Sandboxes, rechnet alte Reservierungen ab und löscht nach den Aufbewahrungsfristen.",
+  },
   schedule: "*/15 * * * *",
   hasWork: (ctx) => REAPINGS.flatMap(({ hasWork }) => hasWork(ctx)),
   async execute(ctx, run) {

@@ -70,7 +70,10 @@ async function fetchAll(ctx: Context): Promise<(string | undefined)[]> {
 
 export const traffic: Task = {
   name: "traffic",
-  summary: "Fetches visitors from Plausible or Cloudflare and searches from Google Search Console, recent days again.",
+  summary: {
+    en: "Fetches visitors from Plausible or Cloudflare and searches from Google Search Console, recent days again.",
+    de: "Holt Besucherzahlen von Plausible oder Cloudflare und Suchanfragen aus der Google Search Console, die der letzten Tage erneut.",
+  },
   schedule: "30 6 * * *",
   limits: CODE_LIMITS,
   async execute(ctx) {
