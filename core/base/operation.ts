@@ -1,8 +1,9 @@
-import { z } from "zod";
+import type { z } from "zod";
 import type { Role } from "../../d1/schema/governance.ts";
 import { roleRefusal, SYSTEM } from "./actor.ts";
 import { audited } from "./audit.ts";
-import type { Context, Write } from "./context.ts";
+import type { Context, Precondition, Write } from "./context.ts";
+import { checked } from "./input-faults.ts";
 import { type Refusal, refusal, refused } from "./refusal.ts";
 
 /** `web` can send data out, `private` can read what must not get out, `none` does neither. No playbook has both. */
@@ -30,6 +31,17 @@ interface Definition<Input extends z.ZodObject, Output extends z.ZodType> {
   personAt?(input: z.output<Input>): string;
   /** The id that the audit log records. Default: the input's `id`. */
   subject?(input: z.output<Input>): string | undefined;
+  /** It neither overwrites nor destroys what somebody may want to keep. */
+  loses?: "nothing";
+  /**
+   * It replaces values, and this gives the present ones in the shape of the input, from the fields that name the thing.
+   * Its forms open with them, and show a change that came between in place of undoing it.
+   */
+  overwrites?(ctx: Context, input: z.input<Input>): Promise<Partial<Record<keyof z.input<Input>, unknown>> | Refusal>;
+  /** It cannot be undone, and this lists what would go. The cockpit asks first, unless the list is empty. */
+  destroys?(ctx: Context, input: z.output<Input>): Promise<string[] | Refusal>;
+  /** It is a step of a command, and has no form in the cockpit. */
+  noForm?: true;
   input: Input;
   output: Output;
   run(ctx: Context, input: z.output<Input>): Promise<z.input<Output> | Refusal>;
@@ -74,13 +86,32 @@ function permissionRefusal({ actor }: Context, operation: Operation): Refusal | 
 // Whatever a caller typed could be anybody's text, and the audit log keeps ids only.
 const idLike = (value: unknown) => (typeof value === "string" && /^[\w:./-]{1,120}$/.test(value) ? value : null);
 
-/** The one way to call an operation: it checks the caller and the input, and writes the audit row with the change. */
+/** The id under which the audit log records this call. */
+export function subjectOf<Input extends z.ZodObject>(
+  operation: Operation<Input>,
+  input: z.output<Input>,
+): string | null {
+  return idLike(operation.subject?.(input) ?? input.id);
+}
+
+export function inputFor<Input extends z.ZodObject>(
+  operation: Operation<Input>,
+  given: unknown,
+): z.output<Input> | Refusal {
+  return checked(operation.input.strict(), given) as z.output<Input> | Refusal;
+}
+
+/**
+ * The one way to call an operation: it checks the caller and the input, and writes the audit row with the change.
+ * `guard` goes with the first change too, and can refuse it.
+ */
 export async function invoke<Input extends z.ZodObject, Output extends z.ZodType>(
   ctx: Context,
   operation: Operation<Input, Output>,
   rawInput: unknown,
+  guard?: Precondition,
 ): Promise<z.output<Output> | Refusal> {
-  const { result, audit } = await perform(ctx, operation, rawInput);
+  const { result, audit } = await perform(ctx, operation, rawInput, guard);
   if (audit) await ctx.as(SYSTEM).commit(audit);
   return result;
 }
@@ -90,15 +121,16 @@ export async function perform<Input extends z.ZodObject, Output extends z.ZodTyp
   ctx: Context,
   operation: Operation<Input, Output>,
   rawInput: unknown,
+  guard?: Precondition,
 ): Promise<{ result: z.output<Output> | Refusal; audit: Write }> {
-  const input = operation.input.strict().safeParse(rawInput) as z.ZodSafeParseResult<z.output<Input>>;
-  const subject = input.success ? idLike(operation.subject?.(input.data) ?? input.data.id) : null;
-  const unwritten = [audited(ctx, operation.name, subject)];
+  const input = inputFor(operation, rawInput);
+  const subject = refused(input) ? null : subjectOf(operation, input);
+  const unwritten: Write[] = [audited(ctx, operation.name, subject), guard];
 
   async function run(): Promise<z.input<Output> | Refusal> {
-    if (!input.success) return refusal("INVALID_INPUT", z.prettifyError(input.error));
-    if (operation.personAt && ctx.actor.kind !== "person") return needsPerson(ctx, operation.personAt(input.data));
-    return operation.run(ctx.withOnce(unwritten), input.data);
+    if (refused(input)) return input;
+    if (operation.personAt && ctx.actor.kind !== "person") return needsPerson(ctx, operation.personAt(input));
+    return operation.run(ctx.withOnce(unwritten), input);
   }
   const result = permissionRefusal(ctx, operation) ?? (await run());
 

@@ -1,3 +1,9 @@
+/** What is wrong with one field of an input, by its path, such as `changes.0.body`. */
+export interface Fault {
+  field: string;
+  message: string;
+}
+
 /** An expected "no": a stable code for programs and a message that names cause and cure. */
 export class Refusal {
   readonly code: string;
@@ -8,6 +14,11 @@ export class Refusal {
     this.code = code;
     this.message = message;
     this.details = details;
+  }
+
+  /** The same refusal, as the fault of one field of the input. A form shows it there. */
+  at(field: string): Refusal {
+    return new Refusal(this.code, this.message, { faults: [{ field, message: this.message }] });
   }
 }
 

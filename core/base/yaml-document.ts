@@ -1,5 +1,6 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
+import { cureFor } from "./input-faults.ts";
 import { messageOf, type Refusal, refusal } from "./refusal.ts";
 
 export interface Problem {
@@ -70,10 +71,10 @@ const TYPE_CURES: Record<string, string> = {
   array: "must be a list, such as [one, two]",
 };
 
-function plainly(issue: z.core.$ZodRawIssue): string | undefined {
+function plainly(issue: z.core.$ZodRawIssue): string {
   if (issue.input === undefined) return "is missing; add it";
   if (issue.input === null) return "is empty; fill it in or remove the line";
-  if (issue.code === "invalid_type") return TYPE_CURES[issue.expected];
+  return (issue.code === "invalid_type" && TYPE_CURES[issue.expected]) || cureFor(issue);
 }
 
 function withUnseenCause(text: string, { line, message }: Problem): Problem {
