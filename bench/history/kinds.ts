@@ -20,6 +20,8 @@ const PROFILE = `json_object('name', 'Sample ' || i, 'website', null, 'category'
   'text', 'A sample.', 'sources', json_array(), 'interviewPath', null, 'logo', null, 'updated', '2027-01-01T00:00:00Z', 'by', 'person')`;
 const PROGRESS = `'{"passed":[],"findings":"none","rounds":0,"imageVetted":true,"edited":false}'`;
 const WISHES = `'{"questions":5,"form":"formal","language":"en","questionsOn":null,"publishOn":null}'`;
+const WATCH = "json_object('dueAt', at + 1e12, 'failures', 0)";
+const PAPER = `json_object('title', 'Sample ' || i, 'doi', null, 'url', 'https://example.org/', 'year', null, 'preprint', json('false'))`;
 const ARTICLE = "(select content from revisions where seq = 1)";
 const ENDED = { started_at: "at", ended_at: "at + 900", summary: "'A sample run.'" };
 const WORKERS = [
@@ -118,6 +120,12 @@ export const KINDS: Kind[] = [
       extraction: "iif(i % 2, null, 'verified')",
     },
   },
+  {
+    table: "searches",
+    perDay: 2,
+    values: { stage: "'rest'", since: DAY, watches: `json_object('europe-pmc', ${WATCH}, 'openalex', ${WATCH})` },
+  },
+  { table: "hits", perDay: 20, values: { search_id: "'sample_' || (i / 10)", state: "'left-out'", paper: PAPER } },
   { table: "imports", perDay: 2, values: { offer: "0", state: "'done'", parts_done: "1", added: "1", known: "0" } },
   {
     table: "articles",

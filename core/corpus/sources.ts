@@ -16,7 +16,9 @@ import { indexSource } from "./search/indexing.ts";
 /** A source as it is before it has been written. */
 export type NewSource = Omit<Source, "seq" | "ownerId">;
 
-interface Provenance extends Partial<Pick<Source, "kind" | "extent" | "file" | "original">> {
+type Findings = "site" | "foundBy" | "licence" | "preprint";
+
+interface Provenance extends Partial<Pick<Source, "kind" | "extent" | "file" | "original" | Findings>> {
   /** Whether it came from one of the owner's feeds, sites or files. */
   listed: boolean;
 }
@@ -48,6 +50,7 @@ export function sourceIdOf(record: SourceRecord, extent: Source["extent"] = "ful
 
 export function newSource(ctx: Context, record: SourceRecord, provenance: Provenance): NewSource {
   const { listed, kind = "page", extent = "full", file = null, original = null } = provenance;
+  const { site = null, foundBy = null, licence = null, preprint = false } = provenance;
   const { url, doi, publisher, year, published, language, pages } = record;
   return {
     id: sourceIdOf(record, extent),
@@ -69,6 +72,10 @@ export function newSource(ctx: Context, record: SourceRecord, provenance: Proven
     replacedBy: null,
     ownDetails: null,
     listed,
+    site,
+    foundBy,
+    licence,
+    preprint,
     summary: null,
     keywords: [],
     extraction: null,

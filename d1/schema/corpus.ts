@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
+import type { Paper } from "./literature.ts";
 
 /** The feeds and sites that the owner has listed. */
 export const feeds = sqliteTable(
@@ -17,6 +18,8 @@ export const feeds = sqliteTable(
     failures: integer().notNull().default(0),
     /** Whether its sources are `listed`. False while only a token has added it. */
     vouched: integer(FLAG).notNull().default(true),
+    /** False for a site that is only trusted, and not read for news. */
+    polled: integer(FLAG).notNull().default(true),
     trashedAt: integer(TIME),
   },
   (t) => [uniqueIndex("feeds_id").on(t.ownerId, t.id)],
@@ -104,6 +107,12 @@ export const sources = sqliteTable(
     ownDetails: text(JSON_TEXT).$type<SourceDetails & { mergedInto?: string }>(),
     /** Whether it came from a feed, site or file that a person vouches for. */
     listed: integer(FLAG).notNull(),
+    /** The origin from which the agent fetched it. Trusting that site lists it. */
+    site: text(),
+    /** The standing search or the run that found it in the literature. */
+    foundBy: text(),
+    licence: text(),
+    preprint: integer(FLAG).notNull().default(false),
     /** In the owner's language, from the extraction. */
     summary: text(),
     keywords: text(JSON_TEXT).$type<string[]>().notNull().default([]),
@@ -147,6 +156,9 @@ export const imports = sqliteTable(
     vouched: integer(FLAG).notNull().default(true),
     /** The source whose text this file supplies. */
     replaces: text(),
+    /** The paper whose open text this file is. Its details outrank the file's, and its abstract stands in if the file fails. */
+    paper: text(JSON_TEXT).$type<Paper>(),
+    foundBy: text(),
     state: text({ enum: IMPORT_STATES }).notNull(),
     code: text(),
     message: text(),

@@ -126,6 +126,14 @@ export interface SentBack {
   reply?: string;
 }
 
+/** The researcher's searches of the literature, and the papers that they showed and no note cites. */
+export interface Searched {
+  /** When a service last answered; null if none did. */
+  at: string | null;
+  searches: { terms: string; outcome: string }[];
+  leftOut: { title: string; url: string; reason: string | null }[];
+}
+
 export const IMAGE_TIERS = ["standard", "pro"] as const;
 
 /** One article's way from topic to site. A later edit takes the same row round again. */
@@ -147,6 +155,7 @@ export const assignments = sqliteTable(
     newCategoryName: text(),
     papers: text(JSON_TEXT).$type<string[]>().notNull().default([]),
     notes: text(JSON_TEXT).$type<Note[]>().notNull().default([]),
+    searched: text(JSON_TEXT).$type<Searched>(),
     /** What a person asks of the next draft or image. */
     wish: text(),
     /** The last note with which a person sent it back. */

@@ -42,6 +42,8 @@ function newJob(
     kind,
     offer,
     replaces,
+    paper: null,
+    foundBy: null,
     vouched: vouches(ctx),
     state: "queued",
     ...nothingYet,

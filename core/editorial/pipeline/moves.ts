@@ -88,6 +88,7 @@ const BLANK = {
   newCategoryName: null,
   papers: [],
   notes: [],
+  searched: null,
   question: null,
   wish: null,
   sentBack: null,
