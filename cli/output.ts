@@ -92,14 +92,18 @@ interface Printable {
   next?: number | null;
   message?: string;
   notice?: string;
+  /** Of what was made. The next command needs it. */
+  id?: string;
+  run?: string;
 }
 
 /** Prints an operation's result. A list gives one line for each item, in JSON too. */
 export function printResult(result: object, json: boolean | undefined): void {
-  const { items, next, message, notice } = result as Printable;
+  const { items, next, message, notice, id, run } = result as Printable;
   if (json) for (const item of items ?? [result]) printJson(item);
   else if (items) console.log(items.length > 0 ? describe(items) : "Nothing here.");
-  else console.log(message === undefined ? describe(result) : printable(message));
+  else if (message === undefined) console.log(describe(result));
+  else console.log(printable([message, id && `id: ${id}`, run && `run: ${run}`].filter(Boolean).join("\n")));
   if (notice) console.error(printable(notice));
   if (next) console.error(`There is more. Go on with --cursor ${next}`);
 }

@@ -19,6 +19,9 @@ export type Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.
 > &
   Reaching;
 
+/** The values that an operation would replace. `inWords` tells how things stand, where no field does. */
+export type Present<Field extends PropertyKey = string> = Partial<Record<Field, unknown>> & { inWords?: string };
+
 interface Definition<Input extends z.ZodObject, Output extends z.ZodType> {
   name: string;
   summary: string;
@@ -37,7 +40,7 @@ interface Definition<Input extends z.ZodObject, Output extends z.ZodType> {
    * It replaces values, and this gives the present ones in the shape of the input, from the fields that name the thing.
    * Its forms open with them, and show a change that came between in place of undoing it.
    */
-  overwrites?(ctx: Context, input: z.input<Input>): Promise<Partial<Record<keyof z.input<Input>, unknown>> | Refusal>;
+  overwrites?(ctx: Context, input: z.input<Input>): Promise<Present<keyof z.input<Input>> | Refusal>;
   /** It cannot be undone, and this lists what would go. The cockpit asks first, unless the list is empty. */
   destroys?(ctx: Context, input: z.output<Input>): Promise<string[] | Refusal>;
   /** It is a step of a command, and has no form in the cockpit. */
@@ -52,6 +55,17 @@ declare module "./parts.ts" {
     operations: Operation;
   }
 }
+
+/** What an operator can change has to say what it did, and what that can cost. Its forms need both. */
+export type FitForForms =
+  | { reads: true }
+  | { callers: "agent"[] }
+  | { noForm: true }
+  | ({ output: z.ZodType<{ message: string }> } & (
+      | { loses: "nothing" }
+      | { overwrites: unknown }
+      | { destroys: unknown }
+    ));
 
 export function operation<Input extends z.ZodObject, Output extends z.ZodType>(
   definition: Operation<Input, Output>,

@@ -9,6 +9,9 @@ export const aName = z
 export const aCount = z.int().min(0).max(10_000);
 export const aReason = z.string().trim().min(1).max(2000);
 
+/** The version that a change was made from. A form sends the present one, once it has compared the values themselves. */
+export const aVersion = z.int().min(0).meta({ version: true });
+
 export const paging = {
   cursor: z.int().optional().describe("The `next` of the page before"),
   limit: z.int().min(1).max(200).default(50),

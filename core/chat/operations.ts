@@ -14,7 +14,7 @@ import { type Context, onlyIf, type Write } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
 import { operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
-import { anId, pageOf, paging } from "../base/shapes.ts";
+import { anId, pageOf, paging, said } from "../base/shapes.ts";
 import { switchRefusal } from "../base/switches.ts";
 import { switchesOf } from "../runs/admit.ts";
 import { playbookPath } from "../runs/playbooks/playbook.ts";
@@ -46,11 +46,14 @@ export const openChat = operation({
   summary: "Begin a conversation: a desk chat about the publication, or a work chat with a shell and your own files.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ kind: z.enum(CHAT_KINDS).default("desk") }),
-  output: z.object({ id: z.string() }),
+  output: said.extend({ id: z.string() }),
   async run(ctx, { kind }) {
     const row = { id: newId(CONVERSATION_PREFIX), kind, title: "", personId: callerId(ctx), createdAt: ctx.now() };
-    return (await ctx.commit(ctx.store.insert(conversations, row))) ?? row;
+    return (
+      (await ctx.commit(ctx.store.insert(conversations, row))) ?? { id: row.id, message: `A ${kind} chat is open.` }
+    );
   },
 });
 
@@ -94,17 +97,18 @@ export const sendChat = operation({
   summary: "Say something in a conversation. A message that opens with ! is a command; see !help.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({
     id: anId,
     text: z.string().trim().min(1).max(MAX_CHARACTERS),
     key: z.string().max(300).optional().describe("The same text with the same key is taken once"),
   }),
-  output: z.object({ id: z.string() }),
+  output: said.extend({ id: z.string() }),
   async run(ctx, { id, text, key: given = newId("key") }) {
     const conversation = await findConversation(ctx, id);
     if (refused(conversation)) return conversation;
     const key = JSON.stringify([given, text]);
-    const sent = { id: messageId(conversation, key) };
+    const sent = { id: messageId(conversation, key), message: "Sent." };
     if (await wasPosted(ctx, conversation, key)) return sent;
 
     const record = [

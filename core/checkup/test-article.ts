@@ -108,6 +108,7 @@ export const draftTestArticle = operation({
   name: "checkup_article",
   summary: "Draft a short, fixed test article. If a person approves it, it is live for 20 minutes at most.",
   callers: ["operator"],
+  noForm: true,
   input: z.object({}),
   output: z.object({ id: z.string(), url: z.string() }),
   async run(ctx) {

@@ -16,6 +16,7 @@ export const sendTestMail = operation({
   name: "checkup_mail",
   summary: "Send the operator a test mail, and say how far it has got.",
   callers: ["operator"],
+  noForm: true,
   input: z.object({ key: z.string().min(1).max(100).describe("Any word. The same one never gives a second mail") }),
   output: z.object({ state: z.enum(OUTBOX_STATES), reason: z.string().nullable() }),
   async run(ctx, input) {

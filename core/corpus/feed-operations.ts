@@ -37,6 +37,7 @@ export const addFeed = operation({
   callers: ["operator"],
   role: "editor",
   subject: ({ url }) => idOf("f", URL.parse(url)?.href ?? url),
+  loses: "nothing",
   input: z.object({ url: z.string().trim().max(2000) }),
   output: tested,
   async run(ctx, input) {
@@ -58,6 +59,7 @@ export const testFeed = operation({
   summary: "Read a listed feed or site now, and say what was found.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId }),
   output: tested,
   run: (ctx, { id }) => test(ctx, id),

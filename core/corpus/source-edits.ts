@@ -61,6 +61,10 @@ export const editSource = operation({
     "Correct a source's details, in the articles that cite it too. Its text never changes. Once it is cited, only a person can.",
   callers: ["operator"],
   role: "editor",
+  async overwrites(ctx, { id }) {
+    const source = await librarySource(ctx, id);
+    return refused(source) ? source : { ...source, authors: source.authors.join("; ") };
+  },
   input: z.object({
     id: anId,
     title: z.string().trim().min(1).max(500).optional(),
@@ -134,6 +138,7 @@ export const separateSource = operation({
   summary: "Undo a merge: a source that another replaced stands for itself again, and both get their own details back.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId.describe("The source that was replaced") }),
   output: said,
   async run(ctx, { id }) {

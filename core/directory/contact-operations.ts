@@ -29,6 +29,7 @@ export const ERASED = refusal(
 export const anAddress = z
   .string()
   .max(320)
+  .meta({ format: "email" })
   .refine((text) => normaliseAddress(text) !== undefined, "use one address such as ada@example.org")
   .transform((text) => normaliseAddress(text) ?? text);
 
@@ -57,6 +58,10 @@ export const addContact = operation({
   summary: "Add a contact to the directory, or update the one with this address.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { email }) {
+    const known = await findContact(ctx, contactIdOf(ctx, email));
+    return refused(known) ? [] : [`${email} is a contact already. What you have typed replaces their details.`];
+  },
   input: z.object({
     name: z.string().trim().min(1).max(200).describe("The organisation"),
     email: anAddress,
@@ -137,6 +142,7 @@ export const editContact = operation({
   summary: "Change a contact. What is left out stays, and null empties it.",
   callers: ["operator"],
   role: "editor",
+  overwrites: (ctx, { id }) => findContact(ctx, id),
   input: z.object({
     id: anId.describe("As contact_list gives it"),
     email: anAddress.optional(),

@@ -32,6 +32,7 @@ export const addSuppression = operation({
   summary: "Stop all mail to an address or a domain, including what waits to be sent.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ target: aTarget }),
   output: said,
   async run(ctx, { target }) {
@@ -46,6 +47,7 @@ export const liftSuppression = operation({
     "Allow mail again where you, a bounce or a hold had stopped it. An opt-out, complaint or erasure cannot be lifted.",
   callers: ["operator"],
   personAt: () => "contacts",
+  loses: "nothing",
   input: z.object({ target: aTarget }),
   output: said,
   async run(ctx, { target }) {

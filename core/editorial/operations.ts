@@ -7,7 +7,7 @@ import { among, rarely } from "../../d1/store.ts";
 import { addressOf } from "../base/addresses.ts";
 import { cockpitUrl, notFound, operation } from "../base/operation.ts";
 import { refusal, refused } from "../base/refusal.ts";
-import { anId, pageOf, paging, said } from "../base/shapes.ts";
+import { anId, aVersion, pageOf, paging, said } from "../base/shapes.ts";
 import { after, DAY } from "../base/time.ts";
 import { view } from "../governance/approvals/view.ts";
 import { diffOf } from "../governance/documents/save.ts";
@@ -151,9 +151,15 @@ export const editArticle = operation({
     "Save a new revision, which is guarded and fact-checked. A person's edit of a published article then goes live; any other waits.",
   callers: ["operator"],
   role: "editor",
+  async overwrites(ctx, { id }) {
+    const row = await findArticle(ctx, id);
+    return refused(row)
+      ? row
+      : { revision: row.revision, text: writeDraftFile(await articleAt(ctx, row.id, row.revision)) };
+  },
   input: z.object({
     id: anId,
-    revision: z.int().describe("The revision that was edited"),
+    revision: aVersion.describe("The revision that was edited"),
     text: z.string().max(110_000).describe("As `view.editable` of article_show gave it, changed"),
     note: z.string().max(200).default("Edited"),
     correction: aNotice.optional().describe("A notice for readers, shown with its date below a published article"),
@@ -176,6 +182,14 @@ export const takeDownArticle = operation({
     "Remove an article for good and unlink it from others. This goes out despite the kill switch, and no rollback undoes it.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { id }) {
+    const row = await findArticle(ctx, id);
+    if (refused(row)) return row;
+    return [
+      `The article "${row.title}" leaves the site, even with the kill switch pulled. No rollback brings it back.`,
+      "The links to it in other articles become text.",
+    ];
+  },
   input: z.object({ id: anId }),
   output: said,
   async run(ctx, { id }) {

@@ -1,4 +1,4 @@
-import { and, eq, gt, isNotNull, ne, not, sql } from "drizzle-orm";
+import { and, desc, eq, gt, isNotNull, ne, not, sql } from "drizzle-orm";
 import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
@@ -96,6 +96,13 @@ export const renameArticle = operation({
     "Move a published article to another slug. Every earlier address redirects there. A token's change waits for a person.",
   callers: ["operator"],
   role: "editor",
+  async overwrites(ctx, { id }) {
+    const row = await findArticle(ctx, id);
+    if (refused(row)) return row;
+    const current = and(standing, eq(pages.subject, row.id), sql`${pages.content} ->> 'current'`);
+    const alias = await ctx.store.one(pages, current, desc(pages.seq));
+    return { slug: alias?.path.split("/").at(-2) ?? row.slug };
+  },
   input: renaming,
   output: said,
   async run(ctx, { id, slug }) {

@@ -28,6 +28,7 @@ export const unpublishArticle = operation({
     "Take an article off the site and keep it as a draft, which article_republish brings back. Links to it become text. This goes out despite the kill switch.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: anArticle,
   output: said,
   async run(ctx, { id }) {
@@ -45,6 +46,7 @@ export const republishArticle = operation({
     "Bring a draft that was once published back to its address, with its first date. Called by a token, or after an edit, it waits for a person.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: anArticle,
   output: said,
   async run(ctx, { id }) {

@@ -1,6 +1,7 @@
 import { and, eq, isNotNull, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { people } from "../../d1/schema/governance.ts";
+import { actorName } from "../base/actor.ts";
 import type { Context } from "../base/context.ts";
 import { oneLine } from "../base/one-line.ts";
 import { operation } from "../base/operation.ts";
@@ -25,6 +26,7 @@ export const setDisplayName = operation({
   callers: ["operator"],
   role: "editor",
   personAt: () => "people",
+  overwrites: async (ctx) => ({ name: "", url: "", ...(await displayNames(ctx)).get(actorName(ctx.actor)) }),
   input: z.object({
     name: z
       .string()

@@ -101,6 +101,7 @@ export const writeLesson = operation({
   callers: ["operator"],
   role: "editor",
   subject: ({ task }) => task,
+  loses: "nothing",
   input: z.object({
     task: z.string().max(40).describe("A playbook's name, such as writer"),
     text: aLesson.describe("One or two sentences: what to do, and why"),

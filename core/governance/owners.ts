@@ -59,6 +59,7 @@ export const addOwner = operation({
   summary:
     "Add a site with its own documents, caps, people and Pages project. It stays paused until a person starts it.",
   callers: ["operator"],
+  noForm: true,
   input: z.object({
     id: aName.describe("A short name for the owner"),
     project: z

@@ -40,6 +40,16 @@ function anotherAdminRemains(ctx: Context, id: string): Write {
   );
 }
 
+const personWith = (ctx: Context, identity: string) =>
+  ctx.store.one(people, and(eq(people.id, personId(identity.trim().toLowerCase())), isNull(people.trashedAt)));
+
+/** Only an admin gives roles, so whoever gives up their own cannot take it back. */
+function ownAdminRole(ctx: Context, id: string): string[] {
+  return "id" in ctx.actor && ctx.actor.id === id
+    ? ["Your own admin role. Only another admin can give it back.", "Your access to settings, documents and people."]
+    : [];
+}
+
 /** What to show for actors as rows name them: `person:p_…` becomes the address, and a token is marked as one. */
 export async function actorLabels(ctx: Context, actors: string[]): Promise<Map<string, string>> {
   const known = await ctx.store.all(people, {
@@ -74,6 +84,10 @@ export const setPerson = operation({
   callers: ["operator"],
   personAt: () => "people",
   subject: ({ identity }) => personId(identity),
+  overwrites: async (ctx, { identity }) => ({ role: (await personWith(ctx, identity))?.role }),
+  async destroys(ctx, { identity, role }) {
+    return role === "admin" ? [] : ownAdminRole(ctx, personId(identity));
+  },
   input: z.object({
     identity: z
       .string()
@@ -98,5 +112,6 @@ export const trashablePerson = trashableRows(people, {
   role: "admin",
   restoreLoosens: true,
   label: (person) => person.identity,
+  destroys: ownAdminRole,
   also: async (ctx, person) => anotherAdminRemains(ctx, person.id),
 });

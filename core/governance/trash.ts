@@ -17,6 +17,8 @@ export interface Trashable {
   restoreLoosens?: true;
   trash(ctx: Context, id: string): Promise<{ label: string; writes: Write } | Refusal>;
   restore(ctx: Context, id: string): Promise<Write | Refusal>;
+  /** What whoever deletes this one cannot bring back themselves. */
+  destroys?(ctx: Context, id: string): string[];
   /** What whoever deletes one should know. */
   warning?(ctx: Context, id: string): Promise<string | undefined>;
 }
@@ -80,6 +82,10 @@ export const putInTrash = operation({
   summary: "Delete something. It stays in the trash and can be restored.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { kind, id }) {
+    const trashable = trashableOf(ctx, kind);
+    return refused(trashable) ? trashable : (trashable.destroys?.(ctx, id) ?? []);
+  },
   input: aThing,
   output: said,
   async run(ctx, { kind, id }) {
@@ -98,6 +104,7 @@ export const restoreFromTrash = operation({
   summary: "Bring something back from the trash.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: aThing,
   output: said,
   async run(ctx, { kind, id }) {

@@ -122,6 +122,7 @@ export const startInterview = operation({
     "Start an interview with a contact who has agreed to one. Their website is read, and they get the questions.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({
     email: anAddress,
     questions: z.int().min(1).max(MAX_QUESTIONS).optional().describe("How many"),
@@ -134,7 +135,7 @@ export const startInterview = operation({
     questionsOn: z.iso.date().optional().describe("The day from which they want the questions"),
     publishOn: z.iso.date().optional().describe("The day before which it must not appear"),
   }),
-  output: z.object({ id: z.string() }),
+  output: said.extend({ id: z.string() }),
   async run(ctx, { email, ...wished }) {
     const contact = await findProfile(ctx, contactIdOf(ctx, email));
     if (!contact) return refusal("NOT_FOUND", "No contact has this address. Add it with: nightdesk contact add");
@@ -150,7 +151,12 @@ export const startInterview = operation({
       wishes: { ...usualWishes(ctx, contact), ...Object.fromEntries(given) },
       follows: last?.id,
     });
-    return (await ctx.commit(writes)) ?? { id };
+    return (
+      (await ctx.commit(writes)) ?? {
+        id,
+        message: `The interview with ${contact.name} is started. Their website is read first.`,
+      }
+    );
   },
 });
 
@@ -160,6 +166,7 @@ export const answerInterview = operation({
     "Paste answers that came another way. The text is then written from all that there is, and the person confirms it.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId, text: z.string().trim().min(1).max(MAX_WRITTEN).describe("In their own words") }),
   output: said,
   run: (ctx, { id, text }) =>
@@ -197,6 +204,7 @@ export const resumeInterview = operation({
     "Let an interview go on: try a stuck or resting stage again, write from the answers so far, or send its questions or link again.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId }),
   output: said,
   run: (ctx, { id }) => change(ctx, id, "It goes on.", (row) => resume(ctx, row)),
@@ -207,6 +215,14 @@ export const withdrawInterview = operation({
   summary: "End an interview for good and delete its answers. If its article is out, that is taken down.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { id }) {
+    const row = await findInterview(ctx, id);
+    if (refused(row)) return row;
+    return [
+      "The interview ends, and its answers and its text are deleted.",
+      ...(row.articleId ? ["Its article is taken down."] : []),
+    ];
+  },
   input: z.object({ id: anId }),
   output: said,
   run: (ctx, { id }) => change(ctx, id, "Withdrawn.", (row) => withdraw(ctx, row)),

@@ -25,6 +25,7 @@ export const addPageImage = operation({
   name: "page_image",
   summary: "Add an image for your own pages, or replace the one of that name. From a token it waits for approval.",
   callers: ["operator"],
+  loses: "nothing",
   input: z.object({ file: anUpload }),
   output: said,
   async run(ctx, { file }) {

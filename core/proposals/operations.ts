@@ -34,11 +34,12 @@ export const addProposal = operation({
     "Enter a proposal or correction that came another way, such as by mail. It is treated like one from the form.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: aProposal,
-  output: z.object({ id: z.string() }),
+  output: said.extend({ id: z.string() }),
   async run(ctx, input) {
     const { id, writes } = storeProposal(ctx, input);
-    return (await ctx.commit(writes)) ?? { id };
+    return (await ctx.commit(writes)) ?? { id, message: "Entered. It is read with the next proposals." };
   },
 });
 
@@ -48,6 +49,7 @@ export const closeProposal = operation({
   callers: ["operator"],
   role: "editor",
   personAt: () => "proposals",
+  loses: "nothing",
   input: z.object({ id: anId, outcome: z.enum(["done", "refused"]), reason: aReason.optional() }),
   output: said,
   async run(ctx, { id, outcome, reason }) {

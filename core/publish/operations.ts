@@ -51,6 +51,7 @@ export const retryPublishing = operation({
   summary: "Try again, now, every page that is waiting to be retried or was given up, and a theme that failed.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({}),
   output: said,
   async run(ctx) {

@@ -95,6 +95,7 @@ export const rollBack = operation({
   callers: ["operator"],
   role: "editor",
   subject: ({ number }) => `release:${number}`,
+  loses: "nothing",
   input: ofRelease,
   output: said,
   async run(ctx, { number }) {

@@ -31,6 +31,10 @@ export const deleteBackup = operation({
     "Delete a backup before it expires, for good. An erasure's report offers this for those that may hold the person.",
   callers: ["operator"],
   personAt: () => "contacts",
+  async destroys(ctx, { id }) {
+    const backup = await ctx.store.one(backups, eq(backups.id, id));
+    return backup ? [`The backup of ${backup.createdAt.toISOString().slice(0, 10)}.`] : notFound("backup", id);
+  },
   input: z.object({ id: anId }),
   output: said,
   async run(ctx, { id }) {

@@ -35,6 +35,7 @@ export const connectMatrix = operation({
   name: "matrix_connect",
   summary: "Join the Matrix room of the settings, check that it is private, and listen from now on.",
   callers: ["operator"],
+  loses: "nothing",
   input: z.object({}),
   output: said,
   async run(ctx) {

@@ -84,6 +84,12 @@ export const attachFile = operation({
   summary: "Give a work chat a file. One with the same name is replaced.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { id, file }) {
+    const conversation = await findConversation(ctx, id);
+    if (refused(conversation)) return conversation;
+    const same = (await savedFiles(ctx, conversation)).filter(({ name }) => name === file.name.normalize());
+    return same.map(({ name }) => `The present ${name}, which this file replaces.`);
+  },
   input: z.object({ id: anId, file: anUpload }),
   output: said,
   async run(ctx, { id, file }) {

@@ -142,6 +142,7 @@ export const startExtraction = operation({
   summary: "Start the extraction of those papers. It pauses at its daily cap and goes on by itself.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: scope,
   output: estimate,
   async run(ctx, input) {

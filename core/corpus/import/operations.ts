@@ -6,7 +6,7 @@ import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
-import { anId, pageOf, paging } from "../../base/shapes.ts";
+import { anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { anUpload } from "../../base/uploads.ts";
 import { eventRunId } from "../../runs/queue-run.ts";
 import { librarySource } from "../sources.ts";
@@ -81,6 +81,7 @@ export const importUpload = operation({
     "Add a PDF, JATS file, page, bibliography or text to the library. This costs nothing: extraction is started apart.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ file: anUpload, kind }),
   output: report,
   run: async (ctx, { file, kind }) => reported(ctx, await importFile(ctx, file, { kind })),
@@ -91,6 +92,7 @@ export const importLink = operation({
   summary: "Add a paper by its DOI, or a page or PDF by its web address, to the library.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ address: z.string().trim().min(1).max(2000).describe("A DOI or a web address"), kind }),
   output: report,
   run: async (ctx, { address, kind }) => reported(ctx, await importAddress(ctx, address, { kind })),
@@ -127,8 +129,9 @@ export const addSource = operation({
   summary: "Add a file (page, PDF, feed, bibliography or text) as a source, and offer it to the next news run.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ file: anUpload }),
-  output: z.object({
+  output: said.extend({
     items: z.array(z.object({ id: z.string(), title: z.string() })).describe("Empty while a large file is being read"),
     import: z.string(),
     notice,
@@ -140,6 +143,7 @@ export const addSource = operation({
       : {
           items: progress.placements.map(({ source }) => source),
           import: progress.job.id,
+          message: `${reportOf(progress.job).message}${progress.job.added > 0 ? ". The next news run is offered it." : ""}`,
           notice: noticeOn(ctx, progress.job),
         };
   },
@@ -151,6 +155,7 @@ export const supplyText = operation({
     "Give a scan or a record its text, from a PDF or a text file. The result has a new id; what cites the old text keeps it.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId, file: anUpload }),
   output: report,
   async run(ctx, { id, file }) {

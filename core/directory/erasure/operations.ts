@@ -42,6 +42,7 @@ export const exportContact = operation({
   name: "contact_export",
   summary: "Give all that is held about the person at an address: directory, mails, raw files, chats and transcripts.",
   callers: ["operator"],
+  loses: "nothing",
   input: z.object({ email: anAddress, name: aName }),
   output: z.looseObject({
     message: z.string(),
@@ -155,6 +156,14 @@ export const eraseContact = operation({
   name: "contact_erase",
   summary: "Erase all that is held about the person at an address, for good, and report what went and what remains.",
   callers: ["operator"],
+  async destroys(ctx, { email, name }) {
+    const found = await exportContact.run(ctx, { email, name });
+    if (refused(found)) return found;
+    return [
+      `All that is held about ${email}. The address can never be added or written to again.`,
+      ...Object.entries(found.held).map(([what, count]) => counted({ [what]: count })),
+    ];
+  },
   input: z.object({ email: anAddress, name: aName }),
   output: erasureReport,
   async run(ctx, { email, name }) {
@@ -172,6 +181,10 @@ export const eraseOrganisation = operation({
   name: "organisation_erase",
   summary: "Erase an organisation that has no contact, with every version of its profile, for good.",
   callers: ["operator"],
+  async destroys(ctx, { id }) {
+    const record = await findOrganisation(ctx, id);
+    return refused(record) ? record : [`The record of ${record.name}, and every version of its profile.`];
+  },
   input: z.object({ id: anOrganisation }),
   output: erasureReport,
   async run(ctx, { id }) {
@@ -225,6 +238,10 @@ export const repeatErasure = operation({
   name: "erasure_repeat",
   summary: "Look again at what an erasure has left, and remove what can go by now.",
   callers: ["operator"],
+  destroys: async (_ctx, { replaceName }) =>
+    replaceName
+      ? [`Their name becomes "[erased]" in other people's mails, records and sources, even where it means a namesake.`]
+      : [],
   input: z.object({
     id: anId,
     replaceName: z
@@ -247,6 +264,7 @@ export const closeErasure = operation({
   summary: "Keep what an erasure has left, and have it forget the address and the name that it looks for.",
   callers: ["operator"],
   personAt: ({ id }) => `contacts/erasures/${encodeURIComponent(id)}`,
+  destroys: async () => ["The address and the name that this erasure looks for. It cannot look again."],
   input: z.object({ id: anId }),
   output: said,
   async run(ctx, { id }) {
@@ -265,6 +283,7 @@ export const reapplyErasures = operation({
   summary:
     "After D1 was set back by other means than a restore: erase again all that is held about people who were erased.",
   callers: ["operator"],
+  noForm: true,
   input: z.object({}),
   output: z.object({ erased: z.int(), left: z.int() }),
   run: eraseRevived,

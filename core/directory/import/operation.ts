@@ -110,6 +110,7 @@ export const importContacts = operation({
   summary: "Import organisations and contacts from a CSV or xlsx file. A bad row is named and the rest go in.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ file: anUpload }),
   output: importReport,
   run: (ctx, { file }) =>

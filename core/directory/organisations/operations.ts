@@ -15,7 +15,7 @@ import { publicFields, unpublished } from "../profiles/revision.ts";
 import { keepApart, pairsWith, UNANSWERED } from "./duplicates.ts";
 import { editOrganisation } from "./edit.ts";
 import { mergeOrganisations } from "./merge.ts";
-import { type Changes, DETAILS, editableDetails, findOrganisation } from "./record.ts";
+import { type Changes, DETAILS, editableDetails, findOrganisation, presentDetails } from "./record.ts";
 import { upgradeRefusal } from "./upgrade.ts";
 
 const MAX_CONTACTS_SHOWN = 200;
@@ -80,6 +80,7 @@ export const editRecord = operation({
   summary: "Change an organisation's record. Nothing is published.",
   callers: ["operator"],
   role: "editor",
+  overwrites: (ctx, { id }) => presentDetails(ctx, id),
   input: z.object({ id: anOrganisation, ...editableDetails.shape }),
   output: said,
   async run(ctx, { id, ...changes }) {
@@ -94,6 +95,13 @@ export const revertRecord = operation({
   summary: "Set an organisation's record back to what its profile shows. Its private fields stay.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { id }) {
+    const profile = await profileOf(ctx, id);
+    if (refused(profile)) return profile;
+    return unpublished(profile.record, profile.page, ctx.settings.directory.fields).map(
+      ({ field, onRecord }) => `The unpublished ${field}: ${onRecord || "(empty)"}`,
+    );
+  },
   input: z.object({ id: anOrganisation }),
   output: said,
   async run(ctx, { id }) {
@@ -135,6 +143,20 @@ export const mergeRecords = operation({
   callers: ["operator"],
   role: "editor",
   personAt: () => "directory/duplicates",
+  async destroys(ctx, { id, other }) {
+    const two = await twoOrganisations(ctx, id, other);
+    if (refused(two)) return two;
+    const [kept, merged] = two;
+    const listed = await listingsOf(ctx, two);
+    const replaced = DETAILS.filter((field) => kept[field] && merged[field] && kept[field] !== merged[field]);
+    return [
+      `${merged.name} as an organisation of its own. Its contacts and addresses go to ${kept.name}.`,
+      ...replaced.map((field) => `Its ${field}: ${merged[field]}`),
+      ...([...listed.values()].some(({ state }) => state === "removed")
+        ? ["The profile, since one of the two was removed for good."]
+        : []),
+    ];
+  },
   input: z.object({
     id: anOrganisation.describe("The one whose details count where both have some"),
     other: anOrganisation.describe("The one that is merged into it"),
@@ -155,6 +177,7 @@ export const separateRecords = operation({
   callers: ["operator"],
   role: "editor",
   personAt: () => "directory/duplicates",
+  loses: "nothing",
   input: z.object({ id: anOrganisation, other: anOrganisation }),
   output: said,
   async run(ctx, input) {

@@ -4,8 +4,8 @@ import { type Organisation, type OwnFields, organisationKeys, organisations } fr
 import { among } from "../../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
-import { notFound } from "../../base/operation.ts";
-import type { Refusal } from "../../base/refusal.ts";
+import { notFound, type Present } from "../../base/operation.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import { ownFieldText } from "../files/own-fields.ts";
 import { keysOf, plainName, plainSite, shortHash } from "./identity.ts";
 
@@ -51,6 +51,14 @@ export function presentId({ store }: Context, id: string): SQL {
 
 export async function findOrganisation(ctx: Context, id: string): Promise<Organisation | Refusal> {
   return (await ctx.store.one(organisations, eq(organisations.id, presentId(ctx, id)))) ?? notFound("organisation", id);
+}
+
+/** What an edit would replace. An own field is edited as text, and one without a value is empty. */
+export async function presentDetails(ctx: Context, id: string): Promise<Present | Refusal> {
+  const record = await findOrganisation(ctx, id);
+  if (refused(record)) return record;
+  const names = Object.keys({ ...ctx.settings.directory.fields, ...record.fields });
+  return { ...record, fields: Object.fromEntries(names.map((name) => [name, ownFieldText(record.fields[name])])) };
 }
 
 export const union = (...lists: string[][]): string[] => [...new Set(lists.flat())];

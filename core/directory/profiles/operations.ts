@@ -11,7 +11,7 @@ import { profilePage } from "../../publish/page-formats.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { inDoubt } from "../organisations/duplicates.ts";
 import { checkedChanges } from "../organisations/edit.ts";
-import { editableDetails, edited } from "../organisations/record.ts";
+import { editableDetails, edited, findOrganisation, presentDetails } from "../organisations/record.ts";
 import { upgradeRefusal } from "../organisations/upgrade.ts";
 import { hasWords } from "../search.ts";
 import { chooseToPublish, listingSweep, mayDiffer, namedAfterContact, unlisted } from "./bulk.ts";
@@ -111,6 +111,7 @@ export const publishProfiles = operation({
   callers: ["operator"],
   role: "editor",
   personAt: () => "directory",
+  overwrites: async () => ({ inWords: "The record that would be published is no longer as you saw it." }),
   input: z.object({
     id: anOrganisation.optional(),
     changes: z.boolean().default(false).describe("Without an id: update the published profiles, and add none"),
@@ -127,6 +128,7 @@ export const editProfile = operation({
   summary: "Change an organisation's record, and publish those changes. A token's change waits for a person.",
   callers: ["operator"],
   role: "editor",
+  overwrites: (ctx, { id }) => presentDetails(ctx, id),
   input: z.object({ id: anOrganisation, ...editableDetails.shape }),
   output: said,
   async run(ctx, { id, ...given }) {
@@ -154,6 +156,7 @@ export const draftProfile = operation({
   summary: "Have the agent draft a published profile anew from the organisation's own site, within the day's limit.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anOrganisation }),
   output: said,
   async run(ctx, { id }) {
@@ -175,6 +178,14 @@ export const takeDownProfile = operation({
     "Remove a profile for good, with its search entry. This goes out despite the kill switch, and no rollback undoes it.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { id }) {
+    const record = await findOrganisation(ctx, id);
+    if (refused(record)) return record;
+    return [
+      `The profile of ${record.name} and its search entry leave the site, even with the kill switch pulled.`,
+      "It can never be listed again: not by a rollback, an import or a proposal.",
+    ];
+  },
   input: z.object({ id: anOrganisation }),
   output: said,
   run: async (ctx, { id }) => (await removeProfile(ctx, id)) ?? { message: "The takedown is on its way." },

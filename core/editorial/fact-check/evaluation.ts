@@ -76,6 +76,7 @@ export const evaluate = operation({
   summary:
     "Have the fact checker judge a file of claims and sources, within the usual caps. `nightdesk eval` makes the file and the score.",
   callers: ["operator"],
+  noForm: true,
   input: z.object({ file: anUpload }),
   output: z.object({ id: z.string(), run: z.string() }),
   async run(ctx, { file }) {

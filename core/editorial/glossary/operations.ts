@@ -90,6 +90,7 @@ export const addEntry = operation({
   summary: "Add a term to the glossary. A person's entry is in force at once, and a token's waits for a person.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: aDefinition.extend({
     source: anId.optional().describe("A stored source that says so. The entry is then fact-checked before it waits"),
   }),
@@ -116,6 +117,7 @@ export const editEntry = operation({
   summary: "Change a glossary entry. Its articles are checked again. A token's change waits for a person.",
   callers: ["operator"],
   role: "editor",
+  overwrites: (ctx, { id }) => findEntry(ctx, id),
   input: aDefinition.partial().extend({ id: anEntry, forms: aDefinition.shape.forms.unwrap().optional() }),
   output: said,
   async run(ctx, { id, ...changes }) {
@@ -143,6 +145,7 @@ export const offerTerms = operation({
   summary: "Put the terms of method that come with Nightdesk into the inbox, for a person to approve in one go.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({}),
   output: said,
   async run(ctx) {

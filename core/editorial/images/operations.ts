@@ -46,6 +46,7 @@ export const regenerateImage = operation({
   summary: "Have another hero image made. The pro tier waits for approval.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({
     id: anAssignment,
     wish: z.string().trim().max(1000).default("").describe("What it should show, or do differently"),
@@ -72,6 +73,7 @@ export const uploadImage = operation({
     "Use your own picture as the hero image. It is cropped to 16:9. One that a token uploads waits for a person.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({
     id: anAssignment,
     file: anUpload,

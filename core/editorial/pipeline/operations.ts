@@ -7,6 +7,7 @@ import { needsPerson, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aDesk } from "../../base/settings/editorial.ts";
 import { aName, anId, pageOf, paging, said } from "../../base/shapes.ts";
+import { localTime } from "../../base/time.ts";
 import { move } from "../../work/flow.ts";
 import { withHoldup, withHoldups } from "../../work/stuck.ts";
 import { checkDraft, draft } from "../draft.ts";
@@ -40,12 +41,13 @@ export const addTopic = operation({
   summary: "Name a topic, and choose its papers if you like. It is then researched, written and checked.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({
     title: aTitle,
     angle: z.string().trim().max(2000).default("").describe("The question that the article should answer"),
     papers: z.array(anId).max(MAX_PAPERS).default([]).describe("Source ids. Without any, the researcher searches"),
     desk: aDesk.exclude(["interviews"]).default("studies"),
-    category: aName.optional().describe("Its slug"),
+    category: aName.meta({ choices: "categories" }).optional().describe("Its slug"),
     newCategoryName: z
       .string()
       .trim()
@@ -58,20 +60,23 @@ export const addTopic = operation({
       .default(false)
       .describe("Write it although an article or a topic has the same question. This takes a person"),
   }),
-  output: z.object({ id: z.string(), stage: z.enum(STAGES) }),
+  output: said.extend({ id: z.string(), stage: z.enum(STAGES) }),
   async run(ctx, input) {
     if (input.allowDuplicate && ctx.actor.kind !== "person") return needsPerson(ctx, "topics/new");
     const topic = await checkTopic(ctx, input);
     if (refused(topic)) return topic;
     const asked = input.desk === "studies" && !input.allowDuplicate ? await questionsAsked(ctx) : [];
     const repeat = repeatRefusal(topic.title, asked);
-    if (repeat) return repeat;
+    if (repeat) return repeat.at("title");
     const { writes, ...added } = assign(
       ctx,
       { ...topic, desk: input.desk },
       { topicApproved: ctx.actor.kind === "person" },
     );
-    return (await ctx.commit(writes)) ?? added;
+    const message = added.stage.endsWith("-gate")
+      ? "The topic waits for approval."
+      : "The topic is queued for research.";
+    return (await ctx.commit(writes)) ?? { ...added, message };
   },
 });
 
@@ -123,6 +128,7 @@ export const writeAssignment = operation({
     "Hand in your own draft for a topic, in place of the writer's. It is fact-checked and waits for a person before it goes live.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: draft.extend({ id: anAssignment }),
   output: said,
   run: (ctx, { id, ...text }) =>
@@ -141,6 +147,7 @@ export const retryAssignment = operation({
   summary: "Start a stage again that did not finish. What it had stored is not paid for again.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anAssignment }),
   output: said,
   run: (ctx, { id }) =>
@@ -156,12 +163,16 @@ export const dropAssignment = operation({
   summary: "Give up a topic, a draft or an edit. What is live stays live.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { id }) {
+    const row = await findAssignment(ctx, id);
+    return refused(row) ? row : [`The work on "${row.title}" ends. What is live stays live.`];
+  },
   input: z.object({ id: anAssignment }),
   output: said,
   run: (ctx, { id }) => changeAssignment(ctx, id, "Dropped.", (row) => overRefusal(row) ?? drop(ctx, row)),
 });
 
-const aMoment = z.iso.datetime({ local: true, offset: true, error: "use a time such as 2027-03-01T08:00" });
+const aMoment = z.iso.datetime({ local: true, offset: true }).meta({ format: "date-time" });
 
 function momentOf(ctx: Context, at: string): Date | null {
   return /(Z|[+-]\d\d:\d\d)$/.test(at)
@@ -175,11 +186,15 @@ export const scheduleArticle = operation({
     "Set when an article goes live, once it has passed every stage. If a token changes the time, a person approves it again.",
   callers: ["operator"],
   role: "editor",
+  async overwrites(ctx, { id }) {
+    const row = await findAssignment(ctx, id);
+    if (refused(row)) return row;
+    const local = row.goLiveAt && localTime(row.goLiveAt, ctx.settings.timeZone);
+    return { at: local && `${local.day}T${local.clock}` };
+  },
   input: z.object({
     id: anAssignment,
-    at: aMoment
-      .optional()
-      .describe("Such as 2027-03-01T08:00, in your time zone. Leave it out for as soon as possible"),
+    at: aMoment.optional().describe("In your time zone. Without a time it goes live as soon as it may"),
   }),
   output: said,
   run(ctx, { id, at }) {
@@ -187,10 +202,12 @@ export const scheduleArticle = operation({
     return changeAssignment(
       ctx,
       id,
-      at ? `It goes live at ${at}, if it has passed every stage by then.` : "It goes live as soon as it may.",
+      at
+        ? `It goes live on ${at.replace("T", " at ")}, if it has passed every stage by then.`
+        : "It goes live as soon as it may.",
       (row) => {
         if (at !== undefined && !(goLiveAt && goLiveAt > ctx.now()))
-          return refusal("INVALID_INPUT", `${at} has passed. Choose a later time.`);
+          return refusal("INVALID_INPUT", "That time has passed. Choose a later one.").at("at");
         return (
           overRefusal(row) ??
           advance(ctx, row, { type: "amended", byPerson: ctx.actor.kind === "person" }, { goLiveAt })

@@ -30,6 +30,7 @@ export const researchAgain = operation({
     "Send a draft that waits at a gate back to research, with a note and further sources. The next gate says what became of the note.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({
     id: anAssignment,
     note: aReason.describe("What is missing. The researcher and the writer both get it"),

@@ -42,6 +42,7 @@ export const pushDraft = operation({
   callers: ["agent", "operator"],
   reach: "none",
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId.describe("The article's id or slug") }),
   output: said,
   run: (ctx, { id }) => push(ctx, id),

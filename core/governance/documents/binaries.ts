@@ -59,6 +59,7 @@ export const uploadBinary = operation({
   name: "document_upload",
   summary: "Send the bytes of an image or a font. Save the answer as the document's text. nightdesk push does both.",
   callers: ["operator"],
+  noForm: true,
   input: z.object({ path: aPath.refine(isBinary, "this kind of document is saved as text"), file: anUpload }),
   output: z.object({ body: z.string() }),
   async run(ctx, { path, file }) {

@@ -4,7 +4,7 @@ import { documents } from "../../../d1/schema/desk.ts";
 import { notFound, operation } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { SETTINGS_PATH } from "../../base/settings/settings.ts";
-import { pageOf, paging, sliceOf, slicing } from "../../base/shapes.ts";
+import { aVersion, pageOf, paging, said, sliceOf, slicing } from "../../base/shapes.ts";
 import { wakeWaiting } from "../../base/waiting.ts";
 import { voidApproval } from "../approvals/approval.ts";
 import type { Trashable } from "../trash.ts";
@@ -21,7 +21,7 @@ import {
   reliefBy,
   reschedule,
 } from "./documents.ts";
-import { diffOf, documentChange, documentVersion, saveDocuments, saved } from "./save.ts";
+import { diffOf, documentChange, documentVersion, saveDocuments, saved, savedInWords } from "./save.ts";
 
 const version = z.object({
   path: z.string(),
@@ -33,7 +33,7 @@ const version = z.object({
 const aNote = z.string().max(200).default("");
 
 export const someChanges = z
-  .array(z.object({ path: aPath, body: aBody, base: z.int().min(0).default(0) }))
+  .array(z.object({ path: aPath, body: aBody, base: aVersion.default(0) }))
   .max(200)
   .refine((changes) => new Set(changes.map(({ path }) => path)).size === changes.length, "a path is given twice");
 
@@ -87,16 +87,22 @@ export const saveDocument = operation({
     "Save new versions of documents, all or none. From a token, new wording or a looser gate or cap waits for approval.",
   callers: ["operator"],
   subject: ({ changes }) => (changes.length === 1 ? changes[0]?.path : undefined),
+  overwrites: async (ctx, { changes }) => ({
+    changes: await Promise.all(
+      changes.map(async ({ path }) => {
+        const document = await currentDocument(ctx, path);
+        return { body: document?.body, base: document?.version };
+      }),
+    ),
+  }),
   input: z.object({
     changes: someChanges.describe("Each with the version that it was made from as `base`"),
     note: aNote,
   }),
-  output: z.object({ items: z.array(saved), message: z.string().optional() }),
+  output: said.extend({ items: z.array(saved) }),
   async run(ctx, { changes, note }) {
     const items = await saveDocuments(ctx, changes, note);
-    if (refused(items)) return items;
-    const warning = items.find((item) => item.warning && item.result === "saved")?.warning;
-    return { items, message: warning && `Saved, but ${warning}` };
+    return refused(items) ? items : { items, message: savedInWords(items, "Saved") };
   },
 });
 
@@ -105,8 +111,12 @@ export const rollBackDocument = operation({
   summary: "Save an earlier version of a document as its newest.",
   callers: ["operator"],
   subject: ({ path }) => path,
+  async overwrites(ctx, { path }) {
+    const newest = await currentDocument(ctx, path);
+    return { inWords: newest && `Version ${newest.version} is in force. ${newest.note}` };
+  },
   input: z.object({ path: aPath, version: z.int() }),
-  output: z.object({ items: z.array(saved) }),
+  output: said.extend({ items: z.array(saved) }),
   async run(ctx, { path, version }) {
     const [earlier, newest] = await Promise.all([documentVersion(ctx, path, version), currentDocument(ctx, path)]);
     if (!earlier || !newest) return notFound("document", `${path} with a version ${version}`);
@@ -115,7 +125,9 @@ export const rollBackDocument = operation({
       [{ path, body: earlier.body, base: newest.version }],
       `Back to version ${version}`,
     );
-    return refused(items) ? items : { items };
+    return refused(items)
+      ? items
+      : { items, message: savedInWords(items, `The text of version ${version} is in force again`) };
   },
 });
 

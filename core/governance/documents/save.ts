@@ -29,6 +29,17 @@ export const saved = z.object({
 });
 type Saved = z.infer<typeof saved>;
 
+/** What came of saving. `done` opens the sentence if something was saved. */
+export function savedInWords(items: Saved[], done: string): string {
+  const [stored, waiting] = ["saved", "waiting"].map((result) => items.filter((item) => item.result === result));
+  const warning = stored?.find((item) => item.warning)?.warning;
+  const sentences = [
+    stored?.length && (warning ? `${done}, but ${warning}` : `${done}.`),
+    waiting?.length && `Waiting for an admin: ${waiting.map(({ path }) => path).join(", ")}.`,
+  ];
+  return sentences.filter(Boolean).join(" ") || "Nothing was changed.";
+}
+
 export function documentVersion(ctx: Context, path: string, version: number): Promise<Document | undefined> {
   return ctx.store.one(documents, and(eq(documents.path, path), eq(documents.version, version)));
 }

@@ -90,6 +90,7 @@ export const offerDocuments = operation({
   summary:
     "Put newer shipped playbooks and rules into the inbox, each as a diff. nightdesk upgrade --stored works them out.",
   callers: ["operator"],
+  noForm: true,
   input: z.object({ offers: z.array(anOffer).max(200) }),
   output: z.object({ items: z.array(z.object({ path: z.string(), link: z.string() })) }),
   async run(ctx, { offers }) {

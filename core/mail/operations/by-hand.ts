@@ -46,6 +46,7 @@ export const settleReceived = operation({
   callers: ["operator"],
   role: "editor",
   personAt: () => "mail?state=person",
+  loses: "nothing",
   input: z.object({ id: anId }),
   output: said,
   async run(ctx, { id }) {
@@ -59,6 +60,7 @@ export const takeThread = operation({
   summary: "Take a thread over: the agent sends nothing more in it, and what arrives comes to you.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId }),
   output: said,
   async run(ctx, { id }) {
@@ -75,6 +77,7 @@ export const releaseThread = operation({
   callers: ["operator"],
   role: "editor",
   personAt: ({ id }) => `mail/threads/${id}`,
+  loses: "nothing",
   input: z.object({ id: anId }),
   output: said,
   async run(ctx, { id }) {
@@ -111,6 +114,7 @@ export const writeInThread = operation({
   callers: ["operator"],
   role: "editor",
   personAt: ({ id }) => `mail/threads/${id}`,
+  loses: "nothing",
   input: z.object({ id: anId, text: aMailText }),
   output: said,
   async run(ctx, { id, text }) {

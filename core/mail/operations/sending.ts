@@ -75,6 +75,7 @@ export const testSmtp = operation({
   summary:
     "Send two mails by SMTP: one for you to answer and one that must bounce. SMTP outreach starts when both are back.",
   callers: ["operator"],
+  loses: "nothing",
   input: z.object({
     domain: z
       .hostname()

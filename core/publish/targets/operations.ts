@@ -5,7 +5,7 @@ import { releases, TARGET_KINDS, targets } from "../../../d1/schema/publish.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { type Context, onlyIf } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
-import { notFound, operation } from "../../base/operation.ts";
+import { notFound, operation, type Present } from "../../base/operation.ts";
 import { type Refusal, refusal } from "../../base/refusal.ts";
 import { said } from "../../base/shapes.ts";
 import { ownerOf } from "../../governance/owners.ts";
@@ -39,12 +39,21 @@ async function publishTo(ctx: Context, destination: Destination): Promise<{ mess
   return no ?? { message: "The target is set, and every live page is queued for it." };
 }
 
-const choice = { callers: ["operator" as const], personAt: () => "releases", output: said };
+const choice = { callers: ["operator" as const], personAt: () => "releases", subject: () => "target", output: said };
+
+/** The present target's fields, for the form of its own kind. */
+const presentAs =
+  (kind: Destination["kind"]) =>
+  async (ctx: Context): Promise<Present> => {
+    const present = await destinationOf(ctx);
+    return { ...(present.kind === kind && present), inWords: `The present target is of the kind ${present.kind}.` };
+  };
 
 export const usePages = operation({
   ...choice,
   name: "target_pages",
   summary: "Publish a site of its own to Cloudflare Pages. This is the default.",
+  overwrites: presentAs("pages"),
   input: z.object({}),
   run: (ctx) => publishTo(ctx, { kind: "pages" }),
 });
@@ -53,6 +62,7 @@ export const useGit = operation({
   ...choice,
   name: "target_git",
   summary: "Publish by committing Markdown and images to a GitHub repository, whose host builds the site.",
+  overwrites: presentAs("git"),
   input: gitFields,
   run: (ctx, fields) => publishTo(ctx, { kind: "git", ...fields }),
 });
@@ -61,6 +71,7 @@ export const useHttp = operation({
   ...choice,
   name: "target_http",
   summary: "Publish by signed requests to a site of your own.",
+  overwrites: presentAs("http"),
   input: httpFields,
   run: (ctx, fields) => publishTo(ctx, { kind: "http", ...fields }),
 });

@@ -107,6 +107,7 @@ export const stopRun = operation({
   summary: "Stop one run. Its sandbox is destroyed.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId }),
   output: said,
   async run(ctx, { id }) {

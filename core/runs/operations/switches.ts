@@ -8,7 +8,7 @@ import type { Context, Write } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aReason, pageOf, said, sliceOf, slicing } from "../../base/shapes.ts";
-import { KILL_SWITCH, MODEL_SWITCH, setSwitch } from "../../base/switches.ts";
+import { KILL_SWITCH, MODEL_SWITCH, setSwitch, switchRefusal } from "../../base/switches.ts";
 import { inEnglish } from "../../base/translated.ts";
 import { wakeWaiting } from "../../base/waiting.ts";
 import { startWasApproved } from "../../governance/owners.ts";
@@ -92,6 +92,7 @@ export const switchOff = operation({
   callers: ["operator"],
   role: "editor",
   subject: ({ name }) => name,
+  loses: "nothing",
   input: z.object({ name: aSwitch, reason: aReason.default("No reason given.") }),
   output: said,
   async run(ctx, input) {
@@ -152,6 +153,9 @@ export const switchOn = operation({
   summary: "Turn a switch on; by default the kill switch. The backlog starts at once.",
   callers: ["operator"],
   subject: ({ name }) => name,
+  async overwrites(ctx, { name = KILL_SWITCH }) {
+    return { inWords: (await switchRefusal(ctx, [name, taskSwitch(name)]))?.message ?? "The switch is on." };
+  },
   input: z.object({
     name: aSwitch,
     reason: aReason.default("Resumed."),

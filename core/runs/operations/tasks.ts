@@ -4,7 +4,7 @@ import { runs } from "../../../d1/schema/runs.ts";
 import { newId } from "../../base/ids.ts";
 import { operation } from "../../base/operation.ts";
 import { refusal } from "../../base/refusal.ts";
-import { aName, pageOf, sliceOf, slicing } from "../../base/shapes.ts";
+import { aName, pageOf, said, sliceOf, slicing } from "../../base/shapes.ts";
 import { switchRefusal } from "../../base/switches.ts";
 import { inEnglish } from "../../base/translated.ts";
 import { switchesOf } from "../admit.ts";
@@ -42,8 +42,9 @@ export const runTask = operation({
   callers: ["operator"],
   role: "editor",
   subject: ({ task }) => task,
+  loses: "nothing",
   input: z.object({ task: aName }),
-  output: z.object({ run: z.string() }),
+  output: said.extend({ run: z.string() }),
   async run(ctx, { task: name }) {
     const tasks = await tasksOf(ctx);
     const task = tasks.find((one) => one.name === name);
@@ -64,6 +65,9 @@ export const runTask = operation({
     const write = waiting
       ? ctx.store.update(runs, { notBefore: ctx.now() }, eq(runs.id, run.id))
       : ctx.store.insert(runs, run);
-    return (await ctx.commit(write, { to: "task", task: name })) ?? { run: run.id };
+    const message = waiting
+      ? `A run of ${name} was queued already. No second one was added.`
+      : `A run of ${name} is queued.`;
+    return (await ctx.commit(write, { to: "task", task: name })) ?? { run: run.id, message };
   },
 });

@@ -33,6 +33,7 @@ export const createBackup = operation({
   ...forAdmins,
   name: "backup_create",
   summary: "Copy the database to R2 now.",
+  noForm: true,
   input: z.object({}),
   output: started,
   async run(ctx) {
@@ -80,6 +81,7 @@ export const openUpload = operation({
   ...forAdmins,
   name: "backup_receive",
   summary: "Make room in R2 for a backup that `nightdesk restore` uploads.",
+  noForm: true,
   input: z.object({}),
   output: z.object({ id: z.string() }),
   async run(ctx) {
@@ -146,6 +148,7 @@ export const restoreBackup = operation({
   ...forAdmins,
   name: "backup_restore",
   summary: "Check a backup in R2, and ask a person to approve its restore. Nothing changes until then.",
+  noForm: true,
   input: z.object({ id: anId.describe("From `nightdesk backup list`") }),
   output: started,
   run: (ctx, { id }) => requestRestore(ctx, id),

@@ -118,6 +118,7 @@ export const importPages = operation({
   name: "page_fetch",
   summary:
     "Take in one page that you have published elsewhere, or list a sitemap's or feed's. `nightdesk import blog` does a whole site.",
+  noForm: true,
   input: z.object({ url: address }),
   output: outcome,
   run: (ctx, { url }) => readAddress(ctx, url),
@@ -128,6 +129,7 @@ export const importPost = operation({
   name: "page_add",
   summary:
     "Take in one page that you have published elsewhere, by its text. `nightdesk import blog` does a whole Markdown blog.",
+  noForm: true,
   input: z.object({ url: address, title: z.string().min(1).max(2000), text: z.string().max(COMPARED_CHARACTERS) }),
   output: outcome,
   async run(ctx, page) {
@@ -150,6 +152,7 @@ export const forgetPages = operation({
   ...forEditors,
   name: "page_forget",
   summary: "Forget the imported pages whose address starts like this. Importing brings them back.",
+  loses: "nothing",
   input: z.object({ start: address }),
   output: said,
   async run(ctx, { start }) {

@@ -68,6 +68,7 @@ export const proposePosts = operation({
   summary: "Ask a person to publish all posts of an import. `nightdesk import blog --publish` does this.",
   callers: ["operator"],
   role: "editor",
+  noForm: true,
   input: z.object({ id: anImport, posts: z.int().min(1).describe("How many were staged as new or changed") }),
   output: z.object({ approval: z.string(), link: z.string() }),
   async run(ctx, { id: change, posts }) {

@@ -32,6 +32,7 @@ export const addPostImage = operation({
   summary: "Keep an image for a post that moves in, from a file or an address. `nightdesk import blog` does this.",
   callers: ["operator"],
   role: "editor",
+  noForm: true,
   input: z.object({
     url: z
       .url({ protocol: /^https?$/ })

@@ -1,11 +1,11 @@
 import { and, desc, eq, isNotNull, lt, ne, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { pages } from "../../../d1/schema/publish.ts";
+import { type Page, pages } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
 import { pathsBehind } from "../../base/addresses.ts";
 import type { Context } from "../../base/context.ts";
 import { notFound, operation } from "../../base/operation.ts";
-import type { Refusal } from "../../base/refusal.ts";
+import { type Refusal, refused } from "../../base/refusal.ts";
 import { pageOf, paging, said } from "../../base/shapes.ts";
 import { plainPages } from "../../publish/plain-pages.ts";
 import { newChange, type PageKind, queuePage, TAKEDOWN } from "../../publish/queue.ts";
@@ -32,18 +32,27 @@ async function takeDown(ctx: Context, subject: string): Promise<Refusal | undefi
 
 export const postPages: PageKind = { ...plainPages(POST.kind), takeDown };
 
+async function findPost(ctx: Context, id: string): Promise<Page | Refusal> {
+  const paths = pathsBehind(ctx.settings.site, servedPath(URL.parse(id)?.pathname ?? id) ?? id);
+  const named = or(eq(pages.subject, id), among(pages.path, paths));
+  const post = await ctx.store.one(pages, and(isPost, named, isNotNull(pages.content)), desc(pages.seq));
+  return post ?? notFound("imported post", id);
+}
+
 export const takeDownPost = operation({
   name: "post_takedown",
   summary: "Remove an imported post and its images from the site for good. Importing again does not bring it back.",
   callers: ["operator"],
   role: "editor",
+  async destroys(ctx, { id }) {
+    const post = await findPost(ctx, id);
+    return refused(post) ? post : [`The post ${post.path} and its images. Importing it again does not bring it back.`];
+  },
   input: z.object({ id: z.string().min(1).max(2000).describe("Its address, its path or its id") }),
   output: said,
   async run(ctx, { id }) {
-    const paths = pathsBehind(ctx.settings.site, servedPath(URL.parse(id)?.pathname ?? id) ?? id);
-    const named = or(eq(pages.subject, id), among(pages.path, paths));
-    const post = await ctx.store.one(pages, and(isPost, named, isNotNull(pages.content)), desc(pages.seq));
-    if (!post) return notFound("imported post", id);
+    const post = await findPost(ctx, id);
+    if (refused(post)) return post;
     return (await takeDown(ctx, post.subject)) ?? { message: `${post.path} leaves the site with the next release.` };
   },
 });

@@ -119,6 +119,7 @@ export const stagePosts = operation({
     "Hand in some posts of a blog that moves in. None is public yet. `nightdesk import blog --publish` does this.",
   callers: ["operator"],
   role: "editor",
+  noForm: true,
   input: z.object({ id: anImport, posts: z.array(incoming).min(1).max(POSTS_AT_ONCE) }),
   output: z.object({ posts: z.array(outcome) }),
   async run(ctx, { id: change, posts }) {

@@ -34,6 +34,7 @@ export const closeCommitment = operation({
   callers: ["operator"],
   role: "editor",
   personAt: () => "commitments",
+  loses: "nothing",
   input: z.object({ id: anId, note: aReason.describe("How it was kept, or why it no longer holds") }),
   output: said,
   async run(ctx, { id, note }) {
