@@ -5,44 +5,14 @@ import type { Context, Write } from "../base/context.ts";
 import { hashOf } from "../base/ids.ts";
 import { cockpitUrl, prepare } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
-import { readHtml } from "../corpus/readers/html-text.ts";
+import { viewInWords } from "../editorial/view-words.ts";
 import { type Decision, findApproval } from "../governance/approvals/decide.ts";
 import { decideApproval } from "../governance/approvals/operations.ts";
-import type { Block } from "../governance/approvals/view.ts";
 import { fitsOneEvent, withoutLinks } from "./matrix/text.ts";
 import { type Deed, post, wasPosted } from "./messages.ts";
 
 /** Names one approval as it was shown, in few enough characters to type on a phone. */
 const versionOf = ({ id, hash }: Pick<Approval, "id" | "hash">): string => hashOf(`${id}:${hash}`).slice(0, 8);
-
-/** A model may have written any of a block's words, so only its `url` fields stay links. */
-function inWords(block: Block, origin: string | undefined): string {
-  const words = (...lines: string[]) => withoutLinks([`${block.label}:`, ...lines].join("\n"), origin);
-  switch (block.type) {
-    case "link":
-    case "text":
-      return words(block.text);
-    case "html":
-      return words(readHtml(block.html).text);
-    case "diff":
-      return words(block.diff);
-    case "image":
-      return `${words(block.alt)}\n${URL.parse(block.url, origin)?.href ?? block.url}`;
-    case "list": {
-      const items = block.items.map(({ text, note = "", url }) =>
-        [withoutLinks(`• ${text}`, origin), withoutLinks(note, origin), url].filter(Boolean).join(", "),
-      );
-      return [words(), ...items].join("\n");
-    }
-    case "claims":
-      return words(
-        ...block.claims.flatMap(({ claim, passed, verdict, quotes }) => [
-          `${passed ? "✓" : "✗"} ${claim} (${verdict})`,
-          ...quotes.map(({ quote, source, page }) => `    "${quote}" (${source}${page ? `, p. ${page}` : ""})`),
-        ]),
-      );
-  }
-}
 
 /** Shows a gate with its evidence, once for each `key`. A room that cannot be shown all of it cannot decide it. */
 export async function showGate(ctx: Context, conversation: Conversation, id: string, key: string): Promise<Write> {
@@ -53,13 +23,17 @@ export async function showGate(ctx: Context, conversation: Conversation, id: str
   const said = { author: "desk", text: `Waits for a person: ${approval.title}`, approvalId: id } as const;
   if (!conversation.room) return post(ctx, conversation, key, { ...said, version });
 
-  const { blocks } = await kind.show(ctx, kind.payload.parse(approval.payload));
+  const view = await kind.show(ctx, kind.payload.parse(approval.payload));
   const origin = ctx.ports.config.PUBLIC_URL;
   const heading = withoutLinks(said.text, origin);
-  const evidence = blocks.map((block) => inWords(block, origin));
+  // A model may have written any of a block's words, so only its addresses stay links.
+  const evidence = viewInWords(view, {
+    words: (text) => withoutLinks(text, origin),
+    address: (url) => URL.parse(url, origin)?.href ?? url,
+  });
   const link = cockpitUrl(ctx, `approvals/${id}`);
   const choices = `To approve this version: !approve ${version}${kind.reject ? `\nTo reject it: !reject ${version} your reason` : ""}`;
-  const whole = [heading, ...evidence, `${choices}\n${link}`].join("\n\n");
+  const whole = [heading, evidence, `${choices}\n${link}`].join("\n\n");
   const tooLong = `${heading}\nIt is too long to be shown here. Decide it in the cockpit: ${link}`;
   return post(
     ctx,
@@ -91,5 +65,5 @@ export async function decideShown(
     );
   const decided = await prepare(ctx, decideApproval, { id: approval.id, hash: approval.hash, decision, note });
   if (refused(decided)) return decided;
-  return { answer: `${decision === "approve" ? "Approved" : "Rejected"}: ${approval.title}`, writes: decided.writes };
+  return { answer: decided.result.message, writes: decided.writes };
 }

@@ -20,6 +20,7 @@ import m0017 from './0017_stems_and_dates.sql';
 import m0018 from './0018_posts_index.sql';
 import m0019 from './0019_entry_faults.sql';
 import m0020 from './0020_literature.sql';
+import m0021 from './0021_approval_edit.sql';
 
   export default {
     journal,
@@ -44,7 +45,8 @@ m0016,
 m0017,
 m0018,
 m0019,
-m0020
+m0020,
+m0021
     }
   }
   

@@ -99,6 +99,14 @@ export interface Progress {
   toSign?: string;
   /** The last that was given. It holds while its `basis` is `toSign`. */
   signature?: Signature;
+  base?: Base;
+}
+
+/** The earlier revision with which a gate compares the present one. It is on the site, or a person has read it, or neither. */
+export interface Base {
+  revision: number;
+  checkId: string | null;
+  was: "published" | "read" | "unread";
 }
 
 export interface Signature {

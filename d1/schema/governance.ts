@@ -42,6 +42,8 @@ export const approvals = sqliteTable(
     decidedAt: integer(TIME),
     decidedBy: text(),
     note: text(),
+    /** The text with which it was approved, in place of what was proposed. Empty where its kind keeps that text itself. */
+    edit: text(),
     /** By when the law wants an answer. With one it is reminded of again and again, and never parked. */
     deadline: integer(TIME),
     /** When to remind, and after that when to park. */

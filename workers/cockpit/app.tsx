@@ -16,12 +16,21 @@ import content from "./styles/content.css";
 import controls from "./styles/controls.css";
 import figures from "./styles/figures.css";
 import layout from "./styles/layout.css";
+import review from "./styles/review.css";
 import { here, PageRefused, pathTo } from "./visit.ts";
 
 const STYLE_SHEET = "/cockpit/style.css";
 
 const sections = Object.values(menu).flat();
-const css = [base, layout, controls, content, figures, ...sections.flatMap((section) => section.css ?? [])].join("\n");
+const css = [
+  base,
+  layout,
+  controls,
+  content,
+  figures,
+  review,
+  ...sections.flatMap((section) => section.css ?? []),
+].join("\n");
 const frame = { menu, styleSheet: `${STYLE_SHEET}?v=${hashOf(css).slice(0, 12)}` };
 
 const strictHeaders = secureHeaders({

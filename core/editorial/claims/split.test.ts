@@ -6,13 +6,21 @@ const split = (body, language = "en") => splitClaims({ meta: { title: "", descri
 
 test("each claim has its place, line, context and markers", () => {
   const body = "## Head\n\nIt *rose*.[1] It fell [2], [3].\nNobody knows.\n\n| A | B |\n|---|---|\n| x | 5 [1] |";
-  expect(splitClaims({ meta: { title: "Title", description: "About", language: "en" }, body })).toEqual([
+  expect(splitClaims({ meta: { title: "Title", description: "About", language: "en" }, body })).toMatchObject([
     { place: "title", line: 0, text: "Title", cites: [], context: "", markers: [] },
     { place: "description", line: 0, text: "About", cites: [], context: "Title", markers: [] },
-    { place: "heading", line: 1, text: "Head", cites: [], context: "", markers: [] },
+    { place: "heading", line: 1, block: 0, text: "Head", cites: [], context: "", markers: [] },
     { place: "body", line: 3, text: "It rose.", cites: [1], context: "Head:", markers: [0] },
     { place: "body", line: 3, text: "It fell.", cites: [2, 3], context: "Head: It rose.", markers: [1, 2] },
-    { place: "body", line: 4, text: "Nobody knows.", cites: [], context: "Head: It rose. It fell.", markers: [] },
+    {
+      place: "body",
+      line: 4,
+      block: 9,
+      text: "Nobody knows.",
+      cites: [],
+      context: "Head: It rose. It fell.",
+      markers: [],
+    },
     {
       place: "table",
       line: 6,

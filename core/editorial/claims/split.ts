@@ -3,7 +3,7 @@ import type { Place } from "../../../d1/schema/editorial.ts";
 import { oneLine } from "../../base/one-line.ts";
 import type { Certainty } from "../format/assessment.ts";
 import type { Citation } from "../format/citation-syntax.ts";
-import { lineOf, nodesOf, parseBody } from "../format/syntax-tree.ts";
+import { lineOf, nodesOf, parseBody, spanOf } from "../format/syntax-tree.ts";
 import { sentenceEnds } from "./sentences.ts";
 
 /** A piece of an article that gets its own verdict. */
@@ -22,6 +22,8 @@ export interface Claim {
   certainty?: Certainty;
   /** The positions of its markers among all the citation nodes of the body, from 0. */
   markers: number[];
+  /** The offset in the body of the paragraph, heading or row in which it stands. */
+  block?: number;
 }
 
 /** A block's wording on one line, and where in it the file's lines start and the markers stood. */
@@ -31,7 +33,7 @@ interface Passage {
   citations: { offset: number; node: Citation }[];
 }
 
-interface Piece extends Pick<Claim, "place" | "line" | "text" | "isTableHead" | "certainty"> {
+interface Piece extends Pick<Claim, "place" | "line" | "text" | "isTableHead" | "certainty" | "block"> {
   citations: Citation[];
   /** The sentences before it in its paragraph, or the head of its table. */
   leadUp?: string[];
@@ -56,12 +58,13 @@ export function splitClaims(article: {
   ].filter(({ text }) => text);
 
   const contexts = contextsOf(pieces, oneLine(meta.title));
-  return pieces.map(({ place, line, text, isTableHead, certainty, citations }, index) => ({
+  return pieces.map(({ place, line, text, isTableHead, certainty, block, citations }, index) => ({
     place,
     line,
     text,
     isTableHead,
     certainty,
+    block,
     cites: [...new Set(citations.flatMap(({ keys }) => keys.filter((key) => /^\d+$/.test(key)).map(Number)))],
     context: contexts[index] ?? "",
     markers: citations.flatMap((node) => positions.get(node) ?? []),
@@ -81,7 +84,8 @@ function contextsOf(pieces: Piece[], title: string): string[] {
 }
 
 function blockPieces(node: Nodes, language: string): Piece[] {
-  if (node.type === "paragraph") return sentences(passageOf(node), language);
+  if (node.type === "paragraph")
+    return sentences(passageOf(node), language).map((piece) => ({ ...piece, block: spanOf(node).start }));
   if (node.type === "heading") return [whole("heading", node)];
   if (node.type === "table") return rows(node);
   if (node.type === "list" && node.ordered && node.start !== 1) return numberedItems(node, language);
@@ -109,7 +113,11 @@ function uncited(place: Claim["place"], line: number, text: string): Piece {
 }
 
 function whole(place: Claim["place"], node: Nodes): Piece {
-  return { ...uncited(place, lineOf(node), passageOf(node).text), citations: nodesOf(node, "citation") };
+  return {
+    ...uncited(place, lineOf(node), passageOf(node).text),
+    citations: nodesOf(node, "citation"),
+    block: spanOf(node).start,
+  };
 }
 
 function rows(table: Table): Piece[] {

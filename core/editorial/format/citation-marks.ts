@@ -2,9 +2,8 @@ import type { Element, ElementContent } from "hast";
 import type { Nodes, Root } from "mdast";
 import { articleWords } from "./article-words.ts";
 import type { Citation } from "./citation-syntax.ts";
-import type { FrontMatter } from "./front-matter.ts";
 import { element, text } from "./markup.ts";
-import { listedSources, termsOf } from "./references.ts";
+import { type Cited, listedSources, termsOf } from "./references.ts";
 import { nodesOf } from "./syntax-tree.ts";
 
 /** Citations that stand side by side, and so become one mark. */
@@ -43,7 +42,10 @@ function groupsIn(parent: Nodes, statementOf: (node: Citation) => number | undef
  * cite the same, only the last shows the numbers. Each of the others has a dot, which opens its own quotes.
  * A table has no dots, since after a figure one would read as a degree.
  */
-export function citationMarks(tree: Root, meta: FrontMatter): Map<Nodes, ElementContent[]> {
+export function citationMarks(
+  tree: Root,
+  meta: { language: string; sources: Cited[]; evidence?: { markers: number[] }[] },
+): Map<Nodes, ElementContent[]> {
   const words = articleWords(meta.language);
   const listed = listedSources(meta);
   const citations = nodesOf(tree, "citation");

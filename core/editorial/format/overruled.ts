@@ -47,10 +47,10 @@ interface Spelling {
   citations: { node: Citation; after: number }[];
 }
 
-const LETTERS = /[\p{L}\p{N}]+/gu;
+export const LETTERS = /[\p{L}\p{N}]+/gu;
 const BLOCKS = { body: "paragraph", heading: "heading", table: "tableRow" } as const;
 
-function spellingOf(block: Nodes): Spelling {
+export function spellingOf(block: Nodes): Spelling {
   const spelling: Spelling = { letters: "", from: [], citations: [] };
   for (const node of nodesOf(block, "text", "inlineCode", "citation")) {
     if (node.type === "citation") spelling.citations.push({ node, after: spelling.letters.length });
@@ -63,7 +63,7 @@ function spellingOf(block: Nodes): Spelling {
   return spelling;
 }
 
-function stretchesOf(letters: Spelling["from"]): Stretch[] {
+export function stretchesOf(letters: Spelling["from"]): Stretch[] {
   return [...Map.groupBy(letters, ({ node }) => node)].flatMap(([node, own], index, all) => {
     if (node.type !== "text") return [];
     const last = (own.at(-1)?.at ?? 0) + 1;

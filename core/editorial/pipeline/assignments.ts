@@ -70,7 +70,12 @@ export const atGate = z.object({
     })
     .nullish(),
   goLiveAt: z.coerce.date().nullable(),
-  progress: z.object({ edited: z.boolean() }),
+  progress: z.object({
+    edited: z.boolean(),
+    base: z
+      .object({ revision: z.int(), checkId: z.string().nullable(), was: z.enum(["published", "read", "unread"]) })
+      .optional(),
+  }),
 });
 export type AtGate = z.infer<typeof atGate>;
 

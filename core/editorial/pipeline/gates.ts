@@ -201,7 +201,7 @@ function reasonToWait(ctx: Context, shown: AtGate): string {
 }
 
 /** All that would go live, below the `lead` that says what is asked. */
-async function showRelease(ctx: Context, shown: AtGate, lead: Block): Promise<Required<View>> {
+async function showRelease(ctx: Context, shown: AtGate, lead: Block): Promise<View & { actions: Action[] }> {
   const { article } = await currentOf(ctx, shown);
   const { timeZone } = ctx.settings;
   const at = shown.goLiveAt && localTime(shown.goLiveAt, timeZone);

@@ -19,6 +19,7 @@ import {
   routeOf,
   SITE_DRAFTS,
 } from "./assignments.ts";
+import { baseAfter } from "./base.ts";
 import { type Event, isOver, start, transition } from "./stages.ts";
 
 export const articleFlow: Flow<Row, Stage> = {
@@ -107,9 +108,10 @@ const BLANK = {
 export function advance(ctx: Context, row: Row, event: Event, changes: Changes = {}): Write | Refusal {
   const next = transition(row, event, routeOf(ctx, { ...row, ...changes }));
   if (!next) return refusal("WRONG_STAGE", `That cannot be done while "${row.title}" is at the stage ${row.stage}.`);
+  const progress = { ...next.progress, base: baseAfter(row, event, next.stage, ctx.actor.kind === "person") };
   // A run that is under way goes on: what it has cost is not thrown away for a new date.
   const stays = event.type === "amended" && next.stage === row.stage && !gateOf(row.stage) && row.stage !== "scheduled";
-  return (stays ? amend : move)<Row>(ctx, articleFlow, row, { ...changes, ...next });
+  return (stays ? amend : move)<Row>(ctx, articleFlow, row, { ...changes, ...next, progress });
 }
 
 /** As `advance`, for the events that can happen at any stage. */

@@ -9,6 +9,11 @@ import { after, HOUR } from "../../base/time.ts";
 import { nextDigestAt } from "../notifications/digest-time.ts";
 import type { View } from "./view.ts";
 
+export interface Outcome {
+  word: string;
+  follows?: string;
+}
+
 /** One gate of the product. Its payload must pin all that `show` shows, by value or by an immutable id. */
 export interface ApprovalKind<Payload = unknown> {
   kind: string;
@@ -19,6 +24,10 @@ export interface ApprovalKind<Payload = unknown> {
   singly?: string;
   payload: z.ZodType<Payload>;
   show(ctx: Context, payload: Payload): Promise<View>;
+  /** Shows what a person's edit made of it. For a kind that keeps that text in its own rows, and must be able to delete it there. */
+  showEdited?(ctx: Context, payload: Payload): Promise<View>;
+  /** What a decision is called and what follows from it, where "Approved" or "Rejected" would mislead. */
+  outcome?(decided: Pick<Approval, "state" | "note" | "edit">): Outcome | undefined;
   /** The writes that carry it out, committed with the decision. `edit` replaces the view's `editable`. */
   approve(ctx: Context, payload: Payload, edit: string | undefined): Promise<Write | Refusal>;
   /** A kind without this can only be acknowledged. */

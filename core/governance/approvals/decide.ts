@@ -5,6 +5,7 @@ import { type Context, onlyIf } from "../../base/context.ts";
 import { notFound } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import type { ApprovalKind } from "./approval.ts";
+import { outcomeOf } from "./record.ts";
 
 export interface Decision {
   id: string;
@@ -38,7 +39,10 @@ function decisionRefusal(
 }
 
 /** Records a person's decision and carries it out, in one batch and once. */
-export async function decide(ctx: Context, input: Decision): Promise<{ state: "approved" | "rejected" } | Refusal> {
+export async function decide(
+  ctx: Context,
+  input: Decision,
+): Promise<{ state: "approved" | "rejected"; message: string } | Refusal> {
   const found = await findApproval(ctx, input.id);
   if (refused(found)) return found;
   const { approval, kind } = found;
@@ -57,6 +61,7 @@ export async function decide(ctx: Context, input: Decision): Promise<{ state: "a
     decidedAt: ctx.now(),
     decidedBy: actorName(ctx.actor),
     note: input.note || null,
+    edit: state === "approved" && input.edit !== undefined ? (kind.showEdited ? "" : input.edit) : null,
     dueAt: null,
     notifyAt: null,
   };
@@ -65,5 +70,6 @@ export async function decide(ctx: Context, input: Decision): Promise<{ state: "a
     ctx.store.update(approvals, { state, ...decided }, stillOpen),
     writes,
   );
-  return lost ?? { state };
+  const { word, follows } = outcomeOf(kind, { state, ...decided }) ?? {};
+  return lost ?? { state, message: `${word}: ${approval.title}${follows ? ` — ${follows}` : ""}` };
 }

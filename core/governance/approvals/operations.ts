@@ -6,6 +6,7 @@ import { refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { openedAt } from "./approval.ts";
 import { decide, findApproval } from "./decide.ts";
+import { outcomeOf, viewOf } from "./record.ts";
 import { view } from "./view.ts";
 
 const approvalSummary = z.object({
@@ -56,6 +57,8 @@ export const showApproval = operation({
     decidedAt: z.date().nullable(),
     decidedBy: z.string().nullable(),
     note: z.string().nullable(),
+    /** What the person did, such as "Approved with edits". */
+    outcome: z.string().nullable(),
     view,
   }),
   async run(ctx, { id }) {
@@ -65,7 +68,8 @@ export const showApproval = operation({
     return {
       ...approval,
       rejectable: kind.reject !== undefined,
-      view: await kind.show(ctx, kind.payload.parse(approval.payload)),
+      outcome: outcomeOf(kind, approval)?.word ?? null,
+      view: await viewOf(ctx, kind, approval),
     };
   },
 });
@@ -75,6 +79,7 @@ export const decideApproval = operation({
   summary: "Approve, edit and approve, or reject with a note that the next run receives.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   personAt: ({ id }) => `approvals/${encodeURIComponent(id)}`,
   input: z.object({
     id: anId,
@@ -83,7 +88,7 @@ export const decideApproval = operation({
     note: z.string().max(2000).optional(),
     edit: z.string().max(200_000).optional(),
   }),
-  output: z.object({ state: z.enum(["approved", "rejected"]) }),
+  output: said.extend({ state: z.enum(["approved", "rejected"]) }),
   run: decide,
 });
 
@@ -92,6 +97,7 @@ export const reopenApproval = operation({
   summary: "Put a parked approval back in the inbox.",
   callers: ["operator"],
   role: "editor",
+  loses: "nothing",
   input: z.object({ id: anId }),
   output: said,
   async run(ctx, { id }) {

@@ -67,6 +67,7 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
       actions: [{ label: "Never write to them", operation: "suppression_add", input: { target: mail.recipient } }],
     };
   },
+  showEdited: (ctx, proposed) => mailDraft.show(ctx, proposed),
   async approve(ctx, { id }, edit) {
     const mail = await findMail(ctx, id);
     if (!mail) return notFound("mail", id);

@@ -25,7 +25,7 @@ test("a claim stands beside its highlighted quote, and a translation is marked a
 
   expect(first.querySelector("blockquote").innerHTML).toBe("Es <mark>regnete</mark> oft.");
   expect(first.textContent).toMatch(/It rained.*Machine translation: rained.*Sample report, page 4/);
-  expect(second.textContent).toMatch(/not passed.*No quote supports this/);
+  expect(second.textContent).toMatch(/failed.*No quote supports this/);
   expect(third.textContent).not.toContain("No quote");
 });
 
@@ -35,6 +35,7 @@ test("hostile text stays text in every block, and a script's address is no link"
   const document = await draw(
     { type: "text", label, text },
     { type: "diff", label, diff: `+${text}\n-${text}\n ${text}` },
+    { type: "changes", label, changes: [{ place: text, before: text, after: `${text} ${text}` }] },
     { type: "image", label, url: text, alt: text },
     { type: "list", label, items: [{ text, note: text, url: "javascript:alert(1)" }] },
     { type: "claims", label, claims: [{ claim: text, passed: true, verdict: text, quotes: [quote] }] },

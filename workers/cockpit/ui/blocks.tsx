@@ -1,10 +1,9 @@
-import { raw } from "hono/html";
 import type { FC } from "hono/jsx";
 import type { Block } from "../../../core/governance/approvals/view.ts";
-import { pathTo, useVisit } from "../visit.ts";
-import { Badge, Link, OutsideLink } from "./text.tsx";
-
-type Claim = Extract<Block, { type: "claims" }>["claims"][number];
+import { Article, Prose } from "./article.tsx";
+import { Changes } from "./changes.tsx";
+import { Claims } from "./claims.tsx";
+import { Link, OutsideLink } from "./text.tsx";
 
 /** A unified diff. */
 export const Diff: FC<{ diff: string }> = ({ diff }) => {
@@ -21,44 +20,12 @@ export const Diff: FC<{ diff: string }> = ({ diff }) => {
   );
 };
 
-const ClaimWithQuotes: FC<Claim> = ({ claim, passed, verdict, quotes }) => (
-  <li>
-    <div>
-      <p>{claim}</p>
-      <p class="muted">
-        <Badge state={passed ? "passed" : "not passed"} tone={passed ? "good" : "bad"} /> {verdict}
-      </p>
-    </div>
-    <div>
-      {quotes.length === 0 && !passed && <p class="muted">No quote supports this.</p>}
-      {quotes.map(({ source, page, before, quote, after, translation }) => (
-        <figure>
-          <blockquote>
-            {before}
-            <mark>{quote}</mark>
-            {after}
-          </blockquote>
-          {translation && (
-            <p>
-              <strong>Machine translation:</strong> {translation}
-            </p>
-          )}
-          <figcaption>{page === null ? source : `${source}, page ${page}`}</figcaption>
-        </figure>
-      ))}
-    </div>
-  </li>
-);
-
 const Content: FC<{ block: Block }> = ({ block }) => {
   switch (block.type) {
     case "text":
       return <p class="written">{block.text}</p>;
     case "html":
-      // A path in a preview means the publication, which has another host name.
-      return (
-        <div class="prose">{raw(block.html.replaceAll('<a href="/', `<a href="${pathTo(useVisit(), "site/")}`))}</div>
-      );
+      return <Prose html={block.html} />;
     case "link":
       return <Link to={block.page.split("/").map(encodeURIComponent).join("/")}>{block.text}</Link>;
     case "diff":
@@ -75,31 +42,36 @@ const Content: FC<{ block: Block }> = ({ block }) => {
       return (
         <ul class="items">
           {block.items.map(({ text, url, note }) => (
-            <li id={/^\[(\d+)\]/.exec(text)?.[1]?.replace(/^/, "ref-")}>
+            <li>
               <OutsideLink url={url}>{text}</OutsideLink> {note && <span class="muted">{note}</span>}
             </li>
           ))}
         </ul>
       );
     case "claims":
-      return (
-        <ol class="claims">
-          {block.claims.map((claim) => (
-            <ClaimWithQuotes {...claim} />
-          ))}
-        </ol>
-      );
+      return <Claims claims={block.claims} />;
+    case "changes":
+      return <Changes changes={block.changes} />;
+    case "article":
+      return <Article block={block} />;
   }
 };
 
 /** What is proposed and its evidence. Belongs inside a `Panel`. */
 export const Blocks: FC<{ blocks: Block[] }> = ({ blocks }) => (
   <>
-    {blocks.map((block) => (
-      <div class="block">
-        <h3>{block.label}</h3>
-        <Content block={block} />
-      </div>
-    ))}
+    {blocks.map((block) =>
+      block.folded ? (
+        <details class="block">
+          <summary>{block.label}</summary>
+          <Content block={block} />
+        </details>
+      ) : (
+        <div class="block">
+          {block.type !== "article" && <h3>{block.label}</h3>}
+          <Content block={block} />
+        </div>
+      ),
+    )}
   </>
 );
