@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SETTINGS_PATH, type Settings, storedSettings } from "../core/base/settings/settings.ts";
+import { scratchRoot } from "../local/scratch-root.ts";
 import { type Scenario, type Simulation, startSimulation } from "../local/simulation/simulation.ts";
 import { FIRST_OWNER } from "../local/stack.ts";
 import { Client } from "./client.ts";
@@ -22,7 +22,7 @@ export function settingsIn(files: ProjectFile[]): Settings {
 
 /** A simulation of these documents, in a temporary folder that goes when it is disposed of. */
 export async function simulateProject(files: ProjectFile[], scenario: Scenario): Promise<SimulatedProject> {
-  const dir = await mkdtemp(join(tmpdir(), "nightdesk-simulation-"));
+  const dir = await mkdtemp(join(scratchRoot(), "nightdesk-simulation-"));
   const remove = () => rm(dir, { recursive: true, force: true, maxRetries: 5 });
   const logged: string[] = [];
   const simulation = await startSimulation({

@@ -1,14 +1,15 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Env } from "../workers/env.ts";
+import { askDatabase } from "./d1/direct.ts";
+import type { Answer } from "./d1/protocol.ts";
 import { unreliably } from "./lost-writes.ts";
 import { LIMITS, type Usage } from "./usage.ts";
 
 // workerd by itself lets an invocation make any number of calls, and stores a value of any size.
 
 type Method = (this: unknown, ...args: never[]) => unknown;
-type Sent = { meta?: { rows_read?: number } };
 /** Every query passes through here. Only at this level does `raw()`, which Drizzle reads with, tell its rows. */
-type Send = (endpoint: string, sql: string | string[], params: unknown[], ...rest: unknown[]) => Promise<Sent | Sent[]>;
+type Send = (endpoint: string, sql: string | string[], params: unknown[], format: string) => Promise<Answer>;
 
 const present = new AsyncLocalStorage<Usage>();
 let recorded: Usage[] | undefined;
@@ -31,18 +32,17 @@ function countQuery(statements: number, values: unknown[]): void {
 
 function watchQueries(db: D1Database): void {
   const session: { _send: Send } = Object.getPrototypeOf(db.withSession());
-  const send = session._send;
-  session._send = async function (endpoint, sql, params, ...rest) {
+  session._send = async (_endpoint, sql, params, format) => {
     const statements = [sql].flat();
     countQuery(statements.length, params.flat());
-    const ask = () => send.call(this, endpoint, sql, params, ...rest);
+    const ask = () => askDatabase(sql, params, format);
     const writes = present.getStore() && statements.some((text) => /^\s*(insert|update|delete)/.test(text));
     const answer = await (writes ? unreliably("D1", () => [sql, params], ask) : ask());
     const rowsRead = recorded && present.getStore()?.rowsRead;
-    const results = [answer].flat();
+    const results = Array.isArray(answer) ? answer : [];
     if (rowsRead)
       for (const [n, text] of statements.entries())
-        rowsRead[text] = (rowsRead[text] ?? 0) + (results[n]?.meta?.rows_read ?? 0);
+        rowsRead[text] = (rowsRead[text] ?? 0) + (results[n]?.meta.rows_read ?? 0);
     return answer;
   };
 }

@@ -1,11 +1,12 @@
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { BuildOptions } from "esbuild";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { parse } from "smol-toml";
 import { messageOf } from "../core/base/refusal.ts";
 import { MAIL_EVENTS_QUEUE } from "../core/mail/transports/cloudflare.ts";
 import { CONNECTION_LOST } from "./control.ts";
+import type { DatabaseOptions } from "./d1/plugin.ts";
 import { keptBundle } from "./kept-bundle.ts";
 import { migrate } from "./migrate.ts";
 import { reapWorkerdWithParent } from "./reap.ts";
@@ -44,7 +45,6 @@ export interface Runtime {
 interface WranglerConfig {
   name: string;
   compatibility_date: string;
-  d1_databases: { binding: string }[];
   r2_buckets: { binding: string }[];
   images: { binding: string };
   durable_objects: { bindings: { name: string; class_name: string }[] };
@@ -85,6 +85,12 @@ async function scriptOf(bundle: string | undefined): Promise<Script> {
   return { modules: true, script: bundle ?? (await (localWorker ??= bundleWorker())) };
 }
 
+async function databaseBinding(dir: string) {
+  const script = await bundleWorker({ entryPoints: [join(import.meta.dirname, "d1/database.ts")] });
+  const plugin = { package: join(import.meta.dirname, "d1/plugin.ts"), name: "database" };
+  return { name: "DB", type: "d1", plugin, options: { script, dir: resolve(dir) } satisfies DatabaseOptions };
+}
+
 /** Miniflare has classes of its own for requests and responses. */
 function bridged(handler: Handler): never {
   async function bridge({ url, method, headers, body, signal }: Request): Promise<Response> {
@@ -121,7 +127,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
         if (level !== "info" && !message.startsWith("NOSENTRY SQLite alarm")) log(message);
       },
       bindings: bindings as Record<string, string>,
-      d1Databases: config.d1_databases.map(({ binding }) => binding),
+      unsafeBindings: [await databaseBinding(dir)],
       r2Buckets: config.r2_buckets.map(({ binding }) => binding),
       images: config.images,
       durableObjects: Object.fromEntries(
@@ -146,7 +152,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       outboundService: bridged(outbound),
     }),
   );
-  const db = (await miniflare.getD1Database("DB")) as unknown as D1Database;
+  const { DB: db } = await miniflare.getBindings<{ DB: D1Database }>();
   await migrate(db);
 
   async function fetch({ url, method, headers, body, signal }: Request): Promise<Response> {

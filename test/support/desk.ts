@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { parse, stringify } from "yaml";
 import { Client } from "../../cli/client.ts";
 import { seed } from "../../cli/main-job.ts";
@@ -76,7 +76,7 @@ const BUSY = `select id from runs where state = 'running' or (state = 'queued' a
 
 /** The real Worker with the shipped playbooks, on a clock that the test moves. Close it yourself; `startDesk` does. */
 export async function openTestDesk(options: DeskOptions = {}) {
-  const dir = options.dir ?? (await mkdtemp(join(tmpdir(), "nightdesk-test-")));
+  const dir = options.dir ?? (await mkdtemp(join(inject("runDir"), "desk-")));
   /** What the Worker logged. It logs only faults. */
   const logged: string[] = [];
   const workerd = options.dir || options.variant || options.inspect ? undefined : await takeWorkerd();

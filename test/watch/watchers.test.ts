@@ -25,7 +25,7 @@ function insert(table: string, row: Record<string, unknown>) {
 }
 
 test("while all is well, the alarm makes one query, and five for each owner in that owner's own invocation", async () => {
-  const d1 = await desk.stack.runtime.miniflare.getD1Database("DB");
+  const d1 = desk.stack.runtime.db;
   let queries = 0;
   const counting: any = {
     prepare: (query: string) => (queries++, d1.prepare(query)),
