@@ -117,6 +117,7 @@ export const KINDS: Kind[] = [
       characters: "9000",
       listed: "1",
       retraction_due_at: FAR_AHEAD,
+      compared: "1",
       extraction: "iif(i % 2, null, 'verified')",
     },
   },
@@ -154,6 +155,7 @@ export const KINDS: Kind[] = [
     },
   },
   { table: "checks", perDay: 5, values: { claims: "'[]'" } },
+  { table: "comparisons", perDay: 4, values: { verdict: oneOf("confirms", "extends", "unrelated") } },
   { table: "answers", perDay: 50, values: { answer: "'{}'", tries: "1" } },
   {
     table: "pages",

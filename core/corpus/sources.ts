@@ -81,6 +81,9 @@ export function newSource(ctx: Context, record: SourceRecord, provenance: Proven
     extraction: null,
     extractionNote: null,
     ...standingOf(doi, [], ctx.now()),
+    compared: false,
+    reread: null,
+    rereadAt: null,
     retrievedAt: ctx.now(),
     trashedAt: null,
   };

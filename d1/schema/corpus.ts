@@ -71,6 +71,16 @@ export interface SourceDetails {
   language: string | null;
 }
 
+/** What reading a web page again has shown. Times are ISO 8601. */
+export interface Rereading {
+  /** When it last held all that articles quote from it, if that was after it was stored. */
+  seen?: string;
+  /** The page is dead, or lacks words that an article quotes. */
+  lost?: "page" | "quote";
+  /** Since when its site has not answered. */
+  failingSince?: string;
+}
+
 /** A text that can be cited, or a record that still lacks one. The text is in R2 and never changes. */
 export const sources = sqliteTable(
   "sources",
@@ -124,6 +134,11 @@ export const sources = sqliteTable(
     retractionNote: text(),
     retractionCheckedAt: integer(TIME),
     retractionDueAt: integer(TIME),
+    /** Whether code has looked for the articles that this paper bears on. */
+    compared: integer(FLAG).notNull().default(false),
+    reread: text(JSON_TEXT).$type<Rereading>(),
+    /** When its page is read again. Null for a month after it was stored. */
+    rereadAt: integer(TIME),
     retrievedAt: integer(TIME).notNull(),
     trashedAt: integer(TIME),
   },
@@ -134,6 +149,8 @@ export const sources = sqliteTable(
     index("sources_doi").on(t.ownerId, t.doi).where(sql`doi is not null`),
     index("sources_replaced").on(t.ownerId, t.replacedBy).where(sql`replaced_by is not null`),
     index("sources_extraction").on(t.ownerId, t.extraction, t.kind),
+    index("sources_uncompared").on(t.ownerId).where(sql`kind = 'paper' and not compared`),
+    index("sources_reread").on(t.ownerId, t.rereadAt, t.retrievedAt).where(sql`url is not null and file is null`),
     index("sources_retraction_due").on(t.ownerId, t.retractionDueAt).where(sql`retraction_due_at is not null`),
   ],
 );

@@ -30,6 +30,10 @@ export const articles = sqliteTable(
     /** The ids of the sources that any of its revisions cites. */
     cites: text(JSON_TEXT).$type<string[]>().notNull().default([]),
     sketch: text().notNull(),
+    /** The revision that `article_index` has. */
+    indexedRevision: integer(),
+    /** Whether code has looked for older articles that could link to it. */
+    linksOffered: integer(FLAG).notNull().default(false),
     task: text(),
     runId: text(),
     createdAt: integer(TIME).notNull(),
@@ -42,6 +46,7 @@ export const articles = sqliteTable(
     index("articles_owner").on(t.ownerId),
     index("articles_state").on(t.ownerId, t.state),
     index("articles_published").on(t.ownerId, t.publishedAt),
+    index("articles_unindexed").on(t.ownerId).where(sql`indexed_revision is not revision`),
   ],
 );
 
@@ -132,6 +137,19 @@ export interface SentBack {
   research?: { papers: string[]; notes?: Record<string, number>; reply?: string };
   /** What the writer says it did. */
   reply?: string;
+  /** Code wrote the note, to start an update. */
+  byCode?: true;
+}
+
+/** A source that has come since an article was published, and why it calls for an update. */
+export interface NewEvidence {
+  source: string;
+  verdict: "contradicts" | "extends";
+  reason: string;
+  /** The article's statement that it bears on. */
+  claim?: string;
+  /** Its own words, as code found them. */
+  quote?: string;
 }
 
 /** The researcher's searches of the literature, and the papers that they showed and no note cites. */
@@ -168,6 +186,8 @@ export const assignments = sqliteTable(
     wish: text(),
     /** The last note with which a person sent it back. */
     sentBack: text(JSON_TEXT).$type<SentBack>(),
+    /** Set while an update of the published article is under way. */
+    newEvidence: text(JSON_TEXT).$type<NewEvidence[]>(),
     articleId: text(),
     revision: integer(),
     /** What it cites from outside the owner's feeds, sites and files. */

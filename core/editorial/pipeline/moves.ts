@@ -93,6 +93,7 @@ const BLANK = {
   question: null,
   wish: null,
   sentBack: null,
+  newEvidence: null,
   articleId: null,
   revision: null,
   unlisted: [],

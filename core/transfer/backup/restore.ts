@@ -1,5 +1,7 @@
 import { and, eq, isNotNull, isNull, ne, not, or } from "drizzle-orm";
+import { articleIndex } from "../../../d1/article-index.ts";
 import { requeueLivePages } from "../../../d1/requeue.ts";
+import { articles } from "../../../d1/schema/editorial.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { releases } from "../../../d1/schema/publish.ts";
@@ -93,6 +95,8 @@ async function swapStep(ctx: Context, run: Run, restore: Restore): Promise<Step>
     swapOf(ctx, restore.id, run.id).statements(tables),
     ctx.store.delete(stagedRows, stagedFor(restore.id)),
     ctx.store.delete(sourceIndex, undefined),
+    ctx.store.delete(articleIndex, undefined),
+    ctx.store.update(articles, { indexedRevision: null }, undefined),
     standStill(ctx, run),
     await Promise.all(ctx.parts("afterRestore").map(async (writes) => writes(ctx, new Date(listed.takenAt)))),
     setSwitch(ctx, KILL_SWITCH, false, `The backup of ${listed.takenAt} was restored.`),
