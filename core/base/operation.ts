@@ -68,7 +68,7 @@ export type FitForForms =
     ));
 
 export function operation<Input extends z.ZodObject, Output extends z.ZodType>(
-  definition: Operation<Input, Output>,
+  definition: Operation<Input, Output> & FitForForms,
 ): Operation<Input, Output> {
   return definition;
 }

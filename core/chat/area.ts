@@ -1,7 +1,7 @@
 import { conversations } from "../../d1/schema/chat.ts";
 import type { Area } from "../base/parts.ts";
+import { receiptSweep } from "../base/receipts.ts";
 import { ownTurnsOnly, trashableConversation } from "./conversations.ts";
-import { receiptSweep } from "./delegation/receipts.ts";
 import { deskChat } from "./desk-chat.ts";
 import { jobFlow, jobSweep } from "./jobs.ts";
 import { connectMatrix } from "./matrix/connect.ts";

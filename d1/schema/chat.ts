@@ -125,7 +125,7 @@ export const matrixRooms = sqliteTable(
   ],
 );
 
-/** A write that an MCP client has made, so that repeating it changes nothing. */
+/** A write that an MCP client or a form has made, so that repeating it changes nothing, and what to tell its sender. */
 export const receipts = sqliteTable(
   "receipts",
   {

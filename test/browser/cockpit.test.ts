@@ -226,7 +226,7 @@ describe("with one tab", () => {
     await follow(tab, `Revision ${revision + 1}`);
     expect(await tab.locator("ins").first().innerText()).toContain("title: Update on");
 
-    await unfold(tab, "Take down…");
+    await press(tab, "Take down…");
     expect(await desk.call("article_show", { id })).not.toMatchObject({ state: "down" });
     await press(tab, "Take it down for good");
     await notice(tab);
@@ -249,7 +249,7 @@ describe("with one tab", () => {
     const buffer = Buffer.from("Minutes of a sample council\n\nThe sample council met and agreed on a sample budget.");
     await tab.locator("input[type=file]").setInputFiles({ name: "minutes.txt", mimeType: "text/plain", buffer });
     await press(tab, "Add the file");
-    expect(await notice(tab)).toContain("Added");
+    expect(await notice(tab)).toContain("minutes.txt: 1 new");
     expect(await desk.list("source_list")).toContainEqual(expect.objectContaining({ file: "minutes.txt" }));
 
     await press(tab, "Test");

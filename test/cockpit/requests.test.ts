@@ -27,7 +27,14 @@ async function send(path: string, { as = LOCAL_ADMIN, body = undefined as any, h
 const documentAt = async (path: string, options = {}) => parseHTML(await (await send(path, options)).text()).document;
 const form = (plan = {}, typed = {}) =>
   new URLSearchParams({
-    _plan: JSON.stringify({ fixed: { name: "social" }, fields: {}, submit: "Go", back: "today", ...plan }),
+    _plan: JSON.stringify({
+      once: crypto.randomUUID(),
+      fixed: { name: "social" },
+      fields: {},
+      submit: "Go",
+      back: "today",
+      ...plan,
+    }),
     ...typed,
   });
 
@@ -81,12 +88,15 @@ test.each(["../second/today", "../../api/openapi.json", "%2e%2e/second/", "..\\.
   },
 );
 
-test("a notice is shown only from the cookie that the cockpit signed", async () => {
-  const [cookie] = (await send("/main/do/switch_off", { body: form() })).headers.get("set-cookie").split(";");
-  const shownWith = async (cookie: string) =>
-    (await documentAt("/main/today", { headers: { cookie } })).querySelector("[role=status]")?.textContent;
-  expect(await shownWith(cookie)).toBe("The social switch is off.");
-  expect(await shownWith(cookie.replace("social", "global"))).toBeUndefined();
+test("a notice is shown only from the cookie that the cockpit set, and only to that person", async () => {
+  const [cookie] = (await send("/main/do/switch_off", { body: form({ fixed: { name: "healer" } }) })).headers
+    .get("set-cookie")
+    .split(";");
+  const shownWith = async (cookie: string, as = LOCAL_ADMIN) =>
+    (await documentAt("/main/today", { as, headers: { cookie } })).querySelector("[role=status]")?.textContent;
+  expect(await shownWith(cookie)).toBe("The healer switch is off.");
+  expect(await shownWith(`${cookie}0`)).toBeUndefined();
+  expect(await shownWith(cookie, EDITOR)).toBeUndefined();
 });
 
 test.each([

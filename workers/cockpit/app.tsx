@@ -7,7 +7,8 @@ import { type Refusal, refusal, refused } from "../../core/base/refusal.ts";
 import { viewUrlOf } from "../../core/publish/inventory.ts";
 import { deskOf, identify } from "../access.ts";
 import { refusalResponse, statusOf } from "../refusals.ts";
-import { boundedBody, submit } from "./forms/submit.tsx";
+import forms from "./forms/forms.css";
+import { boundedBody, submit } from "./forms/submit.ts";
 import { menu } from "./menu.ts";
 import { page } from "./page.tsx";
 import type { InCockpit, Visit } from "./section.ts";
@@ -26,6 +27,7 @@ const css = [
   base,
   layout,
   controls,
+  forms,
   content,
   figures,
   review,

@@ -1,19 +1,16 @@
-import type { FC, PropsWithChildren } from "hono/jsx";
+import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import { hasRole } from "../../../core/base/actor.ts";
+import type { Context } from "../../../core/base/context.ts";
+import { newId } from "../../../core/base/ids.ts";
 import type { Operation } from "../../../core/base/operation.ts";
+import { refused } from "../../../core/base/refusal.ts";
 import type { Role } from "../../../d1/schema/governance.ts";
-import { inWords } from "../ui/text.tsx";
+import { typedBefore } from "../notice.ts";
 import { here, mayCall, operationNamed, pathTo, useVisit } from "../visit.ts";
-import {
-  type Field,
-  type FormPlan,
-  fieldAt,
-  hashOfText,
-  inputSchemaOf,
-  PLAN_INPUT,
-  type ShownField,
-  textOf,
-} from "./fields.ts";
+import { Labelled } from "./controls.tsx";
+import { faultsOf, Refused } from "./faults.tsx";
+import { fieldAt, fieldsOf, inputSchemaOf, textOf, valueAt } from "./fields.ts";
+import { DETOUR_INPUT, type FormPlan, PLAN_INPUT, type ShownField, type Typed } from "./plan.ts";
 
 type Tone = "primary" | "danger";
 
@@ -24,131 +21,127 @@ export interface FormProps {
   submit: string;
   /** Input that is sent as given and not shown. */
   fixed?: Record<string, unknown>;
-  /** What is asked, by its path in the input. Default: all that is not fixed. `{}` leaves just the button. */
+  /**
+   * What is asked, by its path in the input. Default: all that is not fixed. `{}` leaves just the button.
+   * A field without a `value` opens with the one that the operation `overwrites`.
+   */
   fields?: Record<string, Omit<ShownField, "was"> & { value?: unknown }>;
-  /** Folds the form away behind these words. This is also how to ask for confirmation. */
+  /** It makes a new thing, with an operation that can also overwrite one. */
+  adds?: boolean;
+  /** Folds the form away behind these words. If the operation asks first by itself, they are just its button. */
   folded?: string;
   /** Folds it away behind its button's words, if it asks anything. */
   compact?: boolean;
   /** The page to go to afterwards, where `{name}` stands for a value of the result. Default: this one. */
   next?: string;
-  /** What to say afterwards, if the result has no `message`. */
-  done?: string;
+  /** That page shows what was done, so the result's message is left out. */
+  quiet?: boolean;
+  /** A refusal leads back to this page, and not to one with the form alone. */
+  inPlace?: boolean;
+  /** Further buttons, such as a `Detour`, beside its own. */
+  beside?: Child;
   /** Where this use needs more than the operation's own role. */
   role?: Role;
   tone?: Tone;
 }
 
-const LONGEST_LINE = 500;
-
-const Control: FC<{ name: string; field: Field; shown: ShownField; text: string }> = ({ name, field, shown, text }) => {
-  const { kind, schema } = field;
-  const required = field.required && !field.nullable && kind !== "lines";
-  const options = shown.options ?? schema.enum?.map(String);
-  if (kind === "file") return <input type="file" name={name} required={required} />;
-  if (kind === "flag") return <input type="checkbox" name={name} checked={text !== ""} />;
-  if (options)
-    return (
-      <select name={name} required={required}>
-        {(!required || text === "") && <option value="">{required ? "Choose…" : "Not set"}</option>}
-        {options.map((option) => (
-          <option value={option} selected={option === text}>
-            {option}
-          </option>
-        ))}
-      </select>
-    );
-  if (kind === "number")
-    return (
-      <input
-        type="number"
-        step={schema.type === "integer" ? "1" : "any"}
-        name={name}
-        value={text}
-        required={required}
-      />
-    );
-  const long = kind !== "text" || text.includes("\n") || (schema.maxLength ?? 0) > LONGEST_LINE;
-  const rows = shown.rows ?? (long ? 3 : 1);
-  if (rows === 1)
-    return <input type={schema.format === "date" ? "date" : "text"} name={name} value={text} required={required} />;
-  // A browser drops the first line end of a text area.
-  return (
-    <textarea
-      name={name}
-      rows={rows}
-      required={required}
-      class={rows > 8 ? "source" : undefined}
-    >{`\n${text}`}</textarea>
-  );
-};
+type PlannedProps = Omit<Typed, "operation"> &
+  Pick<FormProps, "tone" | "beside"> & { operation: Operation; label?: string };
 
 /** A form as its plan describes it, holding these texts. */
-export const PlannedForm: FC<
-  PropsWithChildren<{ operation: Operation; plan: FormPlan; texts: Record<string, string>; tone?: Tone }>
-> = ({ operation, plan, texts, tone, children }) => {
-  const fields = Object.entries(plan.fields).flatMap(([name, shown]) => {
-    const field = fieldAt(inputSchemaOf(operation), name);
-    return field ? [{ name, shown, field }] : [];
-  });
+export const PlannedForm: FC<PropsWithChildren<PlannedProps>> = (props) => {
+  const { operation, plan, texts, refusal, tone, beside, children, label = plan.submit } = props;
+  const fields = fieldsOf(operation, plan);
+  const faults = faultsOf(refusal, fields).beside;
+  const button = (
+    <button type="submit" class={tone}>
+      {label}
+    </button>
+  );
   return (
     <form
       method="post"
       action={pathTo(useVisit(), `do/${operation.name}`)}
       enctype={fields.some(({ field }) => field.kind === "file") ? "multipart/form-data" : undefined}
-      class={fields.length > 0 || children ? "form" : "button-form"}
+      class={fields.length > 0 || children || beside ? "form" : "button-form"}
     >
-      <input type="hidden" name={PLAN_INPUT} value={JSON.stringify(plan)} />
+      <input type="hidden" name={PLAN_INPUT} value={JSON.stringify({ ...plan, once: newId("form") })} />
+      {refusal && <Refused no={refusal} fields={fields} plan={plan} texts={texts} />}
       {children}
-      {fields.map(({ name, shown, field }) => {
-        const own = { lines: "One a line", json: "As JSON", file: "" }[field.kind as string];
-        const hint =
-          shown.hint ?? (field.kind === "file" ? "" : [field.schema.description, own].filter(Boolean).join(". "));
-        return (
-          <label class={field.kind}>
-            <span>{shown.label ?? inWords(name.split(".").at(-1) ?? name)}</span>
-            {hint && <small>{hint}</small>}
-            <Control name={name} field={field} shown={shown} text={texts[name] ?? ""} />
-          </label>
-        );
-      })}
-      <button type="submit" class={tone}>
-        {plan.submit}
-      </button>
+      {fields.map((one) => (
+        <>
+          {one.shown.heading && <h2>{one.shown.heading}</h2>}
+          <Labelled {...one} text={texts[one.name] ?? ""} fault={faults.get(one.name)} />
+        </>
+      ))}
+      {beside ? (
+        <div class="actions">
+          {button}
+          {beside}
+        </div>
+      ) : (
+        button
+      )}
     </form>
   );
 };
 
-/** A form made from an operation's input schema. Somebody whose role cannot call the operation sees nothing. */
-export const Form: FC<PropsWithChildren<FormProps>> = (props) => {
-  const c = useVisit();
-  const { ctx } = c.var;
-  const { fixed = {}, submit, next, done, role = "viewer", tone, children } = props;
-  const operation = typeof props.operation === "string" ? operationNamed(ctx, props.operation) : props.operation;
-  if (!operation || !mayCall(ctx, operation) || !hasRole(ctx.actor, role)) return null;
-
+/** The fields of a form, each with the text that it opens with. */
+async function opening(ctx: Context, operation: Operation, props: FormProps): Promise<FormPlan["fields"]> {
+  const { fixed = {}, adds } = props;
   const schema = inputSchemaOf(operation);
   const open = Object.keys(schema.properties ?? {}).filter((name) => !(name in fixed));
-  const asked: NonNullable<FormProps["fields"]> = props.fields ?? Object.fromEntries(open.map((name) => [name, {}]));
-  const plan: FormPlan = { fixed, submit, next, done, fields: {}, back: here(c) };
-  const texts: Record<string, string> = {};
-  for (const [name, { value, ...shown }] of Object.entries(asked)) {
-    const field = fieldAt(schema, name);
-    if (!field) throw new Error(`${operation.name} has no input ${name}`);
-    const chosenForYou = field.kind === "text" && !field.schema.enum ? undefined : field.schema.default;
-    const text = textOf(field, value ?? chosenForYou);
-    texts[name] = text;
-    plan.fields[name] = { ...shown, was: text === "" ? undefined : hashOfText(text) };
-  }
+  const asked = Object.entries(
+    props.fields ?? (Object.fromEntries(open.map((name) => [name, {}])) as NonNullable<FormProps["fields"]>),
+  );
+  const found =
+    !adds && asked.some(([, shown]) => !("value" in shown)) ? await operation.overwrites?.(ctx, fixed) : undefined;
+  const present = refused(found) ? undefined : found;
+  return Object.fromEntries(
+    asked.map(([name, { value, ...shown }]) => {
+      const field = fieldAt(schema, name);
+      if (!field) throw new Error(`${operation.name} has no input ${name}`);
+      const chosenForYou = field.kind === "text" && !field.schema.enum ? undefined : field.schema.default;
+      return [name, { ...shown, was: textOf(field, value ?? valueAt(present, name) ?? chosenForYou) || undefined }];
+    }),
+  );
+}
+
+const isFor = ({ operation, plan }: Typed, name: string, other: FormPlan) =>
+  operation === name &&
+  plan.fixed.id === other.fixed.id &&
+  Object.keys(plan.fields).join() === Object.keys(other.fields).join();
+
+/** A form made from an operation's declaration. Somebody whose role cannot call the operation sees nothing. */
+export const Form: FC<PropsWithChildren<FormProps>> = async (props) => {
+  const c = useVisit();
+  const { ctx } = c.var;
+  const { fixed = {}, submit, next, quiet, inPlace, role = "viewer", tone, beside, children } = props;
+  const operation = typeof props.operation === "string" ? operationNamed(ctx, props.operation) : props.operation;
+  if (!operation || !mayCall(ctx, operation) || !hasRole(ctx.actor, role)) return <></>;
+  if (operation.noForm) throw new Error(`${operation.name} is declared to have no form`);
+
+  const drawn = operation.overwrites && !props.adds ? ctx.now().getTime() : undefined;
+  const fields = await opening(ctx, operation, props);
+  const fresh: FormPlan = { once: "", drawn, fixed, fields, submit, next, quiet, inPlace, back: here(c) };
+  const before = await typedBefore(c);
+  const kept = before && isFor(before, operation.name, fresh) ? before : undefined;
+  // What was typed was typed over the values of that time.
+  const plan = kept ? { ...fresh, drawn: kept.plan.drawn, fields: kept.plan.fields } : fresh;
+  const texts = kept?.texts ?? Object.fromEntries(Object.entries(fields).map(([name, { was = "" }]) => [name, was]));
+
+  const asks = Object.keys(fields).length > 0;
+  const { folded = props.compact && asks && `${submit}…` } = props;
+  const shared = { operation, plan, texts };
+  if (folded && operation.destroys && !asks && !children) return <PlannedForm {...shared} label={folded} />;
   const form = (
-    <PlannedForm operation={operation} plan={plan} texts={texts} tone={tone}>
+    <PlannedForm {...shared} refusal={kept?.refusal} tone={tone} beside={beside}>
       {children}
     </PlannedForm>
   );
-  const { folded = props.compact && Object.keys(asked).length > 0 && `${submit}…` } = props;
   if (!folded) return form;
   return (
-    <details class="folded">
+    <details class="folded" open={kept !== undefined}>
       <summary>{folded}</summary>
       {form}
     </details>
@@ -157,3 +150,10 @@ export const Form: FC<PropsWithChildren<FormProps>> = (props) => {
 
 /** A form that is just its button. */
 export const Button: FC<Omit<FormProps, "fields">> = (props) => <Form {...props} fields={{}} />;
+
+/** A button in a form that changes nothing. It leads to a page with the same form, which still holds what was typed. */
+export const Detour: FC<PropsWithChildren<{ to: string }>> = ({ to, children }) => (
+  <button type="submit" name={DETOUR_INPUT} value={to} formnovalidate>
+    {children}
+  </button>
+);

@@ -25,14 +25,13 @@ export function mayDecide(ctx: Context, kind: string): boolean {
 }
 
 const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, next }) => {
-  const { id, hash, kind, title, task, rejectable, view } = approval;
+  const { id, hash, kind, task, rejectable, view } = approval;
   const { ctx } = useVisit().var;
   if (!mayDecide(ctx, kind)) return <p class="muted">Your role cannot decide this.</p>;
   const singly = kindNamed(ctx, kind)?.singly;
   const approve = {
     operation: decideApproval,
     fixed: { id, hash, decision: "approve" },
-    done: `${rejectable ? "Approved" : "Acknowledged"}: ${title}`,
     tone: "primary",
     next,
   } as const;
@@ -65,7 +64,6 @@ const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, ne
             },
           }}
           submit="Reject"
-          done={`Rejected: ${title}`}
           next={next}
           tone="danger"
         />

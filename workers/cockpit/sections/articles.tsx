@@ -92,11 +92,7 @@ routes.get("/:id", async (c) => {
           folded="Take down…"
           submit="Take it down for good"
           tone="danger"
-        >
-          <p>
-            It leaves the site and links to it are removed, even with the kill switch pulled. This cannot be undone.
-          </p>
-        </Form>
+        />
       )}
       {["rejected", "draft", "down"].includes(state) && (
         <Button operation={putInTrash} fixed={{ kind: "article", id }} submit="Move to the trash" next="articles" />

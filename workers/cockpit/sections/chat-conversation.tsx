@@ -1,7 +1,6 @@
 import { raw } from "hono/html";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
-import { newId } from "../../../core/base/ids.ts";
 import { invoke } from "../../../core/base/operation.ts";
 import { refused } from "../../../core/base/refusal.ts";
 import { sendChat, showChat } from "../../../core/chat/operations.ts";
@@ -29,7 +28,7 @@ const OPENINGS = {
 
 /** A button that sends a command, as if it had been typed. */
 const Command: FC<{ chat: Chat; text: string } & Pick<FormProps, "submit" | "tone">> = ({ chat, text, ...button }) => (
-  <Button operation={sendChat} fixed={{ id: chat.id, text, key: newId("key") }} done="" {...button} />
+  <Button operation={sendChat} fixed={{ id: chat.id, text }} quiet {...button} />
 );
 
 const Said: FC<{ chat: Chat; message: Message; gate?: ShownApproval }> = ({ chat, message, gate }) => {
@@ -136,10 +135,10 @@ export async function conversationPage(c: Visit, id: string): Promise<Response> 
       <div id="composer">
         <Form
           operation={sendChat}
-          fixed={{ id, key: newId("key") }}
+          fixed={{ id }}
           fields={{ text: { label: "Message", rows: 2 } }}
           submit="Send"
-          done=""
+          quiet
           tone="primary"
         />
       </div>

@@ -23,7 +23,7 @@ async function listPage(c: Visit): Promise<Response> {
   if (!hasRole(c.var.ctx.actor, "editor"))
     return page(c, HEADING, <Empty>Chat needs the editor role. Ask an admin.</Empty>);
   const { items, next } = await read(c, listChats, paged(c));
-  const begin = { operation: openChat, next: "chat/{id}", done: "" };
+  const begin = { operation: openChat, next: "chat/{id}", quiet: true };
   const actions = (
     <>
       <Button {...begin} fixed={{ kind: "desk" }} submit="New desk chat" tone="primary" />

@@ -112,13 +112,19 @@ const Extracted: FC<Shown> = ({ summary, keywords, extracted, objections }) => (
   </Panel>
 );
 
-const Actions: FC<Shown> = ({ id, title, authors, year, publisher, doi, url, language, kind }) => {
-  const details = { title, authors: authors.join("; "), year, publisher, doi, url, language, kind };
-  const labels: Record<string, string> = { doi: "DOI", url: "Address" };
-  const fields = Object.entries(details).map(([name, value]) => [
-    name,
-    { value, label: labels[name], rows: 1, onlyIfChanged: true },
-  ]);
+const DETAILS = {
+  title: "Title",
+  authors: "Authors",
+  year: "Year",
+  publisher: "Publisher",
+  doi: "DOI",
+  url: "Address",
+  language: "Language",
+  kind: "Kind",
+};
+
+const Actions: FC<Shown> = ({ id }) => {
+  const fields = Object.entries(DETAILS).map(([name, label]) => [name, { label, rows: 1, onlyIfChanged: true }]);
   return (
     <>
       <Form

@@ -37,12 +37,7 @@ export const Merge: FC<{ kept: Brief; other: Brief; label: string; next?: string
     next={next}
     submit="Merge for good"
     tone="danger"
-  >
-    <p>
-      The two become {[kept.name, kept.city].filter(Boolean).join(", ")}. The other only fills what is empty there.
-      {[kept, other].some(({ state }) => state === "removed") && " One was removed for good, so no profile stays."}
-    </p>
-  </Form>
+  />
 );
 
 export const Duplicates: FC<{ pairs: Pair[] }> = ({ pairs }) => (

@@ -34,9 +34,8 @@ const LEADS: Record<Shown["state"], string> = {
   removed: "Its profile was removed for good. The record stays, so that no import or proposal lists it again.",
 };
 
-/** Only what is changed is sent, so a form that has been open for a while undoes nobody's edit. */
 function fieldsOf(record: Shown, declared: DeclaredFields): FormProps["fields"] {
-  const field = (value: unknown, rows: number) => ({ value: value ?? "", rows, onlyIfChanged: true });
+  const field = (rows: number) => ({ rows, onlyIfChanged: true });
   const own = [...new Set([...Object.keys(declared), ...Object.keys(record.fields)])].filter((name) =>
     /^\D[^.]*$/.test(name),
   );
@@ -46,17 +45,17 @@ function fieldsOf(record: Shown, declared: DeclaredFields): FormProps["fields"] 
     const hint = [isPublic ? "Public" : "Private", type === "list" && "With commas between the items"];
     const options = type === "choice" && choices ? [...new Set([...choices, value].filter(Boolean))] : undefined;
     const rows = value.includes("\n") ? 3 : 1;
-    return { ...field(value, rows), label: labelOf(name, declared), hint: hint.filter(Boolean).join(". "), options };
+    return { ...field(rows), label: labelOf(name, declared), hint: hint.filter(Boolean).join(". "), options };
   };
   return {
-    name: field(record.name, 1),
-    website: field(record.website, 1),
-    category: field(record.category, 1),
-    city: field(record.city, 1),
-    description: field(record.description, 3),
-    text: field(record.text, 8),
+    name: field(1),
+    website: field(1),
+    category: field(1),
+    city: field(1),
+    description: field(3),
+    text: field(8),
     ...Object.fromEntries(own.map((name) => [`fields.${name}`, ownField(name)])),
-    formerPaths: { ...field(record.formerPaths, 2), label: "Former addresses" },
+    formerPaths: { ...field(2), label: "Former addresses" },
   };
 }
 
@@ -73,7 +72,7 @@ const Differences: FC<{ record: Shown }> = ({ record: { id, unpublished } }) => 
     />
     <div class="actions">
       <Button operation={publishProfiles} fixed={{ id }} submit="Publish the record" tone="primary" />
-      <Button operation={revertRecord} fixed={{ id }} submit="Go back to what the site shows" />
+      <Form operation={revertRecord} fixed={{ id }} folded="Go back to what the site shows…" submit="Discard these" />
     </div>
   </Panel>
 );

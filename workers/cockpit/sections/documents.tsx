@@ -106,13 +106,7 @@ routes.get("/show", async (c) => {
       )}
     </>
   ) : (
-    <Button
-      operation={rollBackDocument}
-      fixed={{ path, version }}
-      submit="Roll back to this version"
-      done={`The text of version ${version} is in force again.`}
-      next={inForce}
-    />
+    <Button operation={rollBackDocument} fixed={{ path, version }} submit="Roll back to this version" next={inForce} />
   );
   return page(
     c,
@@ -165,7 +159,7 @@ routes.get("/show", async (c) => {
 });
 
 routes.get("/edit", async (c) => {
-  const { path, version, body } = await read(c, showDocument, { path: textIn(c, "path") });
+  const { path } = await read(c, showDocument, { path: textIn(c, "path") });
   const shown = to`documents/show?path=${path}`;
   return page(
     c,
@@ -176,10 +170,9 @@ routes.get("/edit", async (c) => {
     },
     <Form
       operation={saveDocument}
-      fixed={{ changes: [{ path, base: version }] }}
-      fields={{ "changes.0.body": { label: "Text", value: body, rows: 22 }, note: { label: "What you changed" } }}
+      fixed={{ changes: [{ path }] }}
+      fields={{ "changes.0.body": { label: "Text", rows: 22 }, note: { label: "What you changed" } }}
       submit="Save"
-      done="Saved. The next run uses it."
       next={shown}
       tone="primary"
     />,
@@ -224,9 +217,9 @@ for (const [kind, { path, lead, body }] of Object.entries(STARTS)) {
       { title: `New ${kind}`, lead, up },
       <Form
         operation={saveDocument}
+        adds
         fields={{ "changes.0.path": { value: path }, "changes.0.body": { label: "Text", value: body, rows: 18 } }}
         submit="Save"
-        done="Saved."
         next="documents"
         tone="primary"
       />,

@@ -1,51 +1,53 @@
+import { type Child } from "hono/jsx";
 import { searchSources } from "../../../core/corpus/search/operations.ts";
 import { sourcesById } from "../../../core/corpus/sources.ts";
 import { listEntries } from "../../../core/editorial/glossary/operations.ts";
 import { addTopic, showAssignment } from "../../../core/editorial/pipeline/operations.ts";
 import { researchAgain } from "../../../core/editorial/pipeline/send-back.ts";
-import { Form } from "../forms/form.tsx";
+import { Detour, Form } from "../forms/form.tsx";
+import { QUERY_INPUT } from "../forms/plan.ts";
 import { page } from "../page.tsx";
 import type { Visit } from "../section.ts";
 import { Panel, Table } from "../ui/lists.tsx";
 import { Link } from "../ui/text.tsx";
 import { here, read, textIn, to } from "../visit.ts";
 
-/** A panel in which a person searches for papers and chooses some. Those chosen so far are kept in the page's address. */
-async function paperChoice(c: Visit, title: string) {
+/** The part of a form in which a person searches for papers and chooses some. Those chosen so far are kept in the page's address. */
+async function paperChoice(c: Visit, title: string): Promise<{ papers: string[]; panel: Child }> {
   const query = textIn(c, "query");
   const chosen = await sourcesById(c.var.ctx, textIn(c, "papers")?.split(",") ?? []);
   const papers = chosen.map(({ id }) => id);
   const found = query ? (await read(c, searchSources, { query })).items.filter(({ id }) => !papers.includes(id)) : [];
   const choosing = (ids: string[]) => here(c, { papers: ids.join(",") });
   const panel = (
-    <Panel title={title}>
-      <Table
-        rows={chosen}
-        columns={{
-          Chosen: ({ title }) => title,
-          Change: ({ id }) => <Link to={choosing(papers.filter((other) => other !== id))}>Leave it out</Link>,
-        }}
-        empty="None is chosen, so the researcher searches your sources."
-      />
-      <form method="get" action={c.req.path} class="filter">
-        <input type="hidden" name="papers" value={papers.join(",")} />
+    <fieldset>
+      <legend>{title}</legend>
+      <div class="filter">
         <label>
           <span>Search your papers</span>
-          <input type="search" name="query" value={query} />
+          <input type="search" name={`${QUERY_INPUT}query`} value={query} />
         </label>
-        <button type="submit">Search</button>
-      </form>
+        <Detour to={here(c)}>Search</Detour>
+      </div>
       {query && (
         <Table
           rows={found}
           columns={{
             Found: ({ title }) => title,
-            Change: ({ id }) => <Link to={choosing([...papers, id])}>Choose it</Link>,
+            Actions: ({ id }) => <Detour to={choosing([...papers, id])}>Choose it</Detour>,
           }}
           empty="No further source has these words."
         />
       )}
-    </Panel>
+      <Table
+        rows={chosen}
+        columns={{
+          Chosen: ({ title }) => title,
+          Actions: ({ id }) => <Detour to={choosing(papers.filter((other) => other !== id))}>Leave it out</Detour>,
+        }}
+        empty="None is chosen, so the researcher searches your sources."
+      />
+    </fieldset>
   );
   return { papers, panel };
 }
@@ -58,7 +60,7 @@ export async function newTopic(c: Visit): Promise<Response> {
     c,
     {
       title: "Name a topic",
-      lead: "Choose its papers first, or leave that to the researcher.",
+      lead: "Choose its papers, or leave that to the researcher.",
       up: { to: "topics", label: "Topics" },
     },
     <>
@@ -68,7 +70,6 @@ export async function newTopic(c: Visit): Promise<Response> {
           <Link to="glossary">Review those that come with Nightdesk</Link>
         </p>
       )}
-      {panel}
       <Panel title="The topic">
         <Form
           operation={addTopic}
@@ -77,15 +78,17 @@ export async function newTopic(c: Visit): Promise<Response> {
             title: { label: "Topic" },
             angle: {},
             desk: {},
-            category: {},
-            newCategoryName: { label: "Name, if that category is new", hint: "An admin approves it" },
+            category: { hint: "" },
+            newCategoryName: { label: "Or a new category", hint: "An admin approves it" },
             allowDuplicate: { label: "Allow a duplicate", hint: "Write it even if an article has the same question" },
           }}
           submit="Start on it"
           next="topics/{id}"
-          done="The topic is under way."
           tone="primary"
-        />
+          inPlace
+        >
+          {panel}
+        </Form>
       </Panel>
     </>,
   );
@@ -103,7 +106,6 @@ export async function moreResearch(c: Visit, topic: string): Promise<Response> {
       up: { to: to`topics/${id}`, label: title },
     },
     <>
-      {panel}
       <Panel title="Your note">
         <Form
           operation={researchAgain}
@@ -112,7 +114,10 @@ export async function moreResearch(c: Visit, topic: string): Promise<Response> {
           submit="Send it back"
           next={to`topics/${id}`}
           tone="primary"
-        />
+          inPlace
+        >
+          {panel}
+        </Form>
       </Panel>
     </>,
   );

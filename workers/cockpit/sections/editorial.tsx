@@ -95,9 +95,7 @@ routes.get("/:id", async (c) => {
       ))}
       {stuck && <Button operation={retryAssignment} fixed={{ id }} submit="Try the stage again" tone="primary" />}
       <Form operation={scheduleArticle} fixed={{ id }} submit="Choose when it goes live" compact />
-      <Form operation={dropAssignment} fixed={{ id }} folded="Drop…" submit="Drop it" tone="danger">
-        <p>Work on it ends. What is live stays live.</p>
-      </Form>
+      <Form operation={dropAssignment} fixed={{ id }} folded="Drop…" submit="Drop it" tone="danger" />
     </>
   );
   return page(

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import type { Child, FC } from "hono/jsx";
+import type { Child } from "hono/jsx";
 import {
   closeErasure,
   eraseContact,
@@ -7,7 +7,6 @@ import {
   listErasures,
   showErasure,
 } from "../../../core/directory/erasure/operations.ts";
-import type { Action } from "../../../core/governance/approvals/view.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Visit } from "../section.ts";
@@ -23,18 +22,6 @@ const REMAINDERS = {
 } as const;
 
 const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
-
-/** All but a second look remove something for good, so they ask first. */
-const Control: FC<Action> = ({ label, operation, input }) =>
-  input.replaceName === false ? (
-    <Button operation={operation} fixed={input} submit={label} />
-  ) : (
-    <Form operation={operation} fixed={input} fields={{}} folded={`${label}…`} submit="Do it for good" tone="danger">
-      {input.replaceName && (
-        <p>It becomes "[erased]" in other people's mails, records and sources, even where it means a namesake.</p>
-      )}
-    </Form>
-  );
 
 export async function privacyRequests(c: Visit): Promise<Child> {
   if (!mayCall(c.var.ctx, exportContact)) return null;
@@ -94,7 +81,8 @@ export const erasureRoutes = new Hono<InCockpit>().get("/:id", async (c) => {
           columns={{
             What: ({ what, page }) => (page ? <Link to={page}>{capitalised(what)}</Link> : capitalised(what)),
             State: ({ state }) => <Badge state={REMAINDERS[state][0]} tone={REMAINDERS[state][1]} />,
-            Actions: ({ action }) => action && <Control {...action} />,
+            Actions: ({ action }) =>
+              action && <Button operation={action.operation} fixed={action.input} submit={action.label} />,
           }}
           empty="Nothing."
         />

@@ -102,7 +102,6 @@ routes.get("/", async (c) => {
       folded="Start an interview…"
       submit="Start it"
       next="interviews/{id}"
-      done="Started."
       tone="primary"
     />
   );
@@ -161,9 +160,7 @@ routes.get("/:id", async (c) => {
         />
       )}
       {transition(one, "withdrawn") && (
-        <Form operation={withdrawInterview} fixed={{ id }} folded="Withdraw…" submit="Withdraw it" tone="danger">
-          <p>Its answers are deleted, and its article is taken down. This cannot be undone.</p>
-        </Form>
+        <Form operation={withdrawInterview} fixed={{ id }} folded="Withdraw…" submit="Withdraw it" tone="danger" />
       )}
     </>
   );

@@ -120,7 +120,7 @@ const routes = new Hono<InCockpit>()
   .get("/:id", async (c) => {
     const contact = await read(c, showContact, { id: c.req.param("id") });
     const { id, name, email, organisationId, attempts, lastMailAt, repliedAt, suppressed, extras } = contact;
-    const fields = EDITABLE.map((field) => [field, { value: contact[field] ?? "", rows: 1, onlyIfChanged: true }]);
+    const fields = EDITABLE.map((field) => [field, { rows: 1, onlyIfChanged: true }]);
     const actions = (
       <>
         <Link to={to`mail/threads?address=${email}`} class="button">

@@ -1,6 +1,5 @@
 import { Hono } from "hono";
-import { actorName } from "../../../core/base/actor.ts";
-import { displayNames, setDisplayName } from "../../../core/governance/display-names.ts";
+import { setDisplayName } from "../../../core/governance/display-names.ts";
 import { listPeople, setPerson } from "../../../core/governance/people.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
 import { Button, Form } from "../forms/form.tsx";
@@ -15,18 +14,18 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
   const lead =
     "A viewer reads. An editor also decides and operates. An admin also changes documents and people, and resumes.";
   const hint = "A mail address, or a service token's client id. Cloudflare Access must let it in as well.";
-  const own = (await displayNames(c.var.ctx)).get(actorName(c.var.ctx.actor));
   const actions = (
     <>
       <Form
         operation={setDisplayName}
-        fields={{ name: { value: own?.name }, url: { label: "Link", value: own?.url } }}
+        fields={{ name: {}, url: { label: "Link" } }}
         folded="Your display name…"
         submit="Save"
       />
       <Form
         operation={setPerson}
         fields={{ identity: { label: "Who", hint }, role: {} }}
+        adds
         folded="Add a person…"
         submit="Give this role"
         tone="primary"

@@ -12,7 +12,7 @@ const PAGES: Record<string, string> = { org: "directory", a: "articles" };
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const { items, next } = await read(c, listProposals, { state: textIn(c, "state"), ...paged(c) });
-  const actions = <Form operation={addProposal} folded="Enter one…" submit="Enter" done="Entered." />;
+  const actions = <Form operation={addProposal} folded="Enter one…" submit="Enter" />;
   return page(
     c,
     {

@@ -25,7 +25,6 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
         fields={{ file: { hint: "A page, PDF, feed, bibliography or text." } }}
         folded="Add a file…"
         submit="Add the file"
-        done="Added. The next news run is offered it."
         tone="primary"
       />
     </>

@@ -25,13 +25,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
           Schedule: ({ schedule }) => schedule && <code class="figure">{schedule}</code>,
           Next: ({ nextAt }) => <Time at={nextAt} otherwise="on demand" />,
           Actions: ({ name }) => (
-            <Button
-              operation={runTask}
-              fixed={{ task: name }}
-              submit="Run now"
-              next="runs/{run}"
-              done="The run is queued."
-            />
+            <Button operation={runTask} fixed={{ task: name }} submit="Run now" next="runs/{run}" />
           ),
         }}
         empty="There is no task. Add a playbook under Documents."
