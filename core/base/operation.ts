@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Role } from "../../d1/schema/governance.ts";
 import { roleRefusal, SYSTEM } from "./actor.ts";
-import { audited } from "./audit.ts";
+import { audited, choicesIn } from "./audit.ts";
 import type { Context, Precondition, Write } from "./context.ts";
 import { checked } from "./input-faults.ts";
 import { type Refusal, refusal, refused } from "./refusal.ts";
@@ -139,7 +139,9 @@ export async function perform<Input extends z.ZodObject, Output extends z.ZodTyp
 ): Promise<{ result: z.output<Output> | Refusal; audit: Write }> {
   const input = inputFor(operation, rawInput);
   const subject = refused(input) ? null : subjectOf(operation, input);
-  const unwritten: Write[] = [audited(ctx, operation.name, subject), guard];
+  const choices = refused(input) ? undefined : choicesIn(operation.input, input);
+  const entry = (result?: string) => audited(ctx, operation.name, subject, result, choices);
+  const unwritten: Write[] = [entry(), guard];
 
   async function run(): Promise<z.input<Output> | Refusal> {
     if (refused(input)) return input;
@@ -149,7 +151,7 @@ export async function perform<Input extends z.ZodObject, Output extends z.ZodTyp
   const result = permissionRefusal(ctx, operation) ?? (await run());
 
   const worthAuditing = ctx.actor.kind === "agent" || !operation.reads;
-  if (refused(result)) return { result, audit: worthAuditing && audited(ctx, operation.name, subject, result.code) };
+  if (refused(result)) return { result, audit: worthAuditing && entry(result.code) };
   return { result: operation.output.parse(result), audit: worthAuditing && unwritten[0] };
 }
 

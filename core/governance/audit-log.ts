@@ -41,6 +41,7 @@ export const listAudit = operation({
       actor: z.string(),
       action: z.string(),
       subject: z.string().nullable(),
+      choices: z.string().nullable(),
       result: z.string(),
     }),
   ),

@@ -73,6 +73,8 @@ export const audit = sqliteTable(
     actor: text().notNull(),
     action: text().notNull(),
     subject: text(),
+    /** What was chosen from fixed lists, such as `role: editor`. */
+    choices: text(),
     result: text().notNull(),
   },
   (t) => [
