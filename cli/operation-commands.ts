@@ -1,9 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { messageOf } from "../core/base/refusal.ts";
+import { viewInWords } from "../core/editorial/view-words.ts";
+import type { View } from "../core/governance/approvals/view.ts";
 import type { Field, Listed } from "./catalogue.ts";
 import { type Client, connect, connectVouching, type GlobalOptions } from "./client.ts";
-import { CommandError, printResult } from "./output.ts";
+import { CommandError, describe, printable, printResult } from "./output.ts";
 
 const VOUCHING = ["feed_add", "source_add", "source_supply", "import_file", "import_address"];
 
@@ -69,7 +71,12 @@ function addCommand(parent: Command, name: string, operation: Listed): void {
       const value = given[optionFor(field)];
       if (value !== undefined) input[field] = await valueOf(client, field, schema, value);
     }
-    printResult(await client.call<object>(operation.name, input), options.json);
+    const result = await client.call<{ view?: View }>(operation.name, input);
+    const { view, ...facts } = result;
+    if (options.json || !view) return printResult(result, options.json);
+    console.log(`${describe(facts)}\n\n${printable(viewInWords(view))}`);
+    const offered = describe({ actions: view.actions });
+    if (offered) console.log(`\n${offered}`);
   });
 }
 

@@ -10,6 +10,7 @@ import type { DocumentKind } from "../governance/documents/documents.ts";
 import { trashableRows } from "../governance/trash.ts";
 import { flowSweep } from "../work/driver.ts";
 import { articlePages } from "./article-pages.ts";
+import { previewEdit } from "./edit-preview.ts";
 import { evaluate, showEvaluation } from "./fact-check/evaluation.ts";
 import { articlePath } from "./format/article-file.ts";
 import { entryApproval, shippedApproval } from "./glossary/approvals.ts";
@@ -95,6 +96,7 @@ export const editorialArea: Area = {
     listArticles,
     showArticle,
     articleHistory,
+    previewEdit,
     editArticle,
     renameArticle,
     unpublishArticle,

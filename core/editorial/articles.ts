@@ -1,5 +1,6 @@
-import { and, eq, isNull, max, ne, or, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, max, ne, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { type ArticleRow, articles, images, type Revision, revisions } from "../../d1/schema/editorial.ts";
+import { pages } from "../../d1/schema/publish.ts";
 import { actorName } from "../base/actor.ts";
 import { pathsBehind } from "../base/addresses.ts";
 import { type Context, onlyIf, type Unconditional, type Write } from "../base/context.ts";
@@ -18,6 +19,23 @@ export const ARTICLE = { kind: "article" };
 export async function findArticle(ctx: Context, idOrSlug: string): Promise<ArticleRow | Refusal> {
   const where = and(or(eq(articles.id, idOrSlug), eq(articles.slug, idOrSlug)), isNull(articles.trashedAt));
   return (await ctx.store.one(articles, where)) ?? notFound("article", idOrSlug);
+}
+
+const hasLivePage = (path: SQL | string) =>
+  and(eq(pages.path, sql`${path}`), eq(pages.state, "live"), isNotNull(pages.content));
+
+/** Matches the articles that readers can see, whether or not an edit is under way. `state` is that of the latest revision. */
+export function isLive(ctx: Context): SQL | undefined {
+  const isEdited = ctx.store.exists(pages, hasLivePage(sql`'/articles/' || ${articles.slug} || '/'`));
+  return and(notInArray(articles.state, ["draft", "down"]), sql`(${articles.state} = 'live' or ${isEdited})`);
+}
+
+/** The revision that readers see, if any. */
+export async function liveRevision(ctx: Context, row: ArticleRow): Promise<number | undefined> {
+  if (row.state === "live") return row.revision;
+  if (row.state === "draft" || row.state === "down") return undefined;
+  const where = hasLivePage(articlePath(row.slug));
+  return (await ctx.store.pick(pages, { revision: pages.revision }, { where, limit: 1 }))[0]?.revision;
 }
 
 export function revisionOf(ctx: Context, articleId: string, number: number): Promise<Revision | undefined> {

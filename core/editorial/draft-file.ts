@@ -4,6 +4,9 @@ import { type Refusal, refusal } from "../base/refusal.ts";
 import { type Draft, draft } from "./draft.ts";
 import { type Article, articleParts } from "./format/article-file.ts";
 import { citeByIds } from "./format/citations.ts";
+import { type Finding, findingsOf } from "./guards/finding.ts";
+
+const finding = findingsOf("contract");
 
 export const aNotice = z.string().trim().min(1).max(500);
 
@@ -38,22 +41,32 @@ export function writeDraftFile(article: Article, gate?: { correction: string | n
   });
 }
 
-/** Without a slug of its own it keeps the one that is given. */
+const FIELDS = "title, description, category, keyword, searchTitle, slug, authors and correction";
+
+function faultIn(issue: z.core.$ZodIssue): { field: PropertyKey; message: string } {
+  const [field = ""] = issue.code === "unrecognized_keys" ? issue.keys : issue.path;
+  const name = `“${String(field)}”`;
+  if (issue.code === "unrecognized_keys") return { field, message: `${name} is no field. There are ${FIELDS}.` };
+  if (field === "authors") return { field, message: `${name} has to be a list of up to 10 names, as in [Ada, Bo].` };
+  if (issue.code === "too_big") return { field, message: `${name} may have at most ${issue.maximum} characters.` };
+  return { field, message: `${name} needs a text.` };
+}
+
+/** Without a slug of its own it keeps the one that is given. A refusal has `findings` by the file's lines. */
 export function readDraftFile(text: string, slug: string): (EditorsFields & { draft: Draft }) | Refusal {
-  const { fields, body, findings } = articleParts(text);
-  const unreadable = findings.find(({ code }) => code.startsWith("FRONT_MATTER"));
-  if (unreadable) return refusal("INVALID_INPUT", `Line ${unreadable.line}: ${unreadable.message}`);
+  const { fields, body, findings, lineOf } = articleParts(text);
+  const unreadable = (findings: Finding[]) =>
+    refusal("INVALID_INPUT", findings.map(({ line, message }) => `Line ${line}: ${message}`).join("\n"), { findings });
+  const broken = findings.filter(({ code }) => code.startsWith("FRONT_MATTER"));
+  if (broken.length > 0) return unreadable(broken);
   const read = draft
     .extend(editorsFields.shape)
     .strict()
     .safeParse({ slug, ...fields, body });
-  if (read.success) {
-    const { authors, correction, ...written } = read.data;
-    return { draft: written, authors, correction };
+  if (!read.success) {
+    const faults = read.error.issues.map(faultIn);
+    return unreadable(faults.map(({ field, message }) => finding("FIELD_INVALID", lineOf([field]), message)));
   }
-  const faults = read.error.issues.map(({ path, message }) => `${path.join(".") || "front matter"}: ${message}`);
-  return refusal(
-    "INVALID_INPUT",
-    `Give title, description, category and keyword as text. The only other fields are searchTitle, slug, correction and a list of authors. ${faults.join("; ")}`,
-  );
+  const { authors, correction, ...written } = read.data;
+  return { draft: written, authors, correction };
 }

@@ -48,7 +48,7 @@ export interface Checked extends Article {
 
 const finding = findingsOf("contract");
 
-function referenceOf(source: NewSource, n: number, entry?: Entry): Reference {
+export function referenceOf(source: NewSource, n: number, entry?: Entry): Reference {
   const { id, title, url, doi, file, authors, publisher, year } = source;
   const known = Object.entries({
     url,
@@ -62,7 +62,7 @@ function referenceOf(source: NewSource, n: number, entry?: Entry): Reference {
   return { n, id, title, ...Object.fromEntries(known), retrieved: source.retrievedAt.toISOString() };
 }
 
-function lineWith(body: string, text: string): number {
+export function lineWith(body: string, text: string): number {
   return body.slice(0, Math.max(0, body.indexOf(text))).split("\n").length;
 }
 

@@ -1,6 +1,13 @@
 import { and, desc, eq, gte, isNull, or, sql } from "drizzle-orm";
 import { z } from "zod";
-import { ARTICLE_STATES, articles, assignments, revisions, STAGES } from "../../d1/schema/editorial.ts";
+import {
+  ARTICLE_STATES,
+  type ArticleRow,
+  articles,
+  assignments,
+  revisions,
+  STAGES,
+} from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among, rarely } from "../../d1/store.ts";
@@ -14,23 +21,25 @@ import { diffOf } from "../governance/documents/save.ts";
 import { fromMicro } from "../model/prices.ts";
 import { siteUrlOf } from "../publish/inventory.ts";
 import { leftAt } from "../publish/targets/former.ts";
-import { articleAt, findArticle } from "./articles.ts";
+import { changesBetween } from "./article-changes.ts";
+import { articleAt, findArticle, isLive, liveRevision } from "./articles.ts";
 import { aNotice, writeDraftFile } from "./draft-file.ts";
 import { applyEdit } from "./edits.ts";
-import { claimsPreview } from "./fact-check/preview.ts";
+import { checkInWords, judgementBlocks, shownCheck } from "./fact-check/preview.ts";
 import { articlePath } from "./format/article-file.ts";
 import { knownAsArticles } from "./known-pages.ts";
 import { assignmentOf } from "./pipeline/assignments.ts";
 import { imageActions } from "./pipeline/gates.ts";
 import { changeAssignment } from "./pipeline/operations.ts";
-import { imagePreview, preview } from "./preview.ts";
+import { imagePreview, placedClaims, preview } from "./preview.ts";
 import { takeDown } from "./takedown.ts";
 
 const summary = z.object({
   id: z.string(),
   slug: z.string(),
   title: z.string(),
-  state: z.enum(ARTICLE_STATES),
+  state: z.enum(ARTICLE_STATES).describe("Of its latest revision"),
+  live: z.boolean().describe("Whether readers can see it, if only in an earlier revision"),
   category: z.string(),
   revision: z.int(),
   publishedAt: z.date().nullable(),
@@ -41,10 +50,22 @@ export const listArticles = operation({
   summary: "List articles, newest first.",
   callers: ["operator"],
   reads: true,
-  input: z.object({ state: z.enum(ARTICLE_STATES).optional(), ...paging }),
+  input: z.object({
+    state: z.enum(ARTICLE_STATES).optional(),
+    live: z.boolean().default(false).describe("Only those that readers can see, with or without an edit under way"),
+    ...paging,
+  }),
   output: pageOf(summary),
-  run: (ctx, input) =>
-    ctx.store.page(articles, input, and(isNull(articles.trashedAt), input.state && eq(articles.state, input.state))),
+  async run(ctx, { state, live, ...page }) {
+    const where = and(isNull(articles.trashedAt), state && eq(articles.state, state), live ? isLive(ctx) : undefined);
+    const { items, next } = await ctx.store.page(articles, page, where);
+    const listed = among(
+      articles.id,
+      items.map(({ id }) => id),
+    );
+    const seen = await ctx.store.pick(articles, { id: articles.id }, { where: and(listed, isLive(ctx)) });
+    return { items: items.map((row) => ({ ...row, live: seen.some(({ id }) => id === row.id) })), next };
+  },
 });
 
 export const findArticles = operation({
@@ -61,7 +82,8 @@ export const findArticles = operation({
     ),
   }),
   async run(ctx, { query }) {
-    const { title, keyword, slug, state } = articles;
+    const { title, keyword, slug } = articles;
+    const state = sql<ArticleRow["state"]>`iif(${isLive(ctx)}, 'live', ${articles.state})`;
     const words = query.toLowerCase().split(/\s+/);
     const all = await ctx.store.pick(
       articles,
@@ -87,6 +109,7 @@ export const showArticle = operation({
   input: z.object({ id: anId.describe("Its id or slug"), revision: z.int().min(1).optional() }),
   output: summary.extend({
     shown: z.int(),
+    liveRevision: z.int().nullable(),
     stage: z.enum(STAGES).nullable(),
     url: z.string(),
     runId: z.string().nullable(),
@@ -100,11 +123,12 @@ export const showArticle = operation({
     const shown = input.revision ?? row.revision;
     if (shown > row.revision) return notFound("revision", shown);
     const path = articlePath(row.slug);
-    const [article, before, siteUrl, assignment, [stuck]] = await Promise.all([
+    const [article, before, siteUrl, assignment, live, [stuck]] = await Promise.all([
       articleAt(ctx, row.id, shown),
       shown > 1 ? articleAt(ctx, row.id, shown - 1) : undefined,
       siteUrlOf(ctx),
       assignmentOf(ctx, row.id),
+      liveRevision(ctx, row),
       ctx.store.pick(
         pages,
         { reason: pages.reason },
@@ -114,20 +138,30 @@ export const showArticle = operation({
     const editable = writeDraftFile(article);
     const diff = before ? diffOf(writeDraftFile(before), editable) : "";
     const latest = shown === row.revision ? assignment : undefined;
+    const [image, check] = await Promise.all([
+      imagePreview(ctx, latest?.imageId ?? article.meta.image?.id),
+      latest?.progress.passed.includes("check") ? shownCheck(ctx, latest.checkId, latest.desk) : undefined,
+    ]);
+    const claims = placedClaims(article, check);
+    const isPending = input.revision === undefined && live !== undefined && live < shown;
+    const earlier = isPending ? await articleAt(ctx, row.id, live) : input.revision === undefined ? undefined : before;
+    const label = isPending ? "The edit that readers do not see yet" : `What revision ${shown} changed`;
     const blocks = [
-      ...(await imagePreview(ctx, latest?.imageId ?? article.meta.image?.id)),
-      ...(await preview(ctx, article, assignment?.desk)),
-      ...(latest?.progress.passed.includes("check") ? await claimsPreview(ctx, latest.checkId) : []),
+      ...(check ? judgementBlocks(check) : []),
+      ...(earlier ? [{ type: "changes" as const, label, changes: changesBetween(earlier, article, claims) }] : []),
+      ...(await preview(ctx, article, { desk: assignment?.desk, claims, image })),
     ];
     const actions = latest && latest.stage !== "dropped" ? imageActions(row.id) : undefined;
     return {
       ...row,
       stage: assignment?.stage ?? null,
+      live: live !== undefined,
+      liveRevision: live ?? null,
       shown,
       diff,
       url: siteUrl + addressOf(ctx.settings.site, path),
       publishing: stuck?.reason ?? null,
-      view: { blocks, editable, actions },
+      view: { summary: check && checkInWords(check), blocks, editable, actions },
     };
   },
 });
@@ -160,7 +194,10 @@ export const editArticle = operation({
   input: z.object({
     id: anId,
     revision: aVersion.describe("The revision that was edited"),
-    text: z.string().max(110_000).describe("As `view.editable` of article_show gave it, changed"),
+    text: z
+      .string()
+      .max(110_000)
+      .describe("As `view.editable` of article_show gave it, changed. Cite as [@id] or [@first words of the title]"),
     note: z.string().max(200).default("Edited"),
     correction: aNotice.optional().describe("A notice for readers, shown with its date below a published article"),
   }),

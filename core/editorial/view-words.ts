@@ -66,10 +66,10 @@ function linesOf(block: Block, medium: Medium): string[] {
 }
 
 /** All of a view as plain text, for a terminal or a chat. Nothing can be opened there, so nothing is folded. */
-export function viewInWords({ summary, blocks, choices }: View, medium = AS_THEY_ARE): string {
+export function viewInWords({ question, summary, blocks, choices }: View, medium = AS_THEY_ARE): string {
   const buttons = [choices?.approve, choices?.reject].flatMap((one) => (one ? `${one.label}: ${one.does}` : []));
   return [
-    medium.words(summary ?? ""),
+    medium.words([question, summary].filter(Boolean).join("\n")),
     ...blocks.map((block) => [medium.words(`${block.label}:`), ...linesOf(block, medium)].join("\n")),
     medium.words(buttons.join("\n")),
   ]

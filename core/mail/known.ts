@@ -5,6 +5,7 @@ import type { Context } from "../base/context.ts";
 import type { Profile } from "../directory/contacts.ts";
 import { findListing } from "../directory/profiles/publish.ts";
 import { publicFields } from "../directory/profiles/revision.ts";
+import { isLive } from "../editorial/articles.ts";
 import { articlePath } from "../editorial/format/article-path.ts";
 import { currentDocument } from "../governance/documents/documents.ts";
 import { withFigures } from "../governance/documents/figures.ts";
@@ -19,7 +20,7 @@ export async function templateOf(ctx: Context, name: string): Promise<string> {
 /** All that the model may tell anybody about the publication. */
 export async function publicFacts(ctx: Context): Promise<Record<string, unknown>> {
   const { name, tagline, url } = ctx.settings.site;
-  const where = and(eq(articles.state, "live"), isNull(articles.trashedAt));
+  const where = and(isLive(ctx), isNull(articles.trashedAt));
   const [{ pagesHost }, facts, recent] = await Promise.all([
     ownerOf(ctx),
     templateOf(ctx, "facts"),

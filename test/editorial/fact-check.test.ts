@@ -35,9 +35,8 @@ test("a source that the model declines is named at the gate, with no correction 
   await desk.person("topic_add", { title: "Cloths", papers });
   await desk.drain();
 
-  const claims = (await waiting("failed-claims")).view.blocks.flatMap(({ claims = [] }) => claims);
-  expect(claims.filter(({ passed }) => !passed)).toMatchObject([
-    { claim: LINEN.text, verdict: expect.stringMatching(new RegExp(`${papers[1]}.*bio`)) },
+  expect((await waiting("failed-claims")).view.blocks[0].claims).toMatchObject([
+    { claim: LINEN.text, verdict: expect.stringMatching(/“Linen cloths.*bio/) },
   ]);
   expect(await desk.sql("select task from runs where state = 'failed' or summary like 'Corrected%'")).toEqual([]);
 });

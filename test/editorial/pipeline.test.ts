@@ -94,7 +94,7 @@ test("a wrong number gets two corrections, then a person, whose ruling is on rec
   expect(jobs().filter(({ job }) => job === "correct")).toHaveLength(2);
   const { id: approval, kind, view } = await waiting(id);
   expect([kind, await pageOf(id)]).toEqual(["failed-claims", undefined]);
-  expect(view.blocks[1].claims).toMatchObject([
+  expect(view.blocks[0].claims).toMatchObject([
     { passed: false, verdict: expect.stringContaining("44"), quotes: [{ quote: expect.stringContaining("43") }] },
   ]);
 

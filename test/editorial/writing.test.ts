@@ -20,7 +20,9 @@ test("a note sends a draft back to research with a further source, and the next 
       expect.objectContaining({ text: note }),
       expect.objectContaining({ items: [expect.objectContaining({ note: "New notes: 1. The article cites it." })] }),
       expect.objectContaining({ label: "The writer says", text: "Added." }),
-      expect.objectContaining({ diff: expect.stringContaining(`+${LINEN.sentence}`) }),
+      expect.objectContaining({
+        changes: expect.arrayContaining([expect.objectContaining({ before: "", after: `${LINEN.sentence} [2].` })]),
+      }),
     ]),
   );
 

@@ -19,7 +19,9 @@ export function standsChecked(article: Article, checked: CheckedClaim[]): boolea
 }
 
 /** Looks up what a check found on a claim. Those of the first two stored formats have other keys, so there the words count. */
-export function findingsOn(checked: CheckedClaim[]): (claim: Pick<Claim, "key" | "text">) => CheckedClaim | undefined {
+export function findingsOn<Found extends CheckedClaim>(
+  checked: Found[],
+): (claim: Pick<Claim, "key" | "text">) => Found | undefined {
   const found = new Map(checked.map((claim) => [claim.kind ? claim.key : claim.text, claim]));
   return ({ key, text }) => found.get(key) ?? found.get(text);
 }

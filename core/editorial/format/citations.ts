@@ -39,7 +39,8 @@ export function strayNumbers(draft: string): Finding[] {
     });
 }
 
-function rewriteCitations(body: string, rewrite: (citation: Citation) => string | undefined): string {
+/** Puts other text in place of each citation for which `rewrite` gives any. */
+export function rewriteCitations(body: string, rewrite: (citation: Citation) => string | undefined): string {
   const edits = nodesOf(parseBody(body), "citation").map((node) => ({
     ...spanOf(node),
     text: rewrite(node) ?? node.value,

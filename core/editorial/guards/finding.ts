@@ -12,7 +12,7 @@ export function findingsOf(guard: string): (code: string, line: number, message:
 }
 
 /** Findings in reading order. */
-export function byLine(findings: Finding[]): Finding[] {
+export function byLine<Found extends { line: number }>(findings: Found[]): Found[] {
   return findings.toSorted((a, b) => a.line - b.line);
 }
 

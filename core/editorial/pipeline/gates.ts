@@ -10,23 +10,26 @@ import type { Action, Block, View } from "../../governance/approvals/view.ts";
 import { displayNames, setDisplayName } from "../../governance/display-names.ts";
 import { revisionOf } from "../articles.ts";
 import { checkDraft } from "../draft.ts";
-import { draftOf, writeDraftFile } from "../draft-file.ts";
+import { draftOf } from "../draft-file.ts";
 import { applyEdit } from "../edits.ts";
 import { overruleNext } from "../fact-check/overrule.ts";
-import { claimsPreview } from "../fact-check/preview.ts";
 import { imagePreview, preview } from "../preview.ts";
-import { type AtGate, atGate, currentOf, findAssignment, GATES } from "./assignments.ts";
+import { type AtGate, atGate, currentOf, findAssignment, GATES, routeOf } from "./assignments.ts";
 import { addCategory } from "./category.ts";
 import { drop } from "./drop.ts";
+import { draftView, editedView } from "./gate-view.ts";
 import { advance } from "./moves.ts";
-import { noteBlocks, researchActions, sendBack } from "./send-back.ts";
+import { researchActions, sendBack } from "./send-back.ts";
 import { sign } from "./signature.ts";
 import { draftLink } from "./site-drafts.ts";
+import { stagesAhead } from "./stages.ts";
 
 type Decided = Promise<Write | Refusal> | Write | Refusal;
 
-interface Gate extends Partial<Pick<ApprovalKind, "role" | "singly">> {
+interface Gate extends Partial<Pick<ApprovalKind, "role" | "singly" | "outcome">> {
   label: string;
+  /** Whether an edit at it makes a new revision. */
+  revises?: true;
   show(ctx: Context, shown: AtGate): Promise<View>;
   /** Default: the assignment goes on. */
   approve?(ctx: Context, row: Assignment, edit: string | undefined): Decided;
@@ -39,7 +42,7 @@ const text = (label: string, text: string): Block => ({ type: "text", label, tex
 
 function gate(
   stage: keyof typeof GATES,
-  { approve = pass, reject = drop, role = "editor", show, ...rest }: Gate,
+  { approve = pass, reject = drop, role = "editor", show, revises, ...rest }: Gate,
 ): ApprovalKind<AtGate> {
   async function atStep(
     ctx: Context,
@@ -50,29 +53,30 @@ function gate(
     if (refused(row)) return row;
     return row.step === step ? decide(row) : refusal("CHANGED", "This has changed since it was shown. Look again.");
   }
+  const unlessGone = (show: Gate["show"]) => async (ctx: Context, shown: AtGate) => {
+    const { articleId, revision } = shown;
+    const isGone = articleId !== null && revision !== null && !(await revisionOf(ctx, articleId, revision));
+    return isGone ? { blocks: [text("Deleted", "The text that was shown here has been deleted.")] } : show(ctx, shown);
+  };
   return {
     ...rest,
     role,
     kind: GATES[stage],
     payload: atGate,
-    async show(ctx, shown) {
-      const { articleId, revision } = shown;
-      const isGone = articleId !== null && revision !== null && !(await revisionOf(ctx, articleId, revision));
-      return isGone
-        ? { blocks: [text("Deleted", "The text that was shown here has been deleted.")] }
-        : show(ctx, shown);
-    },
+    show: unlessGone(show),
+    showEdited: revises && unlessGone(editedView),
     approve: (ctx, shown, edit) => atStep(ctx, shown, (row) => approve(ctx, row, edit)),
     reject: (ctx, shown, note) => atStep(ctx, shown, (row) => reject(ctx, row, note)),
   };
 }
 
 function editAtGate(ctx: Context, row: Assignment, text: string, approved: boolean): Promise<Write | Refusal> {
-  return applyEdit(ctx, row, { revision: row.revision ?? 0, text, approved, note: "Edited when it was approved" });
+  return applyEdit(ctx, row, { revision: row.revision ?? 0, text, approved, note: "Edited at a gate" });
 }
 
 async function showTopic(ctx: Context, shown: AtGate): Promise<View> {
-  if (shown.articleId) return { blocks: await preview(ctx, (await currentOf(ctx, shown)).article, shown.desk) };
+  if (shown.articleId)
+    return { blocks: await preview(ctx, (await currentOf(ctx, shown)).article, { desk: shown.desk }) };
   const papers = await sourcesById(ctx, shown.papers);
   const items = papers.map(({ title, year, url, summary }) => ({
     text: year ? `${title} (${year})` : title,
@@ -88,6 +92,10 @@ async function showTopic(ctx: Context, shown: AtGate): Promise<View> {
         : text("Papers", "The researcher searches your sources."),
     ],
     editable: `${shown.title}\n\n${shown.angle}`.trim(),
+    choices: {
+      approve: { label: "Approve", does: "It is researched and written." },
+      reject: { label: "Reject", does: "The topic is dropped, and the planner gets your note." },
+    },
   };
 }
 
@@ -110,11 +118,11 @@ const categoryGate = gate("category-gate", {
   label: "New categories",
   role: "admin",
   show: async (_desk, { title, category, newCategoryName }) => ({
-    blocks: [
-      text("New category", `${newCategoryName} (/category/${category}/)`),
-      text("For the topic", title),
-      text("If you reject it", "The article is written all the same, for a category that exists."),
-    ],
+    blocks: [text("New category", `${newCategoryName} (/category/${category}/)`), text("For the topic", title)],
+    choices: {
+      approve: { label: "Approve", does: "The site gets this category." },
+      reject: { label: "Reject", does: "The article is written all the same, for a category that exists." },
+    },
   }),
   async approve(ctx, row) {
     const added = await addCategory(ctx, { slug: row.category ?? "", name: row.newCategoryName ?? "" });
@@ -124,34 +132,60 @@ const categoryGate = gate("category-gate", {
   reject: (ctx, row) => advance(ctx, row, { type: "passed" }, { category: null, newCategoryName: null }),
 });
 
-const noticeBlocks = ({ correction }: AtGate) => (correction ? [text("Correction notice", correction)] : []);
+const BACK_TO_WRITER = {
+  label: "Reject",
+  does: "With a note it goes back to the writer. Without one it is dropped, and what is live stays live.",
+};
 
-async function showCheck(ctx: Context, shown: AtGate, meaning: string, overruling = false): Promise<View> {
-  const { article } = await currentOf(ctx, shown);
-  const choices = `${meaning} An edit is checked again. Rejecting with a note sends it back to the writer; without one, it is dropped.`;
-  return {
-    blocks: [
-      text("What you decide", choices),
-      ...(await noteBlocks(ctx, shown)),
-      ...noticeBlocks(shown),
-      ...(await claimsPreview(ctx, shown.checkId, overruling)),
-      ...(await preview(ctx, article, shown.desk)),
-    ],
-    editable: writeDraftFile(article, shown),
-    actions: researchActions(shown),
-  };
+const editing = ({ articleId }: AtGate, label = "Check this wording", does = "What you change is checked again.") => ({
+  label,
+  does,
+  page: `articles/${articleId}/edit`,
+});
+
+/** Whether a person is asked again after this gate. */
+async function afterwards(ctx: Context, shown: AtGate): Promise<string> {
+  const row = await findAssignment(ctx, shown.id);
+  const ahead = refused(row) ? [] : stagesAhead(row.progress, routeOf(ctx, row));
+  return ahead.includes("sign-gate") || ahead.includes("live-gate")
+    ? "You are asked again before it goes live."
+    : "It can then go live without asking you again.";
 }
 
-const backToWriter: Gate["reject"] = (ctx, row, note) => (note.trim() ? sendBack(ctx, row, note) : drop(ctx, row));
+/** An edit is no approval yet: the fact check comes first. */
+const edited: NonNullable<Gate["outcome"]> = ({ edit }) =>
+  edit === null
+    ? undefined
+    : { word: "Edited", follows: "the new wording goes to the fact check, and comes back to the inbox if it fails." };
 
-const OVERRULING =
-  "Approving overrules the check on one claim in your name, and the next that failed comes up. " +
-  "Readers see it marked as not confirmed, wherever it stands.";
+const editedOrSentBack: NonNullable<Gate["outcome"]> = (decided) =>
+  decided.state === "rejected" && decided.note?.trim() ? { word: "Sent back to the writer" } : edited(decided);
+
+const backToWriter: Gate["reject"] = (ctx, row, note) => (note.trim() ? sendBack(ctx, row, note) : drop(ctx, row));
 
 const overruleGate = gate("overrule-gate", {
   label: "Claims that failed the fact check",
   singly: "Overrule this claim",
-  show: (ctx, shown) => showCheck(ctx, shown, OVERRULING, true),
+  revises: true,
+  show: async (ctx, shown) => ({
+    ...(await draftView(ctx, shown, { deciding: true })),
+    question: "A claim failed the fact check",
+    choices: {
+      approve: {
+        label: "Overrule this claim",
+        does: `It stands in your name, marked as not confirmed. ${await afterwards(ctx, shown)}`,
+        overrules: true,
+      },
+      edit: editing(shown),
+      reject: BACK_TO_WRITER,
+    },
+    actions: researchActions(shown),
+  }),
+  outcome: (decided) =>
+    editedOrSentBack(decided) ??
+    (decided.state === "approved"
+      ? { word: "Overruled", follows: "readers will see the claim marked as not confirmed." }
+      : undefined),
   async approve(ctx, row, edit) {
     if (edit !== undefined) return editAtGate(ctx, row, edit, false);
     const { checkId, writes, left } = await overruleNext(ctx, row.checkId);
@@ -163,7 +197,18 @@ const overruleGate = gate("overrule-gate", {
 
 const checkGate = gate("check-gate", {
   label: "Fact checks",
-  show: (ctx, shown) => showCheck(ctx, shown, "Every claim has passed."),
+  revises: true,
+  show: async (ctx, shown) => ({
+    ...(await draftView(ctx, shown)),
+    question: "Do the facts stand?",
+    choices: {
+      approve: { label: "Approve", does: await afterwards(ctx, shown) },
+      edit: editing(shown),
+      reject: BACK_TO_WRITER,
+    },
+    actions: researchActions(shown),
+  }),
+  outcome: editedOrSentBack,
   approve: (ctx, row, edit) => (edit === undefined ? pass(ctx, row) : editAtGate(ctx, row, edit, false)),
   reject: backToWriter,
 });
@@ -178,13 +223,14 @@ export function imageActions(id: string): Action[] {
 
 const imageGate = gate("image-gate", {
   label: "Hero images",
-  show: async (ctx, { id, imageId, title }) => ({
-    blocks: [
-      ...(await imagePreview(ctx, imageId)),
-      text("For the article", title),
-      text("If you reject it", "Another is made, following your note."),
-    ],
-    actions: imageActions(id),
+  show: async (ctx, shown) => ({
+    question: "Use this image?",
+    blocks: await imagePreview(ctx, shown.imageId),
+    choices: {
+      approve: { label: "Approve", does: await afterwards(ctx, shown) },
+      reject: { label: "Reject", does: "Another image is made, following your note." },
+    },
+    actions: imageActions(shown.id),
   }),
   reject: (ctx, row, note) =>
     advance(ctx, row, { type: "image-wanted" }, { imageId: newId("i"), imageTier: "standard", wish: note || null }),
@@ -200,23 +246,18 @@ function reasonToWait(ctx: Context, shown: AtGate): string {
     : `A person approves every article of the ${shown.desk} desk.`;
 }
 
-/** All that would go live, below the `lead` that says what is asked. */
-async function showRelease(ctx: Context, shown: AtGate, lead: Block): Promise<View & { actions: Action[] }> {
-  const { article } = await currentOf(ctx, shown);
-  const { timeZone } = ctx.settings;
-  const at = shown.goLiveAt && localTime(shown.goLiveAt, timeZone);
+function goesLive(ctx: Context, { goLiveAt }: AtGate): string {
+  const at = goLiveAt && localTime(goLiveAt, ctx.settings.timeZone);
+  return at ? `It goes live on ${at.day} at ${at.clock}.` : "It goes to the site now.";
+}
+
+/** All that would go live, and `why` a person is asked. */
+async function showRelease(ctx: Context, shown: AtGate, why: string): Promise<View & { actions: Action[] }> {
+  const [{ summary, blocks, editable }, onSite] = await Promise.all([draftView(ctx, shown), draftLink(ctx, shown)]);
   return {
-    blocks: [
-      lead,
-      text("Goes live", at ? `${at.day} at ${at.clock} in ${timeZone}, once approved` : "As soon as it is approved"),
-      ...(await draftLink(ctx, shown)),
-      ...(await noteBlocks(ctx, shown)),
-      ...noticeBlocks(shown),
-      ...(await imagePreview(ctx, shown.imageId)),
-      ...(await preview(ctx, article, shown.desk)),
-      ...(await claimsPreview(ctx, shown.checkId)),
-    ],
-    editable: writeDraftFile(article, shown),
+    summary: `${summary} ${why}`.trim(),
+    blocks: [...onSite, ...blocks],
+    editable,
     actions: [
       { label: "Choose when it goes live", operation: "article_schedule", input: { id: shown.id } },
       ...researchActions(shown),
@@ -231,20 +272,29 @@ async function guardsRefusal(ctx: Context, row: Assignment): Promise<Refusal | u
   return refused(checked) ? checked : undefined;
 }
 
-const SIGNING =
-  "Signing puts your display name below the assessment, and lets the article go live. A later change to any claim " +
-  "voids the signature. Rejecting with a note sends it back to the writer; without one, it is dropped.";
-
 const signGate = gate("sign-gate", {
   label: "Assessments",
   singly: "Sign and publish",
+  revises: true,
   async show(ctx, shown) {
-    const why = shown.unlisted.length > 0 ? ` ${reasonToWait(ctx, shown)}` : "";
-    const { actions, ...view } = await showRelease(ctx, shown, text("What you decide", SIGNING + why));
-    const isNamed = (await displayNames(ctx)).has(actorName(ctx.actor));
+    const { actions, ...view } = await showRelease(
+      ctx,
+      shown,
+      shown.unlisted.length > 0 ? reasonToWait(ctx, shown) : "",
+    );
+    const name = (await displayNames(ctx)).get(actorName(ctx.actor))?.name;
     const naming = { label: "Choose your display name", operation: setDisplayName.name, input: {} };
-    return { ...view, actions: isNamed ? actions : [naming, ...actions] };
+    const does = name
+      ? `“${name}” stands below the assessment. ${goesLive(ctx, shown)}`
+      : "Your display name stands below the assessment, so choose one first.";
+    return {
+      ...view,
+      question: "Sign the assessment?",
+      choices: { approve: { label: "Sign and publish", does }, edit: editing(shown), reject: BACK_TO_WRITER },
+      actions: name ? actions : [naming, ...actions],
+    };
   },
+  outcome: (decided) => editedOrSentBack(decided) ?? (decided.state === "approved" ? { word: "Signed" } : undefined),
   async approve(ctx, row, edit) {
     if (edit !== undefined) return editAtGate(ctx, row, edit, false);
     const signature = (await guardsRefusal(ctx, row)) ?? (await sign(ctx, row.progress));
@@ -255,7 +305,21 @@ const signGate = gate("sign-gate", {
 
 const liveGate = gate("live-gate", {
   label: "Articles",
-  show: (ctx, shown) => showRelease(ctx, shown, text("Why it waits", reasonToWait(ctx, shown))),
+  revises: true,
+  async show(ctx, shown) {
+    const isPublished = shown.progress.base?.was === "published";
+    const dropping = isPublished ? "The change is dropped, and the article stays as it is." : "The article is dropped.";
+    return {
+      ...(await showRelease(ctx, shown, reasonToWait(ctx, shown))),
+      question: isPublished ? "Publish this change?" : "Publish this article?",
+      choices: {
+        approve: { label: shown.goLiveAt ? "Approve and schedule" : "Approve and publish", does: goesLive(ctx, shown) },
+        edit: editing(shown, "Publish with these edits", "It goes live if what you change passes the fact check."),
+        reject: { label: "Reject", does: dropping },
+      },
+    };
+  },
+  outcome: edited,
   approve: async (ctx, row, edit) =>
     edit === undefined ? ((await guardsRefusal(ctx, row)) ?? pass(ctx, row)) : editAtGate(ctx, row, edit, true),
 });

@@ -8,10 +8,10 @@ import { type Refusal, refusal } from "../../base/refusal.ts";
 import { anId, aReason, said } from "../../base/shapes.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import type { Action, Block } from "../../governance/approvals/view.ts";
-import { diffOf } from "../../governance/documents/save.ts";
+import { changesBetween } from "../article-changes.ts";
 import { articleAt } from "../articles.ts";
-import { writeDraftFile } from "../draft-file.ts";
 import type { Article } from "../format/article-file.ts";
+import type { PlacedClaim } from "../preview.ts";
 import { type AtGate, currentOf } from "./assignments.ts";
 import { advance } from "./moves.ts";
 import { anAssignment, changeAssignment } from "./operations.ts";
@@ -68,18 +68,20 @@ async function researchBlocks(ctx: Context, { research }: SentBack, article: Art
 }
 
 /** What became of the note that sent a draft back: what the roles say, beside what code can see. It ends with publication. */
-export async function noteBlocks(ctx: Context, shown: AtGate): Promise<Block[]> {
+export async function noteBlocks(ctx: Context, shown: AtGate, claims: PlacedClaim[]): Promise<Block[]> {
   const { sentBack } = shown;
   if (!sentBack) return [];
   const { id, article } = await currentOf(ctx, shown);
   if (await ctx.store.one(pages, and(eq(pages.subject, id), gt(pages.revision, sentBack.revision)))) return [];
-  const [before, after] = [writeDraftFile(await articleAt(ctx, id, sentBack.revision)), writeDraftFile(article)];
+  const changes = changesBetween(await articleAt(ctx, id, sentBack.revision), article, claims);
   const label = "What has changed since the note";
   const research = await researchBlocks(ctx, sentBack, article);
   return [
     { type: "text", label: "It was sent back with this note", text: sentBack.note },
     ...research,
     ...(sentBack.reply ? [{ type: "text" as const, label: "The writer says", text: sentBack.reply }] : []),
-    before === after ? { type: "text", label, text: "Nothing." } : { type: "diff", label, diff: diffOf(before, after) },
+    changes.length === 0
+      ? { type: "text", label, text: "Nothing." }
+      : { type: "changes", label, changes, folded: shown.progress.base !== undefined },
   ];
 }

@@ -1,4 +1,4 @@
-import { desc, eq } from "drizzle-orm";
+import { desc } from "drizzle-orm";
 import { z } from "zod";
 import type { Source } from "../../../d1/schema/corpus.ts";
 import { type Assignment, articles, type Quote } from "../../../d1/schema/editorial.ts";
@@ -8,6 +8,7 @@ import { verifiedExtraction } from "../../corpus/extraction/verified.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { askUntilAccepted } from "../../work/ask-again.ts";
+import { isLive } from "../articles.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { draftOf } from "../draft-file.ts";
 import { claimsOf } from "../fact-check/claims.ts";
@@ -63,7 +64,7 @@ async function sourcesOf(ctx: Context, { notes }: Assignment, needed?: string[])
 
 async function write(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {
   if ((await articlesLeft(ctx)) <= 0) return allWritten(ctx, "so this one waits for tomorrow");
-  const selection = { where: eq(articles.state, "live"), orderBy: desc(articles.seq), limit: LINKABLE_ARTICLES };
+  const selection = { where: isLive(ctx), orderBy: desc(articles.seq), limit: LINKABLE_ARTICLES };
   const live = await ctx.store.pick(articles, { title: articles.title, slug: articles.slug }, selection);
   const work = {
     job: "write",

@@ -13,9 +13,10 @@ export function outcomeOf(kind: ApprovalKind, decided: Pick<Approval, "state" | 
 }
 
 /** What is proposed, or once a person has edited it, what they made of it. */
-export async function viewOf(ctx: Context, kind: ApprovalKind, { payload, edit }: Approval): Promise<View> {
+export async function viewOf(ctx: Context, kind: ApprovalKind, { payload, edit, decidedAt }: Approval): Promise<View> {
   const proposed = kind.payload.parse(payload);
-  if (edit === null) return kind.show(ctx, proposed);
+  if (decidedAt === null) return kind.show(ctx, proposed);
+  if (edit === null) return { ...(await kind.show(ctx, proposed)), question: undefined, choices: undefined };
   if (kind.showEdited) return kind.showEdited(ctx, proposed);
   const { blocks, editable = "" } = await kind.show(ctx, proposed);
   return {

@@ -97,6 +97,8 @@ const choice = z.object({ label: z.string(), does: z.string() });
 
 /** What is proposed and the evidence for it, in a form that the cockpit, the CLI and a chat can each show. */
 export const view = z.object({
+  /** What is asked, where the title does not say. */
+  question: z.string().optional(),
   /** How things stand, in a sentence or two. */
   summary: z.string().optional(),
   blocks: z.array(block),

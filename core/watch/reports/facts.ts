@@ -9,6 +9,7 @@ import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { switchRefusal } from "../../base/switches.ts";
 import { after, DAY, localTime } from "../../base/time.ts";
+import { isLive } from "../../editorial/articles.ts";
 import { standingOf } from "../../governance/troubles/incident.ts";
 import { IS_CURRENT, IS_SHOWN } from "../../governance/troubles/troubles.ts";
 import { fromMicro } from "../../model/prices.ts";
@@ -54,7 +55,7 @@ function tasksThatRan(ctx: Context, since: Date): Promise<PublicFacts["ran"]> {
 }
 
 async function publicFacts(ctx: Context, since: Date): Promise<PublicFacts> {
-  const isNew = and(gt(articles.publishedAt, since), eq(articles.state, "live"));
+  const isNew = and(gt(articles.publishedAt, since), isLive(ctx));
   const sent = and(
     among(outboundMails.purpose, TO_THE_PUBLIC),
     gt(outboundMails.claimedAt, since),
