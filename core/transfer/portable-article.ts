@@ -8,6 +8,7 @@ import { type Article, readArticle } from "../editorial/format/article-file.ts";
 import { articleWords } from "../editorial/format/article-words.ts";
 import type { FrontMatter } from "../editorial/format/front-matter.ts";
 import { HERO_WIDTHS, imageName } from "../editorial/format/hero-sizes.ts";
+import { noticesOf } from "../editorial/format/notices.ts";
 import { overruledIn, withMarks } from "../editorial/format/overruled.ts";
 import { showsOn } from "../editorial/format/own-blocks.ts";
 import { listedSources, termsOf } from "../editorial/format/references.ts";
@@ -43,8 +44,15 @@ function wholeText({ meta, body }: Article, blocks: OwnBlock[]): string {
       .filter(Boolean)
       .join(" "),
   );
-  const corrections = (meta.corrections ?? []).map(
-    ({ date, text }) => `- ${date.slice(0, 10)}: ${asText(text ?? words.statementsChanged)}`,
+  const notices = noticesOf(meta).map(({ kind, notices }) =>
+    section(
+      words[kind],
+      notices.map(({ date, text }) => `- ${date.slice(0, 10)}: ${asText(text ?? words.statementsChanged)}`),
+    ),
+  );
+  const references = [...listedSources(meta).values()].map(
+    (source) =>
+      referenceLine(source) + (source.lost ? `, ${words.lost[source.lost.what](source.lost.seen.slice(0, 10))}` : ""),
   );
   const terms = termsOf(meta).map(({ title, term }) => `- **${asText(title)}**: ${asText(term?.definition ?? "")}`);
   const parts = [
@@ -53,9 +61,9 @@ function wholeText({ meta, body }: Article, blocks: OwnBlock[]): string {
     plainBody({ meta, body }),
     ...own("after"),
     section(words.unconfirmedStatements, unconfirmed),
-    section(words.corrections, corrections),
+    ...notices,
     section(words.terms, terms),
-    section(words.sources, [...listedSources(meta).values()].map(referenceLine)),
+    section(words.sources, references),
     `*${words.disclosure}${meta.image?.origin === "generated" ? ` ${words.generatedImage}.` : ""}*`,
   ];
   return parts.filter(Boolean).join("\n\n");

@@ -36,11 +36,13 @@ export function storyData({ path, meta }: FullStory): string {
     datePublished: meta.published,
     dateModified: meta.updated ?? meta.published,
     image: heroOf(meta)?.src,
-    correction: meta.corrections?.map(({ date, text }) => ({
-      "@type": "CorrectionComment",
-      datePublished: date,
-      text,
-    })),
+    correction: meta.corrections
+      ?.filter(({ update }) => !update)
+      .map(({ date, text }) => ({
+        "@type": "CorrectionComment",
+        datePublished: date,
+        text,
+      })),
     author: meta.authors ? [...meta.authors.map(person), publisher] : publisher,
     publisher,
     digitalSourceType: "https://schema.org/TrainedAlgorithmicMediaDigitalSource",

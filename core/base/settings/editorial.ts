@@ -89,4 +89,31 @@ const images = z
   })
   .prefault({});
 
-export const editorialSettings = { articles, desks: everyDesk.prefault({}), images };
+const updates = z
+  .strictObject({
+    papersPerDay: cap(
+      z.int().min(0).max(500).default(20).describe("How many new papers a model compares with articles a day."),
+    ),
+    open: cap(
+      z
+        .int()
+        .min(0)
+        .max(20)
+        .default(2)
+        .describe("How many updates may be under way. With 0, only a person starts one."),
+    ),
+    restDays: free(
+      z
+        .int()
+        .min(0)
+        .max(365)
+        .default(30)
+        .describe("After an article's update, papers that only extend it wait so many days. A contradiction does not."),
+    ),
+    linkOffers: free(
+      z.int().min(0).max(20).default(2).describe("How many offers of links to a newer article may wait in the inbox."),
+    ),
+  })
+  .prefault({});
+
+export const editorialSettings = { articles, updates, desks: everyDesk.prefault({}), images };

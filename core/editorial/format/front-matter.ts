@@ -27,6 +27,8 @@ const reference = z
     publisher: text.optional(),
     year: z.int().optional(),
     retrieved: moment,
+    /** Its page is dead, or lacks words that are quoted from it. `seen` is when it last had them. */
+    lost: z.strictObject({ what: z.enum(["page", "quote"]), seen: moment }).optional(),
     /** Set on an entry of the glossary, whose title is the term. */
     term: z.strictObject({ definition: text, forms: z.array(text) }).optional(),
   })
@@ -41,8 +43,8 @@ const image = z.strictObject({
 /** A person under their display name. */
 const credit = z.strictObject({ name: text, url: webAddress.optional() });
 
-/** Without a text, the site says in its own words that statements were changed. */
-const correction = z.strictObject({ date: moment, text: text.optional() });
+/** Without a text, the site says in its own words that statements were changed. An `update` tells of new evidence, not of an error. */
+const correction = z.strictObject({ date: moment, text: text.optional(), update: z.literal(true).optional() });
 
 /** What every article states about itself. The guards and the site read it by this one schema. */
 export const frontMatter = z.strictObject({

@@ -21,7 +21,7 @@ export interface Section {
 }
 
 /** The ids that the page around the body uses. */
-const RESERVED = /^(|content|contents|sources|terms|corrections|unconfirmed|related|(ref|quote|term)-\d+)$/;
+const RESERVED = /^(|content|contents|sources|terms|corrections|updates|unconfirmed|related|(ref|quote|term)-\d+)$/;
 
 function anchorsOf(headings: Heading[]): Map<Heading, string> {
   const used = new Set<string>();

@@ -2,7 +2,7 @@ import { STEMMERS } from "../../corpus/search/stems.ts";
 import { wordsOf } from "./duplicates.ts";
 
 /** Words that frame a question without changing its subject, as `wordsOf` spells them. */
-const FRAME = new Set(
+export const FRAME = new Set(
   `a an the and or of on in at to for from by with as is are was be been do does did can could may will would should it its
   this that there what which how much well whether if you your we our really actually about against
   help helps helpful work works effect effects effective effectiveness affect affects impact influence benefit benefits good

@@ -67,7 +67,19 @@ export const atGate = z.object({
         })
         .optional(),
       reply: z.string().optional(),
+      byCode: z.literal(true).optional(),
     })
+    .nullish(),
+  newEvidence: z
+    .array(
+      z.object({
+        source: z.string(),
+        verdict: z.enum(["contradicts", "extends"]),
+        reason: z.string(),
+        claim: z.string().optional(),
+        quote: z.string().optional(),
+      }),
+    )
     .nullish(),
   goLiveAt: z.coerce.date().nullable(),
   progress: z.object({

@@ -71,6 +71,7 @@ async function clear(ctx: Context, row: Assignment): Promise<Made | Refusal> {
   const reviewers = [...(article.meta.reviewers ?? []), ...approvers.flatMap((actor) => names.get(actor) ?? [])];
   // A slug that has gone out is not checked again, so its mark has to be handed on.
   const slugRuling = article.meta.updated && earlier && overruledAt(earlier.meta, "slug");
+  const newSources = row.newEvidence?.map(({ source }) => source);
   const meta: FrontMatter = {
     ...article.meta,
     sources: guarded.meta.sources,
@@ -79,7 +80,10 @@ async function clear(ctx: Context, row: Assignment): Promise<Made | Refusal> {
     reviewers: reviewers.length > 0 ? [...new Map(reviewers.map((one) => [one.name, one])).values()] : undefined,
     signature: basis && signature ? { name: signature.name, date: signature.date } : undefined,
     evidence: slugRuling ? [...evidence, { ...slugRuling, quotes: [] }] : evidence,
-    corrections: earlier && stored.publishedAt ? correctionsOf(earlier, article, row.correction, ctx.now()) : undefined,
+    corrections:
+      earlier && stored.publishedAt
+        ? correctionsOf(earlier, article, row.correction, ctx.now(), newSources)
+        : undefined,
   };
   const cleared = { meta, body: article.body };
   const content = writeArticle(cleared);

@@ -41,7 +41,7 @@ export const articleFlow: Flow<Row, Stage> = {
     and(sql`${assignments.goLiveAt} is ${goLiveAt?.getTime() ?? null}`, sql`${assignments.revision} is ${revision}`),
   question: (row) => ({
     subject: row.articleId ?? row.id,
-    title: row.title,
+    title: row.newEvidence ? `Update: ${row.title}` : row.title,
     task: row.task,
     payload: atGate.parse(row),
   }),
@@ -112,7 +112,8 @@ export function advance(ctx: Context, row: Row, event: Event, changes: Changes =
   const progress = { ...next.progress, base: baseAfter(row, event, next.stage, ctx.actor.kind === "person") };
   // A run that is under way goes on: what it has cost is not thrown away for a new date.
   const stays = event.type === "amended" && next.stage === row.stage && !gateOf(row.stage) && row.stage !== "scheduled";
-  return (stays ? amend : move)<Row>(ctx, articleFlow, row, { ...changes, ...next, progress });
+  const ended = isOver(next.stage) && row.newEvidence && { newEvidence: null, wish: null, sentBack: null };
+  return (stays ? amend : move)<Row>(ctx, articleFlow, row, { ...changes, ...next, progress, ...ended });
 }
 
 /** As `advance`, for the events that can happen at any stage. */

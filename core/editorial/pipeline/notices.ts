@@ -1,5 +1,6 @@
 import { type Claim, splitClaims } from "../claims/split.ts";
 import type { Article } from "../format/article-file.ts";
+import { articleWords } from "../format/article-words.ts";
 import type { FrontMatter } from "../format/front-matter.ts";
 import { overruledIn } from "../format/overruled.ts";
 import { nodesOf, parseBody, wordingOf } from "../format/syntax-tree.ts";
@@ -33,14 +34,37 @@ export function takesBack(earlier: Article, next: Article): boolean {
   );
 }
 
-/** The notices so far, and a new one if the editor gave one or the wording takes something back. */
+/** What readers are told of an update; undefined if the new wording cites none of the sources that called for it. */
+export function updateNote(earlier: Article, next: Article, newSources: string[]): string | undefined {
+  const words = articleWords(next.meta.language);
+  const added = next.meta.sources.filter(({ id }) => newSources.includes(id));
+  if (added.length === 0) return undefined;
+  const certaintiesOf = ({ body }: Article) => nodesOf(parseBody(body), "assessment").map(({ certainty }) => certainty);
+  const [[was, ...othersBefore], [now, ...others]] = [certaintiesOf(earlier), certaintiesOf(next)];
+  const isRegraded = was && now && was !== now && othersBefore.length + others.length === 0;
+  return [
+    words.newEvidence(added.map(({ title, year }) => words.titled(title) + (year ? ` (${year})` : "")).join(", ")),
+    takesBack(earlier, next) && words.statementsChanged,
+    isRegraded && words.regraded(words.grades[was], words.grades[now]),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** The notices so far, and a new one if this is an update, the editor gave one, or the wording takes something back. */
 export function correctionsOf(
   earlier: Article,
   next: Article,
   notice: string | null,
   now: Date,
+  newSources: string[] = [],
 ): FrontMatter["corrections"] {
   const { corrections } = earlier.meta;
+  const update = updateNote(earlier, next, newSources);
+  if (update) {
+    const text = notice ? `${notice} ${update}` : update;
+    return [...(corrections ?? []), { date: now.toISOString(), text, update: true }];
+  }
   if (!notice && !takesBack(earlier, next)) return corrections;
   return [...(corrections ?? []), { date: now.toISOString(), text: notice ?? undefined }];
 }

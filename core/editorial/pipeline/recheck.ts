@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { and, gt, type SQL } from "drizzle-orm";
 import { articles } from "../../../d1/schema/editorial.ts";
-import type { Context } from "../../base/context.ts";
+import type { Context, Write } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { citesSource, IS_OUT, REFERENCE_UPDATE } from "../../corpus/citing.ts";
 import { queueRun } from "../../runs/queue-run.ts";
@@ -20,25 +21,29 @@ interface Recheck extends Pick<Task, "name" | "summary"> {
   note: string;
   failure: { code: string; summary: string };
   where(ctx: Context, sourceId: string): SQL | undefined;
-  bodyOf?(ctx: Context, article: Article, body: string): Promise<string>;
+  bodyOf?(this: void, ctx: Context, article: Article, body: string): Promise<string>;
 }
 
-async function recheck(ctx: Context, { note, bodyOf }: Recheck, id: string): Promise<"sent" | "same" | Refusal> {
+/** Gives an article its sources' present details and the body that code makes of its own. Undefined if nothing changes. */
+export async function reword(
+  ctx: Context,
+  id: string,
+  note: string,
+  bodyOf: Recheck["bodyOf"],
+): Promise<Write | Refusal> {
   const row = await findAssignment(ctx, id);
   if (refused(row)) return row;
   const { article, ...current } = await currentOf(ctx, row);
   const before = draftOf(article);
-  const checked = await checkDraft(ctx, {
-    ...before,
-    body: (await bodyOf?.(ctx, article, before.body)) ?? before.body,
-  });
+  const body = (await bodyOf?.(ctx, article, before.body)) ?? before.body;
+  const checked = await checkDraft(ctx, { ...before, body });
   if (refused(checked)) return checked;
-  if (JSON.stringify(checked.meta.sources) === JSON.stringify(article.meta.sources)) return "same";
+  if (body === before.body && isDeepStrictEqual(checked.meta.sources, article.meta.sources)) return undefined;
   const meta = { ...checked.meta, language: article.meta.language, reviewers: article.meta.reviewers };
   const wording = await nextWording(ctx, current, { ...checked, meta }, note);
   if (refused(wording)) return wording;
   const moves = advance(ctx, row, { type: "rechecked" }, wording.changes);
-  return refused(moves) ? moves : ((await ctx.commit(wording.writes, moves)) ?? "sent");
+  return refused(moves) ? moves : [wording.writes, moves];
 }
 
 /** A run's subject is where the run before it stopped, and after a space the source that has changed, if one has. */
@@ -60,9 +65,10 @@ export function recheckTask(kind: Recheck): Task {
       const faults: { title: string; no: Refusal }[] = [];
       let sent = 0;
       for (const article of batch) {
-        const result = await recheck(ctx, kind, article.id);
-        if (refused(result)) faults.push({ title: article.title, no: result });
-        if (result === "sent") sent += 1;
+        const writes = await reword(ctx, article.id, kind.note, kind.bodyOf);
+        const no = refused(writes) ? writes : writes && (await ctx.commit(writes));
+        if (no) faults.push({ title: article.title, no });
+        else if (writes) sent += 1;
       }
       const next = { subject: `${batch.at(-1)?.seq} ${sourceId}`.trim() };
       if (batch.length === ARTICLES_PER_RUN) await ctx.commit(queueRun(ctx, run.task, `after-${run.seq}`, next));
@@ -84,7 +90,7 @@ export const referenceUpdate = recheckTask({
     en: "Gives published articles a source's corrected details, and sends them through the fact check again.",
     de: "Gibt veröffentlichten Artikeln die berichtigten Angaben einer Quelle und schickt sie erneut durch den Faktencheck.",
   },
-  note: "A source's details were corrected",
+  note: "A source's details have changed",
   failure: { code: "OLD_REFERENCE", summary: "These still show a source's earlier details. Edit them." },
   where: (ctx, sourceId) => and(IS_OUT, citesSource(ctx, sourceId)),
 });

@@ -22,6 +22,8 @@ export type Event =
   | { type: "illustrated"; vetted: boolean }
   /** A person wants the writer to work on it again. After new `research` it may be corrected so many times. */
   | { type: "sent-back"; research?: { rounds: number } }
+  /** New evidence calls for an update of the published article, which may be corrected so many times. */
+  | { type: "outdated"; rounds: number }
   /** Code put a glossary entry's new wording into it. What people have approved stands if the check passes. */
   | { type: "rechecked" }
   /** `approved` is a person's edit that is also their word to publish it. */
@@ -139,6 +141,8 @@ function afterEvent(position: Position, event: Event): Progress | undefined {
       return stage === "illustrate" ? change(progress, { pass: [stage], imageVetted: event.vetted }) : undefined;
     case "sent-back":
       return SHOWING_THE_DRAFT.includes(stage) ? sentBack(progress, event.research) : undefined;
+    case "outdated":
+      return stage === "cleared" ? change(sentBack(progress, event), { edited }) : undefined;
     case "rechecked":
       if (stage === "dropped" || !progress.passed.includes("write")) return undefined;
       // A check follows the correction anyway, and one before it would lose the person's note.
@@ -173,7 +177,8 @@ export function transition(position: Position, event: Event, route: Route): Posi
   if (event.type === "restored") {
     // The last check may be of another wording, so the next change starts with a new one.
     const pass: Stage[] = [...DRAFTING, "check-gate", ...ILLUSTRATING];
-    return { stage: "cleared", progress: change(progress, { pass, undo: ["check", "overrule-gate"], rounds: 0 }) };
+    const undo: Stage[] = ["check", "overrule-gate"];
+    return { stage: "cleared", progress: change(progress, { pass, undo, findings: "none", rounds: 0 }) };
   }
   const next = afterEvent(position, event);
   return next && locate(next, route);
