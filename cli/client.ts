@@ -35,6 +35,8 @@ export async function localServer(state: string): Promise<LocalServer | undefine
     .catch(() => undefined);
 }
 
+type Send = (url: URL, init: RequestInit) => Promise<Response>;
+
 /** Calls operations on a local or a deployed Worker. */
 export class Client {
   readonly url: string;
@@ -43,6 +45,7 @@ export class Client {
   readonly syncFile: string;
   readonly #headers: Record<string, string>;
   readonly #asPerson: boolean;
+  readonly #fetch: Send;
 
   constructor(target: {
     url: string;
@@ -50,12 +53,15 @@ export class Client {
     owner?: string;
     headers?: Record<string, string>;
     asPerson?: boolean;
+    /** For a server in this process, in place of the network. */
+    fetch?: Send;
   }) {
     this.url = target.url;
     this.owner = target.owner;
     this.syncFile = join(target.dir, "sync.json");
     this.#headers = target.headers ?? {};
     this.#asPerson = target.asPerson ?? false;
+    this.#fetch = target.fetch ?? ((url, init) => fetch(url, init));
   }
 
   call<Result>(name: string, input: object = {}): Promise<Result> {
@@ -94,6 +100,7 @@ export class Client {
       owner,
       headers: this.#headers,
       asPerson: this.#asPerson,
+      fetch: this.#fetch,
     });
   }
 
@@ -103,14 +110,17 @@ export class Client {
     if (this.owner) url.searchParams.set("owner", this.owner);
     const accept = "application/json, text/event-stream, */*";
     const headers = { ...this.#headers, accept, "content-type": type, origin: url.origin };
-    const response = await fetch(url, { method: "POST", headers, body: body as BodyInit, redirect: "manual" }).catch(
-      (error: Error) => {
-        throw new CommandError(
-          `${this.url} does not answer (${messageOf(error.cause ?? error)}). Start it with npm start, or check --server.`,
-          "UNREACHABLE",
-        );
-      },
-    );
+    const response = await this.#fetch(url, {
+      method: "POST",
+      headers,
+      body: body as BodyInit,
+      redirect: "manual",
+    }).catch((error: Error) => {
+      throw new CommandError(
+        `${this.url} does not answer (${messageOf(error.cause ?? error)}). Start it with npm start, or check --server.`,
+        "UNREACHABLE",
+      );
+    });
     if (!/json|octet-stream|event-stream/.test(response.headers.get("content-type") ?? "")) {
       if (response.status === 404 || response.status > 405)
         throw new CommandError(

@@ -30,10 +30,10 @@ export async function simulateProject(files: ProjectFile[], scenario: Scenario):
     dir,
     settings: settingsTextIn(files),
     log: (line) => logged.push(line),
-    async signIn({ url }, owner, settings) {
+    async signIn({ url, fetch }, owner, settings) {
       const own = [{ path: SETTINGS_PATH, body: settings }, ...files.filter(({ path }) => path !== SETTINGS_PATH)];
-      const person = new Client({ url, dir, owner, asPerson: true });
-      await seed(new Client({ url, dir, owner }), person, own);
+      const person = new Client({ url, fetch, dir, owner, asPerson: true });
+      await seed(new Client({ url, fetch, dir, owner }), person, own);
       return person;
     },
   }).catch(async (error: unknown) => {

@@ -44,7 +44,8 @@ export function signedIn(outside: Outside, now: () => Date, worker: Handler): Ha
     if (pathname.startsWith("/cdn-cgi/")) return new Response("Not Found", { status: 404 });
     const audience = pathname.startsWith("/cockpit") ? AUDIENCES.cockpit : AUDIENCES.api;
     const token = await outside.access.token({ email: LOCAL_ADMIN, audience, now: now() });
-    const passed = [...[...headers].filter(([name]) => !NOT_PASSED_ON.test(name)), ["cf-access-jwt-assertion", token]];
+    const passed = [...headers].filter(([name]) => !NOT_PASSED_ON.test(name));
+    passed.push(["cf-access-jwt-assertion", token], ["cf-connecting-ip", "127.0.0.1"]);
     const response = await worker(
       new Request(url, { method, headers: passed, body, signal, duplex: "half" } as RequestInit),
     );

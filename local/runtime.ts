@@ -7,11 +7,15 @@ import { messageOf } from "../core/base/refusal.ts";
 import { MAIL_EVENTS_QUEUE } from "../core/mail/transports/cloudflare.ts";
 import { CONNECTION_LOST } from "./control.ts";
 import type { DatabaseOptions } from "./d1/plugin.ts";
+import { forwardingTo } from "./forward.ts";
 import { keptBundle } from "./kept-bundle.ts";
 import { migrate } from "./migrate.ts";
 import { reapWorkerdWithParent } from "./reap.ts";
 
 export type Handler = (request: Request) => Promise<Response>;
+
+/** Below this path Miniflare fires the cron and delivers mail. */
+const TRIGGERS = "/cdn-cgi/local/";
 
 type Script = { compatibilityFlags?: string[] } & (
   | { modules: true; script: string }
@@ -121,7 +125,10 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       compatibilityDate: config.compatibility_date,
       resourcePersistencePath: dir,
       unsafeTriggerHandlers: true,
-      unsafeDirectSockets: [{ host: "127.0.0.1", entrypoint: "Gateway" }],
+      unsafeDirectSockets: [
+        { host: "127.0.0.1", entrypoint: "Gateway" },
+        { host: "127.0.0.1", proxy: true },
+      ],
       // Only faults are passed on. workerd notes each alarm that was set again while it was being delivered, which is none.
       handleStructuredLogs({ level, message }) {
         if (level !== "info" && !message.startsWith("NOSENTRY SQLite alarm")) log(message);
@@ -155,14 +162,9 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { DB: db } = await miniflare.getBindings<{ DB: D1Database }>();
   await migrate(db);
 
-  async function fetch({ url, method, headers, body, signal }: Request): Promise<Response> {
-    const init = { method, headers: [...headers], body, signal, duplex: "half", redirect: "manual" };
-    const response = await miniflare.dispatchFetch(url, init as never);
-    return new Response(response.body as ReadableStream | null, {
-      status: response.status,
-      headers: [...response.headers],
-    });
-  }
+  const direct = forwardingTo(await miniflare.unsafeGetDirectURL(), "proxy");
+  const triggers = forwardingTo(await miniflare.ready, "host");
+  const fetch: Handler = (request) => (new URL(request.url).pathname.startsWith(TRIGGERS) ? triggers : direct)(request);
 
   const { origin: gatewayUrl } = await miniflare.unsafeGetDirectURL(config.name, "Gateway");
   return { miniflare, db, fetch, gatewayUrl, close: () => miniflare.dispose() };

@@ -37,6 +37,8 @@ export interface Stack {
   outside: Outside;
   boxes: BoxHost;
   runtime: Runtime;
+  /** As `fetch` on `url`, without the connection. */
+  fetch(this: void, url: URL, init: RequestInit): Promise<Response>;
   now(): Date;
   control(change: Partial<Control>): Promise<void>;
   /** Fires the Cron Trigger and waits for it. */
@@ -101,6 +103,12 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     now,
     url: front.url,
     siteUrl: site.url,
+    fetch(url, init) {
+      const request = new Request(url, init);
+      if (init.body instanceof Blob) request.headers.set("content-length", `${init.body.size}`);
+      if (typeof init.body === "string") request.headers.set("content-length", `${Buffer.byteLength(init.body)}`);
+      return behindAccess(request);
+    },
     async control(change) {
       await worker(
         new Request(`http://${CONTROL_HOST}/`, {

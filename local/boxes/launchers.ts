@@ -49,6 +49,9 @@ const SYSTEM = [
 ];
 const ETC = { hosts: "127.0.0.1 localhost\n", passwd: `node:x:1000:1000::${WORK}:/bin/sh\n` };
 
+/** Each bubblewrap that has started Node. */
+const working = new Set<string>();
+
 /** Runs a command as an ordinary child process, which can see and reach all that this one can. */
 export function plainLauncher({ bundles, gatewaySocket }: Supplies): Launcher {
   return ({ argv, cwd, env, cutOff }, work) => {
@@ -92,7 +95,8 @@ export async function sealedLauncher(dir: string, { bundles, gatewaySocket }: Su
     ...readOnly.map((mount) => ["--ro-bind-try", ...mount]),
   ].flat();
   const base = nodeEnvironment("/opt/node/bin/node", "/run/preload.mjs", "/run/gateway");
-  await promisify(execFile)(bwrap, [...seal, "node", "--version"], { env: base });
+  if (!working.has(bwrap)) await promisify(execFile)(bwrap, [...seal, "node", "--version"], { env: base });
+  working.add(bwrap);
 
   const route = ["--ro-bind-try", gatewaySocket, "/run/gateway"];
   return ({ argv, cwd, env, cutOff }, work) => ({

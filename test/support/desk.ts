@@ -84,7 +84,8 @@ export async function openTestDesk(options: DeskOptions = {}) {
     startStack({ ...options, ...change, dir, at, runtime: workerd?.start, log: (line) => logged.push(line) });
   let stack = await boot(options.at ?? MORNING);
   let closed = false;
-  const client = (asPerson: boolean, owner = FIRST_OWNER) => new Client({ url: stack.url, dir, owner, asPerson });
+  const client = (asPerson: boolean, owner = FIRST_OWNER) =>
+    new Client({ url: stack.url, fetch: stack.fetch, dir, owner, asPerson });
 
   const desk = {
     dir,

@@ -1,6 +1,7 @@
 import { isNotNull, min } from "drizzle-orm";
 import { partsOf } from "../../../core/base/parts.ts";
 import type { Ports } from "../../../core/base/ports.ts";
+import { messageOf } from "../../../core/base/refusal.ts";
 import { MINUTE } from "../../../core/base/time.ts";
 import { openDatabase } from "../../../d1/deployment.ts";
 import { watches } from "../../../d1/schema/watch.ts";
@@ -131,6 +132,9 @@ export default {
   ...local,
   async fetch(request, env, ctx) {
     if (new URL(request.url).hostname !== MOMENT_HOST) return local.fetch(request, env, ctx);
-    return Response.json(await live(await request.json<Moment>(), env, ctx));
+    return live(await request.json<Moment>(), env, ctx).then(
+      (aftermath) => Response.json(aftermath),
+      (error: unknown) => new Response(messageOf(error), { status: 500 }),
+    );
   },
 } satisfies typeof local;

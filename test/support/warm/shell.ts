@@ -37,8 +37,7 @@ function load(evaluate: Evaluate, packages: Exports, bindings: Exports, variable
   };
   const log = new Proxy(console, { get: (target, name) => (stopped ? () => {} : Reflect.get(target, name)) });
   const module = { exports: {} };
-  // The limits patch the prototypes of the bindings, which may happen only once.
-  evaluate(module, (name) => ({ ...(name === LIMITS_MODULE ? limits : packages[name]), __esModule: true }), send, log);
+  evaluate(module, (name) => packages[name], send, log);
   const env = Object.fromEntries(Object.entries(bindings).map(([name, binding]) => [name, fenced(binding)]));
   return {
     exports: module.exports,
@@ -48,7 +47,10 @@ function load(evaluate: Evaluate, packages: Exports, bindings: Exports, variable
   };
 }
 
-export function shellAround(evaluate: Evaluate, packages: Exports) {
+export function shellAround(evaluate: Evaluate, modules: Exports) {
+  // The limits patch the prototypes of the bindings, which may happen only once.
+  const all = Object.entries({ ...modules, [LIMITS_MODULE]: limits });
+  const packages = Object.fromEntries(all.map(([name, exports]) => [name, { ...exports, __esModule: true }]));
   let product: Product;
 
   async function obey(order: Order, bindings: Exports): Promise<void> {
