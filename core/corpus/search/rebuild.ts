@@ -24,6 +24,8 @@ export const indexRebuild: Task = {
     de: "Baut den Suchindex aus den gespeicherten Quellen neu auf.",
   },
   limits: { minutes: 10, runsPerHour: 3600, concurrency: 1, cost: 0 },
+  // It spends and publishes nothing, and an export or erasure finds sources by the index, also while a restore has the desk paused.
+  switches: async () => [],
   async execute(ctx, run) {
     const unsearched = await Promise.all(ctx.parts("unsearchedSources").map((idsOf) => idsOf(ctx)));
     const where = and(gt(sources.seq, Number(run.subject)), not(among(sources.id, unsearched.flat())));
