@@ -17,3 +17,8 @@ export const keys = {
   addresses: "releases/addresses.json",
   upload: (upload: string): string => `uploads/${upload}`,
 };
+
+/** The mail whose raw file lies under this key. */
+export function mailOfKey(key: string): string | undefined {
+  return /^mail\/(.+)\.eml$/.exec(key)?.[1];
+}

@@ -1,5 +1,4 @@
 import { errors, jwtVerify, SignJWT } from "jose";
-import { Files } from "./files.ts";
 
 const LIFETIME_MS = 5 * 60_000;
 const AUDIENCE = "file";
@@ -27,7 +26,7 @@ export async function signedFilePath(
 
 /** Serves the file that a token names, as a download that can run no script. */
 export async function serveSignedFile(
-  bucket: R2Bucket,
+  read: (owner: string, key: string) => Promise<R2ObjectBody | null>,
   secret: string | undefined,
   token: string,
   now: Date,
@@ -38,7 +37,7 @@ export async function serveSignedFile(
       if (!(error instanceof errors.JOSEError)) throw error;
     },
   );
-  const file = verified && (await new Files(bucket, verified.payload.owner).get(verified.payload.key));
+  const file = verified && (await read(verified.payload.owner, verified.payload.key));
   if (!file)
     return new Response("This link is not valid, or no longer. Open it again from the cockpit.", { status: 404 });
   return new Response(file.body, {

@@ -5,6 +5,7 @@ import { healthOf } from "../core/watch/monitor/health.ts";
 import { serveSignedFile } from "../r2-assets/signed-urls.ts";
 import { api } from "./api/app.ts";
 import { cockpit } from "./cockpit/app.tsx";
+import { download } from "./downloads.ts";
 import type { WithPorts } from "./env.ts";
 import { images } from "./images.ts";
 import { mailRoutes } from "./mail-routes.ts";
@@ -20,9 +21,10 @@ export const app = new Hono<WithPorts>()
     const health = await healthOf(c.env);
     return c.json(health, health.ok ? 200 : 503, { "cache-control": "no-store" });
   })
-  .get("/files/:token", (c) =>
-    serveSignedFile(c.env.bucket, c.env.config.SIGNING_KEY, c.req.param("token"), c.env.now()),
-  )
+  .get("/files/:token", (c) => {
+    const read = (owner: string, key: string) => download(c.env, owner, key);
+    return serveSignedFile(read, c.env.config.SIGNING_KEY, c.req.param("token"), c.env.now());
+  })
   .route("/images", images)
   .route("/", publicRoutes)
   .route("/", transferRoutes)

@@ -6,6 +6,7 @@ import { notFound } from "../core/base/operation.ts";
 import { refusal, refused } from "../core/base/refusal.ts";
 import { receivePiece, sealedFile } from "../core/transfer/backup/operations.ts";
 import { deskOf, identify } from "./access.ts";
+import { download } from "./downloads.ts";
 import type { WithPorts } from "./env.ts";
 import { refusalResponse } from "./refusals.ts";
 
@@ -27,7 +28,7 @@ export const transferRoutes = new Hono<WithPorts & { Variables: { ctx: Context }
   .post("/download", async (c) => {
     const { ctx } = c.var;
     const key = c.req.query("key") ?? "";
-    const object = await ctx.files.get(key);
+    const object = await download(ctx.ports, ctx.owner, key);
     if (!object) return refusalResponse(notFound("file", key));
     const backup = /^backups\/(\w+)\/manifest\.json$/.exec(key)?.[1];
     if (backup) await ctx.commit(audited(ctx, "backup_download", backup));

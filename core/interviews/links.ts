@@ -1,4 +1,4 @@
-import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, lte, type SQL } from "drizzle-orm";
 import { type Interview, interviews } from "../../d1/schema/interviews.ts";
 import { type OutboundMail, outboundMails } from "../../d1/schema/mail.ts";
 import { among, rarely } from "../../d1/store.ts";
@@ -7,6 +7,7 @@ import { newId } from "../base/ids.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
 import { after, DAY, MINUTE } from "../base/time.ts";
 import type { Profile } from "../directory/contacts.ts";
+import { findInbound } from "../mail/inbound/receive.ts";
 import { openingFor } from "../mail/outbound/purposes.ts";
 import { findMail, mailIdOf } from "../mail/outbound/send.ts";
 import { findThread } from "../mail/threads.ts";
@@ -82,7 +83,19 @@ export async function linkConfirms(ctx: Context, { row, mailId }: Opened): Promi
   return (await confirmingMails(ctx, eq(interviews.id, row.id))).some(({ id }) => id === mailId);
 }
 
-/** A link is kept out of stored mail only while it confirms, which it may have stopped doing since the backup. */
+/**
+ * A raw mail can hold a link in any form, even as a screenshot, and a token can download it.
+ * So before that happens, the links that are older than the mail stop confirming.
+ */
+export async function disarmLinksIn(ctx: Context, mailId: string): Promise<void> {
+  const receivedAt = (await findInbound(ctx, mailId))?.receivedAt ?? ctx.now();
+  const { id, claimedAt, createdAt } = outboundMails;
+  const mayBeQuoted = and(eq(id, interviews.confirmingMail), isNotNull(claimedAt), lte(createdAt, receivedAt));
+  const atRisk = and(eq(interviews.stage, "review"), ctx.store.exists(outboundMails, mayBeQuoted));
+  await ctx.commit(ctx.store.update(interviews, { confirmingMail: null }, atRisk));
+}
+
+/** A backup does not know which links have stopped confirming since it was taken. */
 export function disarmAllLinks({ store }: Context): Write {
   return store.update(interviews, { confirmingMail: null }, eq(interviews.stage, "review"));
 }

@@ -18,7 +18,10 @@ import { allFiles, allRows, linksInReach } from "./token-reach.ts";
 
 let desk: MailDesk;
 beforeAll(async () => {
-  desk = await openMailDesk({ settings: OPEN_WINDOWS, documents: INTERVIEW_PLAYBOOKS });
+  desk = await openMailDesk({
+    settings: { ...OPEN_WINDOWS, articles: { perDay: 20 } },
+    documents: INTERVIEW_PLAYBOOKS,
+  });
   desk.outside.web.set(SITE, HOME);
 });
 afterAll(() => desk.close());
@@ -57,9 +60,27 @@ test("no token can find the link, however it comes back, and no such mail keeps 
   expect(operations).toEqual(
     expect.arrayContaining(["mail_show", "thread_show", "run_show", "interview_show", "contact_export"]),
   );
-  expect((await allFiles(desk)).filter((file) => file.includes("The link is for you alone")).length).toBeGreaterThan(2);
   expect(links).toEqual([]);
   await (await confirm(desk, ida)).send({ choice: "withdraw" });
+});
+
+test.each([
+  ["signed", async (id: string) => fetch((await desk.call("mail_show", { id })).raw)],
+  ["backup", (id: string) => desk.client(false).send(`/api/backups/download?key=mail/${id}.eml`)],
+])("a link that a raw mail may show stops confirming once that is fetched as a %s file", async (name, fetchRaw) => {
+  const [early, late] = [`early-${name}@bakery.example`, `late-${name}@bakery.example`];
+  await asked(early);
+  await desk.answer(early, "1. We rise before the sun.");
+  await asked(late);
+  const attachments = [{ filename: "screenshot.png", content: "Any picture may show it" }];
+  await desk.outside.mail.post.send({ from: "reader@example.org", to: LOCAL_ADDRESS, subject: name, attachments });
+  const [picture] = await desk.list("mail_inbox");
+  await desk.advance({ minutes: 1 });
+  await desk.answer(late, "1. We rise before the sun.");
+
+  expect(await (await fetchRaw(picture.id)).text()).toContain("screenshot.png");
+  expect((await (await openPage(desk, linkOf(desk, early))).send({ choice: "confirm" })).status).toBe(202);
+  for (const address of [early, late]) await (await confirm(desk, address)).send({ choice: "withdraw" });
 });
 
 test("the link to an earlier text brings a fresh one as a reply, even in a thread that was taken over", async () => {

@@ -16,10 +16,10 @@ export async function allRows(desk: MailDesk): Promise<Record<string, any[]>> {
 }
 
 /** Every stored file, as a backup hands them out. Of a mail, also its decoded text. */
-export async function allFiles(desk: MailDesk): Promise<string[]> {
+export async function allFiles(desk: MailDesk, wanted = (_key: string) => true): Promise<string[]> {
   const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
   const texts: string[] = [];
-  for (const { key } of (await bucket.list()).objects) {
+  for (const { key } of (await bucket.list()).objects.filter((object) => wanted(object.key))) {
     const bytes = Buffer.from(await (await bucket.get(key))!.arrayBuffer());
     const mail = key.endsWith(".eml") ? await readMail(bytes) : undefined;
     texts.push(mail && !refused(mail) ? `${bytes.toString()}\n${mail.fullText}` : bytes.toString());
@@ -48,11 +48,12 @@ async function allAnswers(desk: MailDesk, rows: Record<string, any[]>, email: st
   return answers;
 }
 
-/** The personal links in all that an admin's token can get at: rows, files, and what operations make of them. */
+/** The personal links in all that an admin's token can get at but raw mail: rows, files, and what operations make of them. */
 export async function linksInReach(desk: MailDesk, email: string) {
   const rows = await allRows(desk);
   const answers = await allAnswers(desk, rows, email);
-  const links = linksIn([JSON.stringify(rows), ...(await allFiles(desk)), ...answers.map(({ text }) => text)]);
+  const files = await allFiles(desk, (key) => !key.endsWith(".eml"));
+  const links = linksIn([JSON.stringify(rows), ...files, ...answers.map(({ text }) => text)]);
   return { links, operations: answers.map(({ name }) => name) };
 }
 

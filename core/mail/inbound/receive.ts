@@ -1,5 +1,5 @@
 import { and, eq, lte } from "drizzle-orm";
-import { type InboundMail, inboundMails, type OutboundMail } from "../../../d1/schema/mail.ts";
+import { type InboundMail, inboundMails } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import { type Context, onlyIf } from "../../base/context.ts";
@@ -9,21 +9,12 @@ import { rowSweep, type Sweep } from "../../base/parts.ts";
 import { signedUrlOf } from "../../base/signatures.ts";
 import { after, DAY, MINUTE } from "../../base/time.ts";
 import { purge } from "../../directory/privacy.ts";
-import { personalSecret } from "../signing.ts";
 import { handToPerson, inState } from "./attention.ts";
-import { blankLinks } from "./blank-links.ts";
 import { sortMail } from "./sort.ts";
 
 interface Envelope {
   from: string | null;
   to: string;
-}
-
-declare module "../../base/parts.ts" {
-  interface Parts {
-    /** The mails of ours whose personal link must stand in no stored mail. */
-    secretLinks: (ctx: Context) => Promise<OutboundMail[]>;
-  }
 }
 
 const MAX_SORTINGS = 3;
@@ -35,9 +26,6 @@ export async function receiveMail(ctx: Context, raw: Uint8Array, envelope: Envel
   const envelopeTo = envelope.to.toLowerCase();
   const id = `in_${hashOf(`${ctx.owner} ${envelopeTo} ${hashOf(raw)}`).slice(0, 24)}`;
   if (await findInbound(ctx, id)) return;
-  const linked = (await Promise.all(ctx.parts("secretLinks").map((mails) => mails(ctx)))).flat();
-  const links = linked.map((mail) => ({ secret: personalSecret(ctx, mail.id), text: mail.text }));
-  blankLinks(raw, links);
   await ctx.files.put(keys.rawMail(id), raw, "message/rfc822");
   const times = {
     receivedAt: now,

@@ -22,6 +22,7 @@ import { findThread, openThread, threadIdOf } from "../threads.ts";
 import { deadlineOf, handToPerson, moveInbound } from "./attention.ts";
 import { earlierMails, strangerThread, writerAddress } from "./filing.ts";
 import { honourOptOut } from "./opt-out.ts";
+import { sentLinks, withoutLinks } from "./secret-links.ts";
 import { claimReading } from "./shares.ts";
 
 const INBOUND_HANDLER = "inbound-handler";
@@ -30,7 +31,14 @@ const INBOUND_HANDLER = "inbound-handler";
 const MAX_TEXT = 100_000;
 const OVER_CAP = refusal("OVER_CAP", "The model has read enough such mail for today.");
 
-const storedText = (text: string): string => withoutPersonalUrls(text).slice(0, MAX_TEXT).toWellFormed();
+type Stored = (text: string, length?: number) => string;
+
+/** How a text of this mail is stored. */
+async function storing(ctx: Context, mail: Mail): Promise<Stored> {
+  const links = await sentLinks(ctx);
+  return (text, length = MAX_TEXT) =>
+    withoutLinks(withoutPersonalUrls(text), mail, links).slice(0, length).toWellFormed();
+}
 
 /** The mail of ours that a bounce or complaint is about, by something that only its recipient could know. */
 function mailBehind(ctx: Context, { original }: Mail, envelopeTo: string): Promise<OutboundMail | undefined> {
@@ -91,6 +99,7 @@ async function sortHumanMail(
   row: InboundMail,
   mail: Mail,
   read: Partial<InboundMail>,
+  stored: Stored,
 ): Promise<Refusal | undefined> {
   const signed = await findThread(ctx, threadOfAddress(ctx, row.envelopeTo));
   const address = signed?.address ?? (await writerAddress(ctx, mail));
@@ -99,7 +108,7 @@ async function sortHumanMail(
   const threadId = threadIdOf(ctx, key);
   const proven = signed !== undefined;
   const fingerprint = mail.messageId && hashOf(JSON.stringify([threadId, proven, mail.messageId, mail.fullText]));
-  const text = storedText(mail.textAfter(await earlierMails(ctx, address, row.id)));
+  const text = stored(mail.textAfter(await earlierMails(ctx, address, row.id)));
   const sorted = { ...read, sender: read.sender ?? null, text, threadId, fingerprint, proven };
   const people = proven ? [address, sorted.sender ?? address] : [address];
   const optsOut = key.origin !== "test" && isOptOut({ subject: mail.subject, text });
@@ -141,20 +150,21 @@ async function sortHumanMail(
 export async function sortMail(ctx: Context, row: InboundMail, raw: Uint8Array): Promise<unknown> {
   const mail = await readMail(raw, { ...readerContextOf(ctx), envelopeFrom: row.envelopeFrom ?? undefined });
   if (refused(mail)) return ctx.commit(leaveUnread(ctx, row, {}));
+  const stored = await storing(ctx, mail);
   const read = {
     kind: mail.kind,
     sender: normaliseAddress(mail.from) ?? null,
-    subject: mail.subject.slice(0, 500).toWellFormed(),
-    text: storedText(mail.text),
+    subject: stored(mail.subject, 500),
+    text: stored(mail.text),
     mentions: mail.mentions,
     messageId: mail.messageId?.slice(0, 500),
     references: mail.references.filter((id) => id.length <= 500).slice(-20),
     attachments: mail.attachments.slice(0, 100).map(({ filename, contentType }) => ({
-      filename: filename?.slice(0, 200) ?? null,
+      filename: filename && stored(filename, 200),
       contentType: contentType.slice(0, 200),
     })),
   };
   // From our address but not from us: a form that names nobody, or a forgery.
   if (mail.kind === "own" && !mail.marked) return ctx.commit(leaveUnread(ctx, row, read));
-  return mail.kind === "human" ? sortHumanMail(ctx, row, mail, read) : sortMachineMail(ctx, row, mail, read);
+  return mail.kind === "human" ? sortHumanMail(ctx, row, mail, read, stored) : sortMachineMail(ctx, row, mail, read);
 }
