@@ -1,4 +1,12 @@
-import { isSpread, isToldAsSpread, type Quantity, quantitiesIn, quantitiesStated, type Wording } from "./quantities.ts";
+import {
+  isSpread,
+  isToldAsSpread,
+  type Quantity,
+  quantitiesIn,
+  quantitiesStated,
+  unitsOf,
+  type Wording,
+} from "./quantities.ts";
 import { isMoney, isSameUnit, PERCENT } from "./units.ts";
 import { isReordered, visible } from "./visible.ts";
 
@@ -65,7 +73,7 @@ function fits(figure: Quantity, quoted: Quantity, value: string): boolean {
   if (isSpread(quoted) && !isToldAsSpread(figure)) return false;
   if (value.endsWith("%")) return !quoted.unit || quoted.unit === PERCENT;
   if (!figure.unit) return !(figure.counted && quoted.unit === PERCENT);
-  if (quoted.unit) return isSameUnit(figure.unit, quoted.unit);
+  if (quoted.unit) return unitsOf(figure).some((ours) => unitsOf(quoted).some((theirs) => isSameUnit(ours, theirs)));
   if (quoted.isDate) return figure.unit.symbol === "hour";
   if (!quoted.left && !quoted.right) return true;
   if (isMoney(figure.unit)) return !quoted.counted && quoted.currencies.includes(figure.unit);

@@ -1,7 +1,7 @@
 import { isMonthName } from "./dates.ts";
 import type { Mention } from "./mention.ts";
 import { readNumbers } from "./read-numbers.ts";
-import { currenciesIn, currencyBefore, isMoney, PERCENT, type Unit, unitAt } from "./units.ts";
+import { currenciesIn, currencyBefore, isMoney, MONTH, PERCENT, type Unit, unitAt } from "./units.ts";
 import { visible, withoutReversed } from "./visible.ts";
 
 /** A text, and the language by which its numbers are read: "1.500" is 1.5 in English and 1500 in German. */
@@ -18,6 +18,8 @@ export interface Quantity extends Mention {
   number: string;
   withUnit: string;
   unit?: Unit;
+  /** What else its unit may stand for, as "6 m" does for months in a trial. */
+  otherUnit?: Unit;
   /** The words next to it and its unit. */
   left: string;
   right: string;
@@ -39,13 +41,35 @@ const NO_NOUN = new RegExp(
     "contre|avec|pour|chez|contro|con)$",
 );
 
+/** Where "6 m" can be a time: after a word that leads to one, before one that follows one, or as the head of a table's column. */
+const BEFORE_TIME =
+  /(?:^|[|/]|(?<!\p{L})(?:at|after|by|within|until|baseline|follow-up|nach|binnen))[\s:(]*(?:\d+ ?m? ?(?:,|,? and|,? und|or|to|[-–]) ?)*$/iu;
+const AFTER_TIME = /^[\s)]*(?:follow|post|later|after|visit|nach|später)/i;
+const MOST_MONTHS = 60;
+
+function mayBeMonths({ unit, number, left, right }: Quantity): boolean {
+  const isCount = /^\d+$/.test(number) && Number(number) <= MOST_MONTHS;
+  const isTimed =
+    (BEFORE_TIME.test(left) && !/^ ?\/ ?s\b|^[ -]\p{L}*(?:walk|sprint|dist)/iu.test(right)) || AFTER_TIME.test(right);
+  return unit?.symbol === "m" && isCount && isTimed;
+}
+
+/** The units that it may be in. */
+export function unitsOf({ unit, otherUnit }: Quantity): Unit[] {
+  return [unit, otherUnit].filter((one) => one !== undefined);
+}
+
 /** The numbers of a claim. */
 export function quantitiesIn({ text: written, language, before = "", after = "" }: Wording): Quantity[] {
   const [head, own] = [visible(before), visible(written)];
   const text = head + own + visible(after);
   const currencies = currenciesIn(text);
-  const quantities = readNumbers(text, language).map((mention) => ({ ...quantityOf(text, mention), currencies }));
+  const quantities: Quantity[] = readNumbers(text, language).map((mention) => ({
+    ...quantityOf(text, mention),
+    currencies,
+  }));
   shareUnits(text, quantities);
+  for (const quantity of quantities) if (mayBeMonths(quantity)) quantity.otherUnit = MONTH;
   return quantities.filter(({ start, end }) => end > head.length && start < head.length + own.length);
 }
 

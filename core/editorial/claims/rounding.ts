@@ -1,6 +1,6 @@
 import { exactKindOf } from "./exact-figures.ts";
 import { hedgeOf } from "./hedges.ts";
-import { isSpread, isToldAsSpread, type Quantity } from "./quantities.ts";
+import { isSpread, isToldAsSpread, type Quantity, unitsOf } from "./quantities.ts";
 import { convert, isMoney, PERCENT, type Unit } from "./units.ts";
 
 export interface Amount {
@@ -45,7 +45,9 @@ export function inUnitOf(figure: Quantity, quoted: Quantity): number | undefined
   if (ours.unit && theirs.unit) {
     const [per, quotedPer] = [figure, quoted].map(({ right }) => PER.exec(right)?.[1]?.toLowerCase());
     const isOtherRate = per && quotedPer && per[0] !== quotedPer[0];
-    return isOtherRate ? undefined : convert(theirs.value, theirs.unit, ours.unit);
+    if (isOtherRate) return undefined;
+    const { unit } = ours;
+    return unitsOf(quoted).flatMap((from) => convert(theirs.value, from, unit) ?? [])[0];
   }
   if (!ours.unit) return theirs.unit && figure.counted ? undefined : theirs.value;
   if (quoted.counted || (isMoney(ours.unit) && !quoted.currencies.includes(ours.unit))) return undefined;

@@ -96,6 +96,8 @@ const UNITS = Object.entries(MEASURES).flatMap(([measure, rows]) =>
   })),
 );
 
+export const MONTH = UNITS.find(({ unit }) => unit.symbol === "month")?.unit;
+
 // "5 $10 notes" has no five dollars in it.
 const after = (spellings: string, flags: string) =>
   new RegExp(String.raw`^(?:\.[-–—])?[\s‐‑-]?(?:${spellings})(?![\p{L}\p{N}'’])`, flags);
