@@ -30,6 +30,22 @@ export interface Text {
 const LONGEST_REST = 600;
 /** An empty line ends a sentence, unless a colon leads over it or it goes on in lower case. */
 const PARAGRAPH_END = /(?<![:\s])[^\S\n]*\n[^\S\n]*\n\s*(?![\s\p{Ll}])/u;
+/** What parts the cells of a table's row, or a cell from its heads. */
+const CELL_EDGE = " | ";
+
+/** How far a quote may be widened. A table's row is whole in itself, and no part of a sentence beside it. */
+function reachOf(text: string, start: number, end: number): { from: number; to: number; isRow: boolean } {
+  const [from, to] = [Math.max(0, start - LONGEST_REST), Math.min(text.length, end + LONGEST_REST)];
+  const [above, below] = [text.slice(from, start).split("\n"), text.slice(end, to).split("\n")];
+  const [head = "", tail = ""] = [above.pop(), below.shift()];
+  const isRow = `${head}${text.slice(start, end)}${tail}`.includes(CELL_EDGE);
+  /** The length of the lines up to the nearest row, each with its line break. */
+  const lengthOf = (lines: string[]) => {
+    const row = isRow ? 0 : lines.findIndex((line) => line.includes(CELL_EDGE));
+    return (row < 0 ? lines : lines.slice(0, row)).reduce((sum, line) => sum + line.length + 1, 0);
+  };
+  return { from: start - head.length - lengthOf(above.reverse()), to: end + tail.length + lengthOf(below), isRow };
+}
 
 /** Finds a quote, and with it the rest of its sentences: "It is not true that" may stand just before it. */
 export function quoteIn(source: Text, given: string, language: string): Quote | undefined {
@@ -41,18 +57,19 @@ export function quoteIn(source: Text, given: string, language: string): Quote | 
     return isRecord ? { ...about, page: null, before: "", quote: record, after: "", record: true } : undefined;
   }
   const { text, start, end } = span;
-  const [from, to] = [Math.max(0, start - LONGEST_REST), Math.min(text.length, end + LONGEST_REST)];
+  const { from, to, isRow } = reachOf(text, start, end);
   const left = `${text.slice(from, start)}${text.charAt(start)}`.split(PARAGRAPH_END);
   const right = `${text.charAt(end - 1)}${text.slice(end, to)}`.split(PARAGRAPH_END);
   const before = runningText(left.at(-1)?.slice(0, -1) ?? "").trimStart();
   const quote = runningText(text.slice(start, end));
   const after = runningText(right[0]?.slice(1) ?? "").trimEnd();
 
-  const ends = sentenceEnds(before + quote + after, language);
+  const passage = before + quote + after;
+  const ends = isRow ? [passage.length] : sentenceEnds(passage, language);
   const first = ends.findLast((at) => at <= before.length);
   const last = (ends.find((at) => at >= before.length + quote.length) ?? 0) - before.length - quote.length;
-  const isCutBefore = first === undefined && left.length === 1 && from > 0;
-  const isCutAfter = last === after.length && right.length === 1 && to < text.length;
+  const isCutBefore = first === undefined && left.length === 1 && from > 0 && text[from - 1] !== "\n";
+  const isCutAfter = last === after.length && right.length === 1 && to < text.length && text[to] !== "\n";
   return {
     ...about,
     page: source.paged ? span.page : null,

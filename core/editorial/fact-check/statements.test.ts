@@ -132,6 +132,11 @@ test.each([
   ],
   ["Results\n\nBy Dr. Sample, rails are safe\n\nMethods", "By Dr. Sample, rails are safe"],
   ["These are myths:\n\nAll rails are safe. Next.", "These are myths: All rails are safe."],
+  [
+    "Kind | Week 1 | hooks are not\nKind, by Dr. No. Two | Week 6 | rails are safe\nKind | Week 9 | 4",
+    "Kind, by Dr. No. Two | Week 6 | rails are safe",
+  ],
+  ["Kind | Week 1 | 3\nWe doubt\nthat rails are safe\nKind | Week 9 | 4", "We doubt that rails are safe"],
   ["Nobody says that\n\nrails are safe.", "Nobody says that rails are safe."],
   [
     `${"cell ".repeat(300)}rails are safe ${"cell ".repeat(300)}`,
