@@ -1,4 +1,4 @@
-import type { Assignment, Omission } from "../../../d1/schema/editorial.ts";
+import type { Assignment, CheckedClaim, Omission } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
@@ -7,14 +7,17 @@ import { checkWithOmissions } from "../fact-check/check.ts";
 import { claimsOf } from "../fact-check/claims.ts";
 import { checkConfirmed, confirmedWording } from "../fact-check/confirmed.ts";
 import { isEvaluation, runEvaluation } from "../fact-check/evaluation.ts";
+import { evidenceOf } from "../fact-check/evidence.ts";
 import { examinerOf } from "../fact-check/examiner.ts";
 import { DECLINED } from "../fact-check/judge.ts";
 import { checkOf, recordCheck } from "../fact-check/results.ts";
 import { findingsOn, passageOf, stands } from "../fact-check/standing.ts";
-import { translateQuotes } from "../fact-check/translations.ts";
+import { translateQuotes, translationsOf } from "../fact-check/translations.ts";
+import { type Article, writeArticle } from "../format/article-file.ts";
 import { checkEntry, isEntryCheck } from "../glossary/proposals.ts";
 import { currentOf, routeOf } from "../pipeline/assignments.ts";
 import { basisOf } from "../pipeline/signature.ts";
+import { LATER_BYTES, sizeRefusal } from "../pipeline/size.ts";
 import { type Made, workStage } from "../pipeline/stage-work.ts";
 import { type Event, transition } from "../pipeline/stages.ts";
 
@@ -29,6 +32,18 @@ function unseen({ progress }: Assignment, omissions: Omission[], earlier: Omissi
 async function confirmedOf(ctx: Context, articleId: string): Promise<{ id: string; wording: string }> {
   const first = await articleAt(ctx, articleId, 1);
   return { id: first.meta.sources[0]?.id ?? "", wording: confirmedWording(first) };
+}
+
+/** Nobody is asked to approve an article that could not be stored with its quotes. */
+async function wouldNotFit(
+  ctx: Context,
+  { meta, body }: Article,
+  claims: CheckedClaim[],
+): Promise<Refusal | undefined> {
+  const quotes = claims.flatMap((claim) => claim.quotes);
+  const beside = { translations: await translationsOf(ctx, quotes), names: new Map(), forbidden: [] };
+  const { evidence } = evidenceOf(meta, claims, beside);
+  return sizeRefusal(writeArticle({ meta: { ...meta, evidence }, body }), LATER_BYTES);
 }
 
 async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {
@@ -58,6 +73,8 @@ async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
   const quotes = isCorrected ? [] : claims.flatMap(({ quotes }) => quotes);
   const no = await translateQuotes(ctx, ask, quotes);
   if (no) return no;
+  const tooLarge = !isCorrected && (await wouldNotFit(ctx, article, claims));
+  if (tooLarge) return tooLarge;
   const { checkId, writes } = recordCheck(ctx, { claims, omissions: found.omissions });
   const omitted = found.omissions.length > 0 ? ` Omissions: ${found.omissions.length}.` : "";
   return {
