@@ -14,6 +14,7 @@ import { steer } from "./pipeline/moves.ts";
 import { correctionsOf } from "./pipeline/notices.ts";
 import { isOver } from "./pipeline/stages.ts";
 import { takeDown } from "./takedown.ts";
+import { lookAtLostPages } from "./updates/page-watch.ts";
 
 /** Each article as readers last saw it, by its id. */
 async function lastShown(ctx: Context, versions: Page[]): Promise<Map<string, Article>> {
@@ -38,6 +39,7 @@ export const articlePages: PageKind = {
       and(eq(articles.id, subject), eq(articles.revision, revision), eq(articles.state, "queued")),
     ),
     ctx.store.update(articles, { publishedAt: ctx.now() }, and(eq(articles.id, subject), isNull(articles.publishedAt))),
+    lookAtLostPages(ctx, subject),
   ],
   async explainRollback(ctx, versions) {
     const ids = versions.map(({ subject }) => subject);

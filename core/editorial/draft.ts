@@ -49,7 +49,7 @@ export interface Checked extends Article {
 const finding = findingsOf("contract");
 
 export function referenceOf(source: NewSource, n: number, entry?: Entry): Reference {
-  const { id, title, url, doi, file, authors, publisher, year } = source;
+  const { id, title, url, doi, file, authors, publisher, year, reread } = source;
   const known = Object.entries({
     url,
     doi,
@@ -57,6 +57,7 @@ export function referenceOf(source: NewSource, n: number, entry?: Entry): Refere
     publisher,
     year,
     authors: authors.length > 0 ? authors : null,
+    lost: reread?.lost && { what: reread.lost, seen: reread.seen ?? source.retrievedAt.toISOString() },
     term: entry && { definition: entry.definition, forms: entry.forms },
   }).filter(([, value]) => value);
   return { n, id, title, ...Object.fromEntries(known), retrieved: source.retrievedAt.toISOString() };
@@ -85,13 +86,15 @@ interface DraftOptions {
   /** Whether a model tells it as news. */
   asNews?: boolean;
   unstored?: NewSource[];
+  /** The body that it replaces. Its links may stay, since a person may have put them there. */
+  earlier?: string;
 }
 
 /** Turns a draft into an article, if every guard passes. The server loads sources and inventory itself, but for `unstored` ones. */
 export async function checkDraft(
   ctx: Context,
   { body: written, ...fields }: Draft,
-  { byModel = false, asNews = false, unstored = [] }: DraftOptions = {},
+  { byModel = false, asNews = false, unstored = [], earlier = "" }: DraftOptions = {},
 ): Promise<Checked | Refusal> {
   const text = written.replace(/\r\n?/g, "\n").replace(/^\s*\n/, "");
   const stray = strayNumbers(text);
@@ -127,7 +130,8 @@ export async function checkDraft(
   const categories = ctx.settings.site.categories.map(({ slug }) => slug);
   const { meta, bodyOffset } = articleParts(file);
   // An address that a model wrote from memory may be invented, or may carry data out.
-  const unsourced = externalTargets(body, siteUrl).filter((url) => !sources.some((source) => source.url === url));
+  const vouched = [...sources.map(({ url }) => url), ...externalTargets(earlier, siteUrl)];
+  const unsourced = externalTargets(body, siteUrl).filter((url) => !vouched.includes(url));
   const invented = byModel ? await notKnown(ctx, unsourced) : [];
   // No edit can change a published slug, so a phrase that was forbidden later must not bar them all.
   const isNew = (await ctx.store.count(articles, eq(articles.slug, fields.slug))) === 0;

@@ -11,8 +11,9 @@ import { checkOf } from "../fact-check/results.ts";
 import type { Article } from "../format/article-file.ts";
 import { articleWords } from "../format/article-words.ts";
 import { articleBlocks, imagePreview, placedClaims, preview, uncheckedBlocks, uncheckedIn } from "../preview.ts";
+import { evidenceBlocks } from "../updates/view.ts";
 import { type AtGate, assignmentOf, currentOf, GATES } from "./assignments.ts";
-import { correctionsOf } from "./notices.ts";
+import { correctionsOf, updateNote } from "./notices.ts";
 import { noteBlocks } from "./send-back.ts";
 
 const CHANGES = {
@@ -22,7 +23,16 @@ const CHANGES = {
 };
 
 /** The notice that readers get with this wording. `published` is the one that they have now. */
-export function noticeBlocks(ctx: Context, article: Article, given: string | null, published?: Article): Block[] {
+export function noticeBlocks(
+  ctx: Context,
+  article: Article,
+  given: string | null,
+  published?: Article,
+  newEvidence?: AtGate["newEvidence"],
+): Block[] {
+  const newSources = newEvidence?.map(({ source }) => source) ?? [];
+  const update = published && updateNote(published, article, newSources, given);
+  if (update) return [{ type: "text", label: "The dated note for readers", text: update }];
   const label = "Correction notice";
   if (given) return [{ type: "text", label, text: given }];
   const count = (notices: unknown[] = []) => notices.length;
@@ -56,12 +66,12 @@ export async function draftView(
   const isBrief = published !== undefined || (isKnown && changes.length > 0);
   const newImage = published && published.meta.image?.id !== shown.imageId ? image : [];
   const wasUnchecked = isBrief && earlier ? uncheckedIn(earlier, siteUrl) : [];
-  const notice = noticeBlocks(ctx, article, shown.correction, published);
+  const notice = noticeBlocks(ctx, article, shown.correction, published, shown.newEvidence);
   const asPublished = { ...article, meta: { ...article.meta, corrections: published?.meta.corrections } };
   const [whole, details] = articleBlocks(ctx, asPublished, siteUrl, { desk: shown.desk, claims, image });
 
   const standing = [
-    published && "This changes a published article.",
+    published && (shown.newEvidence ? "This updates a published article." : "This changes a published article."),
     published && notice.length === 0 && "Readers get no notice.",
     isKnown && changes.length === 0 && (published ? "Its text is unchanged." : "A person has read this wording."),
   ];
@@ -69,6 +79,7 @@ export async function draftView(
     summary: [checkInWords(check), ...standing].filter(Boolean).join(" "),
     blocks: [
       ...judgementBlocks(check, { deciding, judged: isBrief ? judged : undefined }),
+      ...(await evidenceBlocks(ctx, shown, article)),
       ...(base?.was === "read" ? [] : await noteBlocks(ctx, shown, claims)),
       ...(base && changes.length > 0 ? [{ type: "changes" as const, label: CHANGES[base.was], changes }] : []),
       ...newImage,

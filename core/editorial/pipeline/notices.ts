@@ -35,7 +35,12 @@ export function takesBack(earlier: Article, next: Article): boolean {
 }
 
 /** What readers are told of an update; undefined if the new wording cites none of the sources that called for it. */
-export function updateNote(earlier: Article, next: Article, newSources: string[]): string | undefined {
+export function updateNote(
+  earlier: Article,
+  next: Article,
+  newSources: string[],
+  notice: string | null,
+): string | undefined {
   const words = articleWords(next.meta.language);
   const added = next.meta.sources.filter(({ id }) => newSources.includes(id));
   if (added.length === 0) return undefined;
@@ -43,6 +48,7 @@ export function updateNote(earlier: Article, next: Article, newSources: string[]
   const [[was, ...othersBefore], [now, ...others]] = [certaintiesOf(earlier), certaintiesOf(next)];
   const isRegraded = was && now && was !== now && othersBefore.length + others.length === 0;
   return [
+    notice,
     words.newEvidence(added.map(({ title, year }) => words.titled(title) + (year ? ` (${year})` : "")).join(", ")),
     takesBack(earlier, next) && words.statementsChanged,
     isRegraded && words.regraded(words.grades[was], words.grades[now]),
@@ -60,11 +66,8 @@ export function correctionsOf(
   newSources: string[] = [],
 ): FrontMatter["corrections"] {
   const { corrections } = earlier.meta;
-  const update = updateNote(earlier, next, newSources);
-  if (update) {
-    const text = notice ? `${notice} ${update}` : update;
-    return [...(corrections ?? []), { date: now.toISOString(), text, update: true }];
-  }
+  const text = updateNote(earlier, next, newSources, notice);
+  if (text) return [...(corrections ?? []), { date: now.toISOString(), text, update: true }];
   if (!notice && !takesBack(earlier, next)) return corrections;
   return [...(corrections ?? []), { date: now.toISOString(), text: notice ?? undefined }];
 }

@@ -73,13 +73,15 @@ export async function noteBlocks(ctx: Context, shown: AtGate, claims: PlacedClai
   if (!sentBack) return [];
   const { id, article } = await currentOf(ctx, shown);
   if (await ctx.store.one(pages, and(eq(pages.subject, id), gt(pages.revision, sentBack.revision)))) return [];
+  const said: Block[] = sentBack.reply ? [{ type: "text", label: "The writer says", text: sentBack.reply }] : [];
+  if (sentBack.byCode) return said;
   const changes = changesBetween(await articleAt(ctx, id, sentBack.revision), article, claims);
   const label = "What has changed since the note";
   const research = await researchBlocks(ctx, sentBack, article);
   return [
     { type: "text", label: "It was sent back with this note", text: sentBack.note },
     ...research,
-    ...(sentBack.reply ? [{ type: "text" as const, label: "The writer says", text: sentBack.reply }] : []),
+    ...said,
     changes.length === 0
       ? { type: "text", label, text: "Nothing." }
       : { type: "changes", label, changes, folded: shown.progress.base !== undefined },

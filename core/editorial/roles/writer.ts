@@ -109,6 +109,7 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
   }));
   const slugFailed = failed.some(({ place }) => place === "slug");
   const atFault = claimsOf(article).filter(({ key }) => failed.some((claim) => claim.key === key));
+  const newEvidence = (row.wish && row.sentBack?.byCode && row.newEvidence) || undefined;
   const work = {
     job: "correct",
     ...(await houseOf(ctx, row)),
@@ -116,21 +117,25 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
     findings,
     omissions: omissions.length > 0 ? omissions.map(({ point, quote }) => ({ point, ...passage(quote) })) : undefined,
     editorsNote: row.wish ?? undefined,
+    newEvidence,
     sources: await sourcesOf(ctx, row, row.wish ? undefined : atFault.flatMap(({ sources }) => sources)),
   };
   return askUntilAccepted(ask, { work, schema: corrected, attempts: ATTEMPTS }, async ({ reply, ...answer }) => {
     const checked = await checkDraft(
       ctx,
       { ...answer, slug: (slugFailed && answer.slug) || slug },
-      { byModel: true, asNews: row.desk === "news" },
+      { byModel: true, asNews: row.desk === "news", earlier: article.body },
     );
-    const wording = refused(checked) ? checked : await nextWording(ctx, current, checked, "Corrected by the writer");
+    const note = newEvidence ? "Updated with new evidence" : "Corrected by the writer";
+    const wording = refused(checked) ? checked : await nextWording(ctx, current, checked, note);
     if (refused(wording)) return wording;
     const { writes, changes } = wording;
     return {
       writes,
       changes: { ...changes, wish: null, ...(row.wish && row.sentBack && { sentBack: { ...row.sentBack, reply } }) },
-      summary: `Corrected "${answer.title}", where ${failed.length} of its claims had failed and ${omissions.length} points were missing.`,
+      summary: newEvidence
+        ? `Worked new evidence into "${answer.title}".`
+        : `Corrected "${answer.title}", where ${failed.length} of its claims had failed and ${omissions.length} points were missing.`,
     };
   });
 }

@@ -1,0 +1,13 @@
+import type { Area } from "../../base/parts.ts";
+import { linkOffer, linkOffers, withdrawOffer } from "./link-offers.ts";
+import { beginUpdate, listUpdates, rereadSource } from "./operations.ts";
+import { forgetLostPages, pageWatch } from "./page-watch.ts";
+import { paperWatch } from "./paper-watch.ts";
+
+export const updatesArea: Area = {
+  operations: [listUpdates, beginUpdate, rereadSource],
+  routines: [paperWatch],
+  tasks: [pageWatch, linkOffers],
+  approvalKinds: [linkOffer],
+  takedownListeners: [forgetLostPages, withdrawOffer],
+};
