@@ -1,4 +1,6 @@
 import type { z } from "zod";
+import { compiledConfig, INVALID_CONFIG } from "./config.ts";
+import { CommandError, printable } from "./output.ts";
 import { remembered } from "./remembered.ts";
 
 export type Field = z.core.JSONSchema.BaseSchema & { upload?: boolean };
@@ -11,7 +13,17 @@ export interface Listed {
   required: string[];
 }
 
-/** The operations that an operator may call. */
+function listed(config?: string): Promise<Listed[]> {
+  return remembered(["catalogue", config], async () => (await import("./engine.ts")).listOperations(config));
+}
+
+/** The operations that an operator may call. A broken config takes only its own away, so that the kill switch still works. */
 export function catalogue(): Promise<Listed[]> {
-  return remembered("catalogue", async () => (await import("./engine.ts")).listOperations());
+  return compiledConfig(process.cwd())
+    .then(listed)
+    .catch((error: unknown) => {
+      if (!(error instanceof CommandError && error.code === INVALID_CONFIG)) throw error;
+      console.error(printable(`${error.message}\nThe commands of your extensions are left out.`));
+      return listed();
+    });
 }

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { messageOf } from "../core/base/refusal.ts";
 import { MINUTE } from "../core/base/time.ts";
 import { fetchFromInternet } from "../local/internet.ts";
+import { configIn } from "../local/project-config.ts";
 import { hostile } from "../local/rehearsal/hostile.ts";
 import { rehearse } from "../local/rehearsal/rehearse.ts";
 import { FIRST_OWNER, type Stack, startStack } from "../local/stack.ts";
@@ -49,6 +50,7 @@ async function start(options: DevOptions): Promise<{ stack: Stack; dir: string }
   const stack = await startStack({
     dir,
     port,
+    projectConfig: configIn(process.cwd()),
     anthropicKey: model === "claude" ? key : undefined,
     answer: model === "relay" ? relayAnswerer(relay) : model === "hostile" ? hostile : rehearse,
     relayed: model === "relay",

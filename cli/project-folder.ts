@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import { compiledConfig } from "./config.ts";
 import { remembered } from "./remembered.ts";
 import { root } from "./toolchain.js";
 
@@ -52,11 +53,12 @@ export function completedFiles(dir: string): SavedFile[] {
   return PARTS.flatMap((part) => readPart(existsSync(join(dir, part)) ? dir : root, part));
 }
 
-/** The schedules that these files set. It throws, with file and line, unless they are valid together. */
-export function checkedTimetable(files: SavedFile[]): Promise<Timetable> {
-  const question = files.map(({ path, bytes }) => [path, hash("sha256", bytes)]);
+/** The schedules that a folder's documents and extensions set. It throws, with file and line, unless they are valid together. */
+export async function checkedTimetable(dir: string, files = completedFiles(dir)): Promise<Timetable> {
+  const config = await compiledConfig(dir);
+  const question = [config, ...files.map(({ path, bytes }) => [path, hash("sha256", bytes)])];
   return remembered(question, async () => {
     const [{ timetableOf }, { asDocument }] = await Promise.all([import("./engine.ts"), import("./project.ts")]);
-    return timetableOf(files.map(asDocument));
+    return timetableOf(files.map(asDocument), config);
   });
 }

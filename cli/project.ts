@@ -36,6 +36,6 @@ export async function projectFiles(dir: string): Promise<ProjectFile[]> {
 /** The folder's documents, completed by Nightdesk's own and checked together. */
 export async function checkedProject(dir: string): Promise<ProjectFile[]> {
   const files = completedFiles(dir);
-  await checkedTimetable(files);
+  await checkedTimetable(dir, files);
   return files.map(asDocument);
 }

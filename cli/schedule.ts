@@ -1,7 +1,7 @@
 import { after, DAY, localTime } from "../core/base/time.ts";
 import { slotsBetween } from "../core/runs/slots.ts";
 import { CommandError, printJson, table } from "./output.ts";
-import { checkedTimetable, completedFiles } from "./project-folder.ts";
+import { checkedTimetable } from "./project-folder.ts";
 
 const MAX_DAYS = 800;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
@@ -22,7 +22,7 @@ export async function printSchedule(options: { from?: string; to?: string; json?
   const to = options.to ? timeOf("to", options.to) : after(from, DAY);
   if (to < from || to > after(from, MAX_DAYS * DAY))
     throw new CommandError(`--to must be after --from, by at most ${MAX_DAYS} days.`);
-  const { timeZone, tasks } = await checkedTimetable(completedFiles(process.cwd()));
+  const { timeZone, tasks } = await checkedTimetable(process.cwd());
   const slots = tasks
     .flatMap(({ name, schedule }) =>
       slotsBetween(schedule, timeZone, after(from, -1), after(to, -1)).map((at) => ({ task: name, at })),

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { localTime, SECOND } from "../core/base/time.ts";
+import { configIn } from "../local/project-config.ts";
 import type { Figures } from "../local/simulation/figures.ts";
 import type { Scenario, Simulation } from "../local/simulation/simulation.ts";
 import { printJson, table } from "./output.ts";
@@ -97,6 +98,6 @@ export async function simulate(given: SimulateOptions): Promise<void> {
   const { timeZone, money } = settingsIn(files);
   const options = { ...given, from: given.from ?? localTime(new Date(), timeZone).day };
   console.error(`${NOTICE}\n`);
-  await using simulation = await simulateProject(files, options);
+  await using simulation = await simulateProject(files, { ...options, projectConfig: configIn(process.cwd()) });
   await Promise.race([present(simulation, options, money.currency), interruption()]);
 }

@@ -6,7 +6,8 @@ import { type BoxHost, type BoxHostOptions, startBoxHost } from "./boxes/box-hos
 import { CONTROL_HOST, type Control } from "./control.ts";
 import { listen, signedIn } from "./edge.ts";
 import { type Outside, type OutsideOptions, startOutside } from "./outside.ts";
-import { type Handler, type Runtime, startRuntime } from "./runtime.ts";
+import { configAliases } from "./project-config.ts";
+import { bundleWorker, type Handler, type Runtime, startRuntime, WORKER_BUILD } from "./runtime.ts";
 import { MAILBOX_PATH, mailboxPage } from "./stand-ins/mail/mailbox-page.ts";
 
 /** The owner that `nightdesk dev` makes, and its Pages project. */
@@ -19,6 +20,8 @@ export interface StackOptions extends Omit<OutsideOptions, "now"> {
   /** Where the clock starts. Default: now. */
   at?: Date;
   config?: Config;
+  /** The path of a nightdesk.config.ts, whose extensions the Worker gets. */
+  projectConfig?: string;
   /** Opens the Worker to V8's inspector. */
   inspect?: boolean;
   /** Another Worker than the local one, with a clock of its own. */
@@ -51,6 +54,10 @@ async function signingKey(dir: string): Promise<string> {
   const file = join(dir, "signing-key");
   await writeFile(file, randomBytes(32).toString("hex"), { flag: "wx", mode: 0o600 }).catch(() => {});
   return readFile(file, "utf8");
+}
+
+function bundleWith(config: string): Promise<string> {
+  return bundleWorker({ alias: { ...WORKER_BUILD.alias, ...configAliases(config) } });
 }
 
 export async function startStack(options: StackOptions): Promise<Stack> {
@@ -87,7 +94,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     },
     outbound: outside.fetch,
     boxHost: async (request) => (await hosted.promise).fetch(request),
-    bundle: variant?.bundle,
+    bundle: variant?.bundle ?? (options.projectConfig && (await bundleWith(options.projectConfig))),
     inspect: options.inspect,
     log,
   });

@@ -15,6 +15,7 @@ const LAYERS = [
     "mail",
     "interviews",
     "proposals",
+    "extensions",
     "announcements",
     "transparency",
     "transfer",

@@ -5,7 +5,7 @@ import type { z } from "zod";
 import { buildProgram } from "../cli/program.ts";
 import { type Operation, roleFor } from "../core/base/operation.ts";
 import { partsOf } from "../core/base/parts.ts";
-import { settingsSchema } from "../core/base/settings/settings.ts";
+import { settingsSchemaOf } from "../core/base/settings/settings.ts";
 import { jsonSchemaOf } from "../core/base/shapes.ts";
 import { ENVIRONMENT } from "../core/checkup/environment.ts";
 import { areas } from "../workers/areas.ts";
@@ -82,7 +82,7 @@ const pages = {
     "Settings",
     table(
       ["Setting", "Default", "Meaning"],
-      settingRows(jsonSchemaOf(settingsSchema, "input"), settingsSchema.parse({}), []),
+      settingRows(jsonSchemaOf(settingsSchemaOf(areas), "input"), settingsSchemaOf(areas).parse({}), []),
     ),
   ),
   environment: page(

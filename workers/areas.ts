@@ -5,6 +5,7 @@ import { checkupArea } from "../core/checkup/area.ts";
 import { corpusArea } from "../core/corpus/area.ts";
 import { directoryArea } from "../core/directory/area.ts";
 import { editorialArea } from "../core/editorial/area.ts";
+import { extensionsArea } from "../core/extensions/area.ts";
 import { governanceArea } from "../core/governance/area.ts";
 import { interviewsArea } from "../core/interviews/area.ts";
 import { mailArea } from "../core/mail/area.ts";
@@ -35,6 +36,7 @@ export const areas: Area[] = [
   transparencyArea,
   interviewsArea,
   proposalsArea,
+  extensionsArea,
   announcementsArea,
   watchArea,
   chatArea,

@@ -1,11 +1,14 @@
+import project from "#config";
 import type { Boxes, BoxResult, ShellResult } from "../core/base/boxes.ts";
 import { chunksOf } from "../core/base/chunks.ts";
 import type { Ports, Wake } from "../core/base/ports.ts";
 import { encryptedRoute } from "../core/mail/transports/smtp.ts";
 import { PUBLISHER } from "../core/publish/queue.ts";
 import { openDatabase } from "../d1/deployment.ts";
-import { areas } from "./areas.ts";
+import { areas as shipped } from "./areas.ts";
 import type { Env } from "./env.ts";
+
+const areas = [...shipped, ...project.extensions];
 
 const MESSAGES_PER_SEND = 100;
 const JOIN_ATTEMPTS = 5;

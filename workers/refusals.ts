@@ -11,6 +11,7 @@ const STATUS: Record<string, ContentfulStatusCode> = {
   GUARD: 422,
   INVALID_DOCUMENT: 422,
   INTERNAL: 500,
+  EXTENSION_FAILED: 500,
   ACCESS_NOT_CONFIGURED: 503,
 };
 

@@ -230,6 +230,7 @@ export const KINDS: Kind[] = [
   },
   { table: "commitments", perDay: 2, values: { due_on: DAY, evidence: ID } },
   { table: "proposals", perDay: 4, values: { state: oneOf("done", "refused"), kind: "'topic'", purge_at: PURGE } },
+  { table: "extension_records", perDay: 10, values: { collection: "'sample'", value: "'{}'" } },
   { table: "reports", perDay: 2, values: { kind: "'daily'" } },
   {
     table: "traffic_days",

@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { SETTINGS_PATH, storedSettings } from "../../core/base/settings/settings.ts";
 import { type Name, requiredNames, unmetNeeds } from "../../core/checkup/environment.ts";
 import type { listApprovals } from "../../core/governance/approvals/operations.ts";
+import { CONFIG_FILE, CONFIG_MODULE, configIn } from "../../local/project-config.ts";
 import { FIRST_OWNER } from "../../local/stack.ts";
 import type { Client, GlobalOptions, ResultOf } from "../client.ts";
 import { CommandError } from "../output.ts";
@@ -52,6 +53,11 @@ function wranglerIn({ dir, env }: Surroundings, account?: string): Wrangler {
       options,
       `wrangler ${args[0]} failed. Mend what it reports above, then run deploy again: it goes on from here.`,
     );
+}
+
+/** Has Wrangler put the project's extensions into the Worker. */
+function withConfig(dir: string): string[] {
+  return configIn(dir) ? [`--alias=${CONFIG_MODULE}:./${CONFIG_FILE}`] : [];
 }
 
 async function readProject(dir: string, { owner = FIRST_OWNER, secret = [] }: DeployOptions) {
@@ -107,7 +113,14 @@ export async function* dryRun(options: DeployOptions, around: Surroundings): Asy
     yield { step: resource.label, result };
   }
   if (options.image) await prepareImage(around.dir, file);
-  await wranglerIn(around)("deploy", "--dry-run", "--containers-rollout=none", "--outdir", ".wrangler/dry-run");
+  await wranglerIn(around)(
+    "deploy",
+    "--dry-run",
+    "--containers-rollout=none",
+    "--outdir",
+    ".wrangler/dry-run",
+    ...withConfig(around.dir),
+  );
   yield { step: `Worker ${file.name}`, result: "bundles, and would be deployed after the migrations" };
   yield { step: "Documents", result: `${documents.length} are valid, and would be pushed` };
 }
@@ -137,7 +150,7 @@ export async function* deploy(options: DeployOptions, around: Surroundings): Asy
   const address = "routes" in file || "route" in file ? [] : [`--domain=${host}`];
   const rollout = options.image ? [] : ["--containers-rollout=none"];
   await withSecretsFile(secrets, (secretsFile) =>
-    wrangler("deploy", ...address, ...rollout, "--secrets-file", secretsFile),
+    wrangler("deploy", ...address, ...rollout, ...withConfig(dir), "--secrets-file", secretsFile),
   );
   for (const name of lacking) yield { step: `Secret ${name}`, result: "set" };
   yield* stillNeeded(file, documents, [...present, ...lacking]);

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseDocument } from "yaml";
 import { SETTINGS_PATH, settingsSchema } from "../../core/base/settings/settings.ts";
+import { CONFIG_FILE } from "../../local/project-config.ts";
 import { SAMPLE_PAPERS, samplePapers } from "../../local/sample/papers.ts";
 import { IMAGE_FOLDER } from "../deploy/image.ts";
 import { CommandError } from "../output.ts";
@@ -20,7 +21,12 @@ export interface Answers {
 const ENGINE = "node_modules/nightdesk";
 
 /** Where each template goes. npm would leave a .gitignore out of the package. */
-const TEMPLATES = { ".gitignore": "gitignore", ".github/workflows/deploy.yml": "deploy.yml", "README.md": "readme.md" };
+const TEMPLATES = {
+  ".gitignore": "gitignore",
+  ".github/workflows/deploy.yml": "deploy.yml",
+  "README.md": "readme.md",
+  [CONFIG_FILE]: "config.txt",
+};
 
 function settingsFor(shipped: string, { name, preset, language, timeZone }: Answers): string {
   const document = parseDocument(shipped.replace("docs/reference", `${ENGINE}/docs/reference`));

@@ -121,7 +121,7 @@ export class Context {
   }
 }
 
-function flatten(write: Write): (Statement | Precondition | Wake)[] {
+export function flatten(write: Write): (Statement | Precondition | Wake)[] {
   if (typeof write === "function") return flatten(write());
   return Array.isArray(write) ? write.flatMap(flatten) : write ? [write] : [];
 }

@@ -1,6 +1,7 @@
 import type { Scratch } from "../../d1/scratch.ts";
 import type { Database } from "../../d1/store.ts";
 import type { Boxes } from "./boxes.ts";
+import type { Context } from "./context.ts";
 import type { Area } from "./parts.ts";
 
 /** "Look at this row", or at all that is due for the owner. Losing, delaying or doubling one changes nothing. */
@@ -31,6 +32,8 @@ export interface Ports {
   db: Database;
   /** Only a run has one. It lies in the storage of its TaskGuard. */
   scratch?: Scratch;
+  /** Only in a try, whose other ports lead to a copy: the real run, which asks the model in its place and pays. */
+  payer?: Context;
   bucket: R2Bucket;
   images: ImagesBinding;
   boxes: Boxes;

@@ -9,6 +9,17 @@ export const KILL_SWITCH = "global";
 /** Goes off by itself when the model's provider refuses for good. */
 export const MODEL_SWITCH = "model";
 
+export interface Switch {
+  name: string;
+  summary: string;
+}
+
+declare module "./parts.ts" {
+  interface Parts {
+    switches: Switch;
+  }
+}
+
 // A switch without a row is on.
 const anyOff = (names: string[]) => and(among(switches.name, names), eq(switches.enabled, false));
 

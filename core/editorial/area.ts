@@ -4,7 +4,7 @@ import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
 import type { Area } from "../base/parts.ts";
 import { refusal } from "../base/refusal.ts";
-import { settingsSchema } from "../base/settings/settings.ts";
+import { storedSettingsSchema } from "../base/settings/settings.ts";
 import { readYaml } from "../base/yaml-document.ts";
 import type { DocumentKind } from "../governance/documents/documents.ts";
 import { trashableRows } from "../governance/trash.ts";
@@ -74,7 +74,7 @@ const categoriesInUse: DocumentKind = {
   matches: /^settings\.yaml$/,
   problems: () => [],
   async conflicts(ctx, body) {
-    const { value, problemAt } = readYaml(body, settingsSchema);
+    const { value, problemAt } = readYaml(body, storedSettingsSchema);
     const where = and(isNull(articles.trashedAt), ne(articles.state, "down"));
     const used = await ctx.store.pick(
       articles,

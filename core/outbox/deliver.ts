@@ -52,8 +52,12 @@ function wait(ctx: Context, row: OutboxRow, reason: string, until = after(ctx.no
 /** Takes one row as far as it can go now. Safe to call at any time and any number of times at once. */
 export async function deliver(ctx: Context, id: string): Promise<unknown> {
   const row = await ctx.store.one(outbox, eq(outbox.id, id));
-  const effect = row && effectOf(ctx, row);
-  if (!row?.dueAt || !effect) return;
+  if (!row?.dueAt) return;
+  const effect = effectOf(ctx, row);
+  if (!effect) {
+    const reason = "The extension that sends this is gone.";
+    return ctx.commit(end(ctx, row, row.state === "pending" ? "failed" : "unknown", { reason }));
+  }
   const now = ctx.now();
   const recovering = row.state === "unknown";
 

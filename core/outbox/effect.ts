@@ -1,3 +1,4 @@
+import { and, eq } from "drizzle-orm";
 import type { z } from "zod";
 import { type OutboxRow, outbox } from "../../d1/schema/outbox.ts";
 import type { Context, Unconditional, Write } from "../base/context.ts";
@@ -61,4 +62,9 @@ export function enqueue<Payload>(ctx: Context, effect: Effect<Payload>, key: str
     ctx.store.insert(outbox, { id, kind: effect.kind, payload, state: "pending", ...times }),
     { to: "outbox", id },
   ];
+}
+
+/** Takes back the effect with this `key`, unless it has been attempted. */
+export function recall(ctx: Context, effect: { kind: string }, key: string): Unconditional {
+  return ctx.store.delete(outbox, and(eq(outbox.id, outboxId(effect, key)), eq(outbox.state, "pending")));
 }

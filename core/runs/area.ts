@@ -2,7 +2,7 @@ import type { Area } from "../base/parts.ts";
 import { failureEnding } from "./failures.ts";
 import { listRuns, showRun, stopRun } from "./operations/runs.ts";
 import { showStatus } from "./operations/status.ts";
-import { listSwitches, showBacklog, switchOff, switchOn } from "./operations/switches.ts";
+import { FIXED_SWITCHES, listSwitches, showBacklog, switchOff, switchOn } from "./operations/switches.ts";
 import { listTasks, runTask } from "./operations/tasks.ts";
 import { playbookDocument } from "./playbooks/check.ts";
 import { finish } from "./playbooks/finish.ts";
@@ -28,6 +28,7 @@ export const runsArea: Area = {
     switchOn,
     finish,
   ],
+  switches: FIXED_SWITCHES,
   documentKinds: [playbookDocument, playbookWording, publicWording, doubtfulSettings],
   runEndings: [failureEnding, capEnding],
   waiters: [resumeRuns],

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Plugin } from "esbuild";
-import { bundleWorker } from "../runtime.ts";
+import { configAliases } from "../project-config.ts";
+import { bundleWorker, WORKER_BUILD } from "../runtime.ts";
 
 const PACKAGE = join(import.meta.dirname, "../..");
 
@@ -41,7 +42,7 @@ export async function patchedSources(patches: Patch[]): Promise<Map<string, stri
   return sources;
 }
 
-export async function bundleSimulation(patches: Patch[] = []): Promise<string> {
+export async function bundleSimulation(patches: Patch[] = [], config?: string): Promise<string> {
   const sources = await patchedSources(patches);
   const patching: Plugin = {
     name: "patches",
@@ -51,7 +52,8 @@ export async function bundleSimulation(patches: Patch[] = []): Promise<string> {
       ),
   };
   const entryPoints = [join(import.meta.dirname, "worker/entry.ts")];
+  const alias = { ...WORKER_BUILD.alias, ...configAliases(config) };
   return sources.size > 0
-    ? bundleWorker({ entryPoints, plugins: [...REPLACEMENTS, patching] })
-    : bundleWorker({ entryPoints, plugins: REPLACEMENTS }, [import.meta.filename]);
+    ? bundleWorker({ entryPoints, alias, plugins: [...REPLACEMENTS, patching] })
+    : bundleWorker({ entryPoints, alias, plugins: REPLACEMENTS }, [import.meta.filename]);
 }

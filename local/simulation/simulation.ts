@@ -31,6 +31,8 @@ export interface Scenario {
   faults?: boolean;
   hostile?: boolean;
   patches?: Patch[];
+  /** The path of a nightdesk.config.ts. */
+  projectConfig?: string;
 }
 
 interface SimulationOptions extends Scenario {
@@ -89,7 +91,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
     log,
     config: { HEARTBEAT_URL: "", MAIL_ACCOUNTS },
     answer: simulatedModel(chance, now, options.hostile ?? false),
-    variant: { now, bundle: await bundleSimulation(options.patches) },
+    variant: { now, bundle: await bundleSimulation(options.patches, options.projectConfig) },
     boxes: (host) => startSimulatedBoxes(host, { astro: () => astro, kills, started }),
   });
 

@@ -1,6 +1,7 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { appendFile, glob, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { appendFile, cp, glob, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -64,7 +65,7 @@ async function mainJob(note: string) {
 
 async function usersFiles() {
   const paths = await Array.fromAsync(
-    glob(["{playbooks,rules,templates,pages,theme/components}/*", "*.{yaml,toml,md}", ".github/*/*"], { cwd: dir }),
+    glob(["{playbooks,rules,templates,pages,theme/components}/*", "*.{yaml,toml,md,ts}", ".github/*/*"], { cwd: dir }),
   );
   return Object.fromEntries(
     await Promise.all(paths.map(async (path) => [path, await readFile(join(dir, path), "hex")])),
@@ -78,7 +79,8 @@ test("a new project depends on a packed copy, runs the main job, and is ready to
     await mkdir(dirname(join(dir, path)), { recursive: true });
     await writeFile(join(dir, path), text);
   }
-  const settings = await readFile(join(dir, "settings.yaml"), "utf8");
+  await cp(join(dir, "node_modules/nightdesk/examples/extension"), dir, { recursive: true });
+  const settings = `${await readFile(join(dir, "settings.yaml"), "utf8")}\ncallBacks: {}\n`;
   await writeFile(join(dir, "settings.yaml"), settings.replace("\nsite:\n", "\nsite:\n  articlePath: /blog/:slug/\n"));
   const { pages, stderr } = await mainJob(NOTE);
   expect(pages).toEqual([expect.stringMatching(/Sample Courier[\s\S]*40,000 francs/)]);
@@ -86,7 +88,8 @@ test("a new project depends on a packed copy, runs the main job, and is ready to
 
   const run = shellIn(dir);
   await run("npx", "--no", "nightdesk", "deploy", "--dry-run");
-  expect(await readFile(join(dir, ".wrangler/dry-run/index.js"), "utf8")).not.toContain("React.createElement");
+  const deployed = await readFile(join(dir, ".wrangler/dry-run/index.js"), "utf8");
+  expect([deployed.includes("React.createElement"), deployed.includes("call-back-sender")]).toEqual([false, true]);
 
   const image = join(dir, ".nightdesk/image");
   const dockerfile = await readFile(join(ROOT, "sandbox/Dockerfile"), "utf8");
@@ -103,6 +106,27 @@ test("a new project depends on a packed copy, runs the main job, and is ready to
     [image, dir].map(async (at) => (await readJson(at, "package-lock.json")).packages),
   );
   expect(locked["node_modules/vite"].version).toBe(installed["node_modules/vite"].version);
+});
+
+test("the example extension adds its command, its task and its page to that project", async () => {
+  const launcher = join(dir, "node_modules/nightdesk/cli/launcher.js");
+  const nightdesk = async (...args: string[]) => (await shellIn(dir)(process.execPath, launcher, ...args)).stdout;
+  const dev = spawn(process.execPath, [launcher, "dev", "--port", "0", "--json"], {
+    cwd: dir,
+    env: ENV,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const ended = once(dev, "exit");
+  try {
+    const { url } = JSON.parse(String((await Promise.race([once(dev.stdout, "data"), ended]))[0]));
+    expect(await nightdesk("callback", "add", "ada@sample.example", "The winter ferry")).toContain("Noted.");
+    expect(await (await fetch(`${url}/cockpit/main/extensions/call-backs`)).text()).toContain("The winter ferry");
+    const monday = ["--from", "2027-02-01T00:00:00Z", "--json"];
+    expect(await nightdesk("schedule", ...monday)).toContain('{"task":"call-back-sender","at":"2027-02-01T06:00:00');
+  } finally {
+    dev.kill();
+    await ended;
+  }
 });
 
 test("an upgrade from git brings a new engine, keeps the user's files, pages, theme and state, and runs without bubblewrap", async () => {

@@ -1,5 +1,4 @@
 import type { Frame } from "./section.ts";
-import { announcements } from "./sections/announcements.tsx";
 import { articles } from "./sections/articles.tsx";
 import { audit } from "./sections/audit.tsx";
 import { chatSections } from "./sections/chat.tsx";
@@ -8,6 +7,7 @@ import { costs } from "./sections/costs.tsx";
 import { directory } from "./sections/directory.tsx";
 import { documents } from "./sections/documents.tsx";
 import { editorialSections } from "./sections/editorial.tsx";
+import { extensions } from "./sections/extensions.tsx";
 import { glossary } from "./sections/glossary.tsx";
 import { inbox } from "./sections/inbox.tsx";
 import { interviewsSections } from "./sections/interviews.tsx";
@@ -28,8 +28,8 @@ import { watchSections } from "./sections/watch.tsx";
 /** Every section of the cockpit, under its heading in the menu. */
 export const menu: Frame["menu"] = {
   Supervise: [today, inbox, ...watchSections, ...chatSections, runs, tasks, costs, switches],
-  Publish: [articles, ...editorialSections, directory, proposals, announcements, releases],
+  Publish: [articles, ...editorialSections, directory, proposals, releases],
   Research: [sources, ...corpusSections, glossary],
   Correspond: [...mailSections, ...interviewsSections, outbox],
-  Govern: [documents, lessons, people, audit, trash],
+  Govern: [documents, lessons, people, extensions, audit, trash],
 };

@@ -58,7 +58,7 @@ function addTool(server: McpServer, ctx: Context, operation: Operation): void {
     outputSchema: described(output, "output"),
     annotations: {
       readOnlyHint: reads,
-      destructiveHint: DESTRUCTIVE.includes(operation),
+      destructiveHint: DESTRUCTIVE.includes(operation) || operation.destroys !== undefined,
       idempotentHint: true,
       openWorldHint: false,
     },
@@ -77,7 +77,11 @@ export async function serverFor(ctx: Context): Promise<McpServer> {
     { name: "nightdesk", version: "1" },
     { instructions: INSTRUCTIONS, capabilities: { tools: unchanging, prompts: unchanging } },
   );
-  for (const operation of [...READS, showArticleGate, ...WRITES])
+  const added = ctx
+    .parts("extensions")
+    .flatMap(({ operations = [] }) => operations)
+    .filter(({ callers, personAt }) => callers.includes("operator") && !personAt);
+  for (const operation of [...READS, showArticleGate, ...WRITES, ...added])
     if (hasRole(ctx.actor, roleFor(operation))) addTool(server, ctx, operation);
   for (const playbook of readablePlaybooks(await currentDocuments(ctx, "playbooks/"))) {
     server.registerPrompt(playbook.name, { description: inEnglish(playbook.summary) }, async () => {

@@ -31,7 +31,7 @@ export function loosened(schema: z.core.$ZodType, before: unknown, after: unknow
   if (rule) return rule(before, after) ? [path.join(".")] : [];
   if (schema instanceof z.ZodPrefault) return loosened(schema.unwrap(), before, after, path);
   if (!(schema instanceof z.ZodObject)) return [path.join(".")];
-  const field = (value: unknown, key: string) => (value as Record<string, unknown>)[key];
+  const field = (value: unknown, key: string) => (value as Record<string, unknown> | undefined)?.[key];
   return Object.entries<z.ZodType>(schema.shape).flatMap(([key, inner]) =>
     loosened(inner, field(before, key), field(after, key), [...path, key]),
   );

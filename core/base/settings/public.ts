@@ -66,14 +66,4 @@ const proposals = z
   })
   .prefault({});
 
-const announcements = z
-  .strictObject({
-    webhook: z
-      .url({ protocol: /^https$/, error: "use an https address" })
-      .max(500)
-      .optional()
-      .describe("Gets one signed request for each new article that is live."),
-  })
-  .prefault({});
-
-export const publicSettings = { directory, transparency, proposals, announcements };
+export const publicSettings = { directory, transparency, proposals };

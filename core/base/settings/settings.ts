@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Area, partsOf } from "../parts.ts";
 import { documentRefusal, readYaml } from "../yaml-document.ts";
 import { chatSettings } from "./chat.ts";
 import { corpusSettings } from "./corpus.ts";
@@ -55,6 +56,29 @@ export const settingsSchema = z.strictObject({
 
 export type Settings = z.output<typeof settingsSchema>;
 
+/** A section that an extension adds, and reads for itself. */
+export interface SettingsSection {
+  name: string;
+  schema: z.ZodType;
+}
+
+declare module "../parts.ts" {
+  interface Parts {
+    settings: SettingsSection;
+  }
+}
+
+/** All that settings may hold when they are saved. */
+export function settingsSchemaOf(areas: Area[]): typeof settingsSchema {
+  const sections = partsOf(areas, "settings").map(({ name, schema }) => [name, schema]);
+  return settingsSchema.extend(Object.fromEntries(sections)) as typeof settingsSchema;
+}
+
+/** Lets other sections through as they are, so that an extension which has changed or gone leaves the rest readable. */
+export const storedSettingsSchema: z.ZodType<Settings> = settingsSchema.catchall(
+  z.record(z.string(), z.unknown(), "is not a known field; check its spelling or remove it"),
+);
+
 interface Reading {
   settings: Settings;
   /** What is wrong with them. `settings` then has the defaults in place of each faulty section. */
@@ -62,14 +86,14 @@ interface Reading {
 }
 
 function read(text: string): Reading {
-  const { value, problems } = readYaml(text, settingsSchema);
+  const { value, problems } = readYaml(text, storedSettingsSchema);
   if (value) return { settings: value };
   const given = readYaml(text, z.record(z.string(), z.unknown())).value ?? {};
   const sound = Object.entries(given).filter(
-    ([name, section]) => settingsSchema.safeParse({ [name]: section }).success,
+    ([name, section]) => storedSettingsSchema.safeParse({ [name]: section }).success,
   );
   return {
-    settings: settingsSchema.parse(Object.fromEntries(sound)),
+    settings: storedSettingsSchema.parse(Object.fromEntries(sound)),
     unreadable: documentRefusal(SETTINGS_PATH, problems).message,
   };
 }

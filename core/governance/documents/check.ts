@@ -2,16 +2,21 @@ import type { Context } from "../../base/context.ts";
 import { type Area, partsOf } from "../../base/parts.ts";
 import { type Refusal, refusal } from "../../base/refusal.ts";
 import { loosened } from "../../base/settings/loosening.ts";
-import { SETTINGS_PATH, settingsSchema } from "../../base/settings/settings.ts";
+import { SETTINGS_PATH, settingsSchemaOf, storedSettingsSchema } from "../../base/settings/settings.ts";
 import { documentRefusal, readYaml } from "../../base/yaml-document.ts";
 import { currentDocuments, type DocumentKind, problemsRefusal } from "./documents.ts";
 
-const settingsIn = (body: string | undefined) => readYaml(body ?? "", settingsSchema);
+const settingsIn = (body: string | undefined) => readYaml(body ?? "", storedSettingsSchema);
 
 export const settingsDocument: DocumentKind = {
   matches: /^settings\.yaml$/,
-  problems: (body) => settingsIn(body).problems,
-  loosens: (before, after) => loosened(settingsSchema, settingsIn(before).value, settingsIn(after).value),
+  problems: (body, _set, areas) => readYaml(body, settingsSchemaOf(areas)).problems,
+  loosens(before, after, _settings, areas = []) {
+    const schema = settingsSchemaOf(areas);
+    // What was stored may have the section of an extension that has changed or gone since.
+    const valuesOf = (body = "") => readYaml(body, schema).value ?? settingsIn(body).value;
+    return loosened(schema, valuesOf(before), valuesOf(after));
+  },
 };
 
 const kindsOf = (areas: Area[], path: string) =>
@@ -55,7 +60,9 @@ export async function changeRefusal(
 }
 
 export function whatLoosens(ctx: Context, path: string, before: string | undefined, after: string): string[] {
-  return kindsOf(ctx.ports.areas, path).flatMap((kind) => kind.loosens?.(before, after, ctx.settings) ?? []);
+  return kindsOf(ctx.ports.areas, path).flatMap(
+    (kind) => kind.loosens?.(before, after, ctx.settings, ctx.ports.areas) ?? [],
+  );
 }
 
 /** The warnings about each of these changes, which have passed `changeRefusal`. */

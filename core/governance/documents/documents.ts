@@ -24,7 +24,7 @@ export interface DocumentKind {
   matches: Pick<RegExp, "test">;
   problems(body: string, set: DocumentSet, areas: Area[], path: string): Problem[];
   /** What a valid change loosens. `before` is undefined for a new document. */
-  loosens?(before: string | undefined, after: string, settings: Settings): string[];
+  loosens?(before: string | undefined, after: string, settings: Settings, areas?: Area[]): string[];
   /** What is allowed but probably not meant, in a valid set that this path was just saved to. */
   warnings?(path: string, set: DocumentSet, now: Date, areas: Area[]): string[];
   /** Problems that only the stored data can show. */

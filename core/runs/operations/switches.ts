@@ -8,7 +8,7 @@ import type { Context, Write } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aReason, pageOf, said, sliceOf, slicing } from "../../base/shapes.ts";
-import { KILL_SWITCH, MODEL_SWITCH, setSwitch, switchRefusal } from "../../base/switches.ts";
+import { KILL_SWITCH, MODEL_SWITCH, type Switch, setSwitch, switchRefusal } from "../../base/switches.ts";
 import { inEnglish } from "../../base/translated.ts";
 import { wakeWaiting } from "../../base/waiting.ts";
 import { startWasApproved } from "../../governance/owners.ts";
@@ -20,22 +20,21 @@ import { skippedSlots } from "../waiting.ts";
 
 const SWITCHED_OFF = "SWITCHED_OFF";
 
-const FIXED_SWITCHES = [
+export const FIXED_SWITCHES: Switch[] = [
   { name: KILL_SWITCH, summary: "The kill switch. Off stops every task and effect but takedowns and alerts." },
   { name: MODEL_SWITCH, summary: "All use of the model. It goes off by itself when the provider refuses for good." },
   { name: "outreach", summary: "First-contact mail and its follow-ups." },
-  { name: "social", summary: "Announcements of live articles." },
   { name: "healer", summary: "Automatic mending of failed builds." },
 ];
 
 /** A switch that is off outlasts its playbook, so that a task comes back from the trash as it went in. */
-async function allSwitches(ctx: Context): Promise<{ name: string; summary: string }[]> {
+async function allSwitches(ctx: Context): Promise<Switch[]> {
   const [tasks, off] = await Promise.all([
     tasksOf(ctx),
     ctx.store.all(switches, { where: eq(switches.enabled, false) }),
   ]);
   const inUse = [
-    ...FIXED_SWITCHES,
+    ...ctx.parts("switches"),
     ...tasks.map(({ name, summary }) => ({ name: taskSwitch(name), summary: inEnglish(summary) })),
   ];
   const left = off.filter(({ name }) => !inUse.some((one) => one.name === name));

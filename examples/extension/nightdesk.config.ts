@@ -1,0 +1,4 @@
+import { defineConfig } from "nightdesk";
+import { callBacks } from "./call-backs.ts";
+
+export default defineConfig({ extensions: [callBacks] });
