@@ -61,6 +61,12 @@ export const KINDS: Kind[] = [
     perDay: 100,
     values: { run_id: "'sample_' || (i / 3)", day: DAY, reserved: "900", settled: "400" },
   },
+  {
+    table: "batches",
+    perDay: 5,
+    keptDays: 1,
+    values: { state: "'closed'", asks: "'[]'", switches: "'[]'", due_at: FAR_AHEAD },
+  },
   { table: "given_urls", perDay: 3, values: { urls: "'[]'" } },
   { table: "audit", perDay: 150, values: { actor: "'system'", subject: ID, result: "'OK'" } },
   {

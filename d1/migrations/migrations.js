@@ -24,6 +24,7 @@ import m0021 from './0021_approval_edit.sql';
 import m0022 from './0022_living_articles.sql';
 import m0023 from './0023_audit_choices.sql';
 import m0024 from './0024_extension_records.sql';
+import m0025 from './0025_batches.sql';
 
   export default {
     journal,
@@ -52,7 +53,8 @@ m0020,
 m0021,
 m0022,
 m0023,
-m0024
+m0024,
+m0025
     }
   }
   

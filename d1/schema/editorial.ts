@@ -100,6 +100,8 @@ export interface Progress {
   imageVetted: boolean;
   /** Whether it was edited in a way that takes a person's approval on any desk. */
   edited: boolean;
+  /** Nobody waits for it, so its roles ask in batches. */
+  planned?: boolean;
   /** The hash of its claims, if it has an assessment. */
   toSign?: string;
   /** The last that was given. It holds while its `basis` is `toSign`. */

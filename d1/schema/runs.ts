@@ -15,6 +15,8 @@ export interface SessionGrant {
   tools: string[];
   /** Ids of the work that its probe handed it. */
   items: string[];
+  /** The sources that its work names. It may read them beside the web. */
+  sources?: string[];
 }
 
 /** Matches the runs whose last attempt, if they had one, did not reach a good end. Spelled out, so that its index applies. */
@@ -39,6 +41,8 @@ export const runs = sqliteTable(
     endedAt: integer(TIME),
     attempt: integer().notNull().default(0),
     failures: integer().notNull().default(0),
+    /** Somebody waits for it, so its asks go into no batch. */
+    hurried: integer(FLAG).notNull().default(false),
 
     /** The secret half of the run token. Null unless the run is running. */
     lease: text(),
@@ -49,6 +53,8 @@ export const runs = sqliteTable(
     grant: text(JSON_TEXT).$type<SessionGrant>(),
     /** What the session reported through `finish`. */
     reported: text({ enum: ["done", "idle", "failed"] }),
+    /** What the session left for the operator. */
+    note: text(),
     documents: text(JSON_TEXT).$type<Record<string, number>>().notNull().default({}),
 
     maxCost: integer().notNull().default(0),

@@ -27,6 +27,11 @@ export interface Briefing {
 export interface Routine extends WorkKind {
   /** It is of use without the model, so it also runs while that is switched off. Its asks are then refused. */
   modelOptional?: true;
+  /**
+   * Whether nobody waits for this run, so that its asks go into a batch at half the price. They are then refused with
+   * `IN_BATCH`, and the run starts again from the top when the answers have come. So it has to ask the same again.
+   */
+  canWait?: true | ((ctx: Context, run: Run) => boolean | Promise<boolean>);
   run(ctx: Context, run: Run, ask: Ask, briefing: Briefing): Promise<Outcome>;
 }
 
