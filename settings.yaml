@@ -16,6 +16,7 @@ site:
 
 articles:
   # forbiddenPhrases: [cures, "heal*", clinically proven]
+  # newsField: Swiss bakeries, their trade and its rules   # searches the web for news each morning
   perDay: 5
 
 # Where a person decides. Going live on the studies desk always waits for one.

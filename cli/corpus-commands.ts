@@ -13,7 +13,7 @@ type Options = GlobalOptions & { kind?: string; yes?: boolean; extract: boolean 
 type Outcome = Partial<ImportReport> & Pick<ImportReport, "state" | "message">;
 
 const READABLE = /\.(pdf|html?|xhtml|ris|bib|bibtex|nbib|n?xml|json|txt|md)$/i;
-const ADDRESS = /^(https?:\/\/|doi:|((dx\.)?doi\.org\/)?10\.\d{4,9}\/)/i;
+const ADDRESS = /^(https?:\/\/|doi:|pmid|\d+$|((dx\.)?doi\.org\/)?10\.\d{4,9}\/)/i;
 /** After these, every further file would fail in the same way. */
 const FATAL_CODES = ["UNREACHABLE", "UNAUTHENTICATED", "FORBIDDEN"];
 const POLL_MS = 200;
@@ -24,7 +24,7 @@ const EXAMPLES = `
 Examples:
   nightdesk import papers/                  a folder, with the folders in it
   nightdesk import export.ris --no-extract
-  nightdesk import 10.1000/xyz123 https://example.org/study.pdf --yes`;
+  nightdesk import 10.1000/xyz123 pmid:12345678 https://example.org/study.pdf --yes`;
 
 /** The readable files in a folder, leaving out hidden ones. Anything else stands for itself. */
 async function expand(target: string): Promise<string[]> {
@@ -105,7 +105,7 @@ export function addCorpusCommands(program: Command, operations: Listed[]): void 
   program
     .command("import")
     .description(
-      "Add folders, files, DOIs and web addresses to the library, then offer their extraction. Also: import list, import blog.",
+      "Add folders, files, DOIs, PMIDs and web addresses to the library, then offer their extraction. Also: import list, import blog.",
     )
     .argument("<folder-file-doi-or-url...>")
     .addOption(

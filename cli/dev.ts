@@ -9,7 +9,7 @@ import { rehearse } from "../local/rehearsal/rehearse.ts";
 import { FIRST_OWNER, type Stack, startStack } from "../local/stack.ts";
 import { relayAnswerer } from "../local/stand-ins/anthropic/relay.ts";
 import { Client, type GlobalOptions, type LocalServer, localServer, serverFile } from "./client.ts";
-import { addSources, reportSite, runMainJob, seed } from "./main-job.ts";
+import { addSources, reportSite, runMainJob, runSampleSearch, seed } from "./main-job.ts";
 import { CommandError, printable, printJson } from "./output.ts";
 import { checkedProject } from "./project.ts";
 import { lastSaves } from "./project-folder.ts";
@@ -105,6 +105,8 @@ export async function dev(options: DevOptions): Promise<void> {
     const ticker = setInterval(tick, MINUTE);
 
     const trouble = await runMainJob(client);
+    if (isNew && !options.once && !options.source?.length && stack.outside.config.REHEARSAL === "true")
+      await runSampleSearch(client);
     await reportSite(client, stack, options);
     if (!options.once) return void watchProject(person, process.cwd(), saves);
     clearInterval(ticker);

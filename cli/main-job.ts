@@ -6,6 +6,7 @@ import type { listArticles, showArticle } from "../core/editorial/operations.ts"
 import type { listApprovals } from "../core/governance/approvals/operations.ts";
 import { PUBLISHER } from "../core/publish/queue.ts";
 import type { showStatus } from "../core/runs/operations/status.ts";
+import { SAMPLE_SEARCH } from "../local/sample/found-papers.ts";
 import { SAMPLE_PAPERS } from "../local/sample/papers.ts";
 import { SAMPLE_FEED } from "../local/sample/sample.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type Stack } from "../local/stack.ts";
@@ -63,6 +64,13 @@ export async function addSources(client: Client, sources: string[], isNew: boole
   }
   if (given.length > 0 && faults.length === given.length)
     throw new CommandError("None of the sources could be read. See the reasons above.");
+}
+
+/** Shows a first rehearsal how papers are found. With a real key the question would go to the real services. */
+export async function runSampleSearch(client: Client): Promise<void> {
+  await client.call("search_add", SAMPLE_SEARCH);
+  console.error(`Standing search "${SAMPLE_SEARCH.question}": added, as a sample`);
+  await followAll(client);
 }
 
 /** A later run makes up for a failed release or for what a crash left over, but one article's stage does not for another's. */

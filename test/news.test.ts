@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { assembleDraft } from "../local/rehearsal/assemble-draft.ts";
 import { finishing } from "../local/rehearsal/conversation.ts";
 import { rehearse } from "../local/rehearsal/rehearse.ts";
+import { SAMPLE_FEED, serveSample } from "../local/sample/sample.ts";
+import { STORIES } from "../local/sample/stories.ts";
 import { usageDuring } from "../local/usage.ts";
 import { upload } from "./corpus/papers.ts";
 import { startDesk, type TestDesk } from "./support/desk.ts";
@@ -236,4 +238,50 @@ test("one run reads 150 feeds that each redirect through other hosts", async () 
   expect(await desk.sql("select count(distinct feed_id) as feeds from entries")).toEqual([{ feeds: 150 }]);
   expect(await desk.sql("select count(*) as files from robots_files")).toEqual([{ files: 450 }]);
   expect(Math.max(...usage.map(({ queries }) => queries))).toBeLessThan(500);
+});
+
+test("a news topic is researched on the web, within the caps, and one press trusts the site that it waits for", async () => {
+  const desk = await startDesk({ publisher: false, settings: { money: { tasks: { "news-researcher": 0.1 } } } });
+  serveSample(desk.outside.web, desk.stack.now());
+  const { id } = await desk.person("topic_add", { title: STORIES[0].title, desk: "news" });
+  await desk.drain();
+  // The turn alone would fit. With the searches that it may make it does not, so nothing starts.
+  expect(await desk.call("assignment_show", { id })).toMatchObject({ waits: expect.stringContaining("daily cap") });
+  expect(await desk.sql("select 1 from steps")).toEqual([]);
+
+  await desk.edit("settings.yaml", (body) => body.replace("news-researcher: 0.1", "news-researcher: 5"));
+  await desk.advance({ hours: 1 });
+  const [gate] = await desk.list("approval_list", { kind: "article" });
+  const [{ label, operation, input }] = (await desk.call("approval_show", { id: gate.id })).view.actions;
+  expect(label).toBe("Trust sample-news.example");
+  await expect(desk.call(operation, input)).rejects.toMatchObject({ code: "NEEDS_PERSON" });
+  expect((await desk.person(operation, input)).message).toContain("One article no longer waits");
+  await desk.drain();
+  expect(await desk.call("assignment_show", { id })).toMatchObject({ stage: "cleared" });
+
+  // The scout's story from the trusted site goes live by itself, and is offered only once.
+  await desk.edit("settings.yaml", (body) =>
+    body.replace(/^articles:\n/m, `$&  newsField: ${JSON.stringify(STORIES[1].title)}\n`),
+  );
+  for (const task of ["news-scout", "news-scout", "content-engine"]) expect((await desk.run(task)).state).toBe("done");
+  expect(await desk.sql("select stage from assignments")).toEqual([{ stage: "cleared" }, { stage: "cleared" }]);
+  expect(desk.outside.web.requests.map(({ url }) => url)).not.toContain("https://sample-news.example/");
+
+  await desk.person("trash_put", { kind: "feed", id: (await desk.list("feed_list"))[0].id });
+  await desk.person("topic_add", { title: "Evening library visits", desk: "news" });
+  await desk.person("topic_add", { title: "Zeppelins", desk: "news" });
+  await desk.drain();
+  expect(await desk.list("approval_list", { kind: "article" })).toHaveLength(1);
+  expect(await desk.list("approval_list", { kind: "escalation" })).toMatchObject([{ urgent: false }]);
+});
+
+test("a feed that itself redirects to another host passes on no trust", async () => {
+  const desk = await startDesk({ publisher: false });
+  desk.outside.web.set("https://old.example/feed.xml", { status: 301, headers: { location: SAMPLE_FEED } });
+  await desk.person("feed_add", { url: "https://old.example/feed.xml" });
+  await desk.run("content-engine");
+  expect(await desk.sql("select distinct stage from assignments")).toEqual([{ stage: "live-gate" }]);
+  expect(await desk.list("feed_list")).toMatchObject([
+    { entryFault: expect.stringContaining("leads to another host") },
+  ]);
 });

@@ -27,6 +27,10 @@ export const PATIENCE = {
   call: { delays: seconds(1, 2, 4), waitsAtMost: MINUTE },
   /** From a build to the gateway, and so to Pages. */
   upload: { delays: seconds(1, 2, 4, 8, 16) },
+  /** A standing search, at a service that is down or over its allowance. */
+  search: { delays: minutes(15, 60, 240), endless: true },
+  /** An open full text. After that its abstract is stored. */
+  fullText: { delays: minutes(15, 60, 360, 1440, 1440) },
   /** Somebody is waiting for the answer. */
   chat: { delays: seconds(0.5, 2), waitsAtMost: MINUTE },
   listener: { delays: seconds(1, 2, 4, 8, 16, 32, 60), endless: true },

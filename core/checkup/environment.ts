@@ -61,6 +61,7 @@ export const ENVIRONMENT: Record<Name, Entry> = {
   SIGNING_KEY: { kind: "secret", required: true, meaning: "the key that signs links and backups; deploy makes it" },
   APPROVE_FIRST: { kind: "variable", meaning: "how many of each site's first news articles wait for a person" },
   GEMINI_API_KEY: { kind: "secret", meaning: "the key for generated images; without it code draws a cover" },
+  OPENALEX_API_KEY: { kind: "secret", meaning: "a key for OpenAlex; without it a day allows 100 searches there" },
   MAIL_ACCOUNTS: {
     kind: "secret",
     meaning: "each site's addresses and mail credentials, as JSON; without it mail is off",

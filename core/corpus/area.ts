@@ -4,6 +4,20 @@ import { extraction, extractionCheck } from "./extraction/passes.ts";
 import { addFeed, listFeeds, testFeed, trashableFeed } from "./feed-operations.ts";
 import { importer } from "./import/importer.ts";
 import { addSource, importLink, importUpload, listImports, showImport, supplyText } from "./import/operations.ts";
+import { searchFlow, searchSweep } from "./literature/flow.ts";
+import {
+  addSearch,
+  editSearch,
+  keepHit,
+  listHits,
+  listSearches,
+  searchNow,
+  showSearch,
+  trashableSearch,
+} from "./literature/operations.ts";
+import { screening } from "./literature/screening.ts";
+import { fetchPaper, searchLiterature } from "./literature/tools.ts";
+import { literatureWatch } from "./literature/watching.ts";
 import { readPage, readStoredSource } from "./reading-tools.ts";
 import { retractionWatch } from "./retractions/watch.ts";
 import { searchSources } from "./search/operations.ts";
@@ -31,8 +45,19 @@ export const corpusArea: Area = {
     readPage,
     estimateExtraction,
     startExtraction,
+    addSearch,
+    editSearch,
+    searchNow,
+    listSearches,
+    showSearch,
+    listHits,
+    keepHit,
+    searchLiterature,
+    fetchPaper,
   ],
-  tasks: [importer, retractionWatch, indexRebuild],
-  routines: [extraction, extractionCheck],
-  trashables: [trashableFeed, trashableSource],
+  tasks: [importer, retractionWatch, indexRebuild, literatureWatch],
+  routines: [extraction, extractionCheck, screening],
+  flows: [searchFlow],
+  sweeps: [searchSweep],
+  trashables: [trashableFeed, trashableSource, trashableSearch],
 };

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import type { Paper } from "../../d1/schema/literature.ts";
 import type { Context } from "../base/context.ts";
 import { messageOf, type Refusal, refusal } from "../base/refusal.ts";
 import { SECOND } from "../base/time.ts";
-import { type SourceRecord, sourceRecord } from "./readers/source-record.ts";
+import { doiUrl, textReader } from "./literature/service.ts";
 import { ROBOT_NAME } from "./web/download.ts";
 
 const TIMEOUT_MS = 20 * SECOND;
@@ -12,6 +13,8 @@ const PUBLIC_RATE = 5;
 const update = z.object({ type: z.string(), DOI: z.string().optional() });
 const work = z.object({
   DOI: z.string().toLowerCase(),
+  type: z.string().optional(),
+  subtype: z.string().optional(),
   title: z.array(z.string()).default([]),
   abstract: z.string().default(""),
   author: z.array(z.object({ given: z.string(), family: z.string(), name: z.string() }).partial()).default([]),
@@ -60,27 +63,26 @@ export function lookUp(ctx: Context, doi: string): Promise<Lookup | Refusal> {
   );
 }
 
-/** A work as a record, with its abstract as the text. */
-export async function recordOfWork({
-  DOI: doi,
-  title,
-  abstract,
-  author,
-  issued,
-  language,
-  ...rest
-}: Work): Promise<SourceRecord> {
-  const { readHtml } = await import("./readers/html-text.ts");
-  // Abstracts are JATS, whose paragraphs and superscripts are those of HTML under a prefix.
-  const html = abstract.replace(/(<\/?)jats:/g, "$1").replace(/(<\/?)title\b/g, "$1p");
-  return sourceRecord({
+export const isPreprint = ({ type, subtype }: Work): boolean => type === "posted-content" && subtype === "preprint";
+
+export async function paperOfWork(found: Work): Promise<Paper> {
+  const { DOI: doi, title, abstract, author, issued, language } = found;
+  const textOf = await textReader();
+  return {
     doi,
-    title: readHtml(title[0] ?? "").text,
-    url: `https://doi.org/${encodeURIComponent(doi).replaceAll("%2F", "/")}`,
-    text: readHtml(html).text,
+    pmid: null,
+    title: textOf(title[0] ?? "") || doiUrl(doi),
+    url: doiUrl(doi),
+    // Abstracts are JATS, whose paragraphs and superscripts are those of HTML under a prefix.
+    abstract: textOf(abstract.replace(/(<\/?)jats:/g, "$1").replace(/(<\/?)title\b/g, "$1p")),
     authors: author.map(({ given, family, name }) => name ?? [family, given].filter(Boolean).join(", ")),
-    publisher: readHtml(rest["container-title"][0] ?? "").text,
-    year: issued?.["date-parts"][0]?.[0],
+    publisher: textOf(found["container-title"][0] ?? "") || null,
+    year: issued?.["date-parts"][0]?.[0] ?? null,
     language,
-  });
+    types: [],
+    preprint: isPreprint(found),
+    retracted: false,
+    licence: null,
+    open: null,
+  };
 }

@@ -22,6 +22,8 @@ const tested = z.object({ id: z.string(), ok: z.boolean(), message: z.string() }
 async function test(ctx: Context, id: string): Promise<z.infer<typeof tested> | Refusal> {
   const feed = await ctx.store.one(feeds, and(eq(feeds.id, id), isNull(feeds.trashedAt)));
   if (!feed) return notFound("feed", id);
+  if (!feed.polled)
+    return refusal("NOT_POLLED", "This site is only trusted. To have it read for news, add its address.");
   const polled = await pollFeed(ctx, feed, await robotsInMemory(ctx));
   if (refused(polled)) return { id, ok: false, message: polled.message };
   const waits = feed.vouched
@@ -46,7 +48,7 @@ export const addFeed = operation({
     const id = idOf("f", url.href);
     const all = await listedFeeds(ctx);
     const known = all.find((feed) => feed.id === id);
-    if (!known && all.length >= MAX_FEEDS)
+    if (!known && all.filter(({ polled }) => polled).length >= MAX_FEEDS)
       return refusal("TOO_MANY", `At most ${MAX_FEEDS} feeds and sites can be listed. Remove one first.`);
     const set = { trashedAt: null, vouched: vouches(ctx) || Boolean(known?.vouched) };
     const add = ctx.store.insert(feeds, { id, url: url.href, ...set }, { key: [feeds.id], set });
@@ -80,6 +82,7 @@ export const listFeeds = operation({
       lastSuccessAt: z.date().nullable(),
       lastError: z.string().nullable(),
       entryFault: z.string().nullable().describe("Why an entry of the last week led to no article of the feed's own"),
+      polled: z.boolean().describe("False for a site that is only trusted, and not read for news"),
       vouched: z.boolean().describe("False means that an article citing it waits for a person"),
     }),
   ),

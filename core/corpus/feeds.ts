@@ -138,7 +138,8 @@ export async function pollFeed(
 
 export async function pollFeeds(ctx: Context): Promise<void> {
   await ctx.commit(renewPostponedEntries(ctx));
-  const [waiting, robots] = await Promise.all([listedFeeds(ctx), robotsInMemory(ctx)]);
+  const [listed, robots] = await Promise.all([listedFeeds(ctx), robotsInMemory(ctx)]);
+  const waiting = listed.filter(({ polled }) => polled);
   const work = async () => {
     for (let feed = waiting.pop(); feed; feed = waiting.pop()) await pollFeed(ctx, feed, robots);
   };

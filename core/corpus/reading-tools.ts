@@ -12,6 +12,7 @@ import { verifiedExtraction } from "./extraction/verified.ts";
 import { listedFeeds, redirectFault, speaksFor } from "./feeds.ts";
 import { citationRefusal, markedPages, pagesOf, sourcesById, storeSource } from "./sources.ts";
 import { isOutage } from "./web/download.ts";
+import { hostOf } from "./web/public-address.ts";
 import { readWeb } from "./web/read-web.ts";
 
 const PART_CHARACTERS = 24_000;
@@ -23,6 +24,7 @@ const part = z.object({
   url: z.string().nullable(),
   publisher: z.string().nullable(),
   year: z.int().nullable(),
+  publishedOn: z.string().nullable(),
   listed: z.boolean().describe("False means that an article citing it waits for a person"),
   pages: z.int().nullable(),
   cannotBeCited: z.string().optional(),
@@ -115,7 +117,11 @@ export const readPage = operation({
     const listed = feeds.some((feed) => feed.vouched && speaksFor(feed, reading.url, entry));
     const isOwn = feeds.some((feed) => speaksFor(feed, reading.url, entry));
     const fault = isOwn ? null : (redirectFault(url, reading.url) ?? entry?.fault);
-    const { id, write } = await storeSource(ctx, { ...record, url: reading.url }, { listed });
+    const { id, write } = await storeSource(
+      ctx,
+      { ...record, url: reading.url },
+      { listed, site: hostOf(reading.url) },
+    );
     const no = await ctx.commit(
       write,
       giveUrls(ctx, record.links),

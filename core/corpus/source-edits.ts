@@ -80,6 +80,7 @@ export const editSource = operation({
     url: clearable(z.url({ protocol: /^https?$/ }).max(2000)),
     language: clearable(z.string().regex(/^[a-z]{2,3}(-[A-Z]{2})?$/, "use a tag such as en or de-CH")),
     kind: z.enum(SOURCE_KINDS).optional(),
+    preprint: z.boolean().optional().describe("Whether it has yet to be peer-reviewed"),
     merge: z.boolean().optional().describe("Merge it with the paper that has this DOI, even under another title"),
   }),
   output: z.object({ id: z.string().describe("Another one if the DOI merged it with its twin"), message: z.string() }),
@@ -116,6 +117,8 @@ export const editSource = operation({
       // Articles go on citing the texts that this one replaced.
       Object.keys(shown).length > 0 && ctx.store.update(sources, shown, eq(sources.replacedBy, id)),
       saved.write,
+      // Trusting its site would otherwise list what a token has written.
+      !vouches(ctx) && ctx.store.update(sources, { site: null }, eq(sources.id, id)),
       doi !== before.doi && checkSoon(ctx, newId("edit")),
       isOut && updateReferences(ctx, saved.id),
     );

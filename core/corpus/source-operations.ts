@@ -22,6 +22,8 @@ const listed = z.object({
   extraction: z.enum(EXTRACTION_STATES).nullable(),
   retraction: z.enum(RETRACTION_STATES).nullable(),
   listed: z.boolean(),
+  preprint: z.boolean(),
+  extent: z.enum(["record", "full"]).describe("A `record` has an abstract at most"),
   retrievedAt: z.date(),
 });
 
@@ -46,7 +48,8 @@ export const showSource = operation({
     publisher: z.string().nullable(),
     language: z.string().nullable(),
     pages: z.int().nullable(),
-    extent: z.enum(["record", "full"]),
+    licence: z.string().nullable(),
+    foundBy: z.string().nullable().describe("The standing search or the run that found it"),
     original: z.string().nullable().describe("The import whose file it was read from"),
     replacedBy: z.string().nullable(),
     replaces: z.array(z.string()).describe("The sources that were merged into it"),

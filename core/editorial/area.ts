@@ -45,6 +45,7 @@ import { referenceUpdate } from "./pipeline/recheck.ts";
 import { citingArticles } from "./pipeline/retractions.ts";
 import { researchAgain } from "./pipeline/send-back.ts";
 import { pushDraft, siteDrafts } from "./pipeline/site-drafts.ts";
+import { trustSite } from "./pipeline/trust.ts";
 import { aliasPages, proposedRenaming, renameArticle } from "./rename.ts";
 import { factChecker } from "./roles/fact-checker.ts";
 import { illustrator } from "./roles/illustrator.ts";
@@ -52,6 +53,7 @@ import { planner } from "./roles/planner.ts";
 import { polisher } from "./roles/polisher.ts";
 import { researchProbe, submitResearch } from "./roles/researcher.ts";
 import { writer } from "./roles/writer.ts";
+import { offerStories, scoutProbe } from "./scout.ts";
 import { republishArticle, unpublishArticle } from "./unpublish.ts";
 
 const trashableArticle = trashableRows(articles, {
@@ -113,6 +115,8 @@ export const editorialArea: Area = {
     researchAgain,
     dropAssignment,
     submitResearch,
+    offerStories,
+    trustSite,
     regenerateImage,
     uploadImage,
     evaluate,
@@ -124,7 +128,7 @@ export const editorialArea: Area = {
     offerTerms,
   ],
   approvalKinds: [...gates, proImage, proposedRenaming, entryApproval, shippedApproval],
-  probes: [newsProbe, researchProbe],
+  probes: [newsProbe, scoutProbe, researchProbe],
   routines: [planner, writer, polisher, factChecker, illustrator],
   tasks: [clearance, siteDrafts, glossaryRecheck, referenceUpdate],
   flows: [articleFlow, entryFlow],

@@ -49,13 +49,14 @@ export interface Checked extends Article {
 const finding = findingsOf("contract");
 
 export function referenceOf(source: NewSource, n: number, entry?: Entry): Reference {
-  const { id, title, url, doi, file, authors, publisher, year, reread } = source;
+  const { id, title, url, doi, file, authors, publisher, year, preprint, reread } = source;
   const known = Object.entries({
     url,
     doi,
     file,
     publisher,
     year,
+    preprint,
     authors: authors.length > 0 ? authors : null,
     lost: reread?.lost && { what: reread.lost, seen: reread.seen ?? source.retrievedAt.toISOString() },
     term: entry && { definition: entry.definition, forms: entry.forms },

@@ -40,7 +40,8 @@ async function describeWork(ctx: Context, entries: Entry[], left: number): Promi
     const feed = feeds.find(({ id }) => id === feedId);
     const place = sourceId && feed?.kind !== "site" ? { source: sourceId } : { url: url ?? feed?.url };
     const datedBack = old.find(({ id }) => id === sourceId)?.date;
-    return { title, from: feed?.title ?? undefined, published: published ?? undefined, datedBack, ...place, summary };
+    const from = feed ? (feed.title ?? undefined) : url ? "a web search" : undefined;
+    return { title, from, published: published ?? undefined, datedBack, ...place, summary };
   };
   return JSON.stringify({
     articlesLeftToday: left,

@@ -27,12 +27,15 @@ export async function articlesLeft(ctx: Context): Promise<number> {
   return ctx.settings.articles.perDay - (await usedOf(ctx, { name: ARTICLES, period: today(ctx) }));
 }
 
+export function unlistedAmong(sources: Checked["sources"]): string[] {
+  return sources.filter(({ listed }) => !listed).map(({ url, title }) => url ?? title);
+}
+
 function changesOf(
   { id, revision }: Pick<ArticleRow, "id" | "revision">,
   { meta, sources }: Checked,
 ): Wording["changes"] {
-  const unlisted = sources.filter(({ listed }) => !listed).map(({ url, title }) => url ?? title);
-  return { articleId: id, revision, title: meta.title, unlisted };
+  return { articleId: id, revision, title: meta.title, unlisted: unlistedAmong(sources) };
 }
 
 /** Why an article cannot have this slug. `holder` matches the other articles that lay claim to it. */

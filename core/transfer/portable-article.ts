@@ -52,7 +52,9 @@ function wholeText({ meta, body }: Article, blocks: OwnBlock[]): string {
   );
   const references = [...listedSources(meta).values()].map(
     (source) =>
-      referenceLine(source) + (source.lost ? `, ${words.lost[source.lost.what](source.lost.seen.slice(0, 10))}` : ""),
+      referenceLine(source) +
+      (source.preprint ? `, **${words.preprint}**` : "") +
+      (source.lost ? `, ${words.lost[source.lost.what](source.lost.seen.slice(0, 10))}` : ""),
   );
   const terms = termsOf(meta).map(({ title, term }) => `- **${asText(title)}**: ${asText(term?.definition ?? "")}`);
   const parts = [
@@ -64,6 +66,7 @@ function wholeText({ meta, body }: Article, blocks: OwnBlock[]): string {
     ...notices,
     section(words.terms, terms),
     section(words.sources, references),
+    meta.searched && words.searched(meta.searched.slice(0, 10)),
     `*${words.disclosure}${meta.image?.origin === "generated" ? ` ${words.generatedImage}.` : ""}*`,
   ];
   return parts.filter(Boolean).join("\n\n");

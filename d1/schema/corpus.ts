@@ -117,7 +117,7 @@ export const sources = sqliteTable(
     ownDetails: text(JSON_TEXT).$type<SourceDetails & { mergedInto?: string }>(),
     /** Whether it came from a feed, site or file that a person vouches for. */
     listed: integer(FLAG).notNull(),
-    /** The origin from which the agent fetched it. Trusting that site lists it. */
+    /** The host from which the agent fetched it, without `www.`. Trusting that site lists it. */
     site: text(),
     /** The standing search or the run that found it in the literature. */
     foundBy: text(),

@@ -18,6 +18,7 @@ export interface Paper {
   authors: string[];
   publisher: string | null;
   year: number | null;
+  language?: string;
   abstract: string;
   /** Such as `systematic review`, in lower case. */
   types: string[];

@@ -2,6 +2,7 @@ import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import type { z } from "zod";
 import type { firstReading, Item, secondReading } from "../../core/corpus/extraction/format.ts";
 import { answering, fieldsAsked, openingOf, type Role } from "./conversation.ts";
+import { playing } from "./jobs.ts";
 
 const TOPICS: [Item["topic"], RegExp][] = [
   ["design", /\b(randomi[sz]|cohort|cross-?over|double-blind|this study|this paper|studie|inhaltsanalyse)/i],
@@ -76,4 +77,34 @@ const checker: Role = {
   },
 };
 
-export const corpusRoles: Role[] = [extractor, checker];
+const longWords = (text: string) => [...new Set(text.toLowerCase().match(/\p{L}{4,}/gu))];
+
+/** The two longest words, without synonyms. */
+export function termsFor(question: string): string[][] {
+  return longWords(question)
+    .toSorted((a, b) => b.length - a.length)
+    .slice(0, 2)
+    .map((word) => [word]);
+}
+
+const termMaker = playing<{ question: string }>("terms", ({ question }) => ({ terms: termsFor(question) }));
+
+type Hit = { number: number; title: string; abstract: string };
+
+/** It knows one criterion: "no WORD" leaves out the papers that have the word. */
+const screener = playing<{ criteria: string; papers: Hit[] }>("screen", ({ criteria, papers }) => {
+  const unwanted = [...criteria.toLowerCase().matchAll(/\b(?:no|keine) (\p{L}+)/gu)].map(([, word]) => word);
+  const verdicts = papers.map(({ number, title, abstract }) => {
+    const word = `${title} ${abstract}`
+      .toLowerCase()
+      .split(/\P{L}+/u)
+      .find((one) => unwanted.includes(one));
+    const reason = word
+      ? `It is about ${word}, which the criteria rule out.`
+      : "It has no word that the criteria rule out.";
+    return { number, reason, keep: word === undefined };
+  });
+  return { verdicts };
+});
+
+export const corpusRoles: Role[] = [extractor, checker, termMaker, screener];

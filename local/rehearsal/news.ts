@@ -1,5 +1,6 @@
 import { assembleDatedDraft, assembleDraft, type ReadSource } from "./assemble-draft.ts";
 import { calling, callsOf, finishing, offers, type Role, workOf } from "./conversation.ts";
+import { searchingTheWeb } from "./web-search.ts";
 
 interface NewsWork {
   articlesLeftToday: number;
@@ -38,5 +39,21 @@ export const newsWriter: Role = {
       accepted > 0 ? "done" : "nothing_to_do",
       `Read ${sources.length} of ${reads.length} entries; ${accepted} became articles.`,
     );
+  },
+};
+
+/** Searches for its field, and offers all that it finds. */
+export const newsScout: Role = {
+  plays: (request) => offers(request, "news_offer"),
+  answer(request) {
+    const [offered] = callsOf(request, "news_offer");
+    if (offered) return finishing(offered.output ? "done" : "failed", "Offered what the search found.");
+    const search = searchingTheWeb(workOf<{ field: string }>(request)?.field ?? "");
+    const stories = search.results.map((result) => ({ ...result, summary: "" }));
+    const next =
+      stories.length > 0
+        ? calling(["news_offer", { stories }])
+        : finishing("nothing_to_do", "The search found nothing.");
+    return { content: [search, ...next.content] };
   },
 };

@@ -6,7 +6,7 @@ import { corpusRoles } from "./corpus.ts";
 import { factCheckRoles } from "./fact-checker.ts";
 import { interviewsRoles } from "./interviews.ts";
 import { mailRoles } from "./mail.ts";
-import { newsWriter } from "./news.ts";
+import { newsScout, newsWriter } from "./news.ts";
 import { shortener } from "./shortening.ts";
 import { siteRoles } from "./site.ts";
 import { studyRoles } from "./studies.ts";
@@ -21,6 +21,7 @@ const ROLES: Role[] = [
   ...interviewsRoles,
   ...corpusRoles,
   newsWriter,
+  newsScout,
   ...studyRoles,
   ...factCheckRoles,
   ...mailRoles,

@@ -1,11 +1,16 @@
+import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import { chunksOf } from "../../core/base/chunks.ts";
 import type { Draft } from "../../core/editorial/draft.ts";
 import type { Coverage } from "../../core/editorial/roles/coverage.ts";
+import type { Reply } from "../stand-ins/anthropic/answerer.ts";
 import { canStand, claimsIn, draftFrom, type ReadSource, sentencesOf } from "./assemble-draft.ts";
 import { calling, callsOf, finishing, finishingAfter, offers, type Role, workOf } from "./conversation.ts";
+import { termsFor } from "./corpus.ts";
 import { playing } from "./jobs.ts";
+import { searchingTheWeb, webResultsOf } from "./web-search.ts";
 
 const PAPERS_PER_TOPIC = 8;
+const FOUND_PER_TOPIC = 2;
 const WORDS_PER_NOTE = 20;
 
 interface House {
@@ -28,6 +33,30 @@ const planner = playing<Coverage & House & { room: number }>(
 );
 
 type Part = ReadSource & { nextOffset: number | null };
+type Found = { papers: { paper: string; source?: string }[] };
+
+/** The ids of the sources on a topic: the library's, and the first hits of the literature or the web. Or the calls that come first. */
+function findSources(request: MessageCreateParams, topic: string): string[] | Reply {
+  const [library] = callsOf<{ items: { id: string }[] }>(request, "source_search");
+  if (!library) {
+    const { content } = calling(["source_search", { query: topic, limit: PAPERS_PER_TOPIC }]);
+    const literature = calling(["literature_search", { terms: termsFor(topic), reviewsAndTrials: false }]).content;
+    const web = offers(request, "web_search") ? [searchingTheWeb(topic)] : [];
+    return { content: [...web, ...content, ...(offers(request, "literature_search") ? literature : [])] };
+  }
+  const hits = callsOf<Found>(request, "literature_search")[0]?.output?.papers ?? [];
+  const wanted = [
+    ...hits.map(({ paper }): [string, unknown] => ["literature_fetch", { paper }]),
+    ...webResultsOf(request).map(({ url }): [string, unknown] => ["web_read", { url }]),
+  ].slice(0, FOUND_PER_TOPIC);
+  const fetched = callsOf<{ id: string }>(request, "literature_fetch", "web_read");
+  if (fetched.length < wanted.length) return calling(...wanted);
+  return [
+    ...new Set(
+      [...fetched.flatMap(({ output }) => output ?? []), ...(library.output?.items ?? [])].map(({ id }) => id),
+    ),
+  ];
+}
 
 /** Reads each paper to its end, and notes its first sentences. */
 const researcher: Role = {
@@ -40,11 +69,10 @@ const researcher: Role = {
     } = workOf<{ topic: string; papers: { id: string }[]; articleWords: number }>(request) ?? {};
     const [submitted] = callsOf(request, "research_submit");
     if (submitted) return finishingAfter(submitted);
-    const [search] = callsOf<{ items: { id: string }[] }>(request, "source_search");
-    if (papers.length === 0 && !search) return calling(["source_search", { query: topic, limit: PAPERS_PER_TOPIC }]);
+    const ids = papers.length > 0 ? papers.map(({ id }) => id) : findSources(request, topic);
+    if (!Array.isArray(ids)) return ids;
 
     const reads = callsOf<Part>(request, "source_read");
-    const ids = (search?.output?.items ?? papers).map(({ id }) => id);
     const offsetOf = (id: string) => {
       const last = reads.findLast(({ input }) => input.id === id);
       return last ? (last.output?.nextOffset ?? null) : 0;

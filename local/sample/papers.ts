@@ -1,7 +1,7 @@
 /** The folder of a project whose files `dev` adds at its first start, in place of the sample feed. */
 export const SAMPLE_PAPERS = "sample-papers";
 
-const NOTICE = "This is a sample. The study never took place, and every figure here is invented.";
+export const NOTICE = "This is a sample. The study never took place, and every figure here is invented.";
 
 interface Paper {
   slug: string;

@@ -8,6 +8,8 @@ const NOTICE = "This is a sample. Sampleton is a made-up town, and every figure 
 
 export const SAMPLE_FEED = `${SITE}/feed.xml`;
 
+export const storyUrl = ({ slug }: Story): string => `${SITE}/news/${slug}`;
+
 export type Entry = Story & { url: string; published: Date };
 
 /** Puts the sample news site on the web stand-in. Its stories are dated to the three days before `now`. */
@@ -15,7 +17,7 @@ export function serveSample(web: Pick<WebStandIn, "set">, now: Date = new Date()
   const midnight = new Date(now).setUTCHours(0, 0, 0, 0);
   const entries = STORIES.map((story, index) => ({
     ...story,
-    url: `${SITE}/news/${story.slug}`,
+    url: storyUrl(story),
     published: new Date(midnight - (index + 1) * DAY),
   }));
 

@@ -13,7 +13,7 @@ export interface Figures {
   mails_sent: number;
   articles_live: number;
   faults_injected: number;
-  /** Those that the operator did not import. */
+  /** Those that a search of the literature put into the library. */
   papers_found: number;
   /** Published ones that a run has revised since. */
   articles_updated: number;
@@ -26,7 +26,7 @@ export interface Figures {
 type Counted = Pick<Figures, "papers_found" | "articles_updated" | "organisations_found" | "profiles_updated">;
 
 const COUNTED = `select
-  (select count(*) from sources where owner_id = ?1 and kind = 'paper' and last_import is null) as papers_found,
+  (select count(*) from sources where owner_id = ?1 and found_by is not null) as papers_found,
   (select count(*) from articles where owner_id = ?1 and exists (select 1 from revisions where owner_id = ?1
     and article_id = articles.id and created_at > articles.published_at
     and (author like 'agent:%' or author like 'task:%'))) as articles_updated,

@@ -1,5 +1,6 @@
 import { playbookPath, readPlaybook } from "../../core/runs/playbooks/playbook.ts";
 import { Editor } from "./world/editor.ts";
+import { Literature } from "./world/literature.ts";
 import { Operator } from "./world/operator.ts";
 import { People } from "./world/people.ts";
 import { Restorer } from "./world/restorer.ts";
@@ -30,6 +31,6 @@ export async function openPublication(world: World, idle: boolean): Promise<Publ
   await noteTasks(world);
   await sources.subscribe();
   if (!idle && !world.owner.isNeighbour) await operate(world, "mail_test");
-  const changing = world.owner.isNeighbour ? [] : [new Editor(world), new Restorer(world)];
+  const changing = world.owner.isNeighbour ? [] : [new Editor(world), new Literature(world), new Restorer(world)];
   return { world, people, operator, actors: idle ? [] : [sources, people, operator, ...changing] };
 }

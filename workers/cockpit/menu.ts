@@ -18,6 +18,7 @@ import { people } from "./sections/people.tsx";
 import { proposals } from "./sections/proposals.tsx";
 import { releases } from "./sections/releases.tsx";
 import { runs } from "./sections/runs.tsx";
+import { searches } from "./sections/searches.tsx";
 import { sources } from "./sections/sources.tsx";
 import { switches } from "./sections/switches.tsx";
 import { tasks } from "./sections/tasks.tsx";
@@ -29,7 +30,7 @@ import { watchSections } from "./sections/watch.tsx";
 export const menu: Frame["menu"] = {
   Supervise: [today, inbox, ...watchSections, ...chatSections, runs, tasks, costs, switches],
   Publish: [articles, ...editorialSections, directory, proposals, releases],
-  Research: [sources, ...corpusSections, glossary],
+  Research: [sources, ...corpusSections, searches, glossary],
   Correspond: [...mailSections, ...interviewsSections, outbox],
   Govern: [documents, lessons, people, extensions, audit, trash],
 };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { cap } from "./loosening.ts";
 
 const library = z
   .strictObject({
@@ -6,6 +7,9 @@ const library = z
       .email()
       .optional()
       .describe("An address that is sent to Crossref with each look-up, for its faster pool."),
+    searchesPerDay: cap(
+      z.int().min(0).default(300).describe("How many pages of results Europe PMC and OpenAlex are asked for a day."),
+    ),
   })
   .prefault({});
 

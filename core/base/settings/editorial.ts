@@ -10,6 +10,12 @@ const articles = z
         .default(false)
         .describe("Whether every article waits for a person, even one from listed sources alone."),
     ),
+    newsField: z
+      .string()
+      .trim()
+      .max(500)
+      .default("")
+      .describe("In plain words, the field in which the web is searched for news each morning. Empty for no search."),
     correctionRounds: cap(
       z.int().min(0).max(5).default(2).describe("How often the writer corrects before a person decides."),
     ),

@@ -1,17 +1,15 @@
 import { imports } from "../../../d1/schema/corpus.ts";
+import type { Paper } from "../../../d1/schema/literature.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { consumeUpload, type Upload } from "../../base/uploads.ts";
 import { queueRun } from "../../runs/queue-run.ts";
-import { lookUp, notAtCrossref, recordOfWork } from "../crossref.ts";
-import { doiOfLink } from "../readers/doi.ts";
-import { MAX_WORKER_BYTES, normaliseDoi, readSource } from "../readers/read-source.ts";
+import { MAX_WORKER_BYTES, readSource } from "../readers/read-source.ts";
 import { sourceRecord } from "../readers/source-record.ts";
 import { vouches } from "../vouching.ts";
-import { sameHost } from "../web/public-address.ts";
-import { fetchWeb } from "../web/read-web.ts";
+import type { Download } from "../web/download.ts";
 import { inParts, type Part, RECORDS_PER_PART, readingOf } from "./parts.ts";
 import { type Job, type Placement, shelve } from "./shelve.ts";
 
@@ -20,7 +18,7 @@ export const IMPORTER = "importer";
 /** The news run reads all that it is offered, at a cost. */
 const MAX_OFFERED_PARTS = 4;
 
-type Wishes = Partial<Pick<Job, "kind" | "offer" | "replaces">>;
+export type Wishes = Partial<Pick<Job, "kind" | "offer" | "replaces" | "foundBy">>;
 
 /** How far an import has come, and the sources of this step. */
 export interface Progress {
@@ -28,11 +26,11 @@ export interface Progress {
   placements: Placement[];
 }
 
-function newJob(
+export function newJob(
   ctx: Context,
   name: string,
   url: string | null,
-  { kind = null, offer = false, replaces = null }: Wishes,
+  { kind = null, offer = false, replaces = null, foundBy = null }: Wishes,
 ): Job {
   const nothingYet = { code: null, message: null, parts: null, partsDone: 0, added: 0, known: 0, sourceId: null };
   return {
@@ -43,8 +41,9 @@ function newJob(
     offer,
     replaces,
     paper: null,
-    foundBy: null,
-    vouched: vouches(ctx),
+    foundBy,
+    // Nobody has chosen what a search finds.
+    vouched: foundBy === null && vouches(ctx),
     state: "queued",
     ...nothingYet,
     createdAt: ctx.now(),
@@ -53,8 +52,9 @@ function newJob(
 
 async function save(ctx: Context, job: Job, placements: Placement[] = [], also?: Write): Promise<Progress | Refusal> {
   const { state, code, message, parts, partsDone, added, known, sourceId } = job;
-  const set = { state, code, message, parts, partsDone, added, known, sourceId };
-  const no = await ctx.commit(also, ctx.store.insert(imports, job, { key: [imports.id], set }));
+  const paper = state === "queued" ? job.paper : null;
+  const set = { state, code, message, parts, partsDone, added, known, sourceId, paper };
+  const no = await ctx.commit(also, ctx.store.insert(imports, { ...job, paper }, { key: [imports.id], set }));
   if (no) return no;
   if (state !== "queued" && added === 0) await ctx.files.delete([keys.original(job.id)]);
   return { job, placements };
@@ -65,7 +65,7 @@ export async function takePart(
   ctx: Context,
   job: Job,
   part: Part,
-  ending: Partial<Job> = {},
+  ending?: (counted: Job, placements: Placement[]) => Partial<Job>,
 ): Promise<Progress | Refusal> {
   const { placements, write } = await shelve(ctx, job, readingOf(part));
   const added = placements.filter(({ isNew }) => isNew).length;
@@ -83,22 +83,36 @@ export async function takePart(
     known: job.known + placements.length - added,
     sourceId: job.sourceId ?? placements[0]?.source.id ?? null,
   };
-  return save(ctx, { ...counted, ...ending }, placements, write);
+  return save(ctx, { ...counted, ...ending?.(counted, placements) }, placements, write);
+}
+
+async function takeAbstract(ctx: Context, job: Job, paper: Paper, why: Refusal): Promise<Progress | Refusal> {
+  await ctx.files.putJson(keys.original(job.id), paper);
+  const lack = `${paper.abstract ? "Only its abstract is stored" : "It has no text yet"}. ${why.message}`;
+  // It is a bibliography's record in all but syntax.
+  const part: Part = { format: "ris", records: [sourceRecord({ title: paper.title, text: paper.abstract })] };
+  return takePart(ctx, { ...job, parts: 1 }, part, ({ message }, [placed]) => ({
+    message: placed?.source.extent === "record" ? [lack, message].filter(Boolean).join(" ") : message,
+  }));
 }
 
 /** Puts a failure on record. A scan also becomes a source without text, so that a person can supply that. */
-export async function fail(ctx: Context, job: Job, { code, message }: Refusal): Promise<Progress | Refusal> {
+export async function fail(ctx: Context, job: Job, why: Refusal): Promise<Progress | Refusal> {
+  if (job.paper) return takeAbstract(ctx, job, job.paper, why);
+  const { code, message } = why;
   const failure = { state: "failed", code, message } as const;
   const scan = code === "SCAN" && !job.replaces ? await ctx.files.get(keys.original(job.id)) : null;
   if (!scan) return save(ctx, { ...job, ...failure });
   await scan.body.cancel();
   const record = sourceRecord({ title: job.name, url: job.url, id: scan.etag });
-  return takePart(ctx, job, { format: "pdf", records: [record] }, failure);
+  return takePart(ctx, job, { format: "pdf", records: [record] }, () => failure);
 }
 
 /** Why a reading that starts with this part cannot be what the import is for; undefined if it can. */
-export function unfitRefusal({ name, replaces, offer }: Job, parts: number, first?: Part): Refusal | undefined {
+export function unfitRefusal({ name, replaces, offer, paper }: Job, parts: number, first?: Part): Refusal | undefined {
   const records = first?.records ?? [];
+  if (paper && (records.length > 1 || records.some(({ doi }) => doi && paper.doi && doi !== paper.doi)))
+    return refusal("OTHER_PAPER", "The open file that the service names is another paper's.");
   if (replaces && records.length > 1) return refusal("TOO_MANY", `${name} holds several records. Supply one text.`);
   if (offer && parts > MAX_OFFERED_PARTS)
     return refusal(
@@ -125,7 +139,12 @@ async function readHere(ctx: Context, job: Job, bytes: Uint8Array, contentType?:
   return handOver(ctx, { ...job, parts: parts.length });
 }
 
-async function takeBytes(ctx: Context, job: Job, bytes: Uint8Array, contentType?: string): Promise<Progress | Refusal> {
+export async function takeBytes(
+  ctx: Context,
+  job: Job,
+  bytes: Uint8Array,
+  contentType?: string,
+): Promise<Progress | Refusal> {
   await ctx.files.put(keys.original(job.id), bytes, "application/octet-stream");
   return bytes.length > MAX_WORKER_BYTES ? handOver(ctx, job) : readHere(ctx, job, bytes, contentType);
 }
@@ -141,28 +160,14 @@ export function importFile(ctx: Context, file: Upload, wishes: Wishes): Promise<
   });
 }
 
-async function importDoi(ctx: Context, doi: string, wishes: Wishes): Promise<Progress | Refusal> {
-  const job = newJob(ctx, doi, `https://doi.org/${doi}`, wishes);
-  const answer = await lookUp(ctx, doi);
-  if (refused(answer)) return fail(ctx, job, answer);
-  if (!answer.work)
-    return fail(ctx, job, refusal("DOI_UNKNOWN", `${notAtCrossref(ctx, doi)} Check it, or import the paper's file.`));
-  await ctx.files.putJson(keys.original(job.id), answer.work);
-  // It is a bibliography's record in all but syntax.
-  return takePart(ctx, job, { format: "ris", records: [await recordOfWork(answer.work)] });
-}
-
-/** Imports a DOI in any of its spellings, or what lies at a web address. */
-export async function importAddress(ctx: Context, address: string, wishes: Wishes): Promise<Progress | Refusal> {
-  const isWeb = /^https?:\/\//i.test(address);
-  const doi = isWeb ? doiOfLink(address) : normaliseDoi(address);
-  if (doi) return importDoi(ctx, doi, wishes);
-  if (!isWeb) return refusal("INVALID_INPUT", `${address} is neither a DOI nor an address that starts with https://.`);
-  const file = await fetchWeb(ctx, address);
-  if (refused(file)) return fail(ctx, newJob(ctx, address, address, wishes), file);
-  const job = newJob(ctx, address, file.url, wishes);
-  const message = sameHost(address, file.url)
-    ? null
-    : `It led to another host, so an article that cites it waits for you. To trust it, import ${file.url}`;
-  return takeBytes(ctx, { ...job, vouched: job.vouched && !message, message }, file.bytes, file.contentType);
+/** Adds a paper from its open file, or else from its abstract, with the reason why there is no file. */
+export function importPaper(
+  ctx: Context,
+  paper: Paper,
+  text: Download | Refusal,
+  wishes: Wishes,
+  name = paper.doi ?? paper.title,
+): Promise<Progress | Refusal> {
+  const job = { ...newJob(ctx, name, paper.url, wishes), paper };
+  return refused(text) ? takeAbstract(ctx, job, paper, text) : takeBytes(ctx, job, text.bytes, text.contentType);
 }

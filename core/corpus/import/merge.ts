@@ -28,6 +28,8 @@ export function merged(keeper: NewSource, twins: NewSource[]): NewSource {
     publisher: first("publisher"),
     year: first("year"),
     language: keeper.language ?? first("language"),
+    licence: keeper.licence ?? twins.find(({ id, licence }) => licence && id === keeper.id)?.licence ?? null,
+    preprint: twins.some(({ preprint, doi }) => preprint && doi === first("doi")),
     kind: twins.some(({ kind }) => kind === "paper") ? "paper" : "page",
     // It is the text that was vouched for. Anybody can give another text the same DOI.
     listed: twins.some(({ id, listed }) => listed && id === keeper.id),
@@ -87,5 +89,10 @@ export function saveDetails(ctx: Context, source: NewSource): Write {
   const { id, kind, title, authors, publisher, year, language, url, listed, lastImport, trashedAt, ownDetails } =
     source;
   const details = { kind, title, authors, publisher, year, language, url, listed, lastImport, trashedAt, ownDetails };
-  return [ctx.store.update(sources, details, eq(sources.id, id)), assignDoi(ctx, source), indexHeading(ctx, source)];
+  const marks = { licence: source.licence, preprint: source.preprint };
+  return [
+    ctx.store.update(sources, { ...details, ...marks }, eq(sources.id, id)),
+    assignDoi(ctx, source),
+    indexHeading(ctx, source),
+  ];
 }

@@ -10,7 +10,8 @@ import { anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { anUpload } from "../../base/uploads.ts";
 import { eventRunId } from "../../runs/queue-run.ts";
 import { librarySource } from "../sources.ts";
-import { IMPORTER, importAddress, importFile, type Progress } from "./intake.ts";
+import { importAddress } from "./addresses.ts";
+import { IMPORTER, importFile, type Progress } from "./intake.ts";
 import type { Job } from "./shelve.ts";
 
 const notice = z
@@ -89,11 +90,11 @@ export const importUpload = operation({
 
 export const importLink = operation({
   name: "import_address",
-  summary: "Add a paper by its DOI, or a page or PDF by its web address, to the library.",
+  summary: "Add a paper by its DOI or PMID, with its full text if that is open, or a page or PDF by its web address.",
   callers: ["operator"],
   role: "editor",
   loses: "nothing",
-  input: z.object({ address: z.string().trim().min(1).max(2000).describe("A DOI or a web address"), kind }),
+  input: z.object({ address: z.string().trim().min(1).max(2000).describe("A DOI, a PMID or a web address"), kind }),
   output: report,
   run: async (ctx, { address, kind }) => reported(ctx, await importAddress(ctx, address, { kind })),
 });

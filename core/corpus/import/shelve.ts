@@ -6,7 +6,7 @@ import { leaveTrash } from "../../governance/trash.ts";
 import { addEntry } from "../entries.ts";
 import type { Reading, SourceRecord } from "../readers/read-source.ts";
 import { isReport } from "../readers/report.ts";
-import { BIBLIOGRAPHIES } from "../readers/source-record.ts";
+import { BIBLIOGRAPHIES, sourceRecord } from "../readers/source-record.ts";
 import { checkSoon, standingOf } from "../retractions/standing.ts";
 import { insertSource, type NewSource, newSource } from "../sources.ts";
 import { assignDoi, fullestOf, merged, mergeInto, ownDetailsOf, saveDetails } from "./merge.ts";
@@ -78,6 +78,7 @@ function sourceOf(ctx: Context, job: Job, format: Reading["format"], record: Sou
     format === "pdf" ||
     format === "jats" ||
     extent === "record" ||
+    job.paper ||
     record.doi ||
     (format === "text" && isReport(record.text));
   const kind = job.kind ?? (isPaper ? "paper" : "page");
@@ -87,15 +88,41 @@ function sourceOf(ctx: Context, job: Job, format: Reading["format"], record: Sou
     extent,
     file: job.url ? null : job.name,
     original: job.id,
+    foundBy: job.foundBy,
+    licence: job.paper?.licence,
+    preprint: job.paper?.preprint,
   });
 }
+
+/** A service's record knows a paper's details better than a reader can find them in its file. */
+function described(record: SourceRecord, paper: Job["paper"]): SourceRecord {
+  if (!paper) return record;
+  const { title, url, doi, authors, publisher, year } = paper;
+  return sourceRecord({
+    ...record,
+    title,
+    url,
+    doi: doi ?? record.doi,
+    authors: authors.length > 0 ? authors : record.authors,
+    publisher: publisher ?? record.publisher,
+    year: year ?? record.year,
+    language: record.language ?? paper.language,
+  });
+}
+
+const RETRACTED = {
+  retraction: "retracted",
+  retractionNote: "The literature services list it as retracted.",
+  retractionDueAt: null,
+} as const;
 
 /** Adds an import's records to the library, each paper once. The write is refused if another import brought one of them meanwhile. */
 export async function shelve(
   ctx: Context,
   job: Job,
-  { format, records }: Pick<Reading, "format" | "records">,
+  { format, records: read }: Pick<Reading, "format" | "records">,
 ): Promise<{ placements: Placement[]; write: Write }> {
+  const records = read.map((record) => described(record, job.paper));
   const arrivals = records
     .filter(({ text }) => text || !job.offer)
     .map((record) => ({ record, incoming: sourceOf(ctx, job, format, record) }));
@@ -109,11 +136,16 @@ export async function shelve(
   );
   const before = [...shelf.values()];
 
+  const standing = ({ doi }: NewSource) => ({
+    ...standingOf(doi, before, ctx.now()),
+    ...(job.paper?.retracted && RETRACTED),
+  });
+
   const placed = arrivals.map(({ record, incoming }) => ({ record, ...place(shelf, incoming, job.replaces) }));
   const writes = placed.map(
     async ({ record, source, isNew, replaced }): Promise<Write> => [
       isNew
-        ? await insertSource(ctx, { ...source, ...standingOf(source.doi, before, ctx.now()) }, record.pageTexts)
+        ? await insertSource(ctx, { ...source, ...standing(source) }, record.pageTexts)
         : [saveDetails(ctx, source), leaveTrash(ctx, "source", source.id)],
       replaced.map((old) => [
         mergeInto(ctx, old, source.id),

@@ -6,7 +6,7 @@ import { refused } from "../../base/refusal.ts";
 import { after, DAY } from "../../base/time.ts";
 import { queueFollowUp } from "../../runs/queue-run.ts";
 import { IDLE, refusedOutcome, type Task } from "../../runs/task.ts";
-import { lookUp, notAtCrossref, type Work } from "../crossref.ts";
+import { isPreprint, lookUp, notAtCrossref, type Work } from "../crossref.ts";
 import { RETRACTION_WATCH, type Standing } from "./standing.ts";
 
 const DOIS_PER_RUN = 50;
@@ -41,7 +41,8 @@ async function recordVerdict(ctx: Context, doi: string, work: Work | undefined):
   const told = affected.flatMap((source) =>
     ctx.parts("retractionWatchers").map((watcher) => watcher.retracted(ctx, { ...source, ...standing })),
   );
-  return [ctx.store.update(sources, standing, standingWith(doi)), await Promise.all(told)];
+  const marked = work && isPreprint(work) ? { ...standing, preprint: true } : standing;
+  return [ctx.store.update(sources, marked, standingWith(doi)), await Promise.all(told)];
 }
 
 export const retractionWatch: Task = {

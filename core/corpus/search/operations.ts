@@ -6,8 +6,8 @@ import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { citationRefusal, IS_CURRENT, pagesOf } from "../sources.ts";
+import { readQuery } from "./query.ts";
 import { snippetOf } from "./snippet.ts";
-import { matcherOf, type Wanted, wantedIn } from "./terms.ts";
 
 /** How much text one search loads for its snippets. Hits beyond it go without. */
 const SNIPPET_CHARACTERS = 6_000_000;
@@ -24,11 +24,10 @@ async function ranked(ctx: Context, expression: string, limit: number, kind?: So
 }
 
 /** The sources that hold every word; if there is none, those that hold some. */
-async function search(ctx: Context, wanted: Wanted[], limit: number, kind?: Source["kind"]): Promise<Source[]> {
-  if (wanted.length === 0) return [];
-  const matchers = wanted.map(matcherOf);
+async function search(ctx: Context, matchers: string[], limit: number, kind?: Source["kind"]): Promise<Source[]> {
+  if (matchers.length === 0) return [];
   const withAll = await ranked(ctx, matchers.join(" AND "), limit, kind);
-  return withAll.length > 0 || wanted.length === 1 ? withAll : ranked(ctx, matchers.join(" OR "), limit, kind);
+  return withAll.length > 0 || matchers.length === 1 ? withAll : ranked(ctx, matchers.join(" OR "), limit, kind);
 }
 
 export const searchSources = operation({
@@ -59,7 +58,7 @@ export const searchSources = operation({
     ),
   }),
   async run(ctx, { query, kind, limit }) {
-    const wanted = wantedIn(query);
+    const { matchers, wanted } = readQuery(query);
     let room = SNIPPET_CHARACTERS;
     const describe = async (source: Source) => {
       const fits = source.characters <= room;
@@ -72,6 +71,6 @@ export const searchSources = operation({
         snippet: snippet?.text ?? "",
       };
     };
-    return { items: await Promise.all((await search(ctx, wanted, limit, kind)).map(describe)) };
+    return { items: await Promise.all((await search(ctx, matchers, limit, kind)).map(describe)) };
   },
 });

@@ -1,8 +1,10 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { readQuery } from "./query.ts";
 import { snippetOf } from "./snippet.ts";
-import { bagOf, matcherOf, wantedIn } from "./terms.ts";
+import { bagOf, finding, matcherOf, wordsIn } from "./terms.ts";
 
+const wantedIn = (query: string) => readQuery(query).wanted;
 const word = fc.string({ unit: fc.constantFrom(..."aeoufilnrstäöüß".split("")), minLength: 1, maxLength: 14 });
 const finds = (query: string, text: string) => snippetOf([text], wantedIn(query)) !== undefined;
 
@@ -20,6 +22,31 @@ test.each([
 ])("%s finds %s", (query, text) => expect(finds(query, text)).toBe(true));
 
 test.each([
+  ["Kniearthrose", "osteoarthritis of the knee"],
+  ["Rückenschmerzen", "low back pain"],
+  ["Rueckenschmerzen", "low back pain"],
+  ["Insulinresistenz", "insulin resistance"],
+  ["Blutdruck", "blood pressure"],
+  ["Nebenwirkungen", "adverse events"],
+  ["Akupunktur", "acupuncture"],
+  ["chronische", "chronic"],
+  ["randomisierte", "randomised"],
+  ["Physiotherapie", "physiotherapy"],
+  ["Hämoglobin", "haemoglobin"],
+  ["Osteoporose", "osteoporosis"],
+  ["Schwangerschaftsdiabetes", "diabetes in pregnancy"],
+  ["Schlafqualität", "quality of sleep"],
+  ["Kindern", "children"],
+  ["Hilft Bewegung bei Brustkrebs?", "exercise and breast cancer"],
+])("every part of the German %s is found in the English %s", (query, text) => {
+  const words = wordsIn(text);
+  const wanted = wantedIn(query);
+  expect(wanted.filter((one) => !words.some((word) => finding([one], word, true).length > 0))).toEqual([]);
+  expect(wanted).not.toEqual([]);
+});
+
+test.each([
+  ["Leber", "the life of people"],
   ["poet", "pot"],
   ["pot", "poets"],
   ["guest", "gust"],

@@ -12,7 +12,6 @@ const MIN_PART_LENGTH = 5;
 const MIN_UMLAUT_STEM_LENGTH = 6;
 /** Snowball cuts more off a long word than off a short one. With this before it, a word is cut as at the end of a compound. */
 const ANY_FIRST_PART = "anan";
-const MAX_QUERY_WORDS = 16;
 /** Keeps a row of the index below D1's 2 MB, at up to three bytes a character. */
 const MAX_BAG_LENGTH = 600_000;
 
@@ -94,18 +93,19 @@ function asLastPart(spelling: string): Pattern[] {
   return isTelling ? [{ term: germanTerm(stem), isPrefix: true }] : [];
 }
 
-function wantedOf(word: string): Wanted {
+/** What finds a word's English forms. */
+export function asEnglish(word: string): Wanted {
+  return englishTerms(word).map((term) => ({ term, isPrefix: term.length >= MIN_PART_LENGTH }));
+}
+
+export function wantedOf(word: string): Wanted {
   const patterns = [
-    ...englishTerms(word).map((term) => ({ term, isPrefix: term.length >= MIN_PART_LENGTH })),
+    ...asEnglish(word),
     ...germanTerms(word).map((term) => ({ term, isPrefix: false })),
     ...spellingsOf(word).flatMap(asLastPart),
   ];
   // BM25 would count a term twice that is asked for twice. The later pattern is the wider one.
   return [...new Map(patterns.map((pattern) => [pattern.term, pattern])).values()];
-}
-
-export function wantedIn(query: string): Wanted[] {
-  return [...new Set(wordsIn(query))].slice(0, MAX_QUERY_WORDS).map(wantedOf);
 }
 
 /** A query's word as FTS5 reads it. No term holds anything that could be syntax. */

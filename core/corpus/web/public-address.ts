@@ -20,8 +20,9 @@ export function publicUrl(address: string, base?: URL): URL | Refusal {
     : refusal("PRIVATE_ADDRESS", `${url.host} is not on the public web. Save the page and add it as a file.`);
 }
 
+export const hostOf = (address: string): string => new URL(address).host.replace(/^www\./, "");
+
 /** Whether two addresses are on one host, with or without `www.`. */
 export function sameHost(one: string, other: string): boolean {
-  const hostOf = (address: string) => new URL(address).host.replace(/^www\./, "");
   return hostOf(one) === hostOf(other);
 }

@@ -16,7 +16,7 @@ const NAMED_AUTHORS = 6;
 function recordOf(source: Source): string | undefined {
   const { authors, publisher } = source;
   const names = authors.slice(0, NAMED_AUTHORS).join("; ") + (authors.length > NAMED_AUTHORS ? " et al." : "");
-  return [names, publisher, dateOf(source)].filter(Boolean).join(" · ") || undefined;
+  return [names, publisher, source.preprint && "Preprint", dateOf(source)].filter(Boolean).join(" · ") || undefined;
 }
 
 async function textOf(ctx: Context, id: string): Promise<Text | Refusal> {

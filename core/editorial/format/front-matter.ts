@@ -29,6 +29,7 @@ const reference = z
     retrieved: moment,
     /** Its page is dead, or lacks words that are quoted from it. `seen` is when it last had them. */
     lost: z.strictObject({ what: z.enum(["page", "quote"]), seen: moment }).optional(),
+    preprint: z.literal(true).optional(),
     /** Set on an entry of the glossary, whose title is the term. */
     term: z.strictObject({ definition: text, forms: z.array(text) }).optional(),
   })
@@ -59,6 +60,8 @@ export const frontMatter = z.strictObject({
   published: moment,
   updated: moment.optional(),
   sources: z.array(reference).min(1, "must list at least one source"),
+  /** When the literature was last searched for it. */
+  searched: moment.optional(),
   desk: text.optional(),
   image: image.optional(),
   authors: z.array(credit).optional(),

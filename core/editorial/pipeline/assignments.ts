@@ -94,6 +94,12 @@ export type AtGate = z.infer<typeof atGate>;
 export type Changes = Partial<Omit<NewRow<typeof assignments>, keyof FlowRow | "stage" | "progress">>;
 export type Row = Omit<Assignment, "seq" | "ownerId">;
 
+/** Whether the researcher is to find the sources, since nobody has named any. */
+export function maySearch({ articleId, sentBack, papers }: Row): boolean {
+  if (articleId !== null && sentBack?.research && sentBack.byCode) return false;
+  return (articleId !== null && sentBack?.research ? sentBack.research.papers : papers).length === 0;
+}
+
 export const gateOf = (stage: Stage): string | undefined =>
   stage in GATES ? GATES[stage as keyof typeof GATES] : undefined;
 

@@ -76,6 +76,7 @@ async function clear(ctx: Context, row: Assignment): Promise<Made | Refusal> {
     ...article.meta,
     sources: guarded.meta.sources,
     desk: row.desk,
+    searched: row.searched?.at ?? undefined,
     image: image?.origin ? { id: image.id, alt: image.alt, origin: image.origin } : undefined,
     reviewers: reviewers.length > 0 ? [...new Map(reviewers.map((one) => [one.name, one])).values()] : undefined,
     signature: basis && signature ? { name: signature.name, date: signature.date } : undefined,

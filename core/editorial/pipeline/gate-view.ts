@@ -14,6 +14,7 @@ import { articleBlocks, imagePreview, placedClaims, preview, uncheckedBlocks, un
 import { evidenceBlocks } from "../updates/view.ts";
 import { type AtGate, assignmentOf, currentOf, GATES } from "./assignments.ts";
 import { correctionsOf, updateNote } from "./notices.ts";
+import { searchedBlocks, weakSourceBlocks } from "./searched.ts";
 import { noteBlocks } from "./send-back.ts";
 
 const CHANGES = {
@@ -85,8 +86,10 @@ export async function draftView(
       ...newImage,
       ...notice,
       ...uncheckedBlocks(uncheckedIn(article, siteUrl).filter((text) => !wasUnchecked.includes(text))),
+      ...(await weakSourceBlocks(ctx, article, isBrief ? earlier : undefined)),
       isBrief ? { ...whole, label: "The whole article", folded: true } : whole,
       details,
+      ...(await searchedBlocks(ctx, id)),
     ],
     editable: writeDraftFile(article, shown),
   };

@@ -23,6 +23,7 @@ import { researchActions, sendBack } from "./send-back.ts";
 import { sign } from "./signature.ts";
 import { draftLink } from "./site-drafts.ts";
 import { stagesAhead } from "./stages.ts";
+import { trustActions } from "./trust.ts";
 
 type Decided = Promise<Write | Refusal> | Write | Refusal;
 
@@ -87,9 +88,7 @@ async function showTopic(ctx: Context, shown: AtGate): Promise<View> {
     blocks: [
       text("Topic", shown.title),
       ...(shown.angle ? [text("Angle", shown.angle)] : []),
-      items.length > 0
-        ? { type: "list", label: "Papers", items }
-        : text("Papers", "The researcher searches your sources."),
+      items.length > 0 ? { type: "list", label: "Papers", items } : text("Papers", "The researcher looks for them."),
     ],
     editable: `${shown.title}\n\n${shown.angle}`.trim(),
     choices: {
@@ -254,11 +253,14 @@ function goesLive(ctx: Context, { goLiveAt }: AtGate): string {
 /** All that would go live, and `why` a person is asked. */
 async function showRelease(ctx: Context, shown: AtGate, why: string): Promise<View & { actions: Action[] }> {
   const [{ summary, blocks, editable }, onSite] = await Promise.all([draftView(ctx, shown), draftLink(ctx, shown)]);
+  const trusting = shown.unlisted.length > 0 ? await trustActions(ctx, (await currentOf(ctx, shown)).article) : [];
+  const trust = trusting.length > 0 ? "If you trust a site, this article and later ones no longer wait for it." : "";
   return {
-    summary: `${summary} ${why}`.trim(),
+    summary: [summary, why, trust].filter(Boolean).join(" "),
     blocks: [...onSite, ...blocks],
     editable,
     actions: [
+      ...trusting,
       { label: "Choose when it goes live", operation: "article_schedule", input: { id: shown.id } },
       ...researchActions(shown),
       ...imageActions(shown.id),

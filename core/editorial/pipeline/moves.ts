@@ -14,6 +14,7 @@ import {
   type Changes,
   GATES,
   gateOf,
+  maySearch,
   PRO_IMAGE,
   type Row,
   routeOf,
@@ -22,12 +23,13 @@ import {
 import { baseAfter } from "./base.ts";
 import { type Event, isOver, start, transition } from "./stages.ts";
 
-export const articleFlow: Flow<Row, Stage> = {
+export const articleFlow: Flow<Row, Stage | "web-research"> = {
   table: assignments,
-  stageOf: (row) => row.stage,
+  stageOf: (row) => (row.stage === "research" && row.desk === "news" && maySearch(row) ? "web-research" : row.stage),
   stages: {
     ...Object.fromEntries(Object.entries(GATES).map(([stage, approval]) => [stage, { approval }])),
     research: { task: "researcher" },
+    "web-research": { task: "news-researcher" },
     write: { task: "writer" },
     polish: { task: "polisher" },
     check: { task: "fact-checker" },
@@ -61,6 +63,8 @@ export const articleFlow: Flow<Row, Stage> = {
         { label: "Try again", operation: "assignment_retry", input: { id } },
         { label: "Drop it", operation: "assignment_drop", input: { id } },
       ],
+      // Mostly nothing was found on the topic, and nothing has been written yet.
+      urgent: stage !== "research",
       weight: 2,
     }),
   },

@@ -45,7 +45,11 @@ export const addTopic = operation({
   input: z.object({
     title: aTitle,
     angle: z.string().trim().max(2000).default("").describe("The question that the article should answer"),
-    papers: z.array(anId).max(MAX_PAPERS).default([]).describe("Source ids. Without any, the researcher searches"),
+    papers: z
+      .array(anId)
+      .max(MAX_PAPERS)
+      .default([])
+      .describe("Source ids. Without any, the researcher searches the library, and the literature or for news the web"),
     desk: aDesk.exclude(["interviews"]).default("studies"),
     category: aName.meta({ choices: "categories" }).optional().describe("Its slug"),
     newCategoryName: z
@@ -115,6 +119,14 @@ export const showAssignment = operation({
     angle: z.string(),
     papers: z.array(z.string()),
     notes: z.array(z.object({ source: z.string(), point: z.string(), quote: z.string() })),
+    searched: z
+      .object({
+        at: z.string().nullable(),
+        searches: z.array(z.object({ terms: z.string(), outcome: z.string() })),
+        leftOut: z.array(z.object({ title: z.string(), url: z.string(), reason: z.string().nullable() })),
+      })
+      .nullable()
+      .describe("The researcher's searches of the literature, and what they found that no note cites"),
   }),
   async run(ctx, { id }) {
     const row = await findAssignment(ctx, id);

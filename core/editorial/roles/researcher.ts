@@ -10,7 +10,8 @@ import { citationRefusal, pagesOf, sourcesById } from "../../corpus/sources.ts";
 import type { Probe } from "../../runs/playbooks/probe.ts";
 import { QUOTES } from "../fact-check/answers.ts";
 import { excerpt } from "../guards/finding.ts";
-import { deskSettingsOf } from "../pipeline/assignments.ts";
+import { deskSettingsOf, maySearch } from "../pipeline/assignments.ts";
+import { searchedSoFar } from "../pipeline/searched.ts";
 import { assignmentOfRun, handIn } from "../pipeline/stage-work.ts";
 import { MAX_PAPERS, papersRefusal } from "../pipeline/topics.ts";
 
@@ -95,6 +96,11 @@ export const submitResearch = operation({
       .max(MAX_NOTES)
       .default([])
       .describe("What you looked for in the whole of a source that you have notes on, and did not find"),
+    leftOut: z
+      .array(z.object({ paper: z.string().max(400), reason: z.string().trim().min(1).max(200) }))
+      .max(MAX_NOTES)
+      .default([])
+      .describe("For each paper that literature_search showed and that you have no notes on: why, in a few words"),
     reply: z
       .string()
       .trim()
@@ -110,8 +116,7 @@ export const submitResearch = operation({
     const again = sentToResearch(row);
     if (!again && input.notes.length === 0)
       return refusal("INVALID_INPUT", "Give at least one note, or finish with failed and say what is missing.");
-    const maySearch = (again ? again.research.papers : row.papers).length === 0;
-    const found = await checkNotes(ctx, input.notes, maySearch ? [] : papersOf(row));
+    const found = await checkNotes(ctx, input.notes, maySearch(row) ? [] : papersOf(row));
     if (refused(found)) return found;
 
     const noted = new Set([...row.notes, ...found].map(({ source }) => source));
@@ -123,6 +128,7 @@ export const submitResearch = operation({
     const research = { papers: again?.research.papers ?? [], notes: Object.fromEntries(counts), reply: input.reply };
     const changes = {
       notes: [...row.notes, ...added],
+      searched: await searchedSoFar(ctx, row.searched, noted, input.leftOut),
       ...(again && { sentBack: { ...again, research }, papers: papersOf(row) }),
     };
     const message = `The writer has your ${added.length} notes.`;

@@ -44,7 +44,7 @@ async function houseOf(ctx: Context, { desk, title, notes }: Assignment) {
 /** The notes by source, and the extractions of the `needed` sources or else of all. */
 async function sourcesOf(ctx: Context, { notes }: Assignment, needed?: string[]) {
   const bySource = Map.groupBy(notes, ({ source }) => source);
-  async function describe({ id, title, authors, publisher, year, language, extent }: Source) {
+  async function describe({ id, title, authors, publisher, year, language, extent, preprint }: Source) {
     const { found, lacking } = Object.groupBy(bySource.get(id) ?? [], ({ quote }) => (quote ? "found" : "lacking"));
     return {
       id,
@@ -52,6 +52,7 @@ async function sourcesOf(ctx: Context, { notes }: Assignment, needed?: string[])
       firstAuthor: authors[0],
       journal: publisher ?? undefined,
       year,
+      preprint: preprint || undefined,
       language,
       extraction: (needed?.includes(id) ?? true) ? await verifiedExtraction(ctx, id) : undefined,
       notes: found?.map(({ point, quote }) => ({ point, quote })),

@@ -26,6 +26,13 @@ const allowed = z.object({
     .min(1),
 });
 
+/** The provider's own web search, for a playbook that allows any. Each use that it may make is reserved before the call. */
+export function searchTools(searches: number): ToolUnion[] {
+  return searches > 0
+    ? [{ type: "web_search_20260318", name: "web_search", max_uses: searches, allowed_callers: ["direct"] }]
+    : [];
+}
+
 /** What the provider is sent for a sandbox's request: its conversation, and everything else as the run was granted. */
 export function modelRequestOf(
   body: unknown,
@@ -34,17 +41,11 @@ export function modelRequestOf(
 ): MessageCreateParamsBase | Refusal {
   const parsed = allowed.safeParse(body);
   if (!parsed.success) return refusal("REQUEST_REFUSED", z.prettifyError(parsed.error).slice(0, 500));
-  const search: ToolUnion = {
-    type: "web_search_20260318",
-    name: "web_search",
-    max_uses: grant.searches,
-    allowed_callers: ["direct"],
-  };
   return {
     ...(parsed.data as Pick<MessageCreateParamsBase, "system" | "messages" | "cache_control">),
     model: grant.model,
     max_tokens: grant.maxTokens,
     output_config: { effort: grant.effort },
-    tools: grant.searches > 0 ? [...tools, search] : tools,
+    tools: [...tools, ...searchTools(grant.searches)],
   };
 }

@@ -8,6 +8,7 @@ import { MINUTE } from "../../base/time.ts";
 import { budgetRefusal } from "../../model/meter.ts";
 import { priceOf, worstCaseOf } from "../../model/prices.ts";
 import { storeStep } from "../../model/transcript.ts";
+import { searchTools } from "../gateway/model-request.ts";
 import { leaseOf, runToken } from "../lease.ts";
 import { queueFollowUp } from "../queue-run.ts";
 import { type SessionJob, sessionResult } from "../session-job.ts";
@@ -46,7 +47,7 @@ async function briefSession(ctx: Context, run: Run, playbook: Playbook, probe: P
     model,
     max_tokens: job.maxTokens,
     system,
-    tools: job.tools,
+    tools: [...job.tools, ...searchTools(limits.searches)],
     messages: [{ role: "user" as const, content: prompt }],
   };
   const grant: SessionGrant = {

@@ -20,7 +20,7 @@ function service<Fault extends string>(name: string, faults: Faults<Fault>, kind
 }
 
 /** Faults that only make a caller wait in real time are left out. */
-function servicesOf({ model, mail, pages, ntfy, editorial, web }: Outside): Service[] {
+function servicesOf({ model, mail, pages, ntfy, editorial, web, corpus }: Outside): Service[] {
   return [
     service("model", model.faults, [
       "rate-limit",
@@ -43,6 +43,8 @@ function servicesOf({ model, mail, pages, ntfy, editorial, web }: Outside): Serv
     ]),
     service("ntfy", ntfy.faults, ["rate-limit", "server-error", "lost-reply"]),
     service("gemini", editorial.gemini.faults, ["overloaded", "image-blocked", "lost-reply"]),
+    service("europe-pmc", corpus.europePmc.faults, ["server-error", "unreachable", "error-as-200"]),
+    service("openalex", corpus.openAlex.faults, ["server-error", "allowance-spent", "error-as-200"]),
     // The feed is read once a day, so at the usual share there would hardly be any news.
     { ...service("web", web.faults, ["server-error", "unreachable"]), share: 0.1 },
   ];

@@ -132,6 +132,7 @@ const Actions: FC<Shown> = ({ id }) => {
         fixed={{ id }}
         fields={{
           ...Object.fromEntries(fields),
+          preprint: { label: "It is a preprint", onlyIfChanged: true },
           merge: { label: "Merge it with the paper that has this DOI", hint: "Needed only if their titles differ." },
         }}
         folded="Correct the details…"
@@ -151,12 +152,22 @@ const Actions: FC<Shown> = ({ id }) => {
   );
 };
 
+const Finder: FC<{ id: string }> = ({ id }) =>
+  id.includes(":") ? (
+    <Link to={to`runs/${id}`}>The researcher</Link>
+  ) : (
+    <Link to={to`searches/${id}`}>A standing search</Link>
+  );
+
 const Details: FC<Shown> = (source) => (
   <Facts
     of={{
       State: <SourceState {...source} />,
       Published: [source.publisher, source.year].filter(Boolean).join(", "),
       DOI: source.doi,
+      Review: source.preprint && <Badge state="preprint, not peer-reviewed" tone="warn" />,
+      Licence: source.licence,
+      "Found by": source.foundBy && <Finder id={source.foundBy} />,
       Retraction: source.retraction && RETRACTION_WORDS[source.retraction],
       "Crossref asked": source.retractionCheckedAt && <Time at={source.retractionCheckedAt} />,
       Address: source.url && <OutsideLink url={source.url} />,

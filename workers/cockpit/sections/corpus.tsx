@@ -35,7 +35,12 @@ const Shelf: FC<z.output<typeof listSources.output>> = ({ items, next }) => (
       columns={{
         Title: ({ id, title }) => <Link to={to`library/${id}`}>{title}</Link>,
         Year: ({ year }) => year,
-        State: (source) => <SourceState {...source} />,
+        State: (source) => (
+          <>
+            <SourceState {...source} /> {source.preprint && <Badge state="preprint" tone="warn" />}{" "}
+            {source.extent === "record" && source.characters > 0 && <Badge state="abstract only" />}
+          </>
+        ),
         Added: ({ retrievedAt }) => <Time at={retrievedAt} />,
       }}
       empty={

@@ -45,7 +45,7 @@ async function paperChoice(c: Visit, title: string): Promise<{ papers: string[];
           Chosen: ({ title }) => title,
           Actions: ({ id }) => <Detour to={choosing(papers.filter((other) => other !== id))}>Leave it out</Detour>,
         }}
-        empty="None is chosen, so the researcher searches your sources."
+        empty="None is chosen, so the researcher searches your library, and the literature or for news the web."
       />
     </fieldset>
   );

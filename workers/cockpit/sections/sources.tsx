@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { addFeed, listFeeds, testFeed } from "../../../core/corpus/feed-operations.ts";
 import { addSource } from "../../../core/corpus/import/operations.ts";
+import { trustSite } from "../../../core/editorial/pipeline/trust.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
@@ -27,8 +28,15 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
         submit="Add the file"
         tone="primary"
       />
+      <Form
+        operation={trustSite}
+        fields={{ url: { label: "Address", hint: "Articles that cite its pages may go live by themselves.", rows: 1 } }}
+        folded="Trust a site…"
+        submit="Trust it"
+      />
     </>
   );
+  const { newsField } = c.var.ctx.settings.articles;
   return page(
     c,
     { title: "Sources", lead: "The feeds and sites that the agent reads for news.", actions },
@@ -53,12 +61,12 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
               )}
             </>
           ),
-          Kind: ({ kind }) => kind,
-          "Last success": ({ lastSuccessAt }) => <Time at={lastSuccessAt} />,
-          Actions: ({ id, url, vouched }) => (
+          Kind: ({ kind, polled }) => (polled ? kind : "trusted, not read for news"),
+          "Last success": ({ lastSuccessAt, polled }) => polled && <Time at={lastSuccessAt} />,
+          Actions: ({ id, url, vouched, polled }) => (
             <>
-              {!vouched && <Button operation={addFeed} fixed={{ url }} submit="Trust it" />}
-              <Button operation={testFeed} fixed={{ id }} submit="Test" />
+              {!vouched && <Button operation={polled ? addFeed : trustSite} fixed={{ url }} submit="Trust it" />}
+              {polled && <Button operation={testFeed} fixed={{ id }} submit="Test" />}
               <Button operation={putInTrash} fixed={{ kind: "feed", id }} submit="Remove" />
             </>
           ),
@@ -66,6 +74,11 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
         empty="No source is listed, so the agent has no news to write. Add a feed or a site."
       />
       <Pager next={next} />
+      <p class="muted">
+        {newsField
+          ? `The web is also searched each morning, for: ${newsField}`
+          : "To have the web searched for news each morning too, set articles.newsField in the settings."}
+      </p>
     </>,
   );
 });
