@@ -1,7 +1,8 @@
 import { and, eq, inArray, isNotNull, isNull, lte, or, type SQL, sql } from "drizzle-orm";
-import { drizzle } from "drizzle-orm/d1";
+import { DrizzleD1Database, SQLiteD1Session } from "drizzle-orm/d1";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { counted } from "./budget.ts";
+import { dialect } from "./dialect.ts";
 import { repeating } from "./repeat.ts";
 import { owners } from "./schema/desk.ts";
 import { people, type Role } from "./schema/governance.ts";
@@ -13,9 +14,14 @@ import type { Database, OwnedTable } from "./store.ts";
 
 const opened = new WeakMap<D1Database, Database>();
 
-/** One for each binding, since each works out the names of a table's columns anew. */
+function databaseOn($client: D1Database): Database {
+  const session = new SQLiteD1Session<Record<string, never>, Record<string, never>>($client, dialect, undefined);
+  return Object.assign(new DrizzleD1Database("async", dialect, session, undefined), { $client });
+}
+
+/** One for each binding, since prepared queries belong to it. */
 export function openDatabase(d1: D1Database): Database {
-  const db = opened.get(d1) ?? drizzle(counted(d1), { casing: "snake_case" });
+  const db = opened.get(d1) ?? databaseOn(counted(d1));
   opened.set(d1, db);
   return db;
 }

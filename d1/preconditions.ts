@@ -1,11 +1,9 @@
 import type { Placeholder, Query, SQL } from "drizzle-orm";
-import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
+import { dialect } from "./dialect.ts";
 
 // D1 commits a batch even when an UPDATE matches nothing, so a broken condition has to raise an error. A trigger does that.
 
 export const MAX_PARAMETERS = 100;
-
-const dialect = new SQLiteAsyncDialect({ casing: "snake_case" });
 
 export function statementOf(query: SQL): Query {
   return dialect.sqlToQuery(query);

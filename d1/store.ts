@@ -15,7 +15,7 @@ import type { DrizzleD1Database } from "drizzle-orm/d1";
 import type { SelectResultFields } from "drizzle-orm/query-builders/select.types";
 import type { SelectedFieldsFlat, SQLiteColumn, SQLiteTable, SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import { applyOnce } from "./apply-once.ts";
-import { brokenPosition, checksOf, MAX_PARAMETERS } from "./preconditions.ts";
+import { brokenPosition, checksOf, MAX_PARAMETERS, statementOf } from "./preconditions.ts";
 
 export type OwnedTable = SQLiteTable & { seq: SQLiteColumn; ownerId: SQLiteColumn };
 export type Database = DrizzleD1Database & { $client: D1Database };
@@ -47,6 +47,34 @@ function* jsonArraysOf(rows: object[]): Generator<string> {
     items = "";
   }
   if (items) yield `[${items.slice(1)}]`;
+}
+
+interface Reader {
+  select: SQL;
+  rowOf(this: void, values: unknown[]): Record<string, unknown>;
+}
+
+const readers = new WeakMap<OwnedTable, Reader>();
+
+function readerOf(table: OwnedTable): Reader {
+  const known = readers.get(table);
+  if (known) return known;
+  const columns = Object.entries(getTableColumns(table));
+  const list = sql.join(
+    columns.map(([, column]) => column),
+    sql`, `,
+  );
+  const reader: Reader = {
+    select: sql.raw(statementOf(sql`select ${list} from ${table}`).sql),
+    rowOf(values) {
+      const row: Record<string, unknown> = {};
+      for (const [n, [field, column]] of columns.entries())
+        row[field] = values[n] === null ? null : column.mapFromDriverValue(values[n]);
+      return row;
+    },
+  };
+  readers.set(table, reader);
+  return reader;
 }
 
 /** One owner's rows. Every query is scoped here, so no caller can forget to. Writes are built here and run by `batch`. */
@@ -100,8 +128,14 @@ export class Store {
     };
   }
 
-  all<T extends OwnedTable>(table: T, selection?: Selection): Promise<T["$inferSelect"][]> {
-    return this.pick(table, getTableColumns<OwnedTable>(table), selection);
+  /** Whole rows. Most queries are of this kind, so what depends only on the table is worked out once. */
+  async all<T extends OwnedTable>(table: T, selection: Omit<Selection, "groupBy"> = {}): Promise<T["$inferSelect"][]> {
+    const { select, rowOf } = readerOf(table);
+    const { where, orderBy, limit } = selection;
+    const query = sql`${select} where ${this.#own(table, where)}`;
+    if (orderBy) query.append(sql` order by ${orderBy}`);
+    if (limit !== undefined) query.append(sql` limit ${limit}`);
+    return (await this.#db.values(query)).map(rowOf);
   }
 
   async one<T extends OwnedTable>(
