@@ -38,7 +38,7 @@ async function wholeEdition(head: SnapshotHead, articles: { path: string; conten
   const pages = articles.map((article, seq) => ({ ...article, kind: "article", seq, version: `${seq}` }));
   const contents = { of: async ({ content = "" }) => content, check: async () => {} };
   const reader = new PageReader(head.site, nothingKept(), contents, (text) => () => text);
-  const { edition, bodiesFor } = await editionOf({ head, pages }, reader, () => {});
+  const { edition, bodiesFor } = await editionOf({ head, pages }, reader, async () => {});
   const bodies = bodiesFor(() => true);
   return { ...edition, stories: await Array.fromAsync(edition.stories, (story) => bodies.story(story)) };
 }

@@ -34,11 +34,16 @@ function moved(path: string, from: string, to: string): string | undefined {
 
 /** Where the site serves the page that is stored at `path`. One that would hide a page such as `/search/` stays put. */
 export function addressOf(site: Addressing, path: string): string {
-  return KINDS.map((kind) => moved(path, STORED[kind], site[kind] ?? STORED[kind])).find(Boolean) ?? path;
+  for (const kind of KINDS) {
+    const address = site[kind] && moved(path, STORED[kind], site[kind]);
+    if (address) return address;
+  }
+  return path;
 }
 
 /** The other addresses at which earlier releases served the page that is stored at `path`. */
 export function formerAddresses(site: Addressing, path: string): string[] {
+  if (!site.formerPatterns) return [];
   const all = KINDS.filter((kind) => slugIn(STORED[kind], path)).flatMap((kind) =>
     (site.formerPatterns?.[kind] ?? []).map((pattern) => moved(path, STORED[kind], pattern) ?? path),
   );

@@ -23,11 +23,13 @@ export function addressesOf(
     ...pages.flatMap(({ path: of, formerPaths = [] }) => [...formerPaths, of].map((path) => ({ of, path }))),
     ...kept,
   ];
-  const moves = names.flatMap(({ of, path }) => everyAddress(site, path).map((from) => [from, servedAt.get(of) ?? of]));
   const served = new Set(servedAt.values());
+  const redirects = Object.fromEntries(folderMoves(site).filter(([from = ""]) => !served.has(from)));
+  for (const { of, path } of names)
+    for (const from of everyAddress(site, path)) if (!served.has(from)) redirects[from] = servedAt.get(of) ?? of;
   return {
     servedAt,
-    redirects: Object.fromEntries([...folderMoves(site), ...moves].filter(([from = ""]) => !served.has(from))),
+    redirects,
     orphans: new Set(gone.map(({ path }) => path)),
   };
 }

@@ -66,7 +66,7 @@ async function parsedPages<T>(pages: SnapshotPage[], schema: z.ZodType<T>, reade
 export async function editionOf(
   { head, pages }: Snapshot,
   reader: PageReader,
-  index: (pages: Indexed[]) => void,
+  index: (pages: Indexed[]) => Promise<void>,
 ): Promise<Reading> {
   const { site, system } = head;
   const problems = misfits(pages);
@@ -103,7 +103,7 @@ export async function editionOf(
     })),
   ];
   const pageAt = new Map(pages.filter(({ kind }) => kind !== "alias").map((page) => [addressAt(page.path), page]));
-  index([
+  await index([
     ...articles.map((page) => indexedArticle(page, addressAt(page.path), reader)),
     ...others.map((one) => ({
       seq: pageAt.get(one.path)?.seq ?? 0,

@@ -46,7 +46,11 @@ function pagesPerFragment(pages: number, maxFiles = Infinity): number {
 }
 
 /** A part is made afresh, so a removed page leaves no entry. The same pages in the same order give the same files. */
-async function writePart(pages: Indexed[], language: string, perFragment: number, outputPath: string): Promise<void> {
+async function writePart(
+  pages: Indexed[],
+  { language, perFragment, outputPath }: { language: string; perFragment: number; outputPath: string },
+  onBusy: () => void,
+): Promise<void> {
   const { index } = succeeded(await createIndex({ maxFragments: Math.ceil(pages.length / perFragment) }));
   if (!index) throw new Error("Pagefind gave no index");
   const added: Promise<{ errors: string[] }>[] = [];
@@ -59,23 +63,29 @@ async function writePart(pages: Indexed[], language: string, perFragment: number
     const reply = index.addCustomRecord({ url, language, meta: { title }, content });
     added.push(reply.catch((error: unknown) => ({ errors: [String(error)] })));
   }
-  (await Promise.all([...added, index.writeFiles({ outputPath })])).forEach(succeeded);
+  const written = index.writeFiles({ outputPath });
+  onBusy();
+  (await Promise.all([...added, written])).forEach(succeeded);
   await index.deleteIndex();
 }
 
-/** Writes the parts of the search index that are not kept, one at a time so that memory holds only one. Gives all parts. */
+/**
+ * Writes the parts of the search index that are not kept, newest first, and one at a time so that memory holds only one.
+ * `onBusy` is called when Pagefind has all that it needs for a part. Gives all parts.
+ */
 export async function writeIndex(
   pages: Indexed[],
   { site, lastTakedown }: SnapshotHead,
   { siteDir, maxFiles, kept }: { siteDir: string; maxFiles?: number; kept: Kept["parts"] },
+  onBusy: () => void,
 ): Promise<Parts> {
   const { language } = new Intl.Locale(site.language);
   const perFragment = pagesPerFragment(pages.length, maxFiles);
-  const all = partsOf(pages);
+  const all = partsOf(pages).reverse();
   const parts: Parts = new Map();
   try {
     for (const part of all) {
-      const isLatest = part === all.at(-1);
+      const isLatest = part === all[0];
       const key = hash("sha1", JSON.stringify([isLatest, perFragment, part.map(({ version }) => version)])).slice(
         0,
         16,
@@ -85,13 +95,13 @@ export async function writeIndex(
       parts.set(key, folder);
       if (kept.has(key)) continue;
       const cwd = join(siteDir, folder);
-      await writePart(part, language, perFragment, cwd);
+      await writePart(part, { language, perFragment, outputPath: cwd }, onBusy);
       for await (const file of glob(isLatest ? UNUSED : CODE, { cwd })) await rm(join(cwd, file));
     }
   } finally {
     await close();
   }
   await mkdir(dirname(join(siteDir, PARTS_FILE)), { recursive: true });
-  await writeFile(join(siteDir, PARTS_FILE), JSON.stringify([...parts.values()].reverse()));
+  await writeFile(join(siteDir, PARTS_FILE), JSON.stringify([...parts.values()]));
   return parts;
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { gunzipSync, gzip } from "node:zlib";
+import { gunzip, gzip } from "node:zlib";
 import { KEPT_FILE, type SnapshotHead } from "../../core/publish/snapshot-format.ts";
 import type { Story } from "../../site/src/edition-format.ts";
 import { type Call, ONCE } from "./gateway.ts";
@@ -47,12 +47,11 @@ export function basisOf(pressFile: string, { site, lastTakedown }: SnapshotHead)
 }
 
 /** What an earlier build has left, if it had the same basis. A damaged file costs only time. */
-export function readKept(basis: string): Kept {
+export async function readKept(basis: string): Promise<Kept> {
   if (!existsSync(KEPT_FILE)) return nothingKept();
   try {
-    const { frame, stories, contents, pages, parts, ...rest } = JSON.parse(
-      gunzipSync(readFileSync(KEPT_FILE)).toString(),
-    );
+    const json = await promisify(gunzip)(readFileSync(KEPT_FILE), { chunkSize: 2 ** 24 });
+    const { frame, stories, contents, pages, parts, ...rest } = JSON.parse(json.toString());
     if (rest.basis !== basis) return nothingKept();
     return {
       frame,

@@ -62,7 +62,7 @@ async function publish(pressFile: string): Promise<void> {
   await cp(PUBLIC_DIR, SITE_DIR, { recursive: true });
   const pressUrl = pathToFileURL(theme ? await compileTheme(theme, SITE_DIR) : pressFile).href;
   const [kept, press] = await Promise.all([
-    trial ? readKept(basis) : stillAtPages(readKept(basis), call),
+    readKept(basis).then((all) => (trial ? all : stillAtPages(all, call))),
     import(pressUrl) as Promise<Press>,
   ]);
   const files = filesIn(SITE_DIR);
@@ -71,8 +71,12 @@ async function publish(pressFile: string): Promise<void> {
   const contents = openContents(snapshot.pages, call, spool);
   const reader = new press.PageReader(head.site, kept, contents, spool);
   let indexing: Promise<Parts | Error> = Promise.resolve(new Map());
-  const { edition, problems, storedAt, bodiesFor } = await press.editionOf(snapshot, reader, (pages) => {
-    if (!trial) indexing = writeIndex(pages, head, { siteDir: SITE_DIR, maxFiles, kept: kept.parts }).catch(Error);
+  const { edition, problems, storedAt, bodiesFor } = await press.editionOf(snapshot, reader, async (pages) => {
+    if (trial) return;
+    const busy = Promise.withResolvers<void>();
+    indexing = writeIndex(pages, head, { siteDir: SITE_DIR, maxFiles, kept: kept.parts }, busy.resolve).catch(Error);
+    // Listing a large site leaves this process no turn in which to feed Pagefind, so that comes first.
+    await Promise.race([busy.promise, indexing]);
   });
   if (stopsAt(problems)) return;
 

@@ -78,12 +78,12 @@ export async function uploadSite(site: SiteFiles, call: Call): Promise<string> {
   await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, sendBatches));
   const files = Object.fromEntries([...held, ...assets.map(({ path, key }) => [path, key])]);
   await Promise.all([
-    // This keeps the files in Pages' cache. Without it the next upload is only slower.
-    call("assets/upsert-hashes", { hashes: [...hashes, ...held.values()] }, ONCE).catch(() => {}),
     call("deployments", {
       files,
       ...Object.fromEntries(rules.map((path) => [path.slice(1), site.read(path).toString()])),
     }),
+    // This keeps the files in Pages' cache. Without it the next upload is only slower.
+    call("assets/upsert-hashes", { hashes: [...hashes, ...held.values()] }, ONCE).catch(() => {}),
   ]);
   return `Made ${assets.length} of ${assets.length + held.size} files, and uploaded ${missing.length}. Pages had the others.`;
 }

@@ -1,6 +1,8 @@
 import type { Story } from "./edition-format.ts";
 
 const SHOWN = 3;
+/** The older neighbours come first. */
+const STEPS = [1, 2, 3, -1, -2, -3];
 
 /**
  * Gives each story, of a list with the newest first, those that share a source with it and then others of its category.
@@ -17,12 +19,12 @@ export function relatedAmong(stories: Story[]): { story: Story; related: Story[]
     return { story, places };
   });
   return placed.map(({ story, places }) => {
-    const near = places
-      .filter(({ group }) => group.length > 1)
-      .flatMap(({ group, at }) => [
-        ...group.slice(at + 1, at + 1 + SHOWN),
-        ...group.slice(Math.max(0, at - SHOWN), at).reverse(),
-      ]);
-    return { story, related: [...new Set(near)].filter((other) => other !== story).slice(0, SHOWN) };
+    const related = new Set<Story>();
+    for (const { group, at } of places)
+      for (const step of STEPS) {
+        const other = group[at + step];
+        if (other && other !== story && related.size < SHOWN) related.add(other);
+      }
+    return { story, related: [...related] };
   });
 }

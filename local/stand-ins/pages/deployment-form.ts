@@ -21,10 +21,7 @@ const manifest = z
   .pipe(z.record(sitePath, fileHash))
   .refine((files) => Object.keys(files).length <= MAX_FILES, `a deployment may have at most ${MAX_FILES} files`);
 
-const ruleFile = z
-  .instanceof(Blob)
-  .optional()
-  .transform((file) => file?.text() ?? "");
+const ruleFile = z.instanceof(Blob).default(new Blob([]));
 
 /** The form that creates a deployment of static files. Functions and Workers cannot run here, so their parts are refused. */
 export const deploymentForm = z.strictObject({

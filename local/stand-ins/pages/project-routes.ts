@@ -117,7 +117,7 @@ function list({ deployments }: Project, query: unknown): Response {
 
 async function deploy({ store, faults, now }: PagesAccount, name: string, request: Request): Promise<Response> {
   const fields = await request.formData().then(Object.fromEntries, () => undefined);
-  const { data: form, error } = await deploymentForm.safeParseAsync(fields);
+  const { data: form, error } = deploymentForm.safeParse(fields);
   if (error) return badRequest(error);
   const missing = Object.entries(form.manifest).find(([, hash]) => !store.hasAsset(name, hash));
   if (missing) return badRequest(`The manifest names a file that was not uploaded: ${missing[0]}`);
@@ -125,7 +125,8 @@ async function deploy({ store, faults, now }: PagesAccount, name: string, reques
   const fault = faults.take(request, ["lost-reply", "error-after-creating", "stale-site", "failed-deploy"]);
   const deployment = newDeployment(name, form, now());
   if (fault === "failed-deploy") deployment.latest_stage.status = "failure";
-  store.saveSite(name, deployment.id, { manifest: form.manifest, headers: form._headers, redirects: form._redirects });
+  const [headers, redirects] = await Promise.all([form._headers.text(), form._redirects.text()]);
+  store.saveSite(name, deployment.id, { manifest: form.manifest, headers, redirects });
 
   // Read again: another deployment may have landed while this one's form was arriving.
   const project = store.project(name) ?? { name, deployments: [] };
