@@ -23,6 +23,7 @@ import { siteUrlOf } from "../publish/inventory.ts";
 import { leftAt } from "../publish/targets/former.ts";
 import { changesBetween } from "./article-changes.ts";
 import { articleAt, findArticle, isLive, liveRevision } from "./articles.ts";
+import { citeByTitles } from "./cite-by-title.ts";
 import { aNotice, writeDraftFile } from "./draft-file.ts";
 import { applyEdit } from "./edits.ts";
 import { checkInWords, judgementBlocks, shownCheck } from "./fact-check/preview.ts";
@@ -187,9 +188,9 @@ export const editArticle = operation({
   role: "editor",
   async overwrites(ctx, { id }) {
     const row = await findArticle(ctx, id);
-    return refused(row)
-      ? row
-      : { revision: row.revision, text: writeDraftFile(await articleAt(ctx, row.id, row.revision)) };
+    if (refused(row)) return row;
+    const article = await articleAt(ctx, row.id, row.revision);
+    return { revision: row.revision, text: citeByTitles(writeDraftFile(article), article.meta.sources) };
   },
   input: z.object({
     id: anId,

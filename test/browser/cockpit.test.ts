@@ -208,8 +208,8 @@ describe("with one tab", () => {
     const { subject } = await desk.call("approval_show", { id });
     const { revision } = await desk.call("article_show", { id: subject });
     await open(tab, `approvals/${id}`);
-    await unfold(tab, "Edit…");
-    await press(tab, "Approve with these edits");
+    await follow(tab, "Edit…");
+    await press(tab, "Publish with these edits");
     await notice(tab);
     expect(await desk.call("article_show", { id: subject })).toMatchObject({ state: "queued", revision });
   });
@@ -220,11 +220,11 @@ describe("with one tab", () => {
     const text = await tab.getByLabel("Text").inputValue();
     await tab.getByLabel("Text").fill(`${text}\n# A second title\n`);
     await press(tab, "Save");
-    expect(await tab.getByRole("alert").innerText()).toContain("H1_IN_BODY");
+    expect(await tab.getByRole("alert").innerText()).toMatch(/Line \d+\s+# A second title/);
     await tab.getByLabel("Text").fill(text.replace(/^title: /m, "title: Update on "));
     await press(tab, "Save");
     await follow(tab, `Revision ${revision + 1}`);
-    expect(await tab.locator("ins").first().innerText()).toContain("title: Update on");
+    expect(await tab.locator("ins").first().innerText()).toBe("Update on");
 
     await press(tab, "Take down…");
     expect(await desk.call("article_show", { id })).not.toMatchObject({ state: "down" });

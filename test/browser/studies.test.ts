@@ -51,7 +51,7 @@ test("a folder of PDFs goes through four gates to the live page, with a restart 
     await tab.getByRole("link", { name: "Decide in the inbox" }).click();
     await look();
     expect(await desk.sql("select path from pages")).toEqual([]);
-    await tab.getByRole("button", { name: "Approve", exact: true }).click();
+    await tab.getByRole("button", { name: /^Approve( and publish)?$/ }).click();
     await tab.getByRole("status").waitFor();
     await desk.drain();
   }
@@ -60,14 +60,19 @@ test("a folder of PDFs goes through four gates to the live page, with a restart 
     for (const [title] of Object.values(PAPERS)) expect(await shown()).toContain(title);
   });
   await atGate("fact-check", async () => {
-    const claim = (text: string) =>
-      tab
-        .locator(".claims > li", { has: tab.locator("mark", { hasText: text }) })
-        .last()
-        .innerText();
-    expect(await claim("dry after 2.5 hours")).toMatch(/Supported(?!.*translation).*page 2/s);
-    expect(await claim("36 Haushalte")).toContain("Machine translation");
+    async function evidenceOf(sentence: string) {
+      await tab.keyboard.press("Escape");
+      await tab.locator(".prose .sentence", { hasText: sentence }).last().click();
+      return tab.getByRole("dialog").innerText();
+    }
+    expect(await tab.getByRole("dialog").count()).toBe(0);
+    expect(await evidenceOf("2.5 hours")).toMatch(/Supported(?!.*translation).*page 2/s);
+    expect(await evidenceOf("36")).toContain("Machine translation");
     expect(await seriousFindings(tab)).toEqual([]);
+    await tab.keyboard.press("Escape");
+    await tab.keyboard.press("Enter");
+    expect(await tab.getByRole("dialog").innerText()).toContain("36 Haushalte");
+    await tab.keyboard.press("Escape");
   });
   await atGate("image", async () => expect(await loadedImages()).toEqual([true]));
   await atGate("article", async () => expect(await shown()).toContain("no laundry advice"));

@@ -38,6 +38,8 @@ export interface FormProps {
   quiet?: boolean;
   /** A refusal leads back to this page, and not to one with the form alone. */
   inPlace?: boolean;
+  /** The page says in its own way why it was refused. */
+  explained?: boolean;
   /** Further buttons, such as a `Detour`, beside its own. */
   beside?: Child;
   /** Where this use needs more than the operation's own role. */
@@ -135,7 +137,7 @@ export const Form: FC<PropsWithChildren<FormProps>> = async (props) => {
   const shared = { operation, plan, texts };
   if (folded && operation.destroys && !asks && !children) return <PlannedForm {...shared} label={folded} />;
   const form = (
-    <PlannedForm {...shared} refusal={kept?.refusal} tone={tone} beside={beside}>
+    <PlannedForm {...shared} refusal={props.explained ? undefined : kept?.refusal} tone={tone} beside={beside}>
       {children}
     </PlannedForm>
   );

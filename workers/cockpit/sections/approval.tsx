@@ -5,19 +5,35 @@ import type { Context } from "../../../core/base/context.ts";
 import { KILL_SWITCH } from "../../../core/base/switches.ts";
 import { researchAgain } from "../../../core/editorial/pipeline/send-back.ts";
 import type { ApprovalKind } from "../../../core/governance/approvals/approval.ts";
-import { decideApproval, reopenApproval, type showApproval } from "../../../core/governance/approvals/operations.ts";
-import type { Action } from "../../../core/governance/approvals/view.ts";
+import { decideApproval, reopenApproval, showApproval } from "../../../core/governance/approvals/operations.ts";
+import type { Action, View } from "../../../core/governance/approvals/view.ts";
+import { setDisplayName } from "../../../core/governance/display-names.ts";
+import { actorLabels } from "../../../core/governance/people.ts";
 import { switchOn } from "../../../core/runs/operations/switches.ts";
 import { Button, Form } from "../forms/form.tsx";
+import { page } from "../page.tsx";
+import type { Visit } from "../section.ts";
 import { Blocks } from "../ui/blocks.tsx";
-import { Link } from "../ui/text.tsx";
-import { mayCall, to, useVisit } from "../visit.ts";
+import { Facts } from "../ui/lists.tsx";
+import { Actor, Badge, inWords, Link, Time, type Tone } from "../ui/text.tsx";
+import { mayCall, read, to, useVisit } from "../visit.ts";
 import { Resume } from "./switches.tsx";
 
 export type ShownApproval = z.output<typeof showApproval.output>;
 
+const OUTCOME_TONES: Record<string, Tone> = {
+  Approved: "good",
+  "Approved with edits": "good",
+  Signed: "good",
+  Acknowledged: "plain",
+};
+
 export function kindNamed(ctx: Context, name: string): ApprovalKind | undefined {
   return ctx.parts("approvalKinds").find(({ kind }) => kind === name);
+}
+
+export function kindLabel(ctx: Context, kind: string): string {
+  return kindNamed(ctx, kind)?.label ?? inWords(kind);
 }
 
 export function mayDecide(ctx: Context, kind: string): boolean {
@@ -29,16 +45,19 @@ const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, ne
   const { ctx } = useVisit().var;
   if (!mayDecide(ctx, kind)) return <p class="muted">Your role cannot decide this.</p>;
   const singly = kindNamed(ctx, kind)?.singly;
-  const approve = {
-    operation: decideApproval,
-    fixed: { id, hash, decision: "approve" },
-    tone: "primary",
-    next,
-  } as const;
+  const { approve: choice, edit, reject } = view.choices ?? {};
+  const approve = { operation: decideApproval, fixed: { id, hash, decision: "approve" }, next };
+  const label = choice?.label ?? singly ?? (rejectable ? "Approve" : "Acknowledge");
+  const kept = task ? `Say why. The next run of ${task} receives this.` : "Say why. It is kept with the decision.";
   return (
     <>
-      <Button {...approve} submit={singly ?? (rejectable ? "Approve" : "Acknowledge")} />
-      {view.editable !== undefined && (
+      {!choice?.overrules && <Button {...approve} submit={label} tone="primary" />}
+      {edit && (
+        <Link to={`${edit.page}${to`?approval=${id}`}`} class={choice?.overrules ? "button primary" : "button"}>
+          Edit…
+        </Link>
+      )}
+      {!edit && view.editable !== undefined && (
         <Form
           {...approve}
           folded="Edit…"
@@ -50,23 +69,25 @@ const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, ne
               onlyIfChanged: true,
             },
           }}
-          submit={singly ? "Check this wording" : "Approve with these edits"}
+          submit={`${label} with these edits`}
+          tone="primary"
         />
       )}
       {rejectable && (
         <Form
           operation={decideApproval}
           fixed={{ id, hash, decision: "reject" }}
-          folded="Reject…"
-          fields={{
-            note: {
-              hint: task ? `Say why. The next run of ${task} receives this.` : "Say why. It is kept with the decision.",
-            },
-          }}
-          submit="Reject"
+          folded={`${reject?.label ?? "Reject"}…`}
+          fields={{ note: { hint: reject?.does ?? kept } }}
+          submit={reject?.label ?? "Reject"}
           next={next}
           tone="danger"
         />
+      )}
+      {choice?.overrules && (
+        <div class="overrule">
+          <Button {...approve} submit={label} />
+        </div>
       )}
     </>
   );
@@ -85,25 +106,99 @@ export const Offer: FC<Action> = ({ label, operation, input }) => {
   ) : null;
 };
 
-/** What is proposed, in full, and the controls that decide exactly this. Belongs inside a `Panel`. */
-export const Approval: FC<{ approval: ShownApproval; next?: string }> = ({ approval, next }) => {
-  const { id, state, view } = approval;
-  const undecided = state === "open" || state === "parked";
+/** A decision with words of its own has room for few buttons beside it. */
+const Offers: FC<{ view: View }> = ({ view: { actions = [], choices } }) => {
+  const offers = (some: Action[]) => some.map((action) => <Offer {...action} />);
+  if (!choices || actions.length < 2) return <>{offers(actions)}</>;
+  const { needed = [], more = [] } = Object.groupBy(actions, ({ operation }) =>
+    operation === setDisplayName.name ? "needed" : "more",
+  );
   return (
     <>
-      <Blocks blocks={view.blocks} />
+      {offers(needed)}
+      <details class="folded">
+        <summary>More…</summary>
+        <div class="actions">{offers(more)}</div>
+      </details>
+    </>
+  );
+};
+
+/** What is proposed, and the controls that decide exactly this, which stay in view. Belongs inside a `Panel`. */
+export const Approval: FC<{ approval: ShownApproval; next?: string; heading?: string }> = (props) => {
+  const { approval, next, heading } = props;
+  const { id, kind, state, view } = approval;
+  const { ctx } = useVisit().var;
+  const undecided = state === "open" || state === "parked";
+  const mayAct = hasRole(ctx.actor, "editor");
+  const choice = state === "open" && mayDecide(ctx, kind) ? view.choices?.approve : undefined;
+  return (
+    <>
       {undecided && (
-        <div class="actions decision">
-          {state === "open" ? (
-            <Decision approval={approval} next={next} />
-          ) : (
-            <Button operation={reopenApproval} fixed={{ id }} submit="Reopen" tone="primary" />
+        <a class="skip" href={`#decide-${id}`}>
+          Skip to the decision
+        </a>
+      )}
+      {view.summary && <p class="standing">{view.summary}</p>}
+      <Blocks blocks={view.blocks} heading={heading} />
+      {undecided && (
+        <div class="decision" id={`decide-${id}`} role="group" aria-label="Decision" tabindex={-1}>
+          <div class="actions">
+            {state === "open" ? (
+              <Decision approval={approval} next={next} />
+            ) : (
+              <Button operation={reopenApproval} fixed={{ id }} submit="Reopen" tone="primary" />
+            )}
+            {(mayAct || !view.choices) && <Offers view={view} />}
+          </div>
+          {choice && (
+            <small>
+              <strong>{choice.label.split(" ")[0]}:</strong> {choice.does}
+            </small>
           )}
-          {view.actions?.map((action) => (
-            <Offer {...action} />
-          ))}
         </div>
       )}
     </>
   );
 };
+
+/** An approval on a page of its own: while it waits, the question; afterwards, the record of what was done. */
+export async function approvalPage(c: Visit, id: string): Promise<Response> {
+  const { ctx } = c.var;
+  const approval = await read(c, showApproval, { id });
+  const { title, state, kind, outcome, createdAt, decidedAt, decidedBy, note, view } = approval;
+  const labels = decidedBy ? await actorLabels(ctx, [decidedBy]) : undefined;
+  const [first] = view.blocks;
+  const opensWithTitle = first?.type === "article" && !first.folded;
+  const heading = view.question ?? title;
+  const lead = (
+    <>
+      {!view.question && `${kindLabel(ctx, kind)} · `}
+      {view.question && !opensWithTitle && `${title} · `}
+      <Time at={createdAt} />
+    </>
+  );
+  return page(
+    c,
+    { title: heading, lead, up: { to: "approvals", label: "Inbox" } },
+    <>
+      {state === "void" && <p class="notice warn">This changed or ended before anybody decided it.</p>}
+      {state === "parked" && <p class="notice warn">Nobody decided this in time, so it is parked.</p>}
+      {outcome && (
+        <Facts
+          of={{
+            Decision: (
+              <Badge state={outcome} tone={OUTCOME_TONES[outcome] ?? (state === "approved" ? "warn" : "bad")} />
+            ),
+            By: decidedBy && <Actor name={decidedBy} labels={labels} />,
+            When: <Time at={decidedAt} />,
+            Note: note,
+          }}
+        />
+      )}
+      <div class="panel gate">
+        <Approval approval={approval} next="approvals" heading={heading} />
+      </div>
+    </>,
+  );
+}

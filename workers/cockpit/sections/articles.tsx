@@ -1,4 +1,6 @@
 import { Hono } from "hono";
+import type { FC } from "hono/jsx";
+import type { z } from "zod";
 import {
   articleHistory,
   editArticle,
@@ -6,77 +8,108 @@ import {
   showArticle,
   takeDownArticle,
 } from "../../../core/editorial/operations.ts";
+import { addTopic } from "../../../core/editorial/pipeline/operations.ts";
+import { isOver } from "../../../core/editorial/pipeline/stages.ts";
+import { categoryName } from "../../../core/editorial/preview.ts";
 import { renameArticle } from "../../../core/editorial/rename.ts";
 import { isPublished, republishArticle, unpublishArticle } from "../../../core/editorial/unpublish.ts";
 import { listApprovals } from "../../../core/governance/approvals/operations.ts";
 import { actorLabels } from "../../../core/governance/people.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
-import { ARTICLE_STATES } from "../../../d1/schema/editorial.ts";
+import type { ArticleRow } from "../../../d1/schema/editorial.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
-import { Blocks, Diff } from "../ui/blocks.tsx";
-import { Facts, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
-import { Actor, Badge, Link, SiteLink, Time } from "../ui/text.tsx";
+import { Blocks } from "../ui/blocks.tsx";
+import { Empty, Facts, Pager, Panel, Tabs } from "../ui/lists.tsx";
+import { Actor, Badge, Link, SiteLink, Time, type Tone } from "../ui/text.tsx";
 import { mayCall, numberIn, paged, read, textIn, to } from "../visit.ts";
+import { articleEditor } from "./article-editor.tsx";
+import css from "./articles.css";
+import { ArticlesNav } from "./articles-nav.tsx";
 import { STAGE_WORDS } from "./editorial.tsx";
+
+/** How each state reads, and how it reads of an edit while an earlier revision is live. */
+const STATES: Record<ArticleRow["state"], { words: string; ofEdit?: string; tone: Tone }> = {
+  working: { words: "In progress", ofEdit: "Edit in progress", tone: "busy" },
+  waiting: { words: "Waits for you", ofEdit: "Edit waits for you", tone: "warn" },
+  scheduled: { words: "Scheduled", ofEdit: "Edit scheduled", tone: "busy" },
+  queued: { words: "Going live", ofEdit: "Edit going live", tone: "busy" },
+  live: { words: "Live", tone: "good" },
+  draft: { words: "Draft", tone: "plain" },
+  rejected: { words: "Rejected", tone: "plain" },
+  down: { words: "Taken down", tone: "bad" },
+};
+const TABS = ["live", "waiting", "working", "scheduled", "draft", "rejected", "down"] as const;
+
+export const ArticleState: FC<Pick<ArticleRow, "state"> & { live: boolean }> = ({ state, live }) => {
+  const { words, ofEdit, tone } = STATES[state];
+  return (
+    <span class="states">
+      {live && <Badge state={STATES.live.words} tone="good" />}{" "}
+      {live ? ofEdit && <Badge state={ofEdit} tone={tone} /> : <Badge state={words} tone={tone} />}
+    </span>
+  );
+};
 
 const routes = new Hono<InCockpit>();
 
 routes.get("/", async (c) => {
-  const { items, next } = await read(c, listArticles, { state: textIn(c, "state"), ...paged(c) });
+  const { ctx } = c.var;
+  const state = textIn(c, "state");
+  const { items, next } = await read(c, listArticles, {
+    ...(state === "live" ? { live: true } : { state }),
+    ...paged(c),
+  });
+  const actions = mayCall(ctx, addTopic) && (
+    <Link to="topics/new" class="button primary">
+      Name a topic
+    </Link>
+  );
   return page(
     c,
-    { title: "Articles" },
+    { title: "Articles", actions },
     <>
-      <Tabs name="state" options={["", ...ARTICLE_STATES]} />
-      <Table
-        rows={items}
-        columns={{
-          Title: ({ id, title }) => <Link to={to`articles/${id}`}>{title}</Link>,
-          State: ({ state }) => <Badge state={state} />,
-          Category: ({ category }) => category,
-          Published: ({ publishedAt }) => <Time at={publishedAt} otherwise="" />,
-        }}
-        empty={
-          <>
-            No article here. The agent writes them from your <Link to="sources">sources</Link>.
-          </>
-        }
-      />
+      <ArticlesNav />
+      <Tabs name="state" options={{ "": "All", ...Object.fromEntries(TABS.map((tab) => [tab, STATES[tab].words])) }} />
+      {items.length === 0 ? (
+        <Empty>
+          No article here. The agent writes them from your <Link to="sources">sources</Link>, and on the{" "}
+          <Link to="topics">topics</Link> that you name.
+        </Empty>
+      ) : (
+        <div class="panel">
+          <ul class="entries headlines">
+            {items.map((article) => (
+              <li>
+                <div>
+                  <Link to={to`articles/${article.id}`}>{article.title}</Link>
+                  <small>
+                    {categoryName(ctx, article.category)}
+                    {article.publishedAt && " · published "}
+                    <Time at={article.publishedAt} otherwise="" />
+                  </small>
+                </div>
+                <ArticleState {...article} />
+              </li>
+            ))}
+          </ul>
+        </div>
+      )}
       <Pager next={next} />
     </>,
   );
 });
 
-routes.get("/:id", async (c) => {
-  const article = await read(c, showArticle, { id: c.req.param("id"), revision: numberIn(c, "revision") });
-  const { id, state, shown, revision, stage } = article;
-  const [history, open] = await Promise.all([
-    read(c, articleHistory, { id, ...paged(c) }),
-    read(c, listApprovals, { subject: id, limit: 1 }),
-  ]);
-  const labels = await actorLabels(
-    c.var.ctx,
-    history.items.map(({ author }) => author),
-  );
-  const published = await isPublished(c.var.ctx, article.slug);
-  const actions = (
-    <>
-      {open.items.map((approval) => (
-        <Link to={to`approvals/${approval.id}`} class="button primary">
-          Decide in the inbox
-        </Link>
-      ))}
-      {state !== "down" && mayCall(c.var.ctx, editArticle) && (
-        <Link to={to`articles/${id}/edit`} class="button">
-          Edit
-        </Link>
-      )}
-      {article.view.actions?.map(({ label, operation, input }) => (
+/** What is seldom done to an article. */
+const Manage: FC<{ article: z.output<typeof showArticle.output>; published: boolean }> = ({ article, published }) => {
+  const { id, state, publishedAt, view } = article;
+  return (
+    <div class="actions">
+      {view.actions?.map(({ label, operation, input }) => (
         <Form operation={operation} fixed={input} submit={label} compact />
       ))}
-      {published && article.publishedAt && (
+      {published && publishedAt && (
         <Form operation={renameArticle} fixed={{ id }} submit="Change its address" compact />
       )}
       {published && (
@@ -84,7 +117,6 @@ routes.get("/:id", async (c) => {
           <p>You can publish it again later. Links to it in other articles become text, and stay so.</p>
         </Form>
       )}
-      {state === "draft" && <Button operation={republishArticle} fixed={{ id }} submit="Publish again" />}
       {state !== "down" && (
         <Form
           operation={takeDownArticle}
@@ -97,70 +129,92 @@ routes.get("/:id", async (c) => {
       {["rejected", "draft", "down"].includes(state) && (
         <Button operation={putInTrash} fixed={{ kind: "article", id }} submit="Move to the trash" next="articles" />
       )}
+    </div>
+  );
+};
+
+routes.get("/:id", async (c) => {
+  const { ctx } = c.var;
+  const article = await read(c, showArticle, { id: c.req.param("id"), revision: numberIn(c, "revision") });
+  const { id, title, state, shown, revision, stage, live, view } = article;
+  const [history, open, published] = await Promise.all([
+    read(c, articleHistory, { id, ...paged(c) }),
+    read(c, listApprovals, { subject: id, limit: 1 }),
+    isPublished(ctx, article.slug),
+  ]);
+  const labels = await actorLabels(
+    ctx,
+    history.items.map(({ author }) => author),
+  );
+  const actions = (
+    <>
+      {open.items.map((approval) => (
+        <Link to={to`approvals/${approval.id}`} class="button primary">
+          Decide in the inbox
+        </Link>
+      ))}
+      {state === "draft" && <Button operation={republishArticle} fixed={{ id }} submit="Publish again" />}
+      {state !== "down" && mayCall(ctx, editArticle) && (
+        <Link to={to`articles/${id}/edit`} class="button">
+          Edit
+        </Link>
+      )}
+    </>
+  );
+  const lead = (
+    <>
+      <ArticleState state={state} live={live} /> {live && <SiteLink url={article.url}>View on the site</SiteLink>}
     </>
   );
   return page(
     c,
-    { title: article.title, up: { to: "articles", label: "Articles" }, actions },
+    { title, lead, up: { to: "articles", label: "Articles" }, actions },
     <>
       {article.publishing && <p class="notice warn">Not on the site yet: {article.publishing}</p>}
-      <Facts
-        of={{
-          State: <Badge state={state} />,
-          Stage: stage && stage !== "cleared" && <Link to={to`topics/${id}`}>{STAGE_WORDS[stage]}</Link>,
-          Category: article.category,
-          Published: article.publishedAt && <Time at={article.publishedAt} />,
-          Site: state === "live" && <SiteLink url={article.url}>View on the site</SiteLink>,
-          "Written in": article.runId && <Link to={to`runs/${article.runId}`}>this run</Link>,
-        }}
-      />
-      {textIn(c, "revision") && shown > 1 && (
-        <Panel title={`What revision ${shown} changed`}>
-          <Diff diff={article.diff} />
-        </Panel>
+      {shown !== revision && (
+        <p class="notice busy">
+          This is revision {shown} of {revision}. <Link to={to`articles/${id}`}>See the latest</Link>
+        </p>
       )}
-      <Panel title={shown === revision ? "Preview" : `Revision ${shown} of ${revision}`}>
-        <Blocks blocks={article.view.blocks} />
-      </Panel>
-      <Panel title="Revisions">
-        <Table
-          rows={history.items}
-          columns={{
-            Revision: ({ number }) => <Link to={to`articles/${id}?revision=${number}`}>Revision {number}</Link>,
-            By: ({ author }) => <Actor name={author} labels={labels} />,
-            When: ({ createdAt }) => <Time at={createdAt} />,
-            Note: ({ note }) => note,
-          }}
-          empty="No earlier revision."
-        />
-        <Pager next={history.next} />
-      </Panel>
+      <div class="with-aside">
+        <section class="panel" aria-label="Preview">
+          <Blocks blocks={view.blocks} heading={title} />
+        </section>
+        <div>
+          <Panel title="Details">
+            <Facts
+              of={{
+                Now: stage && !isOver(stage) && <Link to={to`topics/${id}`}>{STAGE_WORDS[stage]}</Link>,
+                "Fact check": view.summary,
+                Category: categoryName(ctx, article.category),
+                Published: article.publishedAt && <Time at={article.publishedAt} />,
+                "Written in": article.runId && <Link to={to`runs/${article.runId}`}>this run</Link>,
+              }}
+            />
+            <Manage article={article} published={published} />
+          </Panel>
+          <Panel title="Revisions">
+            <ul class="entries">
+              {history.items.map(({ number, author, createdAt, note }) => (
+                <li>
+                  <div>
+                    <Link to={to`articles/${id}?revision=${number}`}>Revision {number}</Link>{" "}
+                    {number === article.liveRevision && <Badge state={STATES.live.words} tone="good" />}
+                    <small>
+                      {note} · <Actor name={author} labels={labels} /> · <Time at={createdAt} />
+                    </small>
+                  </div>
+                </li>
+              ))}
+            </ul>
+            <Pager next={history.next} />
+          </Panel>
+        </div>
+      </div>
     </>,
   );
 });
 
-routes.get("/:id/edit", async (c) => {
-  const { id, title, revision, view } = await read(c, showArticle, { id: c.req.param("id") });
-  return page(
-    c,
-    {
-      title: "Edit the article",
-      lead: "The guards check it when you save, and each changed claim goes through the fact check again.",
-      up: { to: to`articles/${id}`, label: title },
-    },
-    <Form
-      operation={editArticle}
-      fixed={{ id, revision }}
-      fields={{
-        text: { value: view.editable, rows: 24, hint: "" },
-        note: { label: "What you changed" },
-        correction: { label: "Correction notice" },
-      }}
-      submit="Save"
-      next={to`articles/${id}`}
-      tone="primary"
-    />,
-  );
-});
+routes.get("/:id/edit", (c) => articleEditor(c, c.req.param("id")));
 
-export const articles: Section = { path: "articles", label: "Articles", routes };
+export const articles: Section = { path: "articles", label: "Articles", routes, css };

@@ -15,8 +15,9 @@ import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Facts, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
-import { Badge, Link, Time } from "../ui/text.tsx";
+import { Badge, inWords, Link, Time } from "../ui/text.tsx";
 import { mayCall, paged, read, textIn, to } from "../visit.ts";
+import { ArticlesNav } from "./articles-nav.tsx";
 import { moreResearch, newTopic } from "./editorial-topic.tsx";
 
 export const STAGE_WORDS: Record<Stage, string> = {
@@ -35,7 +36,7 @@ export const STAGE_WORDS: Record<Stage, string> = {
   "live-gate": "Going live waits for you",
   scheduled: "Scheduled",
   clearance: "Last checks",
-  cleared: "Cleared",
+  cleared: "Finished",
   dropped: "Dropped",
 };
 
@@ -52,19 +53,27 @@ routes.get("/", async (c) => {
     c,
     { title: "Topics", lead: "Every topic, draft and edit that is on its way to the site.", actions },
     <>
-      <Tabs name="stage" options={["", "scheduled", "cleared", "dropped"]} />
+      <ArticlesNav />
+      <Tabs
+        name="stage"
+        options={{ "": "Under way", scheduled: "Scheduled", cleared: "Finished", dropped: "Dropped" }}
+      />
       <Table
         rows={items}
         columns={{
           Topic: ({ id, title }) => <Link to={to`topics/${id}`}>{title}</Link>,
-          Stage: ({ stage, stuck, waits }) => (
+          Stage: ({ stage, stuck, waits, goLiveAt }) => (
             <>
               {STAGE_WORDS[stage]} {stuck && <Badge state="stuck" tone="bad" />}
               {waits && <small>{waits}</small>}
+              {goLiveAt && (
+                <small>
+                  Goes live <Time at={goLiveAt} />
+                </small>
+              )}
             </>
           ),
-          Desk: ({ desk }) => desk,
-          "Goes live": ({ goLiveAt }) => <Time at={goLiveAt} otherwise="" />,
+          Desk: ({ desk }) => inWords(desk),
         }}
         empty="Nothing here. Name a topic, or let the planner propose some from your papers."
       />
@@ -81,11 +90,12 @@ routes.get("/:id", async (c) => {
   const { id, stage, articleId, stuck, waits, notes } = topic;
   const [open, papers] = await Promise.all([
     read(c, listApprovals, { subject: articleId ?? id, limit: 1 }),
-    sourcesById(
-      c.var.ctx,
-      notes.map(({ source }) => source),
-    ),
+    sourcesById(c.var.ctx, [...topic.papers, ...notes.map(({ source }) => source)]),
   ]);
+  const paperLink = (source: string) => {
+    const title = papers.find((paper) => paper.id === source)?.title;
+    return title ? <Link to={to`library/${source}`}>{title}</Link> : "A source that has been removed";
+  };
   const actions = !isOver(stage) && (
     <>
       {open.items.map((approval) => (
@@ -106,19 +116,28 @@ routes.get("/:id", async (c) => {
       <Facts
         of={{
           Stage: STAGE_WORDS[stage],
-          Desk: topic.desk,
+          Desk: inWords(topic.desk),
           "Goes live": topic.goLiveAt && <Time at={topic.goLiveAt} />,
           Article: articleId && <Link to={to`articles/${articleId}`}>Preview and revisions</Link>,
           Run: topic.runId && <Link to={to`runs/${topic.runId}`}>This stage's run</Link>,
         }}
       />
+      {topic.papers.length > 0 && (
+        <Panel title="Chosen papers">
+          <ul class="items">
+            {topic.papers.map((source) => (
+              <li>{paperLink(source)}</li>
+            ))}
+          </ul>
+        </Panel>
+      )}
       <Panel title="The researcher's notes">
         <Table
           rows={notes}
           columns={{
             Point: ({ point }) => point,
             Quote: ({ quote }) => (quote ? <q>{quote}</q> : "The source does not report this"),
-            Source: ({ source }) => papers.find((paper) => paper.id === source)?.title ?? source,
+            Source: ({ source }) => paperLink(source),
           }}
           empty="None. Notes come with the research, and news is written without them."
         />

@@ -1,7 +1,6 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import { z } from "zod";
-import type { Context } from "../../../core/base/context.ts";
 import { invoke } from "../../../core/base/operation.ts";
 import { refusal, refused } from "../../../core/base/refusal.ts";
 import { findApproval } from "../../../core/governance/approvals/decide.ts";
@@ -11,16 +10,15 @@ import {
   reopenApproval,
   showApproval,
 } from "../../../core/governance/approvals/operations.ts";
-import { actorLabels } from "../../../core/governance/people.ts";
 import { parsedJson } from "../forms/fields.ts";
 import { Button } from "../forms/form.tsx";
 import { redirectWith } from "../notice.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
-import { Empty, Facts, Pager, Panel, Tabs } from "../ui/lists.tsx";
-import { Actor, Badge, inWords, Link, Time } from "../ui/text.tsx";
+import { Empty, Pager, Panel, Tabs } from "../ui/lists.tsx";
+import { Badge, Link, Time } from "../ui/text.tsx";
 import { PageRefused, paged, pathTo, read, textIn, to, useVisit } from "../visit.ts";
-import { Approval, kindNamed, mayDecide, type ShownApproval } from "./approval.tsx";
+import { Approval, approvalPage, kindLabel, kindNamed, mayDecide, type ShownApproval } from "./approval.tsx";
 
 /** Each is read in full, at a cost of several queries. */
 const ON_ONE_SCREEN = 10;
@@ -31,10 +29,6 @@ const NOTHING: Record<string, string> = {
   parked: "Nothing is parked. What nobody decides in time rests here until you reopen it.",
 };
 const up = { to: "approvals", label: "Inbox" };
-
-export function kindLabel(ctx: Context, kind: string): string {
-  return kindNamed(ctx, kind)?.label ?? inWords(kind);
-}
 
 const routes = new Hono<InCockpit>();
 
@@ -97,7 +91,7 @@ routes.get("/kind/:kind", async (c) => {
       {shown.length === 0 && <Empty>All of these are decided.</Empty>}
       {shown.map((approval) => (
         <Panel title={approval.title} aside={<Time at={approval.createdAt} />}>
-          <Approval approval={approval} />
+          <Approval approval={approval} heading={approval.title} />
         </Panel>
       ))}
       {shown.length > 1 && mayDecide(c.var.ctx, kind) && !kindNamed(c.var.ctx, kind)?.singly && (
@@ -128,29 +122,6 @@ routes.post("/kind/:kind", async (c) => {
   return redirectWith(c, to`approvals/kind/${c.req.param("kind")}`, { text, ok: refusals.length === 0 });
 });
 
-routes.get("/:id", async (c) => {
-  const approval = await read(c, showApproval, { id: c.req.param("id") });
-  const { title, state, kind, createdAt, decidedAt, decidedBy, note } = approval;
-  const labels = decidedBy ? await actorLabels(c.var.ctx, [decidedBy]) : undefined;
-  return page(
-    c,
-    { title, up },
-    <>
-      {state === "void" && <p class="notice warn">This changed or ended before anybody decided it.</p>}
-      <Facts
-        of={{
-          State: <Badge state={state === "void" ? "withdrawn" : state} />,
-          Raised: <Time at={createdAt} />,
-          Decided: decidedAt && <Time at={decidedAt} />,
-          By: decidedBy && <Actor name={decidedBy} labels={labels} />,
-          Note: note,
-        }}
-      />
-      <Panel title={kindLabel(c.var.ctx, kind)}>
-        <Approval approval={approval} next="approvals" />
-      </Panel>
-    </>,
-  );
-});
+routes.get("/:id", (c) => approvalPage(c, c.req.param("id")));
 
 export const inbox: Section = { path: "approvals", label: "Inbox", routes };

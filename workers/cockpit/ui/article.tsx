@@ -73,19 +73,21 @@ const Sources: FC<{ block: ArticleBlock }> = ({ block }) => {
 };
 
 /** An article as readers will see it. Each of its sentences opens its evidence. */
-export const Article: FC<{ block: ArticleBlock }> = ({ block }) => {
+export const Article: FC<{ block: ArticleBlock; untitled: boolean }> = ({ block, untitled }) => {
   const { language, byline, image, corrections, claims } = block;
   const prefix = newId("a");
   const { html, reached } = renderReview(block, prefix);
-  const opens = (index: number) =>
-    reached.has(index) || ["title", "description"].includes(claims[index]?.at.place ?? "");
+  const fields = untitled ? ["description"] : ["title", "description"];
+  const opens = (index: number) => reached.has(index) || fields.includes(claims[index]?.at.place ?? "");
   const others = claims.filter((_, index) => !opens(index));
   return (
     <article class="story">
       <header lang={language}>
-        <h2>
-          <Field block={block} place="title" prefix={prefix} />
-        </h2>
+        {!untitled && (
+          <h2>
+            <Field block={block} place="title" prefix={prefix} />
+          </h2>
+        )}
         <p class="standfirst">
           <Field block={block} place="description" prefix={prefix} />
         </p>

@@ -20,7 +20,7 @@ export const Diff: FC<{ diff: string }> = ({ diff }) => {
   );
 };
 
-const Content: FC<{ block: Block }> = ({ block }) => {
+const Content: FC<{ block: Block; heading?: string }> = ({ block, heading }) => {
   switch (block.type) {
     case "text":
       return <p class="written">{block.text}</p>;
@@ -53,12 +53,12 @@ const Content: FC<{ block: Block }> = ({ block }) => {
     case "changes":
       return <Changes changes={block.changes} />;
     case "article":
-      return <Article block={block} />;
+      return <Article block={block} untitled={block.title === heading} />;
   }
 };
 
-/** What is proposed and its evidence. Belongs inside a `Panel`. */
-export const Blocks: FC<{ blocks: Block[] }> = ({ blocks }) => (
+/** What is proposed and its evidence. Belongs inside a `Panel`. An article does not repeat the `heading` above it. */
+export const Blocks: FC<{ blocks: Block[]; heading?: string }> = ({ blocks, heading }) => (
   <>
     {blocks.map((block) =>
       block.folded ? (
@@ -69,7 +69,7 @@ export const Blocks: FC<{ blocks: Block[] }> = ({ blocks }) => (
       ) : (
         <div class="block">
           {block.type !== "article" && <h3>{block.label}</h3>}
-          <Content block={block} />
+          <Content block={block} heading={heading} />
         </div>
       ),
     )}

@@ -1,0 +1,187 @@
+import type { FC } from "hono/jsx";
+import type { z } from "zod";
+import { invoke } from "../../../core/base/operation.ts";
+import { refused } from "../../../core/base/refusal.ts";
+import { searchSources } from "../../../core/corpus/search/operations.ts";
+import { articleAt, findArticle } from "../../../core/editorial/articles.ts";
+import { citeByTitles, markOf } from "../../../core/editorial/cite-by-title.ts";
+import { writeDraftFile } from "../../../core/editorial/draft-file.ts";
+import { previewEdit } from "../../../core/editorial/edit-preview.ts";
+import { editArticle } from "../../../core/editorial/operations.ts";
+import { GATES } from "../../../core/editorial/pipeline/assignments.ts";
+import { decideApproval, showApproval } from "../../../core/governance/approvals/operations.ts";
+import { Detour, Form } from "../forms/form.tsx";
+import { QUERY_INPUT } from "../forms/plan.ts";
+import { typedBefore } from "../notice.ts";
+import { page } from "../page.tsx";
+import type { Visit } from "../section.ts";
+import { Blocks } from "../ui/blocks.tsx";
+import { Empty } from "../ui/lists.tsx";
+import { counted } from "../ui/text.tsx";
+import { here, mayCall, PageRefused, read, textIn, to, useVisit } from "../visit.ts";
+
+type Findings = z.output<typeof previewEdit.output>["findings"];
+type Titled = { id: string; title: string };
+
+/** A source that the article does not cite yet is told from all others in the library, which takes more words. */
+const WORDS_FOR_LIBRARY = 12;
+
+/** Each line that a guard refuses, with its findings below it. */
+const AtLines: FC<{ text: string; findings: Findings }> = ({ text, findings }) => {
+  const lines = text.split("\n");
+  return (
+    <div class="notice bad findings" role="alert">
+      <strong>Not saved: {counted(findings.length, "thing")} to mend</strong>
+      {[...Map.groupBy(findings, ({ line }) => line)].map(([line, found]) => (
+        <div>
+          <p class="line">
+            <span>Line {line}</span> <code>{lines[line - 1]}</code>
+          </p>
+          {found.map(({ message }) => (
+            <p>{message.replace(/\b[a-z]_[0-9a-f]+ \((".*")\)/, "$1")}</p>
+          ))}
+        </div>
+      ))}
+    </div>
+  );
+};
+
+const Marks: FC<{ sources: Titled[]; others: Titled[]; words?: number }> = ({ sources, others, words }) => (
+  <ul class="items marks">
+    {sources.map((source) => (
+      <li>
+        {source.title}
+        <code>{markOf(source, others, words)}</code>
+      </li>
+    ))}
+  </ul>
+);
+
+const Citing: FC<{ cited: Titled[]; found?: Titled[] }> = ({ cited, found }) => {
+  const c = useVisit();
+  return (
+    <details open={found !== undefined}>
+      <summary>Cite a source</summary>
+      <p class="muted">Put its mark after the sentence: the first words of its title, in [@…].</p>
+      <Marks sources={cited} others={cited} />
+      <div class="filter">
+        <label>
+          <span>Search your library</span>
+          <input type="search" name={`${QUERY_INPUT}query`} value={textIn(c, "query")} />
+        </label>
+        <Detour to={here(c)}>Search</Detour>
+      </div>
+      {found?.length === 0 && <Empty>No further source has these words.</Empty>}
+      {found && <Marks sources={found} others={[...cited, ...found]} words={WORDS_FOR_LIBRARY} />}
+    </details>
+  );
+};
+
+/** The open gate from which the person came to edit this article. */
+async function gateOf(c: Visit, articleId: string) {
+  const id = textIn(c, "approval");
+  const approval = id === undefined ? undefined : await read(c, showApproval, { id });
+  const { editable, choices } = approval?.view ?? {};
+  const isOpen = approval?.state === "open" && approval.subject === articleId;
+  return isOpen && editable && choices?.edit ? { ...approval, editable, choice: choices.edit } : undefined;
+}
+
+async function foundFor(c: Visit, cited: Titled[]): Promise<Titled[] | undefined> {
+  const query = textIn(c, "query");
+  if (!query) return undefined;
+  const { items } = await read(c, searchSources, { query });
+  return items.filter(({ id, cannotBeCited }) => !cannotBeCited && !cited.some((one) => one.id === id));
+}
+
+/** The page on which a person edits an article, beside its preview. From a gate, saving is their decision there. */
+export async function articleEditor(c: Visit, idOrSlug: string): Promise<Response> {
+  const { ctx } = c.var;
+  const row = await findArticle(ctx, idOrSlug);
+  if (refused(row)) throw new PageRefused(row);
+  const { id, revision } = row;
+  const [article, gate, typed] = await Promise.all([articleAt(ctx, id, revision), gateOf(c, id), typedBefore(c)]);
+  const { sources } = article.meta;
+  const opening = citeByTitles(gate?.editable ?? writeDraftFile(article), sources);
+  const text = typed?.texts.edit ?? typed?.texts.text ?? opening;
+  const [tried, found] = await Promise.all([
+    invoke(ctx, previewEdit, { id, text, correction: typed?.texts.correction?.trim() || undefined }),
+    foundFor(c, sources),
+  ]);
+  if (refused(tried) && !mayCall(ctx, previewEdit)) throw new PageRefused(tried);
+  const { findings = [], view } = refused(tried) ? {} : tried;
+  const isOvertaken = typed?.operation === decideApproval.name && !gate;
+
+  const field = { label: "Text", hint: "", value: opening, rows: 26 };
+  const shared = {
+    inPlace: true,
+    explained: findings.length > 0 && ["GUARD", "INVALID_INPUT"].includes(typed?.refusal?.code ?? ""),
+    tone: "primary",
+    beside: <Detour to={here(c)}>Preview</Detour>,
+    children: <Citing cited={sources} found={found} />,
+  } as const;
+  const form = gate ? (
+    <Form
+      {...shared}
+      operation={decideApproval}
+      fixed={{ id: gate.id, hash: gate.hash, decision: "approve" }}
+      // Only there does the button also say what an unchanged text means.
+      fields={{ edit: { ...field, onlyIfChanged: gate.kind === GATES["live-gate"] } }}
+      submit={gate.choice.label}
+      next="approvals"
+    />
+  ) : (
+    <Form
+      {...shared}
+      operation={editArticle}
+      fixed={{ id, revision }}
+      fields={{
+        text: field,
+        note: { label: "What you changed", hint: "For the history. Readers do not see it" },
+        correction: { label: "Correction notice" },
+      }}
+      submit="Save"
+      next={to`articles/${id}`}
+    />
+  );
+  const saving =
+    row.state === "live"
+      ? "What you change goes live once it has passed the fact check."
+      : "What you change is fact-checked, and then waits for approval.";
+  return page(
+    c,
+    {
+      title: "Edit the article",
+      lead: gate?.choice.does ?? saving,
+      up: { to: gate ? to`approvals/${gate.id}` : to`articles/${id}`, label: row.title },
+    },
+    <>
+      {isOvertaken && (
+        <div class="notice bad" role="alert">
+          <p>
+            Not saved: the article was changed or decided while you edited it. The form now holds its present text, and
+            the preview shows how yours differs.
+          </p>
+          <details>
+            <summary>Your text</summary>
+            <pre>{text}</pre>
+          </details>
+        </div>
+      )}
+      <div class="editor">
+        <section class="panel" aria-label="Editor">
+          {findings.length > 0 && <AtLines text={text} findings={findings} />}
+          {form}
+        </section>
+        <section
+          class="panel"
+          aria-label="Preview"
+          tabindex={-1}
+          autofocus={typed !== undefined && !typed.refusal && !found && findings.length === 0}
+        >
+          {typed && view && findings.length === 0 && <p class="notice good">The guards pass. It is not saved yet.</p>}
+          {view?.blocks.length ? <Blocks blocks={view.blocks} /> : <Empty>Mend the text to see it here.</Empty>}
+        </section>
+      </div>
+    </>,
+  );
+}
