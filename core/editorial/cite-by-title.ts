@@ -10,7 +10,7 @@ interface Titled {
 }
 
 const IS_ID = /^[a-z]_\w+$/;
-const LEAST_WORDS = 5;
+const LEAST_WORDS = 4;
 /** So many titles in one edit are looked for in the library. */
 const MAX_LOOKUPS = 20;
 
@@ -29,7 +29,8 @@ export function markOf({ id, title }: Titled, others: Titled[], leastWords = LEA
   const words = wordsOf(title);
   for (let count = Math.min(leastWords, words.length); count > 0 && count <= words.length; count++) {
     const label = words.slice(0, count).join(" ");
-    if (namedBy(label, others).every((other) => other.id === id)) return `[@${label}]`;
+    if (namedBy(label, others).every((other) => other.id === id))
+      return `[@${label}${count < words.length ? "…" : ""}]`;
   }
   return `[@${id}]`;
 }

@@ -9,9 +9,10 @@ interface Medium {
 
 const AS_THEY_ARE: Medium = { words: (text) => text, address: (url) => url };
 
-function claimLines({ claim, passed, verdict, quotes }: ShownClaim, medium: Medium): string[] {
+function claimLines({ claim, passed, verdict, quotes, edit }: ShownClaim, medium: Medium): string[] {
   return [
     medium.words(`${passed ? "✓" : "✗"} ${claim} (${verdict})`),
+    ...(edit ? [medium.words(`    - ${edit.before}\n    + ${edit.after}`)] : []),
     ...quotes.flatMap(({ quote, source, page, translation, scan }) => [
       medium.words(`    "${quote}" (${source}${page ? `, p. ${page}` : ""})`),
       ...(translation ? [medium.words(`    Machine translation: ${translation}`)] : []),

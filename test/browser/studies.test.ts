@@ -30,7 +30,7 @@ test("a folder of PDFs goes through four gates to the live page, with a restart 
   await open("topics/new");
   await tab.getByLabel("Search your papers").fill("handtuecher");
   await tab.getByRole("button", { name: "Search" }).click();
-  await tab.getByRole("link", { name: /^Choose/ }).click();
+  await tab.getByRole("button", { name: /^Choose/ }).click();
   expect(await seriousFindings(tab)).toEqual([]);
   await desk.call("switch_off", { name: "researcher" });
   await tab.getByLabel("Topic", { exact: true }).fill("A topic of our own");

@@ -57,7 +57,8 @@ test("a study is read once, an edit is its diff, and each record says what was d
   expect(shownOn(record)).not.toContain("Approved");
 
   const failed = await gate("failed-claims");
-  expect(shownOn(failed)).toMatch(/1 failed.*The claim that you decide.*reports no fire.*What has changed/);
+  expect(shownOn(failed)).toMatch(/1 failed.*The claim that you decide.*reports no fire/);
+  expect(changed(failed)).toEqual(["stove", "fire"]);
   expect(shownOn(failed)).toContain("It can then go live without asking you again.");
   expect(wordsIn(shownOn(failed))).toBeLessThanOrEqual(150);
   expect([...failed.querySelectorAll(".decision .primary")].map((one) => one.textContent)).toEqual(["Edit…"]);
@@ -69,7 +70,7 @@ test("a study is read once, an edit is its diff, and each record says what was d
 
   const [{ id, revision }] = await desk.list("article_list");
   const editor = (await open(`articles/${id}/edit`)).querySelector("textarea").textContent;
-  expect([editor.includes("[@Drying hemp at home a]"), editor.includes(papers[2])]).toEqual([true, false]);
+  expect([editor.includes("[@Drying hemp at home…]"), editor.includes(papers[2])]).toEqual([true, false]);
   const faulty = `${editor.trim()}\n\nIt is so [@No such paper].`;
   expect((await desk.call("article_preview", { id, text: faulty })).findings).toMatchObject([
     { line: faulty.split("\n").length, message: expect.stringContaining("No such paper") },

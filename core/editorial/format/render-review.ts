@@ -43,6 +43,37 @@ function stretchesIn(tree: Root, claims: Reviewed["claims"]): (Stretch & { index
   });
 }
 
+/** The index of the claim to which a label or a button belongs. */
+type Owners = Map<ElementContent, number>;
+
+const INLINE = ["label", "button", "span", "em", "strong"];
+
+function ownersIn(node: ElementContent, owners: Owners): number[] {
+  const own = owners.get(node);
+  if (own !== undefined) return [own];
+  return node.type === "element" ? [...new Set(node.children.flatMap((child) => ownersIn(child, owners)))] : [];
+}
+
+/** Puts one element around all the pieces of a sentence, so that it lights up whole. */
+function wrapSentences(parent: Element, owners: Owners, classesOf: (index: number) => string[]): void {
+  const set: ElementContent[] = [];
+  let open: { index: number; span: Element; at: number } | undefined;
+  for (const node of parent.children) {
+    const [index, another] = ownersIn(node, owners);
+    if (node.type !== "element" || index === undefined) set.push(node);
+    else if (another !== undefined || !INLINE.includes(node.tagName)) {
+      wrapSentences(node, owners, classesOf);
+      set.push(node);
+      open = undefined;
+    } else if (open?.index === index) open.span.children.push(...set.splice(open.at), node);
+    else {
+      const span = element("span", { className: classesOf(index) }, [node]);
+      open = { index, span, at: set.push(span) };
+    }
+  }
+  parent.children = set;
+}
+
 /**
  * A body as its page will show it, in which each sentence opens its evidence. A sentence is the label of a button, because a
  * button cannot run over several lines. `reached` has the indexes of the claims that have a button.
@@ -59,6 +90,8 @@ export function renderReview(article: Reviewed, prefix: string): { html: string;
   const isButton = (mark?: ElementContent): mark is Element => mark?.type === "element" && mark.tagName === "button";
   for (const [node, index] of citing) if (node && isButton(marks.get(node)?.[0])) ends.set(index, node);
 
+  const owners: Owners = new Map();
+
   function flagOf(index: number): ElementContent[] {
     const standing = claims[index]?.standing;
     const words = standing === "overruled" ? articleWords(language).unconfirmed : standing;
@@ -71,14 +104,14 @@ export function renderReview(article: Reviewed, prefix: string): { html: string;
       const { index, start, end } = stretch;
       const { popover, button } = evidenceIds(prefix, index);
       const between = text(node.value.slice(position, start));
-      const className = ["sentence", claims[index]?.standing ?? "passed"];
-      const label = element("label", { className, htmlFor: [button] }, [
-        text(node.value.slice(Math.max(position, start), end)),
-      ]);
+      const label = element("label", { htmlFor: [button] }, [text(node.value.slice(Math.max(position, start), end))]);
       position = end;
+      owners.set(label, index);
       if (ends.get(index) !== stretch) return [between, label];
-      const opener = { className: ["uncited"], id: button, type: "button", popoverTarget: popover };
-      return [between, label, element("button", { ...opener, ariaLabel: "Evidence" }, []), ...flagOf(index)];
+      const properties = { className: ["uncited"], id: button, type: "button", popoverTarget: popover };
+      const opener = element("button", { ...properties, ariaLabel: "Evidence" }, []);
+      owners.set(opener, index);
+      return [between, label, opener, ...flagOf(index)];
     });
     return [...parts, text(node.value.slice(position))];
   }
@@ -97,11 +130,17 @@ export function renderReview(article: Reviewed, prefix: string): { html: string;
       const { popover, button } = evidenceIds(prefix, index);
       const isLast = ends.get(index) === node;
       const properties = { ...mark.properties, popoverTarget: popover, id: isLast ? button : undefined };
-      return closeToWord([{ ...mark, properties }, ...(isLast ? flagOf(index) : [])]);
+      const opener = { ...mark, properties };
+      owners.set(opener, index);
+      return closeToWord([opener, ...(isLast ? flagOf(index) : [])]);
     },
   } satisfies Record<string, Handler>;
   const overruled = new Set<Nodes>(stretches.flatMap(({ node, index }) => (claims[index]?.standing ? node : [])));
   const page = toHast(tree, { handlers: { ...handlersFor(tree, { ...article, overruled }), ...own } });
-  if (page.type === "root") for (const block of page.children) if (block.type === "element") setMarksClose(block);
+  for (const block of page.type === "root" ? page.children : []) {
+    if (block.type !== "element") continue;
+    setMarksClose(block);
+    wrapSentences(block, owners, (index) => ["sentence", claims[index]?.standing ?? "passed"]);
+  }
   return { html: toHtml(page), reached: new Set(ends.keys()) };
 }

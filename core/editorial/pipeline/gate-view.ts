@@ -1,12 +1,12 @@
 import { and, eq, sql } from "drizzle-orm";
 import { approvals } from "../../../d1/schema/governance.ts";
 import type { Context } from "../../base/context.ts";
-import type { Block, View } from "../../governance/approvals/view.ts";
+import type { Block, ShownChange, View } from "../../governance/approvals/view.ts";
 import { siteUrlOf } from "../../publish/inventory.ts";
 import { changesBetween } from "../article-changes.ts";
 import { articleAt } from "../articles.ts";
 import { writeDraftFile } from "../draft-file.ts";
-import { checkInWords, judgementBlocks, shownCheck } from "../fact-check/preview.ts";
+import { checkInWords, judgementBlocks, type ShownCheck, shownCheck } from "../fact-check/preview.ts";
 import { checkOf } from "../fact-check/results.ts";
 import type { Article } from "../format/article-file.ts";
 import { articleWords } from "../format/article-words.ts";
@@ -42,6 +42,21 @@ export function noticeBlocks(
   return [{ type: "text", label, text: articleWords(article.meta.language).statementsChanged }];
 }
 
+/** Citation marks and markup make a sentence longer than its claim by about so much. */
+const MARKS = 30;
+
+/** Has a failed claim show the change that made it, so that its sentence is read once. Gives the other changes. */
+function moveToFailures(changes: ShownChange[], check: ShownCheck): ShownChange[] {
+  return changes.filter(({ before, after, claims = [] }) => {
+    const [only, second] = claims;
+    if (only?.standing !== "failed" || second || after.length > only.claim.length + MARKS) return true;
+    const failed = check.claims.find(({ shown }) => shown.standing === "failed" && shown.claim === only.claim);
+    if (!failed || failed.shown.edit) return true;
+    failed.shown.edit = { before, after };
+    return false;
+  });
+}
+
 /**
  * The text at a gate: first what needs judgement, then the article. Where readers or a person have had it before, what has
  * changed stands in its place and the whole is folded away.
@@ -71,18 +86,24 @@ export async function draftView(
   const asPublished = { ...article, meta: { ...article.meta, corrections: published?.meta.corrections } };
   const [whole, details] = articleBlocks(ctx, asPublished, siteUrl, { desk: shown.desk, claims, image });
 
+  const others = moveToFailures(changes, check);
+  const { toJudge = [], settled = [] } = Object.groupBy(
+    judgementBlocks(check, { deciding, judged: isBrief ? judged : undefined }),
+    ({ folded }) => (folded ? "settled" : "toJudge"),
+  );
+
   const standing = [
     published && (shown.newEvidence ? "This updates a published article." : "This changes a published article."),
     published && notice.length === 0 && "Readers get no notice.",
-    isKnown && changes.length === 0 && (published ? "Its text is unchanged." : "A person has read this wording."),
+    isKnown && changes.length === 0 && (published ? "Its text is unchanged." : "This wording was approved before."),
   ];
   return {
     summary: [checkInWords(check), ...standing].filter(Boolean).join(" "),
     blocks: [
-      ...judgementBlocks(check, { deciding, judged: isBrief ? judged : undefined }),
+      ...toJudge,
       ...(await evidenceBlocks(ctx, shown, article)),
       ...(base?.was === "read" ? [] : await noteBlocks(ctx, shown, claims)),
-      ...(base && changes.length > 0 ? [{ type: "changes" as const, label: CHANGES[base.was], changes }] : []),
+      ...(base && others.length > 0 ? [{ type: "changes" as const, label: CHANGES[base.was], changes: others }] : []),
       ...newImage,
       ...notice,
       ...uncheckedBlocks(uncheckedIn(article, siteUrl).filter((text) => !wasUnchecked.includes(text))),
@@ -90,6 +111,7 @@ export async function draftView(
       isBrief ? { ...whole, label: "The whole article", folded: true } : whole,
       details,
       ...(await searchedBlocks(ctx, id)),
+      ...settled,
     ],
     editable: writeDraftFile(article, shown),
   };

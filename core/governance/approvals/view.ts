@@ -25,6 +25,8 @@ const claim = z.object({
   passed: z.boolean(),
   /** Why it needs judgement. Default: `failed`, unless it has passed. */
   standing: z.enum(["failed", "overruled", "omitted"]).optional(),
+  /** The edit that made it, if that is shown here and nowhere else. */
+  edit: z.object({ before: z.string(), after: z.string() }).optional(),
   verdict: z.string(),
   quotes: z.array(quote),
 });

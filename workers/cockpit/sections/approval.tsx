@@ -6,7 +6,7 @@ import { KILL_SWITCH } from "../../../core/base/switches.ts";
 import { researchAgain } from "../../../core/editorial/pipeline/send-back.ts";
 import type { ApprovalKind } from "../../../core/governance/approvals/approval.ts";
 import { decideApproval, reopenApproval, showApproval } from "../../../core/governance/approvals/operations.ts";
-import type { Action, View } from "../../../core/governance/approvals/view.ts";
+import type { Action } from "../../../core/governance/approvals/view.ts";
 import { setDisplayName } from "../../../core/governance/display-names.ts";
 import { actorLabels } from "../../../core/governance/people.ts";
 import { switchOn } from "../../../core/runs/operations/switches.ts";
@@ -106,21 +106,25 @@ export const Offer: FC<Action> = ({ label, operation, input }) => {
   ) : null;
 };
 
-/** A decision with words of its own has room for few buttons beside it. */
-const Offers: FC<{ view: View }> = ({ view: { actions = [], choices } }) => {
-  const offers = (some: Action[]) => some.map((action) => <Offer {...action} />);
-  if (!choices || actions.length < 2) return <>{offers(actions)}</>;
+const offers = (actions: Action[]) => actions.map((action) => <Offer {...action} />);
+
+/** The other things that can be done. A signature needs a name first, so that one is in view. */
+const More: FC<{ actions: Action[] }> = ({ actions }) => {
   const { needed = [], more = [] } = Object.groupBy(actions, ({ operation }) =>
     operation === setDisplayName.name ? "needed" : "more",
   );
   return (
-    <>
+    <div class="actions">
       {offers(needed)}
-      <details class="folded">
-        <summary>More…</summary>
-        <div class="actions">{offers(more)}</div>
-      </details>
-    </>
+      {more.length < 2 ? (
+        offers(more)
+      ) : (
+        <details class="folded">
+          <summary>More…</summary>
+          <div class="actions">{offers(more)}</div>
+        </details>
+      )}
+    </div>
   );
 };
 
@@ -130,7 +134,7 @@ export const Approval: FC<{ approval: ShownApproval; next?: string; heading?: st
   const { id, kind, state, view } = approval;
   const { ctx } = useVisit().var;
   const undecided = state === "open" || state === "parked";
-  const mayAct = hasRole(ctx.actor, "editor");
+  const { actions = [] } = view;
   const choice = state === "open" && mayDecide(ctx, kind) ? view.choices?.approve : undefined;
   return (
     <>
@@ -141,6 +145,7 @@ export const Approval: FC<{ approval: ShownApproval; next?: string; heading?: st
       )}
       {view.summary && <p class="standing">{view.summary}</p>}
       <Blocks blocks={view.blocks} heading={heading} />
+      {undecided && view.choices && mayDecide(ctx, kind) && <More actions={actions} />}
       {undecided && (
         <div class="decision" id={`decide-${id}`} role="group" aria-label="Decision" tabindex={-1}>
           <div class="actions">
@@ -149,7 +154,7 @@ export const Approval: FC<{ approval: ShownApproval; next?: string; heading?: st
             ) : (
               <Button operation={reopenApproval} fixed={{ id }} submit="Reopen" tone="primary" />
             )}
-            {(mayAct || !view.choices) && <Offers view={view} />}
+            {!view.choices && offers(actions)}
           </div>
           {choice && (
             <small>
@@ -173,9 +178,8 @@ export async function approvalPage(c: Visit, id: string): Promise<Response> {
   const heading = view.question ?? title;
   const lead = (
     <>
-      {!view.question && `${kindLabel(ctx, kind)} · `}
-      {view.question && !opensWithTitle && `${title} · `}
-      <Time at={createdAt} />
+      {view.question && !opensWithTitle ? title : kindLabel(ctx, kind)} ·{" "}
+      {state === "open" ? "waiting since" : "raised"} <Time at={createdAt} />
     </>
   );
   return page(

@@ -26,20 +26,44 @@ type Titled = { id: string; title: string };
 /** A source that the article does not cite yet is told from all others in the library, which takes more words. */
 const WORDS_FOR_LIBRARY = 12;
 
-/** Each line that a guard refuses, with its findings below it. */
+/** So many characters of a paragraph are shown on each side of what a finding is about. */
+const AROUND = 60;
+
+/** The part of a line that a finding quotes, or else its start. */
+const Excerpt: FC<{ line: string; message: string }> = ({ line, message }) => {
+  const quoted = /["“](.+?)…?["”]/.exec(message)?.[1] ?? "";
+  const found = line.toLowerCase().indexOf(quoted.toLowerCase());
+  const [start, end] = found < 0 ? [0, 0] : [found, found + quoted.length];
+  const last = Math.max(end + AROUND, 2 * AROUND);
+  return (
+    <code>
+      {start > AROUND && "…"}
+      {line.slice(Math.max(0, start - AROUND), start)}
+      {end > start && <mark>{line.slice(start, end)}</mark>}
+      {line.slice(end, last)}
+      {line.length > last && "…"}
+    </code>
+  );
+};
+
+/** The guards write for a model too, which knows a source by its id. */
+function sentenceOf(message: string): string {
+  const plain = message.replace(/\b[a-z]_[0-9a-f]+ \((".*")\)/, "$1").replace(/^(\w+): (?=must|is )/, "The $1 ");
+  return plain.charAt(0).toUpperCase() + plain.slice(1) + (/[.?]$/.test(plain) ? "" : ".");
+}
+
+/** What the guards refuse, each below its line. */
 const AtLines: FC<{ text: string; findings: Findings }> = ({ text, findings }) => {
   const lines = text.split("\n");
   return (
     <div class="notice bad findings" role="alert">
-      <strong>Not saved: {counted(findings.length, "thing")} to mend</strong>
-      {[...Map.groupBy(findings, ({ line }) => line)].map(([line, found]) => (
+      <strong>{counted(findings.length, "thing")} to mend before it can be saved</strong>
+      {findings.map(({ line, message }) => (
         <div>
           <p class="line">
-            <span>Line {line}</span> <code>{lines[line - 1]}</code>
+            <span>Line {line}</span> <Excerpt line={lines[line - 1] ?? ""} message={message} />
           </p>
-          {found.map(({ message }) => (
-            <p>{message.replace(/\b[a-z]_[0-9a-f]+ \((".*")\)/, "$1")}</p>
-          ))}
+          <p>{sentenceOf(message)}</p>
         </div>
       ))}
     </div>

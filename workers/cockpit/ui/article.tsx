@@ -25,10 +25,10 @@ const Field: FC<{ block: ArticleBlock; place: "title" | "description"; prefix: s
   const { popover, button } = evidenceIds(prefix, index);
   return (
     <>
-      <label class={`sentence ${standing ?? "passed"}`} for={button}>
-        {block[place]}
-      </label>
-      <button class="uncited" id={button} type="button" popovertarget={popover} aria-label="Evidence" />{" "}
+      <span class={`sentence ${standing ?? "passed"}`}>
+        <label for={button}>{block[place]}</label>
+        <button class="uncited" id={button} type="button" popovertarget={popover} aria-label="Evidence" />
+      </span>{" "}
       {standing && (
         <small class={`flag ${standing}`}>
           {standing === "overruled" ? articleWords(block.language).unconfirmed : standing}
@@ -82,6 +82,7 @@ export const Article: FC<{ block: ArticleBlock; untitled: boolean }> = ({ block,
   const others = claims.filter((_, index) => !opens(index));
   return (
     <article class="story">
+      {claims.length > 0 && <small>Select a sentence to see its evidence.</small>}
       <header lang={language}>
         {!untitled && (
           <h2>

@@ -1,6 +1,7 @@
 import type { FC } from "hono/jsx";
 import type { ShownClaim } from "../../../core/governance/approvals/view.ts";
 import { Badge, Link, OutsideLink, type Tone } from "./text.tsx";
+import { Words } from "./words.tsx";
 
 const TONES: Record<string, Tone> = { failed: "bad", overruled: "warn", omitted: "warn", passed: "good" };
 
@@ -34,7 +35,7 @@ const Quote: FC<ShownClaim["quotes"][number]> = ({ source, page, before, quote, 
 export const Evidence: FC<{ claim: ShownClaim }> = ({ claim }) => (
   <div class={`evidence ${TONES[standingOf(claim)]}`}>
     <div>
-      <p class="claim">{claim.claim}</p>
+      {claim.edit ? <Words {...claim.edit} /> : <p class="claim">{claim.claim}</p>}
       <p class="muted">
         <Badge state={standingOf(claim)} tone={TONES[standingOf(claim)]} /> {claim.verdict}
       </p>
