@@ -286,9 +286,7 @@ const signGate = gate("sign-gate", {
     );
     const name = (await displayNames(ctx)).get(actorName(ctx.actor))?.name;
     const naming = { label: "Choose your display name", operation: setDisplayName.name, input: {} };
-    const does = name
-      ? `“${name}” stands below the assessment. ${goesLive(ctx, shown)}`
-      : "Your display name stands below the assessment, so choose one first.";
+    const does = `${name ? `“${name}”` : "Your display name"} stands below the assessment. ${goesLive(ctx, shown)}`;
     return {
       ...view,
       question: "Sign the assessment?",
