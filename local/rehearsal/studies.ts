@@ -35,7 +35,7 @@ const planner = playing<Coverage & House & { room: number }>(
 type Part = ReadSource & { nextOffset: number | null };
 type Found = { papers: { paper: string; source?: string }[] };
 
-/** The ids of the sources on a topic: the library's, and the first hits of the literature or the web. Or the calls that come first. */
+/** The ids of the sources on a topic: the first hits of the literature or the web, or else the library's. Or the calls that come first. */
 function findSources(request: MessageCreateParams, topic: string): string[] | Reply {
   const [library] = callsOf<{ items: { id: string }[] }>(request, "source_search");
   if (!library) {
@@ -51,11 +51,9 @@ function findSources(request: MessageCreateParams, topic: string): string[] | Re
   ].slice(0, FOUND_PER_TOPIC);
   const fetched = callsOf<{ id: string }>(request, "literature_fetch", "web_read");
   if (fetched.length < wanted.length) return calling(...wanted);
-  return [
-    ...new Set(
-      [...fetched.flatMap(({ output }) => output ?? []), ...(library.output?.items ?? [])].map(({ id }) => id),
-    ),
-  ];
+  const found = fetched.flatMap(({ output }) => output ?? []);
+  // It cannot tell which of the library's hits are on the topic, so it does without them where it can.
+  return (found.length > 0 ? found : (library.output?.items ?? [])).map(({ id }) => id);
 }
 
 /** Reads each paper to its end, and notes its first sentences. */

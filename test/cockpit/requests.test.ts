@@ -55,7 +55,16 @@ async function operationsOffered(as: string) {
 }
 
 test("each role sees only the controls that it can use", async () => {
-  const editors = ["switch_off", "task_run", "feed_add", "feed_test", "source_add", "trash_put", "person_name"];
+  const editors = [
+    "switch_off",
+    "task_run",
+    "feed_add",
+    "feed_test",
+    "feed_trust",
+    "source_add",
+    "trash_put",
+    "person_name",
+  ];
   expect(await operationsOffered(VIEWER)).toEqual(new Set());
   expect(await operationsOffered(EDITOR)).toEqual(new Set(editors));
   expect([...(await operationsOffered(LOCAL_ADMIN))]).toEqual(

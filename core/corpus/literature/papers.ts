@@ -43,6 +43,7 @@ export function combined(first: Paper, other: Paper): Paper {
   const { open, licence } = first.open || (first.licence && !other.open) ? first : other;
   return {
     ...first,
+    doi: first.doi ?? other.doi,
     pmid: first.pmid ?? other.pmid,
     abstract: first.abstract || other.abstract,
     preprint: first.preprint || other.preprint,

@@ -76,3 +76,11 @@ test("a file that is cut off is refused", async () => {
   for (const file of [JATS, ENDNOTE, CSL])
     expect(await readSource(Buffer.from(file.slice(0, -20)), {})).toMatchObject({ code: "BROKEN_FILE" });
 });
+
+test("CSL-JSON loses its entities and control characters, and is refused with other text before it", async () => {
+  const untidy = CSL.replace("On Rye", String.raw`Rye &amp; Oats&nbsp;\u0000`);
+  expect((await readSample(untidy)).records[0]?.title).toBe("Rye & Oats");
+  expect(await readSource(Buffer.from(`// Exported\n${CSL}`), { name: "a.json" })).toMatchObject({
+    code: "BROKEN_FILE",
+  });
+});

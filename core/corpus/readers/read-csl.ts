@@ -1,3 +1,4 @@
+import { decodeHTMLStrict } from "entities/decode";
 import { z } from "zod";
 import { messageOf, type Refusal, refusal } from "../../base/refusal.ts";
 import { yearIn } from "./dates.ts";
@@ -25,19 +26,22 @@ const item = z.object({
   issued: z.unknown().optional(),
 });
 
+/** Fields that came from Crossref or a web page keep their tags and entities. */
+const plain = (field: string) => decodeHTMLStrict(withoutInlineTags(field));
+
 function recordOf(entry: z.output<typeof item>): SourceRecord {
   return sourceRecord({
-    title: withoutInlineTags(entry.title),
+    title: plain(entry.title),
     doi: normaliseDoi(entry.DOI) ?? doiOfLink(entry.URL),
     // A date is given in parts, or as text under one of several names.
     year: yearIn(JSON.stringify(entry.issued)),
     url: webUrl(entry.URL),
-    text: withoutInlineTags(entry.abstract),
+    text: plain(entry.abstract),
     authors: entry.author?.map(
       (one) =>
         one.literal || [`${one["non-dropping-particle"]} ${one.family}`.trim(), one.given].filter(Boolean).join(", "),
     ),
-    publisher: entry["container-title"] || entry.publisher,
+    publisher: plain(entry["container-title"] || entry.publisher),
     language: entry.language,
     id: entry.id,
   });

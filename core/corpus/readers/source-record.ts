@@ -44,13 +44,15 @@ export interface Origin {
 }
 
 const UNTITLED_LENGTH = 120;
+/** Control characters other than white space. A NUL would end the text in the database. */
+const CONTROL = /[^\P{Cc}\s]/gu;
 
 /** Completes what a reader found. A record without a title is named by its first words, or else by its address or id. */
 export function sourceRecord(found: Partial<SourceRecord>): SourceRecord {
   const text = (found.text ?? "").normalize();
   const [line = ""] = text.slice(0, UNTITLED_LENGTH + 1).split("\n");
   const firstWords = (line.length > UNTITLED_LENGTH ? line.replace(/ \S*$|.$/, "") : line).toWellFormed();
-  const title = found.title?.trim() || firstWords || found.url || found.id || "Untitled";
+  const title = found.title?.replace(CONTROL, "").trim() || firstWords || found.url || found.id || "Untitled";
   return {
     title: oneLine(title).normalize(),
     doi: found.doi ?? null,

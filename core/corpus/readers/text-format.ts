@@ -23,7 +23,9 @@ export function textFormat(text: string, origin: Origin): Exclude<Reading["forma
   if (JATS_ROOT.test(start) && /<(journal|article)-meta[\s>]/.test(start)) return "jats";
   if (ENDNOTE_ROOT.test(start)) return "endnote";
   if (NBIB_START.test(start)) return "nbib";
-  if (CSL_START.test(start) && /"type"\s*:/.test(start) && CSL_FIELD.test(start)) return "csl";
+  // A damaged export is to be refused, and not stored as a text.
+  const isJson = CSL_START.test(start) || /\.json$/i.test(origin.name ?? "");
+  if (isJson && /"type"\s*:/.test(start) && CSL_FIELD.test(start)) return "csl";
 
   const beginsAsMarkup = /^<[a-z][\w:-]*[\s>/]/i.test(start);
   if (beginsAsMarkup && !MARKDOWN.test(start)) return "page";
