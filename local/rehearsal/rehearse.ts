@@ -10,6 +10,7 @@ import { newsScout, newsWriter } from "./news.ts";
 import { shortener } from "./shortening.ts";
 import { siteRoles } from "./site.ts";
 import { studyRoles } from "./studies.ts";
+import { updateRoles } from "./updates.ts";
 import { watchRoles } from "./watch.ts";
 import { withoutRules } from "./without-rules.ts";
 
@@ -22,6 +23,7 @@ const ROLES: Role[] = [
   ...corpusRoles,
   newsWriter,
   newsScout,
+  ...updateRoles,
   ...studyRoles,
   ...factCheckRoles,
   ...mailRoles,

@@ -15,7 +15,7 @@ export interface Figures {
   faults_injected: number;
   /** Those that a search of the literature put into the library. */
   papers_found: number;
-  /** Published ones that a run has revised since. */
+  /** Those that have gone live again with new evidence. */
   articles_updated: number;
   /** Those that the operator did not add. */
   organisations_found: number;
@@ -27,9 +27,8 @@ type Counted = Pick<Figures, "papers_found" | "articles_updated" | "organisation
 
 const COUNTED = `select
   (select count(*) from sources where owner_id = ?1 and found_by is not null) as papers_found,
-  (select count(*) from articles where owner_id = ?1 and exists (select 1 from revisions where owner_id = ?1
-    and article_id = articles.id and created_at > articles.published_at
-    and (author like 'agent:%' or author like 'task:%'))) as articles_updated,
+  (select count(distinct subject) from pages where owner_id = ?1 and kind = 'article' and live_from is not null
+    and instr(content, char(10) || '    update: true' || char(10))) as articles_updated,
   (select count(*) from organisations where owner_id = ?1 and name not like '% Sample Bakery') as organisations_found,
   (select count(*) from (select 1 from pages where owner_id = ?1 and kind = 'profile' and content is not null
     and live_from is not null group by subject having count(distinct revision) > 1)) as profiles_updated`;

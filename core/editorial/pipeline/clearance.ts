@@ -22,22 +22,14 @@ import { currentOf } from "./assignments.ts";
 import { correctionsOf } from "./notices.ts";
 import { reviewersOf } from "./reviewers.ts";
 import { basisOf } from "./signature.ts";
+import { sizeRefusal } from "./size.ts";
 import { type Made, workStage } from "./stage-work.ts";
-
-/** A row of D1 holds two million bytes, and writing one escapes every quotation mark once more. */
-const MAX_BYTES = 1_600_000;
 
 /** The wording that was last handed to the publisher. */
 async function lastPublished(ctx: Context, { meta }: Article): Promise<Article | undefined> {
   const published = and(eq(pages.path, articlePath(meta.slug)), isNotNull(pages.content));
   const earlier = readArticle((await ctx.store.one(pages, published, desc(pages.seq)))?.content ?? "");
   return refused(earlier) ? undefined : earlier;
-}
-
-function sizeRefusal(content: string): Refusal | undefined {
-  const bytes = Buffer.byteLength(content);
-  const message = `With its quotes it takes ${bytes} bytes, and a page holds ${MAX_BYTES}. Split it into two articles.`;
-  return bytes > MAX_BYTES ? refusal("TOO_LARGE", message) : undefined;
 }
 
 async function clear(ctx: Context, row: Assignment): Promise<Made | Refusal> {

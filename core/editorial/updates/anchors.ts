@@ -1,11 +1,12 @@
 import type { Nodes, Text } from "mdast";
-import { applyEdits, parseBody, spanOf } from "../format/syntax-tree.ts";
+import { applyEdits, parseBody, spanOf, wordingOf } from "../format/syntax-tree.ts";
 import { termsIn } from "./subjects.ts";
 
 /** A link on fewer words than two needs one as long as a German compound. */
 const LONG_WORD = 10;
 /** How many other words may stand between two of the link's own, as in "pain in the knee". */
 const MAX_GAP = 2;
+const TRIED = 5;
 const WORD = /[\p{L}\p{M}\p{N}]+(?:[-'’][\p{L}\p{M}\p{N}]+)*/gu;
 
 interface Anchor {
@@ -27,8 +28,7 @@ function anchorsIn(body: string, node: Text, weights: Map<string, number>): Anch
   for (const { 0: word, index } of body.slice(span.start, span.end).matchAll(WORD)) {
     const terms = termsIn(word).filter((term) => weights.has(term));
     const start = span.start + index;
-    // After one of these signs, a bracket would be escaped, or begin an image or an entity.
-    if (terms.length === 0 || /[\\!&\]]/.test(body.charAt(start - 1))) continue;
+    if (terms.length === 0) continue;
     const last = runs.at(-1);
     const gap = last && /^ (?:\p{L}+ )*$/u.exec(body.slice(last.end, start))?.[0];
     if (last && gap && gap.split(" ").length - 2 <= MAX_GAP) {
@@ -58,10 +58,17 @@ export function withLinkTo(
     ...termsIn(target.title).map((term) => [term, 1] as const),
     ...termsIn(target.keyword).map((term) => [term, 2] as const),
   ]);
-  const [best] = proseIn(parseBody(body))
-    .flatMap((node) => anchorsIn(body, node, weights))
-    .sort((a, b) => b.weight - a.weight);
-  if (!best) return undefined;
-  const words = body.slice(best.start, best.end);
-  return { words, body: applyEdits(body, [{ ...best, text: `[${words}](${target.path})` }]) };
+  const tree = parseBody(body);
+  return (
+    proseIn(tree)
+      .flatMap((node) => anchorsIn(body, node, weights))
+      .sort((a, b) => b.weight - a.weight)
+      .slice(0, TRIED)
+      .map((anchor) => {
+        const words = body.slice(anchor.start, anchor.end);
+        return { words, body: applyEdits(body, [{ ...anchor, text: `[${words}](${target.path})` }]) };
+      })
+      // Beside a sign such as ! or *, a bracket changes how Markdown is read.
+      .find((linked) => wordingOf(parseBody(linked.body)) === wordingOf(tree))
+  );
 }

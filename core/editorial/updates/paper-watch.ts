@@ -182,6 +182,7 @@ export const paperWatch: Routine = {
   summary:
     "Holds each new paper against the articles on its subject, and starts an update of those that it extends or contradicts.",
   reach: "none",
+  canWait: true,
   hasWork: (ctx) => [
     ctx.store.exists(sources, rarely(IS_NEW)),
     ctx.store.exists(comparisons, lte(comparisons.dueAt, ctx.now())),
