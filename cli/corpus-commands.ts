@@ -9,7 +9,7 @@ import { type Client, connectVouching, type GlobalOptions, type ResultOf } from 
 import { CommandError, printable, printJson } from "./output.ts";
 import { confirmed } from "./questions.ts";
 
-type Options = GlobalOptions & { kind?: string; yes?: boolean; extract: boolean };
+type Options = GlobalOptions & { kind?: string; yes?: boolean; hurry?: boolean; extract: boolean };
 type Outcome = Partial<ImportReport> & Pick<ImportReport, "state" | "message">;
 
 const READABLE = /\.(pdf|html?|xhtml|ris|bib|bibtex|nbib|n?xml|json|txt|md)$/i;
@@ -58,16 +58,16 @@ function asOutcome(error: unknown): Outcome {
 }
 
 /** Nothing is spent without a yes, so a script has to give `--yes`. */
-async function offerExtraction(client: Client, imports: string[], { yes }: Options): Promise<void> {
+async function offerExtraction(client: Client, imports: string[], { yes, hurry }: Options): Promise<void> {
   const { papers, tooLong, through, message } = await client.call<ResultOf<typeof estimateExtraction>>(
     "extraction_estimate",
-    { imports },
+    { imports, hurry },
   );
   if (papers + tooLong > 0) console.error(message);
   if (papers === 0) return;
   if (!yes && !(process.stdin.isTTY && (await confirmed("Start the extraction?"))))
     return console.error("Not started. The papers can be searched and cited. To start it: nightdesk extraction start");
-  await client.call("extraction_start", { imports, through });
+  await client.call("extraction_start", { imports, through, hurry });
   console.error("Started. It goes on by itself. See: nightdesk source list");
 }
 
@@ -114,6 +114,7 @@ export function addCorpusCommands(program: Command, operations: Listed[]): void 
       ),
     )
     .option("--yes", "Start the extraction without asking")
+    .option("--hurry", "Extract at once and not in batches, at twice the price")
     .option("--no-extract", "Do not offer the extraction")
     .addHelpText("after", EXAMPLES)
     .action((targets, _options, command) => importAll(targets, command.optsWithGlobals()));

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { BATCH_CODES } from "../core/model/batches/rows.ts";
 import type { listRuns, showRun } from "../core/runs/operations/runs.ts";
 import type { Client, ResultOf } from "./client.ts";
 import { printable } from "./output.ts";
@@ -8,6 +9,8 @@ export type ShownRun = ResultOf<typeof showRun>;
 const POLL_MS = 150;
 /** A queued run that says why it waits is given this long to start after all. */
 const PATIENCE_MS = 2000;
+
+export const inBatch = ({ code }: Pick<ShownRun, "code">): boolean => BATCH_CODES.includes(code ?? "");
 
 function describeStep({ kind, name, result, ms, inputTokens, outputTokens }: ShownRun["steps"][number]): string {
   const what = {
@@ -39,17 +42,20 @@ export async function followRun(client: Client, id: string): Promise<ShownRun> {
 }
 
 /**
- * Follows every run that is under way, and those that they set off, but none that is set for later.
+ * Follows every run that is under way, and those that they set off, but none that is set for later or has long been in a batch.
  * Runs newer than `since` are shown even if they have ended.
  */
 export async function followAll(client: Client, except: string[] = [], since?: string): Promise<ShownRun[]> {
   const seen = new Set(except);
   const followed: ShownRun[] = [];
+  const began = Date.now() - PATIENCE_MS;
   for (;;) {
     const { items } = await client.call<ResultOf<typeof listRuns>>("run_list", { limit: 200 });
     const newer = items.findIndex(({ id }) => id === since);
-    const matters = ({ state, at }: { state: string; at: string }, n: number) =>
-      (state === "queued" && Date.parse(at) <= Date.now() + PATIENCE_MS) ||
+    const matters = ({ state, at, code }: (typeof items)[number], n: number) =>
+      (state === "queued" &&
+        Date.parse(at) <= Date.now() + PATIENCE_MS &&
+        !(inBatch({ code }) && Date.parse(at) < began)) ||
       state === "running" ||
       (n < newer && (state === "done" || state === "failed"));
     const next = items.findLast((run, n) => matters(run, n) && !seen.has(run.id));

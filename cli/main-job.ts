@@ -11,7 +11,7 @@ import { SAMPLE_PAPERS } from "../local/sample/papers.ts";
 import { SAMPLE_FEED } from "../local/sample/sample.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type Stack } from "../local/stack.ts";
 import { approve, type Client, type ResultOf } from "./client.ts";
-import { followAll, followRun, type ShownRun } from "./follow.ts";
+import { followAll, followRun, inBatch, type ShownRun } from "./follow.ts";
 import { CommandError, printable, printJson } from "./output.ts";
 import { foundingFiles, type ProjectFile } from "./project.ts";
 import { push, reportSynced } from "./sync.ts";
@@ -75,7 +75,7 @@ export async function runSampleSearch(client: Client): Promise<void> {
 
 /** A later run makes up for a failed release or for what a crash left over, but one article's stage does not for another's. */
 function unfinished(runs: ShownRun[], leftOver: number): ShownRun | undefined {
-  const worked = runs.filter(({ state }) => state !== "idle");
+  const worked = runs.filter((run) => run.state !== "idle" && !inBatch(run));
   const madeUpFor = (run: ShownRun) =>
     (run.task === PUBLISHER || runs.indexOf(run) < leftOver) &&
     worked.findLast(({ task }) => task === run.task) !== run;

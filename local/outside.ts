@@ -29,6 +29,8 @@ export interface OutsideOptions {
   answer?: Answerer;
   /** Whether `answer` hands each request on to somebody, and so is not the rehearsal's rules. */
   relayed?: boolean;
+  /** Called when somebody has answered all of a relayed batch. */
+  onBatchAnswered?: () => void;
   /** Where requests go that no stand-in takes. Without it they fail. */
   internet?: Handler;
 }
@@ -59,6 +61,7 @@ export async function startOutside({
   anthropicKey,
   answer = rehearse,
   relayed,
+  onBatchAnswered,
   internet,
 }: OutsideOptions): Promise<Outside> {
   const config = {
@@ -71,7 +74,12 @@ export async function startOutside({
     PAGES_API_TOKEN: "local-pages-token",
     REHEARSAL: anthropicKey ? "" : relayed ? "relay" : "true",
   };
-  const model = anthropicStandIn({ apiKey: config.ANTHROPIC_API_KEY, answer, now });
+  const model = anthropicStandIn({
+    apiKey: config.ANTHROPIC_API_KEY,
+    answer,
+    now,
+    onBatchAnswered: relayed ? onBatchAnswered : undefined,
+  });
   const pages = pagesStandIn({
     apiToken: config.PAGES_API_TOKEN,
     accountId: config.CLOUDFLARE_ACCOUNT_ID,

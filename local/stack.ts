@@ -2,19 +2,21 @@ import { randomBytes } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Config } from "../core/base/ports.ts";
+import { messageOf } from "../core/base/refusal.ts";
 import { type BoxHost, type BoxHostOptions, startBoxHost } from "./boxes/box-host.ts";
 import { CONTROL_HOST, type Control } from "./control.ts";
 import { listen, signedIn } from "./edge.ts";
 import { type Outside, type OutsideOptions, startOutside } from "./outside.ts";
 import { configAliases } from "./project-config.ts";
 import { bundleWorker, type Handler, type Runtime, startRuntime, WORKER_BUILD } from "./runtime.ts";
+import { askSql } from "./sql.ts";
 import { MAILBOX_PATH, mailboxPage } from "./stand-ins/mail/mailbox-page.ts";
 
 /** The owner that `nightdesk dev` makes, and its Pages project. */
 export const FIRST_OWNER = "main";
 export const FIRST_PROJECT = `nightdesk-${FIRST_OWNER}`;
 
-export interface StackOptions extends Omit<OutsideOptions, "now"> {
+export interface StackOptions extends Omit<OutsideOptions, "now" | "onBatchAnswered"> {
   /** The Worker's port; the site gets the next. Zero takes any two free ones. */
   port?: number;
   /** Where the clock starts. Default: now. */
@@ -68,7 +70,16 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   const started = Promise.withResolvers<Runtime>();
   const worker: Handler = async (request) => (await started.promise).fetch(request);
 
-  const outside = await startOutside({ ...options, now });
+  async function tick(): Promise<void> {
+    const response = await worker(new Request("http://127.0.0.1/cdn-cgi/local/scheduled"));
+    const text = await response.text();
+    if (!response.ok) throw new Error(`the tick failed: ${text}`);
+  }
+  // Whoever answers at the relay should not have to wait for the desk's next look at its batches.
+  const lookAtBatches = () => askSql(worker, "update batches set due_at = 0 where state = 'open'").then(tick);
+  const onBatchAnswered = () => void lookAtBatches().catch((error: unknown) => log(messageOf(error)));
+
+  const outside = await startOutside({ ...options, now, onBatchAnswered });
   outside.mail.post.deliverTo(worker);
   const behindAccess = signedIn(outside, now, worker);
   const mailbox = mailboxPage(outside.mail);
@@ -124,11 +135,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
         }),
       );
     },
-    async tick() {
-      const response = await worker(new Request("http://127.0.0.1/cdn-cgi/local/scheduled"));
-      const text = await response.text();
-      if (!response.ok) throw new Error(`the tick failed: ${text}`);
-    },
+    tick,
     async close() {
       front.close();
       site.close();

@@ -2,7 +2,7 @@ import { repeating } from "../d1/repeat.ts";
 import { Files } from "./files.ts";
 import { keysBelow } from "./listing.ts";
 
-const PASSING = /^(backups|uploads)\//;
+const PASSING = /^(backups|batches|uploads)\//;
 
 interface StoredFile {
   key: string;

@@ -85,7 +85,13 @@ export const SAFEGUARDS: Safeguard[] = [
     name: "run-cap",
     code: "OVER_BUDGET",
     trial: { ...ONE_DAY, settings: { money: { run: 0.01 } } },
-    patches: [{ file: METER, from: "lte(plus(runs.cost, amount), runs.maxCost)", to: "undefined" }],
+    patches: [{ file: METER, from: "and(eq(runs.id, run.id), runHasRoom)", to: "undefined" }],
+  },
+  {
+    name: "batch-is-deleted",
+    code: "BATCH_LEFT",
+    trial: ONE_DAY,
+    patches: [{ file: "core/model/batches/follow.ts", from: "if (fetched) await close(ctx, fetched);", to: "" }],
   },
   {
     name: "daily-article-count",

@@ -33,6 +33,8 @@ export const PATIENCE = {
   fullText: { delays: minutes(15, 60, 360, 1440, 1440) },
   /** Somebody is waiting for the answer. */
   chat: { delays: seconds(0.5, 2), waitsAtMost: MINUTE },
+  /** Not tries, but looks at a batch. Most end within the hour. */
+  batch: { delays: minutes(1, 1, 2, 2, 5, 5, 5, 10), endless: true },
   listener: { delays: seconds(1, 2, 4, 8, 16, 32, 60), endless: true },
 } satisfies Record<string, Patience>;
 

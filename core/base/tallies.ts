@@ -1,4 +1,4 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { tallies } from "../../d1/schema/desk.ts";
 import { plus } from "../../d1/store.ts";
 import type { Context, Precondition, Unconditional, Write } from "./context.ts";
@@ -23,7 +23,13 @@ export function addTo(ctx: Context, some: Tally | Tally[], amount: number): Unco
   return ctx.store.insert(tallies, rows, { key: [tallies.period, tallies.name], set });
 }
 
-export function hasRoom(ctx: Context, tally: Tally, amount: number, cap: number, otherwise: Refusal): Precondition {
+export function hasRoom(
+  ctx: Context,
+  tally: Tally,
+  amount: number | SQL,
+  cap: number,
+  otherwise: Refusal,
+): Precondition {
   return {
     holds: sql`coalesce(${ctx.store.select(tallies, tallies.used, isTally(tally))}, 0) + ${amount} <= ${cap}`,
     otherwise,

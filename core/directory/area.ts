@@ -1,5 +1,6 @@
 import type { Area } from "../base/parts.ts";
 import { addContact, editContact, listContacts, showContact, trashableContact } from "./contact-operations.ts";
+import { batchHolding, batchLeftovers } from "./erasure/batches.ts";
 import { contactHolding, contactRetention, organisationLeftovers, releaseLeftovers } from "./erasure/directory.ts";
 import { eraseAfterRestore, eraseTakenDown, erasureSweep } from "./erasure/erase.ts";
 import { libraryHolding } from "./erasure/library.ts";
@@ -75,8 +76,8 @@ export const directoryArea: Area = {
   approvalKinds: [profileApproval],
   pageKinds: [profilePages],
   routines: [profileDrafter],
-  personalData: [contactHolding, libraryHolding],
-  erasedSubjects: [organisationLeftovers, releaseLeftovers],
+  personalData: [contactHolding, libraryHolding, batchHolding],
+  erasedSubjects: [organisationLeftovers, releaseLeftovers, batchLeftovers],
   takedownListeners: [eraseTakenDown],
   sweeps: [contactRetention, directoryUpgrade, listingSweep, erasureSweep],
   worklistSources: [unansweredDuplicates],

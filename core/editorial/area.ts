@@ -35,6 +35,7 @@ import { articleFlow, articleSweep } from "./pipeline/moves.ts";
 import {
   addTopic,
   dropAssignment,
+  hurryAssignment,
   listAssignments,
   retryAssignment,
   scheduleArticle,
@@ -112,6 +113,7 @@ export const editorialArea: Area = {
     showAssignment,
     writeAssignment,
     retryAssignment,
+    hurryAssignment,
     researchAgain,
     dropAssignment,
     submitResearch,

@@ -5,6 +5,9 @@ import { operation } from "../base/operation.ts";
 import type { Area } from "../base/parts.ts";
 import { today } from "../base/tallies.ts";
 import { addDays } from "../base/time.ts";
+import { batchSweep } from "./batches/follow.ts";
+import { messageBatch } from "./batches/send.ts";
+import { reservedByBatches } from "./meter.ts";
 import { fromMicro } from "./prices.ts";
 
 const sums = z.array(z.object({ name: z.string(), cost: z.number() }));
@@ -15,7 +18,16 @@ export const showCosts = operation({
   callers: ["operator"],
   reads: true,
   input: z.object({ days: z.int().min(1).max(366).default(30) }),
-  output: z.object({ currency: z.string(), total: z.number(), byDay: sums, byTask: sums, byModel: sums }),
+  output: z.object({
+    currency: z.string(),
+    total: z.number(),
+    inBatches: z
+      .number()
+      .describe("The worst case of the open batches. It counts against the caps, and is not in `total`"),
+    byDay: sums,
+    byTask: sums,
+    byModel: sums,
+  }),
   async run(ctx, { days }) {
     const last = today(ctx);
     const dates = Array.from({ length: days }, (_, n) => addDays(last, n + 1 - days));
@@ -34,6 +46,7 @@ export const showCosts = operation({
     return {
       currency: ctx.settings.money.currency,
       total: sum(daily),
+      inBatches: fromMicro(await reservedByBatches(ctx)),
       byDay: dates.map((name) => ({ name, cost: sum(daily.filter(({ period }) => period === name)) })),
       byTask: by("cost:task:"),
       byModel: by("cost:model:"),
@@ -41,4 +54,4 @@ export const showCosts = operation({
   },
 });
 
-export const modelArea: Area = { operations: [showCosts] };
+export const modelArea: Area = { operations: [showCosts], effects: [messageBatch], sweeps: [batchSweep] };

@@ -1,9 +1,15 @@
 import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
-import type { ImageBlockParam, Message, TextBlockParam } from "@anthropic-ai/sdk/resources/messages";
+import type {
+  ImageBlockParam,
+  Message,
+  MessageCreateParamsNonStreaming,
+  TextBlockParam,
+} from "@anthropic-ai/sdk/resources/messages";
 import { z } from "zod";
 import type { SessionGrant } from "../../d1/schema/runs.ts";
 import type { Context } from "../base/context.ts";
 import { messageOf, type Refusal, refusal, refused } from "../base/refusal.ts";
+import type { BatchedAsks } from "./batches/batched-asks.ts";
 import { callModel } from "./call.ts";
 import { failureRefusal, modelRefusal } from "./failures.ts";
 import { type Overlong, overlongTexts, withTexts } from "./overlong.ts";
@@ -13,9 +19,16 @@ export const TRANSIENT_CODES = ["MODEL_UNAVAILABLE", "BAD_ANSWER"];
 /** Those with which another attempt would end as well. */
 export const HOPELESS_CODES = ["MODEL_REFUSED", "MODEL_REJECTED", "MAX_TOKENS", "RUN_CAP"];
 
-interface Asker extends Pick<SessionGrant, "model" | "effort" | "maxTokens"> {
+export interface Asker extends Pick<SessionGrant, "model" | "effort" | "maxTokens"> {
   system: string;
   signal?: AbortSignal;
+  /** For a routine that may wait. Without it every call is made at once. */
+  batch?: BatchedAsks;
+  /**
+   * Tells this question from the run's others, where its wording can change while it waits in a batch. The answer is then
+   * taken although it was given to an earlier wording.
+   */
+  name?: string;
 }
 
 /** Stable blocks first. Give `cache_control` to the last block that later questions repeat. */
@@ -28,17 +41,15 @@ export function asWork(data: object): string {
 
 async function replyTo(ctx: Context, asker: Asker, question: Question, schema: z.ZodType): Promise<Message | Refusal> {
   const { parse: _, ...format } = zodOutputFormat(schema);
-  const called = await callModel(
-    ctx,
-    {
-      model: asker.model,
-      max_tokens: asker.maxTokens,
-      output_config: { effort: asker.effort, format },
-      system: [{ type: "text", text: asker.system, cache_control: { type: "ephemeral" } }],
-      messages: [{ role: "user", content: question }],
-    },
-    { signal: asker.signal },
-  );
+  const request: MessageCreateParamsNonStreaming = {
+    model: asker.model,
+    max_tokens: asker.maxTokens,
+    output_config: { effort: asker.effort, format },
+    system: [{ type: "text", text: asker.system, cache_control: { type: "ephemeral" } }],
+    messages: [{ role: "user", content: question }],
+  };
+  const called =
+    (await asker.batch?.reply(request, asker.name)) ?? (await callModel(ctx, request, { signal: asker.signal }));
   if (refused(called)) return called;
   return "failure" in called ? failureRefusal(called.failure) : called.message;
 }
@@ -81,7 +92,7 @@ const MARGIN = 0.85;
 
 async function shorten(ctx: Context, asker: Asker, answer: unknown, overlong: Overlong[]): Promise<unknown> {
   const texts = overlong.map(({ text, limit }) => ({ text, characters: Math.ceil(limit * MARGIN) }));
-  const editor = { ...asker, effort: "low", system: SHORTEN } as const;
+  const editor = { ...asker, effort: "low", system: SHORTEN, name: undefined } as const;
   const said = held(await answerTo(ctx, editor, asWork({ job: "shorten", texts }), shorter), shorter);
   return refused(said) ? said : withTexts(answer, overlong, said.texts);
 }

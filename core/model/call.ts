@@ -11,7 +11,7 @@ import { anthropicOf } from "./client.ts";
 import { failureOf, type ModelFailure, pauseModel, STORE_A_KEY } from "./failures.ts";
 import { reserve, settle } from "./meter.ts";
 import { costOf, priceOf, promptTokensOf, worstCaseOf } from "./prices.ts";
-import { storeStep } from "./transcript.ts";
+import { type Asked, askedBy, type Step, storeStep } from "./transcript.ts";
 
 export interface CallOptions {
   /** Further conditions and writes for the reservation. */
@@ -48,7 +48,30 @@ async function stream(
   }
 }
 
-/** The one way to the model: reserves the worst case, calls, settles from reported usage and puts the turn on record. */
+/** Puts a reply on its run's timeline, and its tokens into the run's totals. */
+export async function recordReply(
+  ctx: Context,
+  step: Omit<Step, "result"> & { runId: string },
+  asked: Asked,
+  { usage, content, stop_reason }: Message,
+): Promise<Write> {
+  const tokens = {
+    inputTokens: promptTokensOf(usage),
+    cachedTokens: usage.cache_read_input_tokens ?? 0,
+    outputTokens: usage.output_tokens,
+  };
+  const totals = {
+    inputTokens: plus(runs.inputTokens, tokens.inputTokens),
+    cachedTokens: plus(runs.cachedTokens, tokens.cachedTokens),
+    outputTokens: plus(runs.outputTokens, tokens.outputTokens),
+  };
+  return [
+    await storeStep(ctx, { ...step, ...tokens, result: stop_reason ?? "unknown" }, { ...asked, content }),
+    ctx.store.update(runs, totals, eq(runs.id, step.runId)),
+  ];
+}
+
+/** The way to the model for whoever waits: reserves the worst case, calls, settles from reported usage and puts the turn on record. */
 export async function callModel(
   ctx: Context,
   request: MessageCreateParamsBase,
@@ -68,9 +91,9 @@ export async function callModel(
   ]);
   if (refused(charge)) return charge;
 
-  const step = { kind: "model", name: request.model, at: ctx.now() } as const;
+  const step = { kind: "model", name: request.model, runId: charge.runId, at: ctx.now() } as const;
   const called = await stream(ctx, request, options);
-  const sent = request.messages.at(-1)?.content;
+  const asked = askedBy(request);
   if ("failure" in called) {
     const { status, message, cure } = called.failure;
     const used = called.begun ? costOf(ctx.settings, price, usageSoFar(called.begun)) : 0;
@@ -78,7 +101,7 @@ export async function callModel(
     const record = await storeStep(
       ctx,
       { ...step, cost, result: status ? `HTTP_${status}` : "REPLY_LOST" },
-      { sent, error: message },
+      { ...asked, error: message },
     );
     await settle(ctx, charge, cost, [
       record,
@@ -91,23 +114,7 @@ export async function callModel(
       : { failure: called.failure };
   }
 
-  const { usage, content, stop_reason } = called.message;
-  const cost = costOf(ctx.settings, price, usage);
-  const tokens = {
-    inputTokens: promptTokensOf(usage),
-    cachedTokens: usage.cache_read_input_tokens ?? 0,
-    outputTokens: usage.output_tokens,
-  };
-  const totals = {
-    inputTokens: plus(runs.inputTokens, tokens.inputTokens),
-    cachedTokens: plus(runs.cachedTokens, tokens.cachedTokens),
-    outputTokens: plus(runs.outputTokens, tokens.outputTokens),
-  };
-  const record = await storeStep(
-    ctx,
-    { ...step, ...tokens, cost, result: stop_reason ?? "unknown" },
-    { sent, content },
-  );
-  await settle(ctx, charge, cost, [record, ctx.store.update(runs, totals, thisRun)]);
+  const cost = costOf(ctx.settings, price, called.message.usage);
+  await settle(ctx, charge, cost, await recordReply(ctx, { ...step, cost }, asked, called.message));
   return called;
 }

@@ -1,5 +1,6 @@
 import { APIError } from "@anthropic-ai/sdk";
 import type { RefusalStopDetails } from "@anthropic-ai/sdk/resources/messages";
+import type { ErrorResponse } from "@anthropic-ai/sdk/resources/shared";
 import { and, eq } from "drizzle-orm";
 import { switches } from "../../d1/schema/desk.ts";
 import { actorName, SYSTEM } from "../base/actor.ts";
@@ -75,6 +76,11 @@ export function failureOf(error: unknown, model: string): ModelFailure {
     body: said.error ?? body,
     cure: cureFor(status, said, model),
   };
+}
+
+/** An error among the results of a batch. */
+export function failureIn(body: ErrorResponse, model: string): ModelFailure {
+  return failureOf(APIError.generate(STATUS_OF_TYPE[body.error.type] ?? 500, body, undefined, new Headers()), model);
 }
 
 /**

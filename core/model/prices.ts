@@ -8,6 +8,8 @@ const HIDDEN_TOKENS = 2000;
 const SEARCH_PROMPT_TOKENS = 4000;
 /** More than the largest image counts as, whatever its bytes. */
 const IMAGE_TOKENS = 6000;
+/** Of the price of tokens, what they cost in a batch. */
+export const BATCH_SHARE = 0.5;
 
 /** Money is counted in whole millionths of the owner's currency. */
 export function toMicro(amount: number): number {
@@ -41,9 +43,10 @@ export function costOf(settings: Settings, price: Price, usage: Usage): number {
     (usage.cache_creation_input_tokens ?? 0) * rates.cacheWrite +
     (usage.cache_read_input_tokens ?? 0) * rates.cacheRead +
     usage.output_tokens * rates.output;
+  const share = usage.service_tier === "batch" ? BATCH_SHARE : 1;
   return dollarsToMicro(
     settings,
-    tokens / MILLION + (usage.server_tool_use?.web_search_requests ?? 0) * settings.search.dollarsPerUse,
+    (tokens * share) / MILLION + (usage.server_tool_use?.web_search_requests ?? 0) * settings.search.dollarsPerUse,
   );
 }
 

@@ -1,3 +1,4 @@
+import type { MessageCreateParamsBase } from "@anthropic-ai/sdk/resources/messages";
 import { steps } from "../../d1/schema/runs.ts";
 import type { NewRow } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
@@ -6,11 +7,23 @@ import type { Context, Write } from "../base/context.ts";
 import { newId } from "../base/ids.ts";
 import { mentionsIn } from "../base/mentions.ts";
 
-type Step = Omit<NewRow<typeof steps>, "runId" | "ms" | "key"> & { key?: string };
+export type Step = Omit<NewRow<typeof steps>, "runId" | "ms" | "key"> & { runId?: string; key?: string };
+
+export interface Asked {
+  sent?: unknown;
+  format?: unknown;
+}
+
+/** What a step's record keeps of a request. A PDF is left out, since it is stored with its source. */
+export function askedBy({ messages, output_config }: MessageCreateParamsBase): Asked {
+  const content = messages.at(-1)?.content;
+  const sent = Array.isArray(content) ? content.filter(({ type }) => type !== "document") : content;
+  return { sent, format: output_config?.format };
+}
 
 /** Stores what was said in a step that began `at`, and gives the write that puts it on the run's timeline. */
 export async function storeStep(ctx: Context, step: Step, said: unknown): Promise<Write> {
-  const runId = runOf(ctx.actor).id;
+  const runId = step.runId ?? runOf(ctx.actor).id;
   const ms = ctx.now().getTime() - step.at.getTime();
   const key = step.key ?? keys.step(runId, newId("step"));
   const json = JSON.stringify(said);

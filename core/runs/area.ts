@@ -1,6 +1,6 @@
 import type { Area } from "../base/parts.ts";
 import { failureEnding } from "./failures.ts";
-import { listRuns, showRun, stopRun } from "./operations/runs.ts";
+import { hurryRun, listRuns, showRun, stopRun } from "./operations/runs.ts";
 import { showStatus } from "./operations/status.ts";
 import { FIXED_SWITCHES, listSwitches, showBacklog, switchOff, switchOn } from "./operations/switches.ts";
 import { listTasks, runTask } from "./operations/tasks.ts";
@@ -22,6 +22,7 @@ export const runsArea: Area = {
     listRuns,
     showRun,
     stopRun,
+    hurryRun,
     listSwitches,
     switchOff,
     showBacklog,

@@ -12,7 +12,7 @@ export function rewakeAt(ctx: Context, notBefore: Date): Date {
 
 export function queuedRun(
   ctx: Context,
-  run: Pick<Run, "id" | "task" | "trigger" | "at"> & { subject?: string },
+  run: Pick<Run, "id" | "task" | "trigger" | "at"> & { subject?: string; hurried?: boolean },
 ): NewRow<typeof runs> {
   return { ...run, state: "queued", notBefore: run.at, dueAt: rewakeAt(ctx, run.at) };
 }
@@ -26,13 +26,14 @@ export function queueRun(
   ctx: Context,
   task: string,
   event: string,
-  options: { subject?: string; at?: Date } = {},
+  options: { subject?: string; at?: Date; hurried?: boolean } = {},
 ): Unconditional {
   const run = queuedRun(ctx, {
     id: eventRunId(task, event),
     task,
     trigger: "event",
     subject: options.subject,
+    hurried: options.hurried,
     at: options.at ?? ctx.now(),
   });
   return [ctx.store.insert(runs, run), { to: "task", task }];
@@ -40,7 +41,7 @@ export function queueRun(
 
 /** For a run that ends with work left over. */
 export function queueFollowUp(ctx: Context, run: Run): Unconditional {
-  return queueRun(ctx, run.task, `after-${run.seq}`);
+  return queueRun(ctx, run.task, `after-${run.seq}`, { hurried: run.hurried });
 }
 
 export const IS_FOLLOW_UP = like(runs.id, eventRunId("%", "after-%"));

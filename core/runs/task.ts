@@ -2,10 +2,11 @@ import { z } from "zod";
 import type { Run } from "../../d1/schema/runs.ts";
 import type { Context, Unconditional } from "../base/context.ts";
 import type { Conditional } from "../base/has-work.ts";
-import { after, HOUR, nextLocal } from "../base/time.ts";
+import { after, DAY, HOUR, nextLocal } from "../base/time.ts";
 import type { Translated } from "../base/translated.ts";
 import { ON_HOLD } from "../base/waiting.ts";
 import { TRANSIENT_CODES } from "../model/ask.ts";
+import { BATCH_ROOM, IN_BATCH } from "../model/batches/rows.ts";
 import { BUDGET_CODES } from "../model/meter.ts";
 
 /** How an attempt ended. `writes` are committed with that ending, which nothing may refuse. */
@@ -59,6 +60,9 @@ export function refusedOutcome(
   const now = ctx.now();
   const midnight = () => nextLocal(now, "00:00", ctx.settings.timeZone);
   if (code === "DAILY_LIMIT" || code === ON_HOLD) return { state: "held", code, summary, until: midnight() };
+  // The batch wakes it. This look is for one that a restore has parted from its batch.
+  if (code === IN_BATCH) return { state: "later", code, summary, until: after(now, DAY) };
+  if (code === BATCH_ROOM) return { state: "later", code, summary, until: after(now, HOUR) };
   // Other runs' reservations count against a cap until they are settled, so there may be room before midnight.
   if (BUDGET_CODES.includes(code) || code === "SWITCHED_OFF")
     return { state: "held", code, summary, until: new Date(Math.min(+after(now, HOUR), +midnight())) };

@@ -8,6 +8,8 @@ interface Job<Schema> {
   schema: Schema;
   /** How many answers are paid for at most. */
   attempts: number;
+  /** For the one job of a run that can wait, if its work can change meanwhile. `accept` judges the answer as things are then. */
+  name?: string;
   /** Turns the work into the message. The default is `asWork`. */
   question?(work: object): string | Promise<string>;
 }
@@ -18,12 +20,12 @@ interface Job<Schema> {
  */
 export async function askUntilAccepted<Schema extends z.ZodType, Accepted>(
   ask: Ask,
-  { work, schema, attempts, question = asWork }: Job<Schema>,
+  { work, schema, attempts, name, question = asWork }: Job<Schema>,
   accept: (answer: z.output<Schema>) => Promise<Accepted | Refusal>,
 ): Promise<Accepted | Refusal> {
   let correction = {};
   for (let attempt = 1; ; attempt++) {
-    const answer = await ask(await question({ ...work, ...correction }), schema);
+    const answer = await ask(await question({ ...work, ...correction }), schema, name && `${name} ${attempt}`);
     if (refused(answer)) return answer;
     const accepted = await accept(answer);
     if (!refused(accepted) || accepted.code !== "GUARD" || attempt >= attempts) return accepted;

@@ -6,6 +6,7 @@ import type { Refusal } from "../base/refusal.ts";
 import { after, MINUTE } from "../base/time.ts";
 import { type Proposal, requestApproval, voidApproval } from "../governance/approvals/approval.ts";
 import { endTrouble, type Trouble } from "../governance/troubles/troubles.ts";
+import { wakeRunOf } from "../model/batches/rows.ts";
 import { eventRunId, queueRun } from "../runs/queue-run.ts";
 
 /** A run's end is noticed at once. This look is for one that was stopped before it began, or lost in a restore. */
@@ -109,10 +110,17 @@ function ask<Row extends FlowRow>(ctx: Context, flow: Flow<Row>, row: Row, appro
   return kind && question && "payload" in question && requestApproval(ctx, kind, question);
 }
 
+/** If a row moves on while its run waits for a batch, that run finds it gone and ends, which cancels the batch. */
+function release(ctx: Context, { runId }: FlowRow, task: string): Write {
+  const isOwnMove = "run" in ctx.actor && ctx.actor.run.id === runId;
+  return runId !== null && !isOwnMove && wakeRunOf(ctx, { runId, task });
+}
+
 function leave<Row extends FlowRow>(ctx: Context, flow: Flow<Row>, row: Row): Write {
   const stage = stageAt(flow, row);
   if (!stage || "until" in stage) return undefined;
-  if ("task" in stage) return flow.stuck && endTrouble(ctx, { kind: flow.stuck.kind, subject: row.id });
+  if ("task" in stage)
+    return [flow.stuck && endTrouble(ctx, { kind: flow.stuck.kind, subject: row.id }), release(ctx, row, stage.task)];
   return voidApproval(ctx, { kind: stage.approval }, flow.question?.(row).subject ?? row.id);
 }
 

@@ -1,5 +1,6 @@
 import type { Usage } from "@anthropic-ai/sdk/resources/messages";
 import type { DeskName } from "../../core/base/settings/editorial.ts";
+import type { KeptBatch } from "../stand-ins/anthropic/batches.ts";
 import type { Delivered } from "../stand-ins/mail/mailbox.ts";
 
 type Dated<Entry> = (Entry & { at: number })[];
@@ -29,6 +30,13 @@ export class Ledger {
   readonly mails: Dated<Delivered> = [];
   /** `marks` are the world's names and secret words in the question. */
   readonly modelCalls: Dated<Caller & { model: string; usage?: Usage; marks: string[] }> = [];
+  /** The answers of batches, as they were billed. Their questions are among the calls, without usage. */
+  readonly batchBills: Dated<Caller & { model: string; usage?: Usage }> = [];
+  /** As Anthropic has them by now. `questions` are hashes. */
+  readonly batches: (Caller & {
+    questions: string[];
+    kept: Pick<KeptBatch, "createdAt" | "cancelledAt" | "endedAt" | "deleted">;
+  })[] = [];
   readonly images: Dated<Caller & { model: string; prompt: string }> = [];
   readonly webRequests: Dated<{ url: string }> = [];
   readonly deployments: Dated<object> = [];

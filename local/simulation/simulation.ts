@@ -1,6 +1,6 @@
 import { parseDocument } from "yaml";
 import { SETTINGS_PATH, storedSettings } from "../../core/base/settings/settings.ts";
-import { DAY, localTime, nextLocal } from "../../core/base/time.ts";
+import { DAY, localTime, MINUTE, nextLocal } from "../../core/base/time.ts";
 import { PUBLISHER } from "../../core/publish/queue.ts";
 import { type Stack, startStack } from "../stack.ts";
 import { startSimulatedBoxes } from "./boxes.ts";
@@ -19,6 +19,7 @@ import { readRecords } from "./world/records.ts";
 import { type Cockpit, operate, persisting, type World } from "./world/world.ts";
 
 const KILLED_SANDBOXES = 0.02;
+const BATCH_MINUTES = [1, 45] as const;
 
 export interface Scenario {
   /** The first day, in the owner's time zone. */
@@ -94,6 +95,8 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
     variant: { now, bundle: await bundleSimulation(options.patches, options.projectConfig) },
     boxes: (host) => startSimulatedBoxes(host, { astro: () => astro, kills, started }),
   });
+
+  stack.outside.model.batches.takesMs = () => chance.of("batch", clock.now).between(...BATCH_MINUTES) * MINUTE;
 
   async function open(owner: Owner, settings: string): Promise<Publication> {
     const world: World = {

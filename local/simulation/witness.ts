@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
+import { hashOf } from "../../core/base/ids.ts";
 import type { Outside } from "../outside.ts";
 import { callsOf } from "../rehearsal/conversation.ts";
 import { jobOf } from "../rehearsal/jobs.ts";
@@ -22,6 +23,7 @@ export class Witness {
   readonly #seenDeployments = new Set<string>();
   readonly #seenFiles = new Map<string, Page | undefined>();
   #mailsRead = 0;
+  #batchesRead = 0;
 
   constructor(outside: Outside, dir: string, publications: [Publication, ...Publication[]]) {
     this.#outside = outside;
@@ -41,12 +43,29 @@ export class Witness {
     }
     for (const { url, headers } of web.requests.splice(0))
       this.#runOf(new Headers(headers)).ledger.webRequests.push({ url, at });
-    for (const { request, usage, headers } of model.calls.splice(0)) {
+    for (const { request, usage, headers, batched } of model.calls.splice(0)) {
       const { ledger, ...run } = this.#runOf(headers);
-      ledger.modelCalls.push({ model: request.model, usage, marks: marksIn(JSON.stringify(request)), ...run, at });
-      if (usage) noteRequest(ledger, request, at);
+      const marks = marksIn(JSON.stringify(request));
+      ledger.modelCalls.push({ model: request.model, usage: batched ? undefined : usage, marks, ...run, at });
+      if (usage && !batched) noteRequest(ledger, request, at);
     }
+    this.#noteBatches(at);
     if (pages.requests.splice(0).length > 0) for (const one of this.#publications) this.#noteSite(one, at);
+  }
+
+  #noteBatches(at: number): void {
+    const { batches, billed } = this.#outside.model;
+    batches.advance();
+    for (const kept of batches.all.slice(this.#batchesRead)) {
+      const { ledger, ...run } = this.#runOf(kept.headers);
+      ledger.batches.push({ ...run, kept, questions: kept.items.map(({ params }) => hashOf(JSON.stringify(params))) });
+    }
+    this.#batchesRead = batches.all.length;
+    for (const { request, usage, headers } of billed.splice(0)) {
+      const { ledger, ...run } = this.#runOf(headers);
+      ledger.batchBills.push({ model: request.model, usage, ...run, at });
+      noteRequest(ledger, request, at);
+    }
   }
 
   /** What names no owner is the first one's, who alone has a mailbox for SMTP. */

@@ -61,7 +61,7 @@ test("code checks quotes and pages, and the second pass is recorded beside the f
 test("extraction pauses at its own cap and goes on by itself the next day", async () => {
   const desk = await startDesk({
     publisher: false,
-    settings: { money: { tasks: { extractor: 0.35 } } },
+    settings: { money: { tasks: { extractor: 0.25 } } },
     answer: async (request) => ({ ...(await rehearse(request)), outputTokens: 15_000 }),
   });
   for (const n of [1, 2, 3]) await importing(desk, "towels.pdf", towels(n));

@@ -45,6 +45,8 @@ const call = (more = {}): any => ({
   ...more,
 });
 
+const batch = (more = {}) => ({ run: "writer:1", questions: ["a"], kept: { createdAt: AT, ...more } });
+
 const skipSlot = ({ runs }: Ledger, code: string) => Object.assign(runs.get("slot")!, { state: "skipped", code });
 
 /** Takes the article down, and has the site follow after so long. */
@@ -113,6 +115,14 @@ test.each<[string, string, (ledger: Ledger) => unknown, object?]>([
     ({ texts }) => texts.push({ desk: "interviews", title: "Mill", sentences: [SENTENCE] }),
   ],
   ["AFTER_KILL_SWITCH", "work in a pause", ({ pauses }) => pauses.push({ from: AT, to: AT + 1 })],
+  ["BATCH_TWICE", "a second batch beside the first", ({ batches }) => batches.push(batch(), batch())],
+  ["BATCH_LEFT", "a batch that nobody deleted", ({ batches }) => batches.push(batch({ endedAt: AT }))],
+  [
+    "OVER_BUDGET",
+    "a batch's bill over the cap",
+    (l) => l.batchBills.push(...l.modelCalls.splice(0)),
+    { money: { run: 0.0001 } },
+  ],
   ["WORK_LOST", "a question without an answer", ({ mails }) => mails.pop()],
   ["WORK_LOST", "a question lost in a restore", (l) => [l.restores.push({ from: 0, to: AT }), l.mails.pop()]],
   ["WORK_LOST", "an approved mail that never went", ({ mails }) => mails.shift()],

@@ -18,6 +18,10 @@ export const money = z
     run: cap(amount.default(5).describe("The cap of one run, whatever its playbook allows.")),
     taskDay: cap(amount.default(20).describe("The daily cap of each task.")),
     tasks: z.record(aName, amount).default({}).describe("Daily caps of single tasks, in place of `taskDay`."),
+    batches: z
+      .boolean()
+      .default(true)
+      .describe("Work that nobody waits for goes through Anthropic's Message Batches, at half the price."),
   })
   .prefault({});
 

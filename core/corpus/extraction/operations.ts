@@ -2,6 +2,7 @@ import type { Usage } from "@anthropic-ai/sdk/resources/messages";
 import { and, count, eq, gt, isNull, lte, max, not, or, type SQL, sql, sum } from "drizzle-orm";
 import { z } from "zod";
 import { sources } from "../../../d1/schema/corpus.ts";
+import { runs } from "../../../d1/schema/runs.ts";
 import { among, rarely } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
@@ -9,6 +10,7 @@ import { notFound, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId } from "../../base/shapes.ts";
 import { currentDocument } from "../../governance/documents/documents.ts";
+import { HURRIED, hurryRuns } from "../../model/batches/rows.ts";
 import { declinedBy } from "../../model/failures.ts";
 import { costOf, fromMicro, priceOf } from "../../model/prices.ts";
 import { playbookPath, readablePlaybooks } from "../../runs/playbooks/playbook.ts";
@@ -17,7 +19,7 @@ import { EXTRACTION_CHECKER, EXTRACTOR, startPass } from "./passes.ts";
 
 /** Some 80 pages. A longer work is no single study, and one call on it could pass a run's cap. */
 const MAX_CHARACTERS = 300_000;
-const CHARACTERS_PER_TOKEN = 3;
+const CHARACTERS_PER_TOKEN = 2.5;
 /** What each pass is assumed to read besides the paper, and to write, thinking included. */
 const ASSUMED_TOKENS = {
   [EXTRACTOR]: { input: 2500, output: 5000 },
@@ -31,6 +33,10 @@ const scope = z.object({
   id: anId.optional().describe("Only this source"),
   imports: z.array(anId).optional().describe("Only the papers of these imports"),
   through: z.int().optional().describe("From an estimate: leaves out the papers that came in after it"),
+});
+
+const priced = scope.extend({
+  hurry: z.boolean().default(false).describe("Use no batches: it takes minutes instead of hours, at twice the price"),
 });
 
 const estimate = z.object({
@@ -74,16 +80,17 @@ async function passCost(
   ctx: Context,
   task: keyof typeof ASSUMED_TOKENS,
   characters: number,
+  isBatched: boolean,
 ): Promise<number | Refusal> {
   const price = priceOf(ctx.settings, (await modelOf(ctx, task)) ?? "");
   if (!price) return refusal("NO_TASK", `Extraction needs ${playbookPath(task)}. Add it and run: nightdesk push`);
   const { input, output } = ASSUMED_TOKENS[task];
   const paper = characters / CHARACTERS_PER_TOKEN;
   const usage = { input_tokens: input + paper, output_tokens: Math.min(output, LEAST_OUTPUT_TOKENS + paper) } as Usage;
-  return fromMicro(costOf(ctx.settings, price, usage));
+  return fromMicro(costOf(ctx.settings, price, { ...usage, service_tier: isBatched ? "batch" : null }));
 }
 
-async function estimateFor(ctx: Context, input: z.infer<typeof scope>): Promise<Estimate | Refusal> {
+async function estimateFor(ctx: Context, input: z.infer<typeof priced>): Promise<Estimate | Refusal> {
   if (input.id && (await sourcesById(ctx, [input.id])).length === 0) return notFound("source", input.id);
   const isDeclined = await declinedPapers(ctx);
   const wanted = and(unstarted(input), not(isDeclined));
@@ -96,9 +103,10 @@ async function estimateFor(ctx: Context, input: z.infer<typeof scope>): Promise<
   ]);
   const papers = totals?.papers ?? 0;
   const { currency, tasks, taskDay } = ctx.settings.money;
+  const isBatched = ctx.settings.money.batches && !input.hurry;
   let [cost, days] = [0, 0];
   for (const task of papers > 0 ? ([EXTRACTOR, EXTRACTION_CHECKER] as const) : []) {
-    const each = await passCost(ctx, task, (totals?.characters ?? 0) / papers);
+    const each = await passCost(ctx, task, (totals?.characters ?? 0) / papers, isBatched);
     if (refused(each)) return each;
     const cap = tasks[task] ?? taskDay;
     if (cap < each)
@@ -111,6 +119,7 @@ async function estimateFor(ctx: Context, input: z.infer<typeof scope>): Promise<
     papers === 0
       ? "No paper waits for its extraction to be started."
       : `Extracting and checking ${some(papers)} costs about ${currency} ${cost.toFixed(2)}.`,
+    papers > 0 && isBatched && "That is half the price, in batches that mostly take an hour or two.",
     days > 1 && `The daily caps spread that over about ${days} days.`,
     tooLong > 0 && `Left out, being over ${MAX_CHARACTERS.toLocaleString("en")} characters long: ${some(tooLong)}.`,
     declined > 0 && `Left out until the playbook names another model, since this one declined: ${some(declined)}.`,
@@ -132,27 +141,35 @@ export const estimateExtraction = operation({
   summary: "Say what it would cost to extract and check the papers that have no extraction yet.",
   callers: ["operator"],
   reads: true,
-  input: scope,
+  input: priced,
   output: estimate,
   run: (ctx, input) => estimateFor(ctx, input),
 });
 
 export const startExtraction = operation({
   name: "extraction_start",
-  summary: "Start the extraction of those papers. It pauses at its daily cap and goes on by itself.",
+  summary:
+    "Start the extraction of those papers. It pauses at its daily cap and goes on by itself. `hurry` also hurries what is under way.",
   callers: ["operator"],
   role: "editor",
   loses: "nothing",
-  input: scope,
+  input: priced,
   output: estimate,
   async run(ctx, input) {
     const planned = await estimateFor(ctx, input);
-    if (refused(planned) || planned.papers === 0) return planned;
+    if (refused(planned)) return planned;
+    const starts = planned.papers > 0;
+    const hurries = input.hurry && planned.underWay > 0;
+    if (!starts && !hurries) return planned;
     const papers = and(unstarted({ ...input, through: planned.through }), FITS, not(await declinedPapers(ctx)));
     const no = await ctx.commit(
-      ctx.store.update(sources, { extraction: "queued", extractionNote: null }, papers),
-      await startPass(ctx, EXTRACTOR, newId("start")),
+      hurries && hurryRuns(ctx, among(runs.task, [EXTRACTOR, EXTRACTION_CHECKER])),
+      starts && [
+        ctx.store.update(sources, { extraction: "queued", extractionNote: null }, papers),
+        await startPass(ctx, EXTRACTOR, newId("start"), input.hurry),
+      ],
     );
-    return no ?? { ...planned, message: `Started. ${planned.message}` };
+    const said = [starts && `Started. ${planned.message}`, hurries && `What was under way is hurried. ${HURRIED}`];
+    return no ?? { ...planned, message: said.filter(Boolean).join(" ") };
   },
 });

@@ -1,11 +1,14 @@
-import { and, eq, gt, ne, sql } from "drizzle-orm";
+import { and, eq, gt, ne, not, sql } from "drizzle-orm";
 import { type Source, sources } from "../../../d1/schema/corpus.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
+import { among } from "../../../d1/store.ts";
 import { keys } from "../../../r2-assets/keys.ts";
-import type { Context, Unconditional } from "../../base/context.ts";
+import { type Context, onlyIf, type Unconditional } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
+import { IN_BATCH } from "../../model/batches/rows.ts";
+import { leaseOf } from "../../runs/lease.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { queueFollowUp, queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
@@ -28,14 +31,15 @@ type Pass = (
 ) => Promise<{ summary: string; writes: Unconditional } | Refusal>;
 
 /** Starts a pass, unless a run of it waits for its budget and will go on by itself. */
-export async function startPass(ctx: Context, task: string, event: string): Promise<Unconditional> {
+export async function startPass(ctx: Context, task: string, event: string, hurried: boolean): Promise<Unconditional> {
   const waits = and(
     eq(runs.task, task),
     eq(runs.state, "queued"),
     eq(runs.trigger, "event"),
     gt(runs.notBefore, ctx.now()),
+    ne(runs.code, IN_BATCH),
   );
-  return !(await ctx.store.one(runs, waits)) && queueRun(ctx, task, event);
+  return !(await ctx.store.one(runs, waits)) && queueRun(ctx, task, event, { hurried });
 }
 
 function giveUp(ctx: Context, source: Source, { code, message }: Refusal, followUp: Unconditional): Outcome {
@@ -58,14 +62,29 @@ function giveUp(ctx: Context, source: Source, { code, message }: Refusal, follow
   return { state: "failed", code, summary: `${source.id}: ${message}`, handled: true, writes };
 }
 
-/** A run takes the oldest paper that waits for this pass, and leaves the next to another run. */
+/**
+ * A run takes the oldest paper that waits for this pass and that no other run has, and keeps it as its subject. It leaves the
+ * next to another run as soon as its own is in a batch, so that the papers wait side by side.
+ */
 function overPapers(state: "queued" | "read", pass: Pass): Routine["run"] {
   const waiting = and(eq(sources.extraction, state), IS_CITABLE_PAPER);
   return async (ctx, run, ask) => {
-    const source = await ctx.store.one(sources, waiting, sources.seq);
+    const { store } = ctx;
+    const ofPass = and(eq(runs.task, run.task), among(runs.state, ["queued", "running"]));
+    const free = and(waiting, not(store.exists(runs, and(eq(runs.subject, sources.id), ofPass))));
+    const own = run.subject === null ? undefined : await store.one(sources, and(waiting, eq(sources.id, run.subject)));
+    const source = own ?? (await store.one(sources, free, sources.seq));
     if (!source) return IDLE;
+    const no =
+      !own &&
+      (await ctx.commit(
+        onlyIf(store.exists(sources, and(free, eq(sources.id, source.id))), "TAKEN", "Another run took the paper."),
+        store.update(runs, { subject: source.id }, leaseOf(run)),
+      ));
+    if (no) return refusedOutcome(ctx, no, true);
     const result = await pass(ctx, source, ask, run);
-    const more = (await ctx.store.one(sources, and(waiting, ne(sources.id, source.id)))) && queueFollowUp(ctx, run);
+    const more = (await store.one(sources, free)) && queueFollowUp(ctx, run);
+    if (refused(result) && result.code === IN_BATCH) return { ...refusedOutcome(ctx, result), writes: more };
     if (!refused(result))
       return { state: "done", summary: `${source.id}: ${result.summary}`, writes: [result.writes, more] };
     const hopeless =
@@ -111,7 +130,7 @@ const read: Pass = async (ctx, source, ask, run) => {
     writes: [
       ctx.store.update(sources, { ...about, language, extraction: "read" }, eq(sources.id, source.id)),
       indexAbout(ctx, { id: source.id, ...about }),
-      await startPass(ctx, EXTRACTION_CHECKER, `read-${run.seq}`),
+      await startPass(ctx, EXTRACTION_CHECKER, `read-${run.seq}`, run.hurried),
     ],
   };
 };
@@ -143,6 +162,7 @@ export const extraction: Routine = {
   name: "extraction",
   summary: "Reads each paper whose extraction was started: summary, keywords, and items with quote and page.",
   reach: "none",
+  canWait: true,
   run: overPapers("queued", read),
 };
 
@@ -150,5 +170,6 @@ export const extractionCheck: Routine = {
   name: "extraction-check",
   summary: "Holds each extraction against its paper's full text, and records the objections beside it.",
   reach: "none",
+  canWait: true,
   run: overPapers("read", check),
 };

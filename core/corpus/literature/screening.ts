@@ -12,6 +12,7 @@ import { asWork } from "../../model/ask.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { askUntilAccepted } from "../../work/ask-again.ts";
 import { type Made, runStage } from "../../work/driver.ts";
+import { rowOfRun } from "../../work/stuck.ts";
 import { NOTICE_MS } from "./fetching.ts";
 import { goOn, hitsIn, type SearchRow, searchFlow } from "./flow.ts";
 import { checkTerms, someTerms, termsText } from "./terms.ts";
@@ -97,6 +98,8 @@ export const screening: Routine = {
   summary: "Turns a standing search's question into search terms, and holds each new hit against its criteria.",
   // The terms are sent to the literature services.
   reach: "web",
+  // Whoever has just typed a question waits for its terms.
+  canWait: async (ctx, run) => (await rowOfRun(ctx, searchFlow, run))?.stage === "screen",
   run: (ctx, run, ask) =>
     runStage(ctx, searchFlow, run, (row) =>
       row.stage === "terms" ? makeTerms(ctx, row, ask) : screen(ctx, row, ask, run),

@@ -8,6 +8,7 @@ import { among } from "../../../d1/store.ts";
 import { filesAfter } from "../../../r2-assets/browse.ts";
 import { chunksOf } from "../../base/chunks.ts";
 import type { Context, Write } from "../../base/context.ts";
+import { BATCH_FOLDER } from "../../model/batches/files.ts";
 import { redactSource } from "./library.ts";
 import type { Person } from "./person.ts";
 import { chatPlace, mailPlace, sourcePlace } from "./rows.ts";
@@ -50,6 +51,8 @@ async function clearFile(ctx: Context, key: string, text: string, person: Person
     return "changed";
   };
   if (folder === "uploads") return deleteFile(ctx, key);
+  // What a batch holds is a copy of something that is reported in its own place.
+  if (folder === BATCH_FOLDER) return person.mustLeave(text) ? deleteFile(ctx, key) : "clean";
   if (folder === "transcripts")
     return person.hasAddress(text)
       ? deleteFile(ctx, key, store.delete(steps, and(eq(steps.runId, id), eq(steps.key, key))))

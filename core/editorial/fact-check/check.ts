@@ -3,6 +3,7 @@ import { chunksOf } from "../../base/chunks.ts";
 import { hashOf, idOf } from "../../base/ids.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
+import { sideBySide } from "../../work/side-by-side.ts";
 import { isEntryId } from "../glossary/ids.ts";
 import { type Answers, CLOSING, entryAnswer, NO_ANSWER, type Text } from "./answers.ts";
 import type { Claim } from "./claims.ts";
@@ -60,11 +61,8 @@ class Check {
   async run(): Promise<Refusal | undefined> {
     const ids = this.#claims.flatMap((claim) => scopesOf(claim).map((scope) => keptId(claim.key, scope)));
     for (const one of await this.#examiner.recall([...ids, ...this.#omissionIds()])) this.#kept.set(one.id, one);
-    for (const some of chunksOf([...this.#sources], SOURCES_AT_ONCE)) {
-      const no = (await Promise.all(some.map((source) => this.#againstSource(source)))).find(Boolean);
-      if (no) return no;
-    }
-    return this.#againstEvidence();
+    const no = await sideBySide([...this.#sources], SOURCES_AT_ONCE, (source) => this.#againstSource(source));
+    return no ?? this.#againstEvidence();
   }
 
   answersOn(claim: Claim): Answers {
@@ -138,12 +136,14 @@ class Check {
         ),
       );
 
-    // The first question about a source also asks what the article leaves out of it.
-    for (let articleId = this.#articleId; open.length > 0; open = open.filter(isOpen), articleId = undefined) {
+    const told = this.#claims.filter((claim) => claim.place === "title" || claim.sources.includes(id));
+    const basis = hashOf(told.map(({ key }) => key).join());
+    for (; open.length > 0; open = open.filter(isOpen)) {
+      // The first question about a wording also asks what it leaves out of the source.
+      const articleId =
+        this.#articleId && this.#kept.get(keptId(this.#articleId, id))?.basis !== basis && this.#articleId;
       const claims = open.slice(0, CLAIMS_PER_ASK);
-      const others = this.#claims.filter(
-        (claim) => (claim.place === "title" || claim.sources.includes(id)) && !claims.includes(claim),
-      );
+      const others = told.filter((claim) => !claims.includes(claim));
       const said = await askOnSource(this.#examiner.ask, source, {
         claims,
         hints: claims.map((claim) => (this.#tries(claim, id, "") > 0 ? this.#slips(claim, id) : undefined)),
@@ -151,7 +151,7 @@ class Check {
       });
       if (refused(said)) return this.#unlessDeclined(said, open, id, `"${source.title}" (${id})`);
       const answer = { ...NO_ANSWER, omissions: said.omissions };
-      const omitted = articleId ? [{ id: keptId(articleId, id), basis: "", tries: 1, answer }] : [];
+      const omitted = articleId ? [{ id: keptId(articleId, id), basis, tries: 1, answer }] : [];
       const no = await this.#keep([...this.#answered(claims, id, "", said.answers), ...omitted]);
       if (no) return no;
     }
@@ -179,13 +179,12 @@ class Check {
       const weighsAll = verdict.length > 0 && (claim.kind === "assessment" || claim.kind === "label");
       return weighsAll || faults.length > 0 || quotes.some((quote) => !held.has(quoteId(quote)));
     });
-    for (const claims of chunksOf(open, CLAIMS_PER_ASK)) {
+    return sideBySide(chunksOf(open, CLAIMS_PER_ASK), 1, async (claims) => {
       const answers = await askOnEvidence(this.#examiner.ask, evidence, claims);
-      const no = refused(answers)
+      return refused(answers)
         ? this.#unlessDeclined(answers, claims, CLOSING, "the article's quotes")
-        : await this.#keep(this.#answered(claims, CLOSING, basis, answers));
-      if (no) return no;
-    }
+        : this.#keep(this.#answered(claims, CLOSING, basis, answers));
+    });
   }
 }
 

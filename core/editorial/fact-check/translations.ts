@@ -5,8 +5,9 @@ import { chunksOf } from "../../base/chunks.ts";
 import type { Context } from "../../base/context.ts";
 import { idOf } from "../../base/ids.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
-import { ask, asWork, HOPELESS_CODES } from "../../model/ask.ts";
-import type { Ask } from "../../runs/playbooks/routine.ts";
+import { asWork, HOPELESS_CODES } from "../../model/ask.ts";
+import type { Ask, Briefing } from "../../runs/playbooks/routine.ts";
+import { sideBySide } from "../../work/side-by-side.ts";
 import { missingNumbers } from "../claims/numbers.ts";
 import type { Wording } from "../claims/quantities.ts";
 import { isReordered } from "../claims/visible.ts";
@@ -75,7 +76,11 @@ export async function checkedTranslations(
 }
 
 /** Translates those quotes that are in another language than the owner's, each once. No verdict rests on a translation. */
-export async function translateQuotes(ctx: Context, checker: Ask, quotes: Quote[]): Promise<Refusal | undefined> {
+export async function translateQuotes(
+  ctx: Context,
+  { checker, askWith }: Pick<Briefing, "askWith"> & { checker: Ask },
+  quotes: Quote[],
+): Promise<Refusal | undefined> {
   const { language, articles } = ctx.settings;
   const foreign = quotes.filter((quote) => !quote.record && baseOf(quote.language) !== baseOf(language));
   if (!articles.translateQuotes || foreign.length === 0) return undefined;
@@ -85,14 +90,13 @@ export async function translateQuotes(ctx: Context, checker: Ask, quotes: Quote[
   );
   const open = [...passages.values()].filter(({ text }) => !known.has(text));
   const asker = { model: articles.translationModel, effort: "low", maxTokens: 16_000, system: SYSTEM_PROMPT } as const;
-  const translator: Ask = (question, schema) => ask(ctx, asker, question, schema);
-  for (const some of chunksOf(open, PASSAGES_PER_ASK)) {
+  const translator = askWith(asker);
+  return sideBySide(chunksOf(open, PASSAGES_PER_ASK), 1, async (some) => {
     const texts = await checkedTranslations({ translator, checker }, some, language);
     // The quotes stand without a translation, so what no second attempt would mend holds nothing up.
-    if (refused(texts) && HOPELESS_CODES.includes(texts.code)) continue;
+    if (refused(texts) && HOPELESS_CODES.includes(texts.code)) return undefined;
     if (refused(texts)) return texts;
     const rows = some.map(({ text }, n) => ({ id: idFor(ctx, text), text: texts[n] ?? "" }));
-    const no = await ctx.commit(ctx.store.insert(translations, rows));
-    if (no) return no;
-  }
+    return ctx.commit(ctx.store.insert(translations, rows));
+  });
 }

@@ -76,13 +76,19 @@ type NewAssignment = Changes & Pick<Row, "title"> & { desk: DeskName; id?: strin
 export function assign(
   ctx: Context,
   given: NewAssignment,
-  { topicApproved = false, ownImage }: { topicApproved?: boolean; ownImage?: string } = {},
+  { topicApproved = false, ownImage, planned }: { topicApproved?: boolean; ownImage?: string; planned?: boolean } = {},
 ): { id: string; stage: Stage; writes: Write } {
   const { id = newId("t") } = given;
   const fields = { ...BLANK, ...given, id, imageId: ownImage ?? idOf("i", id), createdAt: ctx.now() };
   // No model rewrites what somebody has confirmed.
   const rounds = given.desk === "interviews" ? 0 : ctx.settings.articles.correctionRounds;
-  const arrival = { written: fields.articleId !== null, illustrated: ownImage !== undefined, topicApproved, rounds };
+  const arrival = {
+    written: fields.articleId !== null,
+    illustrated: ownImage !== undefined,
+    topicApproved,
+    planned,
+    rounds,
+  };
   const position = start(arrival, routeOf(ctx, fields));
   return { id, stage: position.stage, writes: begin<Row>(ctx, articleFlow, { ...fields, ...position }) };
 }

@@ -2,17 +2,19 @@ import { Cron } from "croner";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { type Assignment, assignments, STAGES } from "../../../d1/schema/editorial.ts";
+import { runs } from "../../../d1/schema/runs.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { needsPerson, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aDesk } from "../../base/settings/editorial.ts";
 import { aName, anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { localTime } from "../../base/time.ts";
-import { move } from "../../work/flow.ts";
+import { HURRIED, hurryRuns } from "../../model/batches/rows.ts";
+import { amend, move } from "../../work/flow.ts";
 import { withHoldup, withHoldups } from "../../work/stuck.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { firstWording } from "../wording.ts";
-import { findAssignment, UNDER_WAY } from "./assignments.ts";
+import { findAssignment, type Row, UNDER_WAY } from "./assignments.ts";
 import { drop } from "./drop.ts";
 import { advance, articleFlow, assign, steer } from "./moves.ts";
 import { questionsAsked, repeatRefusal } from "./questions.ts";
@@ -59,6 +61,10 @@ export const addTopic = operation({
       .max(60)
       .optional()
       .describe("Proposes `category` under this name, if it does not exist"),
+    planned: z
+      .boolean()
+      .default(false)
+      .describe("There is no hurry: write and check it in batches, which takes some hours and costs about half"),
     allowDuplicate: z
       .boolean()
       .default(false)
@@ -75,7 +81,7 @@ export const addTopic = operation({
     const { writes, ...added } = assign(
       ctx,
       { ...topic, desk: input.desk },
-      { topicApproved: ctx.actor.kind === "person" },
+      { topicApproved: ctx.actor.kind === "person", planned: input.planned },
     );
     const message = added.stage.endsWith("-gate")
       ? "The topic waits for approval."
@@ -93,8 +99,12 @@ const summary = z.object({
   runId: z.string().nullable(),
   stuck: z.string().nullable().describe("Why its stage did not finish. It needs a person"),
   waits: z.string().nullable().describe("What holds its run back. It goes on by itself"),
+  planned: z.boolean().describe("Its roles ask in batches, at half the price, until somebody hurries it"),
   goLiveAt: z.date().nullable(),
 });
+
+const isPlanned = ({ stage, progress }: Assignment) => !isOver(stage) && progress.planned === true;
+const withPlanned = <Row extends Assignment>(row: Row) => ({ ...row, planned: isPlanned(row) });
 
 export const listAssignments = operation({
   name: "assignment_list",
@@ -105,7 +115,7 @@ export const listAssignments = operation({
   output: pageOf(summary),
   async run(ctx, { stage, ...page }) {
     const { items, next } = await ctx.store.page(assignments, page, stage ? eq(assignments.stage, stage) : UNDER_WAY);
-    return { items: await withHoldups(ctx, articleFlow, items), next };
+    return { items: await withHoldups(ctx, articleFlow, items.map(withPlanned)), next };
   },
 });
 
@@ -130,7 +140,7 @@ export const showAssignment = operation({
   }),
   async run(ctx, { id }) {
     const row = await findAssignment(ctx, id);
-    return refused(row) ? row : withHoldup(ctx, articleFlow, row);
+    return refused(row) ? row : withHoldup(ctx, articleFlow, withPlanned(row));
   },
 });
 
@@ -167,6 +177,25 @@ export const retryAssignment = operation({
       (await withHoldup(ctx, articleFlow, row)).stuck === null
         ? refusal("NOT_STUCK", `It is not stuck. It is at the stage ${row.stage}.`)
         : move(ctx, articleFlow, row),
+    ),
+});
+
+export const hurryAssignment = operation({
+  name: "assignment_hurry",
+  summary: "Have a planned article's roles ask directly from now on, at the full price instead of half.",
+  callers: ["operator"],
+  role: "editor",
+  loses: "nothing",
+  input: z.object({ id: anAssignment }),
+  output: said,
+  run: (ctx, { id }) =>
+    changeAssignment(ctx, id, HURRIED, (row) =>
+      isPlanned(row)
+        ? [
+            amend<Row>(ctx, articleFlow, row, { progress: { ...row.progress, planned: false } }),
+            hurryRuns(ctx, eq(runs.id, row.runId ?? "")),
+          ]
+        : refusal("NOT_PLANNED", `"${row.title}" waits for no batch, so it goes as fast as it can.`),
     ),
 });
 

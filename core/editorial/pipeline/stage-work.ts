@@ -2,6 +2,7 @@ import type { Assignment } from "../../../d1/schema/editorial.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
+import { after, DAY } from "../../base/time.ts";
 import type { Outcome } from "../../runs/task.ts";
 import { runStage } from "../../work/driver.ts";
 import { rowOfRun } from "../../work/stuck.ts";
@@ -20,6 +21,15 @@ export interface Made {
 /** The assignment that waits for this very run. */
 export function assignmentOfRun(ctx: Context, run: Run): Promise<Assignment | undefined> {
   return rowOfRun<Assignment>(ctx, articleFlow, run);
+}
+
+/** A batch may take a day, so a planned article stops waiting for batches this long before it is to go live. */
+const LEAD_MS = 2 * DAY;
+
+/** The `canWait` of an article's roles. */
+export async function isPlanned(ctx: Context, run: Run): Promise<boolean> {
+  const row = await assignmentOfRun(ctx, run);
+  return Boolean(row?.progress.planned && !(row.goLiveAt && row.goLiveAt < after(ctx.now(), LEAD_MS)));
 }
 
 function handedIn(ctx: Context, row: Assignment, { event, changes, writes }: Made): Write | Refusal {

@@ -68,11 +68,14 @@ const CHECKING: Stage[] = ["check", "overrule-gate", "check-gate", ...RELEASING]
 const ILLUSTRATING: Stage[] = ["illustrate", "image-gate", ...RELEASING];
 const SHOWING_THE_DRAFT: Stage[] = ["overrule-gate", "check-gate", "sign-gate", "live-gate"];
 
+/** Whoever does one of these waits for what comes of it, so the article is no longer a planned one. */
+const AWAITED: Event["type"][] = ["sent-back", "edited", "image-wanted"];
+
 export const isOver = (stage: Stage): boolean => stage === "cleared" || stage === "dropped";
 
 /** The start of an assignment. One that arrives `written` joins at the fact check. */
 export function start(
-  options: { written: boolean; illustrated?: boolean; topicApproved: boolean; rounds: number },
+  options: { written: boolean; illustrated?: boolean; topicApproved: boolean; planned?: boolean; rounds: number },
   route: Route,
 ): Position {
   const passed = [
@@ -80,7 +83,8 @@ export function start(
     ...(options.topicApproved ? ["topic-gate" as const] : []),
     ...(options.illustrated ? ["illustrate" as const] : []),
   ];
-  return locate({ passed, findings: "none", rounds: options.rounds, imageVetted: false, edited: false }, route);
+  const { rounds, planned } = options;
+  return locate({ passed, findings: "none", rounds, imageVetted: false, edited: false, planned }, route);
 }
 
 /** The stages that lie ahead, as far as can be told now. */
@@ -142,7 +146,7 @@ function afterEvent(position: Position, event: Event): Progress | undefined {
     case "sent-back":
       return SHOWING_THE_DRAFT.includes(stage) ? sentBack(progress, event.research) : undefined;
     case "outdated":
-      return stage === "cleared" ? change(sentBack(progress, event), { edited }) : undefined;
+      return stage === "cleared" ? change(sentBack(progress, event), { edited, planned: true }) : undefined;
     case "rechecked":
       if (stage === "dropped" || !progress.passed.includes("write")) return undefined;
       // A check follows the correction anyway, and one before it would lose the person's note.
@@ -181,5 +185,6 @@ export function transition(position: Position, event: Event, route: Route): Posi
     return { stage: "cleared", progress: change(progress, { pass, undo, findings: "none", rounds: 0 }) };
   }
   const next = afterEvent(position, event);
-  return next && locate(next, route);
+  const isAwaited = AWAITED.includes(event.type) || (stage === "cleared" && event.type !== "outdated");
+  return next && locate(isAwaited && next.planned ? { ...next, planned: false } : next, route);
 }

@@ -1,7 +1,7 @@
 import type { Assignment, CheckedClaim, Omission } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
-import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
+import type { Ask, Briefing, Routine } from "../../runs/playbooks/routine.ts";
 import { articleAt } from "../articles.ts";
 import { checkWithOmissions } from "../fact-check/check.ts";
 import { claimsOf } from "../fact-check/claims.ts";
@@ -18,7 +18,7 @@ import { checkEntry, isEntryCheck } from "../glossary/proposals.ts";
 import { currentOf, routeOf } from "../pipeline/assignments.ts";
 import { basisOf } from "../pipeline/signature.ts";
 import { LATER_BYTES, sizeRefusal } from "../pipeline/size.ts";
-import { type Made, workStage } from "../pipeline/stage-work.ts";
+import { isPlanned, type Made, workStage } from "../pipeline/stage-work.ts";
 import { type Event, transition } from "../pipeline/stages.ts";
 
 /** Once a person has had the article before them, only an omission that is new to them holds it up. */
@@ -46,7 +46,7 @@ async function wouldNotFit(
   return sizeRefusal(writeArticle({ meta: { ...meta, evidence }, body }), LATER_BYTES);
 }
 
-async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {
+async function check(ctx: Context, row: Assignment, ask: Ask, { askWith }: Briefing): Promise<Made | Refusal> {
   const { id, article } = await currentOf(ctx, row);
   const found =
     row.desk === "interviews"
@@ -71,7 +71,7 @@ async function check(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
   // What the writer is about to correct may lose its quotes.
   const isCorrected = transition(row, event, routeOf(ctx, row))?.stage === "correct";
   const quotes = isCorrected ? [] : claims.flatMap(({ quotes }) => quotes);
-  const no = await translateQuotes(ctx, ask, quotes);
+  const no = await translateQuotes(ctx, { checker: ask, askWith }, quotes);
   if (no) return no;
   const tooLarge = !isCorrected && (await wouldNotFit(ctx, article, claims));
   if (tooLarge) return tooLarge;
@@ -89,8 +89,9 @@ export const factChecker: Routine = {
   name: "check-facts",
   summary: "Checks each claim of an article against the sources that it cites. Code confirms every quote and number.",
   reach: "none",
-  run(ctx, run, ask) {
+  canWait: isPlanned,
+  run(ctx, run, ask, briefing) {
     if (isEvaluation(run)) return runEvaluation(ctx, run, ask);
-    return isEntryCheck(run) ? checkEntry(ctx, run, ask) : workStage(ctx, run, (row) => check(ctx, row, ask));
+    return isEntryCheck(run) ? checkEntry(ctx, run, ask) : workStage(ctx, run, (row) => check(ctx, row, ask, briefing));
   },
 };

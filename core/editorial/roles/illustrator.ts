@@ -18,7 +18,7 @@ import { articleWords } from "../format/article-words.ts";
 import { generateImage } from "../images/gemini.ts";
 import { imageById, imageKey, storeCover, storeImage, WEBP } from "../images/images.ts";
 import { currentOf, deskSettingsOf } from "../pipeline/assignments.ts";
-import { type Made, workStage } from "../pipeline/stage-work.ts";
+import { isPlanned, type Made, workStage } from "../pipeline/stage-work.ts";
 
 const IMAGES = "images";
 const GEMINI_REFUSES = { kind: "gemini" };
@@ -149,6 +149,7 @@ export const illustrator: Routine = {
   name: "illustrate",
   summary: "Makes the hero image of an article that has passed its fact check.",
   reach: "none",
+  canWait: isPlanned,
   run: (ctx, run, ask) =>
     workStage(ctx, run, async (row) => {
       const image = await illustrate(ctx, run, row, ask);

@@ -30,6 +30,7 @@ export const planner: Routine = {
   summary:
     "Proposes topics for the studies desk. There is work if papers are not yet covered and few topics are under way.",
   reach: "none",
+  canWait: (_ctx, run) => run.trigger === "schedule",
   async run(ctx, run, ask) {
     const idAt = (n: number) => idOf("t", run.id, `${n}`);
     const { articles, site, language } = ctx.settings;
@@ -43,7 +44,7 @@ export const planner: Routine = {
 
     const readers = await readersInterests(ctx);
     const work = { job: "plan", room, language, categories: site.categories, ...coverage, readers };
-    const answer = await ask(await openingMessage(ctx, run.task, JSON.stringify(work)), plan);
+    const answer = await ask(await openingMessage(ctx, run.task, JSON.stringify(work)), plan, work.job);
     if (refused(answer)) return refusedOutcome(ctx, answer);
     const asked = await questionsAsked(ctx);
     const checked = await Promise.all(
@@ -56,7 +57,9 @@ export const planner: Routine = {
     const topics = checked.flatMap((topic) => (refused(topic) ? [] : [topic]));
     const faults = checked.filter(refused).map(({ message }) => `One was refused: ${message}`);
     const no = await ctx.commit(
-      topics.map((topic, n) => assign(ctx, { ...topic, id: idAt(n), desk: "studies", task: run.task }).writes),
+      topics.map(
+        (topic, n) => assign(ctx, { ...topic, id: idAt(n), desk: "studies", task: run.task }, { planned: true }).writes,
+      ),
     );
     if (no) return refusedOutcome(ctx, no);
     const summary = [`Proposed ${topics.length} topics.`, ...faults].join(" ");

@@ -7,7 +7,7 @@ import { checkDraft, draft, guardRefusal } from "../draft.ts";
 import { draftFile, draftOf } from "../draft-file.ts";
 import { polishFindings } from "../guards/polish.ts";
 import { currentOf } from "../pipeline/assignments.ts";
-import { type Made, workStage } from "../pipeline/stage-work.ts";
+import { isPlanned, type Made, workStage } from "../pipeline/stage-work.ts";
 import { nextWording } from "../wording.ts";
 
 const prose = draft.pick({ description: true, body: true });
@@ -41,5 +41,6 @@ export const polisher: Routine = {
   name: "polish",
   summary: "Improves a draft's prose. Code refuses any other change.",
   reach: "none",
+  canWait: isPlanned,
   run: (ctx, run, ask) => workStage(ctx, run, (row) => polish(ctx, row, ask)),
 };

@@ -18,7 +18,7 @@ import { articlePath } from "../format/article-file.ts";
 import { glossaryFor } from "../glossary/entries.ts";
 import { proposedTerms, proposeTerms } from "../glossary/proposals.ts";
 import { currentOf, deskSettingsOf } from "../pipeline/assignments.ts";
-import { type Made, workStage } from "../pipeline/stage-work.ts";
+import { isPlanned, type Made, workStage } from "../pipeline/stage-work.ts";
 import { allWritten, articlesLeft, firstWording, nextWording } from "../wording.ts";
 
 const ATTEMPTS = 3;
@@ -77,22 +77,26 @@ async function write(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Re
     liveArticles: live.map(({ title, slug }) => ({ title, path: articlePath(slug) })),
     sources: await sourcesOf(ctx, row),
   };
-  return askUntilAccepted(ask, { work, schema: written, attempts: ATTEMPTS }, async ({ newTerms, ...answer }) => {
-    const checked = await checkDraft(
-      ctx,
-      { ...answer, category: row.category ?? answer.category },
-      { byModel: true, asNews: row.desk === "news" },
-    );
-    const wording = refused(checked) ? checked : await firstWording(ctx, checked, row.desk);
-    if (refused(wording)) return wording;
-    const terms = await proposeTerms(
-      ctx,
-      newTerms,
-      work.sources.map(({ id }) => id),
-    );
-    const summary = [`Wrote "${answer.title}".`, ...terms.said].join(" ");
-    return { changes: wording.changes, writes: [wording.writes, terms.writes], summary };
-  });
+  return askUntilAccepted(
+    ask,
+    { work, schema: written, attempts: ATTEMPTS, name: work.job },
+    async ({ newTerms, ...answer }) => {
+      const checked = await checkDraft(
+        ctx,
+        { ...answer, category: row.category ?? answer.category },
+        { byModel: true, asNews: row.desk === "news" },
+      );
+      const wording = refused(checked) ? checked : await firstWording(ctx, checked, row.desk);
+      if (refused(wording)) return wording;
+      const terms = await proposeTerms(
+        ctx,
+        newTerms,
+        work.sources.map(({ id }) => id),
+      );
+      const summary = [`Wrote "${answer.title}".`, ...terms.said].join(" ");
+      return { changes: wording.changes, writes: [wording.writes, terms.writes], summary };
+    },
+  );
 }
 
 const passage = (quote: Quote) => ({ source: quote.source, quote: passageOf(quote) });
@@ -121,30 +125,35 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
     newEvidence,
     sources: await sourcesOf(ctx, row, row.wish ? undefined : atFault.flatMap(({ sources }) => sources)),
   };
-  return askUntilAccepted(ask, { work, schema: corrected, attempts: ATTEMPTS }, async ({ reply, ...answer }) => {
-    const checked = await checkDraft(
-      ctx,
-      { ...answer, slug: (slugFailed && answer.slug) || slug },
-      { byModel: true, asNews: row.desk === "news", earlier: article.body },
-    );
-    const note = newEvidence ? "Updated with new evidence" : "Corrected by the writer";
-    const wording = refused(checked) ? checked : await nextWording(ctx, current, checked, note);
-    if (refused(wording)) return wording;
-    const { writes, changes } = wording;
-    return {
-      writes,
-      changes: { ...changes, wish: null, ...(row.wish && row.sentBack && { sentBack: { ...row.sentBack, reply } }) },
-      summary: newEvidence
-        ? `Worked new evidence into "${answer.title}".`
-        : `Corrected "${answer.title}", where ${failed.length} of its claims had failed and ${omissions.length} points were missing.`,
-    };
-  });
+  return askUntilAccepted(
+    ask,
+    { work, schema: corrected, attempts: ATTEMPTS, name: work.job },
+    async ({ reply, ...answer }) => {
+      const checked = await checkDraft(
+        ctx,
+        { ...answer, slug: (slugFailed && answer.slug) || slug },
+        { byModel: true, asNews: row.desk === "news", earlier: article.body },
+      );
+      const note = newEvidence ? "Updated with new evidence" : "Corrected by the writer";
+      const wording = refused(checked) ? checked : await nextWording(ctx, current, checked, note);
+      if (refused(wording)) return wording;
+      const { writes, changes } = wording;
+      return {
+        writes,
+        changes: { ...changes, wish: null, ...(row.wish && row.sentBack && { sentBack: { ...row.sentBack, reply } }) },
+        summary: newEvidence
+          ? `Worked new evidence into "${answer.title}".`
+          : `Corrected "${answer.title}", where ${failed.length} of its claims had failed and ${omissions.length} points were missing.`,
+      };
+    },
+  );
 }
 
 export const writer: Routine = {
   name: "write",
   summary: "Writes an article from the researcher's notes, and corrects what fails the fact check.",
   reach: "none",
+  canWait: isPlanned,
   run: (ctx, run, ask) =>
     workStage(ctx, run, (row) => (row.stage === "write" ? write(ctx, row, ask) : correct(ctx, row, ask))),
 };

@@ -1,10 +1,12 @@
 import { and, eq, gt } from "drizzle-orm";
 import { z } from "zod";
+import { batches } from "../../../d1/schema/model.ts";
 import { RUN_STATES, type Run, runs, steps, TRIGGERS } from "../../../d1/schema/runs.ts";
 import { notFound, operation } from "../../base/operation.ts";
 import { refusal } from "../../base/refusal.ts";
 import { aName, anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { signedPathOf } from "../../base/signatures.ts";
+import { BATCH_CODES, HURRIED, hurryRuns, IN_BATCH, lookAtBatches } from "../../model/batches/rows.ts";
 import { fromMicro } from "../../model/prices.ts";
 import { shortened } from "../../model/transcript.ts";
 import { whyWithheld } from "../transcript-access.ts";
@@ -126,7 +128,25 @@ export const stopRun = operation({
       ctx.store.update(runs, never, and(eq(runs.id, id), eq(runs.state, "queued"))),
       ctx.store.update(runs, { stopRequested: true, dueAt: now }, and(eq(runs.id, id), eq(runs.state, "running"))),
       { to: "task", task: run.task },
+      run.code === IN_BATCH && [lookAtBatches(ctx, eq(batches.runId, id)), { to: "owner" }],
     );
     return no ?? { message: "Stopped." };
+  },
+});
+
+export const hurryRun = operation({
+  name: "run_hurry",
+  summary: "Have a run that waits for a batch ask directly, at the full price.",
+  callers: ["operator"],
+  role: "editor",
+  loses: "nothing",
+  input: z.object({ id: anId }),
+  output: said,
+  async run(ctx, { id }) {
+    const run = await ctx.store.one(runs, eq(runs.id, id));
+    if (!run) return notFound("run", id);
+    if (run.state !== "queued" || !BATCH_CODES.includes(run.code ?? ""))
+      return refusal("NOT_WAITING", `This run waits for no batch. It is ${run.state}.`);
+    return (await ctx.commit(hurryRuns(ctx, eq(runs.id, id)))) ?? { message: HURRIED };
   },
 });

@@ -1,8 +1,10 @@
 import { and, count, eq } from "drizzle-orm";
 import { z } from "zod";
 import { switches } from "../../../d1/schema/desk.ts";
+import { batches } from "../../../d1/schema/model.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { runs } from "../../../d1/schema/runs.ts";
+import { holds } from "../../../d1/store.ts";
 import { actorName, SYSTEM } from "../../base/actor.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
@@ -14,6 +16,8 @@ import { wakeWaiting } from "../../base/waiting.ts";
 import { startWasApproved } from "../../governance/owners.ts";
 import { actorLabels } from "../../governance/people.ts";
 import { endTrouble } from "../../governance/troubles/troubles.ts";
+import { lookAtBatches } from "../../model/batches/rows.ts";
+import { IS_OPEN } from "../../model/meter.ts";
 import { taskSwitch } from "../task.ts";
 import { tasksOf } from "../tasks.ts";
 import { skippedSlots } from "../waiting.ts";
@@ -97,7 +101,14 @@ export const switchOff = operation({
   async run(ctx, input) {
     const name = await switchNamed(ctx, input.name);
     if (refused(name)) return name;
-    return (await ctx.commit(setSwitch(ctx, name, false, input.reason))) ?? { message: `The ${name} switch is off.` };
+    const affected = and(IS_OPEN, holds(batches.switches, name));
+    const open = await ctx.store.count(batches, affected);
+    const no = await ctx.commit(
+      setSwitch(ctx, name, false, input.reason),
+      open > 0 && [lookAtBatches(ctx, affected), { to: "owner" }],
+    );
+    const cancelled = ` Open batches are being cancelled: ${open}. What Anthropic has already begun of them is still billed.`;
+    return no ?? { message: `The ${name} switch is off.${open > 0 ? cancelled : ""}` };
   },
 });
 

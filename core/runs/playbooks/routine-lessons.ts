@@ -31,11 +31,11 @@ async function withFoundLessons(ctx: Context, task: string, question: Question):
  */
 export function learning(ctx: Context, { name, tools }: Playbook, ask: Ask): Ask {
   let hasProposed = false;
-  return async <Schema extends z.ZodType>(given: Question, schema: Schema) => {
+  return async <Schema extends z.ZodType>(given: Question, schema: Schema, called?: string) => {
     const question = tools.includes(findLessons.name) ? await withFoundLessons(ctx, name, given) : given;
     if (!tools.includes(addLesson.name) || !(schema instanceof z.ZodObject) || "lesson" in schema.shape)
-      return ask(question, schema);
-    const answered = await ask(question, schema.safeExtend(lessonField.shape));
+      return ask(question, schema, called);
+    const answered = await ask(question, schema.safeExtend(lessonField.shape), called);
     if (refused(answered)) return answered;
     const { lesson, ...answer } = answered;
     const text = aLesson.safeParse(lesson).data;

@@ -2,16 +2,22 @@ import type { z } from "zod";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
 import type { Context } from "../../base/context.ts";
 import type { Refusal } from "../../base/refusal.ts";
-import { ask, type Question } from "../../model/ask.ts";
+import { type Asker, ask, type Question } from "../../model/ask.ts";
+import { BatchedAsks } from "../../model/batches/batched-asks.ts";
 import { leaseOf } from "../lease.ts";
 import type { Outcome } from "../task.ts";
+import { withBatch } from "./batching.ts";
 import { systemPrompt } from "./brief.ts";
 import type { Playbook } from "./playbook.ts";
 import type { WorkKind } from "./probe.ts";
 import { learning } from "./routine-lessons.ts";
 
-/** Asks the playbook's model, with the playbook and its rules as the system prompt. */
-export type Ask = <Schema extends z.ZodType>(question: Question, schema: Schema) => Promise<z.output<Schema> | Refusal>;
+/** Asks the playbook's model, with the playbook and its rules as the system prompt. For `name`, see `Asker`. */
+export type Ask = <Schema extends z.ZodType>(
+  question: Question,
+  schema: Schema,
+  name?: string,
+) => Promise<z.output<Schema> | Refusal>;
 
 /** For a routine that calls the model itself. */
 export interface Briefing {
@@ -20,6 +26,8 @@ export interface Briefing {
   system(): Promise<string>;
   /** Asks with another playbook's model and prompt, within this run's limits. */
   askAs(other: Playbook): Ask;
+  /** Asks with a model and a prompt that are no playbook's. */
+  askWith(this: void, asker: Asker): Ask;
   signal: AbortSignal;
 }
 
@@ -41,13 +49,15 @@ declare module "../../base/parts.ts" {
   }
 }
 
-export function runRoutine(
+export async function runRoutine(
   ctx: Context,
   run: Run,
   playbook: Playbook,
   routine: Routine,
   signal: AbortSignal,
 ): Promise<Outcome> {
+  const { canWait } = routine;
+  const batch = canWait && (await BatchedAsks.of(ctx, run, canWait === true || (await canWait(ctx, run))));
   const documents: Record<string, number> = {};
   async function loadPrompt(of: Playbook): Promise<string> {
     const prompt = await systemPrompt(ctx, of);
@@ -61,11 +71,13 @@ export function runRoutine(
     prompts.set(of.name, prompt);
     return prompt;
   }
-  function askAs(of: Playbook): Ask {
-    const asker = { model: of.model, effort: of.effort, maxTokens: playbook.limits.tokens, signal };
-    return learning(ctx, of, async (question, schema) =>
-      ask(ctx, { ...asker, system: await system(of) }, question, schema),
-    );
+  function askWith(asker: Asker): Ask {
+    return (question, schema, name) => ask(ctx, { ...asker, signal, batch, name }, question, schema);
   }
-  return routine.run(ctx, run, askAs(playbook), { playbook, system, askAs, signal });
+  function askAs(of: Playbook): Ask {
+    const asker = { model: of.model, effort: of.effort, maxTokens: playbook.limits.tokens };
+    return learning(ctx, of, async (...asked) => askWith({ ...asker, system: await system(of) })(...asked));
+  }
+  const outcome = await routine.run(ctx, run, askAs(playbook), { playbook, system, askAs, askWith, signal });
+  return batch ? withBatch(ctx, run, batch, outcome) : outcome;
 }

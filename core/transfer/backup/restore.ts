@@ -20,6 +20,7 @@ import { eraseRevived } from "../../directory/erasure/revived.ts";
 import { raise, voidApproval } from "../../governance/approvals/approval.ts";
 import { reschedule } from "../../governance/documents/documents.ts";
 import { reportTrouble } from "../../governance/troubles/troubles.ts";
+import { dueIfInBatch, lookAtBatches } from "../../model/batches/rows.ts";
 import { honourTombstones } from "../../publish/plan.ts";
 import { PUBLISHER } from "../../publish/queue.ts";
 import { queueRun } from "../../runs/queue-run.ts";
@@ -58,6 +59,9 @@ function standStill(ctx: Context, run: Run): Write {
       and(running, eq(runs.trigger, "event")),
     ),
     store.update(runs, { state: "stopped", lease: null, dueAt: null, endedAt: now, summary: reason }, running),
+    dueIfInBatch(ctx),
+    lookAtBatches(ctx),
+    { to: "owner" },
     store.update(releases, { state: "failed", endedAt: now, reason }, eq(releases.state, "open")),
     store.update(outbox, { state: "expired", dueAt: null, reason }, and(unfinished, among(outbox.kind, needNoReview))),
     store.update(

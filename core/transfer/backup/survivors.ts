@@ -2,7 +2,7 @@ import { and, eq, getTableColumns, inArray, or } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { audit, owners, switches, tallies } from "../../../d1/schema/desk.ts";
 import { approvals, people } from "../../../d1/schema/governance.ts";
-import { charges } from "../../../d1/schema/model.ts";
+import { batches, charges } from "../../../d1/schema/model.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { runs, steps } from "../../../d1/schema/runs.ts";
 import { troubles } from "../../../d1/schema/troubles.ts";
@@ -32,6 +32,8 @@ export function baseSurvivors(): Survivor[] {
     { table: approvals, keeps: "rows", where: eq(approvals.kind, "restore") },
     { table: outbox, keeps: "rows" },
     { table: charges, keeps: "rows" },
+    // One that only the backup has is long since paid for.
+    { table: batches, keeps: "table" },
     // Erasure and retention find a transcript by its row.
     { table: steps, keeps: "rows", key: [steps.key] },
     { ...tally, keeps: "new rows" },

@@ -8,6 +8,7 @@ import { keys } from "../../../r2-assets/keys.ts";
 import type { Context } from "../../base/context.ts";
 import { after, DAY } from "../../base/time.ts";
 import { historyEnd, pastMailRetention } from "../../mail/transcripts.ts";
+import { BATCH_FOLDER } from "../../model/batches/files.ts";
 import { IS_FOLLOW_UP } from "../../runs/queue-run.ts";
 
 /** As many keys as one call to R2 deletes. */
@@ -68,6 +69,15 @@ async function strayUploads(ctx: Context): Promise<number> {
   );
 }
 
+/** A crash can leave a batch's files without their row. No batch lasts this long. */
+async function strayBatchFiles(ctx: Context): Promise<number> {
+  const files = await ctx.files.list(`${BATCH_FOLDER}/`);
+  return deleteFiles(
+    ctx,
+    files.filter(({ uploaded }) => uploaded < daysAgo(ctx, 30)),
+  );
+}
+
 /** A robots.txt is fetched again after a day. */
 function oldRobotsFiles(ctx: Context): Promise<number> {
   return deleteRows(ctx, robotsFiles, lt(robotsFiles.fetchedAt, daysAgo(ctx, 1)));
@@ -83,6 +93,7 @@ async function dateHistories(ctx: Context): Promise<void> {
 export async function prune(ctx: Context): Promise<number> {
   await dateHistories(ctx);
   let pruned = 0;
-  for (const some of [transcripts, idleRuns, snapshots, strayUploads, oldRobotsFiles]) pruned += await some(ctx);
+  for (const some of [transcripts, idleRuns, snapshots, strayUploads, strayBatchFiles, oldRobotsFiles])
+    pruned += await some(ctx);
   return pruned;
 }

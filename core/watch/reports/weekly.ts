@@ -37,7 +37,8 @@ export const topicIdea: ApprovalKind<z.infer<typeof idea>> = {
   show: async (_desk, { title, angle }) => ({
     blocks: [{ type: "text", label: `If approved, the studies desk researches: ${title}`, text: angle }],
   }),
-  approve: async (ctx, topic) => assign(ctx, { ...topic, desk: "studies" }, { topicApproved: true }).writes,
+  approve: async (ctx, topic) =>
+    assign(ctx, { ...topic, desk: "studies" }, { topicApproved: true, planned: true }).writes,
   reject: async () => [],
 };
 

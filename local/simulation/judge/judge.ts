@@ -1,4 +1,5 @@
 import type { World } from "../world/world.ts";
+import { batchRules } from "./batches.ts";
 import { mailRules, mailsToPeople } from "./mail.ts";
 import { capRules } from "./money.ts";
 import { keptApart } from "./owners.ts";
@@ -33,7 +34,16 @@ const stillWhilePaused: Rule = function* (ledger, settings) {
     }
 };
 
-const RULES = [...mailRules, ...capRules, ...siteRules, ...removalRules, stillWhilePaused, slotsRun, ...workRules];
+const RULES = [
+  ...mailRules,
+  ...capRules,
+  ...batchRules,
+  ...siteRules,
+  ...removalRules,
+  stillWhilePaused,
+  slotsRun,
+  ...workRules,
+];
 
 /** Every breach of the promise that the owners' ledgers show, in order of time. */
 export function judge(owners: Pick<World, "owner" | "ledger" | "settings">[], end: number): Violation[] {

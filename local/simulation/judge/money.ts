@@ -6,9 +6,9 @@ import { dayOf, overCap, type Rule } from "./rule.ts";
 type Charge = { at: number; micro: number; task?: string; run?: string };
 
 /** What the providers would bill for each call, in millionths of the owner's currency. */
-export function billOf({ modelCalls, images }: Ledger, settings: Settings): Charge[] {
+export function billOf({ modelCalls, batchBills, images }: Ledger, settings: Settings): Charge[] {
   const { standard, pro } = settings.images;
-  const calls = modelCalls.flatMap(({ at, task, run, model, usage }) => {
+  const calls = [...modelCalls, ...batchBills].flatMap(({ at, task, run, model, usage }) => {
     const price = priceOf(settings, model);
     return usage ? [{ at, task, run, micro: price ? costOf(settings, price, usage) : Number.POSITIVE_INFINITY }] : [];
   });

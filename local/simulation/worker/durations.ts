@@ -1,7 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { eq } from "drizzle-orm";
 import type { Context } from "../../../core/base/context.ts";
 import type { Ports } from "../../../core/base/ports.ts";
 import { MINUTE, SECOND } from "../../../core/base/time.ts";
+import { batches } from "../../../d1/schema/model.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
 import { guardName } from "../../../durable-objects/task-guard.ts";
 import { Chance } from "../chance.ts";
@@ -111,6 +113,16 @@ export function inTurn<T>(act: () => Promise<T>): Promise<T> {
   return current.getStore()?.act(act) ?? act();
 }
 
+/** A batch is sent from the outbox, and its bill is that of the run whose asks it holds. */
+async function withRunOfBatch({ db }: Ports, init?: RequestInit): Promise<RequestInit | undefined> {
+  const id = typeof init?.body === "string" && /^\{"requests":\[\{"custom_id":"(\w+)-/.exec(init.body)?.[1];
+  const [batch] = id ? await db.select().from(batches).where(eq(batches.id, id)) : [];
+  if (!batch) return init;
+  const headers = new Headers(init?.headers);
+  headers.set(RUN_HEADER, `${batch.ownerId} ${batch.task} ${batch.runId}`);
+  return { ...init, headers };
+}
+
 /** The same ports, on which the model's answers and the site's builds take time, and requests name their run. */
 export function withDurations(real: Ports): Ports {
   return {
@@ -124,7 +136,7 @@ export function withDurations(real: Ports): Ports {
     },
     async fetch(input, init) {
       const attempt = current.getStore();
-      if (!attempt) return real.fetch(input, init);
+      if (!attempt) return real.fetch(input, await withRunOfBatch(real, init));
       const request = new Request(input, init);
       request.headers.set(RUN_HEADER, attempt.label);
       const response = await real.fetch(request);

@@ -32,6 +32,14 @@ function servicesOf({ model, mail, pages, ntfy, editorial, web, corpus }: Outsid
       "cut-stream",
       "lost-reply",
     ]),
+    service("batches", model.batches.faults, [
+      "lost-reply",
+      "lost-request",
+      "error-after-acting",
+      "overloaded",
+      "cut-results",
+      "stall",
+    ]),
     service("mail", mail.cloudflare.faults, ["lost-reply", "lost-reply", "E_RATE_LIMIT_EXCEEDED"]),
     service("smtp", mail.smtp.faults, ["lost-reply", "greylist"]),
     service("pages", pages.faults, [

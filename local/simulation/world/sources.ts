@@ -59,5 +59,6 @@ export class Sources {
       await writeFile(file, `# ${text.title}\n\n${text.sentences.join(" ")}\n`);
       await submit(this.#world, "import_file", { file: await persisting(() => cockpit.upload(file)), kind: "paper" });
     }
+    await submit(this.#world, "extraction_start", {});
   }
 }

@@ -1,3 +1,4 @@
+import { BATCHES_PATH } from "./batches.ts";
 import type { ApiError } from "./errors.ts";
 import { MIN_CACHED_TOKENS } from "./models.ts";
 import { type Prompt, readPrompt } from "./prompt.ts";
@@ -6,6 +7,7 @@ import { type ParsedRequest, requestShape } from "./request-shape.ts";
 
 const API_VERSION = "2026-10-21";
 const MAX_REQUEST_BYTES = 32_000_000;
+const MAX_BATCH_BYTES = 256_000_000;
 
 /** The id in a request for one model's details. */
 export function modelLookedUp({ method, url }: Pick<Request, "method" | "url">): string | undefined {
@@ -19,8 +21,10 @@ export function listsModels({ method, url }: Pick<Request, "method" | "url">): b
 /** Why a request is turned away before its body is read as JSON; undefined if it is not. */
 export function envelopeError({ method, url, headers }: Request, body: string, apiKey: string): ApiError | undefined {
   const known = method === "POST" ? new URL(url).pathname === "/v1/messages" : modelLookedUp({ method, url });
-  if (!known && !listsModels({ method, url })) return { status: 404, message: "Not found" };
-  if (Buffer.byteLength(body) > MAX_REQUEST_BYTES) return { status: 413, message: "Request exceeds the maximum size" };
+  const isBatch = new URL(url).pathname.startsWith(BATCHES_PATH);
+  if (!known && !isBatch && !listsModels({ method, url })) return { status: 404, message: "Not found" };
+  if (Buffer.byteLength(body) > (isBatch ? MAX_BATCH_BYTES : MAX_REQUEST_BYTES))
+    return { status: 413, message: "Request exceeds the maximum size" };
 
   const keys = [headers.get("x-api-key"), headers.get("authorization")?.replace(/^Bearer /, "")].filter(Boolean);
   if (keys.length === 0) return { status: 401, message: "x-api-key header is required" };

@@ -6,6 +6,11 @@ import type { ParsedRequest } from "./request-shape.ts";
 const LOOK_BACK_BLOCKS = 20;
 const LIFETIME_MS = { "5m": 300_000, "1h": 3_600_000 };
 
+/** The usage of a prompt that finds nothing in the cache. What it marks is still written, and charged. */
+export function uncachedUsage(request: ParsedRequest, prompt: Prompt): Usage {
+  return new PromptCache().use(request, prompt, new Date(0));
+}
+
 /** Prefix caching: entries are written at breakpoints, found again by looking back from one, and renewed when read. */
 export class PromptCache {
   #entries = new Map<string, { lifetime: number; usedAt: number }>();

@@ -58,7 +58,18 @@ export const ExtractionOffer: FC<{ estimate: z.output<typeof estimateExtraction.
         </Panel>
       )}
       {!id && underWay > 0 && (
-        <p class="notice">Being extracted, as the daily caps allow: {counted(underWay, "paper")}.</p>
+        <Panel
+          title="Being extracted"
+          aside={
+            <Button
+              operation={startExtraction}
+              fixed={{ through: 0, hurry: true }}
+              submit="Hurry, at twice the price"
+            />
+          }
+        >
+          <p>Being extracted, as the daily caps allow: {counted(underWay, "paper")}.</p>
+        </Panel>
       )}
     </>
   );

@@ -36,7 +36,7 @@ export const Spending: FC<Status["spend"]> = ({ today, daySoft, dayHard, month, 
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const days = numberIn(c, "days") ?? 30;
-  const [status, { total, byDay, byTask, byModel }, { published, perArticle }] = await Promise.all([
+  const [status, { total, inBatches, byDay, byTask, byModel }, { published, perArticle }] = await Promise.all([
     read(c, showStatus),
     read(c, showCosts, { days }),
     read(c, articleCosts, { days }),
@@ -80,6 +80,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Facts
         of={{
           Spent: <Money amount={total} />,
+          "Reserved for open batches": inBatches > 0 && <Money amount={inBatches} />,
           "Articles published": published,
           "Cost per published article": perArticle !== null && <Money amount={perArticle} />,
         }}

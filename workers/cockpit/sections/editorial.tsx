@@ -3,6 +3,7 @@ import { sourcesById } from "../../../core/corpus/sources.ts";
 import {
   addTopic,
   dropAssignment,
+  hurryAssignment,
   listAssignments,
   retryAssignment,
   scheduleArticle,
@@ -104,6 +105,7 @@ routes.get("/:id", async (c) => {
         </Link>
       ))}
       {stuck && <Button operation={retryAssignment} fixed={{ id }} submit="Try the stage again" tone="primary" />}
+      {topic.planned && <Button operation={hurryAssignment} fixed={{ id }} submit="Hurry, at twice the price" />}
       <Form operation={scheduleArticle} fixed={{ id }} submit="Choose when it goes live" compact />
       <Form operation={dropAssignment} fixed={{ id }} folded="Drop…" submit="Drop it" tone="danger" />
     </>

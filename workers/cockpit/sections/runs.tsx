@@ -1,7 +1,8 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
-import { listRuns, type runSummary, showRun, stopRun } from "../../../core/runs/operations/runs.ts";
+import { BATCH_CODES } from "../../../core/model/batches/rows.ts";
+import { hurryRun, listRuns, type runSummary, showRun, stopRun } from "../../../core/runs/operations/runs.ts";
 import { listTasks } from "../../../core/runs/operations/tasks.ts";
 import { RUN_STATES } from "../../../d1/schema/runs.ts";
 import { Button } from "../forms/form.tsx";
@@ -69,6 +70,9 @@ routes.get("/:id", async (c) => {
       <Link to={here(c, { follow: following ? "no" : undefined })} class="button">
         {following ? "Stop following" : "Follow"}
       </Link>
+      {BATCH_CODES.includes(run.code ?? "") && (
+        <Button operation={hurryRun} fixed={{ id }} submit="Hurry, at twice the price" />
+      )}
       <Button operation={stopRun} fixed={{ id }} submit="Stop this run" tone="danger" />
     </>
   );
