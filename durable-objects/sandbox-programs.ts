@@ -14,7 +14,7 @@ const ROOMY = "--max-semi-space-size=64";
 /** The command line of each program that a job may name. */
 export const PROGRAMS = new Map<string, string[]>([
   ["session", ["node", `${BUNDLES}/session.mjs`]],
-  ["build-site", ["node", ROOMY, `${PACKAGE_ROOT}/sandbox/build-site/main.ts`, PRESS]],
+  ["build-site", ["node", ROOMY, `${BUNDLES}/build-site.mjs`, PRESS, `${PACKAGE_ROOT}/sandbox/build-site`]],
   ["read-source", ["node", `${PACKAGE_ROOT}/sandbox/read-source/main.ts`]],
   ["seal-check", ["node", `${PACKAGE_ROOT}/sandbox/seal-check/main.ts`]],
 ]);

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { writeWhole } from "../write-whole.ts";
 import { pressCode } from "./press.ts";
-import { sessionCode } from "./session.ts";
+import { buildSiteCode, sessionCode } from "./programs.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
-const COMPILERS = { "session.mjs": sessionCode, "press.mjs": pressCode };
+const COMPILERS = { "session.mjs": sessionCode, "build-site.mjs": buildSiteCode, "press.mjs": pressCode };
 
 type Bundle = keyof typeof COMPILERS;
 

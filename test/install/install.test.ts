@@ -101,7 +101,7 @@ test("a new project depends on a packed copy, runs the main job, and is ready to
   await shellIn(image)("npm", "ci", "--omit=dev", "--dry-run");
   // On this machine the bundles are compiled from the whole package, and in the image from these parts alone.
   await shellIn(image)("node", "sandbox/compile/main.ts");
-  expect(await readdir(join(image, "dist"))).toEqual(["press.mjs", "session.mjs"]);
+  expect(await readdir(join(image, "dist"))).toEqual(["build-site.mjs", "press.mjs", "session.mjs"]);
   const [locked, installed] = await Promise.all(
     [image, dir].map(async (at) => (await readJson(at, "package-lock.json")).packages),
   );

@@ -1,5 +1,4 @@
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, inject, onTestFinished } from "vitest";
@@ -30,7 +29,7 @@ export interface DeskOptions extends Partial<StackOptions> {
 }
 
 export async function scratchDir() {
-  const dir = await mkdtemp(join(tmpdir(), "nightdesk-test-"));
+  const dir = await mkdtemp(join(inject("runDir"), "scratch-"));
   onTestFinished(() => rm(dir, { recursive: true, force: true, maxRetries: 5 }));
   return dir;
 }

@@ -1,0 +1,31 @@
+import { join, resolve } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+import type { Compiled } from "./bundles.ts";
+
+/** A program as one file of JavaScript. Stripping its types and finding its modules would take longer than most of its runs. */
+async function programCode(folder: string, options: BuildOptions = {}): Promise<Compiled> {
+  const { outputFiles, metafile } = await build({
+    ...options,
+    entryPoints: [join(import.meta.dirname, "..", folder, "main.ts")],
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    minify: true,
+    metafile: true,
+    write: false,
+  });
+  return {
+    code: outputFiles.map((file) => file.text).join(""),
+    inputs: Object.keys(metafile.inputs).map((path) => resolve(path)),
+  };
+}
+
+export const sessionCode = (): Promise<Compiled> => programCode("session");
+
+/** The build finds the site's files and Pagefind from its source folder, which is its second argument. */
+export function buildSiteCode(): Promise<Compiled> {
+  return programCode("build-site", {
+    banner: { js: 'const SOURCE_DIR = process.argv[3], SOURCE_FILE = SOURCE_DIR + "/main.ts";' },
+    define: { "import.meta.dirname": "SOURCE_DIR", "import.meta.url": "SOURCE_FILE" },
+  });
+}
