@@ -51,7 +51,7 @@ test.each([
   [{ site: { blocks: [{ text: "No advice.", desks: ["study"], categories: ["news", "sport"] }] } }, ["study", "sport"]],
 ])("the settings %j are saved with the warnings %j", (own, warnings) => {
   const set = { bodies: new Map([["playbooks/job.md", playbook()]]), settings: settingsSchema.parse(own) };
-  expect(doubtfulSettings.warnings?.("settings.yaml", set, new Date(), areas)).toEqual(
+  expect(doubtfulSettings.warnings?.({ ports: { areas } }, "settings.yaml", set)).toEqual(
     warnings.map((words) => expect.stringContaining(words)),
   );
 });

@@ -22,10 +22,10 @@ export const templateDocument: DocumentKind = { matches: /^templates\//, problem
 export const outreachSchedule: DocumentKind = {
   matches: /^(settings\.yaml|playbooks\/)/,
   problems: () => [],
-  warnings(path, { bodies, settings: { mail, timeZone } }, now) {
+  warnings(ctx, path, { bodies, settings: { mail, timeZone } }) {
     const window = mail.windows.outreach;
     const hits = (schedule: string) =>
-      slotsAfter(schedule, timeZone, now)
+      slotsAfter(schedule, timeZone, ctx.now())
         .take(SLOTS_TRIED)
         .some((slot) => within(slot, window, timeZone));
     return [...bodies]

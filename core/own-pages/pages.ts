@@ -28,7 +28,7 @@ export const pageDocument: DocumentKind = {
     return message ? [{ line: 1, message }] : readOwnPage(body).problems;
   },
   loosens: () => ["It goes onto the site unchecked, as the publisher's own words. By approving you declare it yours."],
-  warnings: (path, { bodies }) =>
+  warnings: (_ctx, path, { bodies }) =>
     readOwnPage(bodies.get(path) ?? "")
       .images.filter((image) => !bodies.has(image))
       .map((image) => `${image} is not there yet, so the page lacks that image.`),

@@ -4,6 +4,7 @@ import { listReleases, retryPublishing } from "./operations.ts";
 import { pagesDeploy, pagesProject, pagesPurge } from "./pages-api/effects.ts";
 import { publisher } from "./publisher.ts";
 import { previewRollback, rollBack } from "./rollback.ts";
+import { pagesOnlyDocuments } from "./targets/destination.ts";
 import { gitDeploy } from "./targets/git/commit.ts";
 import { httpDraft } from "./targets/http/drafts.ts";
 import { httpDeploy } from "./targets/http/target.ts";
@@ -24,7 +25,7 @@ export const publishArea: Area = {
     showSecret,
   ],
   tasks: [publisher],
-  documentKinds: [themeDocument, themeInputs],
+  documentKinds: [themeDocument, themeInputs, pagesOnlyDocuments],
   effects: [pagesProject, pagesDeploy, pagesPurge, gitDeploy, httpDeploy, httpDraft],
   // Where the deployment's secrets go is never a backup's to say.
   survivors: [() => [{ table: targets, keeps: "table" }]],

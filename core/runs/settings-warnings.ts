@@ -40,9 +40,9 @@ function blockWarnings({ blocks, categories }: Settings["site"]): string[] {
 export const doubtfulSettings: DocumentKind = {
   matches: /^settings\.yaml$/,
   problems: () => [],
-  warnings(_path, { bodies, settings }, _now, areas) {
+  warnings({ ports }, _path, { bodies, settings }) {
     const documents = [...bodies].map(([path, body]) => ({ path, body }));
-    const tasks = tasksIn(areas, documents).map(({ name }) => name);
+    const tasks = tasksIn(ports.areas, documents).map(({ name }) => name);
     return [
       ...moneyWarnings(settings.money, tasks),
       ...blockWarnings(settings.site),

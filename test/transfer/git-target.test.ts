@@ -174,3 +174,20 @@ test("only the deployment's admin, in person, chooses a target, and a new target
     expect.arrayContaining(articles.map(({ slug }) => `articles/${slug}.md`)),
   );
 });
+
+test("an own page says that it is not shown, and a live article that cannot be read holds up no takedown", async () => {
+  const { desk, articles, publish, head } = await withBlog();
+  const [linking, leaving] = articles;
+  const saved = await desk.person("document_save", { changes: [{ path: "pages/about.md", body: "# About us" }] });
+  expect(JSON.stringify(saved)).toContain("only on the Pages target");
+
+  await publish();
+  await editArticle(desk, linking.id, linkTo(pathOf(leaving)));
+  await desk.run("publisher");
+  await desk.sql("update revisions set content = 'Lost' where article_id = ?", linking.id);
+  await desk.sql("update pages set content = 'Lost' where subject = ? and state = 'live'", linking.id);
+  await desk.call("article_takedown", { id: leaving.id });
+  await desk.drain();
+  expect((await desk.list("release_list"))[0]).toMatchObject({ takedown: true, state: "live" });
+  expect([head().has(fileOf(linking)), head().has(fileOf(leaving))]).toEqual([true, false]);
+});

@@ -69,7 +69,9 @@ export function whatLoosens(ctx: Context, path: string, before: string | undefin
 export async function warningsAbout(ctx: Context, changes: { path: string; body: string }[]): Promise<string[][]> {
   const bodies = new Map([...(await currentDocuments(ctx)), ...changes].map(({ path, body }) => [path, body]));
   const set = { bodies, settings: settingsIn(bodies.get(SETTINGS_PATH)).value ?? ctx.settings };
-  return changes.map(({ path }) =>
-    kindsOf(ctx.ports.areas, path).flatMap((kind) => kind.warnings?.(path, set, ctx.now(), ctx.ports.areas) ?? []),
-  );
+  const about = async (path: string) =>
+    (
+      await Promise.all(kindsOf(ctx.ports.areas, path).map(async (kind) => kind.warnings?.(ctx, path, set) ?? []))
+    ).flat();
+  return Promise.all(changes.map(({ path }) => about(path)));
 }

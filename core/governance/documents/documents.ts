@@ -26,7 +26,7 @@ export interface DocumentKind {
   /** What a valid change loosens. `before` is undefined for a new document. */
   loosens?(before: string | undefined, after: string, settings: Settings, areas?: Area[]): string[];
   /** What is allowed but probably not meant, in a valid set that this path was just saved to. */
-  warnings?(path: string, set: DocumentSet, now: Date, areas: Area[]): string[];
+  warnings?(ctx: Context, path: string, set: DocumentSet): string[] | Promise<string[]>;
   /** Problems that only the stored data can show. */
   conflicts?(ctx: Context, body: string, path: string): Promise<Problem[]>;
   /** What is written with a new version, or without a `body`, as the document goes to the trash. */

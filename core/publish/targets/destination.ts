@@ -5,6 +5,7 @@ import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { refused } from "../../base/refusal.ts";
 import { publicUrl } from "../../corpus/web/public-address.ts";
+import { type DocumentKind } from "../../governance/documents/documents.ts";
 
 const address = z
   .url({ protocol: /^https$/, error: "use an https address" })
@@ -69,3 +70,12 @@ export function isPortable(ctx: Context): SQL {
     ctx.parts("portables").map(({ kind }) => kind),
   );
 }
+
+export const pagesOnlyDocuments: DocumentKind = {
+  matches: /^(pages|theme)\//,
+  problems: () => [],
+  async warnings(ctx) {
+    const { kind } = await destinationOf(ctx);
+    return kind === "pages" ? [] : ["It is kept, but not shown: own pages and themes appear only on the Pages target."];
+  },
+};
