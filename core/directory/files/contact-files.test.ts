@@ -224,3 +224,9 @@ test("a long file reads the same wherever its pieces end", async () => {
     { row: 3, error: expect.stringContaining("not closed") },
   ]);
 });
+
+test("a sheet's row of sums is no organisation, but a firm of that name is", async () => {
+  const { rows } = await read("name;website;size\nTotal;;12\nSumme:;;12\nTotal;example.org;3", DECLARED);
+  const sum = { error: expect.stringContaining("looks like a sum") };
+  expect(rows).toMatchObject([sum, sum, { name: "Total" }]);
+});

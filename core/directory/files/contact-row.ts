@@ -31,6 +31,8 @@ const BLANK = /^([-–—?]+|n\/a|k\. ?a\.|null|unknown|unbekannt)?$/i;
 const MISREAD = /[\u0080-\u009f\ufffd]|Ã[\u00a0-\u00bf]/u;
 const FORMULA_ERROR = /^#(N\/A|NV|NULL!|DIV\/0!|VALUE!|WERT!|REF!|BEZUG!|NAME\?|NUM!|ZAHL!|SPILL!|CALC!)$/;
 
+const SUM_LABEL = /^((grand |sub)?totals?|sum|(zwischen|gesamt)?summe|gesamt(ergebnis)?):?$/i;
+
 const MORE_CELLS = refusal(
   "BAD_ROW",
   "The row has more cells than there are headings. Quote text that holds the separator, or add a heading.",
@@ -94,6 +96,8 @@ export function contactIn(
   const person = text("person") ?? ([text("firstName"), lastName].filter(Boolean).join(" ") || email?.person || null);
   const name = organisation ?? person ?? email?.address;
   if (!name) return refusal("BAD_ROW", notes.join(" ") || "The row has neither a name nor an address.");
+  if (SUM_LABEL.test(name) && !email && !person && !text("website")?.includes("."))
+    return refusal("BAD_ROW", `"${name}" looks like a sum. If it is an organisation, add its website or address.`);
 
   const fields: OwnFields = {};
   for (const [field, index] of own) {
