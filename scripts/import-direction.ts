@@ -8,6 +8,7 @@ const LAYERS = [
   ...["base", "outbox", "governance", "model", "runs", "work"].map((area) => `core/${area}`),
   ...[
     "corpus",
+    "suggestions",
     "publish",
     "editorial",
     "own-pages",

@@ -7,6 +7,7 @@ import { type Operation, roleFor } from "../core/base/operation.ts";
 import { partsOf } from "../core/base/parts.ts";
 import { settingsSchemaOf } from "../core/base/settings/settings.ts";
 import { jsonSchemaOf } from "../core/base/shapes.ts";
+import { agentTools } from "../core/base/tools.ts";
 import { ENVIRONMENT } from "../core/checkup/environment.ts";
 import { areas } from "../workers/areas.ts";
 
@@ -42,8 +43,7 @@ function inputsOf({ input }: Operation): string {
     .join(" ");
 }
 
-const callableBy = (caller: "agent" | "operator") =>
-  partsOf(areas, "operations").filter(({ callers }) => callers.includes(caller));
+const operatorsOperations = partsOf(areas, "operations").filter(({ callers }) => callers.includes("operator"));
 const works = (kind: "probes" | "routines") =>
   partsOf(areas, kind).map(({ name, reach, summary }) => [code(name), reach, summary]);
 
@@ -104,7 +104,7 @@ const pages = {
     "`feed_add` is `nightdesk feed add` on the command line and `POST /api/feed_add` in the API. An input marked `?` is optional.",
     table(
       ["Operation", "Input", "Needs", "What it does"],
-      callableBy("operator").map((one) => [
+      operatorsOperations.map((one) => [
         code(one.name),
         inputsOf(one),
         `${roleFor(one)}${one.personAt ? ", in the cockpit" : ""}`,
@@ -117,7 +117,7 @@ const pages = {
     "## Tools",
     table(
       ["Tool", "Input", "Reach", "What it does"],
-      callableBy("agent").map((one) => [code(one.name), inputsOf(one), one.reach ?? "", one.summary]),
+      agentTools(areas).map((one) => [code(one.name), inputsOf(one), one.reach ?? "", one.summary]),
     ),
     "## Work for a session",
     table(["`work`", "Reach", "When there is work"], works("probes")),

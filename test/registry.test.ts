@@ -10,7 +10,8 @@ import { openTestDesk, type TestDesk } from "./support/desk.ts";
 import { holdSession, playbook, runCalls } from "./support/sessions.ts";
 
 const operations = partsOf(areas, "operations");
-const callableBy = (caller: string) => operations.filter(({ callers }) => callers.includes(caller as "agent"));
+const callableBy = (caller: string) =>
+  [...operations, ...partsOf(areas, "tools")].filter(({ callers }) => callers.includes(caller as "agent"));
 const OTHER_ADMIN = "admin@other.example";
 
 /** The least input that a schema accepts, with `id` in every field that names something. */
@@ -71,7 +72,11 @@ test("names are unique, and no tool decides, switches or changes a document", ()
   expect(new Set(operations.map(({ name }) => name)).size).toBe(operations.length);
   const powers = callableBy("agent").filter(
     ({ name, personAt, reads }) =>
-      personAt || (!reads && /^(approval|switch|document|person|owner|release)_/.test(name)),
+      personAt ||
+      (!reads &&
+        /^(approval|switch|document|person|owner|release|backup|target|erasure|mail|thread|suppression)_|_(erase|secret)$/.test(
+          name,
+        )),
   );
   expect(powers).toEqual([]);
 });
@@ -115,7 +120,8 @@ test("an agent is refused every operation that is not an agent's, even if its gr
     JSON.stringify(operations.map(({ name }) => name)),
     session.id,
   );
-  await refusedOf(operations.filter(({ callers }) => !callers.includes("agent")).map(({ name }) => name));
+  const open = new Set(callableBy("agent").map(({ name }) => name));
+  await refusedOf(operations.map(({ name }) => name).filter((name) => !open.has(name)));
   session.release();
   await desk.drain();
 });

@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { feeds } from "../../d1/schema/corpus.ts";
-import type { Context } from "../base/context.ts";
+import type { Context, Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
 import { cockpitUrl, notFound, operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
@@ -32,6 +32,19 @@ async function test(ctx: Context, id: string): Promise<z.infer<typeof tested> | 
   return { id, ok: true, message: `Read as a ${polled.kind}: ${polled.found} found, ${polled.fresh} new.${waits}` };
 }
 
+export async function listFeed(ctx: Context, address: string): Promise<{ id: string; writes: Write } | Refusal> {
+  const url = publicUrl(address);
+  if (refused(url)) return url;
+  const id = idOf("f", url.href);
+  const all = await listedFeeds(ctx);
+  const known = all.find((feed) => feed.id === id);
+  if (!known && all.filter(({ polled }) => polled).length >= MAX_FEEDS)
+    return refusal("TOO_MANY", `At most ${MAX_FEEDS} feeds and sites can be listed. Remove one first.`);
+  const set = { trashedAt: null, vouched: vouches(ctx) || Boolean(known?.vouched) };
+  const add = ctx.store.insert(feeds, { id, url: url.href, ...set }, { key: [feeds.id], set });
+  return { id, writes: [add, leaveTrash(ctx, "feed", id)] };
+}
+
 export const addFeed = operation({
   name: "feed_add",
   summary:
@@ -43,16 +56,8 @@ export const addFeed = operation({
   input: z.object({ url: z.string().trim().max(2000) }),
   output: tested,
   async run(ctx, input) {
-    const url = publicUrl(input.url);
-    if (refused(url)) return url;
-    const id = idOf("f", url.href);
-    const all = await listedFeeds(ctx);
-    const known = all.find((feed) => feed.id === id);
-    if (!known && all.filter(({ polled }) => polled).length >= MAX_FEEDS)
-      return refusal("TOO_MANY", `At most ${MAX_FEEDS} feeds and sites can be listed. Remove one first.`);
-    const set = { trashedAt: null, vouched: vouches(ctx) || Boolean(known?.vouched) };
-    const add = ctx.store.insert(feeds, { id, url: url.href, ...set }, { key: [feeds.id], set });
-    return (await ctx.commit(add, leaveTrash(ctx, "feed", id))) ?? test(ctx, id);
+    const listed = await listFeed(ctx, input.url);
+    return refused(listed) ? listed : ((await ctx.commit(listed.writes)) ?? test(ctx, listed.id));
   },
 });
 

@@ -8,6 +8,7 @@ import { trashableRows } from "../governance/trash.ts";
 import { countCiting, IS_OUT } from "./citing.ts";
 import { checkedItem, checkedObjection } from "./extraction/format.ts";
 import { storedExtraction } from "./extraction/verified.ts";
+import { isReadable } from "./readable.ts";
 import { IN_GLOSSARY, IS_CURRENT, librarySource } from "./sources.ts";
 
 const listed = z.object({
@@ -34,7 +35,8 @@ export const listSources = operation({
   reads: true,
   input: z.object({ kind: z.enum(SOURCE_KINDS).optional(), ...paging }),
   output: pageOf(listed),
-  run: (ctx, { kind, ...page }) => ctx.store.page(sources, page, and(IS_CURRENT, kind && eq(sources.kind, kind))),
+  run: (ctx, { kind, ...page }) =>
+    ctx.store.page(sources, page, and(IS_CURRENT, isReadable(ctx), kind && eq(sources.kind, kind))),
 });
 
 export const showSource = operation({

@@ -1,5 +1,7 @@
 import type { Area } from "../base/parts.ts";
+import { withSuggestions } from "../suggestions/area.ts";
 import { addContact, editContact, listContacts, showContact, trashableContact } from "./contact-operations.ts";
+import { contactChange, newContact } from "./contact-suggestions.ts";
 import { batchHolding, batchLeftovers } from "./erasure/batches.ts";
 import { contactHolding, contactRetention, organisationLeftovers, releaseLeftovers } from "./erasure/directory.ts";
 import { eraseAfterRestore, eraseTakenDown, erasureSweep } from "./erasure/erase.ts";
@@ -28,20 +30,27 @@ import {
 import { directoryUpgrade } from "./organisations/upgrade.ts";
 import { listingSweep } from "./profiles/bulk.ts";
 import { profileDrafter } from "./profiles/drafter.ts";
+import { newProfile } from "./profiles/new-profile.ts";
 import {
+  addListing,
   draftProfile,
   editProfile,
   listProfiles,
   publishProfiles,
   showProfile,
   takeDownProfile,
+  unlistProfile,
 } from "./profiles/operations.ts";
 import { profilePages } from "./profiles/removal.ts";
-import { profileApproval } from "./profiles/review.ts";
+import { profileChange, profileUnlisting } from "./profiles/suggestions.ts";
+import { directoryProbes } from "./rounds.ts";
 import { addSuppression, liftSuppression, listSuppressions } from "./suppression-operations.ts";
 import { adoptSurvivors, directorySurvivors } from "./survivors.ts";
+import { directoryTools } from "./tools.ts";
 
-export const directoryArea: Area = {
+const suggestions = [profileChange, profileUnlisting, newProfile, newContact, contactChange];
+
+export const directoryArea: Area = withSuggestions(suggestions, {
   operations: [
     addContact,
     importContacts,
@@ -70,10 +79,13 @@ export const directoryArea: Area = {
     showProfile,
     publishProfiles,
     editProfile,
+    addListing,
+    unlistProfile,
     draftProfile,
     takeDownProfile,
   ],
-  approvalKinds: [profileApproval],
+  tools: directoryTools,
+  probes: directoryProbes,
   pageKinds: [profilePages],
   routines: [profileDrafter],
   personalData: [contactHolding, libraryHolding, batchHolding],
@@ -84,4 +96,4 @@ export const directoryArea: Area = {
   trashables: [trashableContact],
   survivors: [directorySurvivors],
   afterRestore: [adoptSurvivors, eraseAfterRestore],
-};
+});

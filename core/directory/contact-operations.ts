@@ -47,7 +47,8 @@ const aLanguage = z.string().regex(/^[a-z]{2,3}(-[A-Z]{2})?$/, "use a tag such a
 const findContact = async (ctx: Context, id: string) =>
   (await ctx.store.one(contacts, and(eq(contacts.id, id), isNull(contacts.trashedAt)))) ?? notFound("contact", id);
 
-const wasErased = (ctx: Context, email: string) => ctx.tombstones.has(ERASURE_TOMBSTONE, addressHash(ctx, email));
+export const wasErased = (ctx: Context, email: string): Promise<boolean> =>
+  ctx.tombstones.has(ERASURE_TOMBSTONE, addressHash(ctx, email));
 
 function bringBack(ctx: Context, id: string): Write {
   return [ctx.store.update(contacts, { trashedAt: null }, eq(contacts.id, id)), wakeWaiting(ctx, { codes: [ON_HOLD] })];

@@ -8,6 +8,7 @@ import { storedSettingsSchema } from "../base/settings/settings.ts";
 import { readYaml } from "../base/yaml-document.ts";
 import type { DocumentKind } from "../governance/documents/documents.ts";
 import { trashableRows } from "../governance/trash.ts";
+import { withSuggestions } from "../suggestions/area.ts";
 import { flowSweep } from "../work/driver.ts";
 import { articlePages } from "./article-pages.ts";
 import { previewEdit } from "./edit-preview.ts";
@@ -47,7 +48,7 @@ import { citingArticles } from "./pipeline/retractions.ts";
 import { researchAgain } from "./pipeline/send-back.ts";
 import { pushDraft, siteDrafts } from "./pipeline/site-drafts.ts";
 import { trustSite } from "./pipeline/trust.ts";
-import { aliasPages, proposedRenaming, renameArticle } from "./rename.ts";
+import { aliasPages, renameArticle } from "./rename.ts";
 import { factChecker } from "./roles/fact-checker.ts";
 import { illustrator } from "./roles/illustrator.ts";
 import { planner } from "./roles/planner.ts";
@@ -55,6 +56,8 @@ import { polisher } from "./roles/polisher.ts";
 import { researchProbe, submitResearch } from "./roles/researcher.ts";
 import { writer } from "./roles/writer.ts";
 import { offerStories, scoutProbe } from "./scout.ts";
+import { editorialSuggestions } from "./suggestions.ts";
+import { eachArticle, editorialTools } from "./tools.ts";
 import { republishArticle, unpublishArticle } from "./unpublish.ts";
 
 const trashableArticle = trashableRows(articles, {
@@ -92,7 +95,7 @@ const categoriesInUse: DocumentKind = {
   },
 };
 
-export const editorialArea: Area = {
+export const editorialArea: Area = withSuggestions(editorialSuggestions, {
   operations: [
     findArticles,
     submitArticle,
@@ -129,8 +132,9 @@ export const editorialArea: Area = {
     editEntry,
     offerTerms,
   ],
-  approvalKinds: [...gates, proImage, proposedRenaming, entryApproval, shippedApproval],
-  probes: [newsProbe, scoutProbe, researchProbe],
+  approvalKinds: [...gates, proImage, entryApproval, shippedApproval],
+  tools: editorialTools,
+  probes: [newsProbe, scoutProbe, researchProbe, eachArticle],
   routines: [planner, writer, polisher, factChecker, illustrator],
   tasks: [clearance, siteDrafts, glossaryRecheck, referenceUpdate],
   flows: [articleFlow, entryFlow],
@@ -139,4 +143,4 @@ export const editorialArea: Area = {
   pageKinds: [articlePages, aliasPages],
   trashables: [trashableArticle, trashableTopic, trashableEntry],
   documentKinds: [categoriesInUse],
-};
+});

@@ -6,8 +6,10 @@ import { pathsBehind } from "../base/addresses.ts";
 import { type Context, onlyIf, type Unconditional, type Write } from "../base/context.ts";
 import { notFound } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import { besideWeb } from "../base/tools.ts";
 import { changingPages } from "../corpus/entries.ts";
 import { type Change, queuePage } from "../publish/queue.ts";
+import { voidSuggestions } from "../suggestions/approval.ts";
 import { type Article, articlePath, readArticle, writeArticle } from "./format/article-file.ts";
 import { duplicateOf, type Likeness, SAME_TEXT_REASON, sketchOf } from "./guards/duplicates.ts";
 import { internalTargets } from "./guards/links.ts";
@@ -110,7 +112,9 @@ export async function isOriginal(ctx: Context, article: Article, desk?: string):
     (await repeatAmong(ctx, article, others)) ?? (sameSlug && { article: sameSlug, reason: "the same slug" });
   if (repeat) {
     const { title, slug, state } = repeat.article;
-    return no(repeat.reason, `"${title}" (${articlePath(slug)}, ${state})`, state !== "down");
+    const named =
+      state === "live" || !besideWeb(ctx) ? `"${title}" (${articlePath(slug)}, ${state})` : "another article";
+    return no(repeat.reason, named, state !== "down");
   }
   const known = await knownRepeatOf(ctx, likenessOf(article), articlePath(article.meta.slug));
   if (known) return no(known.reason, `"${known.article.title}" (${known.article.url})`, true);
@@ -165,6 +169,7 @@ export function addRevision(
       { revision: number, category: article.meta.category, ...likenessOf(article), cites },
       eq(articles.id, articleId),
     ),
+    number > 1 && voidSuggestions(ctx, articleId),
   ];
 }
 
@@ -203,6 +208,7 @@ export function queueRemoval(
   return [
     queuePage(ctx, { ...ARTICLE, path, subject, revision, content: null }, change),
     setState(ctx, subject, state),
+    voidSuggestions(ctx, subject),
     ctx.store.update(images, { public: false }, eq(images.articleId, subject)),
   ];
 }

@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull, ne } from "drizzle-orm";
+import { and, desc, eq } from "drizzle-orm";
 import { z } from "zod";
 import { articles } from "../../d1/schema/editorial.ts";
 import { runOf } from "../base/actor.ts";
@@ -14,6 +14,7 @@ import { articleAt } from "./articles.ts";
 import { checkDraft, draft } from "./draft.ts";
 import { articlePath } from "./format/article-file.ts";
 import { glossaryFor } from "./glossary/entries.ts";
+import { isKnownNews } from "./live.ts";
 import { articleStateAt } from "./pipeline/assignments.ts";
 import { assign } from "./pipeline/moves.ts";
 import { allWritten, articlesLeft, firstWording } from "./wording.ts";
@@ -23,7 +24,7 @@ const RECENT_ARTICLES = 15;
 
 async function describeWork(ctx: Context, entries: Entry[], left: number): Promise<string> {
   const { title, slug, keyword, state } = articles;
-  const where = and(isNull(articles.trashedAt), ne(state, "rejected"));
+  const where = isKnownNews(ctx);
   const [recent, feeds, old] = await Promise.all([
     ctx.store.pick(
       articles,

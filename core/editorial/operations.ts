@@ -16,6 +16,7 @@ import { cockpitUrl, notFound, operation } from "../base/operation.ts";
 import { refusal, refused } from "../base/refusal.ts";
 import { anId, aVersion, pageOf, paging, said } from "../base/shapes.ts";
 import { after, DAY } from "../base/time.ts";
+import { besideWeb } from "../base/tools.ts";
 import { view } from "../governance/approvals/view.ts";
 import { diffOf } from "../governance/documents/save.ts";
 import { fromMicro } from "../model/prices.ts";
@@ -29,6 +30,7 @@ import { applyEdit } from "./edits.ts";
 import { checkInWords, judgementBlocks, shownCheck } from "./fact-check/preview.ts";
 import { articlePath } from "./format/article-file.ts";
 import { knownAsArticles } from "./known-pages.ts";
+import { liveTitles } from "./live.ts";
 import { assignmentOf } from "./pipeline/assignments.ts";
 import { imageActions } from "./pipeline/gates.ts";
 import { changeAssignment } from "./pipeline/operations.ts";
@@ -86,13 +88,16 @@ export const findArticles = operation({
     const { title, keyword, slug } = articles;
     const state = sql<ArticleRow["state"]>`iif(${isLive(ctx)}, 'live', ${articles.state})`;
     const words = query.toLowerCase().split(/\s+/);
-    const all = await ctx.store.pick(
-      articles,
-      { title, keyword, slug, state },
-      { where: isNull(articles.trashedAt), orderBy: desc(articles.seq) },
-    );
+    const all = besideWeb(ctx)
+      ? await liveTitles(ctx)
+      : await ctx.store.pick(
+          articles,
+          { title, keyword, slug, state },
+          { where: isNull(articles.trashedAt), orderBy: desc(articles.seq) },
+        );
+    const known = (await knownAsArticles(ctx)).filter((page) => page.state === "live" || !besideWeb(ctx));
     const ours = all.map((one) => ({ ...one, path: articlePath(one.slug) }));
-    const scored = [...ours, ...(await knownAsArticles(ctx))].map((one) => ({
+    const scored = [...ours, ...known].map((one) => ({
       ...one,
       hits: words.filter((word) => `${one.title} ${one.keyword}`.toLowerCase().includes(word)).length,
     }));

@@ -5,14 +5,16 @@ import { pages } from "../../d1/schema/publish.ts";
 import { among } from "../../d1/store.ts";
 import { addressOf } from "../base/addresses.ts";
 import { type Context, onlyIf, type Write } from "../base/context.ts";
-import { cockpitUrl, operation } from "../base/operation.ts";
+import { operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { anId, said } from "../base/shapes.ts";
-import { type ApprovalKind, requestApproval, voidApproval } from "../governance/approvals/approval.ts";
+import { voidApproval } from "../governance/approvals/approval.ts";
 import type { AliasPage } from "../publish/page-formats.ts";
 import { plainPages } from "../publish/plain-pages.ts";
 import { newChange, type PageKind, queuePage, TAKEDOWN } from "../publish/queue.ts";
 import { destinationOf } from "../publish/targets/destination.ts";
+import { leaveToPerson } from "../suggestions/approval.ts";
+import { suggestionKind } from "../suggestions/kind.ts";
 import { findArticle } from "./articles.ts";
 import { phraseRefusal } from "./draft.ts";
 import { articlePath } from "./format/article-file.ts";
@@ -70,25 +72,31 @@ function isFree({ store }: Context, id: string, slug: string): Write {
   return onlyIf(sql`not ${otherArticle} and not ${otherAlias}`, "EXISTS", message);
 }
 
+async function presentSlug(ctx: Context, row: { id: string; slug: string }): Promise<string> {
+  const current = and(standing, eq(pages.subject, row.id), sql`${pages.content} ->> 'current'`);
+  const alias = await ctx.store.one(pages, current, desc(pages.seq));
+  return alias?.path.split("/").at(-2) ?? row.slug;
+}
+
 /** An address says something too, and no fact check sees a new one. */
-export const proposedRenaming: ApprovalKind<Renaming & { title: string }> = {
+export const articleRenaming = suggestionKind({
+  operation: "article_rename",
   kind: "rename",
   label: "New addresses of articles",
-  role: "editor",
-  payload: renaming.extend({ title: z.string() }),
-  show: async (ctx, { title, slug }) => ({
-    blocks: [
-      { type: "text", label: "Article", text: title },
-      {
-        type: "text",
-        label: "New address, which has not been fact-checked",
-        text: addressOf(ctx.settings.site, articlePath(slug)),
-      },
-    ],
-  }),
-  approve: rename,
-  reject: async () => [],
-};
+  consequence: "It moves to this address, which has not been fact-checked. Every earlier address redirects there.",
+  input: renaming,
+  async read(ctx, { id, slug }) {
+    const row = await findArticle(ctx, id);
+    if (refused(row)) return row;
+    const at = (name: string) => ({ address: addressOf(ctx.settings.site, articlePath(name)) });
+    const title = `New address for "${row.title}"`;
+    return { subject: row.id, title, before: at(await presentSlug(ctx, row)), after: at(slug) };
+  },
+  async carryOut(ctx, input) {
+    const writes = await rename(ctx, input);
+    return refused(writes) ? writes : { id: input.id, writes };
+  },
+});
 
 export const renameArticle = operation({
   name: "article_rename",
@@ -99,28 +107,19 @@ export const renameArticle = operation({
   async overwrites(ctx, { id }) {
     const row = await findArticle(ctx, id);
     if (refused(row)) return row;
-    const current = and(standing, eq(pages.subject, row.id), sql`${pages.content} ->> 'current'`);
-    const alias = await ctx.store.one(pages, current, desc(pages.seq));
-    return { slug: alias?.path.split("/").at(-2) ?? row.slug };
+    return { slug: await presentSlug(ctx, row) };
   },
   input: renaming,
   output: said,
   async run(ctx, { id, slug }) {
     const row = await findArticle(ctx, id);
     if (refused(row)) return row;
+    if (ctx.actor.kind !== "person")
+      return leaveToPerson(ctx.with(isFree(ctx, row.id, slug)), articleRenaming, { id: row.id, slug });
     const writes = await rename(ctx, { id, slug });
-    if (refused(writes)) return writes;
-    if (ctx.actor.kind === "person") {
-      const message = `It moves to ${addressOf(ctx.settings.site, articlePath(slug))}, and its other addresses redirect there.`;
-      return (await ctx.commit(writes, voidApproval(ctx, proposedRenaming, row.id))) ?? { message };
-    }
-    const payload = { id: row.id, slug, title: row.title };
-    const asked = requestApproval(ctx, proposedRenaming, {
-      subject: row.id,
-      title: `New address for "${row.title}"`,
-      payload,
-    });
-    const message = `The new address waits for approval: ${cockpitUrl(ctx, "approvals")}`;
-    return (await ctx.commit(isFree(ctx, row.id, slug), asked)) ?? { message };
+    const message = `It moves to ${addressOf(ctx.settings.site, articlePath(slug))}, and its other addresses redirect there.`;
+    return refused(writes)
+      ? writes
+      : ((await ctx.commit(writes, voidApproval(ctx, articleRenaming, row.id))) ?? { message });
   },
 });

@@ -1,4 +1,4 @@
-import { and, desc, eq, isNotNull, isNull, ne, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { entries } from "../../d1/schema/corpus.ts";
 import { articles } from "../../d1/schema/editorial.ts";
@@ -13,6 +13,7 @@ import { sourceRecord } from "../corpus/readers/source-record.ts";
 import { hostOf } from "../corpus/web/public-address.ts";
 import { wasGiven } from "../runs/gateway/given-urls.ts";
 import type { Probe } from "../runs/playbooks/probe.ts";
+import { isKnownNews } from "./live.ts";
 import { allWritten, articlesLeft } from "./wording.ts";
 
 const RECENT = 20;
@@ -30,12 +31,11 @@ export const scoutProbe: Probe = {
     if ((await articlesLeft(ctx)) <= 0) return allWritten(ctx, "so no further news is looked for");
     // A story that a listed feed has becomes that feed's entry first, and keeps its trust.
     await pollFeeds(ctx);
-    const written = and(isNull(articles.trashedAt), ne(articles.state, "rejected"));
     const [ours, offered, feeds] = await Promise.all([
       ctx.store.pick(
         articles,
         { title: articles.title },
-        { where: written, orderBy: desc(articles.seq), limit: RECENT },
+        { where: isKnownNews(ctx), orderBy: desc(articles.seq), limit: RECENT },
       ),
       ctx.store.pick(
         entries,

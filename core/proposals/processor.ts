@@ -7,18 +7,26 @@ import { among } from "../../d1/store.ts";
 import { pathsBehind } from "../base/addresses.ts";
 import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
+import { newProfile } from "../directory/profiles/new-profile.ts";
 import { directoryRefusal, findListing } from "../directory/profiles/publish.ts";
+import { profileChange } from "../directory/profiles/suggestions.ts";
 import { findArticle } from "../editorial/articles.ts";
 import { targetOf } from "../editorial/format/link-targets.ts";
+import { newTopic } from "../editorial/suggestions.ts";
 import { raise } from "../governance/approvals/approval.ts";
-import { HOPELESS_CODES } from "../model/ask.ts";
+import { HOPELESS_CODES, TRANSIENT_CODES } from "../model/ask.ts";
+import { BUDGET_CODES } from "../model/meter.ts";
 import { addressingOf, siteUrlOf } from "../publish/inventory.ts";
 import { operatorNotes } from "../runs/playbooks/brief.ts";
 import type { Ask, Routine } from "../runs/playbooks/routine.ts";
+import { draftSuggestion, factChecked, type Request, type Suggestion } from "../suggestions/suggestion.ts";
 import { type Made, runStage } from "../work/driver.ts";
 import { hasStuckStages, retryStuck } from "../work/stuck.ts";
-import { type Plan, plan, proposalApproval } from "./plan.ts";
+import { proposalApproval } from "./plan.ts";
 import { moveProposal, proposalFlow } from "./proposals.ts";
+
+/** A fact check that is refused for one of these can run later. */
+const PASSING_CODES = [...TRANSIENT_CODES, ...BUDGET_CODES, "SWITCHED_OFF"];
 
 const textOrNone = z.string().nullable();
 
@@ -62,35 +70,41 @@ async function pageAbout(ctx: Context, url: string | null): Promise<About | unde
   return refused(article) ? undefined : { about: "article", subject: article.id, shown: { title: article.title } };
 }
 
-/** What the reading amounts to. Whatever does not fit a plan is left to a person. */
-function planOf({ decision, topic, profile }: ProposalReading, page: About | undefined): Plan {
+function requestOf({ decision, topic, profile }: ProposalReading, page: About | undefined): Request | undefined {
   const given = Object.fromEntries(Object.entries(profile ?? {}).filter(([, value]) => value));
   const { text: _, ...basic } = given;
-  const correctable = page?.about === "profile" && Object.keys(given).length > 0;
-  const wanted = {
-    topic: { does: "add-topic", fields: { ...topic, desk: "studies" } },
-    profile: { does: "add-profile", fields: basic },
-    correction: correctable && { does: "correct-profile", subject: page.subject, fields: given },
-    refusal: undefined,
-  }[decision];
-  return plan.safeParse(wanted).data ?? byHand(page);
+  if (decision === "topic") return { operation: newTopic.operation, input: topic };
+  if (decision === "profile") return { operation: newProfile.operation, input: basic };
+  if (page?.about === "profile" && Object.keys(given).length > 0)
+    return { operation: profileChange.operation, input: { id: page.subject, ...given } };
 }
 
-const byHand = (page?: About): Plan => ({
-  does: "by-hand",
-  subject: page?.subject ?? null,
-  about: page?.about ?? null,
-});
+/**
+ * What the reading amounts to. It is not tried, since a person should see a proposal that cannot be carried out, and why.
+ * The fact check holds the model's prose to what the stranger wrote.
+ */
+async function suggestionOf(ctx: Context, row: Proposal, request: Request): Promise<Suggestion | Refusal> {
+  const draft = await draftSuggestion(ctx, request);
+  return refused(draft) ? draft : factChecked(ctx, draft, [{ url: null, language: null, text: row.text }]);
+}
 
 function putToPerson(
   ctx: Context,
   run: Run,
   row: Proposal,
   found: Pick<Proposal, "kind"> & { reason: string },
-  planned: Plan,
+  page: About | undefined,
+  suggestion: Suggestion | null = null,
 ): Write {
   const { id, text, url } = row;
-  const payload = { id, text, url, reason: found.reason, plan: planned };
+  const payload = {
+    id,
+    text,
+    url,
+    reason: found.reason,
+    page: page ? { about: page.about, subject: page.subject } : null,
+    suggestion,
+  };
   return [
     moveProposal(ctx, row, { state: "waiting", ...found }),
     raise(ctx, proposalApproval, {
@@ -125,17 +139,21 @@ async function readProposal(ctx: Context, run: Run, row: Proposal, ask: Ask): Pr
     const unread = { kind: null, reason: `The model could not read it (${read.code}).` };
     return {
       summary: `${unread.reason} A person has it.`,
-      handIn: (fresh) => putToPerson(ctx, run, fresh, unread, byHand(page)),
+      handIn: (fresh) => putToPerson(ctx, run, fresh, unread, page),
     };
   }
   const { decision } = read;
-  const reason = read.reason.slice(0, 1000).toWellFormed();
+  const request = decision === "refusal" ? undefined : requestOf(read, page);
+  const made = request && (await suggestionOf(ctx, row, request));
+  if (refused(made) && PASSING_CODES.includes(made.code)) return made;
+  const leftOver = refused(made) ? ` It is left to you: ${made.message}` : "";
+  const reason = (read.reason.slice(0, 1000) + leftOver.slice(0, 1000)).toWellFormed();
   return {
     summary: `Read ${row.id} as a ${decision}.`,
     handIn: (fresh) =>
       decision === "refusal"
         ? moveProposal(ctx, fresh, { state: "refused", reason })
-        : putToPerson(ctx, run, fresh, { kind: decision, reason }, planOf(read, page)),
+        : putToPerson(ctx, run, fresh, { kind: decision, reason }, page, refused(made) ? null : made),
   };
 }
 

@@ -1,4 +1,5 @@
 import { and, desc, eq } from "drizzle-orm";
+import { pageReads } from "../../d1/schema/playbooks.ts";
 import { givenUrls, type Run, runs } from "../../d1/schema/runs.ts";
 import { audited } from "../base/audit.ts";
 import type { Context, Unconditional } from "../base/context.ts";
@@ -61,6 +62,7 @@ export async function conclude(ctx: Context, run: Run, outcome: Outcome): Promis
     next.state !== "idle" && [
       audited(ctx, "run_end", run.id, outcome.code ?? next.state.toUpperCase()),
       ctx.store.delete(givenUrls, eq(givenUrls.runId, run.id)),
+      ctx.store.delete(pageReads, eq(pageReads.runId, run.id)),
     ],
     outcome.writes,
     await Promise.all(

@@ -9,8 +9,9 @@ import { alarmSweep, fireMonitor } from "./monitor/watchdog.ts";
 import { sessionReaper } from "./reaper/reaper.ts";
 import { dailyReport } from "./reports/daily.ts";
 import { listReports } from "./reports/send.ts";
-import { topicIdea, weeklySummary } from "./reports/weekly.ts";
-import { showTraffic, traffic } from "./traffic/traffic.ts";
+import { weeklySummary } from "./reports/weekly.ts";
+import { articlesToRefresh } from "./traffic/refresh.ts";
+import { showTraffic, traffic, trafficTool } from "./traffic/traffic.ts";
 import { worklistSources } from "./worklist/sources.ts";
 import { listWorklist } from "./worklist/worklist.ts";
 
@@ -19,7 +20,8 @@ export const watchArea: Area = {
   tasks: [fireMonitor, sessionReaper, canary, deployHealer, traffic],
   routines: [dailyReport, weeklySummary, buildFixer],
   sweeps: [alarmSweep],
-  approvalKinds: [topicIdea],
+  tools: [trafficTool],
+  probes: [articlesToRefresh],
   worklistSources: [...worklistSources, overduePromises],
   personalData: [commitmentHolding],
   survivors: [() => [commitments, reports, trafficDays, watches].map((table) => ({ table, keeps: "rows" }))],

@@ -54,6 +54,7 @@ export const approvals = sqliteTable(
     uniqueIndex("approvals_id").on(t.ownerId, t.id),
     uniqueIndex("approvals_undecided").on(t.ownerId, t.kind, t.subject).where(sql`decided_at is null`),
     index("approvals_owner").on(t.ownerId),
+    index("approvals_subject").on(t.ownerId, t.subject),
     index("approvals_state").on(t.ownerId, t.state),
     index("approvals_notes").on(t.ownerId, t.task, t.decidedAt),
     index("approvals_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),

@@ -3,7 +3,8 @@ import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqli
 import { FLAG, JSON_TEXT, owned, TIME } from "./columns.ts";
 
 const TRAFFIC_SERVICES = ["plausible", "cloudflare", "search-console"] as const;
-export const RANKINGS = ["pages", "referrers", "queries"] as const;
+/** `impressions` and `clicks` are Search Console's, by page. */
+export const RANKINGS = ["pages", "referrers", "queries", "impressions", "clicks"] as const;
 
 export type Ranking = { name: string; count: number }[];
 

@@ -6,6 +6,8 @@ export interface Search {
   day: string;
   /** None: a rare query, which counts in the totals alone. */
   query?: string;
+  /** The address that the search showed. */
+  page?: string;
   clicks: number;
   impressions: number;
 }
@@ -36,7 +38,7 @@ export function newServiceAccount(property: string): { property: string; clientE
 const query = z.strictObject({
   startDate: z.iso.date(),
   endDate: z.iso.date(),
-  dimensions: z.array(z.enum(["date", "query"])).default([]),
+  dimensions: z.array(z.enum(["date", "query", "page"])).default([]),
   dataState: z.enum(["all", "final"]).optional(),
   rowLimit: z.int().min(1).max(25_000).default(1000),
 });
@@ -71,10 +73,13 @@ export function searchConsoleStandIn({ now }: { now(): Date }): SearchConsoleSta
     const { data, error } = query.safeParse(await request.json());
     if (error) return failure(400, z.prettifyError(error));
     const asked = searches.filter(
-      ({ day, query }) => day >= data.startDate && day <= data.endDate && (query || !data.dimensions.includes("query")),
+      (one) =>
+        one.day >= data.startDate &&
+        one.day <= data.endDate &&
+        data.dimensions.every((name) => name === "date" || one[name]),
     );
     const groups = Map.groupBy(asked, (one) =>
-      JSON.stringify(data.dimensions.map((name) => (name === "date" ? one.day : one.query))),
+      JSON.stringify(data.dimensions.map((name) => (name === "date" ? one.day : one[name]))),
     );
     const rows = [...groups].slice(0, data.rowLimit).map(([key, some]) => {
       const sum = (field: "clicks" | "impressions") => some.reduce((total, one) => total + one[field], 0);

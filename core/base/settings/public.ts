@@ -35,6 +35,16 @@ const directory = z
     enabled: z.boolean().default(true).describe("Whether the site has a directory and profile pages."),
     approval: gate(z.boolean().default(true).describe("Every profile that the agent drafts waits for a person.")),
     draftsPerDay: cap(aCount.default(10).describe("Full profiles that the agent drafts in a day.")),
+    lookFor: z
+      .string()
+      .trim()
+      .min(10)
+      .max(2000)
+      .optional()
+      .describe(
+        "Whom the directory should list, in a few sentences. It starts directory-scout, which searches the web for them.",
+      ),
+    findsPerDay: cap(aCount.default(10).describe("New organisations that playbooks may suggest in a day.")),
     fields: ownFields
       .default({})
       .describe("Your own fields of an organisation, by name: `label`, `type`, `choices` and `public`."),

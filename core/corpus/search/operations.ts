@@ -5,6 +5,7 @@ import { sourceIndex } from "../../../d1/source-index.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
+import { isReadable } from "../readable.ts";
 import { citationRefusal, IS_CURRENT, pagesOf } from "../sources.ts";
 import { readQuery } from "./query.ts";
 import { snippetOf } from "./snippet.ts";
@@ -15,7 +16,7 @@ const SNIPPET_CHARACTERS = 6_000_000;
 async function ranked(ctx: Context, expression: string, limit: number, kind?: Source["kind"]): Promise<Source[]> {
   // The store scopes the rows. Naming the owner here too spares the index from ranking other owners' sources.
   const match = `owner_id: "${ctx.owner}" AND {heading about body}: (${expression})`;
-  const isWanted = and(eq(sources.seq, sourceIndex.seq), IS_CURRENT, kind && eq(sources.kind, kind));
+  const isWanted = and(eq(sources.seq, sourceIndex.seq), IS_CURRENT, isReadable(ctx), kind && eq(sources.kind, kind));
   const where = and(sql`${sourceIndex} match ${match}`, ctx.store.exists(sources, isWanted));
   const hits = await ctx.store.pick(sourceIndex, { seq: sourceIndex.seq }, { where, orderBy: sql`rank`, limit });
   const order = hits.map(({ seq }) => Number(seq));

@@ -53,7 +53,9 @@ async function request(fetch: Ports["fetch"], url: URL, signal: AbortSignal): Pr
 /** Whether a download was refused for a reason that may pass. */
 export function isOutage({ code, details }: Refusal): boolean {
   return (
-    code === "UNREACHABLE" || (code === "HTTP_ERROR" && (Number(details) >= 500 || details === 408 || details === 429))
+    code === "UNREACHABLE" ||
+    code === "ROBOTS_UNREADABLE" ||
+    (code === "HTTP_ERROR" && (Number(details) >= 500 || details === 408 || details === 429))
   );
 }
 

@@ -60,7 +60,9 @@ async function robotsOf(ctx: Context, cache: RobotsCache, origin: string): Promi
   if (known !== undefined) return known;
   const file = await download(ctx.ports.fetch, `${origin}/robots.txt`);
   const absent = refused(file) && file.code === "HTTP_ERROR" && !isOutage(file);
-  if (refused(file) && !absent) return file;
+  // From 520 on it is Cloudflare that answers, for a host that does not.
+  const isHostUp = refused(file) && file.code === "HTTP_ERROR" && Number(file.details) < 520;
+  if (refused(file) && !absent) return isHostUp ? refusal("ROBOTS_UNREADABLE", file.message) : file;
   const body = refused(file) ? "" : new TextDecoder().decode(file.bytes.subarray(0, MAX_ROBOTS_BYTES));
   await cache.put(origin, body);
   return body;

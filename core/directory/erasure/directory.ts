@@ -8,6 +8,7 @@ import {
 } from "../../../d1/schema/directory.ts";
 import { approvals, trash } from "../../../d1/schema/governance.ts";
 import { backlinks, mentions } from "../../../d1/schema/interviews.ts";
+import { visits } from "../../../d1/schema/playbooks.ts";
 import { proposals } from "../../../d1/schema/proposals.ts";
 import { pages } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
@@ -49,6 +50,8 @@ export async function contactHolding(ctx: Context, person: Person): Promise<Hold
     removed: { contacts: 1 },
     erase: [
       store.delete(contacts, eq(contacts.id, id)),
+      store.delete(visits, eq(visits.subject, id)),
+      store.delete(approvals, eq(approvals.subject, id)),
       store.delete(trash, and(eq(trash.kind, "contact"), eq(trash.id, id))),
     ],
     // A row with their name and no address must not put them on the site again.
@@ -102,6 +105,7 @@ export async function organisationLeftovers(ctx: Context, subjects: string[], co
       store.delete(possibleDuplicates, or(among(possibleDuplicates.first, ids), among(possibleDuplicates.second, ids))),
       store.delete(listings, among(listings.id, ids)),
       store.delete(mentions, among(mentions.organisationId, ids)),
+      store.delete(visits, among(visits.subject, ids)),
       store.delete(backlinks, among(backlinks.id, ids)),
       store.delete(approvals, or(among(approvals.subject, ids), inArray(approvals.subject, proposed))),
       store.update(proposals, { purgeAt: ctx.now(), text: "", url: null, reason: null }, isClosed),

@@ -23,7 +23,9 @@ const each = (standing: string, tables: string) => tables.split(" ").map((table)
 /** All other rows are other people's matters. They lose the address, and the name only if a person says so. */
 const STANDINGS: Record<string, string> = {
   ...Object.fromEntries(each(FIXED, "audit owners people targets matrix_rooms")),
-  ...Object.fromEntries(each(NOTE, "chat_jobs chat_messages commitments conversations given_urls lessons receipts")),
+  ...Object.fromEntries(
+    each(NOTE, "chat_jobs chat_messages commitments conversations given_urls lessons page_reads receipts"),
+  ),
   ...Object.fromEntries(each(NOTE, "releases reports runs steps switches traffic_days trash troubles")),
   approvals: `iif(decided_at is not null or kind = 'escalation', ${NOTE}, null)`,
   outbox: `iif(due_at is null and state != 'pending', ${NOTE}, null)`,

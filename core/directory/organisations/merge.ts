@@ -14,6 +14,7 @@ import { type Context, type Write } from "../../base/context.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
 import { newChange, queuePage } from "../../publish/queue.ts";
+import { voidSuggestions } from "../../suggestions/approval.ts";
 import { findListing, type Listing, onlyIfAsRead, PROFILE, queueProfile } from "../profiles/publish.ts";
 import { buryProfile, unlist } from "../profiles/removal.ts";
 import { askAbout, keepApart, type Pair, pairsWith } from "./duplicates.ts";
@@ -142,6 +143,7 @@ export async function mergeOrganisations(
     [stays, goes].map(({ row, listing }) => onlyIfAsRead(ctx, { id: row.id, revision: listing?.revision ?? 0 })),
     await inheritQuestions(ctx, from, to),
     voidApproval(ctx, PROFILE, from),
+    voidSuggestions(ctx, from),
     store.update(approvals, { subject: to }, and(eq(approvals.kind, PROFILE.kind), eq(approvals.subject, from))),
     store.update(proposals, { subject: to }, eq(proposals.subject, from)),
     store.delete(listings, eq(listings.id, from)),

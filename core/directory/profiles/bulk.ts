@@ -8,6 +8,7 @@ import type { Sweep } from "../../base/parts.ts";
 import { newChange, PUBLISHER, TAKEDOWN } from "../../publish/queue.ts";
 import { MAX_CHANGES } from "../../publish/selection.ts";
 import { queueRun } from "../../runs/queue-run.ts";
+import { voidSuggestions } from "../../suggestions/approval.ts";
 import { inDoubt } from "../organisations/duplicates.ts";
 import { DETAILS, onlyIfUnchanged } from "../organisations/record.ts";
 import { onlyIfPathsFree, withReadablePaths } from "./addresses.ts";
@@ -145,6 +146,7 @@ export const listingSweep: Sweep = {
         })),
       ),
       store.update(organisations, { listAt: null }, among(organisations.id, ids)),
+      voidSuggestions(ctx, ...next.map(({ id }) => id)),
       next.length > 0 && queueRun(ctx, PUBLISHER, newId("profiles")),
     );
   },

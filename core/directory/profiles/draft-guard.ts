@@ -32,6 +32,16 @@ interface DraftCheck {
   evidence: { quote: string; url: string }[];
 }
 
+/** What no sentence of a model's may hold in a profile, each with its code. */
+export function wordingFaults(text: string, forbiddenPhrases: string[]): [code: string, why: string][] {
+  const phrases = phraseFindings({ meta: { title: "", description: "" }, body: text }, forbiddenPhrases);
+  const faults: [string, string][] = [];
+  if (privateDetailIn(text)) faults.push(["PRIVATE_DETAIL", "it holds a mail address or a telephone number"]);
+  if (/https?:|www\.|<\/?[a-z]|\]\(/i.test(text)) faults.push(["MARKUP", "it holds a link or markup"]);
+  for (const { message } of phrases) faults.push(["FORBIDDEN_PHRASE", message]);
+  return faults;
+}
+
 /** Everything that is wrong with a draft, and the passages behind it as the pages have them. */
 export function checkProfileDraft(
   { description, paragraphs }: ProfileDraft,
@@ -60,10 +70,7 @@ export function checkProfileDraft(
     if (quotes.length === 0 || text.trim() === "") fault("UNSUPPORTED", "it needs a text and a quote");
     for (const number of missingNumbers({ text, language }, [...found, { text: name, language }]))
       fault("NUMBER_NOT_QUOTED", `${number} is in none of its quotes`);
-    if (privateDetailIn(text)) fault("PRIVATE_DETAIL", "it holds a mail address or a telephone number");
-    if (/https?:|www\.|<\/?[a-z]|\]\(/i.test(text)) fault("MARKUP", "it holds a link or markup");
-    for (const { message } of phraseFindings({ meta: { title: "", description: "" }, body: text }, forbiddenPhrases))
-      fault("FORBIDDEN_PHRASE", message);
+    for (const [code, why] of wordingFaults(text, forbiddenPhrases)) fault(code, why);
   }
   const words = paragraphs.flatMap(({ text }) => text.match(/\S+/g) ?? []).length;
   if (words === 0 || words > MAX_WORDS)

@@ -1,5 +1,6 @@
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, not, type SQL, sql } from "drizzle-orm";
 import { listings } from "../../../d1/schema/directory.ts";
+import { approvals } from "../../../d1/schema/governance.ts";
 import type { Run } from "../../../d1/schema/runs.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
@@ -10,11 +11,14 @@ import { operatorNotes } from "../../runs/playbooks/brief.ts";
 import type { Ask, Briefing, Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
+import { suggest, waitingSuggestions } from "../../suggestions/approval.ts";
+import type { Quoted } from "../../suggestions/kind.ts";
 import { askUntilAccepted } from "../../work/ask-again.ts";
 import { checkProfileDraft, type OwnPage, profileDraft } from "./draft-guard.ts";
-import { checkerPlaybook, uncheckedStatements } from "./fact-check.ts";
+import { checkerPlaybook, claimsIn, failedClaims } from "./fact-check.ts";
 import { directoryRefusal, findListing, type Listing } from "./publish.ts";
-import { proposeRevision, type RevisionRequest, reviseProfile } from "./review.ts";
+import { reviseProfile } from "./review.ts";
+import { profileChange } from "./suggestions.ts";
 
 export const PROFILE_WRITER = "profile-writer";
 
@@ -49,7 +53,7 @@ async function draftOf(
   run: Run,
   { page }: Listing,
   { writer, checker }: Record<"writer" | "checker", Ask>,
-): Promise<Pick<RevisionRequest, "changes" | "evidence"> | Refusal> {
+): Promise<{ changes: { description: string; text: string }; evidence: Quoted[] } | Refusal> {
   const { name, city, category, website } = page;
   const pages = await ownPages(ctx, website ?? "");
   if (refused(pages)) return pages;
@@ -61,7 +65,9 @@ async function draftOf(
   const made = await askUntilAccepted(writer, job, async (draft) => {
     if (!draft.usable) return refusal("NO_DRAFT", `${website} does not say what this organisation does.`);
     const { problems: guarded, evidence } = checkProfileDraft(draft, pages, rules);
-    const problems = guarded.length > 0 ? guarded : await uncheckedStatements(checker, draft, pages, rules);
+    const claims = [draft.description, ...draft.paragraphs].flatMap(({ text }) => claimsIn(text, language));
+    const problems =
+      guarded.length > 0 ? guarded : await failedClaims(checker, claims, pages, { name, isTheirs: true });
     if (refused(problems)) return problems;
     if (problems.length > 0) return refusal("GUARD", problems.join(". "));
     const text = draft.paragraphs.map((paragraph) => paragraph.text.trim()).join("\n\n");
@@ -102,10 +108,12 @@ async function draftOne(ctx: Context, run: Run, id: string, writer: Ask, briefin
       handled: true,
     };
   }
-  const request = { ...draft, by: "agent" } as const;
+  const { changes, evidence } = draft;
+  const input = { id, ...changes };
+  const checked = { fields: Object.keys(changes), firsthand: true };
   const writes = approval
-    ? proposeRevision(ctx, listing, request, run.task)
-    : await reviseProfile(ctx, { id, ...request });
+    ? await suggest(ctx, { operation: profileChange.operation, input, evidence, checked })
+    : await reviseProfile(ctx, { id, by: "agent", changes, sources: evidence.flatMap(({ url }) => url ?? []) });
   const no = refused(writes) ? writes : await ctx.commit(settle(ctx, listing, null), writes);
   if (no) return no.code === "CHANGED" ? { ...IDLE, summary: no.message } : refusedOutcome(ctx, no);
   return { state: "done", summary: `Drafted ${listing.path}${approval ? ", which waits for approval" : ""}.` };
@@ -114,9 +122,15 @@ async function draftOne(ctx: Context, run: Run, id: string, writer: Ask, briefin
 /** Starts one run for each profile that today has room for. */
 async function plan(ctx: Context, run: Run): Promise<Outcome> {
   const limit = ctx.settings.directory.draftsPerDay - (await usedOf(ctx, { name: DRAFTS, period: today(ctx) }));
+  // A draft would take the place of a suggestion that waits.
+  const isAskedAbout = ctx.store.exists(approvals, and(eq(approvals.subject, listings.id), waitingSuggestions(ctx)));
   const due =
     limit > 0
-      ? await ctx.store.pick(listings, { id: listings.id }, { where: undrafted(), orderBy: listings.seq, limit })
+      ? await ctx.store.pick(
+          listings,
+          { id: listings.id },
+          { where: and(undrafted(), not(isAskedAbout)), orderBy: listings.seq, limit },
+        )
       : [];
   if (due.length === 0) return IDLE;
   const writes = due.map(({ id }) => queueRun(ctx, run.task, `${id}-${run.seq}`, { subject: id }));

@@ -9,7 +9,7 @@ import { DECLINED } from "../../editorial/fact-check/judge.ts";
 import { currentDocument } from "../../governance/documents/documents.ts";
 import { type Playbook, playbookPath, storedPlaybook } from "../../runs/playbooks/playbook.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
-import type { OwnPage, ProfileDraft } from "./draft-guard.ts";
+import type { Ground } from "../../suggestions/kind.ts";
 
 const CHECKER = "fact-checker";
 const SOURCE = "their-site";
@@ -22,7 +22,7 @@ export async function checkerPlaybook(ctx: Context): Promise<Playbook | Refusal>
     : refusal("NO_CHECKER", `Profiles need ${playbookPath(CHECKER)}. Push it.`);
 }
 
-function claimsIn(paragraph: string, language: string): Claim[] {
+export function claimsIn(paragraph: string, language: string): Claim[] {
   const line = oneLine(paragraph);
   const sentences = sentenceEnds(line, language).map((end, n, ends) => line.slice(ends[n - 1] ?? 0, end).trim());
   return sentences.map((text, n) => ({
@@ -36,22 +36,19 @@ function claimsIn(paragraph: string, language: string): Claim[] {
   }));
 }
 
-/** Puts each sentence of a draft through the articles' fact check, against the organisation's pages. Gives what failed. */
-export async function uncheckedStatements(
+/** Puts claims through the articles' fact check, against these pages. Gives what failed. */
+export async function failedClaims(
   ask: Ask,
-  { description, paragraphs }: ProfileDraft,
-  pages: OwnPage[],
-  { name, language }: { name: string; language: string },
+  claims: Claim[],
+  pages: Ground[],
+  { name, isTheirs }: { name: string; isTheirs: boolean },
 ): Promise<string[] | Refusal> {
   // A figure in the name needs a quote like any other.
-  const texts = [`This is the website of ${name}.`, ...pages.map(({ text }) => text)];
+  const texts = [...(isTheirs ? [`This is the website of ${name}.`] : []), ...pages.map(({ text }) => text)];
   const source = { id: SOURCE, title: name, language: pages[0]?.language ?? null, pages: texts, paged: false };
   // No answer is stored: the run's transcript goes with an erasure, and a shared table of answers would not.
   const examiner = { ask, read: async () => source, recall: async () => [], keep: async () => undefined };
-  const checked = await checkClaims(
-    examiner,
-    [description, ...paragraphs].flatMap(({ text }) => claimsIn(text, language)),
-  );
+  const checked = await checkClaims(examiner, claims);
   if (refused(checked)) return checked;
   // There is only this source, so no other draft would get past a model that declines it.
   const declined = checked.flatMap(({ faults }) => faults).find(({ code }) => code === DECLINED);

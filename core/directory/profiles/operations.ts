@@ -3,12 +3,13 @@ import { z } from "zod";
 import { listings, organisations } from "../../../d1/schema/directory.ts";
 import type { Context } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
-import { cockpitUrl, notFound, operation } from "../../base/operation.ts";
+import { notFound, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../../base/shapes.ts";
 import { publicUrlOf } from "../../publish/inventory.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { queueRun } from "../../runs/queue-run.ts";
+import { leaveToPerson } from "../../suggestions/approval.ts";
 import { inDoubt } from "../organisations/duplicates.ts";
 import { checkedChanges } from "../organisations/edit.ts";
 import { editableDetails, edited, findOrganisation, presentDetails } from "../organisations/record.ts";
@@ -16,10 +17,12 @@ import { upgradeRefusal } from "../organisations/upgrade.ts";
 import { hasWords } from "../search.ts";
 import { chooseToPublish, listingSweep, mayDiffer, namedAfterContact, unlisted } from "./bulk.ts";
 import { PROFILE_WRITER } from "./drafter.ts";
+import { addProfile, newProfile, newProfileFields } from "./new-profile.ts";
 import { asOnRecord, changeProfile, directoryRefusal, findListing, listingsOf, profileOf } from "./publish.ts";
 import { removeProfile } from "./removal.ts";
-import { proposeRevision, reviseProfile } from "./review.ts";
+import { reviseProfile } from "./review.ts";
 import { differencesBetween, privacyRefusal, unpublished, withEdit } from "./revision.ts";
+import { profileChange, profileUnlisting, withdrawProfile } from "./suggestions.ts";
 
 export const anOrganisation = anId.describe("The organisation's id, as profile_list gives it");
 export const NOTHING_TO_CHANGE = refusal("INVALID_INPUT", "Give a field to change, such as description.");
@@ -140,14 +143,43 @@ export const editProfile = operation({
     const declared = ctx.settings.directory.fields;
     const shown = withEdit(profile.page, edited(profile.record, changes), changes, declared);
     if (ctx.actor.kind !== "person") {
-      const no = privacyRefusal(shown) ?? (await ctx.commit(proposeRevision(ctx, profile, { by: "token", changes })));
-      return no ?? { message: `The change waits for approval: ${cockpitUrl(ctx, "approvals")}` };
+      return privacyRefusal(shown) ?? leaveToPerson(ctx, profileChange, { id: profile.id, ...changes });
     }
-    const writes = await reviseProfile(ctx, { id, by: "person", changes, evidence: [] });
+    const writes = await reviseProfile(ctx, { id, by: "person", changes });
     if (refused(writes)) return writes;
     const stays = profile.state === "listed" && differencesBetween(profile.page, shown, declared).length === 0;
     const message = stays ? "Saved. Nothing that the site shows has changed." : "Saved. It is on its way to the site.";
     return (await ctx.commit(writes)) ?? { message };
+  },
+});
+
+export const addListing = operation({
+  name: newProfile.operation,
+  summary: "Add an organisation and publish its profile. From a token this waits for a person.",
+  callers: ["operator"],
+  role: "editor",
+  loses: "nothing",
+  input: newProfileFields,
+  output: said,
+  async run(ctx, input) {
+    if (ctx.actor.kind !== "person") return leaveToPerson(ctx, newProfile, input);
+    const added = await addProfile(ctx, input);
+    return refused(added) ? added : ((await ctx.commit(added.writes)) ?? { message: "It is on its way to the site." });
+  },
+});
+
+export const unlistProfile = operation({
+  name: profileUnlisting.operation,
+  summary: "Take a profile off the site and keep its record. profile_publish brings it back.",
+  callers: ["operator"],
+  role: "editor",
+  loses: "nothing",
+  input: z.object({ id: anOrganisation }),
+  output: said,
+  async run(ctx, { id }) {
+    const writes = await withdrawProfile(ctx, id);
+    const message = "It leaves the site with the next release. Publish it to bring it back.";
+    return refused(writes) ? writes : ((await ctx.commit(writes)) ?? { message });
   },
 });
 

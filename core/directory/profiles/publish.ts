@@ -8,6 +8,7 @@ import { type ProfilePage, profilePage } from "../../publish/page-formats.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
 import { type Change, newChange, queuePage, TAKEDOWN } from "../../publish/queue.ts";
 import { destinationOf } from "../../publish/targets/destination.ts";
+import { voidSuggestions } from "../../suggestions/approval.ts";
 import { inDoubt } from "../organisations/duplicates.ts";
 import { type Identity, plainName, plainSite, shortHash } from "../organisations/identity.ts";
 import { findOrganisation, type OrganisationRecord, presentId } from "../organisations/record.ts";
@@ -110,6 +111,7 @@ export function queueProfile(ctx: Context, profile: Draftable, page: ProfilePage
   const set = { state: "listed", revision: revision + 1, page, logo: page.logo, ...drafted } as const;
   return [
     onlyIfAsRead(ctx, profile),
+    voidSuggestions(ctx, id),
     ctx.store.insert(listings, { id, path, ...set }, { key: [listings.id], set }),
     queuePage(ctx, { ...PROFILE, path, subject: id, revision: set.revision, content: JSON.stringify(page) }, change),
   ];

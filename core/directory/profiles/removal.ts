@@ -8,6 +8,7 @@ import { voidApproval } from "../../governance/approvals/approval.ts";
 import { profilePage } from "../../publish/page-formats.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
 import { type Change, newChange, type PageKind, queuePage, TAKEDOWN } from "../../publish/queue.ts";
+import { voidSuggestions } from "../../suggestions/approval.ts";
 import type { OrganisationRecord } from "../organisations/record.ts";
 import {
   type Draftable,
@@ -27,6 +28,7 @@ export function unlist(ctx: Context, profile: Draftable, state: "withdrawn" | "r
   return [
     ctx.store.insert(listings, { id, path, page, ...set }, { key: [listings.id], set }),
     voidApproval(ctx, PROFILE, id),
+    voidSuggestions(ctx, id),
     queuePage(ctx, { ...PROFILE, path, subject: id, revision: set.revision, content: null }, change),
   ];
 }

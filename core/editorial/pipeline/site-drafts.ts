@@ -1,13 +1,15 @@
 import { z } from "zod";
 import type { Assignment } from "../../../d1/schema/editorial.ts";
+import { runOf } from "../../base/actor.ts";
 import type { Context } from "../../base/context.ts";
-import { operation } from "../../base/operation.ts";
+import { notFound, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId, said } from "../../base/shapes.ts";
+import { besideWeb } from "../../base/tools.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { type Draft, draftUrl, queueDraft } from "../../publish/targets/http/drafts.ts";
 import { IDLE, type Task } from "../../runs/task.ts";
-import { ARTICLE } from "../articles.ts";
+import { ARTICLE, findArticle } from "../articles.ts";
 import { articlePath, writeArticle } from "../format/article-file.ts";
 import { imageById } from "../images/images.ts";
 import { currentOf, findAssignment, SITE_DRAFTS } from "./assignments.ts";
@@ -45,7 +47,12 @@ export const pushDraft = operation({
   loses: "nothing",
   input: z.object({ id: anId.describe("The article's id or slug") }),
   output: said,
-  run: (ctx, { id }) => push(ctx, id),
+  async run(ctx, { id }) {
+    if (!besideWeb(ctx)) return push(ctx, id);
+    const article = await findArticle(ctx, id);
+    const isOwn = !refused(article) && article.runId === runOf(ctx.actor).id;
+    return isOwn ? push(ctx, id) : notFound("article of this run with the id or slug", id);
+  },
 });
 
 export const siteDrafts: Task = {

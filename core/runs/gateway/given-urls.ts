@@ -27,3 +27,17 @@ export async function wasGiven(ctx: Context, url: string): Promise<boolean> {
     )) > 0
   );
 }
+
+/** The addresses that a person has written into a text. What follows one may be the sentence's or its own, so both count. */
+export function addressesNamed(text: string): string[] {
+  const found = text.match(/https?:\/\/[^\s<>"`\]]+/gi) ?? [];
+  return [...new Set(found.flatMap((url) => [url, url.replace(/[.,;:!?)*_'»”]{1,9}$/, "")]))];
+}
+
+/** The addresses of records: their fields `url` and `website`, however deep. An address in a text is none. */
+export function addressesIn(records: unknown): string[] {
+  if (typeof records !== "object" || records === null) return [];
+  return Object.entries(records).flatMap(([field, value]: [string, unknown]) =>
+    typeof value === "string" ? (field === "url" || field === "website" ? value : []) : addressesIn(value),
+  );
+}

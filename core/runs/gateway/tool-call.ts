@@ -6,10 +6,12 @@ import { audited } from "../../base/audit.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { perform } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { agentTools, besideWeb } from "../../base/tools.ts";
 import { storeStep } from "../../model/transcript.ts";
 import { LEASE_OVER, leaseOf } from "../lease.ts";
 import { finish } from "../playbooks/finish.ts";
 import type { ToolAnswer } from "../session-job.ts";
+import { addressesIn, giveUrls } from "./given-urls.ts";
 
 const CALLS_PER_TURN = 10;
 
@@ -45,7 +47,8 @@ export async function callTool(ctx: Context, name: string, input: unknown): Prom
   const at = ctx.now();
   if (!run.grant) return refusal("FORBIDDEN", "This run has no tools.");
   if (run.reported && name !== finish.name) return LEASE_OVER;
-  const operation = ctx.parts("operations").find((one) => one.name === name);
+  const operation = [...agentTools(ctx.ports.areas), ...ctx.parts("operations")].find((one) => one.name === name);
+  const isBesideWeb = besideWeb(ctx);
   const claim = claimToolCall(ctx, run.grant.maxTurns);
   // Reading has no effect but its answer, so it is counted in one batch with its record, before that answer is given.
   const countsAfter =
@@ -53,14 +56,17 @@ export async function callTool(ctx: Context, name: string, input: unknown): Prom
   const spent = countsAfter ? undefined : await ctx.commit(claim);
   if (spent) return spent;
 
-  const { result, audit } = operation
-    ? await perform(ctx, operation, input)
-    : {
-        result: refusal("FORBIDDEN", "There is no such tool."),
-        audit: audited(ctx, "unknown_tool", null, "FORBIDDEN"),
-      };
+  // Its playbook was checked when it was saved, but perhaps by a version in which a tool had another reach.
+  const { result, audit } =
+    operation && !(isBesideWeb && operation.reach === "private")
+      ? await perform(ctx, operation, input)
+      : {
+          result: refusal("FORBIDDEN", "There is no such tool."),
+          audit: audited(ctx, "unknown_tool", null, "FORBIDDEN"),
+        };
   const { record, ...answer } = await toolAnswer(ctx, { name, input, at }, result);
-  const withheld = countsAfter ? await ctx.commit(claim, record, audit) : undefined;
+  const given = countsAfter && isBesideWeb && !refused(result) && giveUrls(ctx, addressesIn(result));
+  const withheld = countsAfter ? await ctx.commit(claim, record, audit, given) : undefined;
   if (!countsAfter || withheld) await ctx.as(SYSTEM).commit(record, audit);
   return withheld ?? { ...answer, ends: operation === finish && !answer.isError };
 }

@@ -78,6 +78,7 @@ export const showRun = operation({
   }),
   output: runSummary.extend({
     subject: z.string().nullable(),
+    note: z.string().nullable().describe("What it left for the operator"),
     documents: z.record(z.string(), z.int()),
     steps: z.array(step),
     withheld: z.string().optional().describe("Why the steps come without what was said"),

@@ -1,5 +1,6 @@
 import { type Area, partsOf } from "../../base/parts.ts";
 import { loosened } from "../../base/settings/loosening.ts";
+import { agentTools } from "../../base/tools.ts";
 import type { Problem } from "../../base/yaml-document.ts";
 import type { DocumentKind, DocumentSet } from "../../governance/documents/documents.ts";
 import { priceOf } from "../../model/prices.ts";
@@ -9,9 +10,7 @@ function playbookProblems(body: string, { bodies, settings }: DocumentSet, areas
   const { value: playbook, problems, problemAt, instructions } = readPlaybook(body);
   if (!playbook) return problems;
   const probes = [...partsOf(areas, "probes"), ...partsOf(areas, "routines")];
-  const offered =
-    probes.find(({ name }) => name === playbook.work)?.tools ??
-    partsOf(areas, "operations").filter(({ callers }) => callers.includes("agent"));
+  const offered = probes.find(({ name }) => name === playbook.work)?.tools ?? agentTools(areas);
   const names = (list: { name: string }[]) => list.map(({ name }) => name).join(", ");
   const used = [
     ...offered.filter(({ name }) => playbook.tools.includes(name)),

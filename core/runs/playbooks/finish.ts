@@ -25,12 +25,22 @@ export const finish = operation({
       .min(1)
       .max(1000)
       .describe("For the operator, in one to three sentences: what you did, and what you left and why"),
+    note: z
+      .string()
+      .trim()
+      .max(2000)
+      .optional()
+      .describe(
+        "Mostly left out. What the operator should know or do, in their language. It goes into their next report",
+      ),
   }),
   output: said,
-  async run(ctx, { outcome, summary }) {
+  async run(ctx, { outcome, summary, note }) {
     const unreported = and(leaseOf(runOf(ctx.actor)), isNull(runs.reported));
     return (
-      (await ctx.commit(ctx.store.update(runs, { reported: REPORTED[outcome], summary }, unreported))) ?? {
+      (await ctx.commit(
+        ctx.store.update(runs, { reported: REPORTED[outcome], summary, note: note || null }, unreported),
+      )) ?? {
         message: "Recorded.",
       }
     );

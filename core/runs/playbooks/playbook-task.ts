@@ -25,12 +25,14 @@ export function playbookTask(areas: Area[], document: { path: string; body: stri
   const probe = partsOf(areas, "probes").find((one) => one.name === work);
   const routine = partsOf(areas, "routines").find((one) => one.name === work);
   const { hasWork, switches = [] } = probe ?? routine ?? {};
+  const hasWorkFor = probe?.hasWorkFor;
   return {
     name,
     summary,
     schedule,
     limits,
-    hasWork,
+    // Dozens of tasks share one query, and its 100 parameters.
+    hasWork: hasWorkFor ? (ctx) => [hasWorkFor(ctx, playbook).inlineParams()] : hasWork,
     switches: async () => [
       KILL_SWITCH,
       ...(routine?.modelOptional ? [] : [MODEL_SWITCH]),

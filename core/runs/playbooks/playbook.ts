@@ -13,6 +13,13 @@ export const playbookFront = z.strictObject({
     .optional(),
   /** The probe that asks whether there is work, or the routine that leads it. */
   work: z.string(),
+  /** For work that takes records in turn: when each is due again, and how many one run gets. */
+  revisit: z
+    .strictObject({
+      afterDays: free(z.int().min(1).max(3650).default(30)),
+      perRun: cap(z.int().min(1).max(50).default(10)),
+    })
+    .prefault({}),
   model: z.string(),
   effort: free(z.enum(["low", "medium", "high", "xhigh", "max"]).default("medium")),
   tools: allowance(z.array(z.string()).default([])),

@@ -1,14 +1,18 @@
+import type { SQL } from "drizzle-orm";
 import type { Run } from "../../../d1/schema/runs.ts";
 import type { Context, Unconditional } from "../../base/context.ts";
 import type { Conditional } from "../../base/has-work.ts";
 import type { Reach } from "../../base/operation.ts";
 import { type Refusal } from "../../base/refusal.ts";
+import type { Playbook } from "./playbook.ts";
 
 export interface Work {
   /** Goes into the session's first message. */
   text: string;
   /** Ids of what it covers. They come back to `settle`. */
   items: string[];
+  /** The public records in `text`. The session may read their addresses. */
+  shown?: object;
 }
 
 /** What a playbook's `work` can name. */
@@ -24,10 +28,12 @@ export interface WorkKind extends Partial<Conditional> {
 
 /** Asks by code whether a playbook has work, before a sandbox or a token is spent on it. */
 export interface Probe extends WorkKind {
+  /** In the place of `hasWork`, where that depends on the playbook. */
+  hasWorkFor?(this: void, ctx: Context, playbook: Playbook): SQL;
   /** Undefined if there is none, and a refusal if something keeps it from being done. */
-  find(ctx: Context, run: Run): Promise<Work | Refusal | undefined>;
+  find(ctx: Context, run: Run, playbook: Playbook): Promise<Work | Refusal | undefined>;
   /** Written with the outcome of a session that did not fail. */
-  settle?(ctx: Context, items: string[]): Promise<Unconditional>;
+  settle?(ctx: Context, items: string[], playbook: Playbook): Promise<Unconditional>;
   /** Whether there is work beyond these items. */
   hasMore?(ctx: Context, items: string[]): Promise<boolean>;
 }

@@ -8,6 +8,7 @@ import { MINUTE } from "../../base/time.ts";
 import { budgetRefusal } from "../../model/meter.ts";
 import { priceOf, worstCaseOf } from "../../model/prices.ts";
 import { storeStep } from "../../model/transcript.ts";
+import { addressesIn, addressesNamed, giveUrls } from "../gateway/given-urls.ts";
 import { searchTools } from "../gateway/model-request.ts";
 import { leaseOf, runToken } from "../lease.ts";
 import { queueFollowUp } from "../queue-run.ts";
@@ -19,12 +20,14 @@ import type { Playbook } from "./playbook.ts";
 import type { Probe } from "./probe.ts";
 import { toolsOf } from "./tools.ts";
 
+const SOURCE_ID = /\bs_[0-9a-f]{12}\b/g;
+
 const briefKey = (run: Run) => keys.step(run.id, `brief-${run.attempt}`);
 
 /** Looks for work and, if there is some, fixes what the session is told and may do. Gives an outcome if no session should start. */
 async function briefSession(ctx: Context, run: Run, playbook: Playbook, probe: Probe): Promise<Outcome | undefined> {
   const at = ctx.now();
-  const work = await probe.find(ctx, run);
+  const work = await probe.find(ctx, run, playbook);
   if (!work) return IDLE;
   if (refused(work)) return refusedOutcome(ctx, work);
   const { model, effort, limits } = playbook;
@@ -58,12 +61,14 @@ async function briefSession(ctx: Context, run: Run, playbook: Playbook, probe: P
     maxTurns: limits.turns,
     searches: limits.searches,
     items: work.items,
+    sources: [...new Set(work.text.match(SOURCE_ID))],
   };
   const no =
     (price && (await budgetRefusal(ctx, run.task, worstCaseOf(ctx.settings, price, firstCall)))) ??
     (await ctx.commit(
       await storeStep(ctx, { kind: "brief", name: playbook.name, result: "OK", at, key: briefKey(run) }, job),
       ctx.store.update(runs, { grant, documents }, leaseOf(run)),
+      giveUrls(ctx, [...addressesNamed(playbook.instructions), ...addressesIn(work.shown)]),
     ));
   return no && refusedOutcome(ctx, no);
 }
@@ -103,6 +108,6 @@ export async function runSession(ctx: Context, run: Run, playbook: Playbook, pro
     state: "done",
     code: ended.reported === "idle" ? "NOTHING_TO_DO" : undefined,
     summary,
-    writes: [await probe.settle?.(ctx, items), next],
+    writes: [await probe.settle?.(ctx, items, playbook), next],
   };
 }

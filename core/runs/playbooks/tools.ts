@@ -2,12 +2,12 @@ import type { Tool } from "@anthropic-ai/sdk/resources/messages";
 import type { Context } from "../../base/context.ts";
 import type { Operation } from "../../base/operation.ts";
 import { jsonSchemaOf } from "../../base/shapes.ts";
+import { agentTools } from "../../base/tools.ts";
 
 /** Operations as a model sees them, in the registry's order, so that the cached prefix stays the same. */
 export function toolsOf(ctx: Context, names: string[]): Tool[] {
-  return ctx
-    .parts("operations")
-    .filter(({ name, callers }) => callers.includes("agent") && names.includes(name))
+  return agentTools(ctx.ports.areas)
+    .filter(({ name }) => names.includes(name))
     .map(asTool);
 }
 

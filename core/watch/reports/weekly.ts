@@ -3,14 +3,16 @@ import type { Context, Write } from "../../base/context.ts";
 import { idOf } from "../../base/ids.ts";
 import { refused } from "../../base/refusal.ts";
 import { today } from "../../base/tallies.ts";
-import { assign } from "../../editorial/pipeline/moves.ts";
 import { aTitle } from "../../editorial/pipeline/topics.ts";
-import { type ApprovalKind, raise } from "../../governance/approvals/approval.ts";
+import { newTopic } from "../../editorial/suggestions.ts";
+import { raise } from "../../governance/approvals/approval.ts";
 import { acceptedLessons, aLesson, proposeLesson } from "../../governance/lessons.ts";
 import { readersInterests } from "../../publish/readers.ts";
 import type { Routine } from "../../runs/playbooks/routine.ts";
 import { refusedOutcome } from "../../runs/task.ts";
 import { tasksOf } from "../../runs/tasks.ts";
+import { approvalOf } from "../../suggestions/approval.ts";
+import { draftSuggestion } from "../../suggestions/suggestion.ts";
 import { factsOf, isCodeTask, isQuiet } from "./facts.ts";
 import { operatorText } from "./layout.ts";
 import { askForProse } from "./prose.ts";
@@ -29,22 +31,11 @@ const summary = z.object({
 });
 
 /** An idea comes of private facts and strangers' queries, so it waits for a person even where topics do not. */
-export const topicIdea: ApprovalKind<z.infer<typeof idea>> = {
-  kind: "idea",
-  label: "Ideas for topics",
-  role: "editor",
-  payload: idea,
-  show: async (_desk, { title, angle }) => ({
-    blocks: [{ type: "text", label: `If approved, the studies desk researches: ${title}`, text: angle }],
-  }),
-  approve: async (ctx, topic) =>
-    assign(ctx, { ...topic, desk: "studies" }, { topicApproved: true, planned: true }).writes,
-  reject: async () => [],
-};
-
-function proposeIdea(ctx: Context, task: string, payload: z.infer<typeof idea>): Write {
-  const id = idOf("ap", topicIdea.kind, payload.title);
-  return raise(ctx, topicIdea, { id, subject: id, task, title: "An idea from the weekly summary", payload });
+async function proposeIdea(ctx: Context, task: string, input: z.infer<typeof idea>): Promise<Write> {
+  const payload = await draftSuggestion(ctx, { operation: newTopic.operation, input });
+  if (refused(payload)) return undefined;
+  const [id, title] = [idOf("ap", newTopic.kind, input.title), "An idea from the weekly summary"];
+  return raise(ctx, approvalOf(newTopic), { id, subject: payload.subject, task, title, payload });
 }
 
 export const weeklySummary: Routine = {
@@ -97,7 +88,7 @@ export const weeklySummary: Routine = {
     );
     const no = await ctx.commit(
       sendReport(ctx, run, { kind: "weekly", title: `Weekly summary ${today(ctx)}`, text }),
-      ideas.map((one) => proposeIdea(ctx, run.task, one)),
+      await Promise.all(ideas.map((one) => proposeIdea(ctx, run.task, one))),
       promised.writes,
     );
     return no ? refusedOutcome(ctx, no) : reported(answer);

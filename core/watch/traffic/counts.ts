@@ -14,13 +14,19 @@ export type CountedDay = Pick<TrafficDay, "day" | "visitors" | "views" | "top">;
 /** Rows asked for in one ranking, over all its days. */
 export const RANKING_ROWS = 5000;
 const TOP_OF_A_DAY = 25;
+/** An article that is not among them counts as unvisited on that day. */
+export const TOP_PAGES = 100;
 const MAX_NAME = 300;
 
-export function rankingOn(day: string, rows: { day: string; name: string; count: number }[]): Ranking {
+export function rankingOn(
+  day: string,
+  rows: { day: string; name: string; count: number }[],
+  top = TOP_OF_A_DAY,
+): Ranking {
   return rows
     .filter((row) => row.day === day && row.name.length <= MAX_NAME)
     .sort((a, b) => b.count - a.count)
-    .slice(0, TOP_OF_A_DAY)
+    .slice(0, top)
     .map(({ name, count }) => ({ name, count }));
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Ports } from "../../base/ports.ts";
 import type { PlausibleAccount } from "./accounts.ts";
-import { type CountedDay, postTo, RANKING_ROWS, rankingOn, type Span } from "./counts.ts";
+import { type CountedDay, postTo, RANKING_ROWS, rankingOn, type Span, TOP_PAGES } from "./counts.ts";
 
 // Both arrays are in the order of the request.
 const reply = z.object({ results: z.array(z.object({ dimensions: z.array(z.string()), metrics: z.array(z.int()) })) });
@@ -43,6 +43,6 @@ export async function countedByPlausible(
     day,
     visitors: count,
     views,
-    top: { pages: rankingOn(day, pages), referrers: rankingOn(day, referrers) },
+    top: { pages: rankingOn(day, pages, TOP_PAGES), referrers: rankingOn(day, referrers) },
   }));
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Ports } from "../../base/ports.ts";
 import { after, HOUR } from "../../base/time.ts";
 import type { SearchConsoleAccount } from "./accounts.ts";
-import { type CountedDay, postTo, RANKING_ROWS, rankingOn, type Span } from "./counts.ts";
+import { type CountedDay, postTo, RANKING_ROWS, rankingOn, type Span, TOP_PAGES } from "./counts.ts";
 
 const TOKEN_URL = "https://oauth2.googleapis.com/token";
 const SITES_URL = "https://searchconsole.googleapis.com/webmasters/v3/sites";
@@ -23,7 +23,7 @@ async function accessToken(ports: Ports, { clientEmail, privateKey }: SearchCons
   return (await postTo(ports, TOKEN_URL, { form }, z.object({ access_token: z.string() }))).access_token;
 }
 
-/** Clicks, impressions and top queries, by days in Pacific time. Rare queries are withheld, so totals are asked for by themselves. */
+/** Clicks, impressions and top queries and pages, by days in Pacific time. Rare queries are withheld, so totals are asked for by themselves. */
 export async function countedByGoogle(
   ports: Ports,
   account: SearchConsoleAccount,
@@ -49,10 +49,16 @@ export async function countedByGoogle(
   }
   const totals = await query();
   const queries = await query("query");
+  const pages = await query("page");
+  const shown = pages.map((one) => ({ ...one, count: one.impressions }));
   return totals.map(({ day, count, impressions }) => ({
     day,
     visitors: count,
     views: impressions,
-    top: { queries: rankingOn(day, queries) },
+    top: {
+      queries: rankingOn(day, queries),
+      impressions: rankingOn(day, shown, TOP_PAGES),
+      clicks: rankingOn(day, pages, TOP_PAGES),
+    },
   }));
 }

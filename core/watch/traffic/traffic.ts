@@ -8,11 +8,14 @@ import { operation } from "../../base/operation.ts";
 import { messageOf, refused } from "../../base/refusal.ts";
 import { today } from "../../base/tallies.ts";
 import { addDays } from "../../base/time.ts";
+import { besideWeb } from "../../base/tools.ts";
+import { briefOf } from "../../editorial/tools.ts";
 import { recentTraffic, topOf } from "../../publish/readers.ts";
 import { IDLE, type Task } from "../../runs/task.ts";
 import { CODE_LIMITS } from "../watcher.ts";
 import { trafficAccountOf } from "./accounts.ts";
 import type { CountedDay, Span } from "./counts.ts";
+import { articleCounts, countedArticles, withArticles } from "./demand.ts";
 import { countedByPlausible } from "./plausible.ts";
 import { countedByGoogle } from "./search-console.ts";
 import { countedByCloudflare } from "./web-analytics.ts";
@@ -93,9 +96,8 @@ export const showTraffic = operation({
   name: "traffic_show",
   summary:
     "Show visitors and searches by day, with top pages, referrers and queries. Null is a day without figures, not zero.",
-  callers: ["agent", "operator"],
+  callers: ["operator"],
   reads: true,
-  reach: "private",
   input: z.object({ days: z.int().min(1).max(366).default(30) }),
   output: z.object({
     days: z.array(z.object({ day: z.string(), visitors: count, views: count, clicks: count, impressions: count })),
@@ -117,5 +119,28 @@ export const showTraffic = operation({
       referrers: topOf(rows, "referrers").slice(0, SHOWN),
       queries: topOf(rows, "queries").slice(0, SHOWN),
     };
+  },
+});
+
+export const trafficTool = operation({
+  name: showTraffic.name,
+  summary:
+    "Show the visits and search impressions of the most read live articles. Where the playbook has no web, also the visitors " +
+    "by day, with top pages, referrers and queries.",
+  callers: ["agent"],
+  reach: "none",
+  reads: true,
+  input: showTraffic.input,
+  output: showTraffic.output.partial().extend({
+    articles: z.array(articleCounts.extend({ id: z.string(), title: z.string(), published: z.string() })),
+  }),
+  async run(ctx, input) {
+    const counted = (await countedArticles(ctx, input.days)).sort(
+      (a, b) => b.counts.visits - a.counts.visits || b.counts.impressions - a.counts.impressions,
+    );
+    const shown = await withArticles(ctx, counted.slice(0, 2 * SHOWN));
+    const articles = shown.map((one) => ({ ...briefOf(one), ...one.counts }));
+    const rest = besideWeb(ctx) ? {} : await showTraffic.run(ctx, input);
+    return refused(rest) ? rest : { ...rest, articles };
   },
 });

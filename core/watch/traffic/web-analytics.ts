@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Ports } from "../../base/ports.ts";
 import type { CloudflareAccount } from "./accounts.ts";
-import { type CountedDay, postTo, RANKING_ROWS, rankingOn, type Span } from "./counts.ts";
+import { type CountedDay, postTo, RANKING_ROWS, rankingOn, type Span, TOP_PAGES } from "./counts.ts";
 
 const GRAPHQL = "https://api.cloudflare.com/client/v4/graphql";
 
@@ -53,6 +53,6 @@ export async function countedByCloudflare(
     day,
     visitors: visits,
     views,
-    top: { pages: rankingOn(day, pages), referrers: rankingOn(day, referrers) },
+    top: { pages: rankingOn(day, pages, TOP_PAGES), referrers: rankingOn(day, referrers) },
   }));
 }

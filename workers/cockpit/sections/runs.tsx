@@ -85,6 +85,7 @@ routes.get("/:id", async (c) => {
         of={{
           Outcome: <Badge state={state} />,
           Code: run.code,
+          Note: run.note,
           When: <Time at={run.at} />,
           Trigger: run.trigger,
           Subject: run.subject,
