@@ -222,6 +222,9 @@ describe("with one tab", () => {
     await press(tab, "Save");
     expect(await tab.getByRole("alert").innerText()).toMatch(/Line \d+\s+# A second title/);
     await tab.getByLabel("Text").fill(text.replace(/^title: /m, "title: Update on "));
+    await press(tab, "Preview");
+    expect(await tab.getByRole("region", { name: "Preview" }).innerText()).toMatch(/The guards pass.*Update on/s);
+    expect(await desk.call("article_show", { id })).toMatchObject({ revision });
     await press(tab, "Save");
     await follow(tab, `Revision ${revision + 1}`);
     expect(await tab.locator("ins").first().innerText()).toBe("Update on");

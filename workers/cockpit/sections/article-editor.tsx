@@ -1,5 +1,6 @@
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
+import { roleRefusal } from "../../../core/base/actor.ts";
 import { invoke } from "../../../core/base/operation.ts";
 import { refused } from "../../../core/base/refusal.ts";
 import { searchSources } from "../../../core/corpus/search/operations.ts";
@@ -7,9 +8,12 @@ import { articleAt, findArticle } from "../../../core/editorial/articles.ts";
 import { citeByTitles, markOf } from "../../../core/editorial/cite-by-title.ts";
 import { writeDraftFile } from "../../../core/editorial/draft-file.ts";
 import { previewEdit } from "../../../core/editorial/edit-preview.ts";
+import type { Article } from "../../../core/editorial/format/article-file.ts";
 import { editArticle } from "../../../core/editorial/operations.ts";
-import { GATES } from "../../../core/editorial/pipeline/assignments.ts";
+import { assignmentOf, GATES } from "../../../core/editorial/pipeline/assignments.ts";
+import { preview } from "../../../core/editorial/preview.ts";
 import { decideApproval, showApproval } from "../../../core/governance/approvals/operations.ts";
+import type { Block } from "../../../core/governance/approvals/view.ts";
 import { Detour, Form } from "../forms/form.tsx";
 import { QUERY_INPUT } from "../forms/plan.ts";
 import { typedBefore } from "../notice.ts";
@@ -18,7 +22,7 @@ import type { Visit } from "../section.ts";
 import { Blocks } from "../ui/blocks.tsx";
 import { Empty } from "../ui/lists.tsx";
 import { counted } from "../ui/text.tsx";
-import { here, mayCall, PageRefused, read, textIn, to, useVisit } from "../visit.ts";
+import { here, PageRefused, read, textIn, to, useVisit } from "../visit.ts";
 
 type Findings = z.output<typeof previewEdit.output>["findings"];
 type Titled = { id: string; title: string };
@@ -117,22 +121,32 @@ async function foundFor(c: Visit, cited: Titled[]): Promise<Titled[] | undefined
   return items.filter(({ id, cannotBeCited }) => !cannotBeCited && !cited.some((one) => one.id === id));
 }
 
+type Tried = { findings: Findings; blocks: Block[] };
+
+async function asItIs({ var: { ctx } }: Visit, id: string, article: Article): Promise<Tried> {
+  return { findings: [], blocks: await preview(ctx, article, { desk: (await assignmentOf(ctx, id))?.desk }) };
+}
+
+/** A refusal must not become the page, which holds what was typed. */
+async function tried(c: Visit, input: z.input<typeof previewEdit.input>): Promise<Tried> {
+  const result = await invoke(c.var.ctx, previewEdit, input);
+  return refused(result) ? { findings: [], blocks: [] } : { findings: result.findings, blocks: result.view.blocks };
+}
+
 /** The page on which a person edits an article, beside its preview. From a gate, saving is their decision there. */
 export async function articleEditor(c: Visit, idOrSlug: string): Promise<Response> {
   const { ctx } = c.var;
-  const row = await findArticle(ctx, idOrSlug);
+  const row = roleRefusal(ctx.actor, "editor") ?? (await findArticle(ctx, idOrSlug));
   if (refused(row)) throw new PageRefused(row);
   const { id, revision } = row;
   const [article, gate, typed] = await Promise.all([articleAt(ctx, id, revision), gateOf(c, id), typedBefore(c)]);
   const { sources } = article.meta;
   const opening = citeByTitles(gate?.editable ?? writeDraftFile(article), sources);
   const text = typed?.texts.edit ?? typed?.texts.text ?? opening;
-  const [tried, found] = await Promise.all([
-    invoke(ctx, previewEdit, { id, text, correction: typed?.texts.correction?.trim() || undefined }),
+  const [{ findings, blocks }, found] = await Promise.all([
+    typed ? tried(c, { id, text, correction: typed.texts.correction?.trim() || undefined }) : asItIs(c, id, article),
     foundFor(c, sources),
   ]);
-  if (refused(tried) && !mayCall(ctx, previewEdit)) throw new PageRefused(tried);
-  const { findings = [], view } = refused(tried) ? {} : tried;
   const isOvertaken = typed?.operation === decideApproval.name && !gate;
 
   const field = { label: "Text", hint: "", value: opening, rows: 26 };
@@ -202,8 +216,10 @@ export async function articleEditor(c: Visit, idOrSlug: string): Promise<Respons
           tabindex={-1}
           autofocus={typed !== undefined && !typed.refusal && !found && findings.length === 0}
         >
-          {typed && view && findings.length === 0 && <p class="notice good">The guards pass. It is not saved yet.</p>}
-          {view?.blocks.length ? <Blocks blocks={view.blocks} /> : <Empty>Mend the text to see it here.</Empty>}
+          {typed && blocks.length > 0 && findings.length === 0 && (
+            <p class="notice good">The guards pass. It is not saved yet.</p>
+          )}
+          {blocks.length > 0 ? <Blocks blocks={blocks} /> : <Empty>Mend the text to see it here.</Empty>}
         </section>
       </div>
     </>,
