@@ -95,7 +95,9 @@ export async function draftView(
   const standing = [
     published && (shown.newEvidence ? "This updates a published article." : "This changes a published article."),
     published && notice.length === 0 && "Readers get no notice.",
-    isKnown && changes.length === 0 && (published ? "Its text is unchanged." : "This wording was approved before."),
+    isKnown &&
+      changes.length === 0 &&
+      (published ? "Its text is unchanged." : "Its text has not changed since it was read."),
   ];
   return {
     summary: [checkInWords(check), ...standing].filter(Boolean).join(" "),

@@ -88,10 +88,9 @@ const Marks: FC<{ sources: Titled[]; others: Titled[]; words?: number }> = ({ so
 const Citing: FC<{ cited: Titled[]; found?: Titled[] }> = ({ cited, found }) => {
   const c = useVisit();
   return (
-    <details open={found !== undefined}>
+    <details class="citing" open={found !== undefined}>
       <summary>Cite a source</summary>
       <p class="muted">Put its mark after the sentence: the first words of its title, in [@…].</p>
-      <Marks sources={cited} others={cited} />
       <div class="filter">
         <label>
           <span>Search your library</span>
@@ -101,6 +100,8 @@ const Citing: FC<{ cited: Titled[]; found?: Titled[] }> = ({ cited, found }) => 
       </div>
       {found?.length === 0 && <Empty>No further source has these words.</Empty>}
       {found && <Marks sources={found} others={[...cited, ...found]} words={WORDS_FOR_LIBRARY} />}
+      <h2>Cited so far</h2>
+      <Marks sources={cited} others={cited} />
     </details>
   );
 };
@@ -210,14 +211,12 @@ export async function articleEditor(c: Visit, idOrSlug: string): Promise<Respons
           {findings.length > 0 && <AtLines text={text} findings={findings} />}
           {form}
         </section>
-        <section
-          class="panel"
-          aria-label="Preview"
-          tabindex={-1}
-          autofocus={typed !== undefined && !typed.refusal && !found && findings.length === 0}
-        >
+        <section class="panel" aria-label="Preview">
           {typed && blocks.length > 0 && findings.length === 0 && (
-            <p class="notice good">The guards pass. It is not saved yet.</p>
+            // The focus brings the preview into view where it lies below the form.
+            <p class="notice good" tabindex={-1} autofocus={!typed.refusal && !found}>
+              The guards pass. It is not saved yet.
+            </p>
           )}
           {blocks.length > 0 ? <Blocks blocks={blocks} /> : <Empty>Mend the text to see it here.</Empty>}
         </section>
