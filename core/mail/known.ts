@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull } from "drizzle-orm";
+import { and, desc, isNull } from "drizzle-orm";
 import { articles } from "../../d1/schema/editorial.ts";
 import { addressOf } from "../base/addresses.ts";
 import type { Context } from "../base/context.ts";
