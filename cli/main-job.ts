@@ -153,6 +153,7 @@ export async function reportSite(
         `Site     ${stack.siteUrl}`,
         `Cockpit  ${stack.url}/cockpit`,
         `Mailbox  ${stack.url}/mailbox`,
+        `Try      ${stack.url}/local  (as another person, or at a later time)`,
         "",
         "Serving. Stop with Ctrl-C.",
       ].join("\n"),

@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { AUDIENCES, LOCAL_ADMIN, type Outside } from "./outside.ts";
+import { personIn } from "./controls-page.ts";
+import { AUDIENCES, type Outside } from "./outside.ts";
 import type { Handler } from "./runtime.ts";
 
 interface Listener {
@@ -37,13 +38,13 @@ export function endingQuietly(body: ReadableStream): ReadableStream {
 
 const NOT_PASSED_ON = /^(mf-.*|cf-.*|connection|keep-alive|transfer-encoding|upgrade|expect|accept-encoding)$/;
 
-/** What Cloudflare Access does in front of the Worker: whoever is at this machine is signed in as the local admin. */
+/** What Cloudflare Access does in front of the Worker: whoever is at this machine is signed in, as the local admin or as whom they chose. */
 export function signedIn(outside: Outside, now: () => Date, worker: Handler): Handler {
   return async ({ url, method, headers, body, signal }) => {
     const { pathname } = new URL(url);
     if (pathname.startsWith("/cdn-cgi/")) return new Response("Not Found", { status: 404 });
     const audience = pathname.startsWith("/cockpit") ? AUDIENCES.cockpit : AUDIENCES.api;
-    const token = await outside.access.token({ email: LOCAL_ADMIN, audience, now: now() });
+    const token = await outside.access.token({ email: personIn(headers), audience, now: now() });
     const passed = [...headers].filter(([name]) => !NOT_PASSED_ON.test(name));
     passed.push(["cf-access-jwt-assertion", token], ["cf-connecting-ip", "127.0.0.1"]);
     const response = await worker(

@@ -5,6 +5,7 @@ import type { Config } from "../core/base/ports.ts";
 import { messageOf } from "../core/base/refusal.ts";
 import { type BoxHost, type BoxHostOptions, startBoxHost } from "./boxes/box-host.ts";
 import { CONTROL_HOST, type Control } from "./control.ts";
+import { CONTROLS_PATH, controlsPage } from "./controls-page.ts";
 import { listen, signedIn } from "./edge.ts";
 import { type Outside, type OutsideOptions, startOutside } from "./outside.ts";
 import { configAliases } from "./project-config.ts";
@@ -65,7 +66,10 @@ function bundleWith(config: string): Promise<string> {
 export async function startStack(options: StackOptions): Promise<Stack> {
   const { dir, port = 0, at, variant, log } = options;
   await mkdir(dir, { recursive: true });
-  const control: Control = { clockOffsetMs: at ? at.getTime() - Date.now() : 0, queuesDown: false };
+  // Rows are dated by the moved clock, so a restart must not set it back.
+  const aheadFile = join(dir, "clock-ahead");
+  const clockOffsetMs = at ? at.getTime() - Date.now() : Number(await readFile(aheadFile, "utf8").catch(() => 0));
+  const control: Control = { clockOffsetMs, queuesDown: false };
   const now = variant?.now ?? (() => new Date(Date.now() + control.clockOffsetMs));
   const started = Promise.withResolvers<Runtime>();
   const worker: Handler = async (request) => (await started.promise).fetch(request);
@@ -83,9 +87,20 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   outside.mail.post.deliverTo(worker);
   const behindAccess = signedIn(outside, now, worker);
   const mailbox = mailboxPage(outside.mail);
-  const front = await listen(port, async (request) =>
-    new URL(request.url).pathname.startsWith(MAILBOX_PATH) ? mailbox.fetch(request) : behindAccess(request),
-  );
+  const controls = controlsPage({
+    now,
+    async move(ms) {
+      if (variant) throw new Error("A simulation has a clock of its own.");
+      await stack.control({ clockOffsetMs: control.clockOffsetMs + ms });
+      await writeFile(aheadFile, String(control.clockOffsetMs));
+      await stack.tick();
+    },
+  });
+  const front = await listen(port, async (request) => {
+    const { pathname } = new URL(request.url);
+    if (pathname.startsWith(CONTROLS_PATH)) return controls.fetch(request);
+    return pathname.startsWith(MAILBOX_PATH) ? mailbox.fetch(request) : behindAccess(request);
+  });
   const site = await listen(port && port + 1, (request) => {
     const project = /^(.+)\.localhost$/.exec(new URL(request.url).hostname)?.[1];
     return outside.pages.serve(project ?? FIRST_PROJECT, request);
@@ -114,7 +129,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   hosted.resolve(boxes);
   started.resolve(runtime);
 
-  return {
+  const stack: Stack = {
     outside,
     boxes,
     runtime,
@@ -144,4 +159,5 @@ export async function startStack(options: StackOptions): Promise<Stack> {
       await outside.close();
     },
   };
+  return stack;
 }

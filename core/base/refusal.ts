@@ -1,3 +1,5 @@
+import type { ZodError } from "zod";
+
 /** What is wrong with one field of an input, by its path, such as `changes.0.body`. */
 export interface Fault {
   field: string;
@@ -30,7 +32,15 @@ export function refused(value: unknown): value is Refusal {
   return value instanceof Refusal;
 }
 
-/** The message of whatever was thrown. */
+const FIELDS_NAMED = 5;
+
+const isOfSchema = (error: unknown): error is ZodError => error instanceof Error && error.name === "ZodError";
+
+/** The message of whatever was thrown. A schema's own is a dump of JSON, so its fields are named instead. */
 export function messageOf(error: unknown): string {
+  if (isOfSchema(error)) {
+    const fields = new Set(error.issues.slice(0, FIELDS_NAMED).map(({ path }) => path.join(".") || "the whole"));
+    return `Some data is missing or of the wrong kind: ${[...fields].join(", ")}.`;
+  }
   return error instanceof Error ? error.message : String(error);
 }

@@ -11,12 +11,12 @@ import { listChats, openChat, sendChat, showChat } from "./operations.ts";
 import { chatHolding, historyBegun, historyRetention } from "./personal-data.ts";
 import { chatSurvivors } from "./survivors.ts";
 import { chatRoutine, turnEnding } from "./turns/turn.ts";
-import { attachFile, savedFileNaming } from "./work/files.ts";
+import { attachFile, deleteFile, savedFileNaming } from "./work/files.ts";
 import { sandboxSweep } from "./work/sandbox.ts";
 import { workChat } from "./work/work-chat.ts";
 
 export const chatArea: Area = {
-  operations: [openChat, listChats, showChat, sendChat, attachFile, connectMatrix],
+  operations: [openChat, listChats, showChat, sendChat, attachFile, deleteFile, connectMatrix],
   routines: [chatRoutine(deskChat), chatRoutine(workChat)],
   runEndings: [turnEnding, listenerEnding, historyBegun],
   transcriptRules: [ownTurnsOnly],

@@ -4,6 +4,7 @@ import { type ChatJob, type Conversation, chatJobs } from "../../d1/schema/chat.
 import { runOf } from "../base/actor.ts";
 import { type Context, type Write } from "../base/context.ts";
 import { hashOf } from "../base/ids.ts";
+import { checked } from "../base/input-faults.ts";
 import { needsPerson, prepare } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { after, MINUTE } from "../base/time.ts";
@@ -47,8 +48,8 @@ export async function proposeJob(
   kind: JobKind,
   raw: unknown,
 ): Promise<object | Refusal> {
-  const { data: input, error } = kind.start.input.strict().safeParse(raw);
-  if (error) return refusal("INVALID_INPUT", z.prettifyError(error));
+  const input = checked(kind.start.input.strict(), raw);
+  if (refused(input)) return input;
   const title = kind.title(input);
   if (await ctx.store.one(chatJobs, underWay(title))) return startedRefusal(title);
 

@@ -5,6 +5,7 @@ import { listAudit } from "./audit-log.ts";
 import { setDisplayName } from "./display-names.ts";
 import { binaryDocument, uploadBinary } from "./documents/binaries.ts";
 import { settingsDocument } from "./documents/check.ts";
+import { currencyChange } from "./documents/currency.ts";
 import { proseDocument } from "./documents/figures.ts";
 import {
   documentHistory,
@@ -15,6 +16,7 @@ import {
   trashableDocument,
 } from "./documents/operations.ts";
 import { documentChange } from "./documents/save.ts";
+import { changeSettings } from "./documents/settings.ts";
 import { documentUpgrade, offerDocuments } from "./documents/upgrade.ts";
 import { addLesson, findLessons, lessonApproval, listLessons, trashableLesson, writeLesson } from "./lessons.ts";
 import { notificationSweep } from "./notifications/notify.ts";
@@ -35,6 +37,7 @@ export const governanceArea: Area = {
     showDocument,
     documentHistory,
     saveDocument,
+    changeSettings,
     uploadBinary,
     rollBackDocument,
     offerDocuments,
@@ -52,7 +55,7 @@ export const governanceArea: Area = {
     listAudit,
   ],
   approvalKinds: [incident, ownerStart, documentChange, documentUpgrade, lessonApproval],
-  documentKinds: [settingsDocument, proseDocument, binaryDocument],
+  documentKinds: [settingsDocument, currencyChange, proseDocument, binaryDocument],
   trashables: [trashableDocument, trashableLesson, trashablePerson],
   effects: [ntfyPush],
   channels: [ntfyChannel],

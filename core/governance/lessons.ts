@@ -46,8 +46,14 @@ export const lessonApproval: ApprovalKind<{ id: string; task: string; text: stri
   label: "Lessons",
   role: "editor",
   payload: z.object({ id: z.string(), task: z.string(), text: z.string() }),
-  show: async (_desk, { task, text }) => ({
-    blocks: [{ type: "text", label: `If accepted, every later run of ${task} is told`, text }],
+  show: async ({ settings }, { task, text }) => ({
+    blocks: [
+      {
+        type: "text",
+        label: `If accepted, ${settings.transparency.enabled ? "it is public on the site, and " : ""}every later run of ${task} is told`,
+        text,
+      },
+    ],
     editable: text,
   }),
   async approve(ctx, { id, text }, edit) {
@@ -121,7 +127,11 @@ export const writeLesson = operation({
       voidApproval(ctx, lessonApproval, id),
       leaveTrash(ctx, trashableLesson.kind, id),
     );
-    return no ?? { message: `Every later run of ${task} is told this.` };
+    return (
+      no ?? {
+        message: `Every later run of ${task} is told this.${ctx.settings.transparency.enabled ? " The site will show it." : ""}`,
+      }
+    );
   },
 });
 

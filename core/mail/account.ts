@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { TRANSPORTS } from "../../d1/schema/mail.ts";
 import type { Context } from "../base/context.ts";
+import { checked } from "../base/input-faults.ts";
 import type { Config } from "../base/ports.ts";
-import { type Refusal, refusal } from "../base/refusal.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { secretJson } from "../base/shapes.ts";
 import { domainOf } from "../directory/address.ts";
 import type { MailContext } from "./reading/writer.ts";
@@ -44,8 +45,8 @@ const mailAccounts = z.record(z.string(), mailAccount).refine((accounts) => {
 
 /** Throws if the secret is faulty: arriving mail is then deferred, not refused for good. */
 export function accountsOf({ MAIL_ACCOUNTS }: Config): Map<string, MailAccount> {
-  const { data, error } = secretJson.pipe(mailAccounts).safeParse(MAIL_ACCOUNTS || "{}");
-  if (error) throw new Error(`The secret MAIL_ACCOUNTS is faulty: ${z.prettifyError(error)}`);
+  const data = checked(secretJson.pipe(mailAccounts), MAIL_ACCOUNTS || "{}");
+  if (refused(data)) throw new Error(`The secret MAIL_ACCOUNTS is faulty: ${data.message}`);
   return new Map(Object.entries(data));
 }
 

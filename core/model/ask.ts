@@ -8,6 +8,7 @@ import type {
 import { z } from "zod";
 import type { SessionGrant } from "../../d1/schema/runs.ts";
 import type { Context } from "../base/context.ts";
+import { checked } from "../base/input-faults.ts";
 import { messageOf, type Refusal, refusal, refused } from "../base/refusal.ts";
 import type { BatchedAsks } from "./batches/batched-asks.ts";
 import { callModel } from "./call.ts";
@@ -79,8 +80,8 @@ async function answerTo(ctx: Context, asker: Asker, question: Question, schema: 
 
 function held<Schema extends z.ZodType>(answer: unknown, schema: Schema): z.output<Schema> | Refusal {
   if (refused(answer)) return answer;
-  const parsed = schema.safeParse(answer);
-  return parsed.success ? parsed.data : refusal("BAD_ANSWER", z.prettifyError(parsed.error).slice(0, 500));
+  const parsed = checked(schema, answer);
+  return refused(parsed) ? refusal("BAD_ANSWER", parsed.message.slice(0, 500)) : parsed;
 }
 
 const SHORTEN =

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { proposals } from "../../d1/schema/proposals.ts";
 import { type Context, type Write } from "../base/context.ts";
 import { idOf } from "../base/ids.ts";
-import { type Refusal, refusal } from "../base/refusal.ts";
+import { checked } from "../base/input-faults.ts";
+import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { signatureOf } from "../base/signatures.ts";
 import { claimDaily, today } from "../base/tallies.ts";
 import { withoutPersonalUrls } from "../mail/signing.ts";
@@ -54,8 +55,8 @@ export async function takeProposal(
   address?: string,
 ): Promise<Refusal | undefined> {
   if (form.get(trap)) return undefined;
-  const { data, error } = aProposal.safeParse({ text: form.get("text") ?? "", url: form.get("url") ?? "" });
-  if (!data) return refusal("INVALID_INPUT", z.prettifyError(error));
+  const data = checked(aProposal, { text: form.get("text") ?? "", url: form.get("url") ?? "" });
+  if (refused(data)) return data;
 
   const { perDay, perSender, turnstileSiteKey } = ctx.settings.proposals;
   const check = turnstileSiteKey && (await checkTurnstile(ctx, form.get("cf-turnstile-response") ?? "", address));

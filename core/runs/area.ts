@@ -1,6 +1,7 @@
 import type { Area } from "../base/parts.ts";
 import { failureEnding } from "./failures.ts";
 import { hurryRun, listRuns, showRun, stopRun } from "./operations/runs.ts";
+import { crowdedSchedule, scheduleTask } from "./operations/schedule.ts";
 import { showStatus } from "./operations/status.ts";
 import { FIXED_SWITCHES, listSwitches, showBacklog, switchOff, switchOn } from "./operations/switches.ts";
 import { listTasks, runTask } from "./operations/tasks.ts";
@@ -19,6 +20,7 @@ export const runsArea: Area = {
     showStatus,
     listTasks,
     runTask,
+    scheduleTask,
     listRuns,
     showRun,
     stopRun,
@@ -30,7 +32,7 @@ export const runsArea: Area = {
     finish,
   ],
   switches: FIXED_SWITCHES,
-  documentKinds: [playbookDocument, playbookWording, publicWording, doubtfulSettings],
+  documentKinds: [playbookDocument, playbookWording, publicWording, doubtfulSettings, crowdedSchedule],
   runEndings: [failureEnding, capEnding],
   waiters: [resumeRuns],
   probes: [always],

@@ -55,7 +55,7 @@ async function parsedPages<T>(pages: SnapshotPage[], schema: z.ZodType<T>, reade
     } catch (error) {
       problems.push({
         path: page.path,
-        message: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error),
+        message: messageOf(error),
       });
     }
   }

@@ -1,4 +1,4 @@
-import { slugOf } from "../../core/directory/profiles/slug.ts";
+import { slugOf } from "../../core/base/slug.ts";
 import type { Profile } from "./edition-format.ts";
 
 /** Fewer would make a page that says no more than the profiles do. */

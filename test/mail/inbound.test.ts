@@ -108,7 +108,8 @@ describe("arriving mail", () => {
     expect(last).toMatchObject({ state: "person", proven: true });
 
     await expect(desk.call("thread_write", { id, text: "Enough." })).rejects.toMatchObject({ code: "NEEDS_PERSON" });
-    for (let n = 0; n < 2; n++) await desk.person("thread_write", { id, text: "It does." });
+    await desk.person("thread_write", { id, text: "It does." });
+    await expect(desk.person("thread_write", { id, text: "It does." })).rejects.toThrow("not sent a second time");
     await desk.drain();
     expect(desk.mailbox.to(address).slice(3)).toMatchObject([{ text: expect.not.stringContaining("by an AI") }]);
     await desk.answer(address, "Does it name sources?");

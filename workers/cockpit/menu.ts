@@ -19,18 +19,20 @@ import { proposals } from "./sections/proposals.tsx";
 import { releases } from "./sections/releases.tsx";
 import { runs } from "./sections/runs.tsx";
 import { searches } from "./sections/searches.tsx";
+import { settings } from "./sections/settings.tsx";
 import { sources } from "./sections/sources.tsx";
 import { switches } from "./sections/switches.tsx";
 import { tasks } from "./sections/tasks.tsx";
 import { today } from "./sections/today.tsx";
 import { trash } from "./sections/trash.tsx";
+import { updates } from "./sections/updates.tsx";
 import { watchSections } from "./sections/watch.tsx";
 
 /** Every section of the cockpit, under its heading in the menu. */
 export const menu: Frame["menu"] = {
   Supervise: [today, inbox, ...watchSections, ...chatSections, runs, tasks, costs, switches],
-  Publish: [articles, ...editorialSections, directory, proposals, releases],
+  Publish: [articles, ...editorialSections, updates, directory, proposals, releases],
   Research: [sources, ...corpusSections, searches, glossary],
   Correspond: [...mailSections, ...interviewsSections, outbox],
-  Govern: [documents, lessons, people, extensions, audit, trash],
+  Govern: [settings, documents, lessons, people, extensions, audit, trash],
 };

@@ -2,6 +2,7 @@ import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@mo
 import { z } from "zod";
 import { hasRole } from "../../core/base/actor.ts";
 import type { Context } from "../../core/base/context.ts";
+import { checked } from "../../core/base/input-faults.ts";
 import { logError } from "../../core/base/log.ts";
 import { invoke, type Operation, roleFor } from "../../core/base/operation.ts";
 import { invokeOnce } from "../../core/base/receipts.ts";
@@ -40,8 +41,8 @@ function described(schema: z.ZodType, io: "input" | "output"): StandardSchemaWit
 async function call(ctx: Context, operation: Operation, given: Record<string, unknown>): Promise<unknown> {
   if (operation.reads) return invoke(ctx, operation, given);
   const { requestId: _, ...input } = given;
-  const { data, error } = once.safeParse(given);
-  return error ? refusal("INVALID_INPUT", z.prettifyError(error)) : invokeOnce(ctx, operation, input, data.requestId);
+  const data = checked(once, given);
+  return refused(data) ? data : invokeOnce(ctx, operation, input, data.requestId);
 }
 
 function toolResult(result: unknown): CallToolResult {

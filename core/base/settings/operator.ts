@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { free, gate } from "./loosening.ts";
 
-export const aClock = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'use a time such as "07:30"');
+export const aClock = z
+  .string()
+  .regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'use a time such as "07:30"')
+  .meta({ format: "clock" });
 
 export const approvals = z
   .strictObject({

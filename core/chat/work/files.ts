@@ -1,6 +1,7 @@
-import { and, count, eq, lt, ne } from "drizzle-orm";
+import { and, count, eq, lt, ne, not } from "drizzle-orm";
 import { z } from "zod";
 import { type Conversation, chatFiles } from "../../../d1/schema/chat.ts";
+import { runs } from "../../../d1/schema/runs.ts";
 import { KEPT_FILES } from "../../base/boxes.ts";
 import { type Context, onlyIf } from "../../base/context.ts";
 import { hashOf } from "../../base/ids.ts";
@@ -10,6 +11,7 @@ import { anId, said } from "../../base/shapes.ts";
 import { anUpload, consumeUpload } from "../../base/uploads.ts";
 import { type Naming, these } from "../../transfer/backup/lost-files.ts";
 import { findConversation } from "../conversations.ts";
+import { closeSandbox, expireSandbox } from "./sandbox.ts";
 
 export type SavedFile = typeof chatFiles.$inferSelect;
 
@@ -72,11 +74,20 @@ export async function saveFile(
 }
 
 /** A saved file of one of the caller's conversations. */
-export async function openFile(ctx: Context, id: string, name: string): Promise<R2ObjectBody | Refusal> {
+async function findFile(
+  ctx: Context,
+  id: string,
+  name: string,
+): Promise<{ conversation: Conversation; file: SavedFile } | Refusal> {
   const conversation = await findConversation(ctx, id);
   if (refused(conversation)) return conversation;
   const file = await ctx.store.one(chatFiles, and(eq(chatFiles.conversationId, id), eq(chatFiles.name, name)));
-  return (file && (await ctx.files.get(fileKey(file)))) ?? notFound("file", name);
+  return file ? { conversation, file } : notFound("file", name);
+}
+
+export async function openFile(ctx: Context, id: string, name: string): Promise<R2ObjectBody | Refusal> {
+  const found = await findFile(ctx, id, name);
+  return refused(found) ? found : ((await ctx.files.get(fileKey(found.file))) ?? notFound("file", name));
 }
 
 export const attachFile = operation({
@@ -104,5 +115,38 @@ export const attachFile = operation({
       return saveFile(ctx, conversation, { name, content: await object.bytes(), box: null });
     });
     return no ?? { message: `${name} is there for your next message.` };
+  },
+});
+
+export const deleteFile = operation({
+  name: "chat_detach",
+  summary: "Delete a file of a work chat, for good. Its sandbox is ended, and the next one has the other files.",
+  callers: ["operator"],
+  role: "editor",
+  async destroys(ctx, { id, name }) {
+    const found = await findFile(ctx, id, name);
+    if (refused(found)) return found;
+    const sandbox = "The chat's sandbox, which has a copy. The other files come back in the next one.";
+    return [`The file ${name}.`, ...(found.conversation.box ? [sandbox] : [])];
+  },
+  input: z.object({ id: anId, name: z.string().min(1).max(255) }),
+  output: said,
+  async run(ctx, { id, name }) {
+    const found = await findFile(ctx, id, name);
+    if (refused(found)) return found;
+    const { conversation, file } = found;
+    const no = await ctx.commit(
+      // A turn would save the file again from its sandbox.
+      onlyIf(
+        not(ctx.store.exists(runs, and(eq(runs.subject, id), eq(runs.state, "running")))),
+        "BUSY",
+        "The agent is at work. Stop it, or wait for its answer.",
+      ),
+      ctx.store.delete(chatFiles, eq(chatFiles.seq, file.seq)),
+      expireSandbox(ctx, conversation),
+    );
+    if (no) return no;
+    await Promise.all([ctx.files.delete([fileKey(file)]), closeSandbox(ctx, conversation)]);
+    return { message: `${name} is deleted.` };
   },
 });

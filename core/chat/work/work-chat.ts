@@ -4,8 +4,9 @@ import { chatFiles } from "../../../d1/schema/chat.ts";
 import { among } from "../../../d1/store.ts";
 import { SYSTEM } from "../../base/actor.ts";
 import { KEPT_FILES, type ShellResult } from "../../base/boxes.ts";
+import { checked } from "../../base/input-faults.ts";
 import { logError } from "../../base/log.ts";
-import { messageOf, type Refusal, refusal } from "../../base/refusal.ts";
+import { messageOf, type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { MINUTE } from "../../base/time.ts";
 import { remark } from "../messages.ts";
 import type { Chat, ChatTool, Turn } from "../turns/turn.ts";
@@ -105,8 +106,8 @@ const shell: ChatTool = {
   input,
   reach: "none",
   async call(turn, raw) {
-    const { data, error } = input.safeParse(raw);
-    return error ? refusal("INVALID_INPUT", z.prettifyError(error)) : runCommand(turn, data.command);
+    const data = checked(input, raw);
+    return refused(data) ? data : runCommand(turn, data.command);
   },
 };
 

@@ -1,5 +1,5 @@
 import { ERASED_MARK, mentionOf, mentions, withoutAddress } from "../../base/mentions.ts";
-import { slugOf } from "../profiles/slug.ts";
+import { slugOf } from "../../base/slug.ts";
 
 const MAX_NAMES = 5;
 const TITLES = /^(?:(?:herrn?|frau|mrs?|ms|mme|dr|prof|med|phil|lic|dipl|ing)\.?\s+)+/i;

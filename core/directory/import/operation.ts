@@ -17,7 +17,7 @@ import { storeRows } from "./store.ts";
 const ROWS_PER_BATCH = 1000;
 const TRIES = 3;
 const MAX_NOTES = 1000;
-const ROWS_NAMED = 3;
+const ROWS_NAMED = 50;
 
 const importReport = z.object({
   message: z.string(),
@@ -102,7 +102,7 @@ function messageOf({ rows, newContacts, refused, notes, possibleDuplicates, unde
     ignored.length > 0 && `Not read: ${ignored.join(", ")}.`,
   ]
     .filter(Boolean)
-    .join(" ");
+    .join("\n");
 }
 
 export const importContacts = operation({

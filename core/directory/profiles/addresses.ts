@@ -4,8 +4,8 @@ import { pages } from "../../../d1/schema/publish.ts";
 import { among } from "../../../d1/store.ts";
 import { addressOf } from "../../base/addresses.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
+import { slugOf } from "../../base/slug.ts";
 import { TAKEDOWN } from "../../publish/queue.ts";
-import { slugOf } from "./slug.ts";
 
 interface Unplaced {
   id: string;

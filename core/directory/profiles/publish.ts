@@ -4,6 +4,7 @@ import { listings, type Organisation, organisations } from "../../../d1/schema/d
 import { among } from "../../../d1/store.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { slugOf } from "../../base/slug.ts";
 import { type ProfilePage, profilePage } from "../../publish/page-formats.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
 import { type Change, newChange, queuePage, TAKEDOWN } from "../../publish/queue.ts";
@@ -14,7 +15,6 @@ import { type Identity, plainName, plainSite, shortHash } from "../organisations
 import { findOrganisation, type OrganisationRecord, presentId } from "../organisations/record.ts";
 import { onlyIfPathsFree, withReadablePaths } from "./addresses.ts";
 import { privacyRefusal, publicPart, type Shown } from "./revision.ts";
-import { slugOf } from "./slug.ts";
 
 /** The name of profiles as a kind of page. */
 export const PROFILE = { kind: "profile" };

@@ -4,6 +4,7 @@ import { type Run, runs, steps } from "../../../d1/schema/runs.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import type { Context } from "../../base/context.ts";
 import { idOf, newId } from "../../base/ids.ts";
+import { checked } from "../../base/input-faults.ts";
 import { notFound, operation } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { anId } from "../../base/shapes.ts";
@@ -84,12 +85,9 @@ export const evaluate = operation({
       object.size > MAX_MEGABYTES * 1e6 ? undefined : object.json().catch(() => undefined),
     );
     if (refused(json)) return json;
-    const { data, error } = trial.safeParse(json);
-    if (error)
-      return refusal(
-        "INVALID_INPUT",
-        `${file.name} is not a trial of at most ${MAX_MEGABYTES} MB. ${z.prettifyError(error)}`,
-      );
+    const data = checked(trial, json);
+    if (refused(data))
+      return refusal("INVALID_INPUT", `${file.name} is not a trial of at most ${MAX_MEGABYTES} MB. ${data.message}`);
     const id = newId("eval");
     await ctx.files.putJson(keys.evaluation(id), data);
     return (await ctx.commit(queueRun(ctx, CHECKER, id, { subject: id }))) ?? { id, run: eventRunId(CHECKER, id) };

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { checked } from "../../base/input-faults.ts";
 import { oneLine } from "../../base/one-line.ts";
-import { type Refusal, refusal } from "../../base/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { excerpt } from "../guards/finding.ts";
 
 const plain = (min: number, max: number) =>
@@ -70,10 +71,10 @@ export function readDefinitions(text: string): Definition[] | Refusal {
   for (const paragraph of text.split(/\n\s*\n/).filter((one) => one.trim())) {
     const colon = paragraph.indexOf(":");
     const [term, ...forms] = paragraph.slice(0, Math.max(0, colon)).split(",");
-    const { data, error } = aDefinition.safeParse({ term, forms, definition: paragraph.slice(colon + 1) });
-    if (!data) {
+    const data = checked(aDefinition, { term, forms, definition: paragraph.slice(colon + 1) });
+    if (refused(data)) {
       const cure = 'Write each entry as "term, other form: definition", with an empty line after it.';
-      return refusal("INVALID_INPUT", `${excerpt(paragraph)} cannot be read. ${cure}\n${z.prettifyError(error)}`);
+      return refusal("INVALID_INPUT", `${excerpt(paragraph)} cannot be read. ${cure}\n${data.message}`);
     }
     definitions.push(data);
   }

@@ -4,10 +4,12 @@ import { z } from "zod";
 import { type Assignment, assignments, STAGES } from "../../../d1/schema/editorial.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import type { Context, Write } from "../../base/context.ts";
+import { idOf } from "../../base/ids.ts";
 import { needsPerson, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aDesk } from "../../base/settings/editorial.ts";
 import { aName, anId, pageOf, paging, said } from "../../base/shapes.ts";
+import { slugOf } from "../../base/slug.ts";
 import { localTime } from "../../base/time.ts";
 import { HURRIED, hurryRuns } from "../../model/batches/rows.ts";
 import { amend, move } from "../../work/flow.ts";
@@ -38,6 +40,11 @@ export async function changeAssignment(
 const overRefusal = ({ stage, title }: Assignment) =>
   isOver(stage) ? refusal("WRONG_STAGE", `"${title}" is ${stage} already.`) : undefined;
 
+/** A slug starts with a letter, and a name need not hold a Latin one. */
+function slugFor(name: string | undefined): string | undefined {
+  return name && (aName.safeParse(slugOf(name).slice(0, 40)).data ?? idOf("category", name).replace("_", "-"));
+}
+
 export const addTopic = operation({
   name: "topic_add",
   summary: "Name a topic, and choose its papers if you like. It is then researched, written and checked.",
@@ -60,7 +67,7 @@ export const addTopic = operation({
       .min(1)
       .max(60)
       .optional()
-      .describe("Proposes `category` under this name, if it does not exist"),
+      .describe("Proposes a category under this name, unless `category` names one that exists"),
     planned: z
       .boolean()
       .default(false)
@@ -73,7 +80,7 @@ export const addTopic = operation({
   output: said.extend({ id: z.string(), stage: z.enum(STAGES) }),
   async run(ctx, input) {
     if (input.allowDuplicate && ctx.actor.kind !== "person") return needsPerson(ctx, "topics/new");
-    const topic = await checkTopic(ctx, input);
+    const topic = await checkTopic(ctx, { ...input, category: input.category ?? slugFor(input.newCategoryName) });
     if (refused(topic)) return topic;
     const asked = input.desk === "studies" && !input.allowDuplicate ? await questionsAsked(ctx) : [];
     const repeat = repeatRefusal(topic.title, asked);

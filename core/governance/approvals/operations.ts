@@ -4,10 +4,17 @@ import { APPROVAL_STATES, approvals } from "../../../d1/schema/governance.ts";
 import { operation } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../../base/shapes.ts";
+import { hidesSecrets } from "../documents/hidden.ts";
 import { openedAt } from "./approval.ts";
 import { decide, findApproval } from "./decide.ts";
 import { outcomeOf, viewOf } from "./record.ts";
-import { view } from "./view.ts";
+import { type View, view } from "./view.ts";
+
+const WITHHELD: View = {
+  blocks: [
+    { type: "text", label: "The change", text: "Only editors and admins see it, since it may hold the ntfy topic." },
+  ],
+};
 
 const approvalSummary = z.object({
   id: z.string(),
@@ -69,7 +76,7 @@ export const showApproval = operation({
       ...approval,
       rejectable: kind.reject !== undefined,
       outcome: outcomeOf(kind, approval)?.word ?? null,
-      view: await viewOf(ctx, kind, approval),
+      view: hidesSecrets(ctx, approval.subject) ? WITHHELD : await viewOf(ctx, kind, approval),
     };
   },
 });

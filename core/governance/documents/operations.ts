@@ -21,6 +21,7 @@ import {
   reliefBy,
   reschedule,
 } from "./documents.ts";
+import { readableBody } from "./hidden.ts";
 import { diffOf, documentChange, documentVersion, saveDocuments, saved, savedInWords } from "./save.ts";
 
 const version = z.object({
@@ -46,7 +47,8 @@ export const listDocuments = operation({
   output: pageOf(version.extend({ body: z.string().optional() })),
   async run(ctx, { bodies, ...slice }) {
     const all = await currentDocuments(ctx);
-    return sliceOf(bodies ? all : all.map(({ body: _body, ...document }) => document), slice);
+    const shown = all.map((one) => ({ ...one, body: bodies ? readableBody(ctx, one.path, one.body) : undefined }));
+    return sliceOf(shown, slice);
   },
 });
 
@@ -67,7 +69,8 @@ export const showDocument = operation({
     const document = await (version === undefined ? currentDocument(ctx, path) : documentVersion(ctx, path, version));
     if (!document) return notFound("document", path);
     const before = await documentVersion(ctx, path, document.version - 1);
-    return { ...document, diff: diffOf(before?.body ?? "", document.body), ...(await binaryPaths(ctx, document)) };
+    const [earlier, body] = [readableBody(ctx, path, before?.body ?? ""), readableBody(ctx, path, document.body)];
+    return { ...document, body, diff: diffOf(earlier, body), ...(await binaryPaths(ctx, document)) };
   },
 });
 

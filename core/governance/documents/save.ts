@@ -118,14 +118,18 @@ function plan(
   };
 }
 
-function staleRefusal({ path, body, base }: Change, stored: Document | undefined): Refusal | undefined {
+function staleRefusal({ path, body, base }: Change, stored: Document | undefined, n: number): Refusal | undefined {
   if (stored && !stored.current && !isSiteFile(path))
     return refusal(
       "NEWER_VERSION",
       `${path} is in the trash. Restore it there first, use another name, or remove its file.`,
-    );
+    ).at(`changes.${n}.path`);
   const version = stored?.version ?? 0;
   if (base === version || stored?.body === body) return undefined;
+  if (base === 0)
+    return refusal("NEWER_VERSION", `The name ${path} is in use. Choose another, or change the one that is there.`).at(
+      `changes.${n}.path`,
+    );
   return refusal(
     "NEWER_VERSION",
     `${path} is at version ${version}, but this change was made from ${base}. Pull or reload it first.`,
@@ -140,7 +144,7 @@ export async function saveDocuments(ctx: Context, given: Change[], note: string)
     stored[n]?.current === false && change.base === 0 ? { ...change, base: stored[n].version } : change,
   );
   const no =
-    changes.map((change, n) => staleRefusal(change, stored[n])).find(Boolean) ?? (await changeRefusal(ctx, changes));
+    changes.map((change, n) => staleRefusal(change, stored[n], n)).find(Boolean) ?? (await changeRefusal(ctx, changes));
   if (no) return no;
   const plans = changes.map((change, n) => plan(ctx, change, stored[n], note));
   // What goes through now must also hold without what waits.

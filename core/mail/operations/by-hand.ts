@@ -4,7 +4,7 @@ import { inboundMails, outboundMails, type Thread, threads } from "../../../d1/s
 import { among } from "../../../d1/store.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { notFound, operation } from "../../base/operation.ts";
-import { refusal, refused } from "../../base/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId, said } from "../../base/shapes.ts";
 import { today } from "../../base/tallies.ts";
 import { wakeWaiting } from "../../base/waiting.ts";
@@ -15,7 +15,7 @@ import { mailAttention, writingTakesOver } from "../inbound/attention.ts";
 import { findInbound } from "../inbound/receive.ts";
 import { aMailText } from "../outbound/drafts.ts";
 import { recallWhere } from "../outbound/recall.ts";
-import { queueMail } from "../outbound/send.ts";
+import { mailIdOf, queueMail } from "../outbound/send.ts";
 import { findThread, replySubject } from "../threads.ts";
 
 function settle(ctx: Context, where: SQL | undefined): Write {
@@ -87,16 +87,21 @@ export const releaseThread = operation({
   },
 });
 
-async function mailByHand(ctx: Context, { id, address, subject }: Thread, text: string): Promise<Write> {
+async function mailByHand(ctx: Context, { id, address, subject }: Thread, text: string): Promise<Write | Refusal> {
   const theirs = and(eq(inboundMails.threadId, id), eq(inboundMails.kind, "human"));
   const ours = and(eq(outboundMails.threadId, id), ne(outboundMails.purpose, "operator"));
   const [last, lastOfOurs] = await Promise.all([
     ctx.store.one(inboundMails, theirs, desc(inboundMails.seq)),
     ctx.store.one(outboundMails, ours, desc(outboundMails.seq)),
   ]);
+  const key = JSON.stringify([id, today(ctx), last?.id, text]);
+  if (await ctx.store.one(outboundMails, eq(outboundMails.id, mailIdOf(ctx, key))))
+    return refusal(
+      "ALREADY_DONE",
+      "You have written this very text in this thread today. It is not sent a second time.",
+    ).at("text");
   return queueMail(ctx, {
-    // A form that is sent twice gives one mail.
-    key: JSON.stringify([id, today(ctx), last?.id, text]),
+    key,
     purpose: "manual",
     threadId: id,
     recipient: address,
@@ -127,6 +132,8 @@ export const writeInThread = operation({
         "SUPPRESSED",
         "This address is suppressed. If the law obliges you to answer, use your own mailbox.",
       );
+    const mail = await mailByHand(ctx, thread, text);
+    if (refused(mail)) return mail;
     const takenOver = thread.takenOver || writingTakesOver(thread);
     const waiting = and(eq(inboundMails.threadId, id), eq(inboundMails.state, "person"));
     // The first answer to a privacy request usually asks who is writing, and the law's deadline runs on.
@@ -135,7 +142,7 @@ export const writeInThread = operation({
       setTakenOver(ctx, id, takenOver),
       recallAgentsMail(ctx, id),
       settle(ctx, and(waiting, or(isNull(inboundMails.class), ne(inboundMails.class, "privacy")))),
-      await mailByHand(ctx, thread, text),
+      mail,
     );
     const told = [
       "The mail is in the outbox.",

@@ -1,7 +1,8 @@
 import type { MessageCreateParamsBase, ToolUnion } from "@anthropic-ai/sdk/resources/messages";
 import { z } from "zod";
 import type { SessionGrant } from "../../../d1/schema/runs.ts";
-import { type Refusal, refusal } from "../../base/refusal.ts";
+import { checked } from "../../base/input-faults.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 
 // Images and documents are left out: their price is not bounded by their size, and the provider would fetch their URLs.
 // So is the one-hour cache, which costs more than is reserved.
@@ -39,10 +40,10 @@ export function modelRequestOf(
   grant: SessionGrant,
   tools: ToolUnion[],
 ): MessageCreateParamsBase | Refusal {
-  const parsed = allowed.safeParse(body);
-  if (!parsed.success) return refusal("REQUEST_REFUSED", z.prettifyError(parsed.error).slice(0, 500));
+  const parsed = checked(allowed, body);
+  if (refused(parsed)) return refusal("REQUEST_REFUSED", parsed.message.slice(0, 500));
   return {
-    ...(parsed.data as Pick<MessageCreateParamsBase, "system" | "messages" | "cache_control">),
+    ...(parsed as Pick<MessageCreateParamsBase, "system" | "messages" | "cache_control">),
     model: grant.model,
     max_tokens: grant.maxTokens,
     output_config: { effort: grant.effort },

@@ -1,4 +1,4 @@
-import { and, count, eq } from "drizzle-orm";
+import { and, count, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { switches } from "../../../d1/schema/desk.ts";
 import { batches } from "../../../d1/schema/model.ts";
@@ -6,7 +6,7 @@ import { outbox } from "../../../d1/schema/outbox.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { holds } from "../../../d1/store.ts";
 import { actorName, SYSTEM } from "../../base/actor.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context, Unconditional, Write } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { aReason, pageOf, said, sliceOf, slicing } from "../../base/shapes.ts";
@@ -89,6 +89,24 @@ export const listSwitches = operation({
   },
 });
 
+const NO_REASON = "No reason given.";
+const MAX_REASONS_LENGTH = 8000;
+
+/** A switch that is off keeps its time and its reason, and gains this one. Nothing can refuse it. */
+function turnOff(ctx: Context, name: string, reason: string): Unconditional {
+  const { enabled, changedAt, changedBy, reason: earlier } = switches;
+  const row = { name, enabled: false, reason, changedBy: actorName(ctx.actor), changedAt: ctx.now() };
+  const addsNothing = sql`${reason} = ${NO_REASON} or instr(${earlier}, ${reason}) or length(${earlier}) > ${MAX_REASONS_LENGTH}`;
+  const set = {
+    enabled: false,
+    reason: sql`case when ${enabled} then ${reason} when ${addsNothing} then ${earlier} else ${earlier} || ' Also: ' || ${reason} end`,
+    changedAt: sql`iif(${enabled}, ${row.changedAt.getTime()}, ${changedAt})`,
+    // What went off by itself goes on by itself, unless a person has pulled it too.
+    changedBy: sql`iif(${enabled} or ${changedBy} = ${actorName(SYSTEM)}, ${row.changedBy}, ${changedBy})`,
+  };
+  return ctx.store.insert(switches, row, { key: [switches.name], set });
+}
+
 export const switchOff = operation({
   name: "switch_off",
   summary: "Turn a switch off; by default the kill switch. Sandboxes that depend on it are destroyed.",
@@ -96,19 +114,21 @@ export const switchOff = operation({
   role: "editor",
   subject: ({ name }) => name,
   loses: "nothing",
-  input: z.object({ name: aSwitch, reason: aReason.default("No reason given.") }),
+  input: z.object({ name: aSwitch, reason: aReason.default(NO_REASON) }),
   output: said,
   async run(ctx, input) {
     const name = await switchNamed(ctx, input.name);
     if (refused(name)) return name;
+    const before = await ctx.store.one(switches, and(eq(switches.name, name), eq(switches.enabled, false)));
     const affected = and(IS_OPEN, holds(batches.switches, name));
     const open = await ctx.store.count(batches, affected);
     const no = await ctx.commit(
-      setSwitch(ctx, name, false, input.reason),
+      turnOff(ctx, name, input.reason),
       open > 0 && [lookAtBatches(ctx, affected), { to: "owner" }],
     );
     const cancelled = ` Open batches are being cancelled: ${open}. What Anthropic has already begun of them is still billed.`;
-    return no ?? { message: `The ${name} switch is off.${open > 0 ? cancelled : ""}` };
+    const state = before ? `was off already. Its reason stays: ${before.reason}` : "is off.";
+    return no ?? { message: `The ${name} switch ${state}${open > 0 ? cancelled : ""}` };
   },
 });
 

@@ -8,6 +8,7 @@ import { ownedTables, stageRows } from "../../../d1/snapshot.ts";
 import { BackupFiles, backupKeys } from "../../../r2-assets/backup-files.ts";
 import type { Context } from "../../base/context.ts";
 import { hashOf } from "../../base/ids.ts";
+import { checked } from "../../base/input-faults.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { requestApproval } from "../../governance/approvals/approval.ts";
 import { documentSetRefusal } from "../../governance/documents/check.ts";
@@ -36,8 +37,8 @@ async function pieceOf(ctx: Context, key: string): Promise<string | Refusal> {
 export async function manifestOf(ctx: Context, backup: string): Promise<Manifest | Refusal> {
   const text = await pieceOf(ctx, backupKeys.manifest(backup));
   if (refused(text)) return text;
-  const { data, error } = manifest.safeParse(await jsonOf(text));
-  if (!data) return bad(`Its manifest cannot be read. ${z.prettifyError(error)}`);
+  const data = checked(manifest, await jsonOf(text));
+  if (refused(data)) return bad(`Its manifest cannot be read. ${data.message}`);
   if (data.owner !== ctx.owner)
     return bad(`It is a backup of ${data.owner}, and can be restored only to an owner of that name.`);
   if (data.rehearsal && !ctx.ports.config.REHEARSAL)

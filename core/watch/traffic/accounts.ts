@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Context } from "../../base/context.ts";
-import { type Refusal, refusal } from "../../base/refusal.ts";
+import { checked } from "../../base/input-faults.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { secretJson } from "../../base/shapes.ts";
 
 declare module "../../base/ports.ts" {
@@ -40,9 +41,6 @@ export type SearchConsoleAccount = z.output<typeof searchConsole>;
 /** This owner's entry. A fault in another's does not touch it, and is not shown to it. */
 export function trafficAccountOf({ owner, ports }: Context): z.output<typeof account> | Refusal {
   const own = z.record(z.string(), z.unknown()).transform((all) => (Object.hasOwn(all, owner) ? all[owner] : {}));
-  const { data, error } = secretJson
-    .pipe(own)
-    .pipe(account)
-    .safeParse(ports.config.TRAFFIC_ACCOUNTS || "{}");
-  return data ?? refusal("BAD_SECRET", `The secret TRAFFIC_ACCOUNTS is faulty: ${z.prettifyError(error)}`);
+  const data = checked(secretJson.pipe(own).pipe(account), ports.config.TRAFFIC_ACCOUNTS || "{}");
+  return refused(data) ? refusal("BAD_SECRET", `The secret TRAFFIC_ACCOUNTS is faulty: ${data.message}`) : data;
 }

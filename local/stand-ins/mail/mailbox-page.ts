@@ -10,7 +10,7 @@ import { answerTo } from "./post.ts";
 export const MAILBOX_PATH = "/mailbox";
 
 const SHOWN = 50;
-const STYLE = `:root { color-scheme: light dark; font: 1rem/1.5 system-ui }
+export const STYLE = `:root { color-scheme: light dark; font: 1rem/1.5 system-ui }
   body { max-width: 44rem; margin: 2rem auto; padding: 0 1rem }
   section { border: 1px solid #8886; border-radius: .5rem; padding: 0 1rem 1rem; margin: 1rem 0 }
   h2 { font-size: 1.1rem } pre { white-space: pre-wrap; overflow-wrap: anywhere; font: inherit }

@@ -25,7 +25,6 @@ const INPUT_TYPES: Record<string, string> = {
 /** The lists that a schema can name in its `choices`, as labels by value. */
 const CHOICES: Record<string, (settings: Settings) => [string, string][]> = {
   categories: ({ site }) => site.categories.map(({ slug, name }) => [slug, name]),
-  timeZones: () => Intl.supportedValuesOf("timeZone").map((zone) => [zone, zone]),
 };
 
 function optionsOf({ schema }: Field, { options }: ShownField, settings: Settings): [string, string][] | undefined {

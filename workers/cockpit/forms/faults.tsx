@@ -37,7 +37,8 @@ export function faultsOf(
   const [only, second] = fields;
   const whole = { field: no?.code === "INVALID_INPUT" && only && !second ? only.name : "", message: no?.message ?? "" };
   for (const { field: path, message } of no ? (byField.safeParse(no.details).data?.faults ?? [whole]) : []) {
-    const at = fields.find(({ name }) => path === name || path.startsWith(`${name}.`));
+    // A fault of a whole group, such as a window that closes before it opens, stands at its first field.
+    const at = fields.find(({ name }) => `${path}.`.startsWith(`${name}.`) || name.startsWith(`${path}.`));
     if (at && !beside.has(at.name)) beside.set(at.name, placeIn(at, path) + sentenceOf(message));
     if (!at)
       rest.push(

@@ -60,6 +60,10 @@ export function fieldAt(input: Schema, path: string): Field | undefined {
   return field;
 }
 
+export function fieldOf(operation: Operation, name: string, { schema }: ShownField): Field | undefined {
+  return schema ? fieldAt({ properties: { own: schema } }, "own") : fieldAt(inputSchemaOf(operation), name);
+}
+
 export interface PlannedField {
   name: string;
   field: Field;
@@ -69,7 +73,7 @@ export interface PlannedField {
 /** The fields of a plan that its operation has. */
 export function fieldsOf(operation: Operation, plan: Pick<FormPlan, "fields">): PlannedField[] {
   return Object.entries(plan.fields).flatMap(([name, shown]) => {
-    const field = fieldAt(inputSchemaOf(operation), name);
+    const field = fieldOf(operation, name, shown);
     return field ? [{ name, shown, field }] : [];
   });
 }

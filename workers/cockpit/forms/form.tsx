@@ -9,7 +9,7 @@ import { typedBefore } from "../notice.ts";
 import { here, mayCall, operationNamed, pathTo, useVisit } from "../visit.ts";
 import { Labelled } from "./controls.tsx";
 import { faultsOf, Refused } from "./faults.tsx";
-import { fieldAt, fieldsOf, inputSchemaOf, textOf, valueAt } from "./fields.ts";
+import { fieldOf, fieldsOf, inputSchemaOf, textOf, valueAt } from "./fields.ts";
 import { DETOUR_INPUT, type FormPlan, PLAN_INPUT, type ShownField, type Typed } from "./plan.ts";
 
 type Tone = "primary" | "danger";
@@ -101,7 +101,7 @@ async function opening(ctx: Context, operation: Operation, props: FormProps): Pr
   const present = refused(found) ? undefined : found;
   return Object.fromEntries(
     asked.map(([name, { value, ...shown }]) => {
-      const field = fieldAt(schema, name);
+      const field = fieldOf(operation, name, shown);
       if (!field) throw new Error(`${operation.name} has no input ${name}`);
       const chosenForYou = field.kind === "text" && !field.schema.enum ? undefined : field.schema.default;
       return [name, { ...shown, was: textOf(field, value ?? valueAt(present, name) ?? chosenForYou) || undefined }];

@@ -12,6 +12,8 @@ const shownField = z.object({
   options: z.union([z.array(z.string()), z.record(z.string(), z.string())]).optional(),
   /** Offered while typing. Any other text will do as well. */
   suggestions: z.array(z.string()).optional(),
+  /** Its JSON Schema, where the operation takes any value at this path. */
+  schema: z.custom<z.core.JSONSchema.BaseSchema>((value) => typeof value === "object" && value !== null).optional(),
   /** The text that it started with. */
   was: z.string().optional(),
   /** Left out of the input while it holds the text that it started with. */

@@ -18,6 +18,7 @@ import { attempt } from "./attempt.ts";
 import { cellName } from "./controls.tsx";
 import { columnsOf, fieldsOf, type PlannedField, parsedJson, tableText, withPlainLineEnds } from "./fields.ts";
 import { DETOUR_INPUT, type FormPlan, formPlan, PLAN_INPUT, QUERY_INPUT, type Texts } from "./plan.ts";
+import { wholeForm } from "./whole.tsx";
 
 const MEGABYTE = 2 ** 20;
 
@@ -137,10 +138,17 @@ async function submitJson(c: Visit, operation: Operation): Promise<Response> {
   return refused(result) ? refusalResponse(result) : Response.json(result);
 }
 
+function operationAt(c: Visit, name: string): Operation {
+  const operation = operationNamed(c.var.ctx, name);
+  if (!operation) throw new PageRefused(notFound("operation", name));
+  return operation;
+}
+
 /** `POST do/{operation}` calls an operation as the person who is signed in: from a form, or with JSON for JSON. */
-export const submit = new Hono<InCockpit>().post("/:name", (c) => {
-  const operation = operationNamed(c.var.ctx, c.req.param("name"));
-  if (!operation) throw new PageRefused(notFound("operation", c.req.param("name")));
-  const json = c.req.header("content-type")?.startsWith("application/json");
-  return json ? submitJson(c, operation) : submitForm(c, operation);
-});
+export const submit = new Hono<InCockpit>()
+  .get("/:name", (c) => wholeForm(c, operationAt(c, c.req.param("name"))))
+  .post("/:name", (c) => {
+    const operation = operationAt(c, c.req.param("name"));
+    const json = c.req.header("content-type")?.startsWith("application/json");
+    return json ? submitJson(c, operation) : submitForm(c, operation);
+  });

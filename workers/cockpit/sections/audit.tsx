@@ -3,11 +3,16 @@ import { listAudit } from "../../../core/governance/audit-log.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Filter, Pager, Table } from "../ui/lists.tsx";
-import { Actor, Badge, Link, Time } from "../ui/text.tsx";
+import { Actor, Badge, inWords, Link, Time } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
+import { namesOf } from "./audit-subjects.ts";
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const { items, next } = await read(c, listAudit, { subject: textIn(c, "subject")?.trim(), ...paged(c) });
+  const names = await namesOf(
+    c.var.ctx,
+    items.flatMap(({ subject }) => subject ?? []),
+  );
   return page(
     c,
     { title: "Audit log", lead: "Who did what, refused attempts included. No entry can be changed or removed." },
@@ -16,10 +21,26 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Table
         rows={items}
         columns={{
-          Action: ({ action }) => <span class="figure">{action}</span>,
-          Result: ({ result }) => <Badge state={result.toLowerCase()} />,
+          Action: ({ action, choices }) => (
+            <>
+              {inWords(action)} <small>{choices}</small>
+            </>
+          ),
+          About: ({ subject }) => {
+            const named = names.get(subject ?? "");
+            return (
+              subject && (
+                <>
+                  {named ? <Link to={named.page}>{named.name}</Link> : subject}
+                  <small>
+                    <Link to={to`audit?subject=${subject}`}>All entries about it</Link>
+                  </small>
+                </>
+              )
+            );
+          },
+          Result: ({ result }) => <Badge state={inWords(result).toLowerCase()} />,
           By: ({ actor }) => <Actor name={actor} />,
-          About: ({ subject }) => subject && <Link to={to`audit?subject=${subject}`}>{subject}</Link>,
           When: ({ at }) => <Time at={at} />,
         }}
         empty="No entry is about this id. Clear the filter to see all."

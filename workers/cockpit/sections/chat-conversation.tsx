@@ -5,7 +5,7 @@ import { invoke } from "../../../core/base/operation.ts";
 import { refused } from "../../../core/base/refusal.ts";
 import { sendChat, showChat } from "../../../core/chat/operations.ts";
 import { revisionOf } from "../../../core/chat/watch.ts";
-import { attachFile } from "../../../core/chat/work/files.ts";
+import { attachFile, deleteFile } from "../../../core/chat/work/files.ts";
 import { renderBody } from "../../../core/editorial/format/render.ts";
 import { showApproval } from "../../../core/governance/approvals/operations.ts";
 import { Button, Form, type FormProps } from "../forms/form.tsx";
@@ -34,7 +34,7 @@ const Command: FC<{ chat: Chat; text: string } & Pick<FormProps, "submit" | "ton
 const Said: FC<{ chat: Chat; message: Message; gate?: ShownApproval }> = ({ chat, message, gate }) => {
   const { author, text, at, job, version } = message;
   return (
-    <li class={`said by-${author}`}>
+    <li class={`said by-${author}`} data-id={message.id}>
       <small>
         {author === "person" && chat.room ? "An operator" : SPEAKERS[author]}, <Time at={at} />
       </small>
@@ -89,6 +89,7 @@ const Files: FC<{ chat: Chat }> = ({ chat }) => {
             <li>
               {PICTURE.test(name) && <img src={path} alt={`Preview of ${name}`} />}
               <a href={path}>{name}</a> <small>{counted(bytes, "byte")}</small>
+              <Form operation={deleteFile} fixed={{ id: chat.id, name }} folded="Delete…" submit="Delete it for good" />
             </li>
           );
         })}

@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { type Child } from "hono/jsx";
 import { SETTINGS_PATH } from "../../../core/base/settings/settings.ts";
 import {
   documentHistory,
@@ -19,9 +20,17 @@ import { Diff } from "../ui/blocks.tsx";
 import { Facts, Pager, Panel, Table } from "../ui/lists.tsx";
 import { Actor, Badge, inWords, Link, Time } from "../ui/text.tsx";
 import { longPaged, mayCall, numberIn, paged, read, textIn, to } from "../visit.ts";
+import { WillBePublic } from "./public-note.tsx";
 
 const up = { to: "documents", label: "Documents" };
 const folderOf = ({ path }: { path: string }) => (path === SETTINGS_PATH ? "settings" : (path.split("/")[0] ?? ""));
+
+const PUBLIC_PARTS: Record<string, string> = { rules: "This rule", playbooks: "Its summary, with its schedule," };
+
+function publicNote(path: string): Child {
+  const part = PUBLIC_PARTS[folderOf({ path })];
+  return part && <WillBePublic>{part}</WillBePublic>;
+}
 
 const routes = new Hono<InCockpit>();
 
@@ -85,6 +94,11 @@ routes.get("/show", async (c) => {
   const inForce = to`documents/show?path=${path}`;
   const actions = current ? (
     <>
+      {path === SETTINGS_PATH && (
+        <Link to="settings" class="button">
+          Change in forms
+        </Link>
+      )}
       {OWN_PAGE.test(path) && (
         <Link to={`site${pagePath(path)}`} class="button">
           View on the site
@@ -175,7 +189,9 @@ routes.get("/edit", async (c) => {
       submit="Save"
       next={shown}
       tone="primary"
-    />,
+    >
+      {publicNote(path)}
+    </Form>,
   );
 });
 
@@ -222,7 +238,9 @@ for (const [kind, { path, lead, body }] of Object.entries(STARTS)) {
         submit="Save"
         next="documents"
         tone="primary"
-      />,
+      >
+        {publicNote(path)}
+      </Form>,
     ),
   );
 }

@@ -8,6 +8,8 @@ import type { InCockpit, Section } from "../section.ts";
 import { Pager, Table, Tabs } from "../ui/lists.tsx";
 import { Link, Time } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
+import { ArticlesNav } from "./articles-nav.tsx";
+import { WillBePublic } from "./public-note.tsx";
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const state = textIn(c, "state") ?? "accepted";
@@ -22,13 +24,16 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       folded="Write a lesson…"
       submit="Add it"
       tone="primary"
-    />
+    >
+      <WillBePublic>This lesson</WillBePublic>
+    </Form>
   );
   const lead = "The agent proposes them, or you write one. Only those that a person has accepted reach a later run.";
   return page(
     c,
     { title: "Lessons", lead, actions },
     <>
+      <ArticlesNav />
       <Tabs name="state" options={["accepted", "proposed", "struck"]} current={state} />
       <Table
         rows={items}
