@@ -145,6 +145,8 @@ export const KINDS: Kind[] = [
       source_ids: "'[]'",
       cites: `json_array(${ID})`,
       published_at: "iif(i % 5 < 3, at, null)",
+      indexed_revision: "1",
+      links_offered: "1",
     },
   },
   { table: "revisions", perDay: 5, values: { number: "1", links: "'[]'", content: ARTICLE } },

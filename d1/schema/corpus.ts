@@ -149,7 +149,7 @@ export const sources = sqliteTable(
     index("sources_doi").on(t.ownerId, t.doi).where(sql`doi is not null`),
     index("sources_replaced").on(t.ownerId, t.replacedBy).where(sql`replaced_by is not null`),
     index("sources_extraction").on(t.ownerId, t.extraction, t.kind),
-    index("sources_uncompared").on(t.ownerId).where(sql`kind = 'paper' and not compared`),
+    index("sources_compared").on(t.ownerId, t.compared, t.kind),
     index("sources_reread").on(t.ownerId, t.rereadAt, t.retrievedAt).where(sql`url is not null and file is null`),
     index("sources_retraction_due").on(t.ownerId, t.retractionDueAt).where(sql`retraction_due_at is not null`),
   ],

@@ -49,7 +49,7 @@ export async function indexArticles(ctx: Context): Promise<boolean> {
     const rows = await ctx.store.pick(articles, { seq, revision, title, keyword, cites }, selection);
     if (rows.length === 0) return true;
     const subjects = await subjectsOf(ctx, rows);
-    const asRead = JSON.stringify(rows.map((row) => [row.seq, row.revision]));
+    const asRead = rows.map((row) => `${row.seq} ${row.revision}`);
     const no = await ctx.commit(
       putIndexRows(
         ctx.owner,
@@ -58,7 +58,15 @@ export async function indexArticles(ctx: Context): Promise<boolean> {
       ctx.store.update(
         articles,
         { indexedRevision: sql`${revision}` },
-        rarely(sql`(${seq}, ${revision}) in (select value ->> 0, value ->> 1 from json_each(${asRead}))`),
+        and(
+          rarely(
+            among(
+              seq,
+              rows.map((row) => row.seq),
+            ),
+          ),
+          among(sql`${seq} || ' ' || ${revision}`, asRead),
+        ),
       ),
     );
     if (no) return false;

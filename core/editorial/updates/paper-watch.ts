@@ -24,8 +24,7 @@ const ARTICLES_PER_PAPER = 5;
 const PAPERS_PER_RUN = 100;
 const COMPARED = "papers-compared";
 
-/** As the partial index has it. */
-const IS_NEW = sql`kind = 'paper' and not compared`;
+const IS_NEW = and(rarely(eq(sources.compared, false)), eq(sources.kind, "paper"));
 const IS_UNASKED = and(rarely(isNotNull(comparisons.dueAt)), isNull(comparisons.verdict));
 
 const askAbout = (ctx: Context, run: Run, sourceId: string) =>
@@ -44,14 +43,10 @@ async function matchPapers(ctx: Context, run: Run): Promise<{ papers: number; as
   const { papersPerDay } = ctx.settings.updates;
   const hasOlderArticle = store.exists(articles, lte(articles.createdAt, sources.retrievedAt));
   await ctx.commit(
-    store.update(
-      sources,
-      { compared: true },
-      and(rarely(IS_NEW), sql`not (${and(IS_CITABLE_PAPER, hasOlderArticle)})`),
-    ),
+    store.update(sources, { compared: true }, and(IS_NEW, sql`not (${and(IS_CITABLE_PAPER, hasOlderArticle)})`)),
   );
   const room = papersPerDay - (await usedOf(ctx, { name: COMPARED, period: today(ctx) }));
-  const selection = { where: rarely(IS_NEW), orderBy: sources.seq, limit: PAPERS_PER_RUN };
+  const selection = { where: IS_NEW, orderBy: sources.seq, limit: PAPERS_PER_RUN };
   const waiting = room > 0 ? await store.all(sources, selection) : [];
   if (waiting.length > 0 && !(await indexArticles(ctx))) return { papers: 0, asks: 0, more: true };
 
@@ -184,7 +179,7 @@ export const paperWatch: Routine = {
   reach: "none",
   canWait: true,
   hasWork: (ctx) => [
-    ctx.store.exists(sources, rarely(IS_NEW)),
+    ctx.store.exists(sources, IS_NEW),
     ctx.store.exists(comparisons, lte(comparisons.dueAt, ctx.now())),
   ],
   run: (ctx, run, ask) => (run.subject ? read(ctx, run, ask, run.subject) : look(ctx, run)),
