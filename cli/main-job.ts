@@ -17,6 +17,7 @@ import { foundingFiles, type ProjectFile } from "./project.ts";
 import { push, reportSynced } from "./sync.ts";
 
 const MAIN_TASK = "content-engine";
+const PAPER_WATCH = "paper-watch";
 
 function unless(...codes: string[]): (error: unknown) => undefined {
   return (error) => {
@@ -66,10 +67,13 @@ export async function addSources(client: Client, sources: string[], isNew: boole
     throw new CommandError("None of the sources could be read. See the reasons above.");
 }
 
-/** Shows a first rehearsal how papers are found. With a real key the question would go to the real services. */
+/** Shows a first rehearsal how papers are found, and how one leads to an update. With a real key the question would go to the real services. */
 export async function runSampleSearch(client: Client): Promise<void> {
   await client.call("search_add", SAMPLE_SEARCH);
   console.error(`Standing search "${SAMPLE_SEARCH.question}": added, as a sample`);
+  await followAll(client);
+  // A project may have deleted that playbook, or switched it off.
+  await client.call("task_run", { task: PAPER_WATCH }).catch((error: unknown) => console.error(messageOf(error)));
   await followAll(client);
 }
 

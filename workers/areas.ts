@@ -5,6 +5,7 @@ import { checkupArea } from "../core/checkup/area.ts";
 import { corpusArea } from "../core/corpus/area.ts";
 import { directoryArea } from "../core/directory/area.ts";
 import { editorialArea } from "../core/editorial/area.ts";
+import { updatesArea } from "../core/editorial/updates/area.ts";
 import { extensionsArea } from "../core/extensions/area.ts";
 import { governanceArea } from "../core/governance/area.ts";
 import { interviewsArea } from "../core/interviews/area.ts";
@@ -32,6 +33,7 @@ export const areas: Area[] = [
   librarySuggestionsArea,
   publishArea,
   editorialArea,
+  updatesArea,
   ownPagesArea,
   directoryArea,
   mailArea,

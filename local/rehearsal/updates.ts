@@ -10,6 +10,9 @@ const DENIAL = /\b(?:not|no|nicht|kein\w*)\b/i;
 const SAME_MATTER = 0.7;
 const SAME_SUBJECT = 4;
 
+/** Without words of its own, a short article would be refused as a copy. */
+const ADDED = "Here a rehearsal copies from a new source.";
+
 const termsOf = (text: string) => new Set(termsIn(text));
 
 function isAbout(sentence: string, claim: string): boolean {
@@ -59,7 +62,7 @@ const updater = playing<Updating>("correct", ({ draft, newEvidence = [], sources
     const noted = sources.find(({ id }) => id === source)?.notes?.map(({ quote }) => quote) ?? [];
     const quote = [found ?? "", ...noted].find((quote) => canStand({ source, quote }, { ours: language }));
     const at = paragraphs.findIndex((paragraph) => claimsIn(paragraph, language).includes(claim));
-    if (quote) paragraphs.splice(at < 0 ? paragraphs.length : at + 1, 0, `${escaped(quote)} [@${source}]`);
+    if (quote) paragraphs.splice(at < 0 ? paragraphs.length : at + 1, 0, `${ADDED} ${escaped(quote)} [@${source}]`);
   }
   return { ...draft, body: paragraphs.join("\n\n"), reply: "A rehearsal only adds a sentence of each new source." };
 });
