@@ -43,9 +43,12 @@ describe.each(["phone", "desktop"] as const)("at %s width", (screen) => {
   });
   afterAll(() => tab.context().close());
 
-  async function goTo(section: string) {
-    if (screen === "phone") await press(tab, "Menu");
-    await tab.getByRole("navigation", { name: "All sections" }).getByRole("link", { name: section }).click();
+  async function goTo(place: string, section: string) {
+    await tab.getByRole("banner").getByRole("link", { name: place }).click();
+    await tab
+      .getByRole("navigation", { name: `Pages of ${place}` })
+      .getByRole("link", { name: section })
+      .click();
   }
 
   test("a person approves one proposal and rejects another, and the next run receives the note", async () => {
@@ -78,7 +81,7 @@ describe.each(["phone", "desktop"] as const)("at %s width", (screen) => {
     await desk.stack.control({ queuesDown: false });
     await expect(desk.call("task_run", { task: "learner" })).rejects.toMatchObject({ code: "SWITCHED_OFF" });
 
-    await goTo("Switches");
+    await goTo("Machinery", "Switches");
     const row = tab.getByRole("row").filter({ hasText: "The kill switch" });
     expect(await row.innerText()).toMatch(/off\s+today 07:\d\d by operator@nightdesk.example\s+Checking a complaint./);
     await follow(tab, "Resume…");
@@ -91,7 +94,7 @@ describe.each(["phone", "desktop"] as const)("at %s width", (screen) => {
 
   test("an edited rule reaches the next run, whose page links that version", async () => {
     const rule = `Never write "synergy" on a ${screen}.`;
-    await goTo("Documents");
+    await goTo("Settings", "Documents");
     await follow(tab, "02-tone.md");
     await follow(tab, "Edit");
     const before = await tab.getByLabel("Text").inputValue();
@@ -101,7 +104,7 @@ describe.each(["phone", "desktop"] as const)("at %s width", (screen) => {
     const { body, version } = await desk.call("document_show", { path: "rules/02-tone.md" });
     expect(body).toBe(`${before}${rule}\n`);
 
-    await goTo("Tasks");
+    await goTo("Settings", "Tasks");
     await tab.getByRole("row").filter({ hasText: "learner" }).getByRole("button").click();
     await notice(tab);
     await desk.drain();

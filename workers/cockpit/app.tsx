@@ -17,16 +17,18 @@ import content from "./styles/content.css";
 import controls from "./styles/controls.css";
 import figures from "./styles/figures.css";
 import layout from "./styles/layout.css";
+import navigation from "./styles/navigation.css";
 import review from "./styles/review.css";
 import { here, PageRefused, pathTo } from "./visit.ts";
 
 const STYLE_SHEET = "/cockpit/style.css";
 
-const sections = Object.values(menu).flat();
+const sections = [...menu.places, ...menu.behind].flatMap((place) => place.sections);
 const css = [
   base,
   layout,
   controls,
+  navigation,
   forms,
   content,
   figures,

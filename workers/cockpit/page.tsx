@@ -2,10 +2,11 @@ import { html } from "hono/html";
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import type { z } from "zod";
 import { showStatus } from "../../core/runs/operations/status.ts";
+import { Navigation, PlaceTabs, SignedIn } from "./navigation.tsx";
 import { type Notice, takeNotice } from "./notice.ts";
 import type { Visit } from "./section.ts";
 import { Link } from "./ui/text.tsx";
-import { CurrentVisit, here, pathTo, read, useVisit } from "./visit.ts";
+import { CurrentVisit, read, useVisit } from "./visit.ts";
 
 export type Status = z.output<typeof showStatus.output>;
 
@@ -13,75 +14,13 @@ interface Heading {
   title: string;
   /** One line below the title. */
   lead?: Child;
-  /** The list that this page belongs to. */
+  /** The list that this page belongs to. Without one, the page shows the tabs of its place. */
   up?: { to: string; label: string };
   /** Controls beside the title. */
   actions?: Child;
   /** Saves reading it again, where the route has it. */
   status?: Status;
 }
-
-/** The sections that a phone shows without opening the menu. */
-const AT_HAND = ["today", "approvals", "runs"];
-
-const MenuLink: FC<{ path: string; label: string; status: Status }> = ({ path, label, status }) => {
-  const c = useVisit();
-  const current = here(c).split(/[/?]/)[0] === path;
-  return (
-    <a href={pathTo(c, path)} aria-current={current ? "page" : undefined}>
-      {label}
-      {path === "approvals" && status.waitingForPerson > 0 && <span class="count">{status.waitingForPerson}</span>}
-    </a>
-  );
-};
-
-const Navigation: FC<{ status: Status }> = ({ status }) => {
-  const { frame, caller, ctx } = useVisit().var;
-  const atHand = Object.values(frame.menu).flatMap((sections) => sections.filter(({ path }) => AT_HAND.includes(path)));
-  const role = caller.memberships.find(({ owner }) => owner === ctx.owner)?.role;
-  const others = caller.memberships.filter(({ owner }) => owner !== ctx.owner);
-  const groups = Object.entries(frame.menu).filter(([, sections]) => sections.length > 0);
-  return (
-    <header class="frame">
-      <Link to="today" class="brand">
-        {ctx.settings.site.name}
-      </Link>
-      <nav class="at-hand" aria-label="Daily">
-        {atHand.map(({ path, label }) => (
-          <MenuLink path={path} label={label} status={status} />
-        ))}
-        <button type="button" popovertarget="menu">
-          Menu
-        </button>
-      </nav>
-      <nav id="menu" popover="auto" aria-label="All sections">
-        {groups.map(([heading, sections]) => (
-          <div role="group" aria-label={heading}>
-            <p>{heading}</p>
-            {sections.map(({ path, label }) => (
-              <MenuLink path={path} label={label} status={status} />
-            ))}
-          </div>
-        ))}
-        {others.length > 0 && (
-          <div role="group" aria-label="Change owner">
-            <p>Change owner</p>
-            {others.map(({ owner }) => (
-              <a href={`/cockpit/${owner}/today`}>{owner}</a>
-            ))}
-          </div>
-        )}
-        <small>
-          {caller.identity}
-          <br />
-          {role} of {ctx.owner}
-          <br />
-          Times in {ctx.settings.timeZone}
-        </small>
-      </nav>
-    </header>
-  );
-};
 
 const Layout: FC<PropsWithChildren<Heading & { status: Status; notice?: Notice }>> = (props) => {
   const { title, lead, up, actions, status, notice, children } = props;
@@ -99,8 +38,9 @@ const Layout: FC<PropsWithChildren<Heading & { status: Status; notice?: Notice }
         <a class="skip" href="#main">
           Skip to the content
         </a>
-        <Navigation status={status} />
+        <Navigation waiting={status.waitingForPerson} />
         <main id="main">
+          {!up && <PlaceTabs />}
           {status.rehearsal && <p class="rehearsal">Rehearsal: a stand-in plays the model.</p>}
           {status.killSwitchPulled && (
             <p class="notice bad">
@@ -126,6 +66,7 @@ const Layout: FC<PropsWithChildren<Heading & { status: Status; notice?: Notice }
           </div>
           {children}
         </main>
+        <SignedIn />
       </body>
     </html>
   );

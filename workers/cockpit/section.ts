@@ -2,8 +2,9 @@ import type { Hono, Context as HonoContext } from "hono";
 import type { Context } from "../../core/base/context.ts";
 import type { Caller } from "../access.ts";
 import type { WithPorts } from "../env.ts";
+import type { IconName } from "./ui/icons.tsx";
 
-/** A part of the cockpit, served under `/cockpit/{owner}/{path}` and listed in its menu. */
+/** A part of the cockpit, served under `/cockpit/{owner}/{path}` and listed under its place in `menu.ts`. */
 export interface Section {
   path: string;
   label: string;
@@ -12,9 +13,17 @@ export interface Section {
   css?: string;
 }
 
-/** The sections under their headings, and the address of their style sheet. */
+/** An entry of the menu. It opens its first section, and has a tab for each. */
+export interface Place {
+  label: string;
+  icon: IconName;
+  sections: [Section, ...Section[]];
+}
+
+/** What is around every page. */
 export interface Frame {
-  menu: Record<string, Section[]>;
+  /** A phone's bar has room for six places. Settings and the machinery are `behind` them. */
+  menu: { places: Place[]; behind: Place[] };
   styleSheet: string;
 }
 

@@ -26,7 +26,6 @@ import { Actor, Badge, Link, SiteLink, Time, type Tone } from "../ui/text.tsx";
 import { mayCall, numberIn, paged, read, textIn, to } from "../visit.ts";
 import { articleEditor } from "./article-editor.tsx";
 import css from "./articles.css";
-import { ArticlesNav } from "./articles-nav.tsx";
 import { STAGE_WORDS } from "./editorial.tsx";
 
 /** How each state reads, and how it reads of an edit while an earlier revision is live. */
@@ -70,7 +69,6 @@ routes.get("/", async (c) => {
     c,
     { title: "Articles", actions },
     <>
-      <ArticlesNav />
       <Tabs name="state" options={{ "": "All", ...Object.fromEntries(TABS.map((tab) => [tab, STATES[tab].words])) }} />
       {items.length === 0 ? (
         <Empty>

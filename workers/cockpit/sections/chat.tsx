@@ -76,4 +76,4 @@ const routes = new Hono<InCockpit>()
     }),
   );
 
-export const chatSections: Section[] = [{ path: "chat", label: "Chat", routes, css }];
+export const chat: Section = { path: "chat", label: "Chat", routes, css };

@@ -88,4 +88,4 @@ const css = `
 .hits p { margin: 0.25rem 0 0; }
 `;
 
-export const corpusSections: Section[] = [{ path: "library", label: "Library", routes, css }];
+export const library: Section = { path: "library", label: "Library", routes, css };

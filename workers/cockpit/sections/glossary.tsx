@@ -17,7 +17,6 @@ import { Blocks } from "../ui/blocks.tsx";
 import { Facts, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
 import { Badge, Link, Time } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
-import { ArticlesNav } from "./articles-nav.tsx";
 
 const routes = new Hono<InCockpit>();
 
@@ -51,7 +50,6 @@ routes.get("/", async (c) => {
     c,
     { title: "Glossary", lead, actions },
     <>
-      <ArticlesNav />
       <Tabs name="state" options={[...ENTRY_STATES]} current={state} />
       <Table
         rows={items}

@@ -231,4 +231,4 @@ routes.get("/:id", async (c) => {
   );
 });
 
-export const interviewsSections: Section[] = [{ path: "interviews", label: "Interviews", routes, css }];
+export const interviews: Section = { path: "interviews", label: "Interviews", routes, css };

@@ -8,7 +8,6 @@ import type { InCockpit, Section } from "../section.ts";
 import { Pager, Table, Tabs } from "../ui/lists.tsx";
 import { Link, Time } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
-import { ArticlesNav } from "./articles-nav.tsx";
 import { WillBePublic } from "./public-note.tsx";
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
@@ -33,7 +32,6 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
     c,
     { title: "Lessons", lead, actions },
     <>
-      <ArticlesNav />
       <Tabs name="state" options={["accepted", "proposed", "struck"]} current={state} />
       <Table
         rows={items}

@@ -9,7 +9,6 @@ import type { InCockpit, Section } from "../section.ts";
 import { Empty, Facts, Pager, Table } from "../ui/lists.tsx";
 import { Badge, Link, OutsideLink, Time } from "../ui/text.tsx";
 import { here, paged, pathTo, read, textIn, to, useVisit } from "../visit.ts";
-import { contacts } from "./mail-contacts.tsx";
 import { Received, ReceivedState, SentState, threadPage } from "./mail-thread.tsx";
 
 const VIEWS = {
@@ -153,4 +152,4 @@ const routes = new Hono<InCockpit>()
 
 const css = `.mail-text { white-space: pre-wrap; overflow-wrap: anywhere; max-width: 44rem; }`;
 
-export const mailSections: Section[] = [{ path: "mail", label: "Mail", routes, css }, contacts];
+export const mail: Section = { path: "mail", label: "Mail", routes, css };

@@ -39,7 +39,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
   const { newsField } = c.var.ctx.settings.articles;
   return page(
     c,
-    { title: "Sources", lead: "The feeds and sites that the agent reads for news.", actions },
+    { title: "Feeds", lead: "The feeds and sites that the agent reads for news.", actions },
     <>
       <Table
         rows={items}
@@ -83,4 +83,4 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
   );
 });
 
-export const sources: Section = { path: "sources", label: "Sources", routes };
+export const sources: Section = { path: "sources", label: "Feeds", routes };

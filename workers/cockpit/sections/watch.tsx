@@ -11,7 +11,6 @@ import { Empty, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
 import { counted, inWords, Link } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
 import { Offer } from "./approval.tsx";
-import { traffic } from "./watch-traffic.tsx";
 
 export const WorklistTable: FC<Pick<z.output<typeof listWorklist.output>, "items">> = ({ items }) => (
   <Table
@@ -30,7 +29,7 @@ export const WorklistTable: FC<Pick<z.output<typeof listWorklist.output>, "items
   />
 );
 
-const worklist = new Hono<InCockpit>().get("/", async (c) => {
+const worklistRoutes = new Hono<InCockpit>().get("/", async (c) => {
   const { items, next } = await read(c, listWorklist, paged(c));
   return page(
     c,
@@ -42,7 +41,7 @@ const worklist = new Hono<InCockpit>().get("/", async (c) => {
   );
 });
 
-const commitments = new Hono<InCockpit>().get("/", async (c) => {
+const commitmentRoutes = new Hono<InCockpit>().get("/", async (c) => {
   const state = textIn(c, "state") ?? "open";
   const { items, next } = await read(c, listCommitments, { state, ...paged(c) });
   return page(
@@ -77,7 +76,7 @@ const commitments = new Hono<InCockpit>().get("/", async (c) => {
   );
 });
 
-const reports = new Hono<InCockpit>().get("/", async (c) => {
+const reportRoutes = new Hono<InCockpit>().get("/", async (c) => {
   const { items, next } = await read(c, listReports, { ...paged(c), limit: 7 });
   return page(
     c,
@@ -94,14 +93,11 @@ const reports = new Hono<InCockpit>().get("/", async (c) => {
   );
 });
 
-export const watchSections: Section[] = [
-  { path: "worklist", label: "Worklist", routes: worklist },
-  { path: "commitments", label: "Commitments", routes: commitments },
-  {
-    path: "reports",
-    label: "Reports",
-    routes: reports,
-    css: ".report { white-space: pre-wrap; overflow-wrap: anywhere; max-width: 75ch; }",
-  },
-  traffic,
-];
+export const worklist: Section = { path: "worklist", label: "Worklist", routes: worklistRoutes };
+export const commitments: Section = { path: "commitments", label: "Commitments", routes: commitmentRoutes };
+export const reports: Section = {
+  path: "reports",
+  label: "Reports",
+  routes: reportRoutes,
+  css: ".report { white-space: pre-wrap; overflow-wrap: anywhere; max-width: 75ch; }",
+};
