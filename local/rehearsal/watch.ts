@@ -4,7 +4,7 @@ import { playing } from "./jobs.ts";
 
 type Counted = PublicFacts & Pick<Facts, "failures">;
 type Daily = Counted & { overdue: { woken?: string }[] };
-type Weekly = Counted & { readers: { queries: { name: string }[] }; playbooks: string[] };
+type Weekly = Counted & { readers: { queries: { name: string }[] }; playbooks: string[]; desks: object };
 
 const tally = ({ figures }: PublicFacts) => `Runs completed: ${figures.runs}. Articles published: ${figures.articles}.`;
 const failed = ({ failures }: Counted) =>
@@ -23,7 +23,8 @@ function weekly(work: Weekly): object {
     failures: failed(work),
     ideas: ideas.map(({ name }) => ({
       title: name.slice(0, 200),
-      angle: "Readers search for this. What do studies say?",
+      angle: "Readers search for this. What is known about it?",
+      desk: Object.keys(work.desks)[0],
     })),
     lessons: lessons.map(({ task }) => ({
       task,

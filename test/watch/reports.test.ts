@@ -151,14 +151,14 @@ test("a healthy week raises no alert, and reports each day and once on Sunday", 
   ).toEqual([]);
 });
 
-test("the week's idea becomes a topic only on a person's word", async () => {
+test("the week's idea suits a site with feeds and no papers, and becomes a topic only on a person's word", async () => {
   await desk.call("switch_off", { name: "publisher" });
-  await desk.call("switch_off", { name: "researcher" });
-  const topics = () => desk.sql("select title, stage from assignments where desk = 'studies'");
+  await desk.call("switch_off", { name: "news-researcher" });
+  const topics = () => desk.sql("select title, stage, desk from assignments where title = 'cold showers'");
   expect(await topics()).toEqual([]);
   const [{ id }] = await desk.list("approval_list", { kind: "idea" });
   await desk.decide(id, "approve");
-  expect(await topics()).toEqual([{ title: "cold showers", stage: "research" }]);
+  expect(await topics()).toEqual([{ title: "cold showers", stage: "research", desk: "news" }]);
 });
 
 test("the planner is given last month's queries and top pages", async () => {
@@ -208,6 +208,39 @@ test("a number that is not among the figures is refused, and the figures still g
   answering({ "daily-report": { text: "Workers were injured.", commitments: [] } });
   expect(await report()).toContain("injured");
   expect(await lastPage()).not.toContain("injured");
+});
+
+test("a report names what waits, what a task achieved and its note, and all of that in the owner's language", async () => {
+  await desk.sql(
+    `insert into runs (owner_id, id, task, trigger, state, summary, note, at, not_before, ended_at)
+      values ('main', 'keeper:1', 'keeper', 'manual', 'done', 'Checked 10 websites.', 'Renew the domain.', ?1, ?1, ?1)`,
+    desk.stack.now().getTime(),
+  );
+  await desk.sql("update approvals set state = 'open', decided_at = null where kind = 'idea'");
+  answering({ "daily-report": { text: "Ten websites were checked.", commitments: [] } });
+  const english = await report();
+  expect(english).toMatch(/^Ten websites were checked.\n\nNotes from the agent\n- keeper: Renew the domain.\n/);
+  expect(english).toMatch(
+    /Waiting for you\n(- .*\n)*- Ideas for topics \(1, .* old\): An idea from the weekly summary/,
+  );
+  expect(english).toContain("- keeper: 1 done. Checked 10 websites.");
+
+  const german = { "keeper: Renew the domain.": "keeper: Verlängern Sie die Domain." };
+  const invented = { "keeper: 1 erledigt. Checked 10 websites.": "keeper: 1 erledigt. 90 Websites geprüft." };
+  desk.outside.model.answerWith((request) => {
+    const { job, language, lines } = jobOf<{ language: string; lines: string[] }>(request)!;
+    const prose = { text: `Zehn Websites wurden geprüft, in ${language}.`, commitments: [] };
+    const translated = () => ({ lines: lines.map((line) => ({ ...german, ...invented })[line] ?? "") });
+    return { content: [{ type: "text", text: JSON.stringify(job === "daily-report" ? prose : translated()) }] };
+  });
+  await desk.edit("settings.yaml", (body) => body.replace("language: en", "language: de-CH"));
+  await report();
+  const [{ title, text }] = await desk.list("report_list");
+  expect(title).toMatch(/^Tagesbericht/);
+  expect(text).toMatch(/^Zehn Websites wurden geprüft, in de-CH.\n\nHinweise des Agenten\n- keeper: Verlängern Sie/);
+  expect(text).toMatch(/Wartet auf Sie.*Checked 10 websites.*Kosten: CHF.*Als Nächstes/s);
+  await desk.edit("settings.yaml", (body) => body.replace("language: de-CH", "language: en"));
+  await desk.sql("update approvals set state = 'approved', decided_at = 1 where kind = 'idea'");
 });
 
 test("a report's deadline becomes a commitment, which only a successful run or a person closes", async () => {

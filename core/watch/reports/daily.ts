@@ -10,15 +10,28 @@ import { queueRun } from "../../runs/queue-run.ts";
 import { refusedOutcome } from "../../runs/task.ts";
 import { tasksOf } from "../../runs/tasks.ts";
 import { type WorklistItem, worklistOf } from "../worklist/worklist.ts";
-import { factsOf, hasNews, isQuiet, type PublicFacts, switchedOn } from "./facts.ts";
-import { operatorText, publicPage } from "./layout.ts";
+import { countedOf, factsOf, hasNews, isQuiet, type PublicFacts, switchedOn } from "./facts.ts";
+import { publicPage } from "./layout.ts";
 import { askForProse } from "./prose.ts";
-import { commitmentFaults, NOTHING_HAPPENED, namedCommitments, reported, sendReport, takeOn, wasSent } from "./send.ts";
+import {
+  commitmentFaults,
+  compose,
+  NOTHING_HAPPENED,
+  namedCommitments,
+  reported,
+  sendReport,
+  takeOn,
+  wasSent,
+} from "./send.ts";
+import { wordsFor } from "./wording.ts";
 
 const WORKED_OFF = 3;
 const LISTED = 10;
 
-const forOperator = z.object({ text: z.string().trim().min(1).max(2000), commitments: namedCommitments });
+const forOperator = z.object({
+  text: z.string().trim().min(1).max(2000).describe("In the work's `language`"),
+  commitments: namedCommitments,
+});
 
 /** Wakes the tasks that own the most pressing items which the agent may handle, and gives those items. */
 async function workOff(ctx: Context, run: Run, worklist: WorklistItem[]): Promise<WorklistItem[]> {
@@ -59,19 +72,18 @@ export const dailyReport: Routine = {
       .map((item) => ({
         title: item.title,
         ageHours: item.ageHours,
+        ageDays: Math.floor(item.ageHours / 24),
         cure: item.cure,
         woken: woken.includes(item) ? item.wake?.task : undefined,
       }));
 
-    const { currency } = ctx.settings.money;
     const tasks = (await tasksOf(ctx)).map(({ name }) => name);
-    const { open, ...rest } = facts;
-    const work = { job: "daily-report", hours: 24, language: "en", currency, ...open, ...rest, overdue, tasks };
     const answer =
       isQuiet(ctx, facts) && worklist.length === 0
         ? NOTHING_HAPPENED
         : await askForProse(ctx, run, ask, {
-            work,
+            given: { job: "daily-report", next: facts.next, tasks },
+            counted: { hours: 24, ...countedOf(facts), overdue },
             schema: forOperator,
             textsOf: ({ text }) => [text],
             moreFaults: ({ commitments }) => commitmentFaults(commitments, tasks),
@@ -79,17 +91,18 @@ export const dailyReport: Routine = {
 
     const promised = takeOn(ctx, run, refused(answer) ? [] : answer.commitments);
     const lines = overdue.map(
-      ({ title, ageHours, cure, woken }) => `${title}, ${ageHours} h. ${woken ? `${woken} was woken for it.` : cure}`,
+      ({ title, ageHours, cure, woken }) =>
+        `${title}, ${ageHours} h. ${woken ? wordsFor(ctx.settings.language).woken(woken) : cure}`,
     );
-    const text = operatorText(refused(answer) ? answer : answer.text, facts, currency, [
-      ["Overdue", lines],
-      promised.section,
-    ]);
-    const no = await ctx.commit(
-      await publish(ctx, open),
-      sendReport(ctx, run, { kind: "daily", title: `Daily report ${today(ctx)}`, text }),
-      promised.writes,
-    );
+    const prose = refused(answer) ? answer : answer.text;
+    const report = await compose(ctx, run, ask, {
+      kind: "daily",
+      prose,
+      facts,
+      overdue: lines,
+      more: [promised.section],
+    });
+    const no = await ctx.commit(await publish(ctx, facts.open), sendReport(ctx, run, report), promised.writes);
     return no ? refusedOutcome(ctx, no) : reported(answer);
   },
 };

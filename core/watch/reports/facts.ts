@@ -1,10 +1,11 @@
-import { and, count, desc, eq, gt, isNotNull, lte, max, not, or, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, isNotNull, lte, max, min, not, or, type SQL, sql } from "drizzle-orm";
 import { switches } from "../../../d1/schema/desk.ts";
 import { articles } from "../../../d1/schema/editorial.ts";
 import { approvals } from "../../../d1/schema/governance.ts";
 import { outboundMails, PURPOSES } from "../../../d1/schema/mail.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { type TroubleRow, troubles } from "../../../d1/schema/troubles.ts";
+import { reports } from "../../../d1/schema/watch.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { switchRefusal } from "../../base/switches.ts";
@@ -20,8 +21,12 @@ import { type Task, taskSwitch } from "../../runs/task.ts";
 import { tasksOf } from "../../runs/tasks.ts";
 
 const LISTED = 15;
+const TITLES_OF_A_KIND = 3;
+const RESULTS_OF_A_TASK = 8;
+const NOTES = 30;
+const LONGEST_RESULT = 300;
 /** The desk's care of itself is no news. */
-const HOUSEKEEPING = ["fire-monitor", "session-reaper", "canary", "traffic", "daily-report", "weekly-summary"];
+const HOUSEKEEPING = ["fire-monitor", "session-reaper", "canary", "traffic", "daily-report", "weekly-summary", "try"];
 const TO_THE_PUBLIC = PURPOSES.filter((purpose) => purpose !== "operator" && purpose !== "test");
 
 /** What anybody may know of a period: counts, the names of tasks, and what is on the site. */
@@ -37,6 +42,11 @@ export interface Facts {
   figures: Record<string, number | null>;
   failures: { task: string; code: string | null; times: number; lastReason: string | null }[];
   incidents: string[];
+  /** What is in the inbox, by kind. */
+  waits: { what: string; count: number; oldestDays: number; titles: string[] }[];
+  /** What each task's latest runs said of their results. */
+  achieved: { task: string; results: string[] }[];
+  notes: { task: string; note: string }[];
   next: { task: string; at: string }[];
 }
 
@@ -86,18 +96,60 @@ async function ownFigures(ctx: Context, since: Date, days: number): Promise<Fact
     cost: sql<number>`coalesce(sum(${runs.cost}), 0)`,
     actions: sql<number>`coalesce(sum(${runs.toolCalls}), 0)`,
   };
-  const [[spent], waiting, traffic] = await Promise.all([
+  const [[spent], traffic] = await Promise.all([
     ctx.store.pick(runs, sums, { where: gt(runs.endedAt, since) }),
-    ctx.store.count(approvals, among(approvals.state, ["open", "parked"])),
     recentTraffic(ctx, days),
   ]);
   const counted = traffic.filter(({ service }) => service !== "search-console");
   return {
     actions: spent?.actions ?? 0,
-    waiting,
     cost: Number(fromMicro(spent?.cost ?? 0).toFixed(2)),
     visitors: counted.length === days ? counted.reduce((sum, day) => sum + day.visitors, 0) : null,
   };
+}
+
+async function waitsOf(ctx: Context): Promise<Facts["waits"]> {
+  const fields = { kind: approvals.kind, title: approvals.title, times: count(), since: min(approvals.createdAt) };
+  const where = among(approvals.state, ["open", "parked"]);
+  const groupBy = [approvals.kind, approvals.title];
+  const rows = await ctx.store.pick(approvals, fields, { where, groupBy, orderBy: min(approvals.createdAt) });
+  const labels = new Map(ctx.parts("approvalKinds").map(({ kind, label }) => [kind, label]));
+  return [...Map.groupBy(rows, ({ kind }) => kind)].map(([kind, some]) => ({
+    what: labels.get(kind) ?? kind,
+    count: some.reduce((sum, { times }) => sum + times, 0),
+    oldestDays: Math.floor((ctx.now().getTime() - Number(some[0]?.since)) / DAY),
+    titles: some.slice(0, TITLES_OF_A_KIND).map(({ title }) => title),
+  }));
+}
+
+async function achievedSince(ctx: Context, since: Date): Promise<Facts["achieved"]> {
+  const where = and(eq(runs.state, "done"), gt(runs.endedAt, since), not(among(runs.task, HOUSEKEEPING)));
+  const rows = await ctx.store.pick(
+    runs,
+    { task: runs.task, result: sql<string | null>`substr(${runs.summary}, 1, ${LONGEST_RESULT})` },
+    { where, groupBy: [runs.task, runs.summary], orderBy: desc(max(runs.seq)) },
+  );
+  return [...Map.groupBy(rows, ({ task }) => task)].map(([task, some]) => ({
+    task,
+    results: some.flatMap(({ result }) => result || []).slice(0, RESULTS_OF_A_TASK),
+  }));
+}
+
+/** They reach back to the report before, so that none is lost while reports are paused. */
+async function notesSince(ctx: Context, since: Date): Promise<Facts["notes"]> {
+  const last = await ctx.store.one(reports, undefined, desc(reports.seq));
+  const from = last && last.createdAt < since ? last.createdAt : since;
+  const rows = await ctx.store.pick(
+    runs,
+    { task: runs.task, note: runs.note },
+    {
+      where: and(gt(runs.endedAt, from), isNotNull(runs.note)),
+      groupBy: [runs.task, runs.note],
+      orderBy: desc(max(runs.seq)),
+      limit: NOTES,
+    },
+  );
+  return rows.map(({ task, note }) => ({ task, note: note ?? "" }));
 }
 
 function failuresSince(ctx: Context, since: Date, frequent: string[]): Promise<Facts["failures"]> {
@@ -148,7 +200,7 @@ export async function factsOf(ctx: Context, days: number): Promise<Facts> {
   const { daily = [], frequent = [] } = Object.groupBy(scheduled, ({ schedule = "" }) =>
     /^\d+ \d+ /.test(schedule) ? "daily" : "frequent",
   );
-  const [open, figures, failures, incidents] = await Promise.all([
+  const [open, figures, failures, incidents, waits, achieved, notes] = await Promise.all([
     publicFacts(ctx, since),
     ownFigures(ctx, since, days),
     failuresSince(
@@ -157,10 +209,17 @@ export async function factsOf(ctx: Context, days: number): Promise<Facts> {
       frequent.map(({ name }) => name),
     ),
     troublesSince(ctx, since),
+    waitsOf(ctx),
+    achievedSince(ctx, since),
+    notesSince(ctx, since),
   ]);
   return {
     open,
-    figures: { ...open.figures, ...figures },
+    figures: { ...open.figures, ...figures, waiting: waits.reduce((sum, wait) => sum + wait.count, 0) },
+    waits,
+    notes,
+    // What the desk does for itself on a quiet day is not worth a line each.
+    achieved: hasNews(ctx, open) ? achieved : [],
     failures,
     incidents: incidents.map((trouble) => `${trouble.title} (${standingOf(trouble)})`),
     next: upcoming(ctx, await switchedOn(ctx, daily)),
@@ -176,6 +235,11 @@ export function isCodeTask(ctx: Context, task: string): boolean {
   return ctx.parts("tasks").some(({ name }) => name === task);
 }
 
-export function isQuiet(ctx: Context, { open, failures, incidents }: Facts): boolean {
-  return !hasNews(ctx, open) && failures.length + incidents.length === 0;
+export function isQuiet(ctx: Context, { open, failures, incidents, notes }: Facts): boolean {
+  return !hasNews(ctx, open) && failures.length + incidents.length + notes.length === 0;
+}
+
+/** The facts as the model gets them. What is scheduled has not happened, and vouches for no number. */
+export function countedOf({ open, next: _next, ...rest }: Facts): object {
+  return { ...open, ...rest };
 }

@@ -1,57 +1,61 @@
-import { type Refusal, refused } from "../../base/refusal.ts";
+import { oneLine } from "../../base/one-line.ts";
 import type { Facts, PublicFacts } from "./facts.ts";
+import { type Words, wordsFor } from "./wording.ts";
 
-const LABELS: Record<string, [en: string, de?: string]> = {
-  runs: ["Runs completed", "Erledigte Läufe"],
-  failedRuns: ["Runs failed", "Gescheiterte Läufe"],
-  articles: ["Articles published", "Veröffentlichte Artikel"],
-  mailsSent: ["Mails sent", "Gesendete Mails"],
-  inbound: ["Mails received", "Erhaltene Mails"],
-  outreach: ["Outreach mails", "Anfragen per Mail"],
-  organisations: ["Organisations added", "Neue Organisationen"],
-  proposalsReceived: ["Proposals received", "Erhaltene Vorschläge"],
-  proposalsCarriedOut: ["Proposals carried out", "Umgesetzte Vorschläge"],
-  interviews: ["Interviews"],
-  backlinks: ["Backlinks"],
-  actions: ["Actions (tool calls)"],
-  waiting: ["Waiting in the inbox"],
-  overdue: ["Overdue on the worklist"],
-  cost: ["Cost"],
-  visitors: ["Visitors"],
-};
+/** `quotes` if its lines repeat what the cockpit or a run says, which is English whatever the owner's language. */
+export interface Section {
+  heading: string;
+  lines: string[];
+  quotes?: true;
+}
 
-function figureLines(figures: Facts["figures"], german: boolean, currency = ""): string[] {
+const SHOWN_OF_A_TASK = 3;
+
+function figureLines(figures: Facts["figures"], words: Words, currency = ""): string[] {
   return Object.entries(figures).map(([name, value]) => {
-    const [en, de = en] = LABELS[name] ?? [name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)];
-    const shown = value === null ? "unknown" : name === "cost" ? `${currency} ${value.toFixed(2)}` : value;
-    return `${german ? de : en}: ${shown}`;
+    const label = words.labels[name] ?? name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+    return `${label}: ${value === null ? words.unknown : name === "cost" ? `${currency} ${value.toFixed(2)}` : value}`;
   });
 }
 
-const bullets = (lines: string[]) => lines.map((line) => `- ${line.replace(/\s+/g, " ")}`).join("\n");
+function waitLine({ what, count, oldestDays, titles }: Facts["waits"][number], words: Words): string {
+  return `${what} (${count}, ${words.oldest(oldestDays)}): ${titles.join("; ")}`;
+}
 
-export type Section = [heading: string, lines: string[]];
+function achievedLine({ task, done, failed }: PublicFacts["ran"][number], { achieved }: Facts, words: Words): string {
+  const results = achieved.find((one) => one.task === task)?.results ?? [];
+  const shown = results.slice(0, SHOWN_OF_A_TASK);
+  const rest = results.length > shown.length ? [`(${words.more(done - shown.length)})`] : [];
+  return [`${task}: ${words.runs(done, failed)}.`, ...shown, ...rest].join(" ");
+}
 
-/** The operator's report: the model's words, or why there are none, and then what code has counted. */
-export function operatorText(prose: string | Refusal, facts: Facts, currency: string, more: Section[]): string {
+/** What code has counted, with what needs the operator first. `overdue` and `more` are the report's own. */
+export function sectionsOf(
+  facts: Facts,
+  words: Words,
+  currency: string,
+  overdue: string[],
+  more: Section[],
+): Section[] {
+  const failures = facts.failures.map(({ task, code, times }) => `${task}: ${code ?? "FAILED"} × ${times}`);
   const sections: Section[] = [
-    ["Figures", figureLines(facts.figures, false, currency)],
-    ["Published", facts.open.published],
-    [
-      "What ran",
-      facts.open.ran.map(({ task, done, failed }) => `${task}: ${done} done${failed > 0 ? `, ${failed} failed` : ""}`),
-    ],
-    [
-      "What went wrong",
-      [...facts.incidents, ...facts.failures.map(({ task, code, times }) => `${task}: ${code ?? "failed"} × ${times}`)],
-    ],
+    { heading: words.notes, lines: facts.notes.map(({ task, note }) => `${task}: ${note}`), quotes: true },
+    { heading: words.waits, lines: facts.waits.map((wait) => waitLine(wait, words)), quotes: true },
+    { heading: words.overdue, lines: overdue, quotes: true },
+    { heading: words.wrong, lines: [...facts.incidents, ...failures], quotes: true },
+    { heading: words.published, lines: facts.open.published },
+    { heading: words.achieved, lines: facts.open.ran.map((ran) => achievedLine(ran, facts, words)), quotes: true },
     ...more,
-    ["Next", facts.next.map(({ task, at }) => `${at} ${task}`)],
+    { heading: words.figures, lines: figureLines(facts.figures, words, currency) },
+    { heading: words.next, lines: facts.next.map(({ task, at }) => `${at} ${task}`) },
   ];
-  return [
-    refused(prose) ? `Figures only. ${prose.message}` : prose,
-    ...sections.filter(([, lines]) => lines.length > 0).map(([heading, lines]) => `${heading}\n${bullets(lines)}`),
-  ].join("\n\n");
+  return sections.filter(({ lines }) => lines.length > 0).map((one) => ({ ...one, lines: one.lines.map(oneLine) }));
+}
+
+const bullets = (lines: string[]) => lines.map((line) => `- ${oneLine(line)}`).join("\n");
+
+export function operatorText(opening: string, sections: Section[]): string {
+  return [opening, ...sections.map(({ heading, lines }) => `${heading}\n${bullets(lines)}`)].join("\n\n");
 }
 
 /** The page for the activity log. It is given nothing but public facts. */
@@ -60,12 +64,7 @@ export function publicPage(
   language: string,
   facts: PublicFacts,
 ): { day: string; title: string; markdown: string } {
-  const german = language.startsWith("de");
-  const title = `${german ? "Tagesbericht" : "Daily report"} ${day}`;
-  const heading = german ? "## Die letzten 24 Stunden" : "## The last 24 hours";
-  return {
-    day,
-    title,
-    markdown: [heading, bullets(figureLines(facts.figures, german))].join("\n\n"),
-  };
+  const words = wordsFor(language);
+  const markdown = `## ${words.last24Hours}\n\n${bullets(figureLines(facts.figures, words))}`;
+  return { day, title: `${words.daily} ${day}`, markdown };
 }

@@ -6,6 +6,7 @@ import { type Refusal, refusal } from "../../base/refusal.ts";
 import { today } from "../../base/tallies.ts";
 import { MINUTE } from "../../base/time.ts";
 import { missingNumbers } from "../../editorial/claims/numbers.ts";
+import type { Wording } from "../../editorial/claims/quantities.ts";
 import { openingMessage } from "../../runs/playbooks/brief.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import { askUntilAccepted } from "../../work/ask-again.ts";
@@ -15,15 +16,22 @@ import { promisesIn } from "../commitments/promises.ts";
 const RESERVE_MS = MINUTE / 2;
 const ATTEMPTS = 2;
 
-/** The values that code has counted. Digits inside a text, such as an error's, vouch for nothing. */
-function countsIn(value: unknown): number[] {
-  if (typeof value === "number") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(countsIn) : [];
+/** Their texts tell what was done, so the prose may repeat their numbers. Digits in any other, such as an error's, vouch for nothing. */
+const TOLD = ["published", "results", "note", "titles"];
+
+/** The numbers that code has counted. "Two of these" is true of any list with two entries or more. */
+function evidenceIn(value: unknown, language: string, isTold = false): Wording[] {
+  if (typeof value === "number") return [{ text: `${value}`, language: "en" }];
+  if (typeof value === "string") return isTold ? ["en", language].map((one) => ({ text: value, language: one })) : [];
+  if (Array.isArray(value))
+    return value.flatMap((item, n) => [n + 1, item].flatMap((one) => evidenceIn(one, language, isTold)));
+  const fields = typeof value === "object" && value !== null ? Object.entries(value) : [];
+  return fields.flatMap(([name, inner]) => evidenceIn(inner, language, TOLD.includes(name)));
 }
 
 /** What is wrong with a model's prose about this work; empty if nothing is. */
 export function proseFaults(text: string, language: string, work: object, day: string): string[] {
-  const evidence = countsIn(work).map((count) => ({ text: `${count}`, language: "en" }));
+  const evidence = evidenceIn(work, language);
   return [
     ...missingNumbers({ text, language }, evidence).map((number) => `${number} is not among the figures.`),
     ...(/[<>[\]@]|:\/\/|www\./.test(text) ? ["It holds a link, an address or markup."] : []),
@@ -32,29 +40,41 @@ export function proseFaults(text: string, language: string, work: object, day: s
 }
 
 interface ProseJob<Schema extends z.ZodType> {
-  work: { job: string; language: string; [fact: string]: unknown };
+  /** What happened. The prose is held against its numbers. */
+  counted: object;
+  /** The job's name, and what else the model has to know. */
+  given: { job: string; [fact: string]: unknown };
   schema: Schema;
   /** The texts of an answer that will be printed. */
   textsOf(answer: z.output<Schema>): string[];
   moreFaults?(answer: z.output<Schema>): string[];
 }
 
-/** Asks for prose, and once more with its faults. Gives up in time for the figures to go out without it. */
-export async function askForProse<Schema extends z.ZodType>(
+/** Gives up on the model in time for the figures to go out without it. */
+export async function inTime<Answer>(ctx: Context, run: Run, work: () => Promise<Answer>): Promise<Answer | Refusal> {
+  const timeLeft = Number(run.deadline) - ctx.now().getTime() - RESERVE_MS;
+  const tooSlow = refusal("MODEL_SLOW", "The model did not answer in time.");
+  if (timeLeft <= 0) return tooSlow;
+  const timer = new AbortController();
+  const timeUp = sleep(timeLeft, tooSlow, { signal: timer.signal }).catch(() => tooSlow);
+  return Promise.race([work(), timeUp]).finally(() => timer.abort());
+}
+
+/** Asks for prose in the owner's language, and once more with its faults. */
+export function askForProse<Schema extends z.ZodType>(
   ctx: Context,
   run: Run,
   ask: Ask,
   job: ProseJob<Schema>,
 ): Promise<z.output<Schema> | Refusal> {
-  const question = (work: object) => openingMessage(ctx, run.task, JSON.stringify(work));
-  const prose = askUntilAccepted(ask, { ...job, attempts: ATTEMPTS, question }, async (answer) => {
-    const inProse = job.textsOf(answer).flatMap((text) => proseFaults(text, job.work.language, job.work, today(ctx)));
-    const faults = [...inProse, ...(job.moreFaults?.(answer) ?? [])];
-    return faults.length > 0 ? refusal("GUARD", faults.join(" ")) : answer;
-  });
-  const timer = new AbortController();
-  const timeLeft = Math.max(0, Number(run.deadline) - ctx.now().getTime() - RESERVE_MS);
-  const tooSlow = refusal("MODEL_SLOW", "The model did not answer in time.");
-  const timeUp = sleep(timeLeft, tooSlow, { signal: timer.signal }).catch(() => tooSlow);
-  return Promise.race([prose, timeUp]).finally(() => timer.abort());
+  const { language, money } = ctx.settings;
+  const work = { ...job.given, language, currency: money.currency, ...job.counted };
+  const question = (given: object) => openingMessage(ctx, run.task, JSON.stringify(given));
+  return inTime(ctx, run, () =>
+    askUntilAccepted(ask, { work, schema: job.schema, attempts: ATTEMPTS, question }, async (answer) => {
+      const inProse = job.textsOf(answer).flatMap((text) => proseFaults(text, language, job.counted, today(ctx)));
+      const faults = [...inProse, ...(job.moreFaults?.(answer) ?? [])];
+      return faults.length > 0 ? refusal("GUARD", faults.join(" ")) : answer;
+    }),
+  );
 }

@@ -5,13 +5,17 @@ import { commitments, REPORT_KINDS, reports } from "../../../d1/schema/watch.ts"
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { idOf } from "../../base/ids.ts";
 import { cockpitUrl, operation } from "../../base/operation.ts";
-import { refusal, refused } from "../../base/refusal.ts";
+import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { pageOf, paging } from "../../base/shapes.ts";
 import { today } from "../../base/tallies.ts";
 import { addDays } from "../../base/time.ts";
 import { mailOperator } from "../../mail/outbound/send.ts";
+import type { Ask } from "../../runs/playbooks/routine.ts";
 import type { Outcome } from "../../runs/task.ts";
-import type { Section } from "./layout.ts";
+import type { Facts } from "./facts.ts";
+import { operatorText, type Section, sectionsOf } from "./layout.ts";
+import { translations } from "./translate.ts";
+import { shippedWords, wordsFor } from "./wording.ts";
 
 const MAX_COMMITMENTS = 3;
 
@@ -42,8 +46,9 @@ export function takeOn(ctx: Context, run: Run, named: Named): { writes: Write; s
     dueOn: addDays(today(ctx), inDays),
     createdAt: ctx.now(),
   }));
-  const lines = rows.map(({ dueOn, what, task }) => `By ${dueOn}: ${what} (${task})`);
-  return { writes: ctx.store.insert(commitments, rows), section: ["Commitments", lines] };
+  const words = wordsFor(ctx.settings.language);
+  const lines = rows.map(({ dueOn, what, task }) => `${words.by(dueOn)}: ${what} (${task})`);
+  return { writes: ctx.store.insert(commitments, rows), section: { heading: words.commitments, lines } };
 }
 
 export const NOTHING_HAPPENED = refusal("NO_WORK", "Nothing ran, and nothing is overdue.");
@@ -59,12 +64,41 @@ export async function wasSent(ctx: Context, run: Run): Promise<boolean> {
   return (await ctx.store.count(reports, eq(reports.runId, run.id))) > 0;
 }
 
+type Report = Pick<typeof reports.$inferSelect, "kind" | "title" | "text">;
+
+interface Contents {
+  kind: Report["kind"];
+  /** The model's opening, or why there is none. */
+  prose: string | Refusal;
+  facts: Facts;
+  overdue?: string[];
+  more: Section[];
+}
+
+/** A report in the owner's language. Code words what it can, and the model translates what that quotes in English. */
+export async function compose(ctx: Context, run: Run, ask: Ask, contents: Contents): Promise<Report> {
+  const { kind, prose, facts, overdue = [], more } = contents;
+  const { language, money } = ctx.settings;
+  const words = wordsFor(language);
+  const sections = sectionsOf(facts, words, money.currency, overdue, more);
+  const quiet = prose === NOTHING_HAPPENED;
+  const opening = refused(prose) ? `${words.figuresOnly} ${quiet ? words.quiet : prose.message}` : prose;
+  const foreign = [
+    ...(refused(prose) ? [opening] : []),
+    ...(shippedWords(language)
+      ? sections.flatMap(({ lines, quotes }) => (quotes ? lines : []))
+      : [words[kind], ...sections.flatMap(({ heading, lines }) => [heading, ...lines])]),
+  ];
+  const isWorthAsking = refused(prose) ? prose.code === "GUARD" || (quiet && facts.waits.length > 0) : true;
+  const needsIt = isWorthAsking && foreign.length > 0 && new Intl.Locale(language).language !== "en";
+  const translated = needsIt ? await translations(ctx, run, ask, foreign) : undefined;
+  const own = (text: string) => translated?.get(text) ?? text;
+  const worded = sections.map(({ heading, lines }) => ({ heading: own(heading), lines: lines.map(own) }));
+  return { kind, title: `${own(words[kind])} ${today(ctx)}`, text: operatorText(own(opening), worded) };
+}
+
 /** Stores a run's one report, and mails it where the operator has an address. */
-export function sendReport(
-  ctx: Context,
-  run: Run,
-  report: Pick<typeof reports.$inferSelect, "kind" | "title" | "text">,
-): Write {
+export function sendReport(ctx: Context, run: Run, report: Report): Write {
   const subject = `${ctx.settings.site.name}: ${report.title}`;
   return [
     onlyIf(not(ctx.store.exists(reports, eq(reports.runId, run.id))), "SENT", "This run has sent its report."),
