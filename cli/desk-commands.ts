@@ -34,6 +34,15 @@ export function addDeskCommands(program: Command): void {
     .option("--no-wait", "Only queue it")
     .action((task, _options, command) => runTask(task, command.optsWithGlobals()));
   program
+    .command("try")
+    .description(
+      "Run a new or changed playbook on a copy of the data, and show what it would have done. Also: try show.",
+    )
+    .argument("<playbook>", "Its name or its file")
+    .option("--past <n>", "Try the work of its last so many runs, in place of today's")
+    .option("--run <id>", "Try the work of this past run")
+    .action(async (name, _options, command) => (await import("./try.ts")).tryPlaybook(name, command.optsWithGlobals()));
+  program
     .command("resume")
     .description("Show the backlog, then turn a switch on; by default the kill switch.")
     .option("--name <switch>", "global, model, outreach, social, healer, or a task")

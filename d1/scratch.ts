@@ -5,8 +5,8 @@ import { DERIVED } from "./swap.ts";
 type Row = Record<string, SqlStorageValue>;
 
 /** As much of a Durable Object's SQLite as is needed. */
-interface Sqlite {
-  exec(query: string, ...values: unknown[]): { toArray(): Row[] };
+export interface Sqlite {
+  exec(query: string, ...values: unknown[]): { toArray(): Row[]; raw(): Iterable<SqlStorageValue[]> };
 }
 
 /** A part goes into D1 as one value, and a value may have 2 MB. */
@@ -53,6 +53,12 @@ export class Scratch {
       const present = this.#run(`pragma table_info("${table}")`).map(({ name }) => name);
       return columns.filter((column) => !present.includes(column)).map((column) => `${table}.${column}`);
     });
+  }
+
+  /** Starts anew with the present schema and no rows, for other work than a backup's. */
+  empty(): Sqlite {
+    this.open(this.#migrations.length, {});
+    return this.#sqlite;
   }
 
   /** Adds a part, which is a JSON array of `[table, row]`. `contents` has passed `open`. */

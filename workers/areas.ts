@@ -16,6 +16,7 @@ import { ownPagesArea } from "../core/own-pages/area.ts";
 import { proposalsArea } from "../core/proposals/area.ts";
 import { publishArea } from "../core/publish/area.ts";
 import { runsArea } from "../core/runs/area.ts";
+import { triesArea } from "../core/runs/tries/operations.ts";
 import { librarySuggestionsArea } from "../core/suggestions/library.ts";
 import { transferArea } from "../core/transfer/area.ts";
 import { transparencyArea } from "../core/transparency/area.ts";
@@ -28,6 +29,7 @@ export const areas: Area[] = [
   governanceArea,
   modelArea,
   runsArea,
+  triesArea,
   workArea,
   corpusArea,
   librarySuggestionsArea,

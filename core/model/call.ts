@@ -80,6 +80,9 @@ export async function callModel(
   const system = ctx.as(SYSTEM);
   const thisRun = eq(runs.id, runOf(ctx.actor).id);
   const countTurns = (turns: number) => ctx.store.update(runs, { turns: plus(runs.turns, turns) }, thisRun);
+  const { payer } = ctx.ports;
+  if (payer)
+    return (await ctx.commit(options.claims, countTurns(1))) ?? callModel(payer, request, { ...options, claims: [] });
   const price = priceOf(ctx.settings, request.model);
   if (!price) return refusal("UNKNOWN_MODEL", `${request.model} has no price. Add it under prices in the settings.`);
   if (!ctx.ports.config.ANTHROPIC_API_KEY)

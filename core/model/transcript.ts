@@ -4,7 +4,7 @@ import type { NewRow } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import { runOf } from "../base/actor.ts";
 import type { Context, Write } from "../base/context.ts";
-import { newId } from "../base/ids.ts";
+import { hashOf, newId } from "../base/ids.ts";
 import { mentionsIn } from "../base/mentions.ts";
 
 export type Step = Omit<NewRow<typeof steps>, "runId" | "ms" | "key"> & { runId?: string; key?: string };
@@ -12,13 +12,20 @@ export type Step = Omit<NewRow<typeof steps>, "runId" | "ms" | "key"> & { runId?
 export interface Asked {
   sent?: unknown;
   format?: unknown;
+  /** Tells apart the playbooks that a run asks with. Null for a prompt that is no playbook's. */
+  prompt?: string | null;
 }
 
 /** What a step's record keeps of a request. A PDF is left out, since it is stored with its source. */
-export function askedBy({ messages, output_config }: MessageCreateParamsBase): Asked {
+export function askedBy({ messages, output_config, system }: MessageCreateParamsBase): Asked {
   const content = messages.at(-1)?.content;
   const sent = Array.isArray(content) ? content.filter(({ type }) => type !== "document") : content;
-  return { sent, format: output_config?.format };
+  const prompt = JSON.stringify(system ?? "");
+  return {
+    sent,
+    format: output_config?.format,
+    prompt: prompt.includes("<playbook>") ? hashOf(prompt).slice(0, 8) : null,
+  };
 }
 
 /** Stores what was said in a step that began `at`, and gives the write that puts it on the run's timeline. */

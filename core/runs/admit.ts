@@ -40,7 +40,7 @@ async function rateLimitedUntil(ctx: Context, task: Task): Promise<Date | undefi
   return oldest ? after(oldest, HOUR) : undefined;
 }
 
-async function grantLease(ctx: Context, task: Task, run: Run, switches: string[]): Promise<Run | undefined> {
+export async function grantLease(ctx: Context, task: Task, run: Run, switches: string[]): Promise<Run | undefined> {
   const now = ctx.now();
   const granted = {
     state: "running" as const,

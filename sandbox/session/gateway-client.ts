@@ -1,22 +1,13 @@
-import type { Message, MessageCreateParamsBase, ToolUseBlock } from "@anthropic-ai/sdk/resources/messages";
+import type { Message } from "@anthropic-ai/sdk/resources/messages";
 import { messageOf } from "../../core/base/refusal.ts";
 import { PATIENCE, retryDelay } from "../../core/base/retry.ts";
 import { requestedWaitMs } from "../../core/model/retry-after.ts";
-import type { SessionResult, ToolAnswer } from "../../core/runs/session-job.ts";
-import { type Fault, failedCall } from "./endings.ts";
+import { type Fault, failedCall } from "../../core/runs/session/endings.ts";
+import type { Called, Gateway } from "../../core/runs/session/tool-loop.ts";
+import type { ToolAnswer } from "../../core/runs/session-job.ts";
 import type { Post, Reply } from "./post.ts";
 
-/** A call's answer or, once repeating it is of no use, the end of the session. */
-type Called<Answer> = { answer: Answer } | { failure: SessionResult };
 type Tried<Answer> = { answer: Answer } | { fault: Fault };
-
-/** All of a request that is a session's to choose. */
-type Conversation = Pick<MessageCreateParamsBase, "system" | "cache_control" | "messages">;
-
-export interface Gateway {
-  askModel(conversation: Conversation): Promise<Called<Message>>;
-  callTool(call: ToolUseBlock): Promise<Called<ToolAnswer>>;
-}
 
 /** The session's two routes through the gateway. */
 export function connectGateway(post: Post, sleep: (ms: number) => Promise<unknown>): Gateway {

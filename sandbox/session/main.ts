@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/base/refusal.ts";
+import { ending } from "../../core/runs/session/endings.ts";
+import { runSession } from "../../core/runs/session/tool-loop.ts";
 import type { SessionJob, SessionResult } from "../../core/runs/session-job.ts";
 import { writeWhole } from "../write-whole.ts";
-import { ending } from "./endings.ts";
 import { connectGateway } from "./gateway-client.ts";
 import { postWith } from "./post.ts";
-import { runSession } from "./tool-loop.ts";
 
 async function main(): Promise<SessionResult> {
   const token = process.env.RUN_TOKEN;

@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { runSession } from "../../core/runs/session/tool-loop.ts";
 import { sessionResult } from "../../core/runs/session-job.ts";
 import { connectGateway } from "./gateway-client.ts";
-import { runSession } from "./tool-loop.ts";
 
 type Step = () => Response;
 type Block = { type: string; input?: object; [field: string]: unknown };

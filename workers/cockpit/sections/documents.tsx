@@ -21,6 +21,7 @@ import { Facts, Pager, Panel, Table } from "../ui/lists.tsx";
 import { Actor, Badge, inWords, Link, Time } from "../ui/text.tsx";
 import { longPaged, mayCall, numberIn, paged, read, textIn, to } from "../visit.ts";
 import { WillBePublic } from "./public-note.tsx";
+import { TryButton } from "./tries.tsx";
 
 const up = { to: "documents", label: "Documents" };
 const folderOf = ({ path }: { path: string }) => (path === SETTINGS_PATH ? "settings" : (path.split("/")[0] ?? ""));
@@ -189,6 +190,7 @@ routes.get("/edit", async (c) => {
       submit="Save"
       next={shown}
       tone="primary"
+      beside={path.startsWith("playbooks/") && <TryButton path={path} />}
     >
       {publicNote(path)}
     </Form>,
@@ -238,6 +240,7 @@ for (const [kind, { path, lead, body }] of Object.entries(STARTS)) {
         submit="Save"
         next="documents"
         tone="primary"
+        beside={kind === "playbook" && <TryButton />}
       >
         {publicNote(path)}
       </Form>,

@@ -32,7 +32,7 @@ function unpacked(value: unknown): unknown {
 }
 
 /** Any JSON, as nested names and values. */
-const Data: FC<{ of: unknown; depth?: number }> = ({ of, depth = 0 }) => {
+export const Data: FC<{ of: unknown; depth?: number }> = ({ of, depth = 0 }) => {
   const value = unpacked(of);
   if (typeof value === "string") return <p class="written">{value}</p>;
   if (typeof value !== "object" || value === null) return <p>{JSON.stringify(value)}</p>;

@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { BATCH_CODES } from "../../../core/model/batches/rows.ts";
 import { hurryRun, listRuns, type runSummary, showRun, stopRun } from "../../../core/runs/operations/runs.ts";
 import { listTasks } from "../../../core/runs/operations/tasks.ts";
+import { TRY } from "../../../core/runs/tries/record.ts";
 import { RUN_STATES } from "../../../d1/schema/runs.ts";
 import { Button } from "../forms/form.tsx";
 import { page } from "../page.tsx";
@@ -12,6 +13,7 @@ import { Empty, Facts, Filter, Pager, Panel, Table } from "../ui/lists.tsx";
 import { Badge, Link, Money, Time } from "../ui/text.tsx";
 import { here, paged, read, textIn, to } from "../visit.ts";
 import { durationOf, Timeline, tokensOf } from "./run-steps.tsx";
+import { tryRoutes } from "./tries.tsx";
 
 const FOLLOW_SECONDS = 4;
 
@@ -38,7 +40,7 @@ export const RunTable: FC<{ runs: z.output<typeof runSummary>[] }> = ({ runs }) 
   />
 );
 
-const routes = new Hono<InCockpit>();
+const routes = new Hono<InCockpit>().route("/tries", tryRoutes);
 
 routes.get("/", async (c) => {
   const [{ items, next }, tasks] = await Promise.all([
@@ -95,6 +97,11 @@ routes.get("/:id", async (c) => {
           Tokens: tokensOf(run),
         }}
       />
+      {task === TRY && run.steps.length > 0 && !run.withheld && (
+        <p>
+          <Link to={to`runs/tries/${id}`}>See what it would have done</Link>
+        </p>
+      )}
       <Panel title="Timeline" aside={following && <small>Updates every {FOLLOW_SECONDS} seconds</small>}>
         {run.withheld && <p class="muted">{run.withheld}</p>}
         {run.steps.length > 0 ? (

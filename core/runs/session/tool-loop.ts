@@ -1,7 +1,23 @@
-import type { MessageParam, ToolResultBlockParam, ToolUseBlock } from "@anthropic-ai/sdk/resources/messages";
-import type { SessionJob, SessionResult } from "../../core/runs/session-job.ts";
+import type {
+  Message,
+  MessageCreateParamsBase,
+  MessageParam,
+  ToolResultBlockParam,
+  ToolUseBlock,
+} from "@anthropic-ai/sdk/resources/messages";
+import type { SessionJob, SessionResult, ToolAnswer } from "../session-job.ts";
 import { ending, unusableReply } from "./endings.ts";
-import type { Gateway } from "./gateway-client.ts";
+
+/** A call's answer or, once repeating it is of no use, the end of the session. */
+export type Called<Answer> = { answer: Answer } | { failure: SessionResult };
+
+/** All of a request that is a session's to choose. */
+type Conversation = Pick<MessageCreateParamsBase, "system" | "cache_control" | "messages">;
+
+export interface Gateway {
+  askModel(conversation: Conversation): Promise<Called<Message>>;
+  callTool(call: ToolUseBlock): Promise<Called<ToolAnswer>>;
+}
 
 const MAX_PAUSES_IN_A_ROW = 5;
 const MAX_SCHEMA_FAILURES_IN_A_ROW = 2;

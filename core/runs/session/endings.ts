@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Message } from "@anthropic-ai/sdk/resources/messages";
-import type { SessionResult } from "../../core/runs/session-job.ts";
+import type { SessionResult } from "../session-job.ts";
 
 /** A session's result, cut to the lengths that `sessionResult` accepts. */
 export function ending(code: string, message: string, transient = false): SessionResult {
