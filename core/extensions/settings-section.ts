@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Context } from "../base/context.ts";
+import { checked } from "../base/input-faults.ts";
+import { refused } from "../base/refusal.ts";
 import { SETTINGS_PATH, type SettingsSection } from "../base/settings/settings.ts";
 
 export interface OwnSettings<Values> extends SettingsSection {
@@ -17,8 +19,8 @@ export function settingsSection<Shape extends z.ZodRawShape>(
     name,
     schema: fields.prefault({} as z.input<typeof fields>),
     of({ settings }) {
-      const { data, error } = z.object(shape).safeParse(Reflect.get(settings, name) ?? {});
-      if (error) throw new Error(`The section ${name} of ${SETTINGS_PATH} cannot be read. ${z.prettifyError(error)}`);
+      const data = checked(z.object(shape), Reflect.get(settings, name) ?? {});
+      if (refused(data)) throw new Error(`The section ${name} of ${SETTINGS_PATH} cannot be read. ${data.message}`);
       return data;
     },
   };

@@ -28,7 +28,6 @@ const documentAt = async (path: string, options = {}) => parseHTML(await (await 
 const form = (plan = {}, typed = {}) =>
   new URLSearchParams({
     _plan: JSON.stringify({
-      once: crypto.randomUUID(),
       fixed: { name: "social" },
       fields: {},
       submit: "Go",

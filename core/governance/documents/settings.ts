@@ -23,7 +23,7 @@ export function describedSettings({ ports: { areas } }: Context): SettingSchema 
   return schema;
 }
 
-export const settingsIn = (section: SettingSchema) =>
+export const settingsIn = (section: SettingSchema): [string, SettingSchema][] =>
   Object.entries(section.properties ?? {}) as [string, SettingSchema][];
 
 const isSection = (value: unknown): value is Record<string, unknown> =>

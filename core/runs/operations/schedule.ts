@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Context } from "../../base/context.ts";
 import { notFound, operation } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
@@ -49,7 +50,7 @@ export const scheduleTask = operation({
     const { every, days, at = null, until = null, dayOfMonth = null, cron = null } = spoken(playbook.schedule);
     return { every, days, at, until, dayOfMonth, cron };
   },
-  input: spokenSchedule.extend({ task: aName }),
+  input: z.object({ task: aName, ...spokenSchedule.shape }),
   output: said,
   async run(ctx, { task, ...wanted }) {
     const playbook = await scheduled(ctx, task);

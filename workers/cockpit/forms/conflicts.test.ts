@@ -4,7 +4,7 @@ import { atPresentVersion, rebased } from "./conflicts.ts";
 
 const BODY = "changes.0.body";
 const WAS = "one\ntwo\nthree\nfour\nfive\nsix\n";
-const plan = { once: "", fixed: {}, submit: "Save", back: "", fields: { [BODY]: { was: WAS }, note: {} } };
+const plan = { fixed: {}, submit: "Save", back: "", fields: { [BODY]: { was: WAS }, note: {} } };
 const after = (mine: string, theirs: string) =>
   rebased(saveDocument, plan, { [BODY]: mine, note: "Mine" }, { changes: [{ body: theirs }] });
 

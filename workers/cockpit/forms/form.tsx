@@ -1,7 +1,6 @@
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import { hasRole } from "../../../core/base/actor.ts";
 import type { Context } from "../../../core/base/context.ts";
-import { newId } from "../../../core/base/ids.ts";
 import type { Operation } from "../../../core/base/operation.ts";
 import { refused } from "../../../core/base/refusal.ts";
 import type { Role } from "../../../d1/schema/governance.ts";
@@ -10,6 +9,7 @@ import { here, mayCall, operationNamed, pathTo, useVisit } from "../visit.ts";
 import { Labelled } from "./controls.tsx";
 import { faultsOf, Refused } from "./faults.tsx";
 import { fieldOf, fieldsOf, inputSchemaOf, textOf, valueAt } from "./fields.ts";
+import { Once } from "./once.tsx";
 import { DETOUR_INPUT, type FormPlan, PLAN_INPUT, type ShownField, type Typed } from "./plan.ts";
 
 type Tone = "primary" | "danger";
@@ -67,7 +67,8 @@ export const PlannedForm: FC<PropsWithChildren<PlannedProps>> = (props) => {
       enctype={fields.some(({ field }) => field.kind === "file") ? "multipart/form-data" : undefined}
       class={fields.length > 0 || children || beside ? "form" : "button-form"}
     >
-      <input type="hidden" name={PLAN_INPUT} value={JSON.stringify({ ...plan, once: newId("form") })} />
+      <input type="hidden" name={PLAN_INPUT} value={JSON.stringify(plan)} />
+      <Once />
       {refusal && <Refused no={refusal} fields={fields} plan={plan} texts={texts} />}
       {children}
       {fields.map((one) => (
@@ -125,7 +126,7 @@ export const Form: FC<PropsWithChildren<FormProps>> = async (props) => {
 
   const drawn = operation.overwrites && !props.adds ? ctx.now().getTime() : undefined;
   const fields = await opening(ctx, operation, props);
-  const fresh: FormPlan = { once: "", drawn, fixed, fields, submit, next, quiet, inPlace, back: here(c) };
+  const fresh: FormPlan = { drawn, fixed, fields, submit, next, quiet, inPlace, back: here(c) };
   const before = await typedBefore(c);
   const kept = before && isFor(before, operation.name, fresh) ? before : undefined;
   // What was typed was typed over the values of that time.

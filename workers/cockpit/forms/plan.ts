@@ -23,8 +23,6 @@ export type ShownField = z.infer<typeof shownField>;
 
 /** What a form says about itself in one hidden input: enough to read it, and to draw it again. */
 export const formPlan = z.object({
-  /** Names this drawing of the form. Sent twice with the same texts, it does its work once. */
-  once: z.string(),
   /** When it was drawn, if it changes what is there. */
   drawn: z.int().optional(),
   fixed: z.record(z.string(), z.unknown()),

@@ -2,21 +2,19 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import type { Context } from "../../../core/base/context.ts";
-import { hashOf } from "../../../core/base/ids.ts";
-import { logError } from "../../../core/base/log.ts";
 import { invoke, notFound, type Operation } from "../../../core/base/operation.ts";
-import { doOnce } from "../../../core/base/receipts.ts";
 import { type Refusal, refusal, refused } from "../../../core/base/refusal.ts";
 import { anUpload, storeUpload } from "../../../core/base/uploads.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import { refusalResponse } from "../../refusals.ts";
-import { type Notice, redirectWith } from "../notice.ts";
+import { redirectWith } from "../notice.ts";
 import type { InCockpit, Visit } from "../section.ts";
 import { mayCall, operationNamed, PageRefused } from "../visit.ts";
 import { showAgain } from "./again.tsx";
 import { attempt } from "./attempt.ts";
 import { cellName } from "./controls.tsx";
 import { columnsOf, fieldsOf, type PlannedField, parsedJson, tableText, withPlainLineEnds } from "./fields.ts";
+import { type Outcome, submitOnce } from "./once.tsx";
 import { DETOUR_INPUT, type FormPlan, formPlan, PLAN_INPUT, QUERY_INPUT, type Texts } from "./plan.ts";
 import { wholeForm } from "./whole.tsx";
 
@@ -31,11 +29,6 @@ export const boundedBody: ReturnType<typeof bodyLimit> = (c, next) => {
   };
   return bodyLimit({ maxSize: megabytes * MEGABYTE, onError })(c, next);
 };
-
-const BROKEN = refusal(
-  "INTERNAL",
-  "Something went wrong on our side, and the Worker's log has the cause. Look whether it took effect before you send it again.",
-);
 
 /** A form's entries by name. Several share one where they are ticks of one list, or a file and its earlier upload. */
 type Entries = Map<string, [string, string | File][]>;
@@ -85,7 +78,7 @@ function detourOf(entries: Entries): string {
 
 const told = z.looseObject({ message: z.string().default(""), ok: z.boolean().default(true) });
 
-function outcomeOf(plan: FormPlan, result: unknown): Notice & { page: string } {
+function outcomeOf(plan: FormPlan, result: unknown): Outcome {
   const values = told.parse(result);
   const next = plan.next?.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(String(values[name])));
   return { page: next ?? plan.back, text: plan.quiet && values.ok ? "" : values.message, ok: values.ok };
@@ -93,15 +86,16 @@ function outcomeOf(plan: FormPlan, result: unknown): Notice & { page: string } {
 
 async function submitForm(c: Visit, operation: Operation): Promise<Response> {
   const { ctx } = c.var;
-  const entries: Entries = Map.groupBy(await c.req.formData().catch(() => []), ([name]) => name);
+  const form = await c.req.formData().catch(() => new FormData());
+  const entries: Entries = Map.groupBy(form, ([name]) => name);
   const plan = formPlan.safeParse(parsedJson(textAt(entries, PLAN_INPUT), PLAN_INPUT)).data;
   const fields = plan ? fieldsOf(operation, plan) : [];
   if (!plan || fields.length < Object.keys(plan.fields).length)
     throw new PageRefused(refusal("INVALID_INPUT", "Load the form again, or send JSON as application/json."));
   const texts = Object.fromEntries(fields.map((field) => [field.name, textIn(entries, field)]));
+  const sent = { operation, plan, texts };
   // `invoke` refuses it and records that, before anything is looked up for a person who may not see it.
-  if (!mayCall(ctx, operation))
-    return showAgain(c, { operation, plan, texts }, (await invoke(ctx, operation, plan.fixed)) as Refusal);
+  if (!mayCall(ctx, operation)) return showAgain(c, sent, (await invoke(ctx, operation, plan.fixed)) as Refusal);
   if (entries.has(DETOUR_INPUT))
     return redirectWith(c, detourOf(entries), {
       text: "",
@@ -109,26 +103,14 @@ async function submitForm(c: Visit, operation: Operation): Promise<Response> {
       typed: { operation: operation.name, plan, texts },
     });
 
-  const files = filesIn(entries, fields);
-  const contents = await Promise.all(files.map(async ([, file]) => [file.name, hashOf(await file.bytes())]));
-  const work = doOnce(ctx, hashOf(JSON.stringify([operation.name, plan, texts, contents])), async () => {
-    const result = (await upload(ctx, files, texts)) ?? (await attempt(ctx, operation, plan, texts));
-    return refused(result) ? result : outcomeOf(plan, result);
-  }).catch((error: unknown) => {
-    logError("cockpit", error, { owner: ctx.owner });
-    return BROKEN;
-  });
-  // A second tap makes the browser hang up on the first, which must not stop halfway.
-  c.executionCtx.waitUntil(work);
-  const done = await work;
-  if (refused(done)) {
-    await forgetUsedUploads(ctx, fields, texts);
-    return showAgain(c, { operation, plan, texts }, done);
+  async function work(): Promise<Outcome | Refusal> {
+    const result =
+      (await upload(ctx, filesIn(entries, fields), texts)) ?? (await attempt(ctx, operation, sent.plan, texts));
+    return refused(result) ? result : outcomeOf(sent.plan, result);
   }
-  const { page, text, ok } = done.result;
-  return redirectWith(c, page, {
-    ok,
-    text: done.repeated && text ? `${text}\nIt was sent twice, and done once.` : text,
+  return submitOnce(c, form, work, async (no) => {
+    await forgetUsedUploads(ctx, fields, texts);
+    return showAgain(c, sent, no);
   });
 }
 

@@ -1,11 +1,12 @@
 import { Hono } from "hono";
+import { type Context } from "../../../core/base/context.ts";
 import { invoke } from "../../../core/base/operation.ts";
-import { refused } from "../../../core/base/refusal.ts";
+import { type Refusal, refusal, refused } from "../../../core/base/refusal.ts";
 import { storeUpload } from "../../../core/base/uploads.ts";
 import { estimateExtraction } from "../../../core/corpus/extraction/operations.ts";
 import { importLink, importUpload, listImports } from "../../../core/corpus/import/operations.ts";
 import { Form } from "../forms/form.tsx";
-import { redirectWith } from "../notice.ts";
+import { backTo, Once, type Outcome, submitOnce } from "../forms/once.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit } from "../section.ts";
 import { Pager, Panel, Table } from "../ui/lists.tsx";
@@ -36,6 +37,7 @@ importRoutes.get("/", async (c) => {
         <div class="columns">
           <Panel title="From files">
             <form method="post" action={pathTo(c, "library/imports")} enctype="multipart/form-data" class="form">
+              <Once />
               <label class="file">
                 <span>Files</span>
                 <small>
@@ -68,12 +70,10 @@ importRoutes.get("/", async (c) => {
   );
 });
 
-importRoutes.post("/", async (c) => {
-  const { ctx } = c.var;
-  const form = await c.req.formData().catch(() => new FormData());
+async function importFiles(ctx: Context, form: FormData): Promise<Outcome | Refusal> {
   const files = form.getAll("files").filter((file) => file instanceof File);
   if (files.length === 0 || files.length > MAX_FILES)
-    return redirectWith(c, "library/imports", { text: `Choose from 1 to ${MAX_FILES} files.`, ok: false });
+    return refusal("INVALID_INPUT", `Choose from 1 to ${MAX_FILES} files.`);
 
   const faults: string[] = [];
   for (const chosen of files) {
@@ -81,6 +81,11 @@ importRoutes.post("/", async (c) => {
     const report = refused(file) ? file : await invoke(ctx, importUpload, { file });
     if (refused(report) || !report.ok) faults.push(report.message);
   }
-  const text = [`Took ${files.length - faults.length} of ${counted(files.length, "file")}.`, ...faults].join(" ");
-  return redirectWith(c, "library/imports", { text, ok: faults.length === 0 });
+  const text = [`Took ${files.length - faults.length} of ${counted(files.length, "file")}.`, ...faults].join("\n");
+  return { page: "library/imports", text, ok: faults.length === 0 };
+}
+
+importRoutes.post("/", async (c) => {
+  const form = await c.req.formData().catch(() => new FormData());
+  return submitOnce(c, form, () => importFiles(c.var.ctx, form), backTo(c, "library/imports"));
 });

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import { z } from "zod";
+import { type Context } from "../../../core/base/context.ts";
 import { invoke } from "../../../core/base/operation.ts";
 import { refusal, refused } from "../../../core/base/refusal.ts";
 import { findApproval } from "../../../core/governance/approvals/decide.ts";
@@ -12,7 +13,8 @@ import {
 } from "../../../core/governance/approvals/operations.ts";
 import { parsedJson } from "../forms/fields.ts";
 import { Button } from "../forms/form.tsx";
-import { redirectWith } from "../notice.ts";
+import { backTo, Once, submitOnce } from "../forms/once.tsx";
+import type { Notice } from "../notice.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Empty, Pager, Panel, Tabs } from "../ui/lists.tsx";
@@ -73,6 +75,7 @@ const shownTogether = z.array(z.object({ id: z.string(), hash: z.string() })).ma
 
 const ApproveAll: FC<{ shown: ShownApproval[] }> = ({ shown }) => (
   <form class="approve-all" method="post" action={pathTo(useVisit(), to`approvals/kind/${shown[0]?.kind ?? ""}`)}>
+    <Once />
     <input type="hidden" name="shown" value={JSON.stringify(shownTogether.parse(shown))} />
     <button type="submit" class="primary">
       {shown[0]?.rejectable ? "Approve" : "Acknowledge"} all {shown.length} above
@@ -102,24 +105,31 @@ routes.get("/kind/:kind", async (c) => {
   );
 });
 
-routes.post("/kind/:kind", async (c) => {
-  const shown = shownTogether.safeParse(
-    parsedJson(new URLSearchParams(await c.req.text()).get("shown") ?? "", "shown"),
-  );
-  if (!shown.success) throw new PageRefused(refusal("INVALID_INPUT", "Load the page again, then decide."));
+async function approveAll(ctx: Context, shown: z.infer<typeof shownTogether>): Promise<Notice> {
   const refusals: string[] = [];
-  for (const one of shown.data) {
-    const found = await findApproval(c.var.ctx, one.id);
+  for (const one of shown) {
+    const found = await findApproval(ctx, one.id);
     const result =
       !refused(found) && found.kind.singly
         ? refusal("INVALID_INPUT", `${found.kind.label} are decided one by one.`)
-        : await invoke(c.var.ctx, decideApproval, { ...one, decision: "approve" });
+        : await invoke(ctx, decideApproval, { ...one, decision: "approve" });
     if (refused(result)) refusals.push(result.message);
   }
-  const text = [`Decided ${shown.data.length - refusals.length} of ${shown.data.length}.`, ...new Set(refusals)].join(
-    " ",
+  const text = [`Decided ${shown.length - refusals.length} of ${shown.length}.`, ...new Set(refusals)].join(" ");
+  return { text, ok: refusals.length === 0 };
+}
+
+routes.post("/kind/:kind", async (c) => {
+  const form = await c.req.formData().catch(() => new FormData());
+  const shown = shownTogether.safeParse(parsedJson(z.string().catch("").parse(form.get("shown")), "shown"));
+  if (!shown.success) throw new PageRefused(refusal("INVALID_INPUT", "Load the page again, then decide."));
+  const back = to`approvals/kind/${c.req.param("kind")}`;
+  return submitOnce(
+    c,
+    form,
+    async () => ({ page: back, ...(await approveAll(c.var.ctx, shown.data)) }),
+    backTo(c, back),
   );
-  return redirectWith(c, to`approvals/kind/${c.req.param("kind")}`, { text, ok: refusals.length === 0 });
 });
 
 routes.get("/:id", (c) => approvalPage(c, c.req.param("id")));

@@ -4,5 +4,5 @@ import { useVisit } from "../visit.ts";
 /** Says that the site's page about the system will show something, unless that page is switched off. */
 export const WillBePublic: FC<PropsWithChildren> = ({ children }) =>
   useVisit().var.ctx.settings.transparency.enabled ? (
-    <p class="notice">{children} will be public: the site shows it on its page about how it works.</p>
+    <p class="notice warn">{children} will be public: the site shows it on its page about how it works.</p>
   ) : null;
