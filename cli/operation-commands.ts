@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { messageOf } from "../core/base/refusal.ts";
-import { viewInWords } from "../core/editorial/view-words.ts";
 import type { View } from "../core/governance/approvals/view.ts";
 import type { Field, Listed } from "./catalogue.ts";
 import { type Client, connect, connectVouching, type GlobalOptions } from "./client.ts";
@@ -74,6 +73,7 @@ function addCommand(parent: Command, name: string, operation: Listed): void {
     const result = await client.call<{ view?: View }>(operation.name, input);
     const { view, ...facts } = result;
     if (options.json || !view) return printResult(result, options.json);
+    const { viewInWords } = await import("../core/editorial/view-words.ts");
     console.log(`${describe(facts)}\n\n${printable(viewInWords(view))}`);
     const offered = describe({ actions: view.actions });
     if (offered) console.log(`\n${offered}`);

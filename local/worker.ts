@@ -10,6 +10,7 @@ import { CONNECTION_LOST, CONTROL_HOST, type Control, EMAIL_BINDING_HOST } from 
 import { answerUsage, countSubrequest, limited } from "./limits.ts";
 import { loseWrites } from "./lost-writes.ts";
 import { answerSql, SQL_HOST } from "./sql.ts";
+import { answerUnderWay, noteConsumed, noteSent, UNDER_WAY_HOST } from "./under-way.ts";
 import { USAGE_HOST } from "./usage.ts";
 
 // The real Worker, with what only the platform has (containers) and what only a test needs (a clock that moves).
@@ -38,7 +39,15 @@ function localPorts(env: Env): Ports {
   return {
     ...real,
     now: () => new Date(Date.now() + current().clockOffsetMs),
-    wake: async (owner, wakes) => (current().queuesDown ? undefined : real.wake(owner, wakes)),
+    async wake(owner, wakes) {
+      if (current().queuesDown) return;
+      const bodies = wakes.map((wake) => ({ ...wake, owner }));
+      noteSent(bodies);
+      await real.wake(owner, wakes).catch((error: unknown) => {
+        noteConsumed(bodies);
+        throw error;
+      });
+    },
     get areas() {
       const { failingSweep } = current();
       return failingSweep ? real.areas.map((area) => withFailing(area, failingSweep)) : real.areas;
@@ -117,11 +126,18 @@ const { handlers } = worker;
 
 export default {
   scheduled: (cron, env, ctx) => limited(env, "tick", () => handlers.scheduled(cron, env, ctx)),
-  queue: (batch, env, ctx) => limited(env, `queue ${batch.queue}`, () => handlers.queue(batch, env, ctx)),
+  async queue(batch, env, ctx) {
+    try {
+      await limited(env, `queue ${batch.queue}`, () => handlers.queue(batch, env, ctx));
+    } finally {
+      noteConsumed(batch.messages.map(({ body }) => body));
+    }
+  },
   email: (message, env, ctx) => limited(env, "mail", () => handlers.email(message, env, ctx)),
   async fetch(request, env, ctx) {
     const { hostname, pathname } = new URL(request.url);
     if (hostname === SQL_HOST) return answerSql(request, env.DB);
+    if (hostname === UNDER_WAY_HOST) return answerUnderWay(env.DB, localPorts(env).now());
     if (hostname === USAGE_HOST) return answerUsage(request);
     if (hostname !== CONTROL_HOST)
       return limited(env, `${request.method} ${pathname}`, () => handlers.fetch(request, env, ctx));

@@ -1,7 +1,7 @@
 import { DAY, HOUR } from "../../core/base/time.ts";
 import { SAMPLE_FEED } from "../../local/sample/sample.ts";
 import { type Usage, usageDuring } from "../../local/usage.ts";
-import { type BenchDesk, comeToRest, openBenchDesk } from "../support/desk.ts";
+import { type BenchDesk, type BenchDeskOptions, comeToRest, openBenchDesk } from "../support/desk.ts";
 import { addHistory } from "./add-history.ts";
 import { listingsOf, pagesOf, type Requests } from "./requests.ts";
 
@@ -26,8 +26,8 @@ export interface Growth {
 }
 
 /** A desk that has written three articles, after so many days of history. A backup and a release are there to read everything. */
-export async function deskWithHistory(days: number): Promise<BenchDesk> {
-  const desk = await openBenchDesk({ at: START });
+export async function deskWithHistory(days: number, options: BenchDeskOptions = {}): Promise<BenchDesk> {
+  const desk = await openBenchDesk({ ...options, at: START });
   for (const name of ["publisher", "backup"]) await desk.token.call("switch_off", { name });
   await desk.token.call("feed_add", { url: SAMPLE_FEED });
   await desk.token.call("task_run", { task: "content-engine" });
@@ -51,8 +51,8 @@ async function passDay(desk: BenchDesk, ticks: number): Promise<void> {
 }
 
 /** What every page, every listing and a day without news use, the day in so many ticks. */
-export async function survey(days: number, ticks: number): Promise<Survey> {
-  await using desk = await deskWithHistory(days);
+export async function survey(days: number, ticks: number, options?: BenchDeskOptions): Promise<Survey> {
+  await using desk = await deskWithHistory(days, options);
   const pages = await usageOfEach(desk, pagesOf(desk));
   const listings = await usageOfEach(desk, listingsOf(desk));
   const day = await usageDuring(desk.stack.runtime.fetch, () => passDay(desk, ticks));

@@ -19,7 +19,7 @@ export interface BenchDesk extends AsyncDisposable {
   sql<Row>(this: void, query: string, ...values: unknown[]): Promise<Row[]>;
 }
 
-interface BenchDeskOptions extends Partial<Omit<StackOptions, "dir">> {
+export interface BenchDeskOptions extends Partial<Omit<StackOptions, "dir">> {
   /** Added to the shipped documents, or replacing them. */
   documents?: ProjectFile[];
 }

@@ -48,7 +48,12 @@ const FAULTS: Record<Exclude<GeminiFault, "lost-reply">, () => Response> = {
   forbidden: () => failure(403, "PERMISSION_DENIED", "The caller does not have permission."),
 };
 
-/** Gemini's `generateContent` for images. Its picture is a pattern drawn from the prompt, after a thought that is none. */
+const PICTURES = 12;
+const drawn: Uint8Array[] = [];
+
+const pictureFor = (request: number) => (drawn[request % PICTURES] ??= drawCover(`${request % PICTURES}`));
+
+/** Gemini's `generateContent` for images. Its picture is one of a dozen patterns in turn, after a thought that is none. */
 export function geminiStandIn({ apiKey }: { apiKey: string }): GeminiStandIn {
   const faults = new Faults<GeminiFault>();
   const requests: GeminiStandIn["requests"] = [];
@@ -69,7 +74,7 @@ export function geminiStandIn({ apiKey }: { apiKey: string }): GeminiStandIn {
     const png = (bytes: Uint8Array) => ({ mimeType: "image/png", data: Buffer.from(bytes).toString("base64") });
     return candidate("STOP", [
       { thought: true, inlineData: png(Uint8Array.of(0)) },
-      { inlineData: png(drawCover(`${requests.length} ${prompt}`)) },
+      { inlineData: png(pictureFor(requests.length)) },
     ]);
   }
 

@@ -9,6 +9,7 @@ import { projectFiles } from "../../cli/project.ts";
 import { SAMPLE_FEED } from "../../local/sample/sample.ts";
 import { askSql } from "../../local/sql.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type StackOptions, startStack } from "../../local/stack.ts";
+import { underWay } from "../../local/under-way.ts";
 import { takeWorkerd } from "./warm/workerd.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
@@ -68,11 +69,6 @@ async function documentsOf({ settings, documents, watch }: DeskOptions) {
   return all.flatMap(([path, body]) => (body === null ? [] : [{ path, body }]));
 }
 
-// The second part is a run that was queued for at once after the clock was read.
-const BUSY = `select id from runs where state = 'running' or (state = 'queued' and not_before <= ?1 and due_at <= ?1 + 60000)
-  union all select id from runs where state = 'queued' and not_before > ?1 and due_at > not_before and code is null
-  union all select id from outbox where (state = 'pending' and reason is null) or (state = 'attempting' and due_at > ?1)`;
-
 /** The real Worker with the shipped playbooks, on a clock that the test moves. Close it yourself; `startDesk` does. */
 export async function openTestDesk(options: DeskOptions = {}) {
   const dir = options.dir ?? (await mkdtemp(join(inject("runDir"), "desk-")));
@@ -111,7 +107,7 @@ export async function openTestDesk(options: DeskOptions = {}) {
 
     /** Waits until all that can happen without the clock moving has happened. */
     async drain() {
-      const busy = () => desk.sql(BUSY, stack.now().getTime());
+      const busy = () => underWay(stack.runtime.fetch);
       await until(async () => (await busy()).length === 0, "the desk to come to rest").catch(async (error) => {
         throw new Error(`${error.message}: ${JSON.stringify(await busy())}\n${logged.join("\n")}`);
       });

@@ -73,7 +73,7 @@ export function startSuccessor(options = {}): Promise<MailDesk> {
 
 /** Today's Worker on the fixture's database and bucket, as after an upgrade. Nothing has ticked yet. */
 export async function startUpgraded(): Promise<MailDesk> {
-  const desk = await startSuccessor({ dir: await scratchDir() });
+  const desk = await startSuccessor();
   await desk.drain();
   const { db, miniflare } = desk.stack.runtime;
   const tables = await desk.sql(

@@ -1,6 +1,7 @@
 import { DurableObject, WorkerEntrypoint } from "cloudflare:workers";
 import unsafe from "workerd:unsafe";
 import * as limits from "../../../local/limits.ts";
+import { remembering } from "./images.ts";
 import { LIMITS_MODULE, type Order, SHELL_HOST } from "./orders.ts";
 
 // Runs in workerd, around the product. Each desk gets the product's modules evaluated anew, so that it inherits no
@@ -38,7 +39,8 @@ function load(evaluate: Evaluate, packages: Exports, bindings: Exports, variable
   const log = new Proxy(console, { get: (target, name) => (stopped ? () => {} : Reflect.get(target, name)) });
   const module = { exports: {} };
   evaluate(module, (name) => packages[name], send, log);
-  const env = Object.fromEntries(Object.entries(bindings).map(([name, binding]) => [name, fenced(binding)]));
+  const all = Object.entries({ ...bindings, IMAGES: remembering(bindings.IMAGES) });
+  const env = Object.fromEntries(all.map(([name, binding]) => [name, fenced(binding)]));
   return {
     exports: module.exports,
     env: { ...env, ...variables },
