@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { jobOf } from "../../local/rehearsal/jobs.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { openTestDesk, type TestDesk } from "../support/desk.ts";
-import { found, paper } from "./papers.ts";
+import { found, importing, paper } from "./papers.ts";
 
 let desk: TestDesk;
 let screened: string[] = [];
@@ -10,7 +10,6 @@ let screened: string[] = [];
 beforeAll(async () => {
   desk = await openTestDesk({
     publisher: false,
-    // Only the search is to ask the model when days pass.
     documents: { "playbooks/planner.md": null, "playbooks/paper-watch.md": null },
     answer(request) {
       const work = jobOf<{ papers: { title: string }[] }>(request);
@@ -25,7 +24,10 @@ afterAll(() => desk.close());
 const services = () => desk.outside.corpus;
 const hitsOf = async (id: string) =>
   Object.fromEntries((await desk.list("search_hits", { id, limit: 200 })).map((hit) => [hit.title, hit]));
-const incidents = async () => (await desk.list("approval_list", { kind: "escalation" })).map(({ title }) => title);
+const incidents = async () =>
+  (await desk.list("approval_list", { kind: "escalation" }))
+    .map(({ title }) => title)
+    .filter((title) => title.includes("standing search"));
 const results = (word: string) => ({ Results: `In this sample, the ${word} eased the pain of 12 of 30 people.` });
 
 async function search(input: object): Promise<string> {
@@ -98,7 +100,7 @@ test("a question finds papers in both services, and says of each what became of 
     code: "DUPLICATE",
   });
 
-  const spent = async () => (await desk.sql("select count(*) as calls from charges"))[0].calls;
+  const spent = async () => (await desk.sql("select count(*) as calls from charges where task = 'screener'"))[0].calls;
   const [calls, requests] = [await spent(), services().europePmc.requests.length];
   await desk.advance({ days: 7, minutes: 1 });
   expect(services().europePmc.requests.length).toBe(requests + 1);
@@ -190,6 +192,12 @@ test("an import by DOI or PMID fetches the open full text, and says when it coul
   expect(await add("10.5555/cups")).toMatchObject({ added: 0, known: 1 });
   expect(await add("pmid:1")).toMatchObject({ ok: false, code: "PMID_UNKNOWN" });
 
+  crossref.set("10.5555/draft", { type: "posted-content", subtype: "preprint" });
+  const { sourceId } = await importing(desk, "draft.pdf", paper("A draft", "10.5555/draft", ["A sample on snails."]));
+  // The stand-in for Crossref counts its rate by the desk's clock.
+  await desk.advance({ minutes: 6 });
+  expect(await desk.call("source_show", { id: sourceId })).toMatchObject({ preprint: true });
+
   europePmc.faults.add({ fault: "server-error" });
   expect(await add("10.5555/leeches")).toMatchObject({
     extent: "record",
@@ -215,6 +223,8 @@ test("the researcher searches the literature, and the topic records what was sea
     searches: [{ terms: "hypnosis; tinnitus", outcome: "Europe PMC: 3 hits. OpenAlex: 3 hits." }],
     leftOut: [{ title: "Hypnosis for tinnitus: a survey", url: "https://doi.org/10.5555/survey", reason: null }],
   });
+  const page = await fetch(`${desk.stack.url}/cockpit/main/topics/${id}`);
+  expect(await page.text()).toContain("Hypnosis for tinnitus: a survey");
   const [gate] = await desk.list("approval_list", { kind: "fact-check" });
   const { blocks } = (await desk.call("approval_show", { id: gate.id })).view;
   expect(blocks).toContainEqual(expect.objectContaining({ label: "Found and left out" }));

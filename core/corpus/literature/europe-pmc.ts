@@ -89,7 +89,11 @@ async function request(ctx: Context, query: string, size: number, cursorMark = "
     pageSize: `${size}`,
     cursorMark,
   });
-  const reply = await getJson(ctx, { label: LABEL, url: new URL(`${API}/search?${parameters}`) }, europePmcReply);
+  const reply = await getJson(
+    ctx,
+    { label: LABEL, url: new URL(`${API}/search?${parameters.toString()}`) },
+    europePmcReply,
+  );
   return refused(reply) ? reply : readEuropePmc(reply, cursorMark);
 }
 

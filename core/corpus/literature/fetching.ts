@@ -41,7 +41,12 @@ export async function addHit(ctx: Context, hit: Hit, { atOnce = false } = {}): P
     retryAt: null,
     note: isAbstract ? message : null,
   });
-  return no ?? (isAbstract ? "without its full text" : "with its full text");
+  if (no) return no;
+  return sourceId === null
+    ? "with a large file that is still being read"
+    : isAbstract
+      ? "without its full text"
+      : "with its full text";
 }
 
 /** Tells the editor which of a search's recent papers lack their full text. */

@@ -1,5 +1,5 @@
-import { and, eq, min } from "drizzle-orm";
-import { hits, SERVICES, type Search, type SearchStage, searches } from "../../../d1/schema/literature.ts";
+import { and, eq, min, type SQL } from "drizzle-orm";
+import { type Hit, hits, SERVICES, type Search, type SearchStage, searches } from "../../../d1/schema/literature.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { refusal } from "../../base/refusal.ts";
 import { flowSweep } from "../../work/driver.ts";
@@ -53,7 +53,7 @@ export function nextStage(
   return { stage: "rest", nextAt: fetchAt && fetchAt < searchAt ? fetchAt : searchAt };
 }
 
-export const hitsIn = (searchId: string, state: (typeof hits.state.enumValues)[number]) =>
+export const hitsIn = (searchId: string, state: Hit["state"]): SQL | undefined =>
   and(eq(hits.searchId, searchId), eq(hits.state, state));
 
 /** Makes these changes, and takes the search to the stage that then has work. */

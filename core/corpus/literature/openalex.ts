@@ -87,7 +87,7 @@ function request<Schema extends z.ZodType>(
   schema: Schema,
 ): Promise<z.output<Schema> | Refusal> {
   const query = new URLSearchParams({ ...parameters, select: Object.keys(openAlexWork.shape).join() });
-  const url = new URL(`https://api.openalex.org/${path}?${query}`);
+  const url = new URL(`https://api.openalex.org/${path}?${query.toString()}`);
   return getJson(ctx, { label: LABEL, url, key: ctx.ports.config.OPENALEX_API_KEY }, schema);
 }
 

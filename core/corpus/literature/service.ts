@@ -90,7 +90,8 @@ export async function getJson<Schema extends z.ZodType>(
 }
 
 /** A field that a record may lack or hold in another shape. One odd record must not cost the page. */
-export const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(null);
+export const lenient = <Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | null | undefined> =>
+  schema.nullish().catch(null);
 
 /** Titles and abstracts come with markup. */
 export async function textReader(): Promise<(html: string) => string> {

@@ -104,6 +104,8 @@ export const searchLiterature = operation({
   },
 });
 
+type Answered<Schema> = { at: Date; answer: z.output<Schema> };
+
 /** What a tool has answered in this run, from the run's own record. */
 async function answersOf<Schema extends z.ZodType>(ctx: Context, { name, output }: { name: string; output: Schema }) {
   const where = and(eq(steps.runId, runOf(ctx.actor).id), eq(steps.name, name), eq(steps.result, "OK"));
@@ -115,7 +117,7 @@ async function answersOf<Schema extends z.ZodType>(ctx: Context, { name, output 
   return Promise.all(calls.map(read));
 }
 
-export const searchesOfRun = (ctx: Context) => answersOf(ctx, searchLiterature);
+export const searchesOfRun = (ctx: Context): Promise<Answered<typeof found>[]> => answersOf(ctx, searchLiterature);
 
 const fetched = z.object({
   paper: z.string(),
@@ -154,4 +156,4 @@ export const fetchPaper = operation({
   },
 });
 
-export const fetchesOfRun = (ctx: Context) => answersOf(ctx, fetchPaper);
+export const fetchesOfRun = (ctx: Context): Promise<Answered<typeof fetched>[]> => answersOf(ctx, fetchPaper);

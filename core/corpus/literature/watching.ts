@@ -23,7 +23,12 @@ const PAGES_PER_RUN = 5;
 const TOO_BROAD = "TOO_BROAD";
 
 /** The days to ask for: from a little before the last search that reached its end, however long ago that was. */
-export function windowOf(since: string, { searched }: Watch, lagDays: number, to: string) {
+export function windowOf(
+  since: string,
+  { searched }: Watch,
+  lagDays: number,
+  to: string,
+): { from: string; to: string } {
   const from = searched ? addDays(searched.through, -lagDays) : since;
   return { from: from < since ? since : from, to };
 }

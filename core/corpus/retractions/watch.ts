@@ -6,6 +6,7 @@ import { refused } from "../../base/refusal.ts";
 import { after, DAY } from "../../base/time.ts";
 import { queueFollowUp } from "../../runs/queue-run.ts";
 import { IDLE, refusedOutcome, type Task } from "../../runs/task.ts";
+import { countCiting, IS_OUT, updateReferences } from "../citing.ts";
 import { isPreprint, lookUp, notAtCrossref, type Work } from "../crossref.ts";
 import { RETRACTION_WATCH, type Standing } from "./standing.ts";
 
@@ -27,6 +28,15 @@ function verdictOn(work: Work): Pick<Standing, "retraction" | "retractionNote"> 
 
 const standingWith = (doi: string) => and(eq(sources.doi, doi), ne(sources.retraction, "retracted"));
 
+/** A paper that came as a file is known to be a preprint only by its DOI. Published articles get the mark too. */
+async function markPreprint(ctx: Context, doi: string): Promise<Write> {
+  const unmarked = and(eq(sources.doi, doi), eq(sources.preprint, false));
+  const writes: Write[] = [ctx.store.update(sources, { preprint: true }, unmarked)];
+  for (const { id } of await ctx.store.pick(sources, { id: sources.id }, { where: unmarked }))
+    if ((await countCiting(ctx, id, IS_OUT)) > 0) writes.push(updateReferences(ctx, id));
+  return writes;
+}
+
 async function recordVerdict(ctx: Context, doi: string, work: Work | undefined): Promise<Write> {
   const verdict = work
     ? verdictOn(work)
@@ -41,8 +51,11 @@ async function recordVerdict(ctx: Context, doi: string, work: Work | undefined):
   const told = affected.flatMap((source) =>
     ctx.parts("retractionWatchers").map((watcher) => watcher.retracted(ctx, { ...source, ...standing })),
   );
-  const marked = work && isPreprint(work) ? { ...standing, preprint: true } : standing;
-  return [ctx.store.update(sources, marked, standingWith(doi)), await Promise.all(told)];
+  return [
+    ctx.store.update(sources, standing, standingWith(doi)),
+    work && isPreprint(work) && (await markPreprint(ctx, doi)),
+    await Promise.all(told),
+  ];
 }
 
 export const retractionWatch: Task = {

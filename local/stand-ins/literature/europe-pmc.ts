@@ -1,5 +1,14 @@
 import { connectionLost, Faults } from "../faults.ts";
-import { type Held, hasPhrase, JOURNAL, jatsOf, type Literature, pageAt, readQuery } from "./papers.ts";
+import {
+  type Held,
+  hasPhrase,
+  JOURNAL,
+  jatsOf,
+  type Literature,
+  pageAt,
+  readQuery,
+  type ServiceStandIn,
+} from "./papers.ts";
 
 /** The last two are errors that come with HTTP 200. */
 type Fault = "server-error" | "unreachable" | "error-as-200" | "only-version";
@@ -51,7 +60,7 @@ function recordOf(paper: Held, isCore: boolean): object {
 }
 
 /** Europe PMC's `search` and `fullTextXML`. Like the real one, it reports a bad request with HTTP 200. */
-export function europePmcStandIn(literature: Literature) {
+export function europePmcStandIn(literature: Literature): ServiceStandIn<Fault> {
   const faults = new Faults<Fault>();
   const requests: URL[] = [];
   const error = (errMsg: string) => Response.json({ errCode: 404, errMsg });

@@ -1,5 +1,14 @@
 import { connectionLost, Faults } from "../faults.ts";
-import { bodyOf, type Held, hasPhrase, JOURNAL, type Literature, pageAt, readQuery } from "./papers.ts";
+import {
+  bodyOf,
+  type Held,
+  hasPhrase,
+  JOURNAL,
+  type Literature,
+  pageAt,
+  readQuery,
+  type ServiceStandIn,
+} from "./papers.ts";
 
 type Fault = "server-error" | "unreachable" | "allowance-spent" | "error-as-200";
 
@@ -45,7 +54,7 @@ function workOf(paper: Held): Record<string, unknown> {
 }
 
 /** OpenAlex's `/works`, with its daily allowance. It refuses what the real one keeps for paid plans. */
-export function openAlexStandIn(literature: Literature, now: () => Date) {
+export function openAlexStandIn(literature: Literature, now: () => Date): ServiceStandIn<Fault> {
   const faults = new Faults<Fault>();
   const requests: URL[] = [];
   const searchesOn = new Map<string, number>();

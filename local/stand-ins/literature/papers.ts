@@ -1,4 +1,5 @@
 import { escapeUTF8 } from "entities/escape";
+import type { Faults } from "../faults.ts";
 
 /** A paper that the stand-ins for Europe PMC and OpenAlex hold. */
 export interface HeldPaper {
@@ -21,6 +22,12 @@ export interface HeldPaper {
 }
 
 export type Held = HeldPaper & { number: number; pmid: string; indexed: string; published: string };
+
+export interface ServiceStandIn<Fault extends string> {
+  fetch(request: Request): Promise<Response>;
+  faults: Faults<Fault>;
+  requests: URL[];
+}
 
 export const JOURNAL = "Journal of Invented Samples";
 /** No real paper has a PMID this high. */

@@ -1,15 +1,18 @@
+import type { FC } from "hono/jsx";
 import { type Child } from "hono/jsx";
+import type { z } from "zod";
 import { searchSources } from "../../../core/corpus/search/operations.ts";
 import { sourcesById } from "../../../core/corpus/sources.ts";
 import { listEntries } from "../../../core/editorial/glossary/operations.ts";
 import { addTopic, showAssignment } from "../../../core/editorial/pipeline/operations.ts";
+import { NO_REASON } from "../../../core/editorial/pipeline/searched.ts";
 import { researchAgain } from "../../../core/editorial/pipeline/send-back.ts";
 import { Detour, Form } from "../forms/form.tsx";
 import { QUERY_INPUT } from "../forms/plan.ts";
 import { page } from "../page.tsx";
 import type { Visit } from "../section.ts";
 import { Panel, Table } from "../ui/lists.tsx";
-import { Link } from "../ui/text.tsx";
+import { Link, OutsideLink } from "../ui/text.tsx";
 import { here, read, textIn, to } from "../visit.ts";
 
 /** The part of a form in which a person searches for papers and chooses some. Those chosen so far are kept in the page's address. */
@@ -51,6 +54,24 @@ async function paperChoice(c: Visit, title: string): Promise<{ papers: string[];
   );
   return { papers, panel };
 }
+
+/** What the researcher searched the literature for, and what it left out. */
+export const Searched: FC<NonNullable<z.output<typeof showAssignment.output>["searched"]>> = ({
+  searches,
+  leftOut,
+}) => (
+  <Panel title="Searches of the literature">
+    <Table rows={searches} columns={{ Terms: ({ terms }) => terms, Result: ({ outcome }) => outcome }} empty="None." />
+    <Table
+      rows={leftOut}
+      columns={{
+        "Found and left out": ({ title, url }) => <OutsideLink url={url}>{title}</OutsideLink>,
+        Why: ({ reason }) => reason ?? NO_REASON,
+      }}
+      empty="No paper that they showed was left out."
+    />
+  </Panel>
+);
 
 /** The page on which a person names a topic. */
 export async function newTopic(c: Visit): Promise<Response> {

@@ -19,7 +19,7 @@ import { Facts, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
 import { Badge, inWords, Link, Time } from "../ui/text.tsx";
 import { mayCall, paged, read, textIn, to } from "../visit.ts";
 import { ArticlesNav } from "./articles-nav.tsx";
-import { moreResearch, newTopic } from "./editorial-topic.tsx";
+import { moreResearch, newTopic, Searched } from "./editorial-topic.tsx";
 
 export const STAGE_WORDS: Record<Stage, string> = {
   "topic-gate": "The topic waits for you",
@@ -133,6 +133,7 @@ routes.get("/:id", async (c) => {
           </ul>
         </Panel>
       )}
+      {topic.searched && <Searched {...topic.searched} />}
       <Panel title="The researcher's notes">
         <Table
           rows={notes}
@@ -141,7 +142,7 @@ routes.get("/:id", async (c) => {
             Quote: ({ quote }) => (quote ? <q>{quote}</q> : "The source does not report this"),
             Source: ({ source }) => paperLink(source),
           }}
-          empty="None. Notes come with the research, and news is written without them."
+          empty="None. Notes come with the research, and the news run writes without them."
         />
       </Panel>
     </>,
