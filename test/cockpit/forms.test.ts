@@ -47,7 +47,7 @@ function visitor() {
 const open = visitor();
 const csv = (text: string) => ({ file: new File([text], "contacts.csv") });
 
-test("a double tap queues one run, and says that it is queued", async () => {
+test("a double tap queues one run and says so, and a held run shows when it ran", async () => {
   const page = await open("tasks");
   expect((await page.send("task_run", {}, "content-engine")).notice).toBe("A run of content-engine is queued.");
   await desk.sql(
@@ -56,6 +56,7 @@ test("a double tap queues one run, and says that it is queued", async () => {
   const again = await page.send("task_run", {}, "content-engine");
   expect(again.notice).toContain("It was sent twice, and done once.");
   expect(await desk.list("run_list", { task: "content-engine" })).toHaveLength(1);
+  expect(again.text).toMatch(/Duetoday 07:5\dStartedtoday 09:5\d/);
 });
 
 test("a second pull of the kill switch keeps the first reason, and a stale Resume shows the new one", async () => {

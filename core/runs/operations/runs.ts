@@ -25,7 +25,8 @@ export const runSummary = z.object({
   state: z.enum(RUN_STATES),
   code: z.string().nullable(),
   summary: z.string().nullable(),
-  at: z.date(),
+  at: z.date().describe("When it was due"),
+  startedAt: z.date().nullable(),
   attempt: z.int(),
   durationMs: z.int().nullable(),
   ...usage,
@@ -131,7 +132,11 @@ export const stopRun = operation({
       { to: "task", task: run.task },
       run.code === IN_BATCH && [lookAtBatches(ctx, eq(batches.runId, id)), { to: "owner" }],
     );
-    return no ?? { message: "Stopped." };
+    return (
+      no ?? {
+        message: run.state === "queued" ? "Stopped before it began." : "It is told to stop, which takes a few seconds.",
+      }
+    );
   },
 });
 

@@ -10,7 +10,6 @@ import { approvals, lessons, people } from "../../../d1/schema/governance.ts";
 import { interviews } from "../../../d1/schema/interviews.ts";
 import { inboundMails, threads } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
-import { releases } from "../../../d1/schema/publish.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { among, type OwnedTable } from "../../../d1/store.ts";
 
@@ -36,7 +35,6 @@ const kindsOf = ({ store }: Context): Kind[] => [
     "interviews/",
   ],
   [runs.id, sql`'A run of ' || ${runs.task}`, "runs/"],
-  [releases.id, sql`'A release'`, "releases"],
   [outbox.id, sql`'The ' || ${outbox.kind} || ' in the outbox'`, "outbox"],
   [switches.name, sql`'The ' || ${switches.name} || ' switch'`, "switches"],
   [documents.path, documents.path, "documents/show?path="],
@@ -55,5 +53,9 @@ export async function namesOf(ctx: Context, ids: string[]): Promise<Map<string, 
       row.name ? [[row.id, { name: row.name, page: row.trashed ? "trash" : pageOf(row.id) }] as const] : [],
     );
   });
-  return new Map((await Promise.all(found)).flat());
+  const releases = ids.flatMap((id) => {
+    const [, number] = /^(?:r(?=\d+_)|release:)(\d+)/.exec(id) ?? [];
+    return number ? [[id, { name: `Release ${number}`, page: "releases" }] as const] : [];
+  });
+  return new Map([...(await Promise.all(found)).flat(), ...releases]);
 }

@@ -28,7 +28,7 @@ export const RunTable: FC<{ runs: z.output<typeof runSummary>[] }> = ({ runs }) 
         </>
       ),
       Outcome: ({ state }) => <Badge state={state} />,
-      When: ({ at }) => <Time at={at} />,
+      When: ({ at, startedAt }) => <Time at={startedAt ?? at} />,
       Took: ({ durationMs }) => durationMs !== null && <span class="figure">{durationOf(durationMs)}</span>,
       Cost: ({ cost }) => cost > 0 && <Money amount={cost} />,
     }}
@@ -88,7 +88,8 @@ routes.get("/:id", async (c) => {
           Outcome: <Badge state={state} />,
           Code: run.code,
           Note: run.note,
-          When: <Time at={run.at} />,
+          Due: <Time at={run.at} />,
+          Started: run.startedAt && <Time at={run.startedAt} />,
           Trigger: run.trigger,
           Subject: run.subject,
           Attempt: run.attempt > 1 && run.attempt,
