@@ -178,6 +178,7 @@ test("settings are changed in a form, which keeps the file's comments and shows 
   await desk.person("settings_change", { settings: { money: { month: 500, daySoft: 20 } } });
   await field("Currency").fill("CHF");
   await press("Save");
+  await tab.getByRole("heading", { name: CONFLICT }).waitFor();
   expect(await tab.locator("main").innerText()).toMatch(/The other change.*operator@nightdesk.example.*600.*500/s);
   await press("Save");
   expect(await notice()).toBe("Saved.");
@@ -207,6 +208,7 @@ test("a topic survives a search, takes a category by its name, and its time open
   await press("Choose it");
   await field("Category").selectOption({ label: "Research" });
   await press("Start on it");
+  expect(await notice()).toContain("The topic");
   const id = tab.url().split("/").at(-1);
   expect(await desk.call("assignment_show", { id })).toMatchObject({
     title: "Benches in parks",
