@@ -41,7 +41,7 @@ export interface Facts {
   open: PublicFacts;
   figures: Record<string, number | null>;
   failures: { task: string; code: string | null; times: number; lastReason: string | null }[];
-  incidents: string[];
+  incidents: { title: string; standing: string }[];
   /** What is in the inbox, by kind. */
   waits: { what: string; count: number; oldestDays: number; titles: string[] }[];
   /** What each task's latest runs said of their results. */
@@ -221,7 +221,7 @@ export async function factsOf(ctx: Context, days: number): Promise<Facts> {
     // What the desk does for itself on a quiet day is not worth a line each.
     achieved: hasNews(ctx, open) ? achieved : [],
     failures,
-    incidents: incidents.map((trouble) => `${trouble.title} (${standingOf(trouble)})`),
+    incidents: incidents.map((trouble) => ({ title: trouble.title, standing: standingOf(trouble) })),
     next: upcoming(ctx, await switchedOn(ctx, daily)),
   };
 }

@@ -24,7 +24,7 @@ function waitLine({ what, count, oldestDays, titles }: Facts["waits"][number], w
 
 function achievedLine({ task, done, failed }: PublicFacts["ran"][number], { achieved }: Facts, words: Words): string {
   const results = achieved.find((one) => one.task === task)?.results ?? [];
-  const shown = results.slice(0, SHOWN_OF_A_TASK);
+  const shown = results.slice(0, SHOWN_OF_A_TASK).map((result) => (/[.!?]$/.test(result) ? result : `${result}.`));
   const rest = results.length > shown.length ? [`(${words.more(done - shown.length)})`] : [];
   return [`${task}: ${words.runs(done, failed)}.`, ...shown, ...rest].join(" ");
 }
@@ -38,11 +38,22 @@ export function sectionsOf(
   more: Section[],
 ): Section[] {
   const failures = facts.failures.map(({ task, code, times }) => `${task}: ${code ?? "FAILED"} × ${times}`);
+  // An incident is in the inbox too, and perhaps on the worklist. It is named once, where most is said about it.
+  const isAmong = (lines: string[], title: string) => lines.some((line) => line.startsWith(title));
+  const incidents = facts.incidents.filter(({ title }) => !isAmong(overdue, title));
+  const named = facts.incidents.map(({ title }) => title);
+  const waits = facts.waits.filter(
+    ({ count, titles }) => count > titles.length || !titles.every((title) => isAmong(named, title)),
+  );
   const sections: Section[] = [
     { heading: words.notes, lines: facts.notes.map(({ task, note }) => `${task}: ${note}`), quotes: true },
-    { heading: words.waits, lines: facts.waits.map((wait) => waitLine(wait, words)), quotes: true },
+    { heading: words.waits, lines: waits.map((wait) => waitLine(wait, words)), quotes: true },
     { heading: words.overdue, lines: overdue, quotes: true },
-    { heading: words.wrong, lines: [...facts.incidents, ...failures], quotes: true },
+    {
+      heading: words.wrong,
+      lines: [...incidents.map(({ title, standing }) => `${title} (${standing})`), ...failures],
+      quotes: true,
+    },
     { heading: words.published, lines: facts.open.published },
     { heading: words.achieved, lines: facts.open.ran.map((ran) => achievedLine(ran, facts, words)), quotes: true },
     ...more,

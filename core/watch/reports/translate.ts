@@ -15,6 +15,7 @@ const translation = z.object({
     ),
 });
 
+const CHARACTERS_AT_ONCE = 3500;
 const FIXED = /\d+|\S*(?:@|:\/\/|www\.)\S*\w/g;
 
 /** Whether a translation has the numbers and addresses of its line, and no others. */
@@ -23,12 +24,23 @@ export function isFaithful(line: string, translated: string): boolean {
   return translated !== "" && translated.length <= 2 * line.length + 40 && fixedIn(line) === fixedIn(translated);
 }
 
+/** Pieces that are each about as long as one answer may be. */
+function piecesOf(lines: string[]): string[][] {
+  let length = 0;
+  return [...Map.groupBy(lines, (line) => Math.floor((length += line.length) / CHARACTERS_AT_ONCE)).values()];
+}
+
 /** These lines in the owner's language, by line. One that the model does not translate, or not faithfully, is left out. */
 export async function translations(ctx: Context, run: Run, ask: Ask, given: string[]): Promise<Map<string, string>> {
-  const lines = [...new Set(given)];
-  const work = asWork({ job: "translate-report", language: ctx.settings.language, lines });
-  const answer = await inTime(ctx, run, () => ask(work, translation));
-  const translated = refused(answer) || answer.lines.length !== lines.length ? [] : answer.lines;
-  const pairs = lines.map((line, n) => [line, translated[n]?.trim() ?? ""] as const);
-  return new Map(pairs.filter(([line, text]) => isFaithful(line, text)));
+  const found = new Map<string, string>();
+  for (const lines of piecesOf([...new Set(given)])) {
+    const work = asWork({ job: "translate-report", language: ctx.settings.language, lines });
+    const answer = await inTime(ctx, run, () => ask(work, translation));
+    if (refused(answer)) break;
+    for (const [n, line] of lines.entries()) {
+      const translated = answer.lines[n]?.trim() ?? "";
+      if (answer.lines.length === lines.length && isFaithful(line, translated)) found.set(line, translated);
+    }
+  }
+  return found;
 }
