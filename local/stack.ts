@@ -83,7 +83,9 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   const lookAtBatches = () => askSql(worker, "update batches set due_at = 0 where state = 'open'").then(tick);
   const onBatchAnswered = () => void lookAtBatches().catch((error: unknown) => log(messageOf(error)));
 
-  const outside = await startOutside({ ...options, now, onBatchAnswered });
+  // A start that fails, as on a port in use, must leave nothing open that keeps the process alive.
+  await using opening = new AsyncDisposableStack();
+  const outside = opening.adopt(await startOutside({ ...options, now, onBatchAnswered }), (one) => one.close());
   outside.mail.post.deliverTo(worker);
   const behindAccess = signedIn(outside, now, worker);
   const mailbox = mailboxPage(outside.mail);
@@ -101,10 +103,12 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     if (pathname.startsWith(CONTROLS_PATH)) return controls.fetch(request);
     return pathname.startsWith(MAILBOX_PATH) ? mailbox.fetch(request) : behindAccess(request);
   });
+  opening.defer(() => front.close());
   const site = await listen(port && port + 1, (request) => {
     const project = /^(.+)\.localhost$/.exec(new URL(request.url).hostname)?.[1];
     return outside.pages.serve(project ?? FIRST_PROJECT, request);
   });
+  opening.defer(() => site.close());
   const hosted = Promise.withResolvers<BoxHost>();
   const runtime = await (options.runtime ?? startRuntime)({
     // Laid out as Wrangler does, so that its `--local --persist-to` reaches the same state.
@@ -128,6 +132,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   const boxes = await (options.boxes ?? startBoxHost)({ dir: join(dir, "boxes"), gatewayUrl });
   hosted.resolve(boxes);
   started.resolve(runtime);
+  opening.move();
 
   const stack: Stack = {
     outside,

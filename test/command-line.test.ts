@@ -4,6 +4,7 @@ import { expect, test, vi } from "vitest";
 import { followAll } from "../cli/follow.ts";
 import { seed } from "../cli/main-job.ts";
 import { projectFiles } from "../cli/project.ts";
+import { listen } from "../local/edge.ts";
 import { nightdesk, startCommand } from "./support/command.ts";
 import { ROOT, scratchDir, startDesk, until } from "./support/desk.ts";
 import { playbook } from "./support/sessions.ts";
@@ -64,6 +65,13 @@ test("a broken playbook or setting is refused with file, line and cure, and noth
     stderr: expect.stringMatching(/^settings.yaml:3: money.dayHrad: .*spelling/),
   });
   expect(await readdir(dir)).toEqual(["settings.yaml"]);
+});
+
+test("dev on a port that is in use says so, and ends", async () => {
+  const taken = await listen(0, () => new Response());
+  const result = await nightdesk(await scratchDir(), "dev", "--port", new URL(taken.url).port);
+  taken.close();
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("is in use") });
 });
 
 test("--help, status and schedule load no library that only the engine needs", async () => {
