@@ -3,6 +3,9 @@ import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { projectFiles } from "../../cli/project.ts";
+import { simulateProject } from "../../cli/simulated-project.ts";
+import { askSql } from "../../local/sql.ts";
 import { nightdesk } from "../support/command.ts";
 import { ROOT, scratchDir } from "../support/desk.ts";
 
@@ -52,6 +55,22 @@ test("a day with nothing to do has all its slots, and no sandbox, model call or 
   );
   expect(lines).toMatchObject([{ sandbox_starts: 0, model_calls: 0, cost: 0, violations: [] }]);
   expect(lines[0].runs).toBeGreaterThan(400);
+});
+
+test("one lost alarm of the watchdog is forgiven, however far the clock jumps, and lasting silence is not", async () => {
+  const scenario = { from: "2027-02-01", seed: 1, idle: true };
+  await using simulation = await simulateProject(await projectFiles(ROOT), scenario);
+  const { clock, stack } = simulation;
+  async function incidentsAfter(moments: number, alarmDown: boolean) {
+    await stack.control({ alarmDown });
+    for (let n = 0; n < moments; n++) await clock.step(Infinity);
+    return askSql(stack.runtime.fetch, "select kind from troubles where kind in ('alarm', 'cron')");
+  }
+  for (let round = 0; round < 4; round++) {
+    expect(await incidentsAfter(2, false)).toEqual([]);
+    expect(await incidentsAfter(1, true)).toEqual([]);
+  }
+  expect(await incidentsAfter(4, true)).toEqual([{ kind: "alarm" }]);
 });
 
 test("a date that does not exist is refused with an example", async () => {

@@ -3,8 +3,9 @@ import { partsOf } from "../../../core/base/parts.ts";
 import type { Ports } from "../../../core/base/ports.ts";
 import { messageOf } from "../../../core/base/refusal.ts";
 import { MINUTE } from "../../../core/base/time.ts";
-import { openDatabase } from "../../../d1/deployment.ts";
+import { openDatabase, recordTick } from "../../../d1/deployment.ts";
 import { watches } from "../../../d1/schema/watch.ts";
+import { WATCHDOG } from "../../../durable-objects/watchdog.ts";
 import { areas } from "../../../workers/areas.ts";
 import type { Env } from "../../../workers/env.ts";
 import local, {
@@ -12,6 +13,7 @@ import local, {
   Gateway as LocalGateway,
   Sandbox as LocalSandbox,
   TaskGuard as LocalTaskGuard,
+  type Watchdog,
 } from "../../worker.ts";
 import { type Aftermath, MOMENT_HOST, type Moment } from "../moment.ts";
 import { forgetAttempts, forToken, nextAnswer, stillRuns, withDurations } from "./durations.ts";
@@ -103,7 +105,7 @@ async function comeToRest(env: Env, ctx: ExecutionContext): Promise<void> {
 let deadlines: string[] | undefined;
 
 async function nextDue({ DB }: Env): Promise<number | null> {
-  // The watchdog looks after any tick, which is often enough. Stopping for it too would double the moments of an idle day.
+  // The watchdog looks before any tick, which is often enough. Stopping for it too would double the moments of an idle day.
   const sweeps = partsOf(areas, "sweeps").filter(({ due }) => due !== watches.dueAt);
   deadlines ??= sweeps.map(({ due }) => {
     const earliest = openDatabase(DB)
@@ -117,9 +119,16 @@ async function nextDue({ DB }: Env): Promise<number | null> {
   return times.length > 0 ? Math.min(...times) : null;
 }
 
+/** The minutes since the last moment have had their ticks, and the watchdog's alarm has gone off in them if it was due. */
+async function catchUpAlarm(env: Env, now: Date): Promise<void> {
+  await recordTick(openDatabase(env.DB), now);
+  await (env.WATCHDOG as DurableObjectNamespace<Watchdog>).getByName(WATCHDOG).deliver();
+}
+
 async function live(moment: Moment, env: Env, ctx: ExecutionContext): Promise<Aftermath> {
   moveTo(moment);
   if (moment.work === "tick") {
+    await catchUpAlarm(env, new Date(moment.now)).catch(console.error);
     const cron = { cron: "* * * * *", scheduledTime: moment.now, noRetry() {} };
     await Promise.resolve(local.scheduled(cron, env, ctx)).catch(console.error);
     queues.catchUp();
