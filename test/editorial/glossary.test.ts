@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { shippedTerms } from "../../core/editorial/glossary/shipped.ts";
 import { RAILS, studiesDesk } from "./support.ts";
 
 const TERM = { term: "heated rail", forms: ["heated rails"], definition: "A heated rail is a warm bar for towels." };
@@ -88,7 +89,8 @@ test("the shipped terms are approved in one go, as edited, and leave the owner's
   await approve("glossary", { edit: editable.replace(/^Median:.*$/m, "") });
 
   const entries = await desk.list("glossary_list");
-  expect(entries).toHaveLength(31);
+  const kept = shippedTerms("de-CH").filter(({ term }) => term !== "Median");
+  expect(entries.map(({ term }) => term).sort()).toEqual(kept.map(({ term }) => term).sort());
   expect(entries).toContainEqual(expect.objectContaining(own));
   expect(JSON.stringify(entries)).not.toContain("ß");
   await desk.call("glossary_offer");

@@ -21,14 +21,18 @@ test("a scale's range, a purpose and the figure in a term's own name are part of
   expect(judged("The range that holds the true value in 95% of studies.", "95% confidence interval")).toBeUndefined();
 });
 
-test.each(["en-GB", "de"])("%s has some 30 terms, which only define, share no form and survive an edit", (language) => {
-  const terms = shippedTerms(language);
-  const forms = terms.flatMap(({ term, forms }) => [term, ...forms]);
-  expect(terms).toHaveLength(32);
-  expect(terms.flatMap((term) => definitionRefusal(term) ?? [])).toEqual([]);
-  expect(new Set(forms).size).toBe(forms.length);
-  expect(readDefinitions(writeDefinitions(terms).replaceAll("\n", "\r\n"))).toEqual(terms);
-});
+test.each(["en-GB", "de"])(
+  "%s has all shipped terms, which only define, share no form and survive an edit",
+  (language) => {
+    const terms = shippedTerms(language);
+    const forms = terms.flatMap(({ term, forms }) => [term, ...forms]);
+    expect(terms).not.toEqual([]);
+    expect(terms).toHaveLength(shippedTerms("en").length);
+    expect(terms.flatMap((term) => definitionRefusal(term) ?? [])).toEqual([]);
+    expect(new Set(forms).size).toBe(forms.length);
+    expect(readDefinitions(writeDefinitions(terms).replaceAll("\n", "\r\n"))).toEqual(terms);
+  },
+);
 
 test("an entry that cannot be read is named", () => {
   expect(readDefinitions("bias: A flaw in a study.\n\nno colon here")).toMatchObject({
