@@ -107,6 +107,17 @@ test("a batch that never arrived is sent anew once that is certain, and costs no
   expect(await stateOf(id)).toBe("read");
 });
 
+test("a model that the account lacks holds its paper for an hour, and pauses nothing", async () => {
+  const incidents = async () => (await desk.list("approval_list")).filter(({ title }) => title.includes("refuses"));
+  desk.outside.model.faults.add({ fault: "no-such-model", on: "<paper>" });
+  const { id, run } = await extracting();
+  await desk.advance({ minutes: 40 });
+  expect([await shown(run), remote().length]).toMatchObject([{ state: "queued", code: "NO_MODEL" }, 1]);
+  expect(await incidents()).toMatchObject([{ title: expect.stringMatching(/^Anthropic refuses claude-/) }]);
+  for (const minutes of [61, 40]) await desk.advance({ minutes });
+  expect([await stateOf(id), await incidents()]).toEqual(["read", []]);
+});
+
 test("what expires or errs is asked again for nothing, cut results are fetched again, and lost ones count as spent", async () => {
   const { batches, faults } = desk.outside.model;
   batches.faults.add({ fault: "stall" });

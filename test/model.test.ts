@@ -3,12 +3,15 @@ import { answering } from "../local/rehearsal/conversation.ts";
 import { jobOf } from "../local/rehearsal/jobs.ts";
 import { rehearse } from "../local/rehearsal/rehearse.ts";
 import { openTestDesk, type TestDesk } from "./support/desk.ts";
+import { playbook } from "./support/sessions.ts";
 
 let desk: TestDesk;
 const model = () => desk.outside.model;
 
 beforeAll(async () => {
-  desk = await openTestDesk({ publisher: false, watch: true });
+  const job = playbook({ model: "claude-sonnet-5-6" });
+  const documents = { "playbooks/job.md": job, "playbooks/other-job.md": job };
+  desk = await openTestDesk({ publisher: false, watch: true, documents });
 });
 afterAll(() => desk.close());
 beforeEach(() => {
@@ -54,8 +57,6 @@ test.for([
   ["contract-cap", "spend limits"],
   ["on-hold", "Appeal"],
   ["geo-required", "inference geo"],
-  ["no-retention", "data retention"],
-  ["no-such-model", "has no model claude-"],
 ] as const)("%s concerns the account, so it pauses the model and names its cure", async ([fault, cure]) => {
   model().faults.add({ fault });
   await desk.run("check-models");
@@ -63,6 +64,29 @@ test.for([
   expect(JSON.stringify(await desk.call("approval_show", { id }))).toContain(cure);
   await desk.call("switch_on", { name: "model" });
   await desk.drain();
+});
+
+test.for([
+  ["no-retention", "data retention"],
+  ["no-such-model", "has no model claude-haiku-5-5"],
+] as const)("%s concerns one model, so only the work that names it waits", async ([fault, cure]) => {
+  const incidents = async () => (await desk.list("approval_list")).filter(({ title }) => title.includes("refuses"));
+  const useModel = (name: string) => desk.edit("playbooks/job.md", (body) => body.replace(/claude-[\w-]+/, name));
+  await useModel("claude-haiku-5-5");
+  model().faults.add({ fault, on: "claude-haiku-5-5", times: Infinity });
+  const { id, ...held } = await desk.run("job");
+  expect(held).toMatchObject({ state: "queued", code: "NO_MODEL", summary: expect.stringContaining(cure) });
+  expect(await desk.run("other-job")).toMatchObject({ state: "done" });
+  const [incident, ...more] = await incidents();
+  expect([JSON.stringify(await desk.call("approval_show", { id: incident.id })), more]).toEqual([
+    expect.stringContaining(cure),
+    [],
+  ]);
+
+  if (fault === "no-such-model") await useModel("claude-sonnet-5-6").then(desk.drain);
+  model().faults.clear();
+  if (fault === "no-retention") await desk.advance({ minutes: 61 });
+  expect([(await desk.call("run_show", { id })).state, await incidents()]).toEqual(["done", []]);
 });
 
 test("a text that is one character too long is shortened, and the question is not asked again", async () => {

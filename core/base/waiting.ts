@@ -3,6 +3,9 @@ import type { Context, Unconditional } from "./context.ts";
 /** The code of a refusal that lasts until a person undoes its cause, as by restoring something from the trash. */
 export const ON_HOLD = "ON_HOLD";
 
+/** The code of a call to a model that the account cannot use. */
+export const NO_MODEL = "NO_MODEL";
+
 /** What has changed, so that work which waits for it may now go on. */
 export interface Relief {
   /** The codes of the refusals that may no longer hold. */

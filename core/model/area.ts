@@ -5,8 +5,10 @@ import { operation } from "../base/operation.ts";
 import type { Area } from "../base/parts.ts";
 import { today } from "../base/tallies.ts";
 import { addDays } from "../base/time.ts";
+import { endItems } from "../governance/troubles/troubles.ts";
 import { batchSweep } from "./batches/follow.ts";
 import { messageBatch } from "./batches/send.ts";
+import { modelRefused } from "./failures.ts";
 import { reservedByBatches } from "./meter.ts";
 import { fromMicro } from "./prices.ts";
 
@@ -54,4 +56,10 @@ export const showCosts = operation({
   },
 });
 
-export const modelArea: Area = { operations: [showCosts], effects: [messageBatch], sweeps: [batchSweep] };
+export const modelArea: Area = {
+  operations: [showCosts],
+  effects: [messageBatch],
+  sweeps: [batchSweep],
+  // If its changed playbook still names that model, the next call reports it again.
+  waiters: [(ctx, { task }) => task !== undefined && endItems(ctx, modelRefused(), [task], "obsolete")],
+};

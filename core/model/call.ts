@@ -7,8 +7,17 @@ import { runOf, SYSTEM } from "../base/actor.ts";
 import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
 import { MODEL_SWITCH, whileOn } from "../base/switches.ts";
+import { endTrouble } from "../governance/troubles/troubles.ts";
 import { anthropicOf } from "./client.ts";
-import { failureOf, type ModelFailure, pauseModel, STORE_A_KEY } from "./failures.ts";
+import {
+  failureOf,
+  type ModelFailure,
+  modelRefused,
+  noModel,
+  pauseModel,
+  reportRefusedModel,
+  STORE_A_KEY,
+} from "./failures.ts";
 import { reserve, settle } from "./meter.ts";
 import { costOf, priceOf, promptTokensOf, worstCaseOf } from "./prices.ts";
 import { type Asked, askedBy, type Step, storeStep } from "./transcript.ts";
@@ -98,7 +107,7 @@ export async function callModel(
   const called = await stream(ctx, request, options);
   const asked = askedBy(request);
   if ("failure" in called) {
-    const { status, message, cure } = called.failure;
+    const { status, message, cure, modelCure } = called.failure;
     const used = called.begun ? costOf(ctx.settings, price, usageSoFar(called.begun)) : 0;
     const cost = status ? Math.min(used, charge.reserved) : charge.reserved;
     const record = await storeStep(
@@ -110,7 +119,9 @@ export async function callModel(
       record,
       status !== undefined && countTurns(-1),
       cure !== undefined && pauseModel(system, message, cure),
+      reportRefusedModel(system, charge, called.failure),
     ]);
+    if (modelCure) return noModel(modelCure);
     // The fault is the account's and not this piece of work's, so the work is told what all later calls are told.
     return cure
       ? refusal("SWITCHED_OFF", `The ${MODEL_SWITCH} switch is off: ${message}`)
@@ -118,6 +129,9 @@ export async function callModel(
   }
 
   const cost = costOf(ctx.settings, price, called.message.usage);
-  await settle(ctx, charge, cost, await recordReply(ctx, { ...step, cost }, asked, called.message));
+  await settle(ctx, charge, cost, [
+    await recordReply(ctx, { ...step, cost }, asked, called.message),
+    endTrouble(system, modelRefused(request.model)),
+  ]);
   return called;
 }

@@ -7,7 +7,9 @@ import { actorName, SYSTEM } from "../base/actor.ts";
 import type { Context, Write } from "../base/context.ts";
 import { messageOf, type Refusal, refusal } from "../base/refusal.ts";
 import { MODEL_SWITCH } from "../base/switches.ts";
-import { endTrouble, reportTrouble } from "../governance/troubles/troubles.ts";
+import { after, DAY } from "../base/time.ts";
+import { NO_MODEL } from "../base/waiting.ts";
+import { endTrouble, reportTrouble, type TroubleKey } from "../governance/troubles/troubles.ts";
 import { requestedWaitMs } from "./retry-after.ts";
 
 /** A call that gave no message. */
@@ -20,6 +22,8 @@ export interface ModelFailure {
   message: string;
   /** Set when every call would fail like this one until a person acts. It says what to do. */
   cure?: string;
+  /** The same for every call to this model, while other models answer. */
+  modelCure?: string;
 }
 
 const RETRY_HEADERS = ["retry-after", "retry-after-ms", "x-should-retry"];
@@ -52,15 +56,18 @@ const CURE_OF_CODE: Record<string, string> = {
   cmek_not_approved: ENCRYPTION_KEY,
 };
 
-function cureFor(status: number, { errorCode, message }: APIError, model: string): string | undefined {
+function cureFor(status: number, { errorCode, message }: APIError): string | undefined {
   if (status === 401) return STORE_A_KEY;
   if (status === 402 || status === 403) return BILLING;
-  if (status === 404) return `Your account has no model ${model}. Name another in the playbooks that use it. ${THEN}`;
   if (errorCode) return CURE_OF_CODE[errorCode];
   // These come without a code.
   if (status === 400 && /spend.limit|usage.limit|credit balance/i.test(message)) return BILLING;
+}
+
+function modelCureFor(status: number, { message }: APIError, model: string): string | undefined {
+  if (status === 404) return `Your account has no model ${model}. Name another in the playbooks that use it.`;
   if (status === 400 && /data retention/i.test(message))
-    return `Turn on data retention in the Anthropic Console, or replace ${model} in the playbooks that use it. ${THEN}`;
+    return `Turn on data retention in the Anthropic Console, or replace ${model} in the playbooks that use it.`;
 }
 
 export function failureOf(error: unknown, model: string): ModelFailure {
@@ -74,7 +81,8 @@ export function failureOf(error: unknown, model: string): ModelFailure {
     message,
     headers: Object.fromEntries([...(said.headers ?? [])].filter(([name]) => RETRY_HEADERS.includes(name))),
     body: said.error ?? body,
-    cure: cureFor(status, said, model),
+    cure: cureFor(status, said),
+    modelCure: modelCureFor(status, said, model),
   };
 }
 
@@ -125,4 +133,32 @@ export function pauseModel(ctx: Context, cause: string, cure: string): Write {
       actions: [{ label: "Turn the model on", operation: "switch_on", input: { name: MODEL_SWITCH } }],
     }),
   ];
+}
+
+/** Anthropic refuses every call to this model, or to any one. Its items are the tasks that name it. */
+export const modelRefused = (model?: string): TroubleKey => ({ kind: "model", subject: model });
+
+/** A slot may be a week away. */
+const KEPT_MS = 8 * DAY;
+
+/** What the work is told that names a refused model. It waits, and all other work goes on. */
+export const noModel = (cure: string): Refusal => refusal(NO_MODEL, cure);
+
+export function reportRefusedModel(
+  ctx: Context,
+  { model, task, runId }: { model: string; task: string; runId: string },
+  { message, modelCure }: ModelFailure,
+): Write {
+  if (!modelCure) return undefined;
+  return reportTrouble(ctx, {
+    ...modelRefused(model),
+    items: [task],
+    runId,
+    lasting: true,
+    expiresAt: after(ctx.now(), KEPT_MS),
+    title: `Anthropic refuses ${model}, so work that names it waits`,
+    detail: `${task} was refused: ${message}`,
+    quotable: true,
+    cure: `${modelCure} Work that waits is tried again each hour, and at once when its playbook is saved.`,
+  });
 }

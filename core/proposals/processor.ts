@@ -7,6 +7,7 @@ import { among } from "../../d1/store.ts";
 import { pathsBehind } from "../base/addresses.ts";
 import type { Context, Write } from "../base/context.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
+import { NO_MODEL } from "../base/waiting.ts";
 import { newProfile } from "../directory/profiles/new-profile.ts";
 import { directoryRefusal, findListing } from "../directory/profiles/publish.ts";
 import { profileChange } from "../directory/profiles/suggestions.ts";
@@ -26,7 +27,7 @@ import { proposalApproval } from "./plan.ts";
 import { moveProposal, proposalFlow } from "./proposals.ts";
 
 /** A fact check that is refused for one of these can run later. */
-const PASSING_CODES = [...TRANSIENT_CODES, ...BUDGET_CODES, "SWITCHED_OFF"];
+const PASSING_CODES = [...TRANSIENT_CODES, ...BUDGET_CODES, "SWITCHED_OFF", NO_MODEL];
 
 const textOrNone = z.string().nullable();
 

@@ -4,7 +4,7 @@ import type { Context, Unconditional } from "../base/context.ts";
 import type { Conditional } from "../base/has-work.ts";
 import { after, DAY, HOUR, nextLocal } from "../base/time.ts";
 import type { Translated } from "../base/translated.ts";
-import { ON_HOLD } from "../base/waiting.ts";
+import { NO_MODEL, ON_HOLD } from "../base/waiting.ts";
 import { TRANSIENT_CODES } from "../model/ask.ts";
 import { BATCH_ROOM, IN_BATCH } from "../model/batches/rows.ts";
 import { BUDGET_CODES } from "../model/meter.ts";
@@ -51,7 +51,7 @@ export const IDLE = { state: "idle", code: "NO_WORK", summary: "Nothing to do." 
 
 const askedWait = z.object({ retryAfterMs: z.number() });
 
-/** The outcome of a run whose call was refused. A cap, a daily limit or a switch holds the run; anything else fails it. */
+/** The outcome of a run whose call was refused. A cap, a daily limit, a switch or a missing model holds the run; anything else fails it. */
 export function refusedOutcome(
   ctx: Context,
   { code, message: summary, details }: { code: string; message: string; details?: unknown },
@@ -64,7 +64,7 @@ export function refusedOutcome(
   if (code === IN_BATCH) return { state: "later", code, summary, until: after(now, DAY) };
   if (code === BATCH_ROOM) return { state: "later", code, summary, until: after(now, HOUR) };
   // Other runs' reservations count against a cap until they are settled, so there may be room before midnight.
-  if (BUDGET_CODES.includes(code) || code === "SWITCHED_OFF")
+  if (BUDGET_CODES.includes(code) || code === "SWITCHED_OFF" || code === NO_MODEL)
     return { state: "held", code, summary, until: new Date(Math.min(+after(now, HOUR), +midnight())) };
   return { state: "failed", code, summary, transient, ...askedWait.safeParse(details).data };
 }

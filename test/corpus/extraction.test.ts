@@ -107,7 +107,6 @@ test("a paper that the model cannot do is reported, holds up no other, and waits
   await desk.drain();
   expect(await desk.call("source_show", { id }), "neither fault is the paper's").toMatchObject({ extraction: "read" });
 
-  await desk.call("switch_on", { name: "model" });
-  await desk.run("extraction-checker");
+  await desk.advance({ minutes: 61 });
   expect(await desk.call("source_show", { id })).toMatchObject({ extraction: "verified", extractionNote: null });
 });

@@ -6,7 +6,7 @@ import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import type { Area } from "../../base/parts.ts";
 import type { Refusal } from "../../base/refusal.ts";
 import { SETTINGS_PATH, type Settings, salvagedSettings } from "../../base/settings/settings.ts";
-import { type Relief, wakeWaiting } from "../../base/waiting.ts";
+import { NO_MODEL, type Relief, wakeWaiting } from "../../base/waiting.ts";
 import { documentRefusal, type Problem } from "../../base/yaml-document.ts";
 import { type Trouble } from "../troubles/troubles.ts";
 import { isSiteFile } from "./site-files.ts";
@@ -99,7 +99,9 @@ const LIMIT_CODES = ["TASK_CAP", "DAY_CAP", "MONTH_CAP", "DAILY_LIMIT", "UNKNOWN
 
 /** What a change of this document may set free. */
 export function reliefBy(ctx: Context, path: string, body = ""): Relief {
-  if (path !== SETTINGS_PATH) return { task: /^playbooks\/(.*)\.md$/.exec(path)?.[1] };
+  const task = /^playbooks\/(.*)\.md$/.exec(path)?.[1];
+  if (task) return { task, codes: [NO_MODEL], catchUpSince: new Date(0) };
+  if (path !== SETTINGS_PATH) return {};
   // A run that has reached its cap would spend all of it again, so that takes a higher cap.
   const higher = salvagedSettings(ctx.owner, body).settings.money.run > ctx.settings.money.run;
   return { codes: higher ? [...LIMIT_CODES, "RUN_CAP"] : LIMIT_CODES, catchUpSince: new Date(0) };

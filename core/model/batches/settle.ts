@@ -6,10 +6,12 @@ import { among } from "../../../d1/store.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import type { Refusal } from "../../base/refusal.ts";
-import { wakeWaiting } from "../../base/waiting.ts";
+import { after, HOUR } from "../../base/time.ts";
+import { NO_MODEL, wakeWaiting } from "../../base/waiting.ts";
+import { endTrouble } from "../../governance/troubles/troubles.ts";
 import { type Called, recordReply } from "../call.ts";
 import { anthropicOf } from "../client.ts";
-import { failureIn, pauseModel } from "../failures.ts";
+import { failureIn, modelRefused, pauseModel, reportRefusedModel } from "../failures.ts";
 import { BUDGET_CODES, IS_OPEN, payForBatch } from "../meter.ts";
 import { costOf, priceOf } from "../prices.ts";
 import { askedBy, storeStep } from "../transcript.ts";
@@ -67,6 +69,17 @@ async function wakeForRoom(ctx: Context): Promise<Write> {
   return waits && wakeWaiting(ctx, { codes });
 }
 
+/** If the account cannot use the ask's model, says so and has the run ask again in an hour. */
+function holdFor(ctx: Context, { runId, task }: Batch, { model, called }: Paid): Write {
+  if (!called || !("failure" in called) || !called.failure.modelCure) return undefined;
+  const at = after(ctx.now(), HOUR);
+  const held = { code: NO_MODEL, summary: called.failure.modelCure, notBefore: at, dueAt: at };
+  return [
+    ctx.store.update(runs, held, and(eq(runs.id, runId), eq(runs.state, "queued"))),
+    reportRefusedModel(ctx, { model, task, runId }, called.failure),
+  ];
+}
+
 /** Keeps the replies for the run, pays for them, ends the reservation and wakes the run, which asks again what has none. */
 export async function settleBatch(
   ctx: Context,
@@ -84,7 +97,10 @@ export async function settleBatch(
     "failure" in called &&
     called.failure.cure &&
     pauseModel(ctx, called.failure.message, called.failure.cure);
-  const kept = paid.flatMap((one) => (one.called && !pauseFor(one) ? [[one.key, one.called]] : []));
+  const kept = paid.flatMap((one) =>
+    one.called && !pauseFor(one) && !holdFor(ctx, batch, one) ? [[one.key, one.called]] : [],
+  );
+  const answered = paid.filter(({ called }) => called && "message" in called);
   const isErased = withdrawn === "erasure";
   if (!isErased && kept.length > 0) await ctx.files.putJson(repliesKey(id), Object.fromEntries(kept));
   const asRead = and(eq(batches.id, id), IS_OPEN, sql`(${batches.withdrawn} is 'erasure') = ${Number(isErased)}`);
@@ -93,7 +109,8 @@ export async function settleBatch(
     ctx.store.update(batches, { state: batch.remoteId ? "fetched" : "closed" }, asRead),
     !isErased && (await record(ctx, batch, paid)),
     paid.map(pauseFor).find(Boolean) || undefined,
-    wakeRunOf(ctx, batch),
+    paid.map((one) => holdFor(ctx, batch, one)).find(Boolean) ?? wakeRunOf(ctx, batch),
+    [...new Set(answered.map(({ model }) => model))].map((model) => endTrouble(ctx, modelRefused(model))),
     await wakeForRoom(ctx),
   ]);
 }
