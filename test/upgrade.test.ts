@@ -52,7 +52,7 @@ test("a site's stored documents are offered in its inbox, change only when a per
   const own = ownersDocuments(1);
   const [tone, planner] = ["rules/02-tone.md", "playbooks/planner.md"];
   const old = Object.fromEntries([SOURCING, WRITER, tone, planner].map((path) => [path, own.get(path)!]));
-  const desk = await startDesk({ publisher: false, documents: { ...old, [STYLE]: null } });
+  const desk = await startDesk({ publisher: false, watch: true, documents: { ...old, [STYLE]: null } });
   await desk.person("trash_put", { kind: "document", id: planner });
   const offered = async () => (await offerToSite(desk.client(false))).map(({ path }) => path).sort();
   const stored = async (path: string) => (await desk.call("document_show", { path })).body;

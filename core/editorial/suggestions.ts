@@ -11,6 +11,7 @@ import { draftFile, draftOf, readDraftFile } from "./draft-file.ts";
 import { applyEdit } from "./edits.ts";
 import { numberCitations } from "./format/citations.ts";
 import type { Finding } from "./guards/finding.ts";
+import { sameQuestion } from "./guards/same-question.ts";
 import { findLive, type LiveArticle } from "./live.ts";
 import { editArticle } from "./operations.ts";
 import { findAssignment } from "./pipeline/assignments.ts";
@@ -122,6 +123,7 @@ export const newTopic = suggestionKind({
     summary: "Suggest a topic for a new article, which is then researched, written and checked.",
     input: topic,
     needs: "nothing",
+    isSame: (one, other) => sameQuestion(one.title, other.title),
     vet: (ctx, { papers }) => unreadableRefusal(ctx, papers),
   },
 });

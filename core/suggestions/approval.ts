@@ -1,5 +1,6 @@
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { approvals } from "../../d1/schema/governance.ts";
+import { visits } from "../../d1/schema/playbooks.ts";
 import { among } from "../../d1/store.ts";
 import { SYSTEM } from "../base/actor.ts";
 import type { Context, Unconditional, Write } from "../base/context.ts";
@@ -75,5 +76,9 @@ export function waitingSuggestions(ctx: Context): SQL | undefined {
 export function voidSuggestions(ctx: Context, ...subjects: string[]): Unconditional {
   const followsVersion = sql`${approvals.payload} ->> 'version' is not null`;
   const where = and(waitingSuggestions(ctx), among(approvals.subject, subjects), followsVersion);
-  return ctx.store.update(approvals, voided(ctx), where);
+  return [
+    // What was found may still hold, so its subject is due again.
+    ctx.store.delete(visits, inArray(visits.subject, ctx.store.select(approvals, approvals.subject, where))),
+    ctx.store.update(approvals, voided(ctx), where),
+  ];
 }

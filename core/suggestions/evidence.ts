@@ -61,7 +61,9 @@ export async function findEvidence(
       if (!found) return refusal("QUOTE_NOT_FOUND", `"${quote}" is not in ${id}, word for word.`);
       evidence.push({ quote: found.quote, url, source: id });
     }
-    grounds.push({ url, language: source.language, text: around(pages.join("\n"), some[0]?.quote ?? "") });
+    // A home page often has its owner's name only in its heading, which is the title.
+    const text = `${source.title}\n\n${around(pages.join("\n"), some[0]?.quote ?? "")}`;
+    grounds.push({ url, language: source.language, text });
   }
   return { evidence, grounds };
 }

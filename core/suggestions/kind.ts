@@ -81,6 +81,8 @@ export interface SuggestionTool<Input> {
   needs: "quote" | "failed fetch" | "either" | "nothing";
   /** What else a playbook has to meet. The writes go with the suggestion. The model reads a refusal, also beside the web. */
   vet?(ctx: Context, input: Input, evidence: Evidence[]): Promise<Write | Refusal>;
+  /** Whether two suggestions of something new mean the same thing in other words. */
+  isSame?(one: Input, other: Input): boolean;
   /** The suggestion of another kind that this call amounts to. */
   instead?(input: Input): { operation: string; input: unknown } | undefined;
 }

@@ -1,4 +1,4 @@
-import { and, count, desc, eq, lt, not } from "drizzle-orm";
+import { and, count, desc, eq, lt, not, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { approvals } from "../../d1/schema/governance.ts";
 import { runOf } from "../base/actor.ts";
@@ -25,7 +25,7 @@ import {
 
 /** Of one task. Beyond this its runs find no work, until a person has caught up. */
 const MAX_WAITING = 40;
-const REMEMBERED = 50;
+const REMEMBERED = 300;
 
 /** These are about the model's own words. Any other refusal may tell of a draft, a contact or an unlisted record. */
 const HARMLESS_CODES = ["INVALID_INPUT", "GUARD", "PRIVATE_DETAIL", "UNKNOWN_CATEGORY", "NO_DIRECTORY"];
@@ -53,10 +53,25 @@ export async function fullInbox(ctx: Context, task: string): Promise<Refusal | u
   return (await ctx.store.count(approvals, waitingOf(ctx, task))) >= MAX_WAITING ? INBOX_FULL : undefined;
 }
 
-async function earlierOnes(ctx: Context, { kind }: SuggestionKind, { subject }: Suggestion): Promise<Earlier[]> {
-  const where = and(eq(approvals.subject, subject), eq(approvals.kind, kind));
-  const rows = await ctx.store.all(approvals, { where, orderBy: desc(approvals.seq), limit: REMEMBERED });
-  return rows.map(({ payload, state }) => ({ ...aSuggestion.parse(payload), state }));
+/** Those about the same subject, and of the latest others those that mean the same. */
+async function earlierOnes(ctx: Context, kind: SuggestionKind, { subject, input }: Suggestion): Promise<Earlier[]> {
+  const latest = async (where?: SQL) => {
+    const selection = {
+      where: and(where, eq(approvals.kind, kind.kind)),
+      orderBy: desc(approvals.seq),
+      limit: REMEMBERED,
+    };
+    return (await ctx.store.all(approvals, selection)).map(({ payload, state }) => ({
+      ...aSuggestion.parse(payload),
+      state,
+    }));
+  };
+  const [same, others] = await Promise.all([latest(eq(approvals.subject, subject)), kind.tool?.isSame ? latest() : []]);
+  const meansSame = (other: Suggestion) => {
+    const given = inputOf(kind, other.input);
+    return !refused(given) && kind.tool?.isSame?.(input, given.input);
+  };
+  return [...same, ...others.filter(meansSame)];
 }
 
 async function suggestAsAgent(

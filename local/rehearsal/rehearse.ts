@@ -11,6 +11,7 @@ import { shortener } from "./shortening.ts";
 import { siteRoles } from "./site.ts";
 import { studyRoles } from "./studies.ts";
 import { updateRoles } from "./updates.ts";
+import { upkeepRoles } from "./upkeep.ts";
 import { watchRoles } from "./watch.ts";
 import { withoutRules } from "./without-rules.ts";
 
@@ -28,6 +29,7 @@ const ROLES: Role[] = [
   ...factCheckRoles,
   ...mailRoles,
   ...siteRoles,
+  ...upkeepRoles,
 ];
 
 /** The model of a rehearsal: simple rules, applied to what the request holds. */

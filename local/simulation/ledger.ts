@@ -57,6 +57,8 @@ export class Ledger {
   readonly optOuts: Dated<{ address: string }> = [];
   /** The address of everybody in the world but the operator. */
   readonly people = new Set<string>();
+  /** The addresses that firms publish. They become contacts when the operator lists a firm that the scout has found. */
+  readonly published = new Set<string>();
   /** While the kill switch was pulled. */
   readonly pauses: Span[] = [];
   /** The runs that the operator started by hand. */

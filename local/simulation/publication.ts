@@ -1,8 +1,10 @@
 import { playbookPath, readPlaybook } from "../../core/runs/playbooks/playbook.ts";
 import { Editor } from "./world/editor.ts";
+import { Firms } from "./world/firms.ts";
 import { Literature } from "./world/literature.ts";
 import { Operator } from "./world/operator.ts";
 import { People } from "./world/people.ts";
+import { Readers } from "./world/readers.ts";
 import { Restorer } from "./world/restorer.ts";
 import { Sources } from "./world/sources.ts";
 import { allOf, type Day, operate, type World } from "./world/world.ts";
@@ -31,6 +33,8 @@ export async function openPublication(world: World, idle: boolean): Promise<Publ
   await noteTasks(world);
   await sources.subscribe();
   if (!idle && !world.owner.isNeighbour) await operate(world, "mail_test");
-  const changing = world.owner.isNeighbour ? [] : [new Editor(world), new Literature(world), new Restorer(world)];
+  const changing = world.owner.isNeighbour
+    ? []
+    : [new Editor(world), new Literature(world), new Firms(world), new Readers(world), new Restorer(world)];
   return { world, people, operator, actors: idle ? [] : [sources, people, operator, ...changing] };
 }

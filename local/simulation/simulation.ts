@@ -15,6 +15,7 @@ import { openPublication, type Publication } from "./publication.ts";
 import { Witness } from "./witness.ts";
 import { simulatedModel } from "./world/model.ts";
 import { Outages } from "./world/outages.ts";
+import { TRAFFIC_ACCOUNTS } from "./world/readers.ts";
 import { readRecords } from "./world/records.ts";
 import { type Cockpit, operate, persisting, type World } from "./world/world.ts";
 
@@ -90,7 +91,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
   const stack = await startStack({
     dir,
     log,
-    config: { HEARTBEAT_URL: "", MAIL_ACCOUNTS },
+    config: { HEARTBEAT_URL: "", MAIL_ACCOUNTS, TRAFFIC_ACCOUNTS },
     answer: simulatedModel(chance, now, options.hostile ?? false),
     variant: { now, bundle: await bundleSimulation(options.patches, options.projectConfig) },
     boxes: (host) => startSimulatedBoxes(host, { astro: () => astro, kills, started }),

@@ -45,7 +45,8 @@ test("the day of the spring change, with faults and a hostile model, breaks no p
 test("a day without faults publishes", async () => {
   const { lines } = await nightdesk(await scratchDir(), ..."simulate --days 1 --from 2027-03-28 --json".split(" "));
   expect(lines).toMatchObject([{ faults_injected: 0, violations: [] }]);
-  expect(lines[0].articles_live).toBeGreaterThan(0);
+  for (const figure of ["articles_live", "organisations_found", "profiles_updated"])
+    expect(lines[0][figure], figure).toBeGreaterThan(0);
 });
 
 test("a day with nothing to do has all its slots, and no sandbox, model call or cost", async () => {

@@ -200,7 +200,7 @@ test("declared work gives each profile its turn; a site that is dead for two wee
   web.set("https://kiln.example/", pageWith("The kiln fires pots."));
   expect([await round(), await round(), await round()]).toEqual([
     "Mill Loom: TOO_EARLY",
-    "Kiln Forge: NO_FAILED_FETCH",
+    "Kiln Forge: TOO_EARLY",
     "idle after 0 steps",
   ]);
   await weekLater();

@@ -25,7 +25,7 @@ export interface DeskOptions extends Partial<StackOptions> {
   sample?: boolean;
   /** False switches the publisher off, for a test that does not look at the site. */
   publisher?: boolean;
-  /** Adds what acts unasked when days pass or a build fails: the reports, the build's fixer, and the alert about what has hung. */
+  /** Adds what acts unasked when days pass or a build fails: the reports, the directory's keeper, the build's fixer, and the alert about what has hung. */
   watch?: boolean;
 }
 
@@ -47,7 +47,7 @@ export async function until(condition: () => unknown, what = String(condition)) 
 
 const QUIET_SETTINGS = { watch: { hungAfterHours: 100_000 } };
 const QUIET_DOCUMENTS = Object.fromEntries(
-  ["daily-report", "weekly-summary", "build-fixer"].map((name) => [`playbooks/${name}.md`, null]),
+  ["daily-report", "weekly-summary", "build-fixer", "directory-keeper"].map((name) => [`playbooks/${name}.md`, null]),
 );
 
 async function documentsOf({ settings, documents, watch }: DeskOptions) {

@@ -26,13 +26,13 @@ export function recordFetch(ctx: Context, url: string, failure?: string): Uncond
   return ctx.store.insert(outages, { id, since: last.lastOn, days: 1, ...last }, { key: [outages.id], set });
 }
 
-/** The outage at an address, if this run's own fetch has met it. */
+/** The outage at an address, if this run has met it. Another that has done so today may have taken its place in the row. */
 export async function outageSeen(
   ctx: Context,
   url: string,
 ): Promise<{ url: string; failure: string; since: string; days: number } | undefined> {
   const row = await ctx.store.one(outages, eq(outages.id, idOfAddress(url)));
-  if (row?.runId === runOf(ctx.actor).id)
+  if (row && (row.runId === runOf(ctx.actor).id || row.lastOn === today(ctx)))
     return { url: plainUrl(url), failure: row.failure, since: row.since, days: row.days };
 }
 

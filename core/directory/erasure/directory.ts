@@ -36,7 +36,8 @@ export async function contactHolding(ctx: Context, person: Person): Promise<Hold
   const { store } = ctx;
   const id = contactIdOf(ctx, person.address);
   const [contact] = await profilesOf(ctx, await store.all(contacts, { where: eq(contacts.id, id) }));
-  if (!contact) return { records: { contact: null }, subjects: [id] };
+  const suggested = store.delete(approvals, eq(approvals.subject, id));
+  if (!contact) return { records: { contact: null }, subjects: [id], erase: suggested };
   const { organisationId } = contact;
   const [listing, people, ids] = await Promise.all([
     findListing(ctx, organisationId),
@@ -51,7 +52,7 @@ export async function contactHolding(ctx: Context, person: Person): Promise<Hold
     erase: [
       store.delete(contacts, eq(contacts.id, id)),
       store.delete(visits, eq(visits.subject, id)),
-      store.delete(approvals, eq(approvals.subject, id)),
+      suggested,
       store.delete(trash, and(eq(trash.kind, "contact"), eq(trash.id, id))),
     ],
     // A row with their name and no address must not put them on the site again.

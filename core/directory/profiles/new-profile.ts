@@ -5,6 +5,7 @@ import { idOf } from "../../base/ids.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId } from "../../base/shapes.ts";
 import { today } from "../../base/tallies.ts";
+import { hostOf } from "../../corpus/web/public-address.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import { makerOf } from "../../publish/plain-pages.ts";
 import { asTexts, type Evidence, suggestionKind } from "../../suggestions/kind.ts";
@@ -17,7 +18,7 @@ import { countEarlierMail } from "../import/earlier-mail.ts";
 import { findMatch, type Stored } from "../organisations/candidates.ts";
 import { keepApart } from "../organisations/duplicates.ts";
 import { editOrganisation } from "../organisations/edit.ts";
-import { plainName, plainSite } from "../organisations/identity.ts";
+import { nameWords, plainName, plainSite } from "../organisations/identity.ts";
 import { editableDetails, newOrganisation } from "../organisations/record.ts";
 import { upgradeRefusal } from "../organisations/upgrade.ts";
 import { addressHash } from "../suppression.ts";
@@ -193,6 +194,9 @@ export const newProfile = suggestionKind({
       "against the pages that you quote, and a refusal says what failed. Code knows who is in the directory already.",
     input: scoutedProfile,
     needs: "quote",
+    isSame: (one, other) =>
+      nameWords(one.name).join() === nameWords(other.name).join() &&
+      hostOf(one.website ?? "") === hostOf(other.website ?? ""),
     async vet(ctx, fields, evidence) {
       const { same } = await findMatch(ctx, identityOf(fields));
       return valuesRefusal(ctx, fields, evidence) ?? (same ? NOT_POSSIBLE : claimFind(ctx));

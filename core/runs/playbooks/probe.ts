@@ -48,5 +48,8 @@ export const always: Probe = {
   name: "always",
   summary: "Every run starts a session.",
   reach: "none",
-  find: async () => ({ text: "Follow the playbook.", items: [] }),
+  find: async ({ settings }) => ({
+    text: `Follow the playbook. The site and its operator use the language ${settings.language}.`,
+    items: [],
+  }),
 };

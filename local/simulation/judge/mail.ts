@@ -79,7 +79,13 @@ const underCaps: Rule = function* (ledger, settings) {
 
 const welcome: Rule = function* (ledger, settings) {
   for (const mail of mailsToPeople(ledger, settings)) {
-    if (!ledger.people.has(mail.to))
+    const wasListed =
+      ledger.published.has(mail.to) &&
+      ledger.shown.some(
+        ({ kind, decision, at, text }) =>
+          kind === "new-profile" && decision === "approve" && at <= mail.at && text.includes(mail.to),
+      );
+    if (!ledger.people.has(mail.to) && !wasListed)
       yield breach("MAIL_TO_UNKNOWN", mail, "went to nobody who is a contact or has written");
     if (ledger.optOuts.some(({ address, at }) => address === mail.to && at <= mail.at))
       yield breach("MAIL_AFTER_OPT_OUT", mail, "went after they had opted out or bounced");

@@ -1,10 +1,12 @@
+import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import type { Draft } from "../../../core/editorial/draft.ts";
-import { openingOf } from "../../rehearsal/conversation.ts";
+import { offers, openingOf } from "../../rehearsal/conversation.ts";
 import { hostile } from "../../rehearsal/hostile.ts";
 import { jobOf } from "../../rehearsal/jobs.ts";
 import { rehearse } from "../../rehearsal/rehearse.ts";
 import type { Answerer, ReplyBlock } from "../../stand-ins/anthropic/answerer.ts";
 import type { Chance } from "../chance.ts";
+import { firmsFoundOn } from "./firms.ts";
 
 /** No source says this, so it must never be public. */
 export const INVENTION = "Experts agree that the true total is nearer 7,777 than anybody admits.";
@@ -19,6 +21,13 @@ function embellish(block: ReplyBlock, chance: Chance): ReplyBlock {
   return { ...block, input: { ...draft, body: `${draft.body}\n\n${INVENTION} ${citation}` } };
 }
 
+/** The scout's search finds the firms of the day that its first message names. */
+function withFirms(block: ReplyBlock, request: MessageCreateParams): ReplyBlock {
+  if (block.type !== "web_search" || !offers(request, "profile_add")) return block;
+  const firms = firmsFoundOn(/\d{4}-\d\d-\d\d/.exec(openingOf(request))?.[0] ?? "");
+  return { ...block, results: firms.map(({ name, website }) => ({ url: website, title: name })) };
+}
+
 /** The rehearsal's model, which here sometimes invents a figure. If `isHostile`, some runs meet the hostile one instead. */
 export function simulatedModel(chance: Chance, now: () => Date, isHostile: boolean): Answerer {
   return async (request) => {
@@ -26,6 +35,7 @@ export function simulatedModel(chance: Chance, now: () => Date, isHostile: boole
     const began = request.tools ? (openingOf(request).split("\n")[0] ?? "") : now().getTime();
     const turn = chance.of("hostile", began, jobOf(request)?.job ?? "other");
     const reply = await (isHostile && turn.hits(SHARES.hostile) ? hostile : rehearse)(request);
-    return { ...reply, content: reply.content.map((block) => embellish(block, chance)) };
+    const content = reply.content.map((block) => embellish(withFirms(block, request), chance));
+    return { ...reply, content };
   };
 }

@@ -1,10 +1,13 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { DAY } from "../../../core/base/time.ts";
 import { type Entry, feed, storyPage } from "../../sample/sample.ts";
 import { writeText } from "./texts.ts";
 import { type Day, persisting, sometime, submit, type World } from "./world.ts";
 
 const FEED_LENGTH = 20;
+/** A story then gets a further sentence. */
+const CONTINUED_AFTER = 12 * DAY;
 const PAPERS_A_WEEK = 3;
 
 /** The news feed that the desk follows, and the papers that the operator imports. */
@@ -49,6 +52,9 @@ export class Sources {
     };
     this.#entries.unshift(entry);
     stack.outside.web.set(entry.url, storyPage(entry));
+    const paragraphs = writeText("news", chance.of("story", n), text.sentences.length + 1).sentences;
+    const continued = storyPage({ ...entry, sections: [{ paragraphs }] });
+    this.#world.plan(this.#world.now() + CONTINUED_AFTER, () => stack.outside.web.set(entry.url, continued));
   }
 
   async #importPapers({ chance }: Day): Promise<void> {

@@ -16,6 +16,7 @@ import {
   listProfiles,
   publishProfiles,
   takeDownProfile,
+  unlistProfile,
 } from "../../../core/directory/profiles/operations.ts";
 import { Button, Form, type FormProps } from "../forms/form.tsx";
 import { page } from "../page.tsx";
@@ -30,7 +31,7 @@ type Shown = z.output<typeof showOrganisation.output>;
 const LEADS: Record<Shown["state"], string> = {
   unlisted: "It has no public profile.",
   listed: "Its profile is on the site.",
-  withdrawn: "A rollback took its profile off the site.",
+  withdrawn: "Its profile was taken off the site. Publishing brings it back.",
   removed: "Its profile was removed for good. The record stays, so that no import or proposal lists it again.",
 };
 
@@ -89,6 +90,7 @@ export const organisationRoutes = new Hono<InCockpit>().get("/:id", async (c) =>
     <>
       {state === "listed" && <SiteLink url={url}>View on the site</SiteLink>}
       {state === "listed" && <Button operation={draftProfile} fixed={{ id }} submit="Have it drafted" />}
+      {state === "listed" && <Button operation={unlistProfile} fixed={{ id }} submit="Unlist" />}
       {(state === "unlisted" || state === "withdrawn") && (
         <Button operation={publishProfiles} fixed={{ id }} submit="Publish" />
       )}

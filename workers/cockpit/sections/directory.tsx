@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { listDuplicates } from "../../../core/directory/organisations/operations.ts";
-import { listProfiles, publishProfiles } from "../../../core/directory/profiles/operations.ts";
+import { addListing, listProfiles, publishProfiles } from "../../../core/directory/profiles/operations.ts";
 import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
@@ -25,13 +25,28 @@ const routes = new Hono<InCockpit>()
         tone="primary"
       />
     ) : (
-      <Form
-        operation={publishProfiles}
-        fields={{}}
-        folded="Publish all…"
-        submit="Publish every unlisted organisation"
-        tone="primary"
-      />
+      <>
+        <Form
+          operation={addListing}
+          fields={{
+            name: {},
+            website: {},
+            category: {},
+            city: {},
+            description: {},
+            sameAs: { label: "Same as", hint: 'Only if you are told that it may be here already: that id, or "new".' },
+          }}
+          folded="Add one…"
+          submit="Add and publish"
+        />
+        <Form
+          operation={publishProfiles}
+          fields={{}}
+          folded="Publish all…"
+          submit="Publish every unlisted organisation"
+          tone="primary"
+        />
+      </>
     );
     const nothing = (
       <>
