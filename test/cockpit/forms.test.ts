@@ -101,6 +101,9 @@ test("an import that takes no row is shown as a failure with each row's cause, a
   const published = await (await open("directory")).send("profile_publish", {}, "Publish every");
   expect(published.notice).toContain("Profiles on their way to the site: 2.");
   expect((await open("directory?find=nobody")).text).toContain("No organisation matches.");
+  const [{ id }] = await desk.list("profile_list", { find: "Mill" });
+  const merging = await (await open(`directory/${id}/merge?find=Forge`)).send("organisation_merge");
+  expect(merging.textOf(".goes")).toContain("Sample Forge as an organisation of its own.");
   expect((await open("contacts?find=nobody")).text).toContain("No contact matches.");
 });
 

@@ -82,10 +82,6 @@ export const organisationRoutes = new Hono<InCockpit>().get("/:id", async (c) =>
   const record = await read(c, showOrganisation, { id: c.req.param("id") });
   const { id, state, url, draftNote, formerNames } = record;
   const duplicates = await read(c, listDuplicates, { id });
-  const find = textIn(c, "find");
-  const found = find
-    ? (await read(c, listProfiles, { find, limit: 10 })).items.filter((other) => other.id !== id)
-    : undefined;
   const actions = (
     <>
       {state === "listed" && <SiteLink url={url}>View on the site</SiteLink>}
@@ -94,6 +90,9 @@ export const organisationRoutes = new Hono<InCockpit>().get("/:id", async (c) =>
       {(state === "unlisted" || state === "withdrawn") && (
         <Button operation={publishProfiles} fixed={{ id }} submit="Publish" />
       )}
+      <Link to={to`directory/${id}/merge`} class="button">
+        Merge another…
+      </Link>
       {state !== "removed" && (
         <Form operation={takeDownProfile} fixed={{ id }} folded="Remove…" submit="Remove for good" tone="danger" />
       )}
@@ -143,19 +142,33 @@ export const organisationRoutes = new Hono<InCockpit>().get("/:id", async (c) =>
           }
         />
       </Panel>
-      <Panel title="Merge another into this one">
-        <Filter by={{ find: "text" }} labels={{ find: "The other's name" }} submit="Find" />
-        {found && (
-          <Table
-            rows={found}
-            columns={{
-              Organisation: (other) => <Organisation of={other} />,
-              Actions: (other) => <Merge kept={record} other={other} label="Merge…" next="directory/{id}" />,
-            }}
-            empty="No other organisation matches."
-          />
-        )}
-      </Panel>
     </>,
+  );
+});
+
+// A page of its own, since a search loads its page again and would empty the record's form.
+organisationRoutes.get("/:id/merge", async (c) => {
+  const record = await read(c, showOrganisation, { id: c.req.param("id") });
+  const { id, name } = record;
+  const find = textIn(c, "find");
+  const found = find
+    ? (await read(c, listProfiles, { find, limit: 10 })).items.filter((other) => other.id !== id)
+    : undefined;
+  return page(
+    c,
+    { title: `Merge another into ${name}`, up: { to: to`directory/${id}`, label: name } },
+    <Panel title="The other">
+      <Filter by={{ find: "text" }} labels={{ find: "The other's name" }} submit="Find" />
+      {found && (
+        <Table
+          rows={found}
+          columns={{
+            Organisation: (other) => <Organisation of={other} />,
+            Actions: (other) => <Merge kept={record} other={other} label="Merge…" next="directory/{id}" />,
+          }}
+          empty="No other organisation matches."
+        />
+      )}
+    </Panel>,
   );
 });
