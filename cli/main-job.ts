@@ -1,7 +1,10 @@
 import { existsSync, globSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/base/refusal.ts";
+import { SECOND } from "../core/base/time.ts";
 import type { addFeed } from "../core/corpus/feed-operations.ts";
+import type { showSearch } from "../core/corpus/literature/operations.ts";
 import type { listArticles, showArticle } from "../core/editorial/operations.ts";
 import type { listApprovals } from "../core/governance/approvals/operations.ts";
 import { PUBLISHER } from "../core/publish/queue.ts";
@@ -18,6 +21,7 @@ import { push, reportSynced } from "./sync.ts";
 
 const MAIN_TASK = "content-engine";
 const PAPER_WATCH = "paper-watch";
+const SEARCH_LOOKS = 15;
 
 function unless(...codes: string[]): (error: unknown) => undefined {
   return (error) => {
@@ -69,9 +73,15 @@ export async function addSources(client: Client, sources: string[], isNew: boole
 
 /** Shows a first rehearsal how papers are found, and how one leads to an update. With a real key the question would go to the real services. */
 export async function runSampleSearch(client: Client): Promise<void> {
-  await client.call("search_add", SAMPLE_SEARCH);
+  const { id } = await client.call<{ id: string }>("search_add", SAMPLE_SEARCH);
   console.error(`Standing search "${SAMPLE_SEARCH.question}": added, as a sample`);
-  await followAll(client);
+  // Its hits are screened in a batch, which is not followed for long.
+  for (let look = 0; look < SEARCH_LOOKS; look++) {
+    await followAll(client);
+    const { stage, stuck } = await client.call<ResultOf<typeof showSearch>>("search_show", { id });
+    if (stage === "rest" || stuck) break;
+    await sleep(SECOND);
+  }
   // A project may have deleted that playbook, or switched it off.
   await client.call("task_run", { task: PAPER_WATCH }).catch((error: unknown) => console.error(messageOf(error)));
   await followAll(client);
@@ -123,7 +133,7 @@ export async function runMainJob(client: Client): Promise<string | undefined> {
 
 async function liveSlugs(client: Client, cursor?: number): Promise<string[]> {
   const { items, next } = await client.call<ResultOf<typeof listArticles>>("article_list", {
-    state: "live",
+    live: true,
     cursor,
     limit: 200,
   });

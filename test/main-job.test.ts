@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { SAMPLE_SEARCH } from "../local/sample/found-papers.ts";
 import { startDesk } from "./support/desk.ts";
 
-test("the tick at 08:00 ends in live, cited articles, all on record", async () => {
+test("the tick at 08:00 ends in live, cited articles, all on record, and a paper that is found updates one", async () => {
   const desk = await startDesk({ sample: true });
   await desk.advance({ minutes: 9 });
   expect(desk.stack.boxes.started()).toBe(0);
@@ -25,6 +26,16 @@ test("the tick at 08:00 ends in live, cited articles, all on record", async () =
   const audit = await desk.list("audit_list", { limit: 200 });
   const byAgent = audit.filter(({ actor }) => actor === `agent:${run.id}`).map(({ action }) => action);
   expect(byAgent.reverse()).toEqual(steps.filter(({ kind }) => kind === "tool").map(({ name }) => name));
+
+  // As a first rehearsal goes on: a standing search finds papers, and one of them contradicts an article.
+  await desk.call("search_add", SAMPLE_SEARCH);
+  await desk.drain();
+  await desk.run("paper-watch");
+  const [update] = await desk.list("approval_list", { kind: "article" });
+  expect(update.title).toMatch(/^Update: New street lamps/);
+  const { blocks } = (await desk.call("approval_show", { id: update.id })).view;
+  expect(blocks.find(({ type }) => type === "changes").changes[0].after).toContain("will not pay for itself");
+  expect(await desk.list("article_list", { live: true })).toHaveLength(3);
   expect(desk.stack.boxes.running()).toEqual([]);
   expect(desk.logged).toEqual([]);
 });

@@ -18,7 +18,7 @@ export function wordAt(rank: number): string {
 }
 
 /** Gives so many words at each call. The word of rank n comes 1/n as often as the first, as in real text. */
-function wordsFrom(seed: number): (count: number) => string {
+export function wordsFrom(seed: number): (count: number) => string {
   let state = seed * 7919 + 1;
   const word = () => {
     state = (state * 48_271) % MODULUS;

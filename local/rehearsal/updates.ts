@@ -1,7 +1,7 @@
 import type { Draft } from "../../core/editorial/draft.ts";
 import { escaped } from "../../core/editorial/escaped.ts";
 import { termsIn } from "../../core/editorial/updates/subjects.ts";
-import { canStand, claimsIn, sentencesOf } from "./assemble-draft.ts";
+import { canStand, claimsIn, languageOf, sentencesOf } from "./assemble-draft.ts";
 import type { Role } from "./conversation.ts";
 import { jobOf, playing } from "./jobs.ts";
 
@@ -60,7 +60,9 @@ const updater = playing<Updating>("correct", ({ draft, newEvidence = [], sources
   const paragraphs = draft.body.trim().split(/\n{2,}/);
   for (const { source, claim = "", quote: found } of newEvidence) {
     const noted = sources.find(({ id }) => id === source)?.notes?.map(({ quote }) => quote) ?? [];
-    const quote = [found ?? "", ...noted].find((quote) => canStand({ source, quote }, { ours: language }));
+    const quote = [found ?? "", ...noted].find((quote) =>
+      canStand({ source, quote }, { ours: language, theirs: [languageOf(quote)] }),
+    );
     const at = paragraphs.findIndex((paragraph) => claimsIn(paragraph, language).includes(claim));
     if (quote) paragraphs.splice(at < 0 ? paragraphs.length : at + 1, 0, `${ADDED} ${escaped(quote)} [@${source}]`);
   }

@@ -38,3 +38,22 @@ test("12,000 words with 600 claims and two long quotes for each go live, and can
   expect(page.split(quotes[1])).toHaveLength(CLAIMS + 1);
   expect(await desk.call("article_show", { id: "soft-cloths" })).toMatchObject({ state: "live" });
 });
+
+test("an article that would not fit with its quotes is refused before anybody is asked to approve it", async () => {
+  const { desk, scripts, source, commission } = await studiesDesk();
+  // Three bytes a letter, and a whole sentence is kept around each quote.
+  const sentences = ["one", "two", "three", "four"].map((which) => `Cloth ${which} was ${"ḃḋḟḣṁṗṡṫ ".repeat(70)}soft.`);
+  const paper = await source({ text: [LINEN.text, ...sentences].join("\n\n") });
+  const quotes = sentences.map((sentence) => sentence.slice(0, sentence.indexOf(" ", 25)));
+  scripts["check-source"] = (answer, { claims }) => ({
+    ...answer,
+    claims: claims.map(({ n }) => ({ n, quotes, reason: "", verdict: "supported" })),
+  });
+  const body = Array.from({ length: 260 }, (_, n) => `Cloth ${word(n)} felt good [@${paper}].`).join("\n\n");
+  const id = await commission("Soft cloths", [paper], body);
+  expect(await desk.call("assignment_show", { id })).toMatchObject({
+    stage: "check",
+    stuck: expect.stringContaining("Split it into two articles"),
+  });
+  expect(await desk.list("approval_list")).toMatchObject([{ kind: "escalation" }]);
+});

@@ -60,7 +60,7 @@ test("new papers lead to few updates, each shown with its evidence and published
   await desk.advance({ hours: 1 });
   expect(jobs("compare")).toHaveLength(4);
   expect(await standings(desk, slug)).toEqual(["confirms noted", "contradicts under-way", "contradicts under-way"]);
-  expect(await desk.list("update_list", { waiting: true })).toMatchObject([
+  expect(await desk.list("update_list", { show: "waiting" })).toMatchObject([
     { article: "Linen cloths", standing: "waiting", waits: expect.stringContaining("updates.open") },
   ]);
   await expect(desk.call("update_start", { id: slug, papers: [denying] })).rejects.toMatchObject({
@@ -70,9 +70,9 @@ test("new papers lead to few updates, each shown with its evidence and published
   const { title, view } = await waiting("article");
   const block = (label: string) => view.blocks.find((one) => one.label === label);
   expect(title).toBe(`Update: ${RAILS_TITLE}`);
-  expect(block("The new evidence").items[0].note).toContain(
-    `The article said: “${RAILS.sentence}.” The source says: “${DENIAL}”`,
-  );
+  expect(block("The new evidence").items[0].note).toMatch(/^It contradicts the article/);
+  expect(block("The published article says").text).toBe(`${RAILS.sentence}.`);
+  expect(block("The new source says").text).toBe(DENIAL);
   const [added] = block("What changes on the site").changes;
   expect(added).toMatchObject({ before: "", after: expect.stringContaining(DENIAL) });
   expect(added.claims.find(({ claim }) => claim === DENIAL)).toMatchObject({
@@ -114,7 +114,7 @@ test("new papers lead to few updates, each shown with its evidence and published
   const calls = desk.outside.model.calls.length;
   await desk.advance({ days: 7 });
   expect(desk.outside.model.calls).toHaveLength(calls);
-  expect(await desk.list("update_list", { waiting: true })).toMatchObject([
+  expect(await desk.list("update_list", { show: "waiting" })).toMatchObject([
     { waits: expect.stringContaining("2027-03-04") },
   ]);
   await desk.call("update_start", { id: slug });

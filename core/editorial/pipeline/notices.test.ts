@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sampleArticle } from "../format/sample-article.ts";
-import { takesBack } from "./notices.ts";
+import { correctionsOf, takesBack } from "./notices.ts";
 
 const body = "## Of 12 ferries\n\nThe ferry is late [1]. Read on. It sank.\n\n> [!assessment low]\n> Take the bus.";
 const evidence = [{ markers: [], quotes: [], overruled: { place: "body", text: "It sank." } }];
@@ -25,4 +25,21 @@ test.each([
     body.replace(from, to),
   );
   expect(takesBack(earlier, next)).toBe(wanted);
+});
+
+test("an update's note names what was added and what it changed, and is no correction", () => {
+  const [known] = earlier.meta.sources;
+  const added = { ...known, n: 2, id: "s_new", authors: ["Sample, Ada", "Sample, Bo"], year: 2027 };
+  const next = sampleArticle({ ...earlier.meta, sources: [known, added] }, body.replace("low]", "moderate]"));
+  const now = new Date("2027-03-03T08:00:00Z");
+  expect(correctionsOf(earlier, next, "Ferries fare better.", now, [known.id, "s_new"])).toEqual([
+    {
+      date: now.toISOString(),
+      update: true,
+      text:
+        "Ferries fare better. New evidence was added: Sample et al. (2027). Statements in this article were changed or " +
+        "removed. The certainty of the evidence went from low to moderate.",
+    },
+  ]);
+  expect(correctionsOf(earlier, next, null, now, ["s_left_out"])).toEqual([{ date: now.toISOString() }]);
 });

@@ -1,7 +1,7 @@
 import { type Claim, splitClaims } from "../claims/split.ts";
 import type { Article } from "../format/article-file.ts";
 import { articleWords } from "../format/article-words.ts";
-import type { FrontMatter } from "../format/front-matter.ts";
+import type { FrontMatter, Reference } from "../format/front-matter.ts";
 import { overruledIn } from "../format/overruled.ts";
 import { nodesOf, parseBody, wordingOf } from "../format/syntax-tree.ts";
 import { numbersAsWritten } from "../guards/polish-version.ts";
@@ -34,7 +34,14 @@ export function takesBack(earlier: Article, next: Article): boolean {
   );
 }
 
-/** What readers are told of an update; undefined if the new wording cites none of the sources that called for it. */
+/** A source as a paper would name it. Several titles in a row cannot be read. */
+function shortName({ title, authors = [], year }: Reference, words: ReturnType<typeof articleWords>): string {
+  const [first] = authors[0]?.split(",") ?? [];
+  const name = first ? first + (authors.length > 1 ? " et al." : "") : words.titled(title);
+  return year ? `${name} (${year})` : name;
+}
+
+/** What readers are told of an update; undefined if the new wording adds none of the sources that called for it. */
 export function updateNote(
   earlier: Article,
   next: Article,
@@ -42,14 +49,16 @@ export function updateNote(
   notice: string | null,
 ): string | undefined {
   const words = articleWords(next.meta.language);
-  const added = next.meta.sources.filter(({ id }) => newSources.includes(id));
+  const added = next.meta.sources.filter(
+    ({ id }) => newSources.includes(id) && !earlier.meta.sources.some((old) => old.id === id),
+  );
   if (added.length === 0) return undefined;
   const certaintiesOf = ({ body }: Article) => nodesOf(parseBody(body), "assessment").map(({ certainty }) => certainty);
   const [[was, ...othersBefore], [now, ...others]] = [certaintiesOf(earlier), certaintiesOf(next)];
   const isRegraded = was && now && was !== now && othersBefore.length + others.length === 0;
   return [
     notice,
-    words.newEvidence(added.map(({ title, year }) => words.titled(title) + (year ? ` (${year})` : "")).join(", ")),
+    words.newEvidence(added.map((source) => shortName(source, words)).join(", ")),
     takesBack(earlier, next) && words.statementsChanged,
     isRegraded && words.regraded(words.grades[was], words.grades[now]),
   ]

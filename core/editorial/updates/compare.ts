@@ -6,7 +6,7 @@ import { locateQuote } from "../../corpus/quotes.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import { askUntilAccepted } from "../../work/ask-again.ts";
 import { QUOTES } from "../fact-check/answers.ts";
-import { claimsOf } from "../fact-check/claims.ts";
+import { type Claim, claimsOf } from "../fact-check/claims.ts";
 import type { Article } from "../format/article-file.ts";
 import { excerpt } from "../guards/finding.ts";
 
@@ -32,15 +32,13 @@ export const callsForUpdate = (verdict: Comparison["verdict"]): verdict is "cont
   verdict === "contradicts" || verdict === "extends";
 
 /** What an article states and concludes. Of a long one the assessment is kept, and then as much as fits from the start. */
-function statementsOf(article: Article): string[] {
+function statementsOf(article: Article): Claim[] {
   const claims = claimsOf(article).filter(({ kind }) => kind === "cited" || kind === "assessment");
   let room = ARTICLE_CHARACTERS;
-  return claims
-    .filter(({ kind, text }) => {
-      room -= text.length;
-      return room >= 0 || kind === "assessment";
-    })
-    .map(({ text, certainty }) => (certainty ? `${text} (certainty: ${certainty})` : text));
+  return claims.filter(({ kind, text }) => {
+    room -= text.length;
+    return room >= 0 || kind === "assessment";
+  });
 }
 
 /** A finding for each article, if the answer has one, and the paper holds the quote of each that would start an update. */
@@ -63,8 +61,14 @@ export function findingsIn(said: z.infer<typeof answer>, claims: string[][], pag
 }
 
 /** One ask about a paper and all the articles on its subject. The findings come in the articles' order. */
-export function compare(ask: Ask, paper: Source, pages: string[], articles: Article[]): Promise<Finding[] | Refusal> {
-  const claims = articles.map(statementsOf);
+export function compare(
+  ask: Ask,
+  paper: Source,
+  pages: string[],
+  articles: (Article & { question?: string })[],
+): Promise<Finding[] | Refusal> {
+  const statements = articles.map(statementsOf);
+  const claims = statements.map((own) => own.map(({ text }) => text));
   const text = pages.join("\n");
   const work = {
     job: "compare",
@@ -75,11 +79,13 @@ export function compare(ask: Ask, paper: Source, pages: string[], articles: Arti
       isCut: text.length > PAPER_CHARACTERS,
       text: text.slice(0, PAPER_CHARACTERS).toWellFormed(),
     },
-    articles: articles.map(({ meta }, at) => ({
+    articles: articles.map(({ meta, question }, at) => ({
       n: at + 1,
+      question,
       title: meta.title,
+      description: meta.description,
       cites: meta.sources.filter(({ term }) => !term).map(({ title, year }) => (year ? `${title} (${year})` : title)),
-      claims: claims[at]?.map((claim, n) => ({ n: n + 1, claim })),
+      claims: statements[at]?.map(({ text, certainty }, n) => ({ n: n + 1, claim: text, certainty })),
     })),
   };
   return askUntilAccepted(ask, { work, schema: answer, attempts: 2 }, async (said) => findingsIn(said, claims, pages));

@@ -1,4 +1,4 @@
-import { and, eq, isNotNull } from "drizzle-orm";
+import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { sources } from "../../../d1/schema/corpus.ts";
 import { articles } from "../../../d1/schema/editorial.ts";
@@ -18,6 +18,13 @@ import { IS_FROM_WEB, PAGE_WATCH } from "./page-watch.ts";
 import { evidenceIn, PAPERS_PER_UPDATE, startUpdate, updatesOf } from "./start.ts";
 
 const STANDINGS = ["unasked", "noted", "waiting", "under-way", "included", "left-out"] as const;
+
+export const SHOWN = ["related", "waiting", "all"] as const;
+const FILTERS = {
+  related: sql`${comparisons.verdict} is not 'unrelated'`,
+  waiting: rarely(isNotNull(comparisons.dueAt)),
+  all: undefined,
+};
 
 const listed = z.object({
   articleId: z.string(),
@@ -76,17 +83,17 @@ export const listUpdates = operation({
   reads: true,
   input: z.object({
     article: anId.optional().describe("Only for this article, by its id or slug"),
-    waiting: z.boolean().default(false).describe("Only what has yet to be compared, or to start its update"),
+    show: z
+      .enum(SHOWN)
+      .default("related")
+      .describe("`related` leaves out what is unrelated. `waiting` has yet to be compared, or to start its update"),
     ...paging,
   }),
   output: pageOf(listed),
-  async run(ctx, { article, waiting, ...page }) {
+  async run(ctx, { article, show, ...page }) {
     const row = article === undefined ? undefined : await findArticle(ctx, article);
     if (refused(row)) return row;
-    const where = and(
-      row && eq(comparisons.articleId, row.id),
-      waiting ? rarely(isNotNull(comparisons.dueAt)) : undefined,
-    );
+    const where = and(row && eq(comparisons.articleId, row.id), FILTERS[show]);
     const { items, next } = await ctx.store.page(comparisons, page, where);
     return { items: await described(ctx, items), next };
   },

@@ -14,7 +14,7 @@ import { HOPELESS_CODES } from "../../model/ask.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { inHand, queueFollowUp, queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
-import { articleIn, revisionsAt } from "../many-articles.ts";
+import { articleIn, assignmentsOf, revisionsAt } from "../many-articles.ts";
 import { callsForUpdate, compare, type Finding } from "./compare.ts";
 import { articlesOn, indexArticles, isKeptCurrent } from "./matching.ts";
 import { restEnd, startDueUpdates } from "./start.ts";
@@ -149,7 +149,11 @@ async function settle(ctx: Context, run: Run, ask: Ask, sourceId: string): Promi
     ctx,
     current.map(({ id, revision }) => [id, revision]),
   );
-  const texts = pairs.map(({ article }) => articleIn(revisionAt(article.id, article.revision)));
+  const topics = await assignmentsOf(ctx, ids);
+  const texts = pairs.map(({ article: { id, revision } }) => ({
+    ...articleIn(revisionAt(id, revision)),
+    question: topics.get(id)?.question ?? undefined,
+  }));
   const findings = await compare(ask, paper, await pagesOf(ctx, paper.id), texts);
   if (refused(findings)) {
     const { code, message } = findings;

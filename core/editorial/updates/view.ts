@@ -11,17 +11,19 @@ export async function evidenceBlocks(ctx: Context, { newEvidence }: AtGate, arti
     ctx,
     newEvidence.map(({ source }) => source),
   );
-  const items = newEvidence.map(({ source, verdict, reason, claim, quote }) => {
+  const items = newEvidence.map(({ source, verdict, reason }) => {
     const { title = source, year, url } = papers.find((paper) => paper.id === source) ?? {};
     const isCited = article.meta.sources.some((cited) => cited.id === source);
-    const isContrary = verdict === "contradicts";
-    const lines = [
-      reason && `It ${verdict} the article. ${reason}`,
-      isContrary && claim && `The article said: “${claim}”`,
-      (isContrary || !isCited) && quote && `The source says: “${quote}”`,
-      !isCited && "The new wording does not cite it.",
-    ];
+    const lines = [reason && `It ${verdict} the article. ${reason}`, !isCited && "The new wording does not cite it."];
     return { text: year ? `${title} (${year})` : title, url: url ?? undefined, note: lines.filter(Boolean).join(" ") };
   });
-  return [{ type: "list", label: "The new evidence", items }];
+  const contradictions = newEvidence.flatMap(({ verdict, claim, quote }): Block[] =>
+    verdict === "contradicts" && claim && quote
+      ? [
+          { type: "text", label: "The published article says", text: claim },
+          { type: "text", label: "The new source says", text: quote },
+        ]
+      : [],
+  );
+  return [{ type: "list", label: "The new evidence", items }, ...contradictions];
 }

@@ -1,7 +1,9 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { articlePath } from "../../../core/editorial/format/article-file.ts";
 import type { View } from "../../../core/governance/approvals/view.ts";
 import { INVENTION } from "./model.ts";
-import { allOf, type Day, operate, sometime, submit, type World } from "./world.ts";
+import { allOf, type Day, operate, persisting, sometime, submit, type World } from "./world.ts";
 
 type Article = { id: string; slug: string; title: string; state: string };
 type Release = { number: number; state: string; takedown: boolean };
@@ -9,8 +11,10 @@ type Release = { number: number; state: string; takedown: boolean };
 const CARELESS_EDITS = 0.3;
 /** The days of each week, from the first, on which something is removed. A restore follows the second. */
 const REMOVAL_DAYS = [0, 2];
+/** Those on which a paper comes in that contradicts an article. */
+const DOUBTING_DAYS = [1, 3];
 
-/** The operator at work on what is out already: edits, renames, takes down, rolls back and erases. */
+/** The operator at work on what is out already: edits, adds new evidence, renames, takes down, rolls back and erases. */
 export class Editor {
   readonly #world: World;
   /** The slug that each renamed article has got. */
@@ -26,6 +30,7 @@ export class Editor {
     if (number % 2 === 0) afternoon("edit", () => this.#edit());
     if (number % 3 === 0) afternoon("rename", () => this.#rename());
     if (number % 5 === 0) this.#world.plan(sometime(day, "rollback", 20, 21), () => this.#rollBack());
+    if (DOUBTING_DAYS.includes(number % 7)) afternoon("audit", () => this.#importDenial());
     if (!REMOVAL_DAYS.includes(number % 7)) return;
     afternoon("takedown", () => this.#takeDown());
     afternoon("erasure", () => this.#erase());
@@ -50,6 +55,19 @@ export class Editor {
       ? { text: `${before.trimEnd()}\n\n${INVENTION} ${/\[@\w+\]/.exec(before)?.[0] ?? ""}\n` }
       : { text: before.replace(/\. \[@\w+\](?= )/, "$&\n\n"), correction: "A paragraph was divided." };
     await submit(this.#world, "article_edit", { id, revision: shown.revision, ...change });
+  }
+
+  async #importDenial(): Promise<void> {
+    const { ledger, cockpit, dir } = this.#world;
+    const article = await this.#pick();
+    const [sentence] = ledger.texts.find(({ title }) => article?.title.includes(title))?.sentences ?? [];
+    if (!article || !sentence) return;
+    const [town] = article.title.split(" ");
+    const denial = `An audit does not bear out that ${sentence.replace(/^./, (initial) => initial.toLowerCase())}`;
+    const text = { desk: "studies" as const, title: `${town} audit of the records`, sentences: [denial] };
+    const file = join(dir, `paper-${ledger.texts.push(text)}.md`);
+    await writeFile(file, `# ${text.title}\n\n${denial}\n`);
+    await submit(this.#world, "import_file", { file: await persisting(() => cockpit.upload(file)), kind: "paper" });
   }
 
   async #rename(): Promise<void> {

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { beginUpdate, listUpdates } from "../../../core/editorial/updates/operations.ts";
+import { beginUpdate, listUpdates, SHOWN } from "../../../core/editorial/updates/operations.ts";
 import { Button } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
@@ -20,15 +20,15 @@ const STANDINGS = {
 const routes = new Hono<InCockpit>();
 
 routes.get("/", async (c) => {
-  const shown = textIn(c, "show") ?? "all";
-  const { items, next } = await read(c, listUpdates, { waiting: shown === "waiting", ...paged(c) });
+  const shown = textIn(c, "show") ?? "related";
+  const { items, next } = await read(c, listUpdates, { show: shown, ...paged(c) });
   const lead = "What new papers mean for your articles. One that extends or contradicts an article starts an update.";
   const actions = <Button operation="task_run" fixed={{ task: "paper-watch" }} submit="Compare new papers now" />;
   return page(
     c,
     { title: "Updates", lead, actions },
     <>
-      <Tabs name="show" options={["all", "waiting"]} current={shown} />
+      <Tabs name="show" options={SHOWN} current={shown} />
       <Table
         rows={items}
         columns={{
@@ -53,7 +53,7 @@ routes.get("/", async (c) => {
                 <Button
                   operation={beginUpdate}
                   fixed={{ id: articleId, papers: standing === "waiting" ? [] : [sourceId] }}
-                  submit="Update now"
+                  submit="Update"
                 />
               )}
               <small>{waits ?? STANDINGS[standing]}</small>
