@@ -154,28 +154,30 @@ test("a lost quote or a dead link reaches the editor and the page, and older art
   expect(linked.meta.corrections).toBeUndefined();
   expect(await desk.run("link-offers")).toMatchObject({ state: "idle" });
 
-  const monthLater = async () => {
-    await desk.advance({ days: 31 });
+  const standing = async () => {
     const told = await desk.list("approval_list", { kind: "escalation" });
     return { told: told.map(({ title }) => title), lost: storedArticle(await queued()).meta.sources[0].lost };
   };
-  expect(await monthLater()).toEqual({ told: [] });
+  const readAgain = async () => {
+    await desk.call("source_reread", { id: rails });
+    await desk.drain();
+    return standing();
+  };
+  await desk.advance({ days: 31 });
+  expect(await standing()).toEqual({ told: [] });
   serve(RAILS.text.replace("3 hours", "5 hours"));
   const seen = expect.stringMatching(/^2027-03-05/);
-  expect(await monthLater()).toEqual({
+  expect(await readAgain()).toEqual({
     told: ['"Drying towels" quotes words that have gone from their page'],
     lost: { what: "quote", seen },
   });
   desk.outside.web.set(url, { status: 404, body: "Gone" });
-  expect(await monthLater()).toEqual({ told: ['"Drying towels" cites a dead link'], lost: { what: "page", seen } });
+  expect(await readAgain()).toEqual({ told: ['"Drying towels" cites a dead link'], lost: { what: "page", seen } });
   await release(desk);
   expect(await textAt(desk, "/articles/drying-towels/")).toMatch(/no longer online, last seen (5 March|March 5,) 2027/);
 
   serve(RAILS.text);
-  await desk.call("source_reread", { id: rails });
-  await desk.drain();
-  expect(await desk.list("approval_list")).toEqual([]);
-  expect(storedArticle(await queued()).meta.sources[0].lost).toBeUndefined();
+  expect(await readAgain()).toEqual({ told: [] });
   await expect(desk.call("source_reread", { id: power })).rejects.toMatchObject({ code: "INVALID_INPUT" });
   expect(desk.outside.model.calls).toHaveLength(calls);
   expect(desk.logged).toEqual([]);

@@ -48,7 +48,7 @@ test.each([
 
 test("however many papers wait, updates are few and short, and contradictions go first", () => {
   const finding = fc.record({
-    articleId: fc.constantFrom(..."abcde"),
+    articleId: fc.constantFrom("a", "b", "c", "d", "e"),
     verdict: fc.constantFrom("extends", "contradicts"),
   });
   const property = fc.property(fc.array(finding, { maxLength: 60 }), fc.integer({ min: -1, max: 4 }), (found, room) => {
