@@ -21,6 +21,7 @@ const LAYERS = [
     "transparency",
     "transfer",
     "watch",
+    "overview",
     "chat",
     "checkup",
   ].map((area) => `core/${area}`),

@@ -14,7 +14,7 @@ test("no tick, page, listing or idle task reads more rows because the history is
   const grown = growths.filter((one) => one.long > 1.2 * one.short + 50);
 
   expect(growths.map(({ name }) => name)).toEqual(
-    expect.arrayContaining(["tick", "watchdog", "today", "runs/…", "run_list"]),
+    expect.arrayContaining(["tick", "watchdog", "today", "search?query=…", "runs/…", "run_list"]),
   );
   expect(grown.filter(({ name }) => !READS_ALL.includes(name))).toEqual([]);
   expect(grown.map(({ name }) => name).sort()).toEqual(READS_ALL);

@@ -12,6 +12,7 @@ import { interviewsArea } from "../core/interviews/area.ts";
 import { mailArea } from "../core/mail/area.ts";
 import { modelArea } from "../core/model/area.ts";
 import { outboxArea } from "../core/outbox/area.ts";
+import { overviewArea } from "../core/overview/area.ts";
 import { ownPagesArea } from "../core/own-pages/area.ts";
 import { proposalsArea } from "../core/proposals/area.ts";
 import { publishArea } from "../core/publish/area.ts";
@@ -45,6 +46,7 @@ export const areas: Area[] = [
   extensionsArea,
   announcementsArea,
   watchArea,
+  overviewArea,
   chatArea,
   transferArea,
   checkupArea,

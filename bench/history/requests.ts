@@ -34,7 +34,11 @@ function pagesFrom(page: string, html: string): string[] {
 
 /** One page of each shape that the cockpit's links lead to, and the public ones that read the database. A page's first visit finds more. */
 export function* pagesOf(desk: BenchDesk): Requests {
-  const found = new Map([["today", "today"]]);
+  const found = new Map([
+    ["today", "today"],
+    // Nearly every row of the history has this word.
+    ["search?query=…", "search?query=sample"],
+  ]);
   const followed = new Set<string>();
   async function visit(page: string): Promise<void> {
     const html = await load(desk, HOME + page);

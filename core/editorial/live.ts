@@ -1,7 +1,7 @@
 import { and, desc, eq, isNull, ne, not, or, type SQL } from "drizzle-orm";
 import { type ArticleRow, articles, assignments } from "../../d1/schema/editorial.ts";
 import { pages } from "../../d1/schema/publish.ts";
-import { among } from "../../d1/store.ts";
+import { among, rarely } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
 import { notFound } from "../base/operation.ts";
 import { type Refusal, refused } from "../base/refusal.ts";
@@ -30,7 +30,7 @@ export async function findLive(ctx: Context, idOrSlug: string): Promise<LiveArti
 /** Those of these articles that are on the site, as it shows them. */
 export async function liveOnes(ctx: Context, rows: ArticleRow[]): Promise<LiveArticle[]> {
   const paths = rows.map(({ slug }) => articlePath(slug));
-  const live = await ctx.store.all(pages, { where: and(among(pages.path, paths), eq(pages.state, "live")) });
+  const live = await ctx.store.all(pages, { where: and(rarely(among(pages.path, paths)), eq(pages.state, "live")) });
   return rows.flatMap((row) => {
     const page = live.find(({ subject }) => subject === row.id);
     const article = readArticle(page?.content ?? "");

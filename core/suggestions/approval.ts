@@ -23,6 +23,12 @@ export function approvalOf({ kind, label }: SuggestionKind): ApprovalKind<Sugges
     label,
     role: "editor",
     payload: aSuggestion,
+    gist: ({ before, after }) =>
+      Object.keys(before).length > 0
+        ? `Changes: ${Object.keys(after)
+            .filter((name) => after[name] !== before[name])
+            .join(", ")}`
+        : Object.values(after).filter(Boolean).join(" · "),
     async show(ctx, suggestion) {
       const isThis = and(
         undecided({ kind }, suggestion.subject),

@@ -82,8 +82,9 @@ test("a published interview is reported, and with its takedown nothing is left, 
     expect.stringContaining("waits: the backup"),
   ]);
   expect(await desk.open("escalation")).toMatchObject([{ title: expect.stringContaining("erasure") }]);
+  // The erasure's incident names the article by its title.
   const ofTheArticle =
-    /^(articles|assignments|checks|images|pages|revisions)$|\/images\/|addresses\.json$|^cockpit (articles|topics|releases|site|today)/;
+    /^(articles|assignments|checks|images|pages|revisions|search_index.*)$|\/images\/|addresses\.json$|^cockpit (approvals|articles|topics|releases|site|today)/;
   expect((await crawl(desk, them)).filter((place) => !ofTheArticle.test(place))).toEqual([]);
 
   const { view, revision } = await desk.call("article_show", { id: article.id });
@@ -177,7 +178,7 @@ test("a name in other people's matters is reported, and is replaced or kept as a
   expect(pages).toEqual(["directory/org", "documents/show?path=templates%2Ffacts.md", "mail/received/in"]);
   const them = /zebede|quux|zq@|555 0100/i;
   expect(holding(await stored(desk), them)).toEqual(
-    Array(4).fill(expect.stringMatching(/^(documents|inbound_mails|organisations)$|\.eml$/)),
+    Array(6).fill(expect.stringMatching(/^(documents|inbound_mails|organisations|search_index.*)$|\.eml$/)),
   );
 
   await desk.call("organisation_erase", report.remains.find(({ page }) => page.startsWith("directory")).action.input);

@@ -161,7 +161,7 @@ test("backups age out, and raw mail and every transcript that can hold mail go w
   );
   await desk.call("switch_off", {});
   await desk.advance({ days: 8 });
-  expect(await outsideBackups(/Xanthippe/)).toEqual(["inbound_mails"]);
+  expect(await outsideBackups(/Xanthippe/)).toEqual(["inbound_mails", "search_index", "search_index_content"]);
   expect(await placesOf(ERASED)).toEqual([]);
   expect(desk.logged).toEqual([]);
 });

@@ -12,18 +12,20 @@ import { boundedBody, submit } from "./forms/submit.ts";
 import { menu } from "./menu.ts";
 import { page } from "./page.tsx";
 import type { InCockpit, Visit } from "./section.ts";
+import { search } from "./sections/search.tsx";
 import base from "./styles/base.css";
 import content from "./styles/content.css";
 import controls from "./styles/controls.css";
 import figures from "./styles/figures.css";
 import layout from "./styles/layout.css";
+import lines from "./styles/lines.css";
 import navigation from "./styles/navigation.css";
 import review from "./styles/review.css";
 import { here, PageRefused, pathTo } from "./visit.ts";
 
 const STYLE_SHEET = "/cockpit/style.css";
 
-const sections = [...menu.places, ...menu.behind].flatMap((place) => place.sections);
+const sections = [search, ...[...menu.places, ...menu.behind].flatMap((place) => place.sections)];
 const css = [
   base,
   layout,
@@ -31,6 +33,7 @@ const css = [
   navigation,
   forms,
   content,
+  lines,
   figures,
   review,
   ...sections.flatMap((section) => section.css ?? []),

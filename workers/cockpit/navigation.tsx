@@ -27,12 +27,20 @@ export const Navigation: FC<{ waiting: number }> = ({ waiting }) => {
       <Link to="today" class="brand">
         {ctx.settings.site.name}
       </Link>
+      <form role="search" method="get" action={pathTo(useVisit(), "search")}>
+        <Icon name="lens" />
+        <input type="search" name="query" placeholder="Search" aria-label="Find anything" maxlength={200} />
+      </form>
       <nav class="places" aria-label="Places">
         {frame.menu.places.map((place) => (
           <PlaceLink place={place} waiting={waiting} />
         ))}
       </nav>
       <nav class="behind" aria-label="Behind the places">
+        <Link to="search" class="to-search">
+          <Icon name="lens" />
+          Search
+        </Link>
         {frame.menu.behind.map((place) => (
           <PlaceLink place={place} />
         ))}

@@ -16,6 +16,8 @@ interface Heading {
   lead?: Child;
   /** The list that this page belongs to. Without one, the page shows the tabs of its place. */
   up?: { to: string; label: string };
+  /** The page that follows it in that list. */
+  onward?: string;
   /** Controls beside the title. */
   actions?: Child;
   /** Saves reading it again, where the route has it. */
@@ -23,7 +25,7 @@ interface Heading {
 }
 
 const Layout: FC<PropsWithChildren<Heading & { status: Status; notice?: Notice }>> = (props) => {
-  const { title, lead, up, actions, status, notice, children } = props;
+  const { title, lead, up, onward, actions, status, notice, children } = props;
   const { frame, ctx } = useVisit().var;
   return (
     <html lang="en">
@@ -52,13 +54,20 @@ const Layout: FC<PropsWithChildren<Heading & { status: Status; notice?: Notice }
               {notice.text}
             </p>
           )}
-          <div class="heading">
-            <div>
-              {up && (
-                <Link to={up.to} class="up">
-                  {up.label}
+          {up && (
+            <div class="ways">
+              <Link to={up.to} class="up">
+                {up.label}
+              </Link>
+              {onward && (
+                <Link to={onward} class="onward">
+                  Next
                 </Link>
               )}
+            </div>
+          )}
+          <div class="heading">
+            <div>
               <h1>{title}</h1>
               {lead && <p class="lead">{lead}</p>}
             </div>

@@ -44,7 +44,7 @@ interface Citing {
 /** Those of these articles whose page cites the source, each with the words that it quotes. */
 async function citing(ctx: Context, source: Source, rows: { slug: string }[]): Promise<Citing[]> {
   const paths = rows.map(({ slug }) => articlePath(slug));
-  const where = and(among(pages.path, paths), among(pages.state, ["live", "queued"]));
+  const where = and(rarely(among(pages.path, paths)), among(pages.state, ["live", "queued"]));
   const versions = await ctx.store.all(pages, { where, orderBy: pages.seq });
   const newest = new Map(versions.map((page) => [page.subject, page.content]));
   return [...newest].flatMap(([id, content]) => {

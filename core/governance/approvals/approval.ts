@@ -24,6 +24,8 @@ export interface ApprovalKind<Payload = unknown> {
   singly?: string;
   payload: z.ZodType<Payload>;
   show(ctx: Context, payload: Payload): Promise<View>;
+  /** A line on what is proposed, for its row in the inbox, where neither the title nor the name of its subject says. */
+  gist?(payload: Payload): string;
   /** Shows what a person's edit made of it. For a kind that keeps that text in its own rows, and must be able to delete it there. */
   showEdited?(ctx: Context, payload: Payload): Promise<View>;
   /** What a decision is called and what follows from it, where "Approved" or "Rejected" would mislead. */

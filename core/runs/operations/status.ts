@@ -10,6 +10,8 @@ import { ownerOf, ticksHaveStopped } from "../../governance/owners.ts";
 import { monthOf, spendOn } from "../../model/meter.ts";
 import { fromMicro } from "../../model/prices.ts";
 
+export const NO_CHANNEL = "No alert can reach you. Set notifications.ntfy.topic in the settings.";
+
 export const showStatus = operation({
   name: "status_show",
   summary: "Show the kill switch, the last tick, what runs, what waits for a person, and spending against the caps.",
@@ -65,7 +67,7 @@ export const showStatus = operation({
         ...(silent
           ? ["There has been no tick for over 5 minutes, so nothing runs on schedule. Check the Worker's Cron Trigger."]
           : []),
-        ...(unreachable ? ["No alert can reach you. Set notifications.ntfy.topic in the settings."] : []),
+        ...(unreachable ? [NO_CHANNEL] : []),
       ],
     };
   },

@@ -9,14 +9,19 @@ import { decideApproval, reopenApproval, showApproval } from "../../../core/gove
 import type { Action } from "../../../core/governance/approvals/view.ts";
 import { setDisplayName } from "../../../core/governance/display-names.ts";
 import { actorLabels } from "../../../core/governance/people.ts";
+import { INCIDENT } from "../../../core/governance/troubles/troubles.ts";
 import { switchOn } from "../../../core/runs/operations/switches.ts";
+import { runTask } from "../../../core/runs/operations/tasks.ts";
 import { Button, Form } from "../forms/form.tsx";
+import { idsIn, namesOf, withNames } from "../names.ts";
 import { page } from "../page.tsx";
 import type { Visit } from "../section.ts";
 import { Blocks } from "../ui/blocks.tsx";
 import { Facts } from "../ui/lists.tsx";
 import { Actor, Badge, inWords, Link, Time, type Tone } from "../ui/text.tsx";
 import { mayCall, read, to, useVisit } from "../visit.ts";
+import { toDecide } from "./inbox-rows.ts";
+import { incidentBlocks } from "./incident.ts";
 import { Resume } from "./switches.tsx";
 
 export type ShownApproval = z.output<typeof showApproval.output>;
@@ -97,6 +102,7 @@ const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, ne
 export const Offer: FC<Action> = ({ label, operation, input }) => {
   if (operation === switchOn.name)
     return <Resume name={typeof input.name === "string" ? input.name : KILL_SWITCH} label={label} />;
+  if (operation === runTask.name) return <Form operation={runTask} fixed={input} submit={label} next="runs/{run}" />;
   if (operation !== researchAgain.name || typeof input.id !== "string")
     return <Form operation={operation} fixed={input} submit={label} compact />;
   return mayCall(useVisit().var.ctx, researchAgain) ? (
@@ -167,10 +173,20 @@ export const Approval: FC<{ approval: ShownApproval; next?: string; heading?: st
   );
 };
 
+export async function readApproval(c: Visit, id: string): Promise<ShownApproval> {
+  const { ctx } = c.var;
+  const approval = await read(c, showApproval, { id });
+  const { kind, view } = approval;
+  const title = withNames(approval.title, await namesOf(ctx, idsIn(approval.title)));
+  const blocks = kind === INCIDENT ? await incidentBlocks(ctx, id, view.blocks) : view.blocks;
+  return { ...approval, title, view: { ...view, blocks } };
+}
+
 /** An approval on a page of its own: while it waits, the question; afterwards, the record of what was done. */
 export async function approvalPage(c: Visit, id: string): Promise<Response> {
   const { ctx } = c.var;
-  const approval = await read(c, showApproval, { id });
+  const [approval, open] = await Promise.all([readApproval(c, id), toDecide(ctx)]);
+  const below = open[open.indexOf(id) + 1];
   const { title, state, kind, outcome, createdAt, decidedAt, decidedBy, note, view } = approval;
   const labels = decidedBy ? await actorLabels(ctx, [decidedBy]) : undefined;
   const [first] = view.blocks;
@@ -184,7 +200,7 @@ export async function approvalPage(c: Visit, id: string): Promise<Response> {
   );
   return page(
     c,
-    { title: heading, lead, up: { to: "approvals", label: "Inbox" } },
+    { title: heading, lead, up: { to: "approvals", label: "Inbox" }, onward: below && to`approvals/${below}` },
     <>
       {state === "void" && <p class="notice warn">This changed or ended before anybody decided it.</p>}
       {state === "parked" && <p class="notice warn">Nobody decided this in time, so it is parked.</p>}
@@ -201,7 +217,7 @@ export async function approvalPage(c: Visit, id: string): Promise<Response> {
         />
       )}
       <div class="panel gate">
-        <Approval approval={approval} next="approvals" heading={heading} />
+        <Approval approval={approval} next={to`approvals/next?id=${below ?? ""}`} heading={heading} />
       </div>
     </>,
   );

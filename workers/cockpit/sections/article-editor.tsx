@@ -166,7 +166,7 @@ export async function articleEditor(c: Visit, idOrSlug: string): Promise<Respons
       // Only there does the button also say what an unchanged text means.
       fields={{ edit: { ...field, onlyIfChanged: gate.kind === GATES["live-gate"] } }}
       submit={gate.choice.label}
-      next="approvals"
+      next="approvals/next"
     />
   ) : (
     <Form

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import { listAudit } from "../../../core/governance/audit-log.ts";
+import { namesOf } from "../names.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Filter, Pager, Table } from "../ui/lists.tsx";
 import { Actor, Badge, inWords, Link, Time } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
-import { namesOf } from "./audit-subjects.ts";
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const { items, next } = await read(c, listAudit, { subject: textIn(c, "subject")?.trim(), ...paged(c) });

@@ -18,7 +18,6 @@ import type { InCockpit, Section } from "../section.ts";
 import { Facts, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
 import { Badge, inWords, Link, Time } from "../ui/text.tsx";
 import { mayCall, paged, read, textIn, to } from "../visit.ts";
-import { ArticlesNav } from "./articles-nav.tsx";
 import { moreResearch, newTopic, Searched } from "./editorial-topic.tsx";
 
 export const STAGE_WORDS: Record<Stage, string> = {
@@ -54,7 +53,6 @@ routes.get("/", async (c) => {
     c,
     { title: "Topics", lead: "Every topic, draft and edit that is on its way to the site.", actions },
     <>
-      <ArticlesNav />
       <Tabs
         name="stage"
         options={{ "": "Under way", scheduled: "Scheduled", cleared: "Finished", dropped: "Dropped" }}

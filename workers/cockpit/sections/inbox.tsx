@@ -5,22 +5,27 @@ import { type Context } from "../../../core/base/context.ts";
 import { invoke } from "../../../core/base/operation.ts";
 import { refusal, refused } from "../../../core/base/refusal.ts";
 import { findApproval } from "../../../core/governance/approvals/decide.ts";
-import {
-  decideApproval,
-  listApprovals,
-  reopenApproval,
-  showApproval,
-} from "../../../core/governance/approvals/operations.ts";
+import { decideApproval, listApprovals, reopenApproval } from "../../../core/governance/approvals/operations.ts";
 import { parsedJson } from "../forms/fields.ts";
 import { Button } from "../forms/form.tsx";
 import { backTo, Once, submitOnce } from "../forms/once.tsx";
 import type { Notice } from "../notice.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
+import { Lines } from "../ui/lines.tsx";
 import { Empty, Pager, Panel, Tabs } from "../ui/lists.tsx";
 import { Badge, Link, Time } from "../ui/text.tsx";
 import { PageRefused, paged, pathTo, read, textIn, to, useVisit } from "../visit.ts";
-import { Approval, approvalPage, kindLabel, kindNamed, mayDecide, type ShownApproval } from "./approval.tsx";
+import {
+  Approval,
+  approvalPage,
+  kindLabel,
+  kindNamed,
+  mayDecide,
+  readApproval,
+  type ShownApproval,
+} from "./approval.tsx";
+import { inInboxOrder, ON_A_PAGE, toDecide, withDetails } from "./inbox-rows.ts";
 
 /** Each is read in full, at a cost of several queries. */
 const ON_ONE_SCREEN = 10;
@@ -32,38 +37,45 @@ const NOTHING: Record<string, string> = {
 };
 const up = { to: "approvals", label: "Inbox" };
 
+type Row = z.output<typeof listApprovals.output>["items"][number] & { detail: string };
+
+export const InboxLines: FC<{ rows: Row[] }> = ({ rows }) => (
+  <Lines
+    lines={rows.map(({ id, title, detail, state, urgent, createdAt }) => ({
+      title: (
+        <>
+          {title} {urgent && state === "open" && <Badge state="urgent" />}
+        </>
+      ),
+      detail,
+      page: to`approvals/${id}`,
+      at: createdAt,
+      aside:
+        state === "parked" ? (
+          <Button operation={reopenApproval} fixed={{ id }} submit="Reopen" next={to`approvals/${id}`} />
+        ) : undefined,
+    }))}
+  />
+);
+
 const routes = new Hono<InCockpit>();
 
 routes.get("/", async (c) => {
   const state = textIn(c, "state") ?? "open";
-  const { items, next } = await read(c, listApprovals, { state, ...paged(c), limit: 50 });
-  const urgentFirst = items.toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
+  const { items, next } = await read(c, listApprovals, { state, ...paged(c), limit: ON_A_PAGE });
+  const rows = await withDetails(c.var.ctx, inInboxOrder(items));
   return page(
     c,
     { title: "Inbox" },
     <>
       <Tabs name="state" options={STATES} current={state} />
       {items.length === 0 && <Empty>{NOTHING[state] ?? "Nothing here yet."}</Empty>}
-      {[...Map.groupBy(urgentFirst, ({ kind }) => kind)].map(([kind, group]) => (
+      {[...Map.groupBy(rows, ({ kind }) => kind)].map(([kind, group]) => (
         <Panel
           title={kindLabel(c.var.ctx, kind)}
           aside={state === "open" && group.length > 1 && <Link to={to`approvals/kind/${kind}`}>Review together</Link>}
         >
-          <ul class="entries">
-            {group.map(({ id, title, urgent, createdAt }) => (
-              <li>
-                <div>
-                  <Link to={to`approvals/${id}`}>{title}</Link> {urgent && state === "open" && <Badge state="urgent" />}
-                  <small>
-                    <Time at={createdAt} />
-                  </small>
-                </div>
-                {state === "parked" && (
-                  <Button operation={reopenApproval} fixed={{ id }} submit="Reopen" next={to`approvals/${id}`} />
-                )}
-              </li>
-            ))}
-          </ul>
+          <InboxLines rows={group} />
         </Panel>
       ))}
       <Pager next={next} />
@@ -86,7 +98,7 @@ const ApproveAll: FC<{ shown: ShownApproval[] }> = ({ shown }) => (
 routes.get("/kind/:kind", async (c) => {
   const kind = c.req.param("kind");
   const { items, next } = await read(c, listApprovals, { kind, ...paged(c), limit: ON_ONE_SCREEN });
-  const shown = await Promise.all(items.map(({ id }) => read(c, showApproval, { id })));
+  const shown = await Promise.all(items.map(({ id }) => readApproval(c, id)));
   return page(
     c,
     { title: kindNamed(c.var.ctx, kind)?.label ?? "Decisions", up },
@@ -130,6 +142,13 @@ routes.post("/kind/:kind", async (c) => {
     async () => ({ page: back, ...(await approveAll(c.var.ctx, shown.data)) }),
     backTo(c, back),
   );
+});
+
+// Where a decision leads: to the entry that stood below it if that still waits, or else to the first.
+routes.get("/next", async (c) => {
+  const open = await toDecide(c.var.ctx);
+  const next = open.find((id) => id === textIn(c, "id")) ?? open[0];
+  return c.redirect(pathTo(c, next ? to`approvals/${next}` : "approvals"), 303);
 });
 
 routes.get("/:id", (c) => approvalPage(c, c.req.param("id")));

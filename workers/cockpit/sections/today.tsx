@@ -1,55 +1,47 @@
 import { Hono } from "hono";
-import type { FC } from "hono/jsx";
+import type { Child, FC } from "hono/jsx";
+import type { z } from "zod";
 import { KILL_SWITCH } from "../../../core/base/switches.ts";
-import { after, DAY } from "../../../core/base/time.ts";
 import { listApprovals } from "../../../core/governance/approvals/operations.ts";
-import { listRuns } from "../../../core/runs/operations/runs.ts";
-import { showStatus } from "../../../core/runs/operations/status.ts";
-import { listTasks } from "../../../core/runs/operations/tasks.ts";
+import { showDay } from "../../../core/overview/day.ts";
+import { NO_CHANNEL, showStatus } from "../../../core/runs/operations/status.ts";
 import { listWorklist } from "../../../core/watch/worklist/worklist.ts";
 import { page, type Status } from "../page.tsx";
-import type { InCockpit, Section, Visit } from "../section.ts";
-import { Panel, Table } from "../ui/lists.tsx";
-import { Badge, counted, Link, Time } from "../ui/text.tsx";
-import { read, to } from "../visit.ts";
+import type { InCockpit, Section } from "../section.ts";
+import { Lines, type ShownLine } from "../ui/lines.tsx";
+import { Empty, Panel } from "../ui/lists.tsx";
+import { Named } from "../ui/named.tsx";
+import { counted, Link, Money } from "../ui/text.tsx";
+import { read } from "../visit.ts";
 import { kindLabel } from "./approval.tsx";
+import { Checklist, firstSteps } from "./checklist.tsx";
 import { Spending } from "./costs.tsx";
-import { RunTable } from "./runs.tsx";
+import { InboxLines } from "./inbox.tsx";
+import { inInboxOrder, ON_A_PAGE, withDetails } from "./inbox-rows.ts";
 import { TurnOff } from "./switches.tsx";
-import { WorklistTable } from "./watch.tsx";
+import css from "./today.css";
 
-const AT_A_GLANCE = 6;
+const AT_A_GLANCE = 5;
 
-function summaryOf({ waitingForPerson, running, queued }: Status): string {
-  const waiting = waitingForPerson === 0 ? "Nothing" : counted(waitingForPerson, "decision");
-  const work = running + queued > 0 ? ` Runs: ${running} under way, ${queued} queued.` : "";
-  return `${waiting} ${waitingForPerson > 1 ? "wait" : "waits"} for you.${work}`;
-}
+type Day = z.output<typeof showDay.output>;
 
-/** What runs, what failed within a day, then the latest work. Most runs are idle, and would crowd these out. */
-async function notableRuns(c: Visit) {
-  const inState = async (state: string) => (await read(c, listRuns, { state, limit: AT_A_GLANCE })).items;
-  const [running, failed, done] = await Promise.all([inState("running"), inState("failed"), inState("done")]);
-  return [...running, ...failed.filter(({ at }) => after(at, DAY) > c.var.ctx.now()), ...done];
-}
-
-/** What waits for a cap, a limit or a switch, and the slots that one of those has cost within a day, by cause. */
-async function heldBack(c: Visit) {
-  const inState = async (state: string) => (await read(c, listRuns, { state, limit: 4 * AT_A_GLANCE })).items;
-  const [queued, skipped] = await Promise.all([inState("queued"), inState("skipped")]);
-  const held = [...queued.filter(({ code }) => code), ...skipped.filter(({ at }) => after(at, DAY) > c.var.ctx.now())];
-  return Array.from(
-    Map.groupBy(held, ({ summary }) => summary),
-    ([cause, runs]) => ({ cause, runs: [...new Map(runs.toReversed().map((run) => [run.task, run])).values()] }),
+function summaryOf({ published, answered, found }: Day, { waitingForPerson }: Status): string {
+  const done = Object.entries({ published, answered, found }).flatMap(([word, { length }]) =>
+    length > 0 ? `${length} ${word}` : [],
   );
+  const waiting = waitingForPerson === 0 ? "Nothing" : counted(waitingForPerson, "decision");
+  const past = done.length > 0 ? `In the last 24 hours: ${done.join(", ")}. ` : "";
+  return `${past}${waiting} ${waitingForPerson > 1 ? "wait" : "waits"} for you.`;
 }
 
-const Warnings: FC<Status> = ({ warnings, switchesOff }) => {
+const Warnings: FC<Pick<Status, "warnings" | "switchesOff">> = ({ warnings, switchesOff }) => {
   const off = switchesOff.filter((name) => name !== KILL_SWITCH);
   return (
     <>
       {warnings.map((warning) => (
-        <p class="notice warn">{warning}</p>
+        <p class="notice warn">
+          {warning} {warning === NO_CHANNEL && <Link to="settings/notifications">Set it now</Link>}
+        </p>
       ))}
       {off.length > 0 && (
         <p class="notice warn">
@@ -60,81 +52,100 @@ const Warnings: FC<Status> = ({ warnings, switchesOff }) => {
   );
 };
 
+/** The first few, and the rest folded away. */
+const Glance: FC<{ lines: ShownLine[] }> = ({ lines }) => (
+  <>
+    <Lines lines={lines.slice(0, AT_A_GLANCE)} />
+    {lines.length > AT_A_GLANCE && (
+      <details>
+        <summary>{lines.length - AT_A_GLANCE} more</summary>
+        <Lines lines={lines.slice(AT_A_GLANCE)} />
+      </details>
+    )}
+  </>
+);
+
+/** A part of the day. One in which nothing happened takes no room. */
+const Part: FC<{ title: string; lines: ShownLine[]; aside?: Child }> = ({ title, lines, aside }) =>
+  lines.length === 0 ? null : (
+    <Panel title={title} aside={aside}>
+      <Glance lines={lines} />
+    </Panel>
+  );
+
 const routes = new Hono<InCockpit>().get("/", async (c) => {
-  const [status, open, overdue, held, runs, tasks] = await Promise.all([
+  const { ctx } = c.var;
+  const [status, day, waiting, worklist, steps] = await Promise.all([
     read(c, showStatus),
-    read(c, listApprovals, { limit: AT_A_GLANCE }),
-    read(c, listWorklist, { limit: 3 }),
-    heldBack(c),
-    notableRuns(c),
-    read(c, listTasks),
+    read(c, showDay),
+    read(c, listApprovals, { limit: ON_A_PAGE }).then(({ items }) =>
+      withDetails(ctx, inInboxOrder(items).slice(0, AT_A_GLANCE)),
+    ),
+    read(c, listWorklist, { limit: AT_A_GLANCE }),
+    firstSteps(ctx),
   ]);
+  const { waitingForPerson, parked, switchesOff } = status;
+  const overdue = worklist.items.filter(({ id }) => !waiting.some((row) => row.id === id));
+  // The checklist has a step for that.
+  const warnings = status.warnings.filter((warning) => warning !== NO_CHANNEL || steps.length === 0);
   const actions = !status.killSwitchPulled && <TurnOff name={KILL_SWITCH} />;
   return page(
     c,
-    { title: "Today", lead: summaryOf(status), actions, status },
+    { title: "Today", lead: summaryOf(day, status), actions, status },
     <>
-      <Warnings {...status} />
-      <Panel title="Waiting for you" aside={<Link to="approvals">Inbox</Link>}>
-        <Table
-          rows={open.items}
-          columns={{
-            Decision: ({ id, title, urgent }) => (
-              <>
-                <Link to={to`approvals/${id}`}>{title}</Link> {urgent && <Badge state="urgent" />}
-              </>
-            ),
-            Kind: ({ kind }) => <small>{kindLabel(c.var.ctx, kind)}</small>,
-            Since: ({ createdAt }) => <Time at={createdAt} />,
-          }}
-          empty="Nothing to decide. What needs a person will appear here."
-        />
-        {open.next !== null && <Link to="approvals">{status.waitingForPerson - open.items.length} more</Link>}
-        {status.parked > 0 && <Link to="approvals?state=parked">{counted(status.parked, "parked decision")}</Link>}
-      </Panel>
-      {overdue.items.length > 0 && (
-        <Panel title="Overdue" aside={<Link to="worklist">Worklist</Link>}>
-          <WorklistTable items={overdue.items} />
-        </Panel>
-      )}
-      {held.length > 0 && (
-        <Panel title="Held back">
-          <Table
-            rows={held}
-            empty="Nothing is held back."
-            columns={{
-              Why: ({ cause }) => cause,
-              Tasks: ({ runs }) =>
-                runs.map(({ id, task }, n) => (
-                  <>
-                    {n > 0 && ", "}
-                    <Link to={to`runs/${id}`}>{task}</Link>
-                  </>
-                )),
-            }}
+      <Warnings warnings={warnings} switchesOff={switchesOff} />
+      <div class="day">
+        <div>
+          {waitingForPerson + parked > 0 && (
+            <Panel
+              title="Waiting for you"
+              aside={
+                waiting.length > 0 && (
+                  <Link to="approvals/next" class="button primary">
+                    Start deciding
+                  </Link>
+                )
+              }
+            >
+              <InboxLines rows={waiting.map((row) => ({ ...row, detail: row.detail || kindLabel(ctx, row.kind) }))} />
+              <div class="pager">
+                {waitingForPerson > waiting.length && (
+                  <Link to="approvals">{waitingForPerson - waiting.length} more in the inbox</Link>
+                )}
+                {parked > 0 && <Link to="approvals?state=parked">{counted(parked, "parked decision")}</Link>}
+              </div>
+            </Panel>
+          )}
+          <Part
+            title="Overdue"
+            lines={overdue.map(({ title, cure, since, page }) => ({ title, detail: cure, at: since, page }))}
+            aside={<Link to="worklist">Worklist</Link>}
           />
-        </Panel>
-      )}
-      <div class="columns">
-        <Panel title="Spending" aside={<Link to="costs">Costs</Link>}>
-          <Spending {...status.spend} />
-        </Panel>
-        <Panel title="Next" aside={<Link to="tasks">Tasks</Link>}>
-          <Table
-            rows={tasks.items.filter(({ nextAt }) => nextAt).slice(0, 4)}
-            columns={{
-              Task: ({ name }) => <Link to={to`runs?task=${name}`}>{name}</Link>,
-              Due: ({ nextAt }) => <Time at={nextAt} />,
-            }}
-            empty="No task has a schedule. Give a playbook one under Documents."
+          <Panel title="Published" aside={<Link to="site/">Open the site</Link>}>
+            {day.published.length > 0 ? <Glance lines={day.published} /> : <Empty>Nothing in the last 24 hours.</Empty>}
+          </Panel>
+          {steps.length > 0 && <Checklist steps={steps} />}
+          <Part title="Answered" lines={day.answered} />
+          <Part title="Wrote to" lines={day.written} />
+          <Part title="Found" lines={day.found} />
+          <Part
+            title="Skipped, and why"
+            lines={day.skipped.map((line) => ({ ...line, detail: <Named text={line.detail} /> }))}
           />
-        </Panel>
+        </div>
+        <div class="beside">
+          <Panel title="Next" aside={<Link to="tasks">Schedules</Link>}>
+            {day.next.length > 0 ? <Glance lines={day.next} /> : <Empty>Nothing is planned.</Empty>}
+          </Panel>
+          <Panel title="Spent" aside={<Link to="costs">Costs</Link>}>
+            <Spending {...status.spend} />
+            {day.spent.length > 0 && <h3 class="muted">In the last 24 hours, on</h3>}
+            <Glance lines={day.spent.map((line) => ({ ...line, aside: <Money amount={line.cost} /> }))} />
+          </Panel>
+        </div>
       </div>
-      <Panel title="What ran" aside={<Link to="runs">Runs</Link>}>
-        <RunTable runs={runs} />
-      </Panel>
     </>,
   );
 });
 
-export const today: Section = { path: "today", label: "Today", routes };
+export const today: Section = { path: "today", label: "Today", routes, css };

@@ -12,7 +12,7 @@ import { counted, inWords, Link } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
 import { Offer } from "./approval.tsx";
 
-export const WorklistTable: FC<Pick<z.output<typeof listWorklist.output>, "items">> = ({ items }) => (
+const WorklistTable: FC<Pick<z.output<typeof listWorklist.output>, "items">> = ({ items }) => (
   <Table
     rows={items}
     columns={{

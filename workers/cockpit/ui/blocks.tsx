@@ -27,7 +27,11 @@ const Content: FC<{ block: Block; heading?: string }> = ({ block, heading }) => 
     case "html":
       return <Prose html={block.html} />;
     case "link":
-      return <Link to={block.page.split("/").map(encodeURIComponent).join("/")}>{block.text}</Link>;
+      return (
+        <Link to={/[?%]/.test(block.page) ? block.page : block.page.split("/").map(encodeURIComponent).join("/")}>
+          {block.text}
+        </Link>
+      );
     case "diff":
       return <Diff diff={block.diff} />;
     case "image":
