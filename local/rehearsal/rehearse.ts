@@ -17,6 +17,8 @@ import { withoutRules } from "./without-rules.ts";
 
 const ROLES: Role[] = [
   shortener,
+  // Before the researchers, who are known by tools that the refresher has too.
+  ...upkeepRoles,
   ...checkupRoles,
   ...chatRoles,
   ...watchRoles,
@@ -29,7 +31,6 @@ const ROLES: Role[] = [
   ...factCheckRoles,
   ...mailRoles,
   ...siteRoles,
-  ...upkeepRoles,
 ];
 
 /** The model of a rehearsal: simple rules, applied to what the request holds. */

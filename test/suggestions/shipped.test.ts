@@ -66,28 +66,7 @@ test("the refresher gets counts and no stranger's words, and its update enters t
   await desk.sql("update articles set published_at = 0");
   const news = "The town has now ended the scheme for good.";
   desk.outside.web.set(url, pageWith(news));
-  const topic = (title: string): Call => ["topic_add", { title, reason: "Readers ask." }];
-  const { codes } = await play(
-    desk,
-    "article-refresher",
-    () => [["article_show", { id }]],
-    () => [["web_read", { url }]],
-    ([, source]) => [
-      [
-        "update_start",
-        {
-          id,
-          verdict: "contradicts",
-          finding: "It has ended.",
-          reason: "News.",
-          quotes: [{ source: source.id, quote: news }],
-        },
-      ],
-      topic("Do night buses reduce road accidents?"),
-      topic("Do night buses really reduce road accidents?"),
-    ],
-  );
-  expect(codes).toEqual(["OK", "OK", "OK", "OK", "ALREADY_SUGGESTED"]);
+  await desk.run("article-refresher");
   expect(lastOpening()).toContain('"impressions":900');
   expect(JSON.stringify(desk.outside.model.calls)).not.toContain("a stranger's query");
   expect(await desk.run("article-refresher")).toMatchObject(idle);
@@ -95,4 +74,15 @@ test("the refresher gets counts and no stranger's words, and its update enters t
   await desk.call("switch_off", { name: "researcher" });
   await desk.decide((await waiting(desk, "article-update"))[0].id, "approve");
   expect(await desk.call("assignment_show", { id })).toMatchObject({ stage: "research" });
+});
+
+test("a topic in other words is the same suggestion", async () => {
+  await desk.sql("delete from visits");
+  await desk.sql("update articles set state = 'live'");
+  const topic = (title: string): Call => ["topic_add", { title, reason: "Readers ask." }];
+  const { codes } = await play(desk, "article-refresher", () => [
+    topic("Do night buses reduce road accidents?"),
+    topic("Do night buses really reduce road accidents?"),
+  ]);
+  expect(codes).toEqual(["OK", "ALREADY_SUGGESTED"]);
 });
