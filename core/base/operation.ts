@@ -28,6 +28,8 @@ interface Definition<Input extends z.ZodObject, Output extends z.ZodType> {
   callers: ("agent" | "operator")[];
   /** The least role that an operator needs. Default: `viewer` for what only reads, otherwise `admin`. */
   role?: Role;
+  /** Its success ends the session, which saves the turn in which the model would read everything again just to say so. */
+  finishes?: true;
   /** It changes nothing. */
   reads?: true;
   /** It decides or loosens something, so no token will do. Gives the cockpit page where a person can do it. */

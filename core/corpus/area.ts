@@ -24,6 +24,8 @@ import { searchSources } from "./search/operations.ts";
 import { indexRebuild } from "./search/rebuild.ts";
 import { editSource, separateSource } from "./source-edits.ts";
 import { listSources, showSource, trashableSource } from "./source-operations.ts";
+import { estimateTranscription, startTranscription } from "./transcription/operations.ts";
+import { transcriber } from "./transcription/transcriber.ts";
 
 export const corpusArea: Area = {
   operations: [
@@ -45,6 +47,8 @@ export const corpusArea: Area = {
     readPage,
     estimateExtraction,
     startExtraction,
+    estimateTranscription,
+    startTranscription,
     addSearch,
     editSearch,
     searchNow,
@@ -56,7 +60,7 @@ export const corpusArea: Area = {
     fetchPaper,
   ],
   tasks: [importer, retractionWatch, indexRebuild, literatureWatch],
-  routines: [extraction, extractionCheck, screening],
+  routines: [extraction, extractionCheck, screening, transcriber],
   flows: [searchFlow],
   sweeps: [searchSweep],
   trashables: [trashableFeed, trashableSource, trashableSearch],

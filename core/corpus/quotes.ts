@@ -162,7 +162,7 @@ function harmlessStart(text: string, cut: number, passage: string): number | und
   return rest && harmless && !cutsWord(text, cut - lost.length) ? cut - lost.length : undefined;
 }
 
-function pageAt(pages: string[], offset: number): number {
+export function pageAt(pages: string[], offset: number): number {
   let end = 0;
   const index = pages.findIndex((page) => {
     end += page.length + 1;

@@ -19,7 +19,8 @@ import { failureOf, recordFetch } from "./web/outages.ts";
 import { hostOf } from "./web/public-address.ts";
 import { readWeb } from "./web/read-web.ts";
 
-const PART_CHARACTERS = 24_000;
+/** The first parts of eight papers stay below the 100,000 tokens from which a prompt to Haiku costs five times as much. */
+const PART_CHARACTERS = 27_000;
 const SHOWN_LINKS = 60;
 const ABOUT_OWNER =
   /\/(about|contact|contatti|imprint|impressum|kontakt|(ue|u|%c3%bc)ber-?uns|a-propos)[^/]{0,12}\/?$/i;
@@ -43,6 +44,7 @@ async function partOf(
   id: string,
   offset: number,
   page?: number,
+  characters = PART_CHARACTERS,
 ): Promise<z.infer<typeof part> | Refusal> {
   const [source] = await sourcesById(ctx, [id]);
   if (!source) return notFound("source", id);
@@ -51,7 +53,7 @@ async function partOf(
   const text = markedPages(source, pages)
     .slice((page ?? 1) - 1, page)
     .join("\n\n");
-  const end = offset + PART_CHARACTERS;
+  const end = offset + characters;
   return {
     ...source,
     cannotBeCited: citationRefusal(source)?.message,
@@ -75,10 +77,14 @@ export const readStoredSource = operation({
   }),
   output: part.extend({ extraction: z.string().optional().describe("Comes with the first part of a whole paper") }),
   async run(ctx, { id, offset, page }) {
-    const read = (await mayRead(ctx, id)) ? await partOf(ctx, id, offset, page) : notFound("source", id);
+    if (!(await mayRead(ctx, id))) return notFound("source", id);
+    // A model has the paper beside it, and so needs no quotes.
+    const detail = { quotes: ctx.actor.kind !== "agent" };
+    const extraction = offset === 0 && page === undefined ? await verifiedExtraction(ctx, id, detail) : undefined;
+    const room = Math.max(PART_CHARACTERS / 2, PART_CHARACTERS - (extraction?.length ?? 0));
+    const read = await partOf(ctx, id, offset, page, room);
     if (!refused(read) && grantedTools(ctx).some(({ suggests }) => suggests)) await ctx.commit(recordRead(ctx, id));
-    const isOpening = offset === 0 && page === undefined;
-    return refused(read) ? read : { ...read, extraction: isOpening ? await verifiedExtraction(ctx, id) : undefined };
+    return refused(read) ? read : { ...read, extraction };
   },
 });
 

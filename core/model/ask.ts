@@ -1,5 +1,6 @@
 import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
 import type {
+  DocumentBlockParam,
   ImageBlockParam,
   Message,
   MessageCreateParamsNonStreaming,
@@ -33,7 +34,7 @@ export interface Asker extends Pick<SessionGrant, "model" | "effort" | "maxToken
 }
 
 /** Stable blocks first. Give `cache_control` to the last block that later questions repeat. */
-export type Question = string | (TextBlockParam | ImageBlockParam)[];
+export type Question = string | (TextBlockParam | ImageBlockParam | DocumentBlockParam)[];
 
 /** Data for a routine's question, in the form that sessions get theirs. No text in it can close the tag. */
 export function asWork(data: object): string {

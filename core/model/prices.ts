@@ -8,6 +8,8 @@ const HIDDEN_TOKENS = 2000;
 const SEARCH_PROMPT_TOKENS = 4000;
 /** More than the largest image counts as, whatever its bytes. */
 const IMAGE_TOKENS = 6000;
+/** A PDF is sent one page at a time, and this is several times what a dense page counts as. */
+const PAGE_TOKENS = 30_000;
 /** Of the price of tokens, what they cost in a batch. */
 export const BATCH_SHARE = 0.5;
 
@@ -50,12 +52,19 @@ export function costOf(settings: Settings, price: Price, usage: Usage): number {
   );
 }
 
-/** No text has more tokens than bytes. Only our own asks can hold images; the gateway lets none through. */
+/** No text has more tokens than bytes. Only our own asks can hold images or PDFs; the gateway lets none through. */
 function mostPromptTokens(request: MessageCreateParamsBase): number {
   const blocks = request.messages.flatMap(({ content }) => (typeof content === "string" ? [] : content));
   const images = blocks.filter((block) => block.type === "image");
+  const pages = blocks.filter((block) => block.type === "document" && block.source.type === "base64");
   const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
-  return bytesOf(request) - bytesOf(images) + images.length * IMAGE_TOKENS + HIDDEN_TOKENS;
+  return (
+    bytesOf(request) -
+    bytesOf([...images, ...pages]) +
+    images.length * IMAGE_TOKENS +
+    pages.length * PAGE_TOKENS +
+    HIDDEN_TOKENS
+  );
 }
 
 /** The most that a call can cost: nothing read from the cache, every token of output used, every search made. */

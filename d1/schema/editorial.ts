@@ -102,6 +102,8 @@ export interface Progress {
   edited: boolean;
   /** Nobody waits for it, so its roles ask in batches. */
   planned?: boolean;
+  /** A claim rests on a transcribed page, so a person sees the fact check on any desk. */
+  transcribed?: boolean;
   /** The hash of its claims, if it has an assessment. */
   toSign?: string;
   /** The last that was given. It holds while its `basis` is `toSign`. */
@@ -238,6 +240,8 @@ export interface Quote {
   after: string;
   /** It is the source's stored authors, journal and year, and no passage of its text. */
   record?: true;
+  /** It stands on a page that a model has transcribed. */
+  transcribed?: true;
 }
 
 export const CALCULATIONS = ["sum", "difference", "ratio", "share", "count", "date"] as const;
@@ -274,6 +278,8 @@ export interface Answer {
   figures?: Derivation[];
   /** The model's reason, where it declined to answer. */
   declined?: string;
+  /** Its quotes are those that an earlier check found for what the claim mends. The closing question decides it. */
+  carried?: true;
   /** Only in the answer that is kept for an article and one of its sources as a whole. */
   omissions?: Omission[];
 }

@@ -107,4 +107,8 @@ const screener = playing<{ criteria: string; papers: Hit[] }>("screen", ({ crite
   return { verdicts };
 });
 
-export const corpusRoles: Role[] = [extractor, checker, termMaker, screener];
+const transcriber = playing<{ page: number }>("transcribe", ({ page }) => ({
+  text: `A rehearsal cannot see, so this stands for the text of page ${page}.`,
+}));
+
+export const corpusRoles: Role[] = [transcriber, extractor, checker, termMaker, screener];

@@ -15,6 +15,7 @@ const english = {
   translation: "Machine translation",
   silent: "The fact check read this source and found nothing on this in it.",
   record: "from the source's record",
+  transcribed: "transcribed from the page by an AI",
   working: {
     rounded: "Rounded",
     converted: "Converted",
@@ -121,6 +122,7 @@ const german: Wording = {
   translation: "Maschinelle Übersetzung",
   silent: "Die Faktenprüfung hat diese Quelle gelesen und darin nichts dazu gefunden.",
   record: "aus den Angaben zur Quelle",
+  transcribed: "von einer KI von der Seite abgeschrieben",
   working: {
     rounded: "Gerundet",
     converted: "Umgerechnet",

@@ -20,3 +20,10 @@ export async function verifiedExtraction(
   const { items, objections } = await storedExtraction(ctx, id);
   return (items && objections && compactText(items, objections, detail)) || undefined;
 }
+
+/** Only the items that the second pass objected to, with its objections: where the paper is easily misread. */
+export async function objectionsTo(ctx: Context, id: string): Promise<string | undefined> {
+  const { items = [], objections = [] } = await storedExtraction(ctx, id);
+  const disputed = items.filter(({ number }) => objections.some(({ item }) => item === number));
+  return compactText(disputed, objections, { quotes: false }) || undefined;
+}

@@ -31,7 +31,10 @@ export async function readPdf(bytes: Uint8Array, origin: Origin): Promise<Readin
     }
     const pages = await linesByPage(pdf);
     if (await isScan(pdf, pages)) {
-      return refusal("SCAN", "is a scan: its pages hold no text. Run it through OCR, or supply its text yourself.");
+      return refusal(
+        "SCAN",
+        "is a scan: its pages hold no text. Have it transcribed from its page in the library, or supply its text yourself.",
+      );
     }
     return { format: "pdf", title: null, records: [recordOf(pages, await declaredBy(pdf), origin)] };
   } catch (error) {

@@ -1,5 +1,6 @@
 import type { Answer, Quote } from "../../../d1/schema/editorial.ts";
-import { runningText, spanOfQuote } from "../../corpus/quotes.ts";
+import { pageAt, runningText, spanOfQuote } from "../../corpus/quotes.ts";
+import { isTranscribed } from "../../corpus/transcription/pages.ts";
 import { sentenceEnds } from "../claims/sentences.ts";
 
 /** A shorter quote shows nothing. A longer one, or more of them, would hold any number. */
@@ -23,6 +24,7 @@ export interface Text {
   abridged?: boolean;
   /** Its stored authors, journal and date, on one line. */
   record?: string;
+  /** The disputed part of its verified extraction. All the rest is in the text. */
   extraction?: string;
 }
 
@@ -70,8 +72,10 @@ export function quoteIn(source: Text, given: string, language: string): Quote | 
   const last = (ends.find((at) => at >= before.length + quote.length) ?? 0) - before.length - quote.length;
   const isCutBefore = first === undefined && left.length === 1 && from > 0 && text[from - 1] !== "\n";
   const isCutAfter = last === after.length && right.length === 1 && to < text.length && text[to] !== "\n";
+  const touched = source.paged ? source.pages.slice(span.page - 1, pageAt(source.pages, end - 1)) : [];
   return {
     ...about,
+    ...(touched.some(isTranscribed) && { transcribed: true }),
     page: source.paged ? span.page : null,
     before: isCutBefore ? before.replace(/^\S*/, "…") : before.slice(first),
     quote,

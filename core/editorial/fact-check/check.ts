@@ -6,6 +6,7 @@ import type { Ask } from "../../runs/playbooks/routine.ts";
 import { sideBySide } from "../../work/side-by-side.ts";
 import { isEntryId } from "../glossary/ids.ts";
 import { type Answers, CLOSING, entryAnswer, NO_ANSWER, type Text } from "./answers.ts";
+import { carriedAnswers, type Earlier, LONG_SOURCE } from "./carried.ts";
 import type { Claim } from "./claims.ts";
 import { countsOf, decideAll, evidenceIn, quoteId } from "./closing.ts";
 import { checkFigures } from "./figures.ts";
@@ -49,9 +50,14 @@ class Check {
   /** Without one, nobody looks for omissions. */
   readonly #articleId: string | undefined;
   readonly #kept = new Map<string, Kept>();
+  /** Only after the writer's correction, and only until it has been tried. */
+  #earlier: Earlier | undefined;
+  /** By source: the claims whose answers are carried over, and what to store once all of them stand. */
+  readonly #carried = new Map<string, { claims: Claim[]; kept: Kept[] }>();
 
-  constructor(examiner: Examiner, claims: Claim[], articleId: string | undefined) {
+  constructor(examiner: Examiner, claims: Claim[], articleId: string | undefined, earlier?: Earlier) {
     this.#examiner = examiner;
+    this.#earlier = earlier;
     this.#claims = [...new Map(claims.map((claim) => [claim.key, claim])).values()];
     this.#sources = new Set(claims.flatMap(({ sources }) => sources));
     this.#articleId = articleId;
@@ -61,8 +67,39 @@ class Check {
   async run(): Promise<Refusal | undefined> {
     const ids = this.#claims.flatMap((claim) => scopesOf(claim).map((scope) => keptId(claim.key, scope)));
     for (const one of await this.#examiner.recall([...ids, ...this.#omissionIds()])) this.#kept.set(one.id, one);
-    const no = await sideBySide([...this.#sources], SOURCES_AT_ONCE, (source) => this.#againstSource(source));
+    return (await this.#ask([...this.#sources])) ?? this.#settleCarried();
+  }
+
+  async #ask(sources: string[]): Promise<Refusal | undefined> {
+    const no = await sideBySide(sources, SOURCES_AT_ONCE, (source) => this.#againstSource(source));
     return no ?? this.#againstEvidence();
+  }
+
+  /** No claim fails by carried passages alone. Where they do not bear one out, its source is read again. */
+  async #settleCarried(): Promise<Refusal | undefined> {
+    if (this.#carried.size === 0) return undefined;
+    const decided = decideAll(this.#claims, (claim) => this.answersOn(claim));
+    const failed = new Set(decided.filter(({ faults }) => faults.length > 0).map(({ key }) => key));
+    const { stand = [], fall = [] } = Object.groupBy(this.#carried, ([, { claims }]) =>
+      claims.some(({ key }) => failed.has(key)) ? "fall" : "stand",
+    );
+    for (const [source, { claims }] of fall) for (const { key } of claims) this.#kept.delete(keptId(key, source));
+    this.#earlier = undefined;
+    const no = await this.#keep(stand.flatMap(([, { kept }]) => kept));
+    return no ?? (fall.length > 0 ? this.#ask(fall.map(([source]) => source)) : undefined);
+  }
+
+  /** Takes the earlier check's passages for the open claims of a long source, if it has some for each. */
+  #carry({ id, pages }: Text, open: Claim[], basis: string): boolean {
+    const isUnasked = open.every(({ key }) => !this.#kept.has(keptId(key, id)));
+    const earlier = isUnasked && pages.join("").length > LONG_SOURCE && this.#earlier;
+    const answers = earlier && carriedAnswers(id, open, this.#claims, earlier);
+    if (!answers) return false;
+    const kept = this.#answered(open, id, "", answers);
+    for (const one of kept) this.#kept.set(one.id, one);
+    const nothingOmitted = { id: keptId(this.#articleId ?? "", id), basis, tries: 1, answer: NO_ANSWER };
+    this.#carried.set(id, { claims: open, kept: [...kept, nothingOmitted] });
+    return true;
   }
 
   answersOn(claim: Claim): Answers {
@@ -138,6 +175,7 @@ class Check {
 
     const told = this.#claims.filter((claim) => claim.place === "title" || claim.sources.includes(id));
     const basis = hashOf(told.map(({ key }) => key).join());
+    if (this.#carry(source, open, basis)) return undefined;
     for (; open.length > 0; open = open.filter(isOpen)) {
       // The first question about a wording also asks what it leaves out of the source.
       const articleId =
@@ -146,6 +184,7 @@ class Check {
       const others = told.filter((claim) => !claims.includes(claim));
       const said = await askOnSource(this.#examiner.ask, source, {
         claims,
+        isAskedAgain: open.length > claims.length,
         hints: claims.map((claim) => (this.#tries(claim, id, "") > 0 ? this.#slips(claim, id) : undefined)),
         articleAlsoSays: articleId ? others.map(({ text }) => text) : undefined,
       });
@@ -165,6 +204,7 @@ class Check {
     const decided = decideAll(this.#claims, (claim) => this.answersOn(claim));
     const needs = this.#claims.map((claim) => closingNeed(claim, this.answersOn(claim)));
     const verdict = this.#claims.filter(({ kind }) => kind === "assessment").map(({ text }) => text);
+    const carriedFor = (claim: Claim) => [...this.answersOn(claim).values()].filter(({ carried }) => carried);
     const evidence = {
       ...evidenceIn(
         decided.filter(({ faults }, n) => this.#claims[n]?.sources.length && (faults.length === 0 || needs[n])),
@@ -180,7 +220,7 @@ class Check {
       return weighsAll || faults.length > 0 || quotes.some((quote) => !held.has(quoteId(quote)));
     });
     return sideBySide(chunksOf(open, CLAIMS_PER_ASK), 1, async (claims) => {
-      const answers = await askOnEvidence(this.#examiner.ask, evidence, claims);
+      const answers = await askOnEvidence(this.#examiner.ask, evidence, claims, claims.map(carriedFor));
       return refused(answers)
         ? this.#unlessDeclined(answers, claims, CLOSING, "the article's quotes")
         : this.#keep(this.#answered(claims, CLOSING, basis, answers));
@@ -188,13 +228,17 @@ class Check {
   }
 }
 
-/** As `checkClaims`, for the claims of an article, of which the checker also says what they leave out. */
+/**
+ * As `checkClaims`, for the claims of an article, of which the checker also says what they leave out.
+ * `earlier` is the check that the writer has just corrected it by.
+ */
 export async function checkWithOmissions(
   examiner: Examiner,
   claims: Claim[],
   articleId: string | undefined,
+  earlier?: Earlier,
 ): Promise<CheckResult | Refusal> {
-  const check = new Check(examiner, claims, articleId);
+  const check = new Check(examiner, claims, articleId, earlier);
   return (
     (await check.run()) ?? {
       claims: decideAll(claims, (claim) => check.answersOn(claim)),

@@ -39,6 +39,7 @@ export function evidenceOf(
         language: quote.language || undefined,
         translation: translation && isAllowed(translation) ? translation : undefined,
         record: quote.record,
+        transcribed: quote.transcribed,
       },
     ];
   }

@@ -2,7 +2,7 @@ import type { Source } from "../../../d1/schema/corpus.ts";
 import type { Context } from "../../base/context.ts";
 import { notFound } from "../../base/operation.ts";
 import type { Refusal } from "../../base/refusal.ts";
-import { verifiedExtraction } from "../../corpus/extraction/verified.ts";
+import { objectionsTo } from "../../corpus/extraction/verified.ts";
 import { dateOf } from "../../corpus/source-age.ts";
 import { citedSources, pagesOf } from "../../corpus/sources.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
@@ -22,7 +22,7 @@ function recordOf(source: Source): string | undefined {
 async function textOf(ctx: Context, id: string): Promise<Text | Refusal> {
   const [source] = await citedSources(ctx, [id]);
   if (!source) return notFound("source", id);
-  const [pages, extraction] = await Promise.all([pagesOf(ctx, id), verifiedExtraction(ctx, id, { quotes: false })]);
+  const [pages, extraction] = await Promise.all([pagesOf(ctx, id), objectionsTo(ctx, id)]);
   const { title, language, extent } = source;
   return {
     id,

@@ -62,7 +62,7 @@ function sourceFaults(claim: Claim, answers: Answers): Fault[] {
   return claim.sources.flatMap((source) => {
     const answer = answerOn(answers, source);
     const slips = slipsIn(claim, source, answer);
-    const helps = answer.verdict === "partly" && (claim.sources.length > 1 || isEntryId(source));
+    const helps = answer.verdict === "partly" && (claim.sources.length > 1 || isEntryId(source) || answer.carried);
     return slips.length > 0 || helps || tellsOfSilence(claim, answer) ? slips : verdictFaults(answer);
   });
 }

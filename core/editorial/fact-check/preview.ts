@@ -1,5 +1,6 @@
 import type { CheckedClaim, Place, Quote } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
+import { cockpitUrl } from "../../base/operation.ts";
 import { citedSources } from "../../corpus/sources.ts";
 import type { Block, ShownClaim } from "../../governance/approvals/view.ts";
 import { displayNames } from "../../governance/display-names.ts";
@@ -53,6 +54,7 @@ export async function shownCheck(ctx: Context, checkId: string | null, desk?: st
     source: titles.get(quote.source) ?? "A source that has been removed",
     translation: translated.get(passageOf(quote)) ?? null,
     link: titles.has(quote.source) && !isEntryId(quote.source) ? `library/${quote.source}` : undefined,
+    scan: quote.transcribed && cockpitUrl(ctx, `library/${quote.source}/pages/${quote.page}`),
   });
 
   function shownClaim(claim: CheckedClaim): ShownClaim {

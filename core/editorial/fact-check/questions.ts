@@ -87,6 +87,8 @@ const fenced = (tag: string, text: string) =>
 
 interface SourceQuestion {
   claims: Claim[];
+  /** More claims follow at once. Only then does it pay to cache the source, which costs a quarter more. */
+  isAskedAgain: boolean;
   /** What was wrong with the checker's last answer on each claim. */
   hints: (string | undefined)[];
   /** What else the article says about this source. With it the checker also looks for omissions. */
@@ -97,7 +99,7 @@ interface SourceQuestion {
 export async function askOnSource(
   ask: Ask,
   source: Text,
-  { claims, hints, articleAlsoSays }: SourceQuestion,
+  { claims, isAskedAgain, hints, articleAlsoSays }: SourceQuestion,
 ): Promise<{ answers: Answer[]; omissions: Omission[] } | Refusal> {
   const shown = shownText(source, claims);
   const inPart = source.abridged || shown !== source.pages.join("\n");
@@ -122,7 +124,11 @@ export async function askOnSource(
   };
   const said = await ask(
     [
-      { type: "text", text: stable.filter(Boolean).join("\n\n"), cache_control: { type: "ephemeral" } },
+      {
+        type: "text",
+        text: stable.filter(Boolean).join("\n\n"),
+        cache_control: isAskedAgain ? { type: "ephemeral" } : undefined,
+      },
       { type: "text", text: asWork(work) },
     ],
     onSource,
@@ -174,13 +180,15 @@ function shownEvidence(held: Held[], claims: Claim[]): Held[] {
     });
 }
 
-/** Asks about claims that no one source decides, in view of the quotes that code has found. */
+/** Asks about claims that no one source decides, in view of the quotes that code has found. `carried` is by claim. */
 export async function askOnEvidence(
   ask: Ask,
   { held, silences, assessment }: Evidence,
   claims: Claim[],
+  carried: Answer[][],
 ): Promise<Answer[] | Refusal> {
   const evidence = shownEvidence(held, claims);
+  const unchecked = new Set(claims.filter((_, n) => carried[n]?.length).map(({ text }) => text));
   const work = {
     job: "check-rest",
     language: claims[0]?.language,
@@ -190,7 +198,7 @@ export async function askOnEvidence(
       glossary: isEntryId(found.source) || undefined,
       language: found.language,
       quote: passageOf(found),
-      quotedFor: claims.join(" "),
+      quotedFor: claims.filter((text) => !unchecked.has(text)).join(" "),
     })),
     alsoChecked: silences.length > 0 ? silences : undefined,
     assessment,
@@ -202,6 +210,7 @@ export async function askOnEvidence(
       claim: claim.text,
       ...contextOf(claim, claims[n - 1]),
       sources: claim.sources.length > 0 ? claim.sources : undefined,
+      beforeTheCorrection: carried[n]?.map(({ reason }) => reason).join(" ") || undefined,
     })),
   };
   const said = await ask(asWork(work), onEvidence);

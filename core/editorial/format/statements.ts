@@ -14,6 +14,8 @@ const quote = z.strictObject({
   translation: text.optional(),
   /** It is the source's authors, journal and year, and no passage of its text. */
   record: z.literal(true).optional(),
+  /** A model transcribed it from a picture of the page. */
+  transcribed: z.literal(true).optional(),
 });
 
 /** How code got from the quotes to a figure. */

@@ -16,7 +16,14 @@ export type Event =
   /** The stage's work is done, its gate approved or its time come. */
   | { type: "passed" }
   /** Where the model `declined` to check a claim, no correction would help. An assessment makes it one `toSign`. */
-  | { type: "checked"; failed: boolean; omitted?: boolean; declined?: boolean; toSign?: string }
+  | {
+      type: "checked";
+      failed: boolean;
+      omitted?: boolean;
+      declined?: boolean;
+      toSign?: string;
+      transcribed?: "as before" | "anew";
+    }
   /** It is also the signer's word to publish it. */
   | { type: "signed"; signature: Signature }
   | { type: "illustrated"; vetted: boolean }
@@ -51,7 +58,8 @@ const WAY: [Stage, (progress: Progress, route: Route) => boolean][] = [
   // An omission is shown to a person once. Where there is a go-live gate, that does it.
   [
     "check-gate",
-    ({ findings, edited }, { gates }) => gates.factCheck || (findings === "omitted" && !gates.goLive && !edited),
+    ({ findings, edited, transcribed = false }, { gates }) =>
+      gates.factCheck || transcribed || (findings === "omitted" && !gates.goLive && !edited),
   ],
   ["illustrate", () => true],
   ["image-gate", ({ imageVetted }, { gates }) => gates.image || !imageVetted],
@@ -137,7 +145,15 @@ function afterEvent(position: Position, event: Event): Progress | undefined {
       return afterPassing(position);
     case "checked":
       return stage === "check"
-        ? afterCheck(change(progress, { pass: [stage], toSign: event.toSign }), event)
+        ? afterCheck(
+            change(progress, {
+              pass: [stage],
+              toSign: event.toSign,
+              transcribed: event.transcribed !== undefined,
+              undo: event.transcribed === "anew" ? ["check-gate"] : [],
+            }),
+            event,
+          )
         : undefined;
     case "signed":
       return stage === "sign-gate" ? change(progress, { pass: ["live-gate"], signature: event.signature }) : undefined;

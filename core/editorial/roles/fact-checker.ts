@@ -28,6 +28,15 @@ function unseen({ progress }: Assignment, omissions: Omission[], earlier: Omissi
   return omissions.filter(({ quote }) => !shown.has(passageOf(quote)));
 }
 
+/** Whether claims rest on transcribed pages, and whether one of them is new to the person who compares them with the pages. */
+function onTranscriptions(claims: CheckedClaim[], earlier: CheckedClaim[]): "as before" | "anew" | undefined {
+  const resting = (some: CheckedClaim[]) => some.filter(({ quotes }) => quotes.some(({ transcribed }) => transcribed));
+  const before = new Set(resting(earlier).map(({ key }) => key));
+  const now = resting(claims);
+  if (now.length === 0) return undefined;
+  return now.every(({ key }) => before.has(key)) ? "as before" : "anew";
+}
+
 /** An interview's first revision is the wording that was confirmed. Its one source holds the same, unless an erasure emptied that. */
 async function confirmedOf(ctx: Context, articleId: string): Promise<{ id: string; wording: string }> {
   const first = await articleAt(ctx, articleId, 1);
@@ -48,12 +57,14 @@ async function wouldNotFit(
 
 async function check(ctx: Context, row: Assignment, ask: Ask, { askWith }: Briefing): Promise<Made | Refusal> {
   const { id, article } = await currentOf(ctx, row);
+  const earlier = await checkOf(ctx, row.checkId);
+  const { findings, edited } = row.progress;
+  const wasCorrected = (findings === "failed" || findings === "omitted") && !edited;
   const found =
     row.desk === "interviews"
       ? { claims: checkConfirmed(article, await confirmedOf(ctx, id)), omissions: [] }
-      : await checkWithOmissions(examinerOf(ctx, ask), claimsOf(article), id);
+      : await checkWithOmissions(examinerOf(ctx, ask), claimsOf(article), id, wasCorrected ? earlier : undefined);
   if (refused(found)) return found;
-  const earlier = await checkOf(ctx, row.checkId);
   // A person's ruling holds for as long as its claim, and what that refers to, are unchanged.
   const rulingOn = findingsOn(earlier.claims);
   const claims = found.claims.map((claim) =>
@@ -66,6 +77,7 @@ async function check(ctx: Context, row: Assignment, ask: Ask, { askWith }: Brief
     omitted: unseen(row, found.omissions, earlier.omissions).length > 0,
     declined: failed.some(({ faults }) => faults.some(({ code }) => code === DECLINED)),
     toSign: basisOf(article),
+    transcribed: onTranscriptions(claims, earlier.claims),
   };
 
   // What the writer is about to correct may lose its quotes.

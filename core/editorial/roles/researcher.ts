@@ -7,6 +7,7 @@ import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { anId } from "../../base/shapes.ts";
 import { locateQuote } from "../../corpus/quotes.ts";
 import { citationRefusal, pagesOf, sourcesById } from "../../corpus/sources.ts";
+import { reportDone } from "../../runs/playbooks/finish.ts";
 import type { Probe } from "../../runs/playbooks/probe.ts";
 import { QUOTES } from "../fact-check/answers.ts";
 import { excerpt } from "../guards/finding.ts";
@@ -86,9 +87,10 @@ export const aNote = z.object({
 export const submitResearch = operation({
   name: "research_submit",
   summary:
-    "Hand all your notes to the writer, who sees nothing else of the sources. Code looks for each quote in its source.",
+    "Hand all your notes to the writer, who sees nothing else of the sources. Code looks for each quote in its source. If it finds them all, your run is over.",
   callers: ["agent"],
   reach: "none",
+  finishes: true,
   input: z.object({
     notes: z.array(aNote).max(MAX_NOTES),
     notReported: z
@@ -132,6 +134,6 @@ export const submitResearch = operation({
       ...(again && { sentBack: { ...again, research }, papers: papersOf(row) }),
     };
     const message = `The writer has your ${added.length} notes.`;
-    return (await handIn(ctx, row, { summary: message, changes })) ?? { message };
+    return (await handIn(ctx, row, { summary: message, changes, writes: reportDone(ctx, message) })) ?? { message };
   },
 });

@@ -4,10 +4,11 @@ import type { Source } from "../../../d1/schema/corpus.ts";
 import { type Assignment, articles, type Quote } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
-import { verifiedExtraction } from "../../corpus/extraction/verified.ts";
+import { objectionsTo } from "../../corpus/extraction/verified.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { askUntilAccepted } from "../../work/ask-again.ts";
+import { replaced, replacements } from "../../work/replacements.ts";
 import { isLive } from "../articles.ts";
 import { checkDraft, draft } from "../draft.ts";
 import { draftOf } from "../draft-file.ts";
@@ -25,7 +26,8 @@ const ATTEMPTS = 3;
 const LINKABLE_ARTICLES = 20;
 
 const written = draft.extend({ newTerms: proposedTerms });
-const corrected = draft.extend({
+const corrected = draft.partial().extend({
+  replacements: replacements.optional().describe("Changes to the body, in place of a whole new `body`"),
   slug: draft.shape.slug.optional().describe("Only if a finding is about the slug: another one"),
   reply: z.string().optional().describe("Only to an `editorsNote`: what you did about it, and what you could not do"),
 });
@@ -41,7 +43,7 @@ async function houseOf(ctx: Context, { desk, title, notes }: Assignment) {
   };
 }
 
-/** The notes by source, and the extractions of the `needed` sources or else of all. */
+/** The notes on the `needed` sources, or else on all, with what the second reading of each paper objected to. */
 async function sourcesOf(ctx: Context, { notes }: Assignment, needed?: string[]) {
   const bySource = Map.groupBy(notes, ({ source }) => source);
   async function describe({ id, title, authors, publisher, year, language, extent, preprint }: Source) {
@@ -54,13 +56,20 @@ async function sourcesOf(ctx: Context, { notes }: Assignment, needed?: string[])
       year,
       preprint: preprint || undefined,
       language,
-      extraction: (needed?.includes(id) ?? true) ? await verifiedExtraction(ctx, id) : undefined,
+      pitfalls: await objectionsTo(ctx, id),
       notes: found?.map(({ point, quote }) => ({ point, quote })),
       // An abstract's silence says nothing of the paper.
       notReported: extent === "full" ? lacking?.map(({ point }) => point) : undefined,
     };
   }
-  return Promise.all((await sourcesById(ctx, [...bySource.keys()])).map(describe));
+  return Promise.all(
+    (
+      await sourcesById(
+        ctx,
+        [...bySource.keys()].filter((id) => needed?.includes(id) ?? true),
+      )
+    ).map(describe),
+  );
 }
 
 async function write(ctx: Context, row: Assignment, ask: Ask): Promise<Made | Refusal> {
@@ -114,21 +123,29 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
   }));
   const slugFailed = failed.some(({ place }) => place === "slug");
   const atFault = claimsOf(article).filter(({ key }) => failed.some((claim) => claim.key === key));
+  // A claim that cites nothing may need any note or glossary entry.
+  const isOpenEnded = row.wish !== null || atFault.some(({ sources }) => sources.length === 0);
+  const concerned = [...atFault.flatMap(({ sources }) => sources), ...omissions.map(({ quote }) => quote.source)];
+  const { glossary, ...house } = await houseOf(ctx, row);
   const newEvidence = (row.wish && row.sentBack?.byCode && row.newEvidence) || undefined;
   const work = {
     job: "correct",
-    ...(await houseOf(ctx, row)),
+    ...house,
+    glossary: isOpenEnded ? glossary : glossary?.filter(({ id }) => id && text.body.includes(id)),
     draft: text,
     findings,
     omissions: omissions.length > 0 ? omissions.map(({ point, quote }) => ({ point, ...passage(quote) })) : undefined,
     editorsNote: row.wish ?? undefined,
     newEvidence,
-    sources: await sourcesOf(ctx, row, row.wish ? undefined : atFault.flatMap(({ sources }) => sources)),
+    sources: await sourcesOf(ctx, row, isOpenEnded ? undefined : concerned),
   };
   return askUntilAccepted(
     ask,
     { work, schema: corrected, attempts: ATTEMPTS, name: work.job },
-    async ({ reply, ...answer }) => {
+    async ({ reply, replacements: given = [], ...changed }) => {
+      const body = changed.body ?? replaced(text.body, given, "GUARD");
+      if (refused(body)) return body;
+      const answer = { ...text, ...changed, body };
       const checked = await checkDraft(
         ctx,
         { ...answer, slug: (slugFailed && answer.slug) || slug },

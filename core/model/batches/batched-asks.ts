@@ -109,7 +109,7 @@ export class BatchedAsks {
   async #open(id: string, gathered: Gathered[]): Promise<Refusal | undefined> {
     const ctx = this.#ctx;
     const { id: runId, task, switches } = this.#run;
-    const asks = gathered.map(({ params: _, ...ask }) => ask);
+    const asks = gathered.map(({ key, model, reserved }) => ({ key, model, reserved }));
     const reserved = asks.reduce((sum, ask) => sum + ask.reserved, 0);
     const times = { createdAt: ctx.now(), dueAt: after(ctx.now(), MINUTE) };
     const requests = gathered.map(({ key, params }) => ({ custom_id: customId(id, key), params }));

@@ -68,5 +68,5 @@ export async function callTool(ctx: Context, name: string, input: unknown): Prom
   const given = countsAfter && isBesideWeb && !refused(result) && giveUrls(ctx, addressesIn(result));
   const withheld = countsAfter ? await ctx.commit(claim, record, audit, given) : undefined;
   if (!countsAfter || withheld) await ctx.as(SYSTEM).commit(record, audit);
-  return withheld ?? { ...answer, ends: operation === finish && !answer.isError };
+  return withheld ?? { ...answer, ends: operation?.finishes === true && !answer.isError };
 }

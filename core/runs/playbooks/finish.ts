@@ -2,11 +2,17 @@ import { and, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { runs } from "../../../d1/schema/runs.ts";
 import { runOf } from "../../base/actor.ts";
+import type { Context, Write } from "../../base/context.ts";
 import { operation } from "../../base/operation.ts";
 import { said } from "../../base/shapes.ts";
 import { leaseOf } from "../lease.ts";
 
 const REPORTED = { done: "done", nothing_to_do: "idle", failed: "failed" } as const;
+
+/** For a tool that `finishes`: puts the run's outcome on record with the tool's own change. */
+export function reportDone(ctx: Context, summary: string): Write {
+  return ctx.store.update(runs, { reported: "done", summary }, leaseOf(runOf(ctx.actor)));
+}
 
 /** Every session has this tool. One that ends without calling it has failed. */
 export const finish = operation({
@@ -15,6 +21,7 @@ export const finish = operation({
     "Report this run's outcome. Call it once, as your last action, after you have seen the results of your other calls.",
   callers: ["agent"],
   reach: "none",
+  finishes: true,
   input: z.object({
     outcome: z
       .enum(["done", "nothing_to_do", "failed"])

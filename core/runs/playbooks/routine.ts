@@ -8,6 +8,7 @@ import { leaseOf } from "../lease.ts";
 import type { Outcome } from "../task.ts";
 import { withBatch } from "./batching.ts";
 import { systemPrompt } from "./brief.ts";
+import { forJobOf } from "./jobs.ts";
 import type { Playbook } from "./playbook.ts";
 import type { WorkKind } from "./probe.ts";
 import { learning } from "./routine-lessons.ts";
@@ -76,7 +77,9 @@ export async function runRoutine(
   }
   function askAs(of: Playbook): Ask {
     const asker = { model: of.model, effort: of.effort, maxTokens: playbook.limits.tokens };
-    return learning(ctx, of, async (...asked) => askWith({ ...asker, system: await system(of) })(...asked));
+    return learning(ctx, of, async (question, schema, name) =>
+      askWith({ ...asker, system: forJobOf(question, await system(of)) })(question, schema, name),
+    );
   }
   const outcome = await routine.run(ctx, run, askAs(playbook), { playbook, system, askAs, askWith, signal });
   return batch ? withBatch(ctx, run, batch, outcome) : outcome;

@@ -16,6 +16,7 @@ import { targetOf } from "../../publish/targets/target-of.ts";
 import { openingMessage } from "../../runs/playbooks/brief.ts";
 import type { Routine } from "../../runs/playbooks/routine.ts";
 import { IDLE, refusedOutcome } from "../../runs/task.ts";
+import { replaced, replacements } from "../../work/replacements.ts";
 import { claimFix, HEALER_SWITCH, mendable } from "./healer.ts";
 
 const MAX_LOG = 6000;
@@ -23,21 +24,8 @@ const MAX_LOG = 6000;
 /** It has no field for anything but this one article's text. */
 const fix = z.object({
   diagnosis: z.string().trim().min(1).max(150),
-  replacements: z
-    .array(z.object({ find: z.string().min(1), replace: z.string() }))
-    .describe("Empty if the text is not at fault"),
+  replacements: replacements.describe("Empty if the text is not at fault"),
 });
-
-function replaced(text: string, replacements: z.infer<typeof fix>["replacements"]): string | Refusal {
-  let result = text;
-  for (const { find, replace } of replacements) {
-    const pieces = result.split(find);
-    if (pieces.length !== 2)
-      return refusal("BAD_ANSWER", `A passage to replace is in the text ${pieces.length - 1} times, not once.`);
-    result = pieces.join(replace);
-  }
-  return result;
-}
 
 async function logOf(ctx: Context, page: Page): Promise<string> {
   const heldIt = sql`exists (select 1 from json_each(${releases.items}) where value = ${page.seq})`;
@@ -78,7 +66,7 @@ export const buildFixer: Routine = {
     const work = { job: "fix-build", failure: page.reason, log: await logOf(ctx, page), article: before };
     const answer = await ask(await openingMessage(ctx, run.task, JSON.stringify(work)), fix);
     if (refused(answer)) return refusedOutcome(ctx, answer);
-    const text = replaced(before, answer.replacements);
+    const text = replaced(before, answer.replacements, "BAD_ANSWER");
     if (text === before)
       return { state: "done", code: "NO_FIX", summary: `No change to ${page.path} would help: ${answer.diagnosis}` };
     if (refused(text)) return refusedOutcome(ctx, text);

@@ -14,14 +14,18 @@ export const MIN_CACHED_TOKENS: ReadonlyMap<string, number> = new Map([
 export const CONTEXT_TOKENS = 1_000_000;
 export const MAX_OUTPUT_TOKENS = 128_000;
 
-const BYTES_PER_TOKEN = 3;
+/** Whoever models what Claude would cost sets a closer figure. */
+export const tokenizer = { bytesPerToken: 3 };
 
 /** A text's size in tokens. The real tokenizer is not public, so this goes by bytes. */
 export function tokensIn(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+  return Math.ceil(Buffer.byteLength(text) / tokenizer.bytesPerToken);
 }
 
 /** The beginning of a text that fits into so many tokens, in whole characters. */
 export function cutToTokens(text: string, tokens: number): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(tokens * BYTES_PER_TOKEN)).read);
+  return text.slice(
+    0,
+    new TextEncoder().encodeInto(text, new Uint8Array(Math.floor(tokens * tokenizer.bytesPerToken))).read,
+  );
 }

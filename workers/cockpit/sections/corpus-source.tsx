@@ -9,6 +9,9 @@ import { showImport, supplyText } from "../../../core/corpus/import/operations.t
 import { readStoredSource } from "../../../core/corpus/reading-tools.ts";
 import { editSource, separateSource } from "../../../core/corpus/source-edits.ts";
 import { showSource } from "../../../core/corpus/source-operations.ts";
+import { citedSources } from "../../../core/corpus/sources.ts";
+import { estimateTranscription, startTranscription } from "../../../core/corpus/transcription/operations.ts";
+import { withOriginal } from "../../../core/corpus/transcription/original.ts";
 import { putInTrash } from "../../../core/governance/trash.ts";
 import { keys } from "../../../r2-assets/keys.ts";
 import { Button, Form } from "../forms/form.tsx";
@@ -72,6 +75,27 @@ export const ExtractionOffer: FC<{ estimate: z.output<typeof estimateExtraction.
         </Panel>
       )}
     </>
+  );
+};
+
+const TranscriptionOffer: FC<z.output<typeof estimateTranscription.output> & { id: string }> = ({
+  id,
+  pages,
+  underWay,
+  message,
+}) => {
+  if (underWay) return <p class="notice">It is being transcribed. The new text will take this one's place.</p>;
+  return pages.length === 0 ? null : (
+    <Panel
+      title="Transcription"
+      aside={<Button operation={startTranscription} fixed={{ id, pages }} submit="Transcribe these pages" />}
+    >
+      <p>{message}</p>
+      <p class="muted">
+        A model reads the pages as pictures. Its text is marked wherever it is quoted, and a claim that rests on it
+        waits for you.
+      </p>
+    </Panel>
   );
 };
 
@@ -205,6 +229,7 @@ sourceRoutes.get("/:id", async (c) => {
   const source = await read(c, showSource, { id: c.req.param("id") });
   const { id, title, authors, replacedBy, retraction, retractionNote, extractionNote } = source;
   const estimate = await invoke(c.var.ctx, estimateExtraction, { id });
+  const transcription = await invoke(c.var.ctx, estimateTranscription, { id });
   return page(
     c,
     {
@@ -227,9 +252,10 @@ sourceRoutes.get("/:id", async (c) => {
       {retractionNote && <p class={retraction === "retracted" ? "notice bad" : "notice warn"}>{retractionNote}</p>}
       {extractionNote && <p class="notice bad">The extraction failed. {extractionNote}</p>}
       {source.characters === 0 && !replacedBy && (
-        <p class="notice warn">It has no text, so it cannot be cited. Supply its text.</p>
+        <p class="notice warn">It has no text, so it cannot be cited. Have it transcribed, or supply its text.</p>
       )}
       <Details {...source} />
+      {!refused(transcription) && <TranscriptionOffer {...transcription} id={id} />}
       <ExtractionOffer estimate={estimate} id={id} />
       {source.summary !== null && <Extracted {...source} />}
     </>,
@@ -260,5 +286,19 @@ sourceRoutes.get("/:id/original", async (c) => {
   return c.body(object.body, 200, {
     "content-type": "application/octet-stream",
     "content-disposition": `attachment; filename="${name.replace(/[^\w.-]+/g, "_")}"`,
+  });
+});
+
+sourceRoutes.get("/:id/pages/:page", async (c) => {
+  const { id, page } = c.req.param();
+  const number = Number(page);
+  const [source = { original: null }] = await citedSources(c.var.ctx, [id]);
+  const bytes = await withOriginal(c.var.ctx, source, async (pdf) =>
+    Number.isInteger(number) && number >= 1 && number <= pdf.count ? pdf.page(number) : undefined,
+  );
+  if (!bytes || refused(bytes)) throw new PageRefused(notFound(`original page ${page} of`, id));
+  return c.body(new Uint8Array(bytes), 200, {
+    "content-type": "application/octet-stream",
+    "content-disposition": `attachment; filename="page-${number}.pdf"`,
   });
 });
