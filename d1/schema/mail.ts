@@ -41,6 +41,8 @@ export const threads = sqliteTable(
     takenOver: integer(FLAG).notNull().default(false),
     /** When a person last wrote in it from outside. */
     heardAt: integer(TIME),
+    /** The day from which they have asked to be asked again. Null once that mail has gone. */
+    askAgainOn: text(),
     createdAt: integer(TIME).notNull(),
   },
   (t) => [
@@ -48,6 +50,7 @@ export const threads = sqliteTable(
     index("threads_owner").on(t.ownerId),
     index("threads_address").on(t.ownerId, t.address),
     index("threads_origin").on(t.ownerId, t.origin),
+    index("threads_ask_again").on(t.ownerId, t.askAgainOn).where(sql`ask_again_on is not null`),
   ],
 );
 
@@ -108,6 +111,8 @@ export const outboundMails = sqliteTable(
     subject: text().notNull(),
     text: text().notNull(),
     language: text().notNull(),
+    /** The name of an outreach mail's template. Null in those from before that was recorded. */
+    template: text(),
     /** The ids of the mails that it answers, oldest first. */
     references: text(JSON_TEXT).$type<string[]>().notNull().default([]),
     approved: integer(FLAG).notNull().default(false),

@@ -63,7 +63,7 @@ export const batches = sqliteTable(
     uniqueIndex("batches_id").on(t.ownerId, t.id),
     index("batches_run").on(t.ownerId, t.runId),
     index("batches_state").on(t.ownerId, t.state),
-    index("batches_due").on(t.ownerId, t.dueAt),
+    index("batches_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
   ],
 );
 
