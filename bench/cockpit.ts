@@ -31,7 +31,7 @@ async function timesOf(onShort: Requests, onLong: Requests): Promise<Times[]> {
   return times.sort((a, b) => b.long - a.long);
 }
 
-function summary(things: string, times: Times[]): Measurement[] {
+function summary(things: string, times: Times[], atMost: number): Measurement[] {
   const sum = (side: "short" | "long") => times.reduce((all, one) => all + one[side], 0);
   const [slowest] = times;
   return [
@@ -42,7 +42,7 @@ function summary(things: string, times: Times[]): Measurement[] {
       baseline: { what: "1 month", value: sum("short") / times.length },
       atMost: 1.5,
     },
-    { what: `The slowest of them, \`${slowest?.name}\``, ours: slowest?.long ?? Number.NaN, unit: "ms", atMost: 200 },
+    { what: `The slowest of them, \`${slowest?.name}\``, ours: slowest?.long ?? Number.NaN, unit: "ms", atMost },
   ];
 }
 
@@ -51,7 +51,7 @@ export async function measure(): Promise<Measurement[]> {
   await using short = await deskWithHistory(MONTH);
   await using long = await deskWithHistory(THREE_YEARS);
   return [
-    ...summary("cockpit pages", await timesOf(pagesOf(short), pagesOf(long))),
-    ...summary("listing operations", await timesOf(listingsOf(short), listingsOf(long))),
+    ...summary("cockpit pages", await timesOf(pagesOf(short), pagesOf(long)), 50),
+    ...summary("listing operations", await timesOf(listingsOf(short), listingsOf(long)), 200),
   ];
 }

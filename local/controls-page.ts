@@ -31,7 +31,7 @@ const whole = (person: string, now: Date, fault = "") => html`<!doctype html><ht
     ${fault && html`<p role="alert"><strong>${fault}</strong></p>`}
     <section>
       <h2>You are ${person}</h2>
-      <p>Give an address its role under People first. The admin is ${LOCAL_ADMIN}.</p>
+      <p>Give an address its role under Settings › People first. The admin is ${LOCAL_ADMIN}.</p>
       <form method="post" action="${CONTROLS_PATH}/person">
         <label>Mail address <input type="email" name="person" value="${person}" required></label>
         <button>Sign in</button>

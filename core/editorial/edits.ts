@@ -32,7 +32,7 @@ function authorsNamed(names: string[], known: Credit[]): Credit[] | Refusal {
     ? [...new Set(names)].flatMap((name) => known.find((credit) => credit.name === name) ?? [])
     : refusal(
         "INVALID_INPUT",
-        `Nobody here has the display name "${stranger}". Each author chooses theirs under People.`,
+        `Nobody here has the display name "${stranger}". Each author chooses theirs under Settings › People.`,
       );
 }
 

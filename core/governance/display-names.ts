@@ -46,7 +46,10 @@ export const setDisplayName = operation({
     const name = oneLine(input.name ?? "") || null;
     const own = and(eq(people.id, "id" in ctx.actor ? ctx.actor.id : ""), isNull(people.trashedAt));
     if ((await ctx.store.count(people, own)) === 0)
-      return refusal("NOT_FOUND", "You have no role of your own here. Give yourself one under People first.");
+      return refusal(
+        "NOT_FOUND",
+        "You have no role of your own here. Give yourself one under Settings › People first.",
+      );
     return (
       (await ctx.commit(ctx.store.update(people, { name, url: input.url ?? null }, own))) ?? {
         message: name ? `The site will call you ${name}.` : "The site will not name you.",

@@ -16,7 +16,10 @@ import { wasWithdrawn } from "./withdrawal.ts";
 /** They have withdrawn, opted out or been erased. */
 export const HAS_LEFT = refusal("SUPPRESSED", "This person gets no more mail.");
 const IN_TRASH = refusal(ON_HOLD, "Its contact is in the trash. It goes on when the contact is restored.");
-const SUPPRESSED = refusal(ON_HOLD, "Mail to its contact is stopped. It goes on if that is lifted, under Contacts.");
+const SUPPRESSED = refusal(
+  ON_HOLD,
+  "Mail to its contact is stopped. It goes on if that is lifted, under Directory › Contacts.",
+);
 const TAKEN_OVER = "You have taken its thread over. Its mails wait until you give the thread back.";
 
 const isUnderWay = not(among(interviews.stage, ["live", "withdrawn"]));

@@ -31,7 +31,7 @@ export const proposalFlow: Flow<Omit<Proposal, "seq" | "ownerId">, Proposal["sta
     kind: "stuck-proposal",
     words: () => ({
       title: "A reader's proposal could not be read",
-      cure: "It is tried again twice by itself. After that, mend the cause and try again, or close it under Proposals.",
+      cure: "It is tried again twice by itself. After that, mend the cause and try again, or close it under Inbox › Proposals.",
       actions: [{ label: "Try again", operation: "task_run", input: { task: PROPOSALS_PROCESSOR } }],
       urgent: false,
       weight: 2,

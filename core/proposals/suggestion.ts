@@ -16,7 +16,7 @@ export const suggestedProposal = suggestionKind({
   operation: addProposal.name,
   kind: "finding",
   label: "Findings",
-  consequence: "It stays on the worklist until you have made the change and closed it under Proposals.",
+  consequence: "It stays on the worklist until you have made the change and closed it under Inbox › Proposals.",
   input,
   async read(_ctx, { text, url }) {
     const after = asTexts({ finding: text, address: url });

@@ -21,7 +21,7 @@ const newFeed = suggestionKind({
   operation: addFeed.name,
   kind: "new-feed",
   label: "New feeds",
-  consequence: "The next news run reads it. Its articles wait for approval until you trust it, under Sources.",
+  consequence: "The next news run reads it. Its articles wait for approval until you trust it, under Library › Feeds.",
   input: addFeed.input.strict(),
   async read(ctx, input) {
     const url = publicUrl(input.url);

@@ -21,7 +21,23 @@ export async function stored(desk: MailDesk): Promise<[string, string][]> {
   return [...tables, ...(await Promise.all(files))];
 }
 
-/** Every page of the cockpit that links lead to, and each decided entry of the inbox. None may fail. */
+const NAMED = `articles assignments sources feeds organisations contacts threads inbound_mails outbound_mails interviews
+  lessons people approvals runs`.split(/\s+/);
+/** What is shown letter for letter: a file, a text to edit, and what a model was told and said. */
+const VERBATIM = /<(pre|textarea)\b.*?<\/\1>|<ol class="timeline">.*<\/ol>/gs;
+
+/** Where these pages show the id of a row that has a name. */
+async function idsShown(desk: MailDesk, pages: [string, string][]): Promise<string[]> {
+  const ids = (await Promise.all(NAMED.map((table) => desk.sql(`select id from ${table}`)))).flat();
+  return pages.flatMap(([name, html]) => {
+    const text = html.replace(VERBATIM, "").replace(/<[^>]*>/g, " ");
+    return ids.flatMap(({ id }) =>
+      text.includes(id) ? `${name}: ${text.slice(text.indexOf(id) - 40).slice(0, 100)}` : [],
+    );
+  });
+}
+
+/** Every page of the cockpit that links lead to, and each decided entry of the inbox. None may fail, or show an id for a name. */
 export async function cockpitPages(desk: MailDesk): Promise<[string, string][]> {
   const entries = (await desk.sql("select id from approvals")).map(({ id }) => `approvals/${id}`);
   const paths = new Set(["today", ...entries]);
@@ -35,6 +51,7 @@ export async function cockpitPages(desk: MailDesk): Promise<[string, string][]> 
     for (const [, link] of html.matchAll(/href="\/cockpit\/main\/([^"#]+)/g))
       if (!/^(runs\?|audit\?|documents\/)|\.css/.test(link)) paths.add(link.replaceAll("&amp;", "&"));
   }
+  expect(await idsShown(desk, pages)).toEqual([]);
   return pages;
 }
 

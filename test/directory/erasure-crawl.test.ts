@@ -82,9 +82,9 @@ test("a published interview is reported, and with its takedown nothing is left, 
     expect.stringContaining("waits: the backup"),
   ]);
   expect(await desk.open("escalation")).toMatchObject([{ title: expect.stringContaining("erasure") }]);
-  // The erasure's incident names the article by its title.
+  // The erasure's report and incident, and the runs that worked on the article, name it by its title.
   const ofTheArticle =
-    /^(articles|assignments|checks|images|pages|revisions|search_index.*)$|\/images\/|addresses\.json$|^cockpit (approvals|articles|topics|releases|site|today)/;
+    /^(articles|assignments|checks|images|pages|revisions|search_index.*)$|\/images\/|addresses\.json$|^cockpit (runs\/[\w-]+%3At_|contacts\/erasures|approvals|articles|topics|releases|site|today)/;
   expect((await crawl(desk, them)).filter((place) => !ofTheArticle.test(place))).toEqual([]);
 
   const { view, revision } = await desk.call("article_show", { id: article.id });

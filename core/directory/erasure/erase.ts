@@ -162,7 +162,7 @@ function troubleOf(ctx: Context, { id, remains, sealed }: Report): Write {
     ...erasureTrouble(id),
     title: "An erasure has left something for you to decide",
     detail: `The person is still in ${needs.map(({ what }) => what).join(", ")}.`,
-    cure: "Open its report under Contacts. Remove what their request covers, and keep the rest.",
+    cure: "Open its report under Directory › Contacts. Remove what their request covers, and keep the rest.",
     actions: firstOfEach(
       needs.flatMap(({ action }) => action ?? []),
       ({ label }) => label,

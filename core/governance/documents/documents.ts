@@ -88,7 +88,7 @@ export function unreadableDocument(path: string, problems: string): Trouble {
     subject: path,
     title: `${path} cannot be read, so ${heldUp}`,
     detail: problems,
-    cure: "Edit it in the cockpit, under Documents. What waits for it then goes on at once.",
+    cure: "Edit it in the cockpit, under Settings › Documents. What waits for it then goes on at once.",
     lasting: true,
     weight: 8,
   };

@@ -41,7 +41,7 @@ export const checkPublishing: Check = {
         quotable: true,
         title: "Releases fail, so the site is not being updated",
         detail: scrubbed(`${page.path}: ${page.reason?.replaceAll('"', "'")}`),
-        cure: "Read the release's log in the cockpit, under Releases, and mend the cause. Then try again: nightdesk release retry",
+        cure: "Read the release's log in the cockpit, under Machinery › Releases, and mend the cause. Then try again: nightdesk release retry",
         actions: [{ label: "Try again", operation: "release_retry", input: {} }],
       })
     );

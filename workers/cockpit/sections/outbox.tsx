@@ -4,6 +4,7 @@ import { OUTBOX_STATES } from "../../../d1/schema/outbox.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Pager, Table, Tabs } from "../ui/lists.tsx";
+import { Named, NameOf } from "../ui/named.tsx";
 import { Badge, Time } from "../ui/text.tsx";
 import { paged, read, textIn } from "../visit.ts";
 
@@ -17,9 +18,12 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Table
         rows={items}
         columns={{
-          What: ({ id, kind, reason }) => (
+          What: ({ id, reason }) => (
             <>
-              {kind} <small>{id}</small> <small>{reason}</small>
+              <NameOf id={id} unlinked />{" "}
+              <small>
+                <Named text={reason} />
+              </small>
             </>
           ),
           State: ({ state }) => <Badge state={state} />,

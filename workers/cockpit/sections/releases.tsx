@@ -5,6 +5,7 @@ import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Pager, Table } from "../ui/lists.tsx";
+import { Named } from "../ui/named.tsx";
 import { Badge, counted, Link, Time } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
 import { targetPanel } from "./target.tsx";
@@ -23,7 +24,9 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
           Release: ({ number, takedown, reason }) => (
             <>
               Release {number} {takedown && <Badge state="takedown" tone="warn" />}{" "}
-              <small class="written">{reason}</small>
+              <small class="written">
+                <Named text={reason} />
+              </small>
             </>
           ),
           State: (release) => (

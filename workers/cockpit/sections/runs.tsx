@@ -10,6 +10,7 @@ import { Button } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Empty, Facts, Filter, Pager, Panel, Table } from "../ui/lists.tsx";
+import { Named, NameOf } from "../ui/named.tsx";
 import { Badge, Link, Money, Time } from "../ui/text.tsx";
 import { here, paged, read, textIn, to } from "../visit.ts";
 import { durationOf, Timeline, tokensOf } from "./run-steps.tsx";
@@ -24,7 +25,9 @@ export const RunTable: FC<{ runs: z.output<typeof runSummary>[] }> = ({ runs }) 
       Task: ({ id, task, summary }) => (
         <>
           <Link to={to`runs/${id}`}>{task}</Link>
-          <small class="clipped">{summary}</small>
+          <small class="clipped">
+            <Named text={summary} />
+          </small>
         </>
       ),
       Outcome: ({ state }) => <Badge state={state} />,
@@ -81,17 +84,17 @@ routes.get("/:id", async (c) => {
   const documents = Object.entries(run.documents);
   return page(
     c,
-    { title: task, lead: run.summary, up: { to: "runs", label: "Runs" }, actions },
+    { title: task, lead: run.summary && <Named text={run.summary} />, up: { to: "runs", label: "Runs" }, actions },
     <>
       <Facts
         of={{
           Outcome: <Badge state={state} />,
           Code: run.code,
-          Note: run.note,
+          Note: run.note && <Named text={run.note} />,
           Due: <Time at={run.at} />,
           Started: run.startedAt && <Time at={run.startedAt} />,
           Trigger: run.trigger,
-          Subject: run.subject,
+          Subject: run.subject && <NameOf id={run.subject} />,
           Attempt: run.attempt > 1 && run.attempt,
           Took: run.durationMs !== null && durationOf(run.durationMs),
           Cost: <Money amount={run.cost} />,

@@ -8,6 +8,7 @@ import { Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Empty, Pager, Panel, Table, Tabs } from "../ui/lists.tsx";
+import { Named } from "../ui/named.tsx";
 import { counted, inWords, Link } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
 import { Offer } from "./approval.tsx";
@@ -18,7 +19,12 @@ const WorklistTable: FC<Pick<z.output<typeof listWorklist.output>, "items">> = (
     columns={{
       What: ({ rank, title, cure, page }) => (
         <>
-          <Link to={page}>{`${rank}. ${title}`}</Link> <small>{cure}</small>
+          <Link to={page}>
+            <Named text={`${rank}. ${title}`} />
+          </Link>{" "}
+          <small>
+            <Named text={cure} />
+          </small>
         </>
       ),
       Kind: ({ kind }) => <small>{inWords(kind)}</small>,
@@ -64,7 +70,9 @@ const commitmentRoutes = new Hono<InCockpit>().get("/", async (c) => {
             threadId ? <Link to={to`mail/threads/${threadId}`}>{recipient}</Link> : "The operator",
           Due: ({ dueOn }) => dueOn,
           "Kept by": ({ evidence, task }) => (
-            <small>{evidence ?? (task ? `A run of ${task}` : "A mail in the thread")}</small>
+            <small>
+              <Named text={evidence ?? (task ? `A run of ${task}` : "A mail in the thread")} />
+            </small>
           ),
           Actions: ({ id, evidence }) =>
             !evidence && <Form operation={closeCommitment} fixed={{ id }} submit="Close" compact />,
@@ -87,7 +95,9 @@ const reportRoutes = new Hono<InCockpit>().get("/", async (c) => {
           <p class="report">{text}</p>
         </Panel>
       ))}
-      {items.length === 0 && <Empty>No report yet. Wait for the next one, or run daily-report under Tasks.</Empty>}
+      {items.length === 0 && (
+        <Empty>No report yet. Wait for the next one, or run daily-report under Settings › Tasks.</Empty>
+      )}
       <Pager next={next} />
     </>,
   );
