@@ -51,6 +51,16 @@ test("one who declined since the backup gets no mail when they are added again, 
   expect([others, shown]).toEqual([[], expect.stringMatching(/To bob@example.org.*Earlier mails: 1/)]);
 });
 
+test("a backup in another currency is refused until what was spent is converted back", async () => {
+  const desk = await start();
+  const backup = await backUp(desk);
+  await desk.writeIn("reader@example.org", "What does a listing cost?");
+  await desk.person("settings_change", { settings: { money: { currency: "JPY", perDollar: 150 } } });
+  await expect(proposeRestore(desk.client(false), backup)).rejects.toThrow("Set money.currency to CHF");
+  await desk.person("settings_change", { settings: { money: { currency: "CHF", perDollar: 0.85 } } });
+  await restore(desk, backup);
+});
+
 test("a letter that was answered by hand since the backup gets no second answer, and its thread stays taken over", async () => {
   const desk = await start();
   await desk.call("switch_off", { name: "inbound-handler" });

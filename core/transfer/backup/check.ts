@@ -2,6 +2,7 @@ import { and, eq, isNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { appliedMigrations } from "../../../d1/deployment.ts";
 import { people } from "../../../d1/schema/governance.ts";
+import { charges } from "../../../d1/schema/model.ts";
 import { backups, type Restore, stagedRows } from "../../../d1/schema/transfer.ts";
 import type { Scratch } from "../../../d1/scratch.ts";
 import { ownedTables, stageRows } from "../../../d1/snapshot.ts";
@@ -10,6 +11,7 @@ import type { Context } from "../../base/context.ts";
 import { hashOf } from "../../base/ids.ts";
 import { checked } from "../../base/input-faults.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
+import { SETTINGS_PATH, salvagedSettings } from "../../base/settings/settings.ts";
 import { requestApproval } from "../../governance/approvals/approval.ts";
 import { documentSetRefusal } from "../../governance/documents/check.ts";
 import { restoreApproval, restoreProposal } from "./approvals.ts";
@@ -87,10 +89,21 @@ async function peopleLeftOut(ctx: Context, { id }: Restore): Promise<string[]> {
   return rows.map(({ identity, role }) => `${identity} (${role})`);
 }
 
+/** A restore keeps what was spent and brings back the settings, so another currency would relabel the amounts. */
+async function currencyRefusal(ctx: Context, staged: Map<string, string>): Promise<Refusal | undefined> {
+  const { currency, perDollar } = salvagedSettings(ctx.owner, staged.get(SETTINGS_PATH) ?? "").settings.money;
+  if (currency === ctx.settings.money.currency || !(await ctx.store.one(charges, undefined))) return undefined;
+  const cure = `Set money.currency to ${currency} and money.perDollar to ${perDollar}, which converts what was spent, and restore again.`;
+  return refusal("OTHER_CURRENCY", `The backup counts money in ${currency}. ${cure}`);
+}
+
 /** All that the person is shown comes from the staged rows themselves, which nobody can change any more. */
 async function ask(ctx: Context, restore: Restore, listed: Manifest): Promise<Step> {
-  const invalid = documentSetRefusal(ctx.ports.areas, await stagedDocuments(ctx, restore.id));
+  const staged = await stagedDocuments(ctx, restore.id);
+  const invalid = documentSetRefusal(ctx.ports.areas, staged);
   if (invalid) return bad(`Its documents are not valid in this version. ${invalid.message}`);
+  const otherCurrency = await currencyRefusal(ctx, staged);
+  if (otherCurrency) return otherCurrency;
 
   const backup = await ctx.store.one(backups, eq(backups.id, restore.backupId));
   const payload = {
