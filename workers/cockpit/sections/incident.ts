@@ -44,10 +44,9 @@ function linksOf(trouble: TroubleRow, names: Map<string, Name>): Block[] {
 export async function incidentBlocks(ctx: Context, id: string, blocks: Block[]): Promise<Block[]> {
   const trouble = await findTrouble(ctx, id);
   if (!trouble) return blocks;
-  const { subject, detail, runId } = trouble;
-  const names = await namesOf(ctx, [subject, playbookPath(subject), runId ?? "", ...idsIn(detail)]);
+  const { subject, detail } = trouble;
+  const names = await namesOf(ctx, [subject, playbookPath(subject), ...idsIn(detail)]);
   const named = blocks.flatMap((block): Block[] => {
-    if (block.type === "link") return [{ ...block, text: names.get(block.text)?.name ?? block.text }];
     if (block.type !== "text") return [block];
     const [said = "", page] = block.text === trouble.cure ? block.text.split(`: ${cockpitUrl(ctx, "")}`) : [block.text];
     const text = withNames(said.replace(/ The timeline: nightdesk run show \S+$/, ""), names);

@@ -50,7 +50,11 @@ const routes = new Hono<InCockpit>()
           folded="Import…"
           submit="Import"
         />
-        {mayCall(c.var.ctx, exportDirectory) && <Link to="contacts/export.csv">Export as CSV</Link>}
+        {mayCall(c.var.ctx, exportDirectory) && (
+          <Link to="contacts/export.csv" class="button">
+            Export as CSV
+          </Link>
+        )}
       </>
     );
     return page(

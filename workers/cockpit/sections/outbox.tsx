@@ -4,8 +4,8 @@ import { OUTBOX_STATES } from "../../../d1/schema/outbox.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Pager, Table, Tabs } from "../ui/lists.tsx";
-import { Named, NameOf } from "../ui/named.tsx";
-import { Badge, Time } from "../ui/text.tsx";
+import { Named } from "../ui/named.tsx";
+import { Badge, inWords, Time } from "../ui/text.tsx";
 import { paged, read, textIn } from "../visit.ts";
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
@@ -18,9 +18,9 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Table
         rows={items}
         columns={{
-          What: ({ id, reason }) => (
+          What: ({ id, kind, reason }) => (
             <>
-              <NameOf id={id} unlinked />{" "}
+              {kind === "mail" ? <Named text={id} /> : inWords(kind)}{" "}
               <small>
                 <Named text={reason} />
               </small>

@@ -22,9 +22,9 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
   const up = kind ? { to: here(c, { kind: undefined, cursor: undefined }), label: "All hits" } : undefined;
   return page(
     c,
-    { title: "Search", up },
+    { title: "Search", lead: "Any article, source, organisation or mail.", up },
     <>
-      <Filter by={{ query: "text" }} labels={{ query: "Any article, source, organisation or mail" }} submit="Search" />
+      <Filter by={{ query: "text" }} labels={{ query: "Words" }} submit="Search" />
       {query && items.length === 0 && <Empty>Nothing has all of these words. Try fewer, or the start of one.</Empty>}
       {[...Map.groupBy(items, (hit) => hit.kind)].map(([found, hits]) => (
         <Panel title={KINDS[found]} aside={!kind && found in next && <Link to={here(c, { kind: found })}>More</Link>}>

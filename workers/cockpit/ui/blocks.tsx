@@ -3,6 +3,7 @@ import type { Block } from "../../../core/governance/approvals/view.ts";
 import { Article, Prose } from "./article.tsx";
 import { Changes } from "./changes.tsx";
 import { Claims } from "./claims.tsx";
+import { Named } from "./named.tsx";
 import { Link, OutsideLink } from "./text.tsx";
 
 /** A unified diff. */
@@ -29,7 +30,7 @@ const Content: FC<{ block: Block; heading?: string }> = ({ block, heading }) => 
     case "link":
       return (
         <Link to={/[?%]/.test(block.page) ? block.page : block.page.split("/").map(encodeURIComponent).join("/")}>
-          {block.text}
+          <Named text={block.text} />
         </Link>
       );
     case "diff":

@@ -29,7 +29,7 @@ export const Named: FC<{ text: string | null | undefined }> = ({ text }) => {
 };
 
 /** A link to a row by its name. Its id is all that is left of one that has gone. */
-export const NameOf: FC<{ id: string; unlinked?: boolean }> = async ({ id, unlinked }) => {
+export const NameOf: FC<{ id: string }> = async ({ id }) => {
   const found = (await lookUp(useVisit(), [id])).get(id);
-  return found && !unlinked ? <Link to={found.page}>{found.name}</Link> : <>{found?.name ?? id}</>;
+  return found ? <Link to={found.page}>{found.name}</Link> : <>{id}</>;
 };
