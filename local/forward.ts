@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { Agent, type ClientRequest, type IncomingMessage, request } from "node:http";
-import { buffer } from "node:stream/consumers";
 import type { Handler } from "./runtime.ts";
 
 /** workerd closes a connection that has been idle for 5 s, which could cross with the next request on it. */
@@ -13,12 +12,21 @@ async function sendBody(outgoing: ClientRequest, body: Request["body"]): Promise
   outgoing.end();
 }
 
+async function bytesOf(reply: IncomingMessage): Promise<Buffer<ArrayBuffer>> {
+  const chunks: Buffer[] = [];
+  await once(
+    reply.on("data", (chunk: Buffer) => chunks.push(chunk)),
+    "end",
+  );
+  return Buffer.concat(chunks);
+}
+
 async function responseOf(reply: IncomingMessage): Promise<Response> {
   const { statusCode: status = 500, headersDistinct } = reply;
   const headers = Object.entries(headersDistinct).flatMap(([name, all = []]) => all.map((value) => [name, value]));
   const isEmpty = WITHOUT_BODY.includes(status);
   const isSmall = isEmpty || Number(reply.headers["content-length"]) <= SMALL_BYTES;
-  const body = isSmall ? await buffer(reply) : streamOf(reply);
+  const body = isSmall ? await bytesOf(reply) : streamOf(reply);
   return new Response(isEmpty ? null : body, { status, headers });
 }
 

@@ -14,7 +14,7 @@ const AN_ID = /(?<=[/=])[^/?&]*[\d_:.%][^/?&]*|(?<=task=)[^&]+/g;
 export type Requests = Iterable<[name: string, ask: () => Promise<unknown>]>;
 
 async function load({ stack }: BenchDesk, path: string): Promise<string> {
-  const response = await fetch(stack.url + path);
+  const response = await stack.fetch(new URL(path, stack.url), {});
   const text = await response.text();
   if (response.status >= 500) throw new Error(`${path} answered ${response.status}`);
   return text;
