@@ -1,8 +1,7 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { listen } from "../../local/edge.ts";
 import { article, site, startBuilder } from "../site/builder.ts";
-import { openBrowser } from "../support/browser.ts";
+import { axeOn, openBrowser } from "../support/browser.ts";
 
 const { pages, build } = await startBuilder();
 const browser = await openBrowser();
@@ -34,7 +33,7 @@ test.each(["light", "dark"])("pages are accessible, light and fit 320 pixels, %s
     expect(response.status()).toBe(200);
     expect((await response.body()).length).toBeLessThan(50_000);
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(320);
-    expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
+    expect((await (await axeOn(page)).analyze()).violations).toEqual([]);
   }
 });
 

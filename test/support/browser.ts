@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { type Browser, chromium, type Page } from "playwright-core";
@@ -29,11 +30,17 @@ export async function openTab(
   return context.newPage();
 }
 
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+/** Left to itself the builder sends each page all of axe twice, unminified, and opens a second tab for it. */
+export async function axeOn(page: Page): Promise<AxeBuilder> {
+  await page.evaluate(AXE);
+  return new AxeBuilder({ page, axeSource: ";" }).setLegacyMode();
+}
+
 /** What axe finds serious or critical on the page, a line for each element. */
 export async function seriousFindings(page: Page): Promise<string[]> {
-  // Legacy mode saves a second tab for each page, which only pages with frames need.
-  const { violations } = await new AxeBuilder({ page })
-    .setLegacyMode()
+  const { violations } = await (await axeOn(page))
     .options({ resultTypes: ["violations"], preload: false, rules: { "target-size": { enabled: true } } })
     .analyze();
   return violations
