@@ -42,7 +42,7 @@ test("a source that the model declines is named at the gate, with no correction 
 });
 
 test("an omission goes to the writer with its quote, and stays in view at the gate", async () => {
-  const { source, commission, waiting, jobs, scripts } = await studiesDesk({ articles: { correctionRounds: 1 } });
+  const { desk, source, commission, waiting, jobs, scripts } = await studiesDesk({ articles: { correctionRounds: 1 } });
   const omission = { point: "Rails scorched towels.", quote: "the rails scorched the sample towels" };
   scripts["check-source"] = (answer) => ({ ...answer, omissions: [omission] });
   const paper = await source(RAILS);
@@ -51,6 +51,11 @@ test("an omission goes to the writer with its quote, and stays in view at the ga
   expect(jobs("correct").map((work) => JSON.stringify(work))).toEqual([expect.stringContaining(omission.point)]);
   expect(JSON.stringify((await waiting("article")).view)).toContain(omission.point);
   expect(jobs("check-source")).toHaveLength(1);
+  const { request } = desk.outside.model.calls.find((call) => jobOf(call.request)?.job === "check-source");
+  expect([request.output_config.effort, JSON.stringify(request.system)]).toEqual([
+    "high",
+    expect.stringContaining("Think each claim through"),
+  ]);
 });
 
 test("a check that is larger than a row of the database is stored whole", async () => {
