@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { BATCH_CODES } from "../core/model/batches/rows.ts";
+import { BATCH_CODES } from "../core/model/batches/codes.ts";
 import type { listRuns, showRun } from "../core/runs/operations/runs.ts";
 import type { Client, ResultOf } from "./client.ts";
 import { printable } from "./output.ts";

@@ -6,7 +6,7 @@ import { among, rarely } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
 import { thoseWithWork } from "../base/has-work.ts";
 import { inEnglish } from "../base/translated.ts";
-import { BATCH_CODES } from "../model/batches/rows.ts";
+import { BATCH_CODES } from "../model/batches/codes.ts";
 import { fromMicro } from "../model/prices.ts";
 import { switchesOf } from "../runs/admit.ts";
 import { nextSlot } from "../runs/slots.ts";

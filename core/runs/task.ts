@@ -6,7 +6,7 @@ import { after, DAY, HOUR, nextLocal } from "../base/time.ts";
 import type { Translated } from "../base/translated.ts";
 import { NO_MODEL, ON_HOLD } from "../base/waiting.ts";
 import { TRANSIENT_CODES } from "../model/ask.ts";
-import { BATCH_ROOM, IN_BATCH } from "../model/batches/rows.ts";
+import { BATCH_ROOM, IN_BATCH } from "../model/batches/codes.ts";
 import { BUDGET_CODES } from "../model/meter.ts";
 
 /** How an attempt ended. `writes` are committed with that ending, which nothing may refuse. */

@@ -1,6 +1,6 @@
 import { chunksOf } from "../base/chunks.ts";
 import type { Refusal } from "../base/refusal.ts";
-import { IN_BATCH } from "../model/batches/rows.ts";
+import { IN_BATCH } from "../model/batches/codes.ts";
 
 /**
  * Does work that asks the model for each item, so many at once, until one is refused. An item that waits for a batch holds

@@ -7,7 +7,7 @@ import { type Context, onlyIf, type Unconditional } from "../../base/context.ts"
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import { HOPELESS_CODES } from "../../model/ask.ts";
-import { IN_BATCH } from "../../model/batches/rows.ts";
+import { IN_BATCH } from "../../model/batches/codes.ts";
 import { leaseOf } from "../../runs/lease.ts";
 import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { queueFollowUp, queueRun } from "../../runs/queue-run.ts";

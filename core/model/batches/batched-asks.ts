@@ -10,8 +10,9 @@ import { enqueue } from "../../outbox/effect.ts";
 import type { Called } from "../call.ts";
 import { BUDGET_CODES, reservedByBatches, roomFor } from "../meter.ts";
 import { BATCH_SHARE, priceOf, worstCaseOf } from "../prices.ts";
+import { BATCH_ROOM, IN_BATCH } from "./codes.ts";
 import { filesOf, type Replies, repliesOf, requestsKey } from "./files.ts";
-import { BATCH_ROOM, customId, IN_BATCH } from "./rows.ts";
+import { customId } from "./rows.ts";
 import { messageBatch } from "./send.ts";
 
 /** A run that has needed so many batches finishes directly, so that neither expiries nor a changing question hold it for ever. */

@@ -5,12 +5,7 @@ import { among } from "../../../d1/store.ts";
 import type { Context, Unconditional } from "../../base/context.ts";
 import { after, MINUTE } from "../../base/time.ts";
 import { IS_OPEN } from "../meter.ts";
-
-/** The code of an ask whose answer has yet to come, and of the run that waits for it. */
-export const IN_BATCH = "IN_BATCH";
-/** The code of a run whose batch would leave too little of a cap while others are open. */
-export const BATCH_ROOM = "BATCH_ROOM";
-export const BATCH_CODES = [IN_BATCH, BATCH_ROOM];
+import { BATCH_CODES, IN_BATCH } from "./codes.ts";
 
 /** The kind of a batch's outbox row, whose key is the batch's id. */
 export const MESSAGE_BATCH = { kind: "message-batch" };

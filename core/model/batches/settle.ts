@@ -15,8 +15,9 @@ import { failureIn, modelRefused, pauseModel, reportRefusedModel } from "../fail
 import { BUDGET_CODES, IS_OPEN, payForBatch } from "../meter.ts";
 import { costOf, priceOf } from "../prices.ts";
 import { askedBy, storeStep } from "../transcript.ts";
+import { BATCH_ROOM } from "./codes.ts";
 import { type Replies, repliesKey, requestsOf } from "./files.ts";
-import { BATCH_ROOM, customId, wakeRunOf } from "./rows.ts";
+import { customId, wakeRunOf } from "./rows.ts";
 
 /** What a batch whose results cannot be had is settled with. Each of its asks counts as spent. */
 export const LOST = "lost";

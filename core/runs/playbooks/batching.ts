@@ -3,7 +3,8 @@ import { batches } from "../../../d1/schema/model.ts";
 import { type Run, runs } from "../../../d1/schema/runs.ts";
 import type { Context } from "../../base/context.ts";
 import type { BatchedAsks } from "../../model/batches/batched-asks.ts";
-import { dueIfInBatch, hasOpenBatch, IN_BATCH, lookAtBatches } from "../../model/batches/rows.ts";
+import { IN_BATCH } from "../../model/batches/codes.ts";
+import { dueIfInBatch, hasOpenBatch, lookAtBatches } from "../../model/batches/rows.ts";
 import { type Outcome, refusedOutcome } from "../task.ts";
 
 /** Sends the batch of a routine that has ended with `IN_BATCH`. After any other ending, what is left of its batches can go. */

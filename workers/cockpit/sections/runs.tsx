@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { FC } from "hono/jsx";
 import type { z } from "zod";
-import { BATCH_CODES } from "../../../core/model/batches/rows.ts";
+import { BATCH_CODES } from "../../../core/model/batches/codes.ts";
 import { hurryRun, listRuns, type runSummary, showRun, stopRun } from "../../../core/runs/operations/runs.ts";
 import { listTasks } from "../../../core/runs/operations/tasks.ts";
 import { TRY } from "../../../core/runs/tries/record.ts";
