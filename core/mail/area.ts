@@ -2,6 +2,7 @@ import { inboundMails, outboundMails } from "../../d1/schema/mail.ts";
 import type { Area } from "../base/parts.ts";
 import { mailSettingsDocument, outreachSchedule, templateDocument } from "./documents.ts";
 import { mailAttention } from "./inbound/attention.ts";
+import { mailChange } from "./inbound/change.ts";
 import { inboundRoutine } from "./inbound/handler.ts";
 import { inboundSweep, mailRetention } from "./inbound/receive.ts";
 import { releaseThread, settleReceived, takeThread, writeInThread } from "./operations/by-hand.ts";
@@ -33,7 +34,7 @@ export const mailArea: Area = {
   effects: [mailEffect, mailAlert],
   channels: [mailChannel],
   routines: [inboundRoutine, outreachRoutine],
-  approvalKinds: [mailDraft, mailAttention],
+  approvalKinds: [mailDraft, mailAttention, mailChange],
   sweeps: [inboundSweep, mailRetention],
   documentKinds: [mailSettingsDocument, templateDocument, outreachSchedule],
   mailChecks: [whyOutreachEnded],

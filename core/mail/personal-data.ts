@@ -11,6 +11,7 @@ import type { Holding } from "../directory/privacy.ts";
 import { voidApproval } from "../governance/approvals/approval.ts";
 import { accountsOf } from "./account.ts";
 import { mailAttention } from "./inbound/attention.ts";
+import { mailChange } from "./inbound/change.ts";
 import { rawMailUrl } from "./inbound/receive.ts";
 import { mailDraft } from "./outbound/drafts.ts";
 
@@ -60,6 +61,7 @@ export async function mailHolding(ctx: Context, { address }: Person): Promise<Ho
     })),
     erase: [
       received.filter(({ state }) => state === "person").map(({ id }) => voidApproval(ctx, mailAttention, id)),
+      voidApproval(ctx, mailChange, ctx.store.select(inboundMails, inboundMails.id, isReceived)),
       sent.filter(({ state }) => state === "draft").map(({ id }) => voidApproval(ctx, mailDraft, id)),
       ctx.store.update(approvals, { note: null }, among(approvals.subject, idsOf([...received, ...sent]))),
       ctx.store.update(inboundMails, { purgeAt: null, mentions: null }, among(inboundMails.id, named.done)),

@@ -188,5 +188,5 @@ test("a contact who asks what is on file is told what the site shows", async () 
   await desk.writeIn(ADA, QUESTION);
   await desk.answer(ADA, "Which city do you have on file?");
   const told = JSON.stringify((await desk.call("contact_export", { email: ADA })).transcripts);
-  expect(told.match(/Winterthur|St\. Gallen|From an import/g)).toEqual(["Winterthur"]);
+  expect(new Set(told.match(/Winterthur|St\. Gallen|From an import/g))).toEqual(new Set(["Winterthur"]));
 });

@@ -50,6 +50,8 @@ const mail = z
   })
   .prefault({});
 
+const ORDER_ENTRY = /^(listed|newest|(category|city):.+|country:[A-Z]{2}|basis:(consent|customer|editorial|none))$/;
+
 const outreach = z
   .strictObject({
     approval: gate(z.boolean().default(true).describe("Every mail waits for a person.")),
@@ -64,6 +66,23 @@ const outreach = z
       .describe("A follow-up comes more than this many days after the last mail."),
     maxEarlierAttempts: cap(
       z.int().min(0).max(10).default(3).describe("Nobody who was written to more often is tried again."),
+    ),
+    order: free(
+      z
+        .array(
+          z
+            .string()
+            .max(120)
+            .regex(
+              ORDER_ENTRY,
+              "use listed, newest, or one such as category:Bakery, city:Bern, country:CH or basis:consent",
+            ),
+        )
+        .max(20)
+        .default([])
+        .describe(
+          "Who gets a first mail first, as in [category:Bakery, city:Bern, country:CH, basis:consent, listed, newest].",
+        ),
     ),
     allowed: allowance(
       z

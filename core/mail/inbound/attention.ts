@@ -5,7 +5,7 @@ import { type Context, onlyIf, type Write } from "../../base/context.ts";
 import { after, DAY, localTime } from "../../base/time.ts";
 import { suppressionOf } from "../../directory/suppression.ts";
 import { type ApprovalKind, raise } from "../../governance/approvals/approval.ts";
-import type { Action, Block } from "../../governance/approvals/view.ts";
+import type { Action, View } from "../../governance/approvals/view.ts";
 import { isOnlyNamed } from "./opt-out.ts";
 
 /** A month is the law's limit for a privacy request, and the shortest has 28 days. The others are our own. */
@@ -35,6 +35,16 @@ async function actionsIn(ctx: Context, thread: Thread): Promise<Action[]> {
   return stopped ? [] : [{ label, operation: "thread_write", input: { id: thread.id } }];
 }
 
+/** A mail with its sender, and what a person can do in its thread. Empty once it is erased. */
+export async function showMail(ctx: Context, id: string): Promise<View> {
+  const mail = await ctx.store.one(inboundMails, eq(inboundMails.id, id));
+  if (!mail) return { blocks: [] };
+  const thread = await ctx.store.one(threads, eq(threads.id, mail.threadId ?? ""));
+  const named = thread && isOnlyNamed(mail, thread) ? `, in the name of ${thread.address}` : "";
+  const label = `From ${mail.sender ?? "an unknown sender"}${named}${mail.proven ? "" : " (unproven)"}: ${mail.subject}`;
+  return { blocks: [{ type: "text", label, text: mail.text }], actions: thread ? await actionsIn(ctx, thread) : [] };
+}
+
 const request = z.object({ id: z.string(), why: z.string(), answerBy: z.string() });
 
 export const mailAttention: ApprovalKind<z.infer<typeof request>> = {
@@ -43,16 +53,8 @@ export const mailAttention: ApprovalKind<z.infer<typeof request>> = {
   role: "editor",
   payload: request,
   async show(ctx, { id, why, answerBy }) {
-    const mail = await ctx.store.one(inboundMails, eq(inboundMails.id, id));
-    const reason: Block = { type: "text", label: `Answer by ${answerBy}`, text: why };
-    if (!mail) return { blocks: [reason] };
-    const thread = await ctx.store.one(threads, eq(threads.id, mail.threadId ?? ""));
-    const named = thread && isOnlyNamed(mail, thread) ? `, in the name of ${thread.address}` : "";
-    const label = `From ${mail.sender ?? "an unknown sender"}${named}${mail.proven ? "" : " (unproven)"}: ${mail.subject}`;
-    return {
-      blocks: [reason, { type: "text", label, text: mail.text }],
-      actions: thread ? await actionsIn(ctx, thread) : [],
-    };
+    const { blocks, actions } = await showMail(ctx, id);
+    return { blocks: [{ type: "text", label: `Answer by ${answerBy}`, text: why }, ...blocks], actions };
   },
   approve: async (ctx, { id }) =>
     ctx.store.update(inboundMails, { state: "handled" }, inState({ id, state: "person" })),

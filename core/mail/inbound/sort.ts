@@ -25,7 +25,7 @@ import { honourOptOut } from "./opt-out.ts";
 import { sentLinks, withoutLinks } from "./secret-links.ts";
 import { claimReading } from "./shares.ts";
 
-const INBOUND_HANDLER = "inbound-handler";
+export const INBOUND_HANDLER = "inbound-handler";
 
 /** A row holds 2 MB. The whole text stays in the raw mail. */
 const MAX_TEXT = 100_000;

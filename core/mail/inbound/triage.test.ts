@@ -2,24 +2,33 @@ import { expect, test } from "vitest";
 import { MAIL_CLASSES } from "../../../d1/schema/mail.ts";
 import { triage } from "./triage.ts";
 
-function outcomes({ sure = true, takenOver = false, answered = false }) {
+const WISHES = ["correction", "listing", "later", "referral"];
+
+function outcomes({ sure = true, takenOver = false, answered = false, arranged = false }) {
   const all = MAIL_CLASSES.map((one) => ({
     one,
-    ...triage({ class: one, sure, needsPerson: false }, { takenOver, answered }),
+    ...triage({ class: one, sure, needsPerson: false }, { takenOver, answered, arranged }),
   }));
   const having = (field: "reply" | "person") => all.filter((next) => next[field]).map(({ one }) => one);
   return { reply: having("reply"), person: having("person") };
 }
 
-test("four classes get a reply, and a yes never ends in silence, whatever the model says", () => {
+test("with nothing arranged, a yes or a wish never ends in silence, whatever the model says", () => {
   expect(outcomes({})).toEqual({
-    reply: ["positive", "answers", "question", "correction"],
-    person: ["positive", "answers", "correction", "privacy", "legal", "press"],
+    reply: ["positive", "answers", "question", "correction", "listing"],
+    person: ["positive", "answers", ...WISHES, "privacy", "legal", "press"],
+  });
+});
+
+test("a wish that code has arranged is answered, and needs nobody else", () => {
+  expect(outcomes({ arranged: true })).toEqual({
+    reply: ["positive", "answers", "question", ...WISHES],
+    person: ["positive", "answers", "privacy", "legal", "press"],
   });
 });
 
 test("another area can take the reply over, but not what needs a person", () => {
-  expect(outcomes({ answered: true })).toEqual({ reply: [], person: ["correction", "privacy", "legal", "press"] });
+  expect(outcomes({ answered: true })).toEqual({ reply: [], person: [...WISHES, "privacy", "legal", "press"] });
 });
 
 test("doubt, or a thread that was taken over, leaves everything to a person", () => {

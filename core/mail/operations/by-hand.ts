@@ -12,6 +12,7 @@ import { suppressionOf } from "../../directory/suppression.ts";
 import { voidApproval } from "../../governance/approvals/approval.ts";
 import { accountOf } from "../account.ts";
 import { mailAttention, writingTakesOver } from "../inbound/attention.ts";
+import { dropChange } from "../inbound/change.ts";
 import { findInbound } from "../inbound/receive.ts";
 import { aMailText } from "../outbound/drafts.ts";
 import { recallWhere } from "../outbound/recall.ts";
@@ -51,7 +52,11 @@ export const settleReceived = operation({
   output: said,
   async run(ctx, { id }) {
     if (!(await findInbound(ctx, id))) return notFound("mail", id);
-    return (await ctx.commit(settle(ctx, eq(inboundMails.id, id)))) ?? { message: "Marked as dealt with." };
+    return (
+      (await ctx.commit(settle(ctx, eq(inboundMails.id, id)), await dropChange(ctx, id))) ?? {
+        message: "Marked as dealt with.",
+      }
+    );
   },
 });
 

@@ -16,6 +16,7 @@ const thread = z.object({
   origin: z.string(),
   takenOver: z.boolean(),
   heardAt: z.date().nullable(),
+  askAgainOn: z.string().nullable().describe("The day from which they have asked to be asked again"),
   createdAt: z.date(),
 });
 

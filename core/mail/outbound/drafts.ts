@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { contacts } from "../../../d1/schema/directory.ts";
-import { inboundMails, outboundMails } from "../../../d1/schema/mail.ts";
+import { inboundMails, type OutboundMail, outboundMails } from "../../../d1/schema/mail.ts";
 import { among } from "../../../d1/store.ts";
-import type { Context, Unconditional, Write } from "../../base/context.ts";
+import { type Context, onlyIf, type Unconditional, type Write } from "../../base/context.ts";
 import { notFound } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { after } from "../../base/time.ts";
@@ -36,6 +36,16 @@ function evidenceOf({ name, person, country, basis, obtainedFrom, obtainedAt, at
 export function holdContact(ctx: Context, address: string): Unconditional {
   const heldUntil = after(ctx.now(), mailEffect.lifetimeMs);
   return ctx.store.update(contacts, { heldUntil }, eq(contacts.id, contactIdOf(ctx, address)));
+}
+
+/** Hands a draft that a person has approved to the outbox. */
+export function releaseDraft(ctx: Context, { id, purpose, text }: OutboundMail): Write {
+  const isDraft = and(eq(outboundMails.id, id), eq(outboundMails.state, "draft"));
+  return [
+    onlyIf(ctx.store.exists(outboundMails, isDraft), "CHANGED", "The mail was called back a moment ago. Look again."),
+    ctx.store.update(outboundMails, { state: "queued", approved: true, text }, isDraft),
+    enqueue(ctx, mailEffect, id, { id, purpose }),
+  ];
 }
 
 /** The payload holds ids alone, and a draft never changes while it waits. */
@@ -77,11 +87,7 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
     if (outdated) return refusal("OUTDATED", `${outdated} Reject this mail.`);
     const text = aMailText.safeParse(edit ?? mail.text).data;
     if (!text) return refusal("INVALID_INPUT", "A mail has between 1 and 10,000 characters.");
-    return [
-      ctx.store.update(outboundMails, { state: "queued", approved: true, text }, eq(outboundMails.id, id)),
-      enqueue(ctx, mailEffect, id, { id, purpose: mail.purpose }),
-      holdContact(ctx, mail.recipient),
-    ];
+    return [releaseDraft(ctx, { ...mail, text }), holdContact(ctx, mail.recipient)];
   },
   async reject(ctx, { id }) {
     const mail = await findMail(ctx, id);

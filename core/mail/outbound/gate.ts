@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, not, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, not, sql } from "drizzle-orm";
 import { type Contact, contacts, suppressions } from "../../../d1/schema/directory.ts";
 import {
   MENTION_MAIL,
@@ -19,7 +19,9 @@ import { contactIdOf, findProfile } from "../../directory/contacts.ts";
 import { FINAL_REASONS, suppresses, suppressionOf } from "../../directory/suppression.ts";
 import type { Verdict } from "../../outbox/effect.ts";
 import { accountOf, type MailAccount } from "../account.ts";
+import { dropAskingAgain, hasAskedForToday } from "../outreach/ask-again.ts";
 import { basisIsAllowed, outreachRefusal, outreachStanding } from "../outreach/policy.ts";
+import { ASK_AGAIN } from "../outreach/templates.ts";
 import { ANSWERS, isPublic, openingFor } from "./purposes.ts";
 import { smtpRefusal } from "./smtp-proof.ts";
 
@@ -70,9 +72,12 @@ async function reasonToDrop(ctx: Context, { mail, thread, contact }: Outgoing): 
   if (!contact) return "The contact was deleted.";
   if (!mail.approved && ((await outreachStanding(ctx)).supervised || !basisIsAllowed(contact, outreach)))
     return "By now it would need approval. The next run drafts it again.";
+  const isAskedFor = mail.template === ASK_AGAIN;
+  const isWanted = mail.claimedAt ? Number(contact.repliedAt) <= Number(mail.claimedAt) : hasAskedForToday(ctx, thread);
+  if (isAskedFor && !isWanted) return "They have written again since they asked for this mail.";
   // A mail that is tried again has been counted already.
   const earlier = mail.claimedAt ? { ...contact, attempts: contact.attempts - 1, lastMailAt: null } : contact;
-  return outreachRefusal(earlier, outreach, ctx.now())?.message;
+  return outreachRefusal(earlier, outreach, ctx.now(), isAskedFor)?.message;
 }
 
 /** An interview needs each of its mails, so they wait for what a person can undo. */
@@ -117,11 +122,13 @@ async function capsOf(ctx: Context, { mail: { purpose, threadId }, thread }: Out
 const spent = ({ cap, of }: DailyCap) => `Today's ${Math.max(cap, 0)} ${of} are used up.`;
 
 /** Counts an outreach mail against its contact, unless they have replied or been written to since they were read. */
-function countAttempt(ctx: Context, { id, attempts }: Contact): Write {
-  const unchanged = and(eq(contacts.id, id), eq(contacts.attempts, attempts), sql`${contacts.repliedAt} is null`);
+function countAttempt(ctx: Context, { id, email, attempts, repliedAt }: Contact): Write {
+  const noNewReply = repliedAt ? eq(contacts.repliedAt, repliedAt) : isNull(contacts.repliedAt);
+  const unchanged = and(eq(contacts.id, id), eq(contacts.attempts, attempts), noNewReply);
   return [
     onlyIf(ctx.store.exists(contacts, unchanged), "CHANGED", "The contact changed a moment ago."),
     ctx.store.update(contacts, { attempts: attempts + 1, lastMailAt: ctx.now(), heldUntil: null }, unchanged),
+    repliedAt !== null && dropAskingAgain(ctx, email),
   ];
 }
 

@@ -21,7 +21,7 @@ export function recallWhere(ctx: Context, where: SQL | undefined): Unconditional
   ];
 }
 
-function recallInThreads(ctx: Context, purpose: Purpose, where: SQL): Write {
+function recallInThreads(ctx: Context, purpose: Purpose, where: SQL): Unconditional {
   const found = ctx.store.select(threads, threads.id, and(eq(threads.origin, purpose), where));
   return recallWhere(ctx, and(rarely(inArray(threadId, found)), eq(outboundMails.purpose, purpose)));
 }
@@ -30,7 +30,7 @@ export function recallMail(ctx: Context, purpose: Purpose, about: string): Write
   return recallInThreads(ctx, purpose, eq(threads.about, about));
 }
 
-export function recallOutreach(ctx: Context, address: string): Write {
+export function recallOutreach(ctx: Context, address: string): Unconditional {
   return recallInThreads(ctx, "outreach", eq(threads.address, address));
 }
 

@@ -23,6 +23,7 @@ export type NewMail = Pick<OutboundMail, "purpose" | "threadId" | "recipient" | 
   key: string;
   references?: string[];
   askedFor?: boolean;
+  template?: string;
 };
 
 /** Signed, so that a bounce which names it shows that its writer had the mail. */

@@ -5,7 +5,8 @@ const MAX_LENGTH = 3000;
 const LINK = /(?:[a-z][a-z+]{1,10}:\/\/\S+|[^\s<>()"]{0,64}?[\p{L}\p{N}]\.\p{L}{2,}[^\s<>()"]*)/giu;
 const FIGURE = /\d+(?:[.,'’:]\d+)*/g;
 
-const linksIn = (text: string) =>
+/** Without scheme or `www.`, in lower case. Mail addresses count too. */
+export const linksIn = (text: string): string[] =>
   (text.match(LINK) ?? []).map((link) =>
     link
       .toLowerCase()

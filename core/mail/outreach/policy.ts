@@ -9,14 +9,15 @@ import { after, DAY, localTime } from "../../base/time.ts";
 
 type Policy = Settings["outreach"];
 
-/** Why this contact may not get a first mail or a follow-up now; undefined if it may. */
+/** Why this contact may not get a first mail or a follow-up now; undefined if it may. `hasAsked` for this very mail. */
 export function outreachRefusal(
   contact: Pick<Contact, "attempts" | "lastMailAt" | "repliedAt">,
   policy: Policy,
   now: Date,
+  hasAsked = false,
 ): Refusal | undefined {
-  if (contact.repliedAt) return refusal("REPLIED", "They have replied.");
-  if (contact.attempts > policy.maxEarlierAttempts)
+  if (contact.repliedAt && !hasAsked) return refusal("REPLIED", "They have replied.");
+  if (contact.attempts > policy.maxEarlierAttempts && !hasAsked)
     return refusal("TOO_MANY_ATTEMPTS", `They were tried ${contact.attempts} times.`);
   if (contact.lastMailAt && now <= after(contact.lastMailAt, policy.restDays * DAY))
     return refusal("TOO_SOON", `They were written to within ${policy.restDays} days.`);

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, isNull, lt, lte, not, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, lt, lte, not, or, type SQL, sql } from "drizzle-orm";
 import { type Contact, contacts } from "../../../d1/schema/directory.ts";
 import { outboundMails, threads } from "../../../d1/schema/mail.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
@@ -8,6 +8,8 @@ import { today, usedOf } from "../../base/tallies.ts";
 import { after, DAY } from "../../base/time.ts";
 import { contactIsSuppressed } from "../../directory/suppression.ts";
 import { OUTREACH_TALLY } from "../outbound/gate.ts";
+import { contactHasAskedForToday } from "./ask-again.ts";
+import { outreachOrder } from "./order.ts";
 import { outreachStanding } from "./policy.ts";
 import { outreachHasEnded } from "./stops.ts";
 
@@ -15,13 +17,13 @@ const isOutreachDraft = and(eq(outboundMails.state, "draft"), eq(outboundMails.p
 const isTakenOver = and(eq(threads.origin, "outreach"), eq(threads.takenOver, true));
 
 /** Narrows the search. `outreachRefusal` decides, when the mail is written and again when it is sent. */
-function mayBeDue(ctx: Context): SQL | undefined {
+function mayBeDue(ctx: Context, hasAsked: boolean): SQL | undefined {
   const { restDays, maxEarlierAttempts } = ctx.settings.outreach;
   const now = ctx.now();
+  const isStillTried = and(isNull(contacts.repliedAt), lte(contacts.attempts, maxEarlierAttempts));
   return and(
     isNull(contacts.trashedAt),
-    isNull(contacts.repliedAt),
-    lte(contacts.attempts, maxEarlierAttempts),
+    hasAsked ? contactHasAskedForToday(ctx) : isStillTried,
     or(isNull(contacts.lastMailAt), lt(contacts.lastMailAt, after(now, -restDays * DAY))),
     or(isNull(contacts.heldUntil), lte(contacts.heldUntil, now)),
     not(inArray(contacts.email, ctx.store.select(outboundMails, outboundMails.recipient, isOutreachDraft))),
@@ -31,7 +33,7 @@ function mayBeDue(ctx: Context): SQL | undefined {
   );
 }
 
-/** Whom to write to today, follow-ups first: as many as the day's cap and the batch of drafts leave room for. */
+/** Whom to write to today, in order: as many as the day's cap and the batch of drafts leave room for. */
 export async function nextRecipients(ctx: Context, reachable: SQL | undefined): Promise<Contact[]> {
   const { batch, allowed } = ctx.settings.outreach;
   const [{ cap, supervised }, used, queued, drafts] = await Promise.all([
@@ -46,14 +48,14 @@ export async function nextRecipients(ctx: Context, reachable: SQL | undefined): 
     among(sql`coalesce(${contacts.country}, '') || ':' || ${basis}`, allowed),
   );
   const free = supervised || !hasBasis ? sql`0` : hasBasis;
-  const some = (where: SQL, limit: number) =>
-    ctx.store.all(contacts, {
-      where: and(mayBeDue(ctx), reachable, where),
-      orderBy: desc(contacts.attempts),
-      limit: Math.max(limit, 0),
-    });
-
-  const room = cap - used - queued;
-  const direct = await some(free, room);
-  return [...direct, ...(await some(not(free), Math.min(batch - drafts, room - direct.length)))];
+  const room = Math.max(cap - used - queued, 0);
+  const first = (where: SQL | undefined, limit: number) =>
+    ctx.store.all(contacts, { where, orderBy: outreachOrder(ctx), limit });
+  const some = async (where: SQL, limit: number) => {
+    const asked = await first(and(mayBeDue(ctx, true), reachable, where), limit);
+    return [...asked, ...(await first(and(mayBeDue(ctx, false), reachable, where), limit - asked.length))];
+  };
+  const found = await Promise.all([some(free, room), some(not(free), Math.max(Math.min(batch - drafts, room), 0))]);
+  const ids = found.flat().map(({ id }) => id);
+  return ids.length > 0 ? first(among(contacts.id, ids), room) : [];
 }

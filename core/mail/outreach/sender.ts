@@ -15,17 +15,19 @@ import type { Ask, Routine } from "../../runs/playbooks/routine.ts";
 import { queueRun } from "../../runs/queue-run.ts";
 import { IDLE, type Outcome, refusedOutcome } from "../../runs/task.ts";
 import { accountOf } from "../account.ts";
-import { profileFacts, publicFacts, templateOf, textsIn } from "../known.ts";
+import { profileFacts, publicFacts, textsIn } from "../known.ts";
 import { withDelivery } from "../outbound/delivery.ts";
 import { holdContact, proposeMail } from "../outbound/drafts.ts";
 import { OUTREACH_SWITCH } from "../outbound/purposes.ts";
 import { type NewMail, queueMail } from "../outbound/send.ts";
 import { SMTP_UNREADY, smtpRefusal } from "../outbound/smtp-proof.ts";
 import { textRefusal } from "../outbound/text-guard.ts";
-import { historyOf, openThread, threadIdOf } from "../threads.ts";
+import { findThread, historyOf, openThread, threadIdOf } from "../threads.ts";
+import { hasAskedForToday } from "./ask-again.ts";
 import { pauseForRate } from "./pause.ts";
 import { basisIsAllowed, outreachRefusal, outreachStanding } from "./policy.ts";
 import { nextRecipients } from "./recipients.ts";
+import { askingAgain, firstMailFor, followUpTo, templatesOf } from "./templates.ts";
 
 const letter = z.object({
   subject: z.string().describe("One plain line"),
@@ -81,27 +83,34 @@ async function write(ctx: Context, run: Run, contact: Profile, ask: Ask): Promis
   const suppressed = await suppressionOf(ctx, contact.email);
   // Only a tombstone can have got this far, after a restore, so the list gets its row back.
   if (suppressed) return { ...IDLE, writes: await suppress(ctx, contact.addressHash, suppressed) };
-  if (outreachRefusal(contact, ctx.settings.outreach, ctx.now())) return IDLE;
 
   const thread = { origin: "outreach", address: contact.email, about: null } as const;
   const threadId = threadIdOf(ctx, thread);
+  const hasAsked = hasAskedForToday(ctx, await findThread(ctx, threadId));
+  if (outreachRefusal(contact, ctx.settings.outreach, ctx.now(), hasAsked)) return IDLE;
+
   const language = contact.language ?? ctx.settings.language;
   const inThread = and(eq(outboundMails.threadId, threadId), eq(outboundMails.purpose, "outreach"));
   const earlier = await ctx.store.all(outboundMails, { where: inThread, orderBy: outboundMails.seq });
   // An attempt that the transport refused leaves nothing to follow up.
-  const followsUp = (await withDelivery(ctx, earlier)).some(({ state }) => state === "sent" || state === "unknown");
+  const first = (await withDelivery(ctx, earlier)).find(({ state }) => state === "sent" || state === "unknown");
+  const templates = await templatesOf(ctx);
+  const usual = first ? followUpTo(templates, first.template) : firstMailFor(templates, contact);
+  const template = hasAsked ? askingAgain(templates) : usual;
   const known = {
     publication: await publicFacts(ctx),
-    template: await templateOf(ctx, followsUp ? "follow-up" : "first-mail"),
+    template: template?.text ?? "",
     contact: await profileFacts(ctx, contact),
     history: await historyOf(ctx, threadId),
   };
-  const lastAttempt = contact.attempts === ctx.settings.outreach.maxEarlierAttempts;
+  const lastAttempt = !hasAsked && contact.attempts === ctx.settings.outreach.maxEarlierAttempts;
   const question = { ...known, language, lastAttempt, notesFromTheOperator: await operatorNotes(ctx, run.task) };
   const written = await ask(JSON.stringify(question, null, 1), letter);
   if (refused(written)) return refusedOutcome(ctx, written);
 
-  const fault = textRefusal(written.text, textsIn(known)) ?? textRefusal(written.subject, textsIn(known));
+  const ours = textsIn({ ...known, history: known.history.filter(({ from }) => from === "us") });
+  const theirs = textsIn(known.history);
+  const fault = textRefusal(written.text, ours, theirs) ?? textRefusal(written.subject, ours, theirs);
   const why = [fault?.message, await reasonToAsk(ctx, contact)].filter(Boolean).join(" ");
   const references = earlier.flatMap(({ transport, providerId }) => (transport === "smtp" && providerId) || []);
   const mail: NewMail = {
@@ -112,6 +121,7 @@ async function write(ctx: Context, run: Run, contact: Profile, ask: Ask): Promis
     recipient: contact.email,
     language,
     references,
+    template: template?.name,
   };
   return {
     state: "done",

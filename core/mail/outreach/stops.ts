@@ -1,4 +1,4 @@
-import { and, eq, inArray, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, not, or, type SQL, sql } from "drizzle-orm";
 import { contacts } from "../../../d1/schema/directory.ts";
 import { type OutboundMail, outboundMails, threads } from "../../../d1/schema/mail.ts";
 import type { Context } from "../../base/context.ts";
@@ -29,6 +29,10 @@ export const bouncedForGood: OutreachStop = {
 /** For a query on contacts. */
 export function outreachHasEnded(ctx: Context): SQL {
   return or(...ctx.parts("outreachStops").map((stop) => stop.holds(ctx))) ?? sql`0`;
+}
+
+export async function isOpenToOutreach(ctx: Context, contactId: string): Promise<boolean> {
+  return (await ctx.store.count(contacts, and(eq(contacts.id, contactId), not(outreachHasEnded(ctx))))) > 0;
 }
 
 /** For the gate, and for the approval of a draft. */

@@ -1,4 +1,4 @@
-import { and, eq, gt, isNotNull, isNull, lt, not, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
 import { MENTION_MAIL, outboundMails } from "../../../d1/schema/mail.ts";
 import { runs } from "../../../d1/schema/runs.ts";
 import { type Commitment, commitments, watches } from "../../../d1/schema/watch.ts";
@@ -12,11 +12,12 @@ import type { Person } from "../../directory/erasure/person.ts";
 import type { Holding } from "../../directory/privacy.ts";
 import { currentTroubles, hasTrouble, setTroubles } from "../../governance/troubles/troubles.ts";
 import type { Overdue, WorklistSource } from "../../governance/worklist-source.ts";
+import { ASK_AGAIN } from "../../mail/outreach/templates.ts";
 import { type Check } from "../watcher.ts";
 import { promisesIn } from "./promises.ts";
 
 const BY_THE_AGENT = ["reply", "outreach", "interview", MENTION_MAIL];
-/** An automatic reply or a follow-up is no sign that anything was done. */
+/** An automatic reply or a follow-up that nobody asked for is no sign that anything was done. */
 const FOLLOWING_THROUGH = ["manual", "interview", MENTION_MAIL];
 /** An outage of the watchers is made good this far back. */
 const LOOK_BACK_MS = 7 * DAY;
@@ -71,7 +72,7 @@ function closeKept(ctx: Context): Write {
   const { threadId, purpose, sentAt } = outboundMails;
   const laterMail = and(
     eq(threadId, commitments.threadId),
-    among(purpose, FOLLOWING_THROUGH),
+    or(among(purpose, FOLLOWING_THROUGH), eq(outboundMails.template, ASK_AGAIN)),
     gt(sentAt, commitments.createdAt),
   );
   const laterRun = and(

@@ -13,6 +13,7 @@ import { tasksOf } from "../../runs/tasks.ts";
 import { approvalOf } from "../../suggestions/approval.ts";
 import { draftSuggestion } from "../../suggestions/suggestion.ts";
 import { countedOf, factsOf, isCodeTask, isQuiet } from "./facts.ts";
+import { funnelSections } from "./funnel.ts";
 import { kindOfSite } from "./kind-of-site.ts";
 import { askForProse } from "./prose.ts";
 import {
@@ -95,6 +96,7 @@ export const weeklySummary: Routine = {
       prose: refused(answer) ? answer : `${answer.week}\n\n${answer.failures}`.trim(),
       facts,
       more: [
+        ...(await funnelSections(ctx, words)),
         { heading: words.ideas, lines: ideas.map(({ title }) => title) },
         { heading: words.lessons, lines: lessons.map(({ task, text }) => `${task}: ${text}`) },
         promised.section,

@@ -50,7 +50,8 @@ const Sent: FC<{ mail: SentMail }> = ({ mail }) => (
 );
 
 export async function threadPage(c: Visit, id: string): Promise<Response> {
-  const { subject, address, origin, takenOver, received, sent } = await read(c, showThread, { id });
+  const { subject, address, origin, takenOver, askAgainOn, received, sent } = await read(c, showThread, { id });
+  const planned = askAgainOn ? ` It asks again from ${askAgainOn}, as they wished, unless you take over.` : "";
   const mails = [
     ...received.map((mail) => ({ at: Number(mail.receivedAt), shown: <Received mail={mail} /> })),
     ...sent.map((mail) => ({ at: Number(mail.createdAt), shown: <Sent mail={mail} /> })),
@@ -59,7 +60,7 @@ export async function threadPage(c: Visit, id: string): Promise<Response> {
     c,
     {
       title: subject || "No subject",
-      lead: `With ${address}. ${takenOver ? "The agent keeps out of this thread." : "The agent answers in this thread."}`,
+      lead: `With ${address}. ${takenOver ? "The agent keeps out of this thread." : `The agent answers in this thread.${planned}`}`,
       up: { to: "mail/threads", label: "Threads" },
       actions: (
         <Button
