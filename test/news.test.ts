@@ -102,7 +102,7 @@ test("a change voids an approval, and an edit that fails a guard approves nothin
   ]);
 });
 
-test("a repeated call makes one article, a duplicate is refused by name, and the day's count holds", async () => {
+test("a repeated call makes one article, a duplicate is refused, and the day's count holds", async () => {
   const desk = await startDesk({
     documents,
     publisher: false,
@@ -124,7 +124,8 @@ test("a repeated call makes one article, a duplicate is refused by name, and the
   );
 
   expect(answers.map(({ error }) => error)).toEqual([undefined, undefined, "DUPLICATE", "DAILY_LIMIT"]);
-  expect(answers[2].message).toContain(bridge.title);
+  // It is not live yet, and this session can reach the web.
+  expect(answers[2].message).toBe("It has the same source as another article.");
   expect(await desk.list("article_list")).toHaveLength(1);
   await expect(desk.edit("settings.yaml", (body) => body.replace("slug: news", "slug: other"))).rejects.toThrow(
     /settings.yaml:\d+: .*articles are in news/,

@@ -3,6 +3,7 @@ import { LOCAL_ADMIN } from "../../local/outside.ts";
 import { saying } from "../../local/rehearsal/conversation.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { openTestDesk, type TestDesk } from "../support/desk.ts";
+import { ideaPayload } from "../support/ideas.ts";
 import { addPaper, configure, echo, failingWrites, soon } from "./support.ts";
 
 const [ADA, VIEWER, STRANGER] = ["@ada:example.org", "@viewer:example.org", "@stranger:example.org"];
@@ -126,7 +127,7 @@ test("messages beyond one sync's limit are fetched, answers keep their order, an
   await desk.sql(
     `insert into approvals (owner_id, id, kind, subject, title, payload, hash, urgent, state, created_at)
       values ('main', 'ap_idea', 'idea', 'idea', 'From hostile.example', ?, '', 0, 'open', 0)`,
-    JSON.stringify({ title: "At hostile.example", angle: "See https://hostile.example/?q=secret" }),
+    JSON.stringify(ideaPayload({ title: "At hostile.example", angle: "See https://hostile.example/?q=secret" })),
   );
   const gate = await room.ask("!gates", /^Waits/);
   await desk.sql("delete from approvals where id = 'ap_idea'");

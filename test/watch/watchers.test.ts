@@ -4,6 +4,7 @@ import { checkAll, checkOwner } from "../../core/watch/monitor/watchdog.ts";
 import { openDatabase } from "../../d1/deployment.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { openTestDesk, type TestDesk, until } from "../support/desk.ts";
+import { ideaPayload } from "../support/ideas.ts";
 import { MID_MORNING, withMail } from "../support/mail.ts";
 import { holdSession, playbook } from "../support/sessions.ts";
 import { alertsOf, watchdogOf } from "./support.ts";
@@ -124,8 +125,8 @@ describe("the worklist", () => {
         state: "open",
         created_at: hoursAgo(hours),
       });
-    await ask("ap_old", "idea", "ap_old", { title: "Cold showers", angle: "" }, 30);
-    await ask("ap_new", "idea", "ap_new", { title: "Warm baths", angle: "" }, 23);
+    await ask("ap_old", "idea", "ap_old", ideaPayload({ title: "Cold showers", angle: "" }), 30);
+    await ask("ap_new", "idea", "ap_new", ideaPayload({ title: "Warm baths", angle: "" }), 23);
 
     const page = {
       path: "/agent-activity/2027-01-01/",

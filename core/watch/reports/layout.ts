@@ -38,9 +38,9 @@ export function sectionsOf(
   more: Section[],
 ): Section[] {
   const failures = facts.failures.map(({ task, code, times }) => `${task}: ${code ?? "FAILED"} × ${times}`);
-  // An incident is in the inbox too, and perhaps on the worklist. It is named once, where most is said about it.
+  // An incident is in the inbox too, and perhaps on the worklist. It is named once, unless its standing is news.
   const isAmong = (lines: string[], title: string) => lines.some((line) => line.startsWith(title));
-  const incidents = facts.incidents.filter(({ title }) => !isAmong(overdue, title));
+  const incidents = facts.incidents.filter(({ title, standing }) => standing !== "open" || !isAmong(overdue, title));
   const named = facts.incidents.map(({ title }) => title);
   const waits = facts.waits.filter(
     ({ count, titles }) => count > titles.length || !titles.every((title) => isAmong(named, title)),
