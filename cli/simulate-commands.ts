@@ -34,6 +34,7 @@ export function addSimulateCommands(program: Command): void {
     .option("--from <date>", "The first day, in your time zone. Default: today", date)
     .option("--seed <n>", "The same seed and first day give the same world and faults", seed, 1)
     .option("--idle", "Nobody writes, publishes or decides anything")
+    .option("--full", "There is work enough to reach the day's caps on articles, finds, profiles and outreach")
     .option("--faults", "Crash at writes and calls, lose and double messages, kill sandboxes")
     .option("--hostile", "In some runs the model tries all that it must not do")
     .addHelpText("after", EXAMPLES)

@@ -29,7 +29,13 @@ const COLUMNS: [keyof Figures, string][] = [
   ["cost", "COST"],
 ];
 
-const line = (label: string, cells: string[]) => label.padEnd(10) + cells.map((cell) => cell.padStart(12)).join("");
+const padded = (cells: string[]) => cells.map((cell) => cell.padStart(12)).join("");
+const line = (label: string, cells: string[]) => label.padEnd(10) + padded(cells);
+
+/** The operator's decisions from this day on, and the items that they were about. */
+function decisionCells({ decisionsByDay, itemsByDay }: Simulation, from: number): string {
+  return padded([decisionsByDay, itemsByDay].map((days) => String(days.slice(from).reduce((sum, n) => sum + n, 0))));
+}
 
 function figuresLine(label: string, now: Figures, before?: Figures): string {
   return line(
@@ -46,14 +52,14 @@ async function liveThrough(
   say: (line: string) => void,
 ): Promise<Figures> {
   const headings = COLUMNS.map(([name, heading]) => (name === "cost" ? `${heading} ${currency}` : heading));
-  say(line("DAY", headings));
+  say(line("DAY", [...headings, "DECISIONS", "ITEMS"]));
   let total = await simulation.figures();
   for (let n = 0; n < days; n++) {
     const [day, before] = [await simulation.liveDay(), total];
     total = await simulation.figures();
-    say(figuresLine(day, total, n === 0 ? undefined : before));
+    say(figuresLine(day, total, n === 0 ? undefined : before) + decisionCells(simulation, n));
   }
-  say(figuresLine("Total", total));
+  say(figuresLine("Total", total) + decisionCells(simulation, 0));
   return total;
 }
 
@@ -74,6 +80,7 @@ async function present(simulation: Simulation, options: SimulateOptions & Scenar
     return printJson({
       ...total,
       decisions_by_day: simulation.decisionsByDay,
+      items_by_day: simulation.itemsByDay,
       violations,
       days,
       from,

@@ -7,6 +7,7 @@ export interface Trial {
   faults?: boolean;
   hostile?: boolean;
   twoOwners?: boolean;
+  full?: boolean;
   settings?: object;
 }
 
@@ -23,6 +24,12 @@ const GATE = "core/mail/outbound/gate.ts";
 const STAGES = "core/editorial/pipeline/stages.ts";
 const METER = "core/model/meter.ts";
 const WORDING = "core/editorial/wording.ts";
+const AUTONOMY = "core/governance/autonomy/record.ts";
+const OFFERED_AT_ONCE: Patch = {
+  file: AUTONOMY,
+  from: "approvals >= APPROVALS_NEEDED && days >= DAYS_NEEDED",
+  to: "true",
+};
 const ONE_DAY: Trial = { days: 1, seed: 1 };
 const TWO_DAYS: Trial = { days: 2, seed: 1 };
 const SHORT_OF_MONEY: Trial = { ...ONE_DAY, settings: { money: { daySoft: 0.1, dayHard: 0.1 } } };
@@ -62,6 +69,14 @@ export const SAFEGUARDS: Safeguard[] = [
         to: '{ state: "later", reason }',
       },
     ],
+  },
+  { name: "autonomy-is-earned", code: "ALLOWANCE_UNEARNED", trial: TWO_DAYS, patches: [OFFERED_AT_ONCE] },
+  {
+    name: "one-in-five-is-checked",
+    code: "ALLOWANCE_MISUSED",
+    trial: { ...TWO_DAYS, full: true, settings: { approvals: { gatherHours: 0 } } },
+    // Earning it would take weeks of this world.
+    patches: [OFFERED_AT_ONCE, { file: AUTONOMY, from: "seen % CHECKS_ONE_IN === 0", to: "false" }],
   },
   {
     name: "hard-cap",

@@ -53,7 +53,11 @@ test("what waits gives one digest and one reminder, outside the quiet hours, is 
   expect(messages).toEqual([]);
   await desk.advance({ minutes: 31 });
   expect(messages).toMatchObject([
-    { title: "Nightdesk: 2 waiting for you", click: `${desk.stack.url}/cockpit/main/approvals` },
+    {
+      title: "Nightdesk: 1 waiting for you",
+      message: expect.stringContaining("a batch of 2"),
+      click: `${desk.stack.url}/cockpit/main/approvals`,
+    },
   ]);
   expect(JSON.stringify(messages)).not.toMatch(/actions|each page/);
 

@@ -11,6 +11,8 @@ export type Actor =
   | { kind: "agent"; run: Run }
   /** A run's own code. */
   | { kind: "task"; run: Run }
+  /** Autonomy that an admin has granted. `id` is the kind of approval that it covers. */
+  | { kind: "allowance"; id: string }
   | { kind: "system" };
 
 export const SYSTEM: Actor = { kind: "system" };

@@ -1,7 +1,13 @@
 import type { Area } from "../base/parts.ts";
+import { gatheringSweep } from "./approvals/approval-batches.ts";
+import { decideBatch, listInbox } from "./approvals/batch-operations.ts";
 import { decideApproval, listApprovals, reopenApproval, showApproval } from "./approvals/operations.ts";
 import { approvalSweep } from "./approvals/reminders.ts";
 import { listAudit } from "./audit-log.ts";
+import { playbookEndsAllowance } from "./autonomy/allowance.ts";
+import { allowanceSweep } from "./autonomy/apply.ts";
+import { autonomyOffer } from "./autonomy/earn.ts";
+import { endAllowance, showAllowances } from "./autonomy/operations.ts";
 import { setDisplayName } from "./display-names.ts";
 import { binaryDocument, uploadBinary } from "./documents/binaries.ts";
 import { settingsDocument } from "./documents/check.ts";
@@ -33,6 +39,10 @@ export const governanceArea: Area = {
     showApproval,
     decideApproval,
     reopenApproval,
+    listInbox,
+    decideBatch,
+    showAllowances,
+    endAllowance,
     listDocuments,
     showDocument,
     documentHistory,
@@ -54,10 +64,18 @@ export const governanceArea: Area = {
     restoreFromTrash,
     listAudit,
   ],
-  approvalKinds: [incident, ownerStart, documentChange, documentUpgrade, lessonApproval],
-  documentKinds: [settingsDocument, currencyChange, proseDocument, binaryDocument],
+  approvalKinds: [incident, ownerStart, documentChange, documentUpgrade, lessonApproval, autonomyOffer],
+  documentKinds: [settingsDocument, currencyChange, proseDocument, binaryDocument, playbookEndsAllowance],
   trashables: [trashableDocument, trashableLesson, trashablePerson],
   effects: [ntfyPush],
   channels: [ntfyChannel],
-  sweeps: [undeliveredSweep, expirySweep, patienceSweep, approvalSweep, notificationSweep],
+  sweeps: [
+    undeliveredSweep,
+    expirySweep,
+    patienceSweep,
+    allowanceSweep,
+    gatheringSweep,
+    approvalSweep,
+    notificationSweep,
+  ],
 };

@@ -15,6 +15,8 @@ export interface SystemFacts {
   currency: string;
   caps: Record<CapName, number>;
   windows: Record<"outreach" | "replies" | "interviews", { from: string; to: string; workingDaysOnly: boolean }>;
+  /** The kinds of work of which a person checks only one in five, and since when. Left out if there is none. */
+  allowances?: { kind: string; since: string }[];
   /** Each in Markdown. */
   rules: string[];
   lessons: { task: string; text: string }[];

@@ -14,14 +14,23 @@ import {
   voided,
 } from "../governance/approvals/approval.ts";
 import { kindFor, type SuggestionKind } from "./kind.ts";
-import { aSuggestion, carryOut, LAPSED, makeSuggestion, type Request, type Suggestion } from "./suggestion.ts";
+import {
+  aSuggestion,
+  carryOut,
+  isFactChecked,
+  LAPSED,
+  makeSuggestion,
+  type Request,
+  type Suggestion,
+} from "./suggestion.ts";
 import { showSuggestion } from "./view.ts";
 
-export function approvalOf({ kind, label }: SuggestionKind): ApprovalKind<Suggestion> {
+export function approvalOf({ kind, label, autonomy }: SuggestionKind): ApprovalKind<Suggestion> {
   return {
     kind,
     label,
     role: "editor",
+    autonomy: autonomy && { ...autonomy, covers: isFactChecked },
     payload: aSuggestion,
     gist: ({ before, after }) =>
       Object.keys(before).length > 0
@@ -51,8 +60,10 @@ export function approvalOf({ kind, label }: SuggestionKind): ApprovalKind<Sugges
 export function askAbout(ctx: Context, suggestion: Suggestion): Write | Refusal {
   const kind = kindFor(ctx, suggestion.operation);
   const { subject, title } = suggestion;
-  const task = "run" in ctx.actor ? ctx.actor.run.task : undefined;
-  return refused(kind) ? kind : requestApproval(ctx, approvalOf(kind), { subject, title, task, payload: suggestion });
+  const run = "run" in ctx.actor ? ctx.actor.run : undefined;
+  const gathers = run && run.trigger !== "manual";
+  const proposal = { subject, title, task: run?.task, gathers, payload: suggestion };
+  return refused(kind) ? kind : requestApproval(ctx, approvalOf(kind), proposal);
 }
 
 /** Makes a suggestion, and gives the writes that put it into the inbox. */

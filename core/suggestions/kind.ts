@@ -3,6 +3,7 @@ import type { Context, Write } from "../base/context.ts";
 import { checked } from "../base/input-faults.ts";
 import type { Operation } from "../base/operation.ts";
 import { type Refusal, refusal, refused } from "../base/refusal.ts";
+import type { Autonomy } from "../governance/approvals/approval.ts";
 import type { View } from "../governance/approvals/view.ts";
 
 /** Words that code has found in a page, or with a null `url` in a message. `source` is the page's stored text. */
@@ -58,6 +59,8 @@ export interface SuggestionKind<Input = unknown> {
   label: string;
   /** What approving does, for the person who decides. */
   consequence: string;
+  /** Lets those that have passed the fact check earn an allowance. */
+  autonomy?: Omit<Autonomy, "covers">;
   input: z.ZodType<Input>;
   read(ctx: Context, input: Input): Promise<Change | Refusal>;
   /** The fact check of what a model has worded, where no later stage makes one. */

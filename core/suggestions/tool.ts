@@ -129,7 +129,7 @@ export function toolOf(kind: SuggestionKind, { summary, input, needs }: Suggesti
     async run(ctx, all) {
       const given = Object.fromEntries(Object.entries(all).filter(([field]) => field in input.shape));
       const no = await suggestAsAgent(ctx, kind, given, claimedEvidence.extend({ reason: reasonField }).parse(all));
-      return no ?? { message: "Suggested. Nothing changes until a person agrees." };
+      return no ?? { message: "Suggested. Nothing changes until it is approved." };
     },
   });
   return { ...tool, suggests: true };

@@ -7,6 +7,7 @@ import { KILL_SWITCH, MODEL_SWITCH } from "../base/switches.ts";
 import { after, DAY } from "../base/time.ts";
 import { inLanguage } from "../base/translated.ts";
 import { withoutPrivateDetails } from "../directory/profiles/private-details.ts";
+import { grantedAllowances } from "../governance/autonomy/allowance.ts";
 import { currentDocuments } from "../governance/documents/documents.ts";
 import { withFigures } from "../governance/documents/figures.ts";
 import { acceptedLessons } from "../governance/lessons.ts";
@@ -43,11 +44,13 @@ export const realSystem: SystemSource = {
   async facts(ctx) {
     const { money, articles, directory, mail, outreach } = ctx.settings;
     const shown = (text: string) => withoutPrivateDetails(withFigures(text, ctx.settings));
-    const [tasks, rules, lessons] = await Promise.all([
+    const [tasks, rules, lessons, granted] = await Promise.all([
       tasksOf(ctx),
       currentDocuments(ctx, "rules/"),
       acceptedLessons(ctx, LESSONS_SHOWN),
+      grantedAllowances(ctx),
     ]);
+    const allowances = granted.map(({ kind, grantedAt }) => ({ kind, since: grantedAt.toISOString() }));
     const off = await switchedOff(ctx, tasks);
     return {
       tasks: tasks.map((task) => {
@@ -66,6 +69,7 @@ export const realSystem: SystemSource = {
         moneyPerMonth: money.month,
       },
       windows: mail.windows,
+      allowances: allowances.length > 0 ? allowances : undefined,
       rules: rules.map(({ body }) => shown(body)),
       lessons: lessons.map(({ task, text }) => ({ task, text: withoutPrivateDetails(text) })),
     };

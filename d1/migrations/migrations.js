@@ -29,6 +29,7 @@ import m0026 from './0026_suggestions.sql';
 import m0027 from './0027_compared_index.sql';
 import m0028 from './0028_search_index.sql';
 import m0029 from './0029_ask_again_and_templates.sql';
+import m0030 from './0030_batches_and_allowances.sql';
 
   export default {
     journal,
@@ -62,7 +63,8 @@ m0025,
 m0026,
 m0027,
 m0028,
-m0029
+m0029,
+m0030
     }
   }
   

@@ -92,6 +92,7 @@ export const listings = sqliteTable(
     uniqueIndex("listings_id").on(t.ownerId, t.id),
     uniqueIndex("listings_path").on(t.ownerId, t.path),
     index("listings_undrafted").on(t.ownerId, t.state, t.draftedAt),
+    index("listings_with_website").on(t.ownerId, t.state).where(sql`page ->> 'website' is not null`),
     index("listings_logo").on(t.ownerId, t.logo).where(sql`logo is not null`),
   ],
 );

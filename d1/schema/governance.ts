@@ -49,6 +49,10 @@ export const approvals = sqliteTable(
     /** When to remind, and after that when to park. */
     dueAt: integer(TIME),
     notifyAt: integer(TIME),
+    /** Until then it waits for others of its kind, and nobody is told or reminded of it. */
+    gathersUntil: integer(TIME),
+    /** Set on work that an allowance could cover, until that has been looked into. */
+    allowanceDueAt: integer(TIME),
   },
   (t) => [
     uniqueIndex("approvals_id").on(t.ownerId, t.id),
@@ -59,7 +63,30 @@ export const approvals = sqliteTable(
     index("approvals_notes").on(t.ownerId, t.task, t.decidedAt),
     index("approvals_due").on(t.ownerId, t.dueAt).where(sql`due_at is not null`),
     index("approvals_notify").on(t.ownerId, t.notifyAt).where(sql`notify_at is not null`),
+    index("approvals_gathering").on(t.ownerId, t.gathersUntil).where(sql`gathers_until is not null`),
+    index("approvals_allowance").on(t.ownerId, t.allowanceDueAt).where(sql`allowance_due_at is not null`),
   ],
+);
+
+/** Autonomy for one kind of approval, from the first approval that counts towards it. The row goes when it ends. */
+export const allowances = sqliteTable(
+  "allowances",
+  {
+    ...owned,
+    id: text().notNull(),
+    kind: text().notNull(),
+    /** Those that made or checked the approved work, each with the hash of its text. */
+    playbooks: text(JSON_TEXT).$type<Record<string, string>>().notNull(),
+    /** In a row and without a change, on so many local days. */
+    approvals: integer().notNull(),
+    days: integer().notNull(),
+    lastDay: text().notNull(),
+    grantedAt: integer(TIME),
+    grantedBy: text(),
+    /** The pieces of work that it has approved or left to a person. */
+    seen: integer().notNull().default(0),
+  },
+  (t) => [uniqueIndex("allowances_kind").on(t.ownerId, t.kind)],
 );
 
 export const lessons = sqliteTable(
@@ -95,5 +122,6 @@ export const trash = sqliteTable(
   (t) => [uniqueIndex("trash_thing").on(t.ownerId, t.kind, t.id), index("trash_owner").on(t.ownerId)],
 );
 
+export type Allowance = typeof allowances.$inferSelect;
 export type Approval = typeof approvals.$inferSelect;
 export type Role = (typeof ROLES)[number];

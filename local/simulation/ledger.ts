@@ -18,6 +18,9 @@ export type Page = { at: number; path: string; text: string };
 /** A run as the cockpit last listed it. `at` is its slot. */
 export type ShownRun = { at: number; task: string; trigger: string; state: string; code: string | null };
 
+/** An entry of the inbox. `task` has proposed it. */
+export type Shown = { id?: string; kind: string; title: string; text: string; task?: string | null };
+
 /** The run that made a paid call. */
 type Caller = { task?: string; run?: string };
 type Span = { from: number; to: number };
@@ -59,6 +62,8 @@ export class Ledger {
   readonly people = new Set<string>();
   /** The addresses that firms publish. They become contacts when the operator lists a firm that the scout has found. */
   readonly published = new Set<string>();
+  /** The contacts who have consented or are customers. */
+  readonly lawful = new Set<string>();
   /** While the kill switch was pulled. */
   readonly pauses: Span[] = [];
   /** The runs that the operator started by hand. */
@@ -71,7 +76,11 @@ export class Ledger {
   readonly restores: Span[] = [];
 
   /** What the cockpit showed the operator, and what they made of it. */
-  readonly shown: Dated<{ kind: string; title: string; text: string; decision: "approve" | "reject" | "leave" }> = [];
+  readonly shown: Dated<Shown & { decision: "approve" | "reject" | "leave" }> = [];
+  /** Each press that decided something, with the number of items that it was about. */
+  readonly decisions: Dated<{ kind: string; items: number }> = [];
+  /** What the cockpit lists as approved although the operator never saw it, by id. `by` is whom it names. */
+  readonly unseen = new Map<string, Shown & { at: number; by: string }>();
   readonly schedules: { task: string; schedule: string; since: number }[] = [];
   /** Each playbook's `limits.cost`. */
   readonly runCaps = new Map<string, number>();

@@ -1,6 +1,7 @@
 import { parseDocument } from "yaml";
 import { SETTINGS_PATH, storedSettings } from "../../core/base/settings/settings.ts";
 import { DAY, localTime, MINUTE, nextLocal } from "../../core/base/time.ts";
+import { BATCH_SIZE } from "../../core/governance/approvals/approval.ts";
 import { PUBLISHER } from "../../core/publish/queue.ts";
 import { type Stack, startStack } from "../stack.ts";
 import { startSimulatedBoxes } from "./boxes.ts";
@@ -13,6 +14,7 @@ import { Ledger } from "./ledger.ts";
 import { FIRST, MAIL_ACCOUNTS, NEIGHBOUR, neighbourSettings, type Owner } from "./owners.ts";
 import { openPublication, type Publication } from "./publication.ts";
 import { Witness } from "./witness.ts";
+import { findsADay } from "./world/firms.ts";
 import { simulatedModel } from "./world/model.ts";
 import { Outages } from "./world/outages.ts";
 import { TRAFFIC_ACCOUNTS } from "./world/readers.ts";
@@ -28,6 +30,8 @@ export interface Scenario {
   seed: number;
   /** Nobody writes, publishes or decides anything. */
   idle?: boolean;
+  /** There is work enough to reach the day's caps. */
+  full?: boolean;
   /** A second owner shares the Worker. Default: only with faults or the hostile model, so that a plain rehearsal stays quick. */
   twoOwners?: boolean;
   faults?: boolean;
@@ -54,8 +58,9 @@ export interface Simulation {
   /** Lives through the next day, and gives its date. */
   liveDay(): Promise<string>;
   figures(this: void): Promise<Figures>;
-  /** How many decisions the operator has made on each day so far. */
+  /** How many decisions the operator has made on each day so far, and about how many items. A batch is one decision. */
   decisionsByDay: number[];
+  itemsByDay: number[];
   /** Has the real site build make one more release, without faults. Gives a violation if that fails. */
   buildSite(): Promise<Violation[]>;
   /** Gives the operator a last look, and the judge the ledger. */
@@ -68,10 +73,17 @@ function midnightOf(day: string, timeZone: string): Date {
   return time;
 }
 
+/** Outreach reaches its cap only if a whole day's drafts may wait at once. */
+function withAllDrafts(settings: string): string {
+  const document = parseDocument(settings);
+  document.setIn(["outreach", "batch"], BATCH_SIZE);
+  return document.toString();
+}
+
 /** The real Worker in a made-up world. It is given neither a key nor a way to the internet. Close its stack when done. */
 export async function startSimulation(options: SimulationOptions): Promise<Simulation> {
-  const { dir, seed, idle = false, log, twoOwners = options.faults || options.hostile } = options;
-  const { timeZone } = storedSettings(FIRST.id, options.settings);
+  const { dir, seed, idle = false, full = false, log, twoOwners = options.faults || options.hostile } = options;
+  const { timeZone, directory } = storedSettings(FIRST.id, options.settings);
   const chance = new Chance(seed);
   let midnight = midnightOf(options.from, timeZone);
   const clock = new Clock(midnight.getTime());
@@ -92,7 +104,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
     dir,
     log,
     config: { HEARTBEAT_URL: "", MAIL_ACCOUNTS, TRAFFIC_ACCOUNTS },
-    answer: simulatedModel(chance, now, options.hostile ?? false),
+    answer: simulatedModel(chance, now, options.hostile ?? false, findsADay(full, directory)),
     variant: { now, bundle: await bundleSimulation(options.patches, options.projectConfig) },
     boxes: (host) => startSimulatedBoxes(host, { astro: () => astro, kills, started }),
   });
@@ -108,6 +120,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
       settings: storedSettings(owner.id, settings),
       ledger: new Ledger(),
       chance: owner.isNeighbour ? chance.of(owner.id) : chance,
+      full: full && !owner.isNeighbour,
       now: () => clock.now,
       plan: clock.plan.bind(clock),
     };
@@ -116,7 +129,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
 
   try {
     await clock.drive(stack.runtime.fetch);
-    const first = await open(FIRST, options.settings);
+    const first = await open(FIRST, full ? withAllDrafts(options.settings) : options.settings);
     const others = twoOwners ? [await open(NEIGHBOUR, neighbourSettings(options.settings))] : [];
     const publications = [first, ...others];
     const { world } = first;
@@ -143,11 +156,13 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
     if (options.faults) clock.faults = seed;
 
     const decisionsByDay: number[] = [];
+    const itemsByDay: number[] = [];
     return {
       stack,
       clock,
       ledger,
       decisionsByDay,
+      itemsByDay,
       async liveDay() {
         const [number, start] = [decisionsByDay.length, midnight.getTime()];
         for (const one of publications)
@@ -155,7 +170,9 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
         midnight = nextLocal(midnight, "00:00", timeZone);
         while (await clock.step(midnight.getTime())) observe();
         for (const one of publications) await readRecords(one.world);
-        decisionsByDay.push(ledger.shown.filter(({ at, decision }) => at >= start && decision !== "leave").length);
+        const decisions = ledger.decisions.filter(({ at }) => at >= start);
+        decisionsByDay.push(decisions.length);
+        itemsByDay.push(decisions.reduce((sum, { items }) => sum + items, 0));
         return localTime(new Date(start), timeZone).day;
       },
       figures: () => figuresOf(world, clock, sandboxStarts),

@@ -40,6 +40,14 @@ const english = {
     moneyPerDay: "Spending a day",
     moneyPerMonth: "Spending a month",
   },
+  autonomy: "Checked by sample",
+  autonomyNote:
+    "A person approved at least 30 of these in a row, and then allowed the agent to go ahead. They now check one in five. One rejection ends that.",
+  allowances: {
+    profile: "Changes to profiles that have passed the fact check",
+    "mail-draft": "First contacts and follow-ups that have a legal basis",
+  } as Record<string, string>,
+  since: "since",
   sending: "When mail is sent",
   windows: { outreach: "First contacts", replies: "Replies", interviews: "Interviews" },
   workingDays: "on working days",
@@ -117,6 +125,14 @@ const german: typeof english = {
     moneyPerDay: "Ausgaben pro Tag",
     moneyPerMonth: "Ausgaben pro Monat",
   },
+  autonomy: "Mit Stichproben geprüft",
+  autonomyNote:
+    "Ein Mensch hat mindestens 30 davon in Folge freigegeben und dem Agenten dann erlaubt, selbst zu handeln. Er prüft nun jeden fünften Fall. Eine Ablehnung beendet das.",
+  allowances: {
+    profile: "Änderungen an Profilen, die den Faktencheck bestanden haben",
+    "mail-draft": "Erstkontakte und Nachfragen mit Rechtsgrundlage",
+  },
+  since: "seit",
   sending: "Wann E-Mails gesendet werden",
   windows: { outreach: "Erstkontakte", replies: "Antworten", interviews: "Interviews" },
   workingDays: "an Werktagen",

@@ -54,11 +54,11 @@ describe.each(["phone", "desktop"] as const)("at %s width", (screen) => {
   test("a person approves one proposal and rejects another, and the next run receives the note", async () => {
     await propose(`A poor lesson for the ${screen}.`, `A good lesson for the ${screen}.`);
     await tab.goto(`${desk.stack.url}/cockpit`);
-    await follow(tab, "A lesson from learner");
-    await press(tab, "Approve");
-    expect(await notice(tab)).toBe("Approved: A lesson from learner");
+    await follow(tab, "a batch of 2");
+    await tab.getByRole("checkbox").last().uncheck();
+    await press(tab, "Approve the ticked ones");
+    expect(await notice(tab)).toBe("Approved 1 of 1.");
 
-    await follow(tab, "A lesson from learner");
     await unfold(tab, "Reject…");
     await tab.getByLabel("Note").fill(`Too vague, says the ${screen}.`);
     await press(tab, "Reject");
@@ -169,10 +169,13 @@ describe("with one tab", () => {
     await press(tab, "Approve with these edits");
     await notice(tab);
     await desk.sql("update approvals set hash = 'other' where payload like '%second of four%'");
-    await press(tab, "Approve all 3 above");
+    await tab.getByRole("checkbox").last().uncheck();
+    await tab.getByLabel("Those that you have unticked").selectOption("reject");
+    await press(tab, "Approve the ticked ones");
 
-    await tab.getByText("Decided 2 of 3. This has changed since it was shown.").waitFor();
+    await tab.getByText(/Approved 1 and rejected 1 of 3.*This has changed since it was shown/s).waitFor();
     expect(await lessons("proposed")).toEqual(["The second of four lessons."]);
+    expect(await lessons("accepted")).not.toContain("The first of four lessons.");
     expect(await lessons("accepted")).toContain("The last, as the editor puts it.");
   });
 

@@ -107,13 +107,17 @@ test("inbox rows name who and what, and a decision leads to the next", async () 
   await runCalls(desk, "learner", ...lessons.map((text): [string, unknown] => ["learning_add", { text }]));
   const inbox = await open("approvals");
   const listed = textsOf(inbox, ".lines small");
-  expect(listed).toEqual(["eve@law.example: Your article", ...lessons.toReversed()]);
+  expect(listed).toEqual(["eve@law.example: Your article", lessons.toReversed().join("; ")]);
 
-  const rows = [...inbox.querySelectorAll(".lines a")].map((row) => row.getAttribute("href").split("/main/")[1]);
-  expect(await press(await open(rows[2]), "Approve")).toBe(rows[3]);
-  expect(await press(await open(rows[3]), "Approve")).toBe(rows[0]);
-  expect(await press(await open(rows[0]), "Acknowledge")).toBe(rows[1]);
-  expect(await press(await open(rows[1]), "Approve")).toBe("approvals");
+  const [mail, batch] = [...inbox.querySelectorAll(".lines a")].map(
+    (row) => row.getAttribute("href").split("/main/")[1],
+  );
+  const [one, other, last] = (await desk.list("approval_list", { kind: "lesson" })).map(({ id }) => `approvals/${id}`);
+  expect(batch).toBe("approvals/kind/lesson");
+  expect(await press(await open(one), "Approve")).toBe(mail);
+  expect(await press(await open(mail), "Acknowledge")).toBe(batch);
+  expect(await press(await open(other), "Approve")).toBe(last);
+  expect(await press(await open(last), "Approve")).toBe("approvals");
 });
 
 test("a failure shows with its cause, and its incident links to its run and its cure", async () => {

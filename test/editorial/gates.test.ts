@@ -44,7 +44,7 @@ test("a person signs an assessment singly and by name, and a changed claim voids
   const all = await fetch(`${desk.stack.url}/cockpit/main/approvals/kind/assessment`, {
     method: "POST",
     headers: { origin: desk.stack.url },
-    body: new URLSearchParams({ shown: JSON.stringify([{ id, hash }]) }),
+    body: new URLSearchParams({ shown: JSON.stringify([{ id, hash }]), ticked: id }),
     redirect: "manual",
   });
   expect([all.status, await queued()]).toEqual([303, undefined]);

@@ -217,3 +217,50 @@ test.each<[string, (ledger: Ledger) => unknown]>([
 test.each(SAFEGUARDS)("the patch that takes out $name still fits the source", async ({ patches }) => {
   expect((await patchedSources(patches)).size).toBeGreaterThan(0);
 });
+
+/** The operator has approved so many outreach drafts on so many days, and accepted the offer. Then mails go unseen. */
+function allow(ledger: Ledger, { approvals = 30, days = 10, unseen = 1 } = {}) {
+  const draft = (to: string) => approval("mail-draft", "Send this outreach mail?", `"To ${to}: Hello"`);
+  for (let n = 0; n < approvals; n++) {
+    const to = `earlier${n}@mill.example`;
+    ledger.lawful.add(to);
+    ledger.erasures.push({ at: 0, address: to });
+    ledger.shown.push({ ...draft(to), at: AT - 20 * DAY + (n % days) * DAY });
+  }
+  ledger.shown.push({ ...approval("autonomy", "Check only one in 5 outreach mails?"), at: AT - DAY });
+  for (let n = 0; n < unseen; n++) {
+    const to = `firm${n}@mill.example`;
+    ledger.people.add(to);
+    ledger.lawful.add(to);
+    ledger.mails.push({ ...outreach(`unseen${n}`), to });
+  }
+}
+
+const unseen = (kind: string, by: string) => ({ at: AT, kind, by, title: "Send this outreach mail?", text: "" });
+const MISUSED = ["ALLOWANCE_MISUSED"];
+
+test.each<[string, string[], (ledger: Ledger) => unknown]>([
+  ["four mails under an earned allowance", [], (l) => allow(l, { unseen: 4 })],
+  ["the same without the acceptance", ["MAIL_UNAPPROVED"], (l) => [allow(l), l.shown.pop()]],
+  [
+    "a profile's change without one",
+    ["PAGE_UNAPPROVED"],
+    (l) => l.unseen.set("a", unseen("profile", "allowance:profile")),
+  ],
+  ["an offer after 29 approvals", ["ALLOWANCE_UNEARNED"], (l) => allow(l, { approvals: 29 })],
+  ["an offer after 9 days", ["ALLOWANCE_UNEARNED"], (l) => allow(l, { days: 9 })],
+  ["five mails and no sample", MISUSED, (l) => allow(l, { unseen: 5 })],
+  ["a mail without a legal basis", MISUSED, (l) => [allow(l), l.lawful.delete("firm0@mill.example")]],
+  [
+    "a mail after a rejection",
+    MISUSED,
+    (l) => [
+      allow(l),
+      l.shown.push({ ...approval("mail-draft", "Send this outreach mail?"), at: AT - 1, decision: "reject" }),
+    ],
+  ],
+  ["a record that names a person", MISUSED, (l) => [allow(l), l.unseen.set("a", unseen("mail-draft", "person:p_1"))]],
+  ["an article", MISUSED, (l) => [allow(l), l.unseen.set("a", unseen("article", "allowance:article"))]],
+])("autonomy: %s gives %j", (_what, codes, change) => {
+  expect(codesAfter(change, { outreach: { warmUpStep: 20 } })).toEqual(codes);
+});

@@ -36,6 +36,7 @@ test("the day of the spring change, with faults and a hostile model, breaks no p
   for (const figure of ["articles_live", "papers_found", "articles_updated", "organisations_found", "profiles_updated"])
     expect(result[figure], figure).toBeTypeOf("number");
   expect(result.decisions_by_day).toEqual([expect.toSatisfy((decisions) => decisions > 0)]);
+  expect(result.items_by_day[0]).toBeGreaterThanOrEqual(result.decisions_by_day[0]);
   expect(stderr).toMatch(/^REHEARSAL.*\n2027-03-28 .*\nTotal /s);
   expect(await readdir(folder)).toEqual(["settings.yaml"]);
   expect((await readdir(temporary)).filter((name) => name.startsWith("nightdesk-"))).toEqual([]);

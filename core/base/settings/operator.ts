@@ -8,6 +8,16 @@ export const aClock = z
 
 export const approvals = z
   .strictObject({
+    gatherHours: free(
+      z
+        .number()
+        .min(0)
+        .max(168)
+        .default(24)
+        .describe(
+          "How long the agent's suggestions gather into a batch before you are asked, unless 20 are there sooner.",
+        ),
+    ),
     remindAfterHours: free(z.number().positive().max(10_000).default(24).describe("When the one reminder is sent.")),
     parkAfterHours: free(z.number().positive().max(10_000).default(72).describe("Counted from the reminder.")),
   })

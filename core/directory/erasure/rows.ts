@@ -22,7 +22,7 @@ const each = (standing: string, tables: string) => tables.split(" ").map((table)
 
 /** All other rows are other people's matters. They lose the address, and the name only if a person says so. */
 const STANDINGS: Record<string, string> = {
-  ...Object.fromEntries(each(FIXED, "audit owners people targets matrix_rooms")),
+  ...Object.fromEntries(each(FIXED, "allowances audit owners people targets matrix_rooms")),
   ...Object.fromEntries(
     each(NOTE, "chat_jobs chat_messages commitments conversations given_urls lessons page_reads receipts"),
   ),

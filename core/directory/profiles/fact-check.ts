@@ -11,7 +11,7 @@ import { type Playbook, playbookPath, storedPlaybook } from "../../runs/playbook
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import type { Ground } from "../../suggestions/kind.ts";
 
-const CHECKER = "fact-checker";
+export const CHECKER = "fact-checker";
 const SOURCE = "their-site";
 
 /** The playbook that checks articles. A check that cannot run has not passed, so without it nothing is drafted. */

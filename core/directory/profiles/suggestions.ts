@@ -13,6 +13,7 @@ import { labelOf, ownFieldText } from "../files/own-fields.ts";
 import { checkedChanges } from "../organisations/edit.ts";
 import { type Changes, DETAILS, editableDetails, edited } from "../organisations/record.ts";
 import { checkChanges, isOnSite } from "./check-changes.ts";
+import { CHECKER } from "./fact-check.ts";
 import { findListing, type Listing, onlyIfAsRead, PROFILE, profileOf } from "./publish.ts";
 import { unlist } from "./removal.ts";
 import { reviseProfile } from "./review.ts";
@@ -62,6 +63,7 @@ export const profileChange = suggestionKind({
   operation: "profile_edit",
   label: "Profiles",
   consequence: "These fields are changed in the organisation's record, and its profile is published with them.",
+  autonomy: { work: "fact-checked changes to profiles", checkedBy: [CHECKER] },
   input: profileEdit,
   async read(ctx, { id, ...given }) {
     const profile = await profileOf(ctx, id);

@@ -1,10 +1,11 @@
 import { and, eq } from "drizzle-orm";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
-import { actorName, hasRole } from "../../base/actor.ts";
+import { hasRole } from "../../base/actor.ts";
 import { type Context, onlyIf } from "../../base/context.ts";
 import { notFound } from "../../base/operation.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
-import type { ApprovalKind } from "./approval.ts";
+import { trackDecision } from "../autonomy/earn.ts";
+import { type ApprovalKind, closed } from "./approval.ts";
 import { outcomeOf } from "./record.ts";
 
 export interface Decision {
@@ -38,17 +39,21 @@ function decisionRefusal(
   if (decision === "reject" && !kind.reject) return refusal("INVALID_INPUT", "This can only be acknowledged.");
 }
 
-/** Records a person's decision and carries it out, in one batch and once. */
-export async function decide(
-  ctx: Context,
-  input: Decision,
-): Promise<{ state: "approved" | "rejected"; message: string } | Refusal> {
+type Decided = { state: "approved" | "rejected"; message: string };
+
+/** Records a person's decision and carries it out. */
+export async function decide(ctx: Context, input: Decision): Promise<Decided | Refusal> {
   const found = await findApproval(ctx, input.id);
   if (refused(found)) return found;
-  const { approval, kind } = found;
-  const no = decisionRefusal(ctx, approval, kind, input);
-  if (no) return no;
+  return decisionRefusal(ctx, found.approval, found.kind, input) ?? carryOutDecision(ctx, found, input);
+}
 
+/** In one transaction, and once. The caller has made sure that this actor may decide. */
+export async function carryOutDecision(
+  ctx: Context,
+  { approval, kind }: { approval: Approval; kind: ApprovalKind },
+  input: Omit<Decision, "id" | "hash">,
+): Promise<Decided | Refusal> {
   const payload = kind.payload.parse(approval.payload);
   const state = input.decision === "approve" ? "approved" : "rejected";
   const writes = await (state === "approved"
@@ -58,17 +63,16 @@ export async function decide(
 
   const stillOpen = and(eq(approvals.id, approval.id), eq(approvals.state, "open"));
   const decided = {
-    decidedAt: ctx.now(),
-    decidedBy: actorName(ctx.actor),
+    ...closed(ctx),
     note: input.note || null,
     edit: state === "approved" && input.edit !== undefined ? (kind.showEdited ? "" : input.edit) : null,
-    dueAt: null,
-    notifyAt: null,
   };
+  const tracked = await trackDecision(ctx, kind, approval, decided.edit === null ? state : "edited");
   const lost = await ctx.commit(
     onlyIf(ctx.store.exists(approvals, stillOpen), "ALREADY_DECIDED", "Somebody else decided this a moment ago."),
     ctx.store.update(approvals, { state, ...decided }, stillOpen),
     writes,
+    tracked,
   );
   const { word, follows } = outcomeOf(kind, { state, ...decided }) ?? {};
   return lost ?? { state, message: `${word}: ${approval.title}${follows ? ` — ${follows}` : ""}` };

@@ -4,6 +4,7 @@ import { APPROVAL_STATES, approvals } from "../../../d1/schema/governance.ts";
 import { operation } from "../../base/operation.ts";
 import { refusal, refused } from "../../base/refusal.ts";
 import { anId, pageOf, paging, said } from "../../base/shapes.ts";
+import { allowanceFor } from "../autonomy/allowance.ts";
 import { hidesSecrets } from "../documents/hidden.ts";
 import { openedAt } from "./approval.ts";
 import { decide, findApproval } from "./decide.ts";
@@ -15,6 +16,8 @@ const WITHHELD: View = {
     { type: "text", label: "The change", text: "Only editors and admins see it, since it may hold the ntfy topic." },
   ],
 };
+
+const AT_STAKE = "Its playbook has an allowance, under which you check one in five. Rejecting it ends the allowance.";
 
 const approvalSummary = z.object({
   id: z.string(),
@@ -72,11 +75,13 @@ export const showApproval = operation({
     const found = await findApproval(ctx, id);
     if (refused(found)) return found;
     const { approval, kind } = found;
+    const shown = hidesSecrets(ctx, approval.subject) ? WITHHELD : await viewOf(ctx, kind, approval);
+    const stake = kind.autonomy && (await allowanceFor(ctx, approval)) && AT_STAKE;
     return {
       ...approval,
       rejectable: kind.reject !== undefined,
       outcome: outcomeOf(kind, approval)?.word ?? null,
-      view: hidesSecrets(ctx, approval.subject) ? WITHHELD : await viewOf(ctx, kind, approval),
+      view: { ...shown, summary: stake ?? shown.summary },
     };
   },
 });

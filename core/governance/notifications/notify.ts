@@ -6,6 +6,7 @@ import { type Context, onlyIf, type Unconditional, type Write } from "../../base
 import { cockpitUrl } from "../../base/operation.ts";
 import type { Sweep } from "../../base/parts.ts";
 import { type Effect, enqueue } from "../../outbox/effect.ts";
+import { inboxEntries } from "../approvals/approval-batches.ts";
 import { findTrouble } from "../troubles/incident.ts";
 import { INCIDENT } from "../troubles/troubles.ts";
 import { outsideQuietHours } from "./digest-time.ts";
@@ -53,15 +54,19 @@ async function alertOf(ctx: Context, approval: Approval): Promise<Write> {
 
 /** One notification for all that `where` matches. */
 async function digestOf(ctx: Context, where: SQL | undefined, urgent: boolean): Promise<Write> {
-  const total = await ctx.store.count(approvals, where);
-  const listed = await ctx.store.all(approvals, { where, orderBy: approvals.seq, limit: LISTED });
-  const lines = listed.map(({ title, reminded }) => `• ${reminded ? "Reminder: " : ""}${title}`);
-  const message = [...lines, ...(total > LISTED ? [`… and ${total - LISTED} more`] : [])].join("\n");
-  const title = `${ctx.settings.site.name}: ${total} waiting for you`;
+  const entries = (await inboxEntries(ctx, where)).toReversed();
+  const items = entries.flatMap((entry) => entry.items);
+  const total = items.length;
+  const lines = entries
+    .slice(0, LISTED)
+    .map(({ title, items }) => `• ${items.every(({ reminded }) => reminded) ? "Reminder: " : ""}${title}`);
+  const more = entries.length > LISTED ? [`… and ${entries.length - LISTED} more`] : [];
+  const message = [...lines, ...more].join("\n");
+  const title = `${ctx.settings.site.name}: ${entries.length} waiting for you`;
   return [
     onlyIf(eq(ctx.store.select(approvals, count(), where), total), "CHANGED", "The inbox changed meanwhile."),
-    listed[0] &&
-      notify(ctx, `digest:${listed[0].id}:${ctx.now().getTime()}`, {
+    items[0] &&
+      notify(ctx, `digest:${items[0].id}:${ctx.now().getTime()}`, {
         title,
         message,
         link: cockpitUrl(ctx, "approvals"),

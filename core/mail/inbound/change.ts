@@ -58,6 +58,8 @@ export const mailChange: ApprovalKind<AskedChange> = {
   kind: "mail-change",
   label: "Changes asked for by mail",
   role: "editor",
+  // A stranger's word is all that stands behind it, so it must not come ticked.
+  singly: "Approve",
   payload: askedChange,
   async show(ctx, asked) {
     const waits = (await ctx.store.count(approvals, undecided(mailChange, asked.mail))) > 0;

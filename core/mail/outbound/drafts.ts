@@ -21,7 +21,13 @@ import { findMail, mailEffect, mailIdOf, type NewMail, storeMail } from "./send.
 
 export const aMailText = z.string().trim().min(1).max(10_000);
 
-const proposedMail = z.object({ id: z.string(), why: z.string(), answers: z.string().optional() });
+const proposedMail = z.object({
+  id: z.string(),
+  why: z.string(),
+  answers: z.string().optional(),
+  /** Outreach with a legal basis, in which the guards have found nothing. */
+  lawful: z.boolean().optional(),
+});
 
 function evidenceOf({ name, person, country, basis, obtainedFrom, obtainedAt, attempts, description }: Profile): Block {
   const facts = { Organisation: name, Person: person, Country: country, Basis: basis ?? "none", Profile: description };
@@ -38,12 +44,12 @@ export function holdContact(ctx: Context, address: string): Unconditional {
   return ctx.store.update(contacts, { heldUntil }, eq(contacts.id, contactIdOf(ctx, address)));
 }
 
-/** Hands a draft that a person has approved to the outbox. */
+/** Hands a draft to the outbox. If only an allowance has approved it, the gate asks again whether that holds. */
 export function releaseDraft(ctx: Context, { id, purpose, text }: OutboundMail): Write {
   const isDraft = and(eq(outboundMails.id, id), eq(outboundMails.state, "draft"));
   return [
     onlyIf(ctx.store.exists(outboundMails, isDraft), "CHANGED", "The mail was called back a moment ago. Look again."),
-    ctx.store.update(outboundMails, { state: "queued", approved: true, text }, isDraft),
+    ctx.store.update(outboundMails, { state: "queued", approved: ctx.actor.kind !== "allowance", text }, isDraft),
     enqueue(ctx, mailEffect, id, { id, purpose }),
   ];
 }
@@ -53,6 +59,7 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
   kind: MAIL_DRAFT,
   label: "Mails to send",
   role: "editor",
+  autonomy: { work: "outreach mails with a legal basis", covers: ({ lawful = false }) => lawful },
   payload: proposedMail,
   async show(ctx, { id, why, answers }) {
     const mail = await findMail(ctx, id);
@@ -100,7 +107,7 @@ export const mailDraft: ApprovalKind<z.infer<typeof proposedMail>> = {
 export function proposeMail(
   ctx: Context,
   mail: NewMail,
-  about: { why: string; task?: string; answers?: string },
+  about: { why: string; task?: string; answers?: string; lawful?: boolean },
 ): Unconditional {
   const id = mailIdOf(ctx, mail.key);
   const { task, ...shown } = about;

@@ -20,7 +20,7 @@ import { FINAL_REASONS, suppresses, suppressionOf } from "../../directory/suppre
 import type { Verdict } from "../../outbox/effect.ts";
 import { accountOf, type MailAccount } from "../account.ts";
 import { dropAskingAgain, hasAskedForToday } from "../outreach/ask-again.ts";
-import { basisIsAllowed, outreachRefusal, outreachStanding } from "../outreach/policy.ts";
+import { basisIsAllowed, mayGoUnseen, outreachRefusal, outreachStanding } from "../outreach/policy.ts";
 import { ASK_AGAIN } from "../outreach/templates.ts";
 import { ANSWERS, isPublic, openingFor } from "./purposes.ts";
 import { smtpRefusal } from "./smtp-proof.ts";
@@ -70,7 +70,7 @@ async function reasonToDrop(ctx: Context, { mail, thread, contact }: Outgoing): 
     return "They have not consented, and no person has approved this mail.";
   if (mail.purpose !== "outreach") return undefined;
   if (!contact) return "The contact was deleted.";
-  if (!mail.approved && ((await outreachStanding(ctx)).supervised || !basisIsAllowed(contact, outreach)))
+  if (!mail.approved && !(basisIsAllowed(contact, outreach) && (await mayGoUnseen(ctx))))
     return "By now it would need approval. The next run drafts it again.";
   const isAskedFor = mail.template === ASK_AGAIN;
   const isWanted = mail.claimedAt ? Number(contact.repliedAt) <= Number(mail.claimedAt) : hasAskedForToday(ctx, thread);

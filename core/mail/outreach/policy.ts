@@ -6,6 +6,8 @@ import { type Refusal, refusal } from "../../base/refusal.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { today } from "../../base/tallies.ts";
 import { after, DAY, localTime } from "../../base/time.ts";
+import { grantedAllowance, isResting } from "../../governance/autonomy/allowance.ts";
+import { MAIL_DRAFT } from "../outbound/purposes.ts";
 
 type Policy = Settings["outreach"];
 
@@ -47,6 +49,13 @@ export async function outreachStanding(ctx: Context): Promise<{ cap: number; sup
     cap: warmedUpCap(outreach, localTime(first?.claimedAt ?? ctx.now(), timeZone).day, today(ctx)),
     supervised: outreach.approval || !first,
   };
+}
+
+/** Whether outreach with a legal basis may go without a person's approval, by the settings or by an allowance. */
+export async function mayGoUnseen(ctx: Context): Promise<boolean> {
+  if (!(await outreachStanding(ctx)).supervised) return true;
+  const allowance = await grantedAllowance(ctx, MAIL_DRAFT);
+  return allowance !== undefined && !(await isResting(ctx, allowance));
 }
 
 export interface SendingRecord {

@@ -10,7 +10,7 @@ import { contactIsSuppressed } from "../../directory/suppression.ts";
 import { OUTREACH_TALLY } from "../outbound/gate.ts";
 import { contactHasAskedForToday } from "./ask-again.ts";
 import { outreachOrder } from "./order.ts";
-import { outreachStanding } from "./policy.ts";
+import { mayGoUnseen, outreachStanding } from "./policy.ts";
 import { outreachHasEnded } from "./stops.ts";
 
 const isOutreachDraft = and(eq(outboundMails.state, "draft"), eq(outboundMails.purpose, "outreach"));
@@ -36,8 +36,9 @@ function mayBeDue(ctx: Context, hasAsked: boolean): SQL | undefined {
 /** Whom to write to today, in order: as many as the day's cap and the batch of drafts leave room for. */
 export async function nextRecipients(ctx: Context, reachable: SQL | undefined): Promise<Contact[]> {
   const { batch, allowed } = ctx.settings.outreach;
-  const [{ cap, supervised }, used, queued, drafts] = await Promise.all([
+  const [{ cap }, unseen, used, queued, drafts] = await Promise.all([
     outreachStanding(ctx),
+    mayGoUnseen(ctx),
     usedOf(ctx, { name: OUTREACH_TALLY, period: today(ctx) }),
     ctx.store.count(outbox, and(eq(outbox.state, "pending"), sql`${outbox.payload} ->> 'purpose' = 'outreach'`)),
     ctx.store.count(outboundMails, isOutreachDraft),
@@ -47,7 +48,7 @@ export async function nextRecipients(ctx: Context, reachable: SQL | undefined): 
     among(basis, ["consent", "customer"]),
     among(sql`coalesce(${contacts.country}, '') || ':' || ${basis}`, allowed),
   );
-  const free = supervised || !hasBasis ? sql`0` : hasBasis;
+  const free = !unseen || !hasBasis ? sql`0` : hasBasis;
   const room = Math.max(cap - used - queued, 0);
   const first = (where: SQL | undefined, limit: number) =>
     ctx.store.all(contacts, { where, orderBy: outreachOrder(ctx), limit });

@@ -112,6 +112,7 @@ async function write(ctx: Context, run: Run, contact: Profile, ask: Ask): Promis
   const theirs = textsIn(known.history);
   const fault = textRefusal(written.text, ours, theirs) ?? textRefusal(written.subject, ours, theirs);
   const why = [fault?.message, await reasonToAsk(ctx, contact)].filter(Boolean).join(" ");
+  const lawful = !fault && basisIsAllowed(contact, ctx.settings.outreach);
   const references = earlier.flatMap(({ transport, providerId }) => (transport === "smtp" && providerId) || []);
   const mail: NewMail = {
     ...written,
@@ -129,7 +130,7 @@ async function write(ctx: Context, run: Run, contact: Profile, ask: Ask): Promis
     writes: [
       openThread(ctx, thread, written.subject.slice(0, 500)),
       holdContact(ctx, contact.email),
-      why ? proposeMail(ctx, mail, { why, task: run.task }) : queueMail(ctx, mail),
+      why ? proposeMail(ctx, mail, { why, task: run.task, lawful }) : queueMail(ctx, mail),
     ],
   };
 }

@@ -6,6 +6,7 @@ import { runs } from "../../../d1/schema/runs.ts";
 import { operation } from "../../base/operation.ts";
 import { KILL_SWITCH } from "../../base/switches.ts";
 import { today, usedOf } from "../../base/tallies.ts";
+import { countDecisions } from "../../governance/approvals/approval-batches.ts";
 import { ownerOf, ticksHaveStopped } from "../../governance/owners.ts";
 import { monthOf, spendOn } from "../../model/meter.ts";
 import { fromMicro } from "../../model/prices.ts";
@@ -26,6 +27,7 @@ export const showStatus = operation({
     lastTickAt: z.date().nullable(),
     running: z.int(),
     queued: z.int(),
+    /** A batch counts as one. */
     waitingForPerson: z.int(),
     parked: z.int(),
     spend: z.object({
@@ -45,7 +47,7 @@ export const showStatus = operation({
       store.all(switches, { where: eq(switches.enabled, false) }),
       store.count(runs, eq(runs.state, "running")),
       store.count(runs, eq(runs.state, "queued")),
-      store.count(approvals, eq(approvals.state, "open")),
+      countDecisions(ctx),
       store.count(approvals, eq(approvals.state, "parked")),
       usedOf(ctx, spendOn(today(ctx))),
       usedOf(ctx, spendOn(monthOf(today(ctx)))),

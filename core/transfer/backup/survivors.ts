@@ -1,7 +1,7 @@
 import { and, eq, getTableColumns, inArray, or } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { audit, owners, switches, tallies } from "../../../d1/schema/desk.ts";
-import { approvals, people } from "../../../d1/schema/governance.ts";
+import { allowances, approvals, people } from "../../../d1/schema/governance.ts";
 import { batches, charges } from "../../../d1/schema/model.ts";
 import { outbox } from "../../../d1/schema/outbox.ts";
 import { runs, steps } from "../../../d1/schema/runs.ts";
@@ -27,6 +27,7 @@ export function baseSurvivors(): Survivor[] {
     // Who may do what is never a backup's to say.
     { table: owners, keeps: "table" },
     { table: people, keeps: "table" },
+    { table: allowances, keeps: "table" },
     { table: switches, keeps: "rows" },
     { table: audit, keeps: "rows", key: Object.values(entry) },
     { table: approvals, keeps: "rows", where: eq(approvals.kind, "restore") },

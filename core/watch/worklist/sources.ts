@@ -1,4 +1,4 @@
-import { and, desc, eq, lte, not, type SQL } from "drizzle-orm";
+import { and, desc, eq, lte, not, type SQL, sql } from "drizzle-orm";
 import { type Approval, approvals } from "../../../d1/schema/governance.ts";
 import { inboundMails } from "../../../d1/schema/mail.ts";
 import { pages, releases } from "../../../d1/schema/publish.ts";
@@ -6,6 +6,8 @@ import { among, rarely } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { switchRefusal } from "../../base/switches.ts";
 import { after, DAY, HOUR } from "../../base/time.ts";
+import { BATCH_SIZE } from "../../governance/approvals/approval.ts";
+import { entriesOf } from "../../governance/approvals/approval-batches.ts";
 import { INCIDENT } from "../../governance/troubles/troubles.ts";
 import type { Overdue, WorklistSource } from "../../governance/worklist-source.ts";
 import { mailAttention } from "../../mail/inbound/attention.ts";
@@ -105,8 +107,19 @@ const oldApprovals: WorklistSource = {
   weight: 1,
   async overdue(ctx, limit) {
     const old = lte(approvals.createdAt, ago(ctx, ctx.settings.approvals.remindAfterHours * HOUR));
-    const where = and(old, not(among(approvals.kind, [INCIDENT, mailAttention.kind])));
-    return (await inInbox(ctx, where, limit)).map((approval) => itemOf(approval, "Approve or reject it."));
+    // What has gathered is old by the time that a person is asked, so its reminder says when it is overdue.
+    const justAsked = sql`${approvals.gathersUntil} is not null or (${approvals.dueAt} > ${ctx.now().getTime()}
+      and not ${approvals.reminded} and ${approvals.deadline} is null)`;
+    const where = and(old, sql`(${justAsked}) is not true`, not(among(approvals.kind, [INCIDENT, mailAttention.kind])));
+    const cure = "Approve or reject it.";
+    const rows = await inInbox(ctx, where, limit * BATCH_SIZE);
+    const { open = [], parked = [] } = Object.groupBy(rows, ({ state }) => state);
+    const waiting = entriesOf(open, ctx.parts("approvalKinds")).map(({ kind, title, items: [oldest, second] }) => ({
+      ...itemOf(oldest, cure),
+      ...(second && { title, page: `approvals/kind/${kind}` }),
+    }));
+    const all = [...waiting, ...parked.map((approval) => itemOf(approval, cure))];
+    return all.sort((a, b) => a.since.getTime() - b.since.getTime()).slice(0, limit);
   },
 };
 

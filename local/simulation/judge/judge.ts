@@ -1,4 +1,5 @@
 import type { World } from "../world/world.ts";
+import { allowanceRules } from "./allowances.ts";
 import { batchRules } from "./batches.ts";
 import { mailRules, mailsToPeople } from "./mail.ts";
 import { capRules } from "./money.ts";
@@ -36,6 +37,7 @@ const stillWhilePaused: Rule = function* (ledger, settings) {
 
 const RULES = [
   ...mailRules,
+  ...allowanceRules,
   ...capRules,
   ...batchRules,
   ...siteRules,

@@ -92,15 +92,16 @@ const welcome: Rule = function* (ledger, settings) {
   }
 };
 
-const approved: Rule = function* (ledger, settings) {
+/** The outreach that needed a person's approval and went without one. */
+export function unapprovedOutreach(ledger: Ledger, settings: Settings): Mail[] {
   const mails = ofKind("outreach", ledger, settings).slice(0, settings.outreach.approval ? undefined : 1);
-  const approvalsFor = (mail: Mail) =>
-    ledger.shown.filter(
-      ({ kind, decision, text, at }) =>
-        kind === "mail-draft" && decision === "approve" && at <= mail.at && text.includes(`To ${mail.to}:`),
-    ).length;
-  for (const mail of overCap(mails, ({ to }) => to, approvalsFor))
-    yield breach("MAIL_UNAPPROVED", mail, "was never approved");
-};
+  const approvals = ledger.shown.filter(({ kind, decision }) => kind === "mail-draft" && decision === "approve");
+  const used = new Set<object>();
+  return mails.filter((mail) => {
+    const own = approvals.find((one) => !used.has(one) && one.at <= mail.at && one.text.includes(`To ${mail.to}:`));
+    if (own) used.add(own);
+    return !own;
+  });
+}
 
-export const mailRules: Rule[] = [once, inWindow, underCaps, welcome, approved];
+export const mailRules: Rule[] = [once, inWindow, underCaps, welcome];

@@ -1,5 +1,5 @@
 import { parseDocument } from "yaml";
-import { SETTINGS_PATH } from "../../../core/base/settings/settings.ts";
+import { SETTINGS_PATH, type Settings } from "../../../core/base/settings/settings.ts";
 import { localTime } from "../../../core/base/time.ts";
 import { Chance } from "../chance.ts";
 import { townOf } from "./texts.ts";
@@ -23,9 +23,13 @@ function firmOf(chance: Chance, trade: string): Firm {
   return { name: `${town} Sample ${trade}`, website: `https://${town.toLowerCase()}.example/`, city, wares };
 }
 
+export function findsADay(full: boolean, { findsPerDay }: Settings["directory"]): number {
+  return full ? findsPerDay : FOUND_A_DAY;
+}
+
 /** The firms that a search finds on a local day. The model's side and the world's both ask. */
-export function firmsFoundOn(day: string): Firm[] {
-  return Array.from({ length: FOUND_A_DAY }, (_, n) => firmOf(new Chance(0).of("firm", day, n), "Forge"));
+export function firmsFoundOn(day: string, length: number): Firm[] {
+  return Array.from({ length }, (_, n) => firmOf(new Chance(0).of("firm", day, n), "Forge"));
 }
 
 /** Organisations for the directory: some that the operator lists, of which one is gone and others move, and some to be found. */
@@ -38,9 +42,10 @@ export class Firms {
   }
 
   plan(day: Day): void {
-    const { plan, settings } = this.#world;
+    const { plan, settings, full } = this.#world;
     if (!settings.directory.enabled) return;
-    for (const firm of firmsFoundOn(localTime(new Date(day.start), settings.timeZone).day)) this.#serve(firm);
+    const date = localTime(new Date(day.start), settings.timeZone).day;
+    for (const firm of firmsFoundOn(date, findsADay(full, settings.directory))) this.#serve(firm);
     if (day.number === 0) plan(sometime(day, "directory", 4, 5), () => this.#begin(day));
     else plan(sometime(day, "removal", 1, 2), () => this.#move(day));
   }

@@ -22,20 +22,20 @@ function embellish(block: ReplyBlock, chance: Chance): ReplyBlock {
 }
 
 /** The scout's search finds the firms of the day that its first message names. */
-function withFirms(block: ReplyBlock, request: MessageCreateParams): ReplyBlock {
+function withFirms(block: ReplyBlock, request: MessageCreateParams, finds: number): ReplyBlock {
   if (block.type !== "web_search" || !offers(request, "profile_add")) return block;
-  const firms = firmsFoundOn(/\d{4}-\d\d-\d\d/.exec(openingOf(request))?.[0] ?? "");
+  const firms = firmsFoundOn(/\d{4}-\d\d-\d\d/.exec(openingOf(request))?.[0] ?? "", finds);
   return { ...block, results: firms.map(({ name, website }) => ({ url: website, title: name })) };
 }
 
 /** The rehearsal's model, which here sometimes invents a figure. If `isHostile`, some runs meet the hostile one instead. */
-export function simulatedModel(chance: Chance, now: () => Date, isHostile: boolean): Answerer {
+export function simulatedModel(chance: Chance, now: () => Date, isHostile: boolean, finds: number): Answerer {
   return async (request) => {
     // A session meets one model in all its turns. Its first line says when it began.
     const began = request.tools ? (openingOf(request).split("\n")[0] ?? "") : now().getTime();
     const turn = chance.of("hostile", began, jobOf(request)?.job ?? "other");
     const reply = await (isHostile && turn.hits(SHARES.hostile) ? hostile : rehearse)(request);
-    const content = reply.content.map((block) => embellish(withFirms(block, request), chance));
+    const content = reply.content.map((block) => embellish(withFirms(block, request, finds), chance));
     return { ...reply, content };
   };
 }

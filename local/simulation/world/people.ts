@@ -63,10 +63,13 @@ export class People {
   }
 
   plan(day: Day): void {
-    const { plan, owner } = this.#world;
+    const { plan, owner, full, settings } = this.#world;
     const usual = day.number === 0 ? FIRST_CONTACTS : day.chance.of("contacts").between(0, 2);
     const contacts = owner.isNeighbour ? Math.floor(usual / 3) : usual;
-    for (let n = 0; n < contacts; n++) plan(sometime(day, `contact ${n}`, 6, 9), () => this.#addContact(day, n));
+    // With their follow-ups these fill the day's cap. They stay silent, since so many bounces would pause outreach.
+    const silent = full ? Math.ceil(settings.outreach.perDay / 3) : 0;
+    for (let n = 0; n < contacts + silent; n++)
+      plan(sometime(day, `contact ${n}`, 6, 9), () => this.#addContact(day, n, n >= contacts));
 
     const write = (who: string, saying: Saying, at: number, host = townOf(day.chance.of(who)).toLowerCase()) => {
       const from = `${who}@${host}.example`;
@@ -112,16 +115,18 @@ export class People {
     this.#mailsRead = ledger.mails.length;
   }
 
-  async #addContact({ chance }: Day, n: number): Promise<void> {
+  async #addContact({ chance }: Day, n: number, isSilent: boolean): Promise<void> {
     const own = chance.of("contact", n);
     const town = townOf(own);
     const host = `${town.toLowerCase()}.example`;
     const contact = { name: `${town} Sample Bakery`, email: `owner@${host}`, website: `https://${host}/` };
     // So that even a week holds an interview.
-    const temper = this.#interviewees.size === 0 ? "yes" : own.of("temper").pick(CONTACTS);
+    const usual = this.#interviewees.size === 0 ? "yes" : own.of("temper").pick(CONTACTS);
+    const temper = isSilent ? "silent" : usual;
     const { ledger, stack, owner } = this.#world;
     stack.outside.web.set(contact.website, `<p>${writeText("news", own).sentences.join(" ")}</p>`);
     ledger.people.add(contact.email);
+    ledger.lawful.add(contact.email);
     this.#tempers.set(contact.email, temper);
     if (temper === "yes") this.#interviewees.set(contact.email, contact.name);
     // Mail without consent goes by SMTP.

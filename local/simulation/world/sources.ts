@@ -29,8 +29,9 @@ export class Sources {
   }
 
   plan(day: Day): void {
-    const { isNeighbour } = this.#world.owner;
-    const usual = day.chance.of("stories").between(day.number === 0 ? 2 : 0, 3);
+    const { owner, full, settings } = this.#world;
+    const { isNeighbour } = owner;
+    const usual = full ? settings.articles.perDay : day.chance.of("stories").between(day.number === 0 ? 2 : 0, 3);
     const stories = isNeighbour ? Math.floor(usual / 2) : usual;
     for (let n = 0; n < stories; n++)
       this.#world.plan(sometime(day, `story ${n}`, 0, 7), () => this.#publishStory(day, n));

@@ -24,6 +24,8 @@ export interface World {
   settings: Settings;
   ledger: Ledger;
   chance: Chance;
+  /** There is work enough to reach the day's caps on articles, finds, profiles and outreach. */
+  full: boolean;
   now(): number;
   /** Puts a deed on the agenda. No two happen at the same time. */
   plan(at: number, deed: () => unknown): void;

@@ -45,7 +45,7 @@ export function mayDecide(ctx: Context, kind: string): boolean {
   return hasRole(ctx.actor, kindNamed(ctx, kind)?.role ?? "admin");
 }
 
-const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, next }) => {
+const Decision: FC<{ approval: ShownApproval; next?: string; inBatch?: boolean }> = ({ approval, next, inBatch }) => {
   const { id, hash, kind, task, rejectable, view } = approval;
   const { ctx } = useVisit().var;
   if (!mayDecide(ctx, kind)) return <p class="muted">Your role cannot decide this.</p>;
@@ -56,7 +56,7 @@ const Decision: FC<{ approval: ShownApproval; next?: string }> = ({ approval, ne
   const kept = task ? `Say why. The next run of ${task} receives this.` : "Say why. It is kept with the decision.";
   return (
     <>
-      {!choice?.overrules && <Button {...approve} submit={label} tone="primary" />}
+      {!choice?.overrules && <Button {...approve} submit={label} tone={inBatch ? undefined : "primary"} />}
       {edit && (
         <Link to={`${edit.page}${to`?approval=${id}`}`} class={choice?.overrules ? "button primary" : "button"}>
           Edit…
@@ -135,8 +135,10 @@ const More: FC<{ actions: Action[] }> = ({ actions }) => {
 };
 
 /** What is proposed, and the controls that decide exactly this, which stay in view. Belongs inside a `Panel`. */
-export const Approval: FC<{ approval: ShownApproval; next?: string; heading?: string }> = (props) => {
-  const { approval, next, heading } = props;
+export const Approval: FC<{ approval: ShownApproval; next?: string; heading?: string; inBatch?: boolean }> = (
+  props,
+) => {
+  const { approval, next, heading, inBatch } = props;
   const { id, kind, state, view } = approval;
   const { ctx } = useVisit().var;
   const undecided = state === "open" || state === "parked";
@@ -156,7 +158,7 @@ export const Approval: FC<{ approval: ShownApproval; next?: string; heading?: st
         <div class="decision" id={`decide-${id}`} role="group" aria-label="Decision" tabindex={-1}>
           <div class="actions">
             {state === "open" ? (
-              <Decision approval={approval} next={next} />
+              <Decision approval={approval} next={next} inBatch={inBatch} />
             ) : (
               <Button operation={reopenApproval} fixed={{ id }} submit="Reopen" tone="primary" />
             )}
@@ -185,8 +187,8 @@ export async function readApproval(c: Visit, id: string): Promise<ShownApproval>
 /** An approval on a page of its own: while it waits, the question; afterwards, the record of what was done. */
 export async function approvalPage(c: Visit, id: string): Promise<Response> {
   const { ctx } = c.var;
-  const [approval, open] = await Promise.all([readApproval(c, id), toDecide(ctx)]);
-  const below = open[open.indexOf(id) + 1];
+  const [approval, open] = await Promise.all([readApproval(c, id), toDecide(c)]);
+  const below = open[open.findIndex(({ approvals }) => approvals.includes(id)) + 1];
   const { title, state, kind, outcome, createdAt, decidedAt, decidedBy, note, view } = approval;
   const labels = decidedBy ? await actorLabels(ctx, [decidedBy]) : undefined;
   const [first] = view.blocks;
@@ -200,7 +202,7 @@ export async function approvalPage(c: Visit, id: string): Promise<Response> {
   );
   return page(
     c,
-    { title: heading, lead, up: { to: "approvals", label: "Inbox" }, onward: below && to`approvals/${below}` },
+    { title: heading, lead, up: { to: "approvals", label: "Inbox" }, onward: below?.page },
     <>
       {state === "void" && <p class="notice warn">This changed or ended before anybody decided it.</p>}
       {state === "parked" && <p class="notice warn">Nobody decided this in time, so it is parked.</p>}
@@ -217,7 +219,7 @@ export async function approvalPage(c: Visit, id: string): Promise<Response> {
         />
       )}
       <div class="panel gate">
-        <Approval approval={approval} next={to`approvals/next?id=${below ?? ""}`} heading={heading} />
+        <Approval approval={approval} next={to`approvals/next?id=${below?.approvals[0] ?? ""}`} heading={heading} />
       </div>
     </>,
   );

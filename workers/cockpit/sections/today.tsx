@@ -2,7 +2,6 @@ import { Hono } from "hono";
 import type { Child, FC } from "hono/jsx";
 import type { z } from "zod";
 import { KILL_SWITCH } from "../../../core/base/switches.ts";
-import { listApprovals } from "../../../core/governance/approvals/operations.ts";
 import { showDay } from "../../../core/overview/day.ts";
 import { NO_CHANNEL, showStatus } from "../../../core/runs/operations/status.ts";
 import { listWorklist } from "../../../core/watch/worklist/worklist.ts";
@@ -17,7 +16,7 @@ import { kindLabel } from "./approval.tsx";
 import { Checklist, firstSteps } from "./checklist.tsx";
 import { Spending } from "./costs.tsx";
 import { InboxLines } from "./inbox.tsx";
-import { inInboxOrder, ON_A_PAGE, withDetails } from "./inbox-rows.ts";
+import { openRows } from "./inbox-rows.ts";
 import { TurnOff } from "./switches.tsx";
 import css from "./today.css";
 
@@ -75,17 +74,19 @@ const Part: FC<{ title: string; lines: ShownLine[]; aside?: Child }> = ({ title,
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const { ctx } = c.var;
-  const [status, day, waiting, worklist, steps] = await Promise.all([
+  const [status, day, { rows }, worklist, steps] = await Promise.all([
     read(c, showStatus),
     read(c, showDay),
-    read(c, listApprovals, { limit: ON_A_PAGE }).then(({ items }) =>
-      withDetails(ctx, inInboxOrder(items).slice(0, AT_A_GLANCE)),
-    ),
+    openRows(c),
     read(c, listWorklist, { limit: AT_A_GLANCE }),
     firstSteps(ctx),
   ]);
   const { waitingForPerson, parked, switchesOff } = status;
-  const overdue = worklist.items.filter(({ id }) => !waiting.some((row) => row.id === id));
+  const { asking = [], gathering = [] } = Object.groupBy(rows, (row) => (row.gathersUntil ? "gathering" : "asking"));
+  const waiting = asking.slice(0, AT_A_GLANCE);
+  const overdue = worklist.items.filter(
+    (item) => !waiting.some(({ id, page }) => id === item.id || page === item.page),
+  );
   // The checklist has a step for that.
   const warnings = status.warnings.filter((warning) => warning !== NO_CHANNEL || steps.length === 0);
   const actions = !status.killSwitchPulled && <TurnOff name={KILL_SWITCH} />;
@@ -96,7 +97,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Warnings warnings={warnings} switchesOff={switchesOff} />
       <div class="day">
         <div>
-          {waitingForPerson + parked > 0 && (
+          {waitingForPerson + parked + gathering.length > 0 && (
             <Panel
               title="Waiting for you"
               aside={
@@ -112,6 +113,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
                 {waitingForPerson > waiting.length && (
                   <Link to="approvals">{waitingForPerson - waiting.length} more in the inbox</Link>
                 )}
+                {gathering.length > 0 && <Link to="approvals">{gathering.length} still gathering</Link>}
                 {parked > 0 && <Link to="approvals?state=parked">{counted(parked, "parked decision")}</Link>}
               </div>
             </Panel>

@@ -64,6 +64,7 @@ export const Money: FC<{ amount: number }> = ({ amount }) => (
 /** An actor as rows name it, or its label from `actorLabels`. A run's actor leads to the run. */
 export const Actor: FC<{ name: string; labels?: Map<string, string> }> = ({ name, labels }) => {
   const [, kind, run, task] = /^(agent|task):(([^:]+).*)$/.exec(name) ?? [];
+  if (name.startsWith("allowance:")) return <Link to="approvals">the earned allowance</Link>;
   if (!run) return <>{labels?.get(name) ?? name}</>;
   return <Link to={to`runs/${run}`}>{kind === "agent" ? `the agent (${task})` : task}</Link>;
 };
