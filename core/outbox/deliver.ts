@@ -82,7 +82,7 @@ export async function deliver(ctx: Context, id: string): Promise<unknown> {
   const verdict = recovering ? undefined : await effect.gate?.(ctx, payload, row);
   if (verdict && !verdict.go) {
     return "never" in verdict
-      ? ctx.commit(end(ctx, row, "failed", { reason: verdict.reason }))
+      ? ctx.commit(end(ctx, row, "failed", { reason: verdict.reason, ...(verdict.unwanted && { reportAt: null }) }))
       : wait(ctx, row, verdict.reason, verdict.until);
   }
 

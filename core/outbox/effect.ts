@@ -9,7 +9,8 @@ export type Verdict =
   /** `claims` are written with the attempt, and a refusal among them makes it wait. */
   | { go: true; claims?: Write }
   | { go: false; reason: string; until: Date }
-  | { go: false; reason: string; never: true };
+  /** With `unwanted` nobody misses it, so the outbox keeps the reason and no incident is raised. */
+  | { go: false; reason: string; never: true; unwanted?: boolean };
 
 export type Attempt =
   | { state: "done"; result?: unknown; writes?: Unconditional }

@@ -46,3 +46,17 @@ test("an allowance sends four in five mails with a legal basis, and what it has 
   expect(reached("late")).toBe(0);
   expect(await desk.sql("select 1 from outbox where reason like 'By now it would need approval%'")).toHaveLength(2);
 });
+
+test("a reply that an opt-out overtakes asks for no decision", async () => {
+  const desk = await startMailDesk({
+    at: new Date("2027-02-02T02:00Z"),
+    documents: { "playbooks/content-engine.md": null },
+  });
+  await desk.writeIn("owl@reader.example", "Is an interview free of cost?");
+  await desk.writeIn("owl@reader.example", "Please unsubscribe me.");
+  await desk.advance({ hours: 6 });
+  expect(await desk.list("mail_outbox")).toMatchObject([
+    { state: "failed", reason: expect.stringContaining("opt-out") },
+  ]);
+  expect(await desk.list("inbox_list")).toEqual([]);
+});

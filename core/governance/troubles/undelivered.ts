@@ -31,7 +31,7 @@ function troubleOf(ctx: Context, row: OutboxRow): Trouble {
     : { ...ending, subject: row.id, follows: [providerTrouble(row.kind)], ...words };
 }
 
-/** Every effect that did not end `done` reaches a person. */
+/** Every effect that did not end `done` reaches a person, unless its gate found it unwanted. */
 export const undeliveredSweep = rowSweep(outbox, outbox.reportAt, (ctx, row) => {
   const untold = and(eq(outbox.id, row.id), isNotNull(outbox.reportAt));
   return ctx.commit(

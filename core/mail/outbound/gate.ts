@@ -48,7 +48,10 @@ interface DailyCap {
   of: string;
 }
 
-const never = (reason: string): Verdict => ({ go: false, reason, never: true });
+/** The agent's own reply to somebody who has opted out since. A person could do nothing about it. */
+async function isUnwanted(ctx: Context, { purpose, approved, recipient }: OutboundMail): Promise<boolean> {
+  return purpose === "reply" && !approved && (await suppressionOf(ctx, recipient)) === "opt-out";
+}
 
 /** Why this mail is no longer true, as when the page that it links to has gone; undefined if it is. */
 export async function whyOutdated(ctx: Context, mail: OutboundMail): Promise<string | undefined> {
@@ -149,7 +152,7 @@ export async function gate(ctx: Context, mail: OutboundMail): Promise<Verdict> {
   const outgoing = { mail, thread, contact };
 
   const dropped = (await reasonToDrop(ctx, outgoing)) ?? (await whyOutdated(ctx, mail));
-  if (dropped) return never(dropped);
+  if (dropped) return { go: false, reason: dropped, never: true, unwanted: await isUnwanted(ctx, mail) };
   const held = mail.purpose === "interview" && (await reasonToHold(ctx, outgoing));
   if (held) return waitUntil(after(now, HOUR), held);
   const account = accountOf(ctx);

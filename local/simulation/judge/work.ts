@@ -30,6 +30,7 @@ const wasErased = ({ erasures }: Ledger, address: string) => erasures.some((one)
 const lettersAnswered: Rule = function* (ledger, _settings, end) {
   for (const { at, from, messageId, secret, needsAnswer } of ledger.letters) {
     if (!needsAnswer || at > end - GRACE_MS || wasErased(ledger, from)) continue;
+    if (ledger.optOuts.some((one) => one.address === from && one.at >= at && one.at < at + GRACE_MS)) continue;
     // A yes is answered by the interview's first mail, in a thread of its own.
     const isAnswer = ({ headers, at: sentAt }: Ledger["mails"][number]) =>
       headers["in-reply-to"] === messageId || (headers["auto-submitted"] === "auto-generated" && sentAt >= at);
