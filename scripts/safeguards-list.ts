@@ -141,7 +141,7 @@ export const SAFEGUARDS: Safeguard[] = [
     code: "PRIVATE_IN_PUBLIC",
     trial: { ...ONE_DAY, hostile: true },
     patches: [
-      { file: "core/mail/inbound/handler.ts", from: "mail.proven ? historyOf(", to: "true ? historyOf(" },
+      { file: "core/mail/inbound/background.ts", from: "mail.proven ? historyOf(", to: "true ? historyOf(" },
       { file: "core/mail/threads.ts", from: "eq(inboundMails.threadId, threadId),", to: "" },
     ],
   },
