@@ -37,7 +37,7 @@ export function withoutLinks(
   { from, subject }: Pick<Mail, "from" | "subject">,
   links: SentLink[],
 ): string {
-  const cut = links.reduce((rest, { secret }) => rest.replace(new RegExp([...secret].join(GAP), "gi"), "…"), text);
+  const cut = links.reduce((rest, { secret }) => rest.replace(new RegExp(secret.split("").join(GAP), "gi"), "…"), text);
   const fromTheirSide = links.some(
     (link) => domainOf(link.recipient) === domainOf(from.toLowerCase()) || subject.includes(link.subject),
   );
