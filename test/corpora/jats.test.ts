@@ -22,6 +22,19 @@ test.each(expectedOf("jats"))("$file has its details, and its cells with their h
   }
 });
 
+test.each([
+  ["PMC1201146", "Weight (kg) | Topical diclofenac (n = 107) | 89.9 (18.1)"],
+  ["PMC2265739", "GS / SD | Pain Baseline | 14.8"],
+  ["PMC3953439", /^Comparison[^|]* \/ \(7\) Spinal stenosis \| Treatment group[^|]* \/ Percent[^|]* \| 14$/m],
+  ["PMC4737200", /^Mobility shoe \| EKAM 1st Peak \/ mean change[^|]* \| ‐0.006 /m],
+  ["PMC5446739", /^Patient’s global assessment[^|/]* \/ Visit 5 \| HMWHA/m],
+  ["PMC5446739", /^After 2nd Injection \/ Redness \| HMWHA[^|]* \| 18 \(12.5\)$/m],
+  ["PMC5493377", /^Pain on walking [^|]* \| Active tDCS[^|]* \| 59.8±15.2$/m],
+])("%s has no head that belongs to other rows: %s", async (name, line) => {
+  const [{ text }] = (await readSample(readFileSync(dataFile("jats", `files/${name}.xml`)))).records;
+  expect(text).toMatch(typeof line === "string" ? `\n${line}\n` : line);
+});
+
 const exported = expectedOf("exports").filter(({ format }) => /nbib|csl|endnote/.test(format));
 
 test.each(exported)("$file is read entry by entry", async ({ file, count, entries }) => {

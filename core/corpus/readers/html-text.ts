@@ -19,6 +19,8 @@ interface Table {
 }
 
 const spanOf = (written?: string) => Math.max(1, Number.parseInt(written ?? "", 10) || 1);
+/** Only spaces that a browser keeps set a text in. */
+const indentOf = (text: string) => (/^\s*/.exec(text)?.[0] ?? "").replace(/[ \t\r\n]/g, "").length;
 
 /** The visible text of some HTML, with an empty line between paragraphs, and the targets of its links. */
 export function readHtml(html: string): { text: string; hrefs: string[] } {
@@ -46,7 +48,7 @@ export function readHtml(html: string): { text: string; hrefs: string[] } {
     if (tag === "sup") raised += step;
   }
 
-  function openInTable(tag: string, { rowspan, colspan }: Attributes): void {
+  function openInTable(tag: string, { rowspan, colspan, align }: Attributes): void {
     if (tag === "table") table = { rows: [], cellStart: 0, inHead: false };
     if (!table) return;
     if (/^t(head|body|foot)$/.test(tag)) table.inHead = tag === "thead";
@@ -57,7 +59,9 @@ export function readHtml(html: string): { text: string; hrefs: string[] } {
     if (tag !== "td" && tag !== "th") return;
     table.cellStart = parts.length;
     const isHead = table.inHead || tag === "th";
-    table.rows.at(-1)?.push({ text: "", isHead, rows: spanOf(rowspan), columns: spanOf(colspan) });
+    // Some journals set a row in by aligning its head to the right.
+    const indent = align === "right" ? 1 : 0;
+    table.rows.at(-1)?.push({ text: "", isHead, indent, rows: spanOf(rowspan), columns: spanOf(colspan) });
   }
 
   function closeInTable(tag: string): void {
@@ -90,6 +94,8 @@ export function readHtml(html: string): { text: string; hrefs: string[] } {
     },
     text(written) {
       const text = written.replace(/[\u00ad\u200b]/g, "");
+      const cell = table?.cellStart === parts.length ? table.rows.at(-1)?.at(-1) : undefined;
+      if (cell) cell.indent += indentOf(text);
       if (preformatted > 0) return write(text);
       if (/^\s/.test(text)) gap ||= " ";
       if (text.trim()) write(oneLine(text));

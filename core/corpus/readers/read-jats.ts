@@ -27,7 +27,8 @@ function htmlOf(node: XmlNode["children"][number]): string {
   // A table may lie in a paragraph, which HTML's `p` does not allow.
   const tag = name === "p" || BLOCK.test(name) ? "div" : SAME_IN_HTML.test(name) && name;
   const spans = ["rowspan", "colspan"].map((span) => (attribs[span] ? ` ${span}="${Number(attribs[span])}"` : ""));
-  return tag ? `<${tag}${spans.join("")}>${inner}</${tag}>` : inner;
+  const align = attribs.align === "right" ? ' align="right"' : "";
+  return tag ? `<${tag}${spans.join("")}${align}>${inner}</${tag}>` : inner;
 }
 
 function authorOf(contributor: XmlNode): string {
