@@ -15,9 +15,13 @@ interface Word {
 const LONGEST_WORD = 60;
 const REACH = 30;
 const PER = /\b(?:per|pour)[ -]$/i;
-const PRONOUN_BEFORE = /\b(?:no|the|this|that|which|any|each|every|some|new|only|last|another|day)[ -]$/i;
+const PRONOUN_BEFORE =
+  /\b(?:no|the|this|that|which|any|each|every|some|new|only|last|another|day|one[ -](?:by|to|on))[ -]$/i;
 const PRONOUN_AFTER =
   /^(?:['’]s|[.,;:]|$|[- ](?:of|another|can|could|may|might|must|should|would|who|that|which|way|reason|such|hand|off)\b)/i;
+/** "One kind of insole" and "one possible reason" say "a", and "one-sided" is no count either. */
+const ONE_AS_ARTICLE =
+  /^(?:(?: (?:possible|likely|important|major|other|common|special))? (?:kind|sort|type|form|version|variant|aspect|thing|example|explanation|possibility|reason|limitation|weakness|drawback|problem|caveat|exception)\b|[- ](?:sided|tailed|(?:by|to|on)[- ]one|after (?:the other|another)|and the same)\b)/i;
 /** "In one group ... in the other" tells two apart, and counts nothing. */
 const ONE_OF_TWO = /^ (?:group|arm|trial|study)\b[^.]*\bthe other\b/i;
 /** "Second, ..." and "third party", with a bar where the ordinal stands. */
@@ -159,8 +163,8 @@ function runMentions(text: string, run: Word[], { loose, parts }: Vocabulary): M
   if (run.length > 1) return [spanning(run, [value])];
   if (value === "100" && PER.test(before)) return [];
   if (first.text === "one" && !PRONOUN_BEFORE.test(before) && !PRONOUN_AFTER.test(after)) {
-    const tellsApart = ONE_OF_TWO.test(text.slice(first.end, first.end + 4 * REACH));
-    return [{ ...spanning(run, tellsApart ? [] : [value, "article"]), gives: [value] }];
+    const countsNothing = ONE_AS_ARTICLE.test(after) || ONE_OF_TWO.test(text.slice(first.end, first.end + 4 * REACH));
+    return [{ ...spanning(run, countsNothing ? [] : [value, "article"]), gives: [value] }];
   }
   if (first.text === "second" && /(?:\d|\bper|\bone|\bsplit)[ -]$/i.test(before)) return [];
   const isLoose =
