@@ -268,8 +268,18 @@ test("a news topic is researched on the web, within the caps, and one press trus
   expect(await desk.sql("select stage from assignments")).toEqual([{ stage: "cleared" }, { stage: "cleared" }]);
   expect(desk.outside.web.requests.map(({ url }) => url)).not.toContain("https://sample-news.example/");
 
-  await desk.person("trash_put", { kind: "feed", id: (await desk.list("feed_list"))[0].id });
-  await desk.person("topic_add", { title: "Evening library visits", desk: "news" });
+  // Its pages lose the trust with it, and an article that is still on its way waits again.
+  const site = { kind: "feed", id: (await desk.list("feed_list"))[0].id };
+  const listed = async () => (await desk.sql("select distinct listed from sources")).map((row) => row.listed);
+  await desk.call("switch_off", { name: "clearance" });
+  const late = await desk.person("topic_add", { title: STORIES[2].title, desk: "news" });
+  const stage = async () => (await desk.call("assignment_show", { id: late.id })).stage;
+  await desk.drain();
+  await desk.person("trash_put", site);
+  expect([await listed(), await stage()]).toEqual([[0], "live-gate"]);
+  await desk.person("trash_restore", site);
+  expect([await listed(), await stage()]).toEqual([[1], "clearance"]);
+  await desk.person("trash_put", site);
   await desk.person("topic_add", { title: "Zeppelins", desk: "news" });
   await desk.drain();
   expect(await desk.list("approval_list", { kind: "article" })).toHaveLength(1);

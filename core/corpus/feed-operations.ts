@@ -10,6 +10,7 @@ import { leaveTrash, type Trashable, trashableRows } from "../governance/trash.t
 import { endTrouble } from "../governance/troubles/troubles.ts";
 import { recentFaults } from "./entries.ts";
 import { listedFeeds, pollFeed } from "./feeds.ts";
+import { passOnTrust } from "./trust-changes.ts";
 import { vouches } from "./vouching.ts";
 import { publicUrl } from "./web/public-address.ts";
 import { robotsInMemory } from "./web/robots.ts";
@@ -106,7 +107,17 @@ export const trashableFeed: Trashable = {
     kind: "feed",
     role: "editor",
     label: (feed) => feed.url,
-    also: async (ctx, feed) => endTrouble(ctx, { kind: "feed", subject: feed.id }, "obsolete"),
+    also: async (ctx, feed) => [
+      endTrouble(ctx, { kind: "feed", subject: feed.id }, "obsolete"),
+      await passOnTrust(ctx, feed, false),
+    ],
   }),
-  restore: async (ctx, id) => ctx.store.update(feeds, { trashedAt: null, vouched: vouches(ctx) }, eq(feeds.id, id)),
+  async restore(ctx, id) {
+    const feed = await ctx.store.one(feeds, eq(feeds.id, id));
+    const vouched = vouches(ctx);
+    return [
+      ctx.store.update(feeds, { trashedAt: null, vouched }, eq(feeds.id, id)),
+      feed && vouched && (await passOnTrust(ctx, feed, true)),
+    ];
+  },
 };

@@ -47,7 +47,7 @@ import { referenceUpdate } from "./pipeline/recheck.ts";
 import { citingArticles } from "./pipeline/retractions.ts";
 import { researchAgain } from "./pipeline/send-back.ts";
 import { pushDraft, siteDrafts } from "./pipeline/site-drafts.ts";
-import { trustSite } from "./pipeline/trust.ts";
+import { followListing, trustSite } from "./pipeline/trust.ts";
 import { aliasPages, renameArticle } from "./rename.ts";
 import { factChecker } from "./roles/fact-checker.ts";
 import { illustrator } from "./roles/illustrator.ts";
@@ -96,6 +96,7 @@ const categoriesInUse: DocumentKind = {
 };
 
 export const editorialArea: Area = withSuggestions(editorialSuggestions, {
+  listingListeners: [followListing],
   operations: [
     findArticles,
     submitArticle,

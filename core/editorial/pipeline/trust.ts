@@ -1,7 +1,8 @@
-import { and, eq, ne } from "drizzle-orm";
+import { and, eq, ne, sql } from "drizzle-orm";
 import { z } from "zod";
 import { feeds, sources } from "../../../d1/schema/corpus.ts";
-import { type Assignment, assignments } from "../../../d1/schema/editorial.ts";
+import { type Assignment, articles, assignments } from "../../../d1/schema/editorial.ts";
+import { among } from "../../../d1/store.ts";
 import type { Context, Write } from "../../base/context.ts";
 import { idOf } from "../../base/ids.ts";
 import { operation } from "../../base/operation.ts";
@@ -30,13 +31,21 @@ export async function trustActions(ctx: Context, article: Article): Promise<Acti
   }));
 }
 
-/** Takes the sources that are now listed off an article's reasons to wait. Undefined if it cites none of them. */
-async function release(ctx: Context, row: Assignment): Promise<Write> {
-  const unlisted = unlistedAmong(await citedSources(ctx, idsIn((await currentOf(ctx, row)).article)));
-  if (unlisted.length >= row.unlisted.length) return undefined;
-  return row.stage === "live-gate" || row.stage === "sign-gate"
+/** Brings an article's reasons to wait in line with its sources, of which some may be about to change. Undefined if they are. */
+async function relist(ctx: Context, row: Assignment, changing = new Set<string>(), listed = true): Promise<Write> {
+  const cited = await citedSources(ctx, idsIn((await currentOf(ctx, row)).article));
+  const unlisted = unlistedAmong(cited.map((source) => (changing.has(source.id) ? { ...source, listed } : source)));
+  if (unlisted.length === row.unlisted.length) return undefined;
+  return ["sign-gate", "live-gate", "scheduled", "clearance"].includes(row.stage)
     ? steer(ctx, row, { type: "amended", byPerson: true }, { unlisted })
     : amend<Assignment>(ctx, articleFlow, row, { unlisted });
+}
+
+/** An article that is still on its way waits for a person once its source has lost its trust, and goes on when that is back. */
+export async function followListing(ctx: Context, ids: Set<string>, listed: boolean): Promise<Write> {
+  const citesOne = sql`exists (select 1 from json_each(${articles.cites}) as cited where ${among(sql`cited.value`, [...ids])})`;
+  const where = and(UNDER_WAY, ctx.store.exists(articles, and(eq(articles.id, assignments.articleId), citesOne)));
+  return Promise.all((await ctx.store.all(assignments, { where })).map((row) => relist(ctx, row, ids, listed)));
 }
 
 export const trustSite = operation({
@@ -65,10 +74,10 @@ export const trustSite = operation({
 
     let freed = 0;
     for (const row of await ctx.store.all(assignments, { where: and(UNDER_WAY, ne(assignments.unlisted, [])) })) {
-      const write = await release(ctx, row);
+      const write = await relist(ctx, row);
       if (write && !(await ctx.commit(write))) freed += 1;
     }
-    const articles = freed === 1 ? " One article no longer waits for it." : ` ${freed} articles no longer wait for it.`;
-    return { message: `${site} is trusted.${freed > 0 ? articles : ""} To undo that, remove it from the sources.` };
+    const freeing = freed === 1 ? " One article no longer waits for it." : ` ${freed} articles no longer wait for it.`;
+    return { message: `${site} is trusted.${freed > 0 ? freeing : ""} To undo that, remove it from the sources.` };
   },
 });
