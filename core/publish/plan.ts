@@ -5,14 +5,17 @@ import { type Page, pages, releases } from "../../d1/schema/publish.ts";
 import { runs } from "../../d1/schema/runs.ts";
 import { among } from "../../d1/store.ts";
 import type { Context } from "../base/context.ts";
-import { after, MINUTE } from "../base/time.ts";
+import { after, DAY, MINUTE } from "../base/time.ts";
 import { siteOf, siteUrlOf } from "./inventory.ts";
+import { momentsIn, pageDates } from "./page-dates.ts";
 import { CACHED_MS, closedAddresses } from "./pages-api/removed.ts";
 import { kindOf, PUBLISHER, TAKEDOWN } from "./queue.ts";
 import { liveRelease, sinceLastLive } from "./releases.ts";
 import { MAX_FAILURES, nextItems } from "./selection.ts";
 import { deployId } from "./targets/deploy.ts";
 import type { Target } from "./targets/target.ts";
+
+const DATES_WAIT_MS = 30 * DAY;
 
 const { seq, path, change, takedown, alone, failures, notBefore } = pages;
 
@@ -66,10 +69,20 @@ async function namesTheGone(ctx: Context): Promise<boolean> {
   return Boolean(isOld) && (await closedAddresses(ctx)).length > 0;
 }
 
+/** Whether a site that has had no release for a month shows older dates than it could. */
+async function datesAreBehind(ctx: Context): Promise<boolean> {
+  const last = await ctx.store.one(releases, undefined, desc(releases.seq));
+  if (!last?.endedAt || after(last.endedAt, DATES_WAIT_MS) > ctx.now()) return false;
+  const since = last.endedAt.toISOString();
+  return [...(await pageDates(ctx)).values()].flatMap(momentsIn).some((moment) => moment > since);
+}
+
 /** Whether a release is called for although no page is due. */
 export async function outOfStep(ctx: Context, target: Target): Promise<boolean> {
   if (!target.wholeSite) return leftBehind(ctx, target);
-  return (await settingsChanged(ctx)) || (await displaced(ctx, target)) || namesTheGone(ctx);
+  return (
+    (await settingsChanged(ctx)) || (await displaced(ctx, target)) || (await namesTheGone(ctx)) || datesAreBehind(ctx)
+  );
 }
 
 /** The site's settings and facts change only by something that the audit log records. */

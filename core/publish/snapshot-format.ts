@@ -54,13 +54,22 @@ export interface SnapshotHead {
   added: number[];
 }
 
+/** Moments that move on while a page stays as it is. They go out with each release, and make no new version of the page. */
+export interface PageDates {
+  /** When a standing search last looked for papers on its subject. */
+  searched?: string;
+  /** When each cited web page was last found as it is quoted, by the source's id. */
+  seen?: Record<string, string>;
+}
+
 /** Every further line. An article's content is Markdown with front matter, and its path is `/articles/{slug}/`. */
 export interface SnapshotPage {
   path: string;
   kind: string;
   seq: number;
-  /** Stands for its content. */
+  /** Stands for its content and its dates. */
   version: string;
+  dates?: PageDates;
   /** Only of a page that is not stored. The gateway gives the others'. */
   content?: string;
 }

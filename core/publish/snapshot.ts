@@ -4,8 +4,10 @@ import { type Page, pages, releases } from "../../d1/schema/publish.ts";
 import { among, rarely } from "../../d1/store.ts";
 import { keys } from "../../r2-assets/keys.ts";
 import type { Context } from "../base/context.ts";
+import { hashOf } from "../base/ids.ts";
+import { pageDates } from "./page-dates.ts";
 import { openRelease } from "./releases.ts";
-import type { PageContent, SnapshotHead, SnapshotPage } from "./snapshot-format.ts";
+import type { PageContent, PageDates, SnapshotHead, SnapshotPage } from "./snapshot-format.ts";
 import { systemReport } from "./system-source.ts";
 
 const PAGES_AT_ONCE = 5000;
@@ -17,6 +19,12 @@ export function pagesOfRelease(items: { seq: number; path: string }[]): SQL | un
   return and(or(rarely(among(pages.seq, [...newest.values()])), untouched), isNotNull(pages.content));
 }
 
+function withDates(line: string, dates: PageDates | undefined): string {
+  if (!dates) return line;
+  const page: SnapshotPage = JSON.parse(line);
+  return JSON.stringify({ ...page, dates, version: `${page.version} ${hashOf(JSON.stringify(dates)).slice(0, 12)}` });
+}
+
 /** Stores the list of a site's pages, one line for each. A build asks for the content of those that it needs. */
 export async function writeSnapshot(
   ctx: Context,
@@ -24,7 +32,8 @@ export async function writeSnapshot(
   items: Pick<Page, "seq" | "path" | "change" | "takedown">[],
   unsaved: SnapshotPage[] = [],
 ): Promise<void> {
-  const [system, earlier] = await Promise.all([
+  const [dates, system, earlier] = await Promise.all([
+    pageDates(ctx),
     systemReport(ctx),
     ctx.store.pick(
       releases,
@@ -51,8 +60,12 @@ export async function writeSnapshot(
   const where = and(pagesOfRelease(items), not(among(path, replaced)));
   for (let last: number | undefined = 0; last !== undefined; ) {
     const selection = { where: and(where, gt(seq, last)), orderBy: seq, limit: PAGES_AT_ONCE };
-    const rows: { seq: number; line: string }[] = await ctx.store.pick(pages, { seq, line }, selection);
-    lines.push(...rows.map((row) => row.line));
+    const rows: { seq: number; path: string; line: string }[] = await ctx.store.pick(
+      pages,
+      { seq, path, line },
+      selection,
+    );
+    lines.push(...rows.map((row) => withDates(row.line, dates.get(row.path))));
     last = rows[PAGES_AT_ONCE - 1]?.seq;
   }
   await ctx.files.put(keys.snapshot(release), lines.join("\n"), "application/x-ndjson");

@@ -75,7 +75,7 @@ export class PageReader {
     await setImmediate();
     try {
       if (page.kind === POST.kind) return postOf({ path: page.path, content }, this.#site, gone);
-      const draft = draftOf({ path: page.path, content });
+      const draft = draftOf({ ...page, content });
       return Array.isArray(draft) ? draft : storyOf(draft, this.#site, gone);
     } catch (error) {
       return [messageOf(error)];

@@ -10,7 +10,7 @@ import {
 import { articleWords } from "../../core/editorial/format/article-words.ts";
 import { limitFinding } from "../../core/editorial/format/body-limits.ts";
 import { dayFormat } from "../../core/editorial/format/days.ts";
-import { frontMatter } from "../../core/editorial/format/front-matter.ts";
+import { type FrontMatter, frontMatter } from "../../core/editorial/format/front-matter.ts";
 import { linksOf } from "../../core/editorial/format/link-targets.ts";
 import { withMarks } from "../../core/editorial/format/overruled.ts";
 import { renderPage } from "../../core/editorial/format/render-page.ts";
@@ -18,7 +18,7 @@ import { nodesOf, parseBody, wordingOf } from "../../core/editorial/format/synta
 import { markupFindings } from "../../core/editorial/guards/contract.ts";
 import type { Finding } from "../../core/editorial/guards/finding.ts";
 import { linkFindings, readdress } from "../../core/editorial/guards/links.ts";
-import type { SnapshotHead } from "../../core/publish/snapshot-format.ts";
+import type { PageDates, SnapshotHead } from "../../core/publish/snapshot-format.ts";
 import type { FullStory, Story } from "../../site/src/edition-format.ts";
 import { withoutLinksTo } from "./prose.ts";
 
@@ -41,12 +41,28 @@ export type Draft = Pick<FullStory, "path" | "meta"> & Pick<ArticleParts, "body"
 /** An article with its plain text, and the paths on the site that it links to. */
 export type Rendered = Omit<FullStory, "version" | "sourceKeys"> & { text: string; links: string[] };
 
+function withDates(meta: FrontMatter, { searched, seen }: PageDates): FrontMatter {
+  return {
+    ...meta,
+    searched: searched && searched > (meta.searched ?? "") ? searched : meta.searched,
+    sources: meta.sources.map((source) => ({ ...source, seen: seen?.[source.id] })),
+  };
+}
+
 /** The page as a draft, or what is wrong with its front matter. */
-export function draftOf({ path, content }: { path: string; content: string }): Draft | string[] {
+export function draftOf({
+  path,
+  content,
+  dates,
+}: {
+  path: string;
+  content: string;
+  dates?: PageDates;
+}): Draft | string[] {
   const { meta, body, bodyOffset, findings } = quickParts(content);
   if (!meta) return describe(findings, 0);
   if (articlePath(meta.slug) !== path) return [`the slug "${meta.slug}" does not belong at this path`];
-  return { path, meta, body, bodyOffset };
+  return { path, meta: dates ? withDates(meta, dates) : meta, body, bodyOffset };
 }
 
 /** The draft as a story with its plain text, or what is wrong with its body. Its links to what was `withdrawn` become text. */

@@ -41,7 +41,8 @@ export function readTerms(text: string): Terms | Refusal {
   return checkTerms(text.split(/[;\n]/).map((concept) => concept.split(",")));
 }
 
-const stemmed = (text: string) => ` ${wordsIn(text).map(STEMMERS.english).join(" ")} `;
+/** A text's stems between spaces, so that one such string holds another only word for word. */
+export const stemmed = (text: string): string => ` ${wordsIn(text).map(STEMMERS.english).join(" ")} `;
 
 /** Whether title and abstract hold the terms. Without an abstract, one concept in the title has to do. */
 export function holdsTerms({ title, abstract }: Pick<Paper, "title" | "abstract">, terms: Terms): boolean {

@@ -27,6 +27,8 @@ const reference = z
     publisher: text.optional(),
     year: z.int().optional(),
     retrieved: moment,
+    /** When its page was last read again and found as it is quoted. The site's build adds it. */
+    seen: moment.optional(),
     /** Its page is dead, or lacks words that are quoted from it. `seen` is when it last had them. */
     lost: z.strictObject({ what: z.enum(["page", "quote"]), seen: moment }).optional(),
     preprint: z.literal(true).optional(),

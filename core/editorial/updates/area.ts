@@ -1,5 +1,6 @@
 import type { Area } from "../../base/parts.ts";
 import { withSuggestions } from "../../suggestions/area.ts";
+import { articleDates } from "./dates.ts";
 import { linkOffer, linkOffers, withdrawOffer } from "./link-offers.ts";
 import { beginUpdate, listUpdates, rereadSource } from "./operations.ts";
 import { forgetLostPages, pageWatch } from "./page-watch.ts";
@@ -10,6 +11,7 @@ export const updatesArea: Area = withSuggestions([suggestedUpdate], {
   operations: [listUpdates, beginUpdate, rereadSource],
   routines: [paperWatch],
   tasks: [pageWatch, linkOffers],
+  pageDates: [articleDates],
   approvalKinds: [linkOffer],
   takedownListeners: [forgetLostPages, withdrawOffer],
 });
