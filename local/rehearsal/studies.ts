@@ -64,11 +64,13 @@ const researcher: Role = {
       topic = "",
       papers = [],
       articleWords = 0,
-    } = workOf<{ topic: string; papers: { id: string }[]; articleWords: number }>(request) ?? {};
+      searchForMore,
+    } = workOf<{ topic: string; papers: { id: string }[]; articleWords: number; searchForMore?: true }>(request) ?? {};
     const [submitted] = callsOf(request, "research_submit");
     if (submitted) return finishingAfter(submitted);
-    const ids = papers.length > 0 ? papers.map(({ id }) => id) : findSources(request, topic);
-    if (!Array.isArray(ids)) return ids;
+    const more = papers.length === 0 || searchForMore ? findSources(request, topic) : [];
+    if (!Array.isArray(more)) return more;
+    const ids = [...new Set([...papers.map(({ id }) => id), ...more])];
 
     const reads = callsOf<Part>(request, "source_read");
     const offsetOf = (id: string) => {

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { MAX_WORKER_BYTES } from "../../core/corpus/readers/limits.ts";
 import { jobOf } from "../../local/rehearsal/jobs.ts";
 import { rehearse } from "../../local/rehearsal/rehearse.ts";
 import { openTestDesk, type TestDesk } from "../support/desk.ts";
@@ -96,7 +97,7 @@ test("a question finds papers in both services, and says of each what became of 
   await expect(desk.call("search_keep", { id: hits["Withdrawn trial"].id })).rejects.toMatchObject({
     code: "RETRACTED",
   });
-  await expect(desk.call("search_add", { question: "Does acupuncture help with migraine?" })).rejects.toMatchObject({
+  await expect(desk.call("search_add", { question: "does acupuncture help with migraine" })).rejects.toMatchObject({
     code: "DUPLICATE",
   });
 
@@ -173,6 +174,36 @@ test("a hit that the model declines waits for a person, and other terms screen n
   await remove(id);
 });
 
+test("a search with too many hits screens none, tells the editor at once, and goes on with narrower terms", async () => {
+  const { literature } = services();
+  for (let n = 0; n < 1000; n++) literature.add({ title: `Yoga filler ${n}`, only: "europe-pmc" });
+  literature.add({ title: "Yoga for hiccups", only: "europe-pmc", fullText: results("poses") });
+  screened = [];
+  const id = await search({ question: "Yoga?", terms: "yoga" });
+  expect(await incidents()).toEqual(['The standing search "Yoga?" waits for narrower terms']);
+  expect(await desk.call("search_show", { id })).toMatchObject({ waits: expect.stringContaining("1,001 hits") });
+  expect(screened).toEqual([]);
+
+  await desk.call("search_edit", { id, terms: "yoga; hiccups" });
+  await desk.drain();
+  expect(await incidents()).toEqual([]);
+  expect(await hitsOf(id)).toEqual({ "Yoga for hiccups": expect.objectContaining({ state: "added" }) });
+  await remove(id);
+});
+
+test("a large file that turns out to be of no use leaves the abstract, and the editor is told", async () => {
+  const pdfUrl = "https://repository.example/large.pdf";
+  desk.outside.web.set(pdfUrl, paper("Another paper", "10.5555/else", ["A sample on moths."], MAX_WORKER_BYTES));
+  services().literature.add({ title: "Mud baths", abstract: "A sample on mud.", doi: "10.5555/mud", pdfUrl });
+  const id = await search({ question: "Mud?", terms: "mud" });
+  expect((await hitsOf(id))["Mud baths"]).toMatchObject({
+    sourceId: expect.stringMatching(/^s_/),
+    note: expect.stringContaining("Only its abstract"),
+  });
+  expect(await incidents()).toEqual([expect.stringContaining("full text could not be fetched")]);
+  await remove(id);
+});
+
 test("an import by DOI or PMID fetches the open full text, and says when it could not", async () => {
   const { literature, crossref, europePmc } = services();
   const { pmid } = literature.add({ title: "Cupping by number", doi: "10.5555/cups", fullText: results("cups") });
@@ -237,4 +268,20 @@ test("the researcher searches the literature, and the topic records what was sea
   const [{ content }] = await desk.sql("select content from pages where kind = 'article'");
   expect(content).toMatch(/^searched: "?2027-/m);
   expect(content.match(/preprint: true/g)).toHaveLength(1);
+});
+
+test("a topic with papers is searched only on request", async () => {
+  const papers = (await desk.sql("select id from sources where title = 'Yoga for hiccups'")).map(({ id }) => id);
+  services().literature.add({ title: "Singing against snoring", doi: "10.5555/songs", fullText: results("songs") });
+  const searchOf = async (title: string, search: boolean) => {
+    const { id } = await desk.person("topic_add", { title, papers, search });
+    await desk.drain();
+    return (await desk.call("assignment_show", { id })).searched;
+  };
+  expect(await searchOf("Do poses end hiccups?", false)).toBeNull();
+  expect(await searchOf("Does singing ease snoring?", true)).toMatchObject({
+    at: expect.stringMatching(/^2027-/),
+    searches: [{ terms: "singing; snoring" }],
+    leftOut: [],
+  });
 });

@@ -5,6 +5,7 @@ import { keys } from "../../../r2-assets/keys.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { IDLE, refusedOutcome, type Task } from "../../runs/task.ts";
+import { settleLargeFile } from "../literature/fetching.ts";
 import { fail, IMPORTER, type Progress, takePart, unfitRefusal } from "./intake.ts";
 import type { Part } from "./parts.ts";
 import { READING_MINUTES, readInSandbox, SANDBOX_LOST } from "./sandboxed.ts";
@@ -38,6 +39,7 @@ export const importer: Task = {
     const { state, name, code, message, added, known } = progress.job;
     const summary = message ?? `${name}: ${added} new, ${known} known.`;
     if (state === "queued") return { state: "later", summary, until: ctx.now() };
+    await settleLargeFile(ctx, progress);
     return state === "done" ? { state, summary } : { state, summary, code: code ?? undefined, handled: true };
   },
 };

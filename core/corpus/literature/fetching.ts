@@ -1,6 +1,6 @@
 import { and, desc, eq, gt, isNull, lte } from "drizzle-orm";
 import { sources } from "../../../d1/schema/corpus.ts";
-import { type Hit, hits } from "../../../d1/schema/literature.ts";
+import { type Hit, hits, searches } from "../../../d1/schema/literature.ts";
 import type { Context, Unconditional } from "../../base/context.ts";
 import { cockpitUrl } from "../../base/operation.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
@@ -8,9 +8,9 @@ import { PATIENCE, retryDelay } from "../../base/retry.ts";
 import { after, DAY } from "../../base/time.ts";
 import { reportTrouble } from "../../governance/troubles/troubles.ts";
 import type { Made } from "../../work/driver.ts";
-import { importPaper } from "../import/intake.ts";
+import { importPaper, type Progress } from "../import/intake.ts";
 import { goOn, hitsIn, type SearchRow } from "./flow.ts";
-import { fetchOpenText, lookUpPaper, paperIdOf } from "./papers.ts";
+import { fetchOpenText, lookUpPaper, paperIdOf, paperKey } from "./papers.ts";
 import { SERVICE_DOWN, SERVICE_ERROR } from "./service.ts";
 
 export const MISSING_TEXTS = "missing-texts";
@@ -36,6 +36,7 @@ export async function addHit(ctx: Context, hit: Hit, { atOnce = false } = {}): P
   const isAbstract = progress.placements[0]?.source.extent === "record";
   const no = await note({
     state: "added",
+    paper,
     reason: hit.reason,
     sourceId,
     retryAt: null,
@@ -50,7 +51,10 @@ export async function addHit(ctx: Context, hit: Hit, { atOnce = false } = {}): P
 }
 
 /** Tells the editor which of a search's recent papers lack their full text. */
-async function tellOfMissingTexts(ctx: Context, { id, question }: SearchRow): Promise<Unconditional> {
+async function tellOfMissingTexts(
+  ctx: Context,
+  { id, question }: Pick<SearchRow, "id" | "question">,
+): Promise<Unconditional> {
   const where = and(
     eq(sources.foundBy, id),
     eq(sources.extent, "record"),
@@ -73,6 +77,20 @@ async function tellOfMissingTexts(ctx: Context, { id, question }: SearchRow): Pr
     urgent: false,
     expiresAt: after(ctx.now(), NOTICE_MS),
   });
+}
+
+/** Completes the hit whose file was too large to read at once, and tells the editor if only its abstract could be stored. */
+export async function settleLargeFile(ctx: Context, { job, placements }: Progress): Promise<void> {
+  const { paper, foundBy, sourceId, message } = job;
+  const search = foundBy && (await ctx.store.one(searches, eq(searches.id, foundBy)));
+  if (!search || !paper) return;
+  const open = await ctx.store.all(hits, { where: and(hitsIn(search.id, "added"), isNull(hits.sourceId)) });
+  const hit = open.find((one) => paperKey(one.paper) === paperKey(paper));
+  const isAbstract = placements[0]?.source.extent === "record";
+  await ctx.commit(
+    hit && ctx.store.update(hits, { sourceId, note: isAbstract ? message : null }, eq(hits.id, hit.id)),
+    isAbstract && !search.trashedAt && (await tellOfMissingTexts(ctx, search)),
+  );
 }
 
 export async function fetchWanted(ctx: Context, row: SearchRow): Promise<Made<SearchRow> | Refusal> {

@@ -17,7 +17,7 @@ import { addHit, MISSING_TEXTS } from "./fetching.ts";
 import { goOn, hitsIn, searchFlow } from "./flow.ts";
 import { LITERATURE } from "./papers.ts";
 import { UNDECIDED_HITS } from "./screening.ts";
-import { readTerms, termsText } from "./terms.ts";
+import { readTerms, stemmed, termsText } from "./terms.ts";
 import { DELAYED_SEARCH } from "./watching.ts";
 
 const MAX_SEARCHES = 50;
@@ -47,6 +47,15 @@ function fromTheStart(ctx: Context): Search["watches"] {
   return { "europe-pmc": watch, openalex: watch };
 }
 
+const REPEATED = "A standing search has this question already. Change that one.";
+
+/** Refuses a question that another standing search asks in the same words, however it is capitalised and punctuated. */
+async function repeatRefusal(ctx: Context, question: string, ownId?: string): Promise<Refusal | undefined> {
+  const all = await ctx.store.pick(searches, { id: searches.id, question: searches.question }, { where: STANDING });
+  const same = all.find((one) => one.id !== ownId && stemmed(one.question) === stemmed(question));
+  return same && refusal("DUPLICATE", `${REPEATED} Its id is ${same.id}.`);
+}
+
 const sinceRefusal = (ctx: Context, since: string) =>
   since > today(ctx) ? refusal("INVALID_INPUT", `${since} is still to come. Choose an earlier first day.`) : undefined;
 
@@ -68,11 +77,13 @@ export const addSearch = operation({
     if (refused(terms)) return terms;
     if ((await ctx.store.count(searches, STANDING)) >= MAX_SEARCHES)
       return refusal("TOO_MANY", `There can be ${MAX_SEARCHES} standing searches. Remove one first.`);
+    const repeat = await repeatRefusal(ctx, question);
+    if (repeat) return repeat;
     const id = newId("ls");
     const row = { id, question, criteria, terms, since, watches: fromTheStart(ctx), createdAt: ctx.now() };
     const repeats = ctx.store.exists(searches, and(STANDING, eq(searches.question, question)));
     const no = await ctx.commit(
-      onlyIf(not(repeats), "DUPLICATE", "A standing search has this question already. Change that one."),
+      onlyIf(not(repeats), "DUPLICATE", REPEATED),
       begin(ctx, searchFlow, { ...row, stage: terms ? "search" : "terms" }),
     );
     return no ?? { id, message: `Added. It now searches for what has appeared since ${since}, and then each week.` };
@@ -98,6 +109,8 @@ export const editSearch = operation({
     const isRemade = written === "" || (question !== row.question && written === before);
     const terms = sinceRefusal(ctx, since) ?? (isRemade ? null : readTerms(written));
     if (refused(terms)) return terms;
+    const repeat = question !== row.question && (await repeatRefusal(ctx, question, id));
+    if (repeat) return repeat;
     const restarts = !terms || termsText(terms) !== before || since !== row.since;
     const watches = restarts ? fromTheStart(ctx) : row.watches;
     const no = await ctx.commit(

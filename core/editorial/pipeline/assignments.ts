@@ -94,10 +94,11 @@ export type AtGate = z.infer<typeof atGate>;
 export type Changes = Partial<Omit<NewRow<typeof assignments>, keyof FlowRow | "stage" | "progress">>;
 export type Row = Omit<Assignment, "seq" | "ownerId">;
 
-/** Whether the researcher is to find the sources, since nobody has named any. */
-export function maySearch({ articleId, sentBack, papers }: Row): boolean {
+/** Whether the researcher is to find the sources, since nobody has named any or a search was asked for. */
+export function maySearch({ articleId, sentBack, papers, searched }: Row): boolean {
   if (articleId !== null && sentBack?.research && sentBack.byCode) return false;
-  return (articleId !== null && sentBack?.research ? sentBack.research.papers : papers).length === 0;
+  if (articleId !== null && sentBack?.research) return sentBack.research.papers.length === 0;
+  return papers.length === 0 || searched !== null;
 }
 
 export const gateOf = (stage: Stage): string | undefined =>

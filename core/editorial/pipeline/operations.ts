@@ -59,6 +59,12 @@ export const addTopic = operation({
       .max(MAX_PAPERS)
       .default([])
       .describe("Source ids. Without any, the researcher searches the library, and the literature or for news the web"),
+    search: z
+      .boolean()
+      .default(false)
+      .describe(
+        "Search the literature for more although it has papers. Each further paper costs its reading and its check",
+      ),
     desk: aDesk.exclude(["interviews"]).default("studies"),
     category: aName.meta({ choices: "categories" }).optional().describe("Its slug"),
     newCategoryName: z
@@ -80,6 +86,11 @@ export const addTopic = operation({
   output: said.extend({ id: z.string(), stage: z.enum(STAGES) }),
   async run(ctx, input) {
     if (input.allowDuplicate && ctx.actor.kind !== "person") return needsPerson(ctx, "topics/new");
+    if (input.search && input.desk === "news")
+      return refusal(
+        "INVALID_INPUT",
+        "The literature is searched for studies. News without sources is looked for on the web.",
+      ).at("search");
     const topic = await checkTopic(ctx, { ...input, category: input.category ?? slugFor(input.newCategoryName) });
     if (refused(topic)) return topic;
     const asked = input.desk === "studies" && !input.allowDuplicate ? await questionsAsked(ctx) : [];
@@ -87,7 +98,7 @@ export const addTopic = operation({
     if (repeat) return repeat.at("title");
     const { writes, ...added } = assign(
       ctx,
-      { ...topic, desk: input.desk },
+      { ...topic, desk: input.desk, searched: input.search ? { at: null, searches: [], leftOut: [] } : null },
       { topicApproved: ctx.actor.kind === "person", planned: input.planned },
     );
     const message = added.stage.endsWith("-gate")

@@ -2,7 +2,7 @@ import type { Searched } from "../../../d1/schema/editorial.ts";
 import type { Context } from "../../base/context.ts";
 import { doiUrl } from "../../corpus/literature/service.ts";
 import { fetchesOfRun, searchesOfRun } from "../../corpus/literature/tools.ts";
-import { sourcesById } from "../../corpus/sources.ts";
+import { citedSources, sourcesById } from "../../corpus/sources.ts";
 import type { Block } from "../../governance/approvals/view.ts";
 import type { Article } from "../format/article-file.ts";
 import { assignmentOf } from "./assignments.ts";
@@ -52,6 +52,8 @@ export async function searchedSoFar(
 export async function searchedBlocks(ctx: Context, articleId: string | null): Promise<Block[]> {
   const searched = articleId === null ? undefined : (await assignmentOf(ctx, articleId))?.searched;
   if (!searched) return [];
+  if (searched.searches.length === 0)
+    return [{ type: "list", label: "Searches of the literature", items: [{ text: "The researcher made none." }] }];
   const searches = searched.searches.map(({ terms, outcome }) => ({ text: terms, note: outcome }));
   const leftOut = searched.leftOut.map(({ title, url, reason }) => ({ text: title, url, note: reason ?? NO_REASON }));
   return [
@@ -62,13 +64,17 @@ export async function searchedBlocks(ctx: Context, articleId: string | null): Pr
   ];
 }
 
-/** For a gate: the preprints that an article cites, and the papers of which only the abstract was read, unless `known` did too. */
+/** For a gate: the cited sources that are preprints, were read only as an abstract or are in the trash by now, unless `known` did too. */
 export async function weakSourceBlocks(ctx: Context, article: Article, known?: Article): Promise<Block[]> {
   const ids = article.meta.sources
     .map(({ id }) => id)
     .filter((id) => !known?.meta.sources.some((one) => one.id === id));
-  const items = (await sourcesById(ctx, ids)).flatMap(({ title, preprint, extent }) => {
-    const note = [preprint && "a preprint", extent === "record" && "only its abstract was read"]
+  const items = (await citedSources(ctx, ids)).flatMap(({ title, preprint, extent, trashedAt }) => {
+    const note = [
+      preprint && "a preprint",
+      extent === "record" && "only its abstract was read",
+      trashedAt && "it has been moved to the trash, and approving cites it all the same",
+    ]
       .filter(Boolean)
       .join("; ");
     return note ? [{ text: title, note }] : [];

@@ -42,6 +42,7 @@ export const researchProbe: Probe = {
       angle: row.angle,
       articleWords: deskSettingsOf(ctx, row).words,
       papers: papers.map(({ id, title, year, characters }) => ({ id, title, year, characters })),
+      searchForMore: (!again && papers.length > 0 && maySearch(row)) || undefined,
       ...(again && {
         editorsNote: again.note,
         furtherSources: again.research.papers,

@@ -101,6 +101,10 @@ export async function newTopic(c: Visit): Promise<Response> {
             desk: {},
             category: { hint: "" },
             newCategoryName: { label: "Or a new category", hint: "An admin approves it" },
+            search: {
+              label: "Search for more papers",
+              hint: "Beside those that you chose. Each one found is read and checked",
+            },
             allowDuplicate: { label: "Allow a duplicate", hint: "Write it even if an article has the same question" },
           }}
           submit="Start on it"
