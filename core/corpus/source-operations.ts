@@ -1,6 +1,7 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, notInArray } from "drizzle-orm";
 import { z } from "zod";
 import { EXTRACTION_STATES, RETRACTION_STATES, SOURCE_KINDS, sources } from "../../d1/schema/corpus.ts";
+import { articles } from "../../d1/schema/editorial.ts";
 import { operation } from "../base/operation.ts";
 import { refused } from "../base/refusal.ts";
 import { anId, pageOf, paging } from "../base/shapes.ts";
@@ -80,6 +81,12 @@ export const trashableSource = trashableRows(sources, {
   async warning(ctx, id) {
     const citing = await countCiting(ctx, id, IS_OUT);
     if (citing === 0) return undefined;
-    return `It is cited by ${citing === 1 ? "a published article" : `${citing} published articles`}. The citations stay, and can be corrected. No new article can cite it.`;
+    const changing = await countCiting(
+      ctx,
+      id,
+      and(IS_OUT, notInArray(articles.state, ["live", "queued", "rejected"])),
+    );
+    const cure = changing > 0 ? " That includes a change which is under way: reject it to keep the source out." : "";
+    return `It is cited by ${citing === 1 ? "a published article" : `${citing} published articles`}.${cure} The citations stay, and can be corrected. No new article can cite it.`;
   },
 });

@@ -163,8 +163,17 @@ test("a lost quote or a dead link reaches the editor and the page, and older art
     await desk.drain();
     return standing();
   };
+  await desk.call("search_add", { question: "What do rails use?", terms: "power; rail" });
+  await desk.drain();
   await desk.advance({ days: 31 });
   expect(await standing()).toEqual({ told: [] });
+
+  // The dates go out with the next release.
+  await release(desk);
+  const [drying, costs] = ["/articles/drying-towels/", "/articles/what-a-heated-rail-costs/"];
+  expect(await textAt(desk, drying)).toMatch(/retrieved [^·]*2027 · last seen (5 March|March 5,) 2027/);
+  expect(await textAt(desk, drying)).not.toContain("last searched");
+  expect(await textAt(desk, costs)).toMatch(/last searched for this article on (\d March|March \d,) 2027/);
   serve(RAILS.text.replace("3 hours", "5 hours"));
   const seen = expect.stringMatching(/^2027-03-05/);
   expect(await readAgain()).toEqual({
@@ -180,5 +189,39 @@ test("a lost quote or a dead link reaches the editor and the page, and older art
   expect(await readAgain()).toEqual({ told: [] });
   await expect(desk.call("source_reread", { id: power })).rejects.toMatchObject({ code: "INVALID_INPUT" });
   expect(desk.outside.model.calls).toHaveLength(calls);
+
+  // A site on which nothing else happens gets one release a month for its dates, and no new version of a page.
+  await release(desk);
+  const count = async (table: string) => (await desk.sql(`select 1 from ${table}`)).length;
+  const [releases, versions] = [await count("releases"), await count("pages where kind = 'article'")];
+  await desk.advance({ days: 8 });
+  await release(desk);
+  expect(await count("releases")).toBe(releases);
+  await desk.advance({ days: 23 });
+  await release(desk);
+  expect(await textAt(desk, drying)).toMatch(/last seen (\d April|April \d,) 2027/);
+  expect([await count("releases"), await count("pages where kind = 'article'")]).toEqual([releases + 1, versions]);
   expect(desk.logged).toEqual([]);
+});
+
+test("an update that only rewords a claim on a long paper does not send that paper to the checker again", async () => {
+  const { desk, source, commission, approve, waiting, jobs, scripts } = await studiesDesk();
+  const rails = await source({ text: `${RAILS.text} ${"Nothing more happened. ".repeat(400)}` });
+  await commission(RAILS_TITLE, [rails], `${RAILS.sentence} [@${rails}].`);
+  await approve("article");
+  await release(desk);
+  const denying = await addPaper(desk, "Heated rails in a damp cellar", DENIAL);
+  const before = jobs("check-source").length;
+  scripts.correct = (answer) => ({ ...answer, body: answer.body.replace("In the village", "In a village") });
+  await desk.call("update_start", { id: "heated-rails-for-towels", papers: [denying] });
+  await desk.drain();
+
+  expect(JSON.stringify((await waiting("article")).view)).toContain("In a village laundry");
+  expect((await desk.call("trash_put", { kind: "source", id: denying })).message).toContain("reject");
+  expect(JSON.stringify((await waiting("article")).view)).toContain("has been moved to the trash");
+  expect(
+    jobs("check-source")
+      .slice(before)
+      .map((work) => work.source),
+  ).toEqual(["Heated rails in a damp cellar"]);
 });

@@ -1,7 +1,7 @@
 import type { Answer, CheckedClaim, Omission, Quote } from "../../../d1/schema/editorial.ts";
 import type { Claim } from "./claims.ts";
 
-// After the writer's correction a changed claim mostly rests on passages that the checker has already picked from the whole
+// After the writer's correction or update a changed claim mostly rests on passages that the checker has already picked from the whole
 // source. It is held against those first, in the closing question, so that the source need not be sent again.
 
 /** The check that led to the correction. */

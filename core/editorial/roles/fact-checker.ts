@@ -59,7 +59,8 @@ async function check(ctx: Context, row: Assignment, ask: Ask, { askWith }: Brief
   const { id, article } = await currentOf(ctx, row);
   const earlier = await checkOf(ctx, row.checkId);
   const { findings, edited } = row.progress;
-  const wasCorrected = (findings === "failed" || findings === "omitted") && !edited;
+  const wasUpdated = findings === "sent-back" && row.newEvidence !== null;
+  const wasCorrected = wasUpdated || ((findings === "failed" || findings === "omitted") && !edited);
   const found =
     row.desk === "interviews"
       ? { claims: checkConfirmed(article, await confirmedOf(ctx, id)), omissions: [] }
