@@ -1,5 +1,4 @@
 import { and, desc, eq, isNotNull, not, type SQL } from "drizzle-orm";
-import { z } from "zod";
 import { type ChatJob, type Conversation, chatJobs } from "../../d1/schema/chat.ts";
 import { runOf } from "../base/actor.ts";
 import { type Context, type Write } from "../base/context.ts";

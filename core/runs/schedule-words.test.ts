@@ -35,7 +35,7 @@ test("whatever is said in words is a schedule, and opens in words again", async 
   });
   const holds = fc.property(said, (words) => {
     const cron = cronOf(words);
-    if (refused(cron)) return void expect(words.until <= words.at).toBe(true);
+    if (refused(cron)) return expect(words.until <= words.at).toBe(true);
     expect([isSchedule(cron), spoken(cron).every === "cron"]).toEqual([true, false]);
   });
   await fc.assert(holds, { seed: 1 });

@@ -90,7 +90,7 @@ test("the shipped terms are approved in one go, as edited, and leave the owner's
 
   const entries = await desk.list("glossary_list");
   const kept = shippedTerms("de-CH").filter(({ term }) => term !== "Median");
-  expect(entries.map(({ term }) => term).sort()).toEqual(kept.map(({ term }) => term).sort());
+  expect(entries.map(({ term }) => String(term)).sort()).toEqual(kept.map(({ term }) => term).sort());
   expect(entries).toContainEqual(expect.objectContaining(own));
   expect(JSON.stringify(entries)).not.toContain("ß");
   await desk.call("glossary_offer");

@@ -14,7 +14,7 @@ import {
   SITE,
   startInterview,
 } from "./support.ts";
-import { allFiles, allRows, linksInReach } from "./token-reach.ts";
+import { allRows, linksInReach } from "./token-reach.ts";
 
 let desk: MailDesk;
 beforeAll(async () => {
