@@ -60,8 +60,8 @@ interface Correction {
 }
 
 /** Reversed, a sentence is no copy. */
-const retold = (source: string, quote: string) =>
-  `The ${quote.split(" ").slice(1, -1).toReversed().join(" ")} results. [@${source}]`;
+const reversed = (quote: string) => `The ${quote.split(" ").slice(1, -1).toReversed().join(" ")} results.`;
+const retold = (source: string, quote: string) => `${reversed(quote)} [@${source}]`;
 
 /** A real writer mends a claim where the rehearsal cuts it, and a mended claim is checked again. */
 function mended({ findings, omissions = [] }: Correction): object {
@@ -86,8 +86,8 @@ function fullBody({ words, glossary, sources }: Commission): string {
 
 /** One paper's finding is missing from the draft. */
 function withOmission(request: MessageCreateParams, rehearsed: object): object {
-  const quote = sentencesIn(request)[100];
-  return { ...rehearsed, omissions: [{ quote, point: "The article leaves out a harm that the paper reports." }] };
+  const quote = sentencesIn(request)[100] ?? "";
+  return { ...rehearsed, omissions: [{ quote, point: reversed(quote) }] };
 }
 
 /**
@@ -99,13 +99,14 @@ function modelledClaude(pause: () => Promise<void>): Answerer {
   return async (request) => {
     const reply = await rehearse(JSON.parse(JSON.stringify(request).replaceAll(MENDED, "")));
     const [block] = reply.content;
-    const work = jobOf<Correction & Commission>(request);
+    const work = jobOf<Correction & Commission & { claims: { claim: string }[] }>(request);
     if (work?.job === "correct") await pause();
     if (block?.type === "text") {
       const change = (by: (rehearsed: object) => object) =>
         Object.assign(block, { text: JSON.stringify(by(JSON.parse(block.text))) });
       if (work?.job === "check-source" && faultsToPlant-- > 0) {
-        block.text = block.text.replace('"verdict":"supported"', '"verdict":"partly"');
+        const instead = JSON.stringify(`${MENDED}${work.claims[0]?.claim}`);
+        block.text = block.text.replace('"verdict":"supported"', `"verdict":"partly","instead":${instead}`);
         if (faultsToPlant === 0) change((rehearsed) => withOmission(request, rehearsed));
       }
       if (work?.job === "write") change((rehearsed) => ({ ...rehearsed, body: fullBody(work) }));

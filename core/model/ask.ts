@@ -2,6 +2,7 @@ import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
 import type {
   DocumentBlockParam,
   ImageBlockParam,
+  JSONOutputFormat,
   Message,
   MessageCreateParamsNonStreaming,
   TextBlockParam,
@@ -41,12 +42,18 @@ export function asWork(data: object): string {
   return `<work>\n${JSON.stringify(data).replace(/<\/(?=work)/gi, "<\\/")}\n</work>`;
 }
 
+/** What the SDK writes as the description of every integer without limits. It would be paid for in each call. */
+const ANY_INTEGER = `{minimum: ${Number.MIN_SAFE_INTEGER}, maximum: ${Number.MAX_SAFE_INTEGER}}`;
+
+function formatOf(schema: z.ZodType): JSONOutputFormat {
+  return JSON.parse(JSON.stringify(zodOutputFormat(schema), (_, value) => (value === ANY_INTEGER ? undefined : value)));
+}
+
 async function replyTo(ctx: Context, asker: Asker, question: Question, schema: z.ZodType): Promise<Message | Refusal> {
-  const { parse: _, ...format } = zodOutputFormat(schema);
   const request: MessageCreateParamsNonStreaming = {
     model: asker.model,
     max_tokens: asker.maxTokens,
-    output_config: { effort: asker.effort, format },
+    output_config: { effort: asker.effort, format: formatOf(schema) },
     system: [{ type: "text", text: asker.system, cache_control: { type: "ephemeral" } }],
     messages: [{ role: "user", content: question }],
   };

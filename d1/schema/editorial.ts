@@ -278,8 +278,10 @@ export interface Answer {
   figures?: Derivation[];
   /** The model's reason, where it declined to answer. */
   declined?: string;
-  /** Its quotes are those that an earlier check found for what the claim mends. The closing question decides it. */
-  carried?: true;
+  /** Where it fails: a wording that the whole source would bear out. */
+  instead?: string;
+  /** The source was not read again. The claim has to say the same as this, which an earlier check accepted with these quotes. */
+  carried?: { claim: string; context?: string };
   /** Only in the answer that is kept for an article and one of its sources as a whole. */
   omissions?: Omission[];
 }
@@ -321,6 +323,8 @@ export interface CheckedClaim {
   quotes: Quote[];
   /** Why it fails. Empty if it passes. */
   faults: { code: string; message: string }[];
+  /** The checker's wording for a claim that fails against its one source. */
+  instead?: string;
   /** The person who let it pass despite its faults. */
   overruledBy?: string;
 }

@@ -14,6 +14,7 @@ interface Asked {
   claim: string;
   kind?: string;
   citesOthersToo?: true;
+  accepted?: { claim?: string };
 }
 
 /** The share of a claim's words that a sentence must have to bear it out, in whole or in part. */
@@ -81,7 +82,7 @@ interface Evidence {
 const againstEvidence = playing<{ language: string; claims: Asked[]; evidence: Evidence[] }>(
   "check-rest",
   ({ language, claims, evidence }) => {
-    const rule = ({ n, claim, kind }: Asked) => {
+    const rule = ({ n, claim, kind, accepted }: Asked) => {
       const missing = (some: Evidence[]) =>
         missingNumbers(
           { text: claim, language },
@@ -97,9 +98,11 @@ const againstEvidence = playing<{ language: string; claims: Asked[]; evidence: E
         if (helps && chosen.length < QUOTES.most) chosen.push(one);
       }
       const borneOut = shareIn(claim, chosen.map(({ quote }) => quote).join(" ")) >= SHARE.whole;
+      const wording = accepted?.claim ?? claim;
+      const saysTheSame = accepted && Math.min(shareIn(claim, wording), shareIn(wording, claim)) >= SHARE.whole;
       // It cannot weigh evidence, so an assessment is left to the number check and to the person who signs it.
       if (kind !== "uncited" && (borneOut || kind === "assessment" || (kind === "label" && missing([]) > 0)))
-        return { n, evidence: chosen.map((one) => one.n), reason: "", verdict: "supported" };
+        return { n, evidence: chosen.map((one) => one.n), reason: "", verdict: "supported", saysTheSame };
       const harmless =
         kind === "label" || (kind === "uncited" && (/[?:]$/.test(claim) || wordsOf(claim).length <= LEAD_OVER_WORDS));
       return { n, evidence: [], reason: "", verdict: harmless ? "no_claim" : "unsupported" };

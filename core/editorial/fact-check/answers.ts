@@ -6,6 +6,8 @@ import { sentenceEnds } from "../claims/sentences.ts";
 /** A shorter quote shows nothing. A longer one, or more of them, would hold any number. */
 export const QUOTES = { minCharacters: 20, minWords: 3, maxCharacters: 600, most: 4 };
 
+export const MAX_OMISSIONS = 3;
+
 export const NO_ANSWER: Answer = { verdict: null, reason: "", quotes: [], notFound: [] };
 
 /** What the checker said of a claim: by source id, and under `CLOSING` what it said in view of the whole article's evidence. */
@@ -20,7 +22,7 @@ export interface Text {
   pages: string[];
   /** Whether its pages have numbers that a reader can look up. */
   paged: boolean;
-  /** Only its abstract is stored. */
+  /** Only its abstract is stored, or only some pages of a scan. */
   abridged?: boolean;
   /** Its stored authors, journal and date, on one line. */
   record?: string;
@@ -85,7 +87,7 @@ export function quoteIn(source: Text, given: string, language: string): Quote | 
 
 /** Looks for each of the checker's quotes in the source. What is kept is the source's wording, not the checker's. */
 export function readAnswer(
-  said: Pick<Answer, "verdict" | "reason" | "figures"> & { quotes: string[] },
+  said: Pick<Answer, "verdict" | "reason" | "figures" | "instead"> & { quotes: string[] },
   source: Text,
   language: string,
 ): Answer {
@@ -98,6 +100,7 @@ export function readAnswer(
     quotes: [...new Map(looked.flatMap(({ found }) => (found ? [[found.quote, found]] : []))).values()],
     notFound: looked.filter(({ found }) => !found).map(({ given }) => given.slice(0, 200)),
     figures: said.figures,
+    instead: said.instead?.slice(0, QUOTES.maxCharacters) || undefined,
   };
 }
 

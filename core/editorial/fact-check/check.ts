@@ -75,7 +75,7 @@ class Check {
     return no ?? this.#againstEvidence();
   }
 
-  /** No claim fails by carried passages alone. Where they do not bear one out, its source is read again. */
+  /** No claim fails by a comparison alone. Where one does not stand, its source is read again. */
   async #settleCarried(): Promise<Refusal | undefined> {
     if (this.#carried.size === 0) return undefined;
     const decided = decideAll(this.#claims, (claim) => this.answersOn(claim));
@@ -89,7 +89,7 @@ class Check {
     return no ?? (fall.length > 0 ? this.#ask(fall.map(([source]) => source)) : undefined);
   }
 
-  /** Takes the earlier check's passages for the open claims of a long source, if it has some for each. */
+  /** Takes the earlier check's accepted wordings for the open claims of a long source, if it has one for each. */
   #carry({ id, pages }: Text, open: Claim[], basis: string): boolean {
     const isUnasked = open.every(({ key }) => !this.#kept.has(keptId(key, id)));
     const earlier = isUnasked && pages.join("").length > LONG_SOURCE && this.#earlier;
@@ -204,14 +204,16 @@ class Check {
     const decided = decideAll(this.#claims, (claim) => this.answersOn(claim));
     const needs = this.#claims.map((claim) => closingNeed(claim, this.answersOn(claim)));
     const verdict = this.#claims.filter(({ kind }) => kind === "assessment").map(({ text }) => text);
-    const carriedFor = (claim: Claim) => [...this.answersOn(claim).values()].filter(({ carried }) => carried);
+    const carriedFor = (claim: Claim) => [...this.answersOn(claim).values()].find(({ carried }) => carried)?.carried;
     const evidence = {
       ...evidenceIn(
         decided.filter(({ faults }, n) => this.#claims[n]?.sources.length && (faults.length === 0 || needs[n])),
       ),
       assessment: verdict.length > 0 ? verdict : undefined,
     };
-    const basis = hashOf(JSON.stringify(evidence));
+    // A claim that was compared with an accepted wording is asked about anew once its source has been read again.
+    const compared = this.#claims.filter(carriedFor).map(({ key }) => key);
+    const basis = hashOf(JSON.stringify(evidence) + compared.join());
     const held = new Set(evidence.held.map(({ found }) => quoteId(found)));
     const open = this.#claims.filter((claim, n) => {
       if ((claim.sources.length > 0 && !needs[n]) || this.#tries(claim, CLOSING, basis) > 0) return false;

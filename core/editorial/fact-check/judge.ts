@@ -69,10 +69,11 @@ function sourceFaults(claim: Claim, answers: Answers): Fault[] {
 
 /**
  * Why a claim that cites still needs the closing question. `joint`: no source bears out all of it, so it takes a look at
- * them together. `cut`: a quote leaves out a denial that its sentence has.
+ * them together, or one of them was not read again. `cut`: a quote leaves out a denial that its sentence has.
  */
 export function closingNeed(claim: Claim, answers: Answers): "joint" | "cut" | undefined {
   if (claim.sources.length === 0 || sourceFaults(claim, answers).length > 0) return undefined;
+  if (claim.sources.some((source) => answerOn(answers, source).carried)) return "joint";
   const verdicts = claim.sources.map((source) => answerOn(answers, source).verdict);
   if (verdicts.includes("partly") && !verdicts.includes("supported")) return "joint";
   return quotesOf(claim, answers).some(({ before, after }) => DENIAL.test(`${before} ${after}`)) ? "cut" : undefined;
@@ -116,5 +117,8 @@ export function judge(claim: Claim, answers: Answers, article: Pick<Support, "pa
   );
   const figures = found.length > 0 ? { faults: found } : checkFigures(claim, { ...support, ...article, quotes });
   const silent = sources.filter((source) => tellsOfSilence(claim, answerOn(answers, source)));
-  return { key, kind, place, text, markers, quotes: support.quotes, ...figures, ...(silent.length > 0 && { silent }) };
+  const [only = "", ...others] = sources.filter((source) => !isEntryId(source));
+  const instead = found.length > 0 && others.length === 0 && answerOn(answers, only).instead;
+  const remarks = { ...(silent.length > 0 && { silent }), ...(instead && { instead }) };
+  return { key, kind, place, text, markers, quotes: support.quotes, ...figures, ...remarks };
 }

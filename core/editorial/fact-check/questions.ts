@@ -4,14 +4,13 @@ import { type Refusal, refused } from "../../base/refusal.ts";
 import { asWork } from "../../model/ask.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import { isEntryId } from "../glossary/ids.ts";
-import { NO_ANSWER, QUOTES, quoteIn, readAnswer, type Text } from "./answers.ts";
+import { MAX_OMISSIONS, NO_ANSWER, QUOTES, quoteIn, readAnswer, type Text } from "./answers.ts";
 import { type Claim, isBeside } from "./claims.ts";
 import { passageOf } from "./standing.ts";
 
 /** Of a longer source, or of more evidence, the checker gets the parts that share most words with the claims. */
 const MAX_SOURCE_CHARACTERS = 300_000;
 const PART_CHARACTERS = 6000;
-const MAX_OMISSIONS = 3;
 
 const derivation = z.object({
   figure: z.string().describe("As the claim writes it"),
@@ -26,7 +25,7 @@ const ruling = {
 };
 const onSource = z.object({
   language: z.string().describe("The language that the source is written in, as a tag such as en"),
-  claims: z.array(z.object({ n: z.int(), quotes: z.array(z.string()), ...ruling })),
+  claims: z.array(z.object({ n: z.int(), quotes: z.array(z.string()), ...ruling, instead: z.string().optional() })),
   omissions: z
     .array(z.object({ quote: z.string(), point: z.string() }))
     .optional()
@@ -34,7 +33,9 @@ const onSource = z.object({
       "Only where the work has `articleAlsoSays`: what the article lacks that would change a reader's conclusion",
     ),
 });
-const onEvidence = z.object({ claims: z.array(z.object({ n: z.int(), evidence: z.array(z.int()), ...ruling })) });
+const onEvidence = z.object({
+  claims: z.array(z.object({ n: z.int(), evidence: z.array(z.int()), ...ruling, saysTheSame: z.boolean().optional() })),
+});
 
 const keywordsOf = (claims: Claim[]) => [
   ...new Set(claims.flatMap(({ text }) => text.toLowerCase().match(/\p{L}{5,}|\d[\d.,]+/gu) ?? [])),
@@ -180,15 +181,25 @@ function shownEvidence(held: Held[], claims: Claim[]): Held[] {
     });
 }
 
+/** The wording that a claim has to agree with, less what the two have in common. */
+function acceptedFor({ text, context }: Claim, accepted: Answer["carried"]): Partial<Answer["carried"]> {
+  return (
+    accepted && {
+      claim: accepted.claim === text ? undefined : accepted.claim,
+      context: accepted.context === context ? undefined : accepted.context,
+    }
+  );
+}
+
 /** Asks about claims that no one source decides, in view of the quotes that code has found. `carried` is by claim. */
 export async function askOnEvidence(
   ask: Ask,
   { held, silences, assessment }: Evidence,
   claims: Claim[],
-  carried: Answer[][],
+  carried: Answer["carried"][],
 ): Promise<Answer[] | Refusal> {
   const evidence = shownEvidence(held, claims);
-  const unchecked = new Set(claims.filter((_, n) => carried[n]?.length).map(({ text }) => text));
+  const unchecked = new Set(claims.filter((_, n) => carried[n]).map(({ text }) => text));
   const work = {
     job: "check-rest",
     language: claims[0]?.language,
@@ -210,13 +221,14 @@ export async function askOnEvidence(
       claim: claim.text,
       ...contextOf(claim, claims[n - 1]),
       sources: claim.sources.length > 0 ? claim.sources : undefined,
-      beforeTheCorrection: carried[n]?.map(({ reason }) => reason).join(" ") || undefined,
+      accepted: acceptedFor(claim, carried[n]),
     })),
   };
   const said = await ask(asWork(work), onEvidence);
   if (refused(said)) return said;
-  return answersTo(claims, said.claims, ({ verdict, reason, figures, evidence: named }) => ({
-    verdict,
+  return answersTo(claims, said.claims, ({ n, verdict, reason, figures, evidence: named, saysTheSame }) => ({
+    // Only the whole source can decide a claim that departs from its accepted wording.
+    verdict: carried[n - 1] && !saysTheSame ? null : verdict,
     reason: reason.slice(0, 500),
     quotes: [...new Set(named)].slice(0, QUOTES.most).flatMap((n) => evidence[n - 1]?.found ?? []),
     notFound: [],

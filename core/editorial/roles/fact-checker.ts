@@ -56,15 +56,21 @@ async function wouldNotFit(
 }
 
 async function check(ctx: Context, row: Assignment, ask: Ask, { askWith }: Briefing): Promise<Made | Refusal> {
-  const { id, article } = await currentOf(ctx, row);
+  const { id, revision, article } = await currentOf(ctx, row);
   const earlier = await checkOf(ctx, row.checkId);
   const { findings, edited } = row.progress;
   const wasUpdated = findings === "sent-back" && row.newEvidence !== null;
   const wasCorrected = wasUpdated || ((findings === "failed" || findings === "omitted") && !edited);
+  const asked = wasCorrected && revision > 1 && claimsOf(await articleAt(ctx, id, revision - 1));
   const found =
     row.desk === "interviews"
       ? { claims: checkConfirmed(article, await confirmedOf(ctx, id)), omissions: [] }
-      : await checkWithOmissions(examinerOf(ctx, ask), claimsOf(article), id, wasCorrected ? earlier : undefined);
+      : await checkWithOmissions(
+          examinerOf(ctx, ask),
+          claimsOf(article),
+          id,
+          asked ? { ...earlier, asked } : undefined,
+        );
   if (refused(found)) return found;
   // A person's ruling holds for as long as its claim, and what that refers to, are unchanged.
   const rulingOn = findingsOn(earlier.claims);

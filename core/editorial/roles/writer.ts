@@ -115,10 +115,11 @@ async function correct(ctx: Context, row: Assignment, ask: Ask): Promise<Made | 
   const { slug, ...text } = draftOf(article);
   const { claims, omissions } = await checkOf(ctx, row.checkId);
   const failed = claims.filter((claim) => !stands(claim));
-  const findings = failed.map(({ text, place, faults, quotes }) => ({
+  const findings = failed.map(({ text, place, faults, quotes, instead }) => ({
     claim: text,
     place: place === "body" ? undefined : place,
     faults: faults.map(({ message }) => message),
+    instead,
     sourceSays: quotes.map(passage),
   }));
   const slugFailed = failed.some(({ place }) => place === "slug");
