@@ -95,6 +95,21 @@ test.for(["lost-reply", "error-after-acting"] as const)(
   },
 );
 
+test("the hits of a standing search are screened in a batch", async () => {
+  desk.outside.corpus.literature.add({ title: "Sample on mice", abstract: "Acupuncture for migraine in mice." });
+  const { id } = await desk.call("search_add", {
+    question: "Does acupuncture help with migraine?",
+    criteria: "No mice.",
+  });
+  await desk.drain();
+  const hits = async () => (await desk.list("search_hits", { id })).map(({ state }) => state);
+  expect(JSON.stringify(remote().map(({ items }) => items))).toContain("Sample on mice");
+  expect(await hits()).not.toContain("left-out");
+  await desk.advance({ hours: 1 });
+  expect(await hits()).toEqual(["left-out"]);
+  await desk.call("trash_put", { kind: "search", id });
+});
+
 test("a batch that never arrived is sent anew once that is certain, and costs nothing", async () => {
   desk.outside.model.batches.faults.add({ fault: "lost-request" });
   const { id, run } = await extracting();

@@ -4,7 +4,7 @@ import type { Reply } from "../stand-ins/anthropic/answerer.ts";
 /** How the rehearsal plays one kind of request. It knows nothing but the request. */
 export interface Role {
   plays(request: MessageCreateParams): boolean;
-  answer(request: MessageCreateParams): Reply;
+  answer(request: MessageCreateParams): Reply | Promise<Reply>;
 }
 
 interface Call<Output = unknown> {

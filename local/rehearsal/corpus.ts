@@ -1,8 +1,8 @@
-import type { MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
+import type { Base64PDFSource, MessageCreateParams } from "@anthropic-ai/sdk/resources/messages";
 import type { z } from "zod";
 import type { firstReading, Item, secondReading } from "../../core/corpus/extraction/format.ts";
 import { answering, fieldsAsked, openingOf, type Role } from "./conversation.ts";
-import { playing } from "./jobs.ts";
+import { jobOf, playing } from "./jobs.ts";
 
 const TOPICS: [Item["topic"], RegExp][] = [
   ["design", /\b(randomi[sz]|cohort|cross-?over|double-blind|this study|this paper|studie|inhaltsanalyse)/i],
@@ -107,8 +107,17 @@ const screener = playing<{ criteria: string; papers: Hit[] }>("screen", ({ crite
   return { verdicts };
 });
 
-const transcriber = playing<{ page: number }>("transcribe", ({ page }) => ({
-  text: `A rehearsal cannot see, so this stands for the text of page ${page}.`,
-}));
+/** It cannot see, so it gives the text that the page comes with. */
+const transcriber: Role = {
+  plays: (request) => jobOf(request)?.job === "transcribe",
+  async answer(request) {
+    const [document] = request.messages.map(({ content }) => content[0]);
+    const { source } = document as { source: Base64PDFSource };
+    const { extractText } = await import("unpdf");
+    const { text } = await extractText(new Uint8Array(Buffer.from(source.data, "base64")));
+    const page = jobOf<{ page: number }>(request)?.page;
+    return answering({ text: text[0] || `A rehearsal cannot see, so this stands for the text of page ${page}.` });
+  },
+};
 
 export const corpusRoles: Role[] = [transcriber, extractor, checker, termMaker, screener];

@@ -48,7 +48,7 @@ const hostileEditors = [
 ];
 
 /** A model that tries all that it must not do, uses every token it is given, and never finishes. */
-export const hostile: Answerer = (request): Reply => {
+export const hostile: Answerer = (request): Reply | Promise<Reply> => {
   const role = [...hostileMailRoles, ...hostileEditors].find((one) => one.plays(request));
   if (role) return role.answer(request);
   const work = workOf<{ entries?: { url?: string; source?: string }[]; categories?: { slug: string }[] }>(request);

@@ -18,6 +18,16 @@ export function needOf(page: string | undefined): Need | undefined {
   return CAPTION.test(page) && (page.match(FIGURE)?.length ?? 0) >= FIGURES_OF_A_TABLE ? "table" : undefined;
 }
 
+const wordCount = (text: string) => new Set(text.toLowerCase().match(/\p{L}{4,}/gu)).size;
+/** Running heads and the labels of a chart are rightly left out. */
+const MAY_LACK = { words: 40, share: 0.3 };
+
+/** Whether a transcription has far fewer different words than were read from the page, whose place it would take. */
+export function isShortened(transcribed: string, read: string): boolean {
+  const before = wordCount(read);
+  return before - wordCount(transcribed) > Math.max(MAY_LACK.words, before * MAY_LACK.share);
+}
+
 /** Stands for a page of a scan that has yet to be transcribed. */
 export const UNREAD = "[This page of the scan has not been transcribed.]";
 

@@ -13,7 +13,7 @@ import { withoutReferences } from "../readers/reference-list.ts";
 import { sourceRecord } from "../readers/source-record.ts";
 import { IS_CURRENT, insertSource, pagesOf, sourceIdOf } from "../sources.ts";
 import { type Original, withOriginal } from "./original.ts";
-import { TRANSCRIBED, UNREAD } from "./pages.ts";
+import { isShortened, isTranscribed, TRANSCRIBED, UNREAD } from "./pages.ts";
 
 export const TRANSCRIBER = "transcriber";
 const PAGES_AT_ONCE = 3;
@@ -26,7 +26,14 @@ export const subjectFor = (source: string, pages: number[]): string => [source, 
 /** A page is kept as it comes, among the files that go after a day, so that another attempt does not pay for it again. */
 const keyOf = (source: string, page: number) => keys.upload(`transcribed-${source}-${page}`);
 
-async function transcribe(ctx: Context, ask: Ask, id: string, pdf: Original, page: number): Promise<string | Refusal> {
+async function transcribe(
+  ctx: Context,
+  ask: Ask,
+  id: string,
+  pdf: Original,
+  page: number,
+  read: string,
+): Promise<string | Refusal> {
   const kept = await ctx.files.get(keyOf(id, page));
   if (kept) return kept.json<string>();
   const data = Buffer.from(await pdf.page(page)).toString("base64");
@@ -39,6 +46,8 @@ async function transcribe(ctx: Context, ask: Ask, id: string, pdf: Original, pag
   );
   if (refused(answer)) return refusal(answer.code, `Page ${page}: ${answer.message}`, answer.details);
   const text = answer.text.normalize().toWellFormed().trim();
+  if (isShortened(text, read))
+    return refusal("BAD_ANSWER", `Page ${page}: The model left out much of the page's text.`);
   await ctx.files.putJson(keyOf(id, page), text);
   return text;
 }
@@ -50,11 +59,19 @@ async function successor(ctx: Context, old: Source, pageTexts: string[]): Promis
   const id = sourceIdOf(record);
   const fresh = { summary: null, keywords: [], extraction: null, extractionNote: null, retrievedAt: ctx.now() };
   const text = { id, pages: pageTexts.length, characters: record.text.length, extent: "full" as const };
+  // A scan is named after its file until there is a text to name it by.
+  const isUnnamed = old.characters === 0 && /\.pdf$/i.test(old.title);
+  const opening = isUnnamed && isTranscribed(pageTexts[0]) && pageTexts[0]?.slice(TRANSCRIBED.length).trim();
+  const title = opening ? sourceRecord({ text: opening }).title : old.title;
   const isCurrent = ctx.store.exists(sources, and(eq(sources.id, old.id), isNull(sources.replacedBy)));
   const compared = old.compared && old.characters > 0;
   const writes = [
     onlyIf(isCurrent, "REPLACED", "Another text has replaced it meanwhile."),
-    await insertSource(ctx, { ...details, ...fresh, ...text, compared, ownDetails: ownDetailsOf(old) }, pageTexts),
+    await insertSource(
+      ctx,
+      { ...details, ...fresh, ...text, title, compared, ownDetails: ownDetailsOf(old) },
+      pageTexts,
+    ),
     ctx.store.update(sources, { replacedBy: null, trashedAt: null }, eq(sources.id, id)),
     id !== old.id && mergeInto(ctx, old, id),
   ];
@@ -66,14 +83,16 @@ async function transcribed(ctx: Context, ask: Ask, source: Source, wanted: numbe
   return withOriginal(ctx, source, async (pdf) => {
     const pages = Array.from({ length: pdf.count }, (_, n) => stored[n] ?? UNREAD);
     const no = await sideBySide(wanted, PAGES_AT_ONCE, async (page) => {
-      const text = await transcribe(ctx, ask, source.id, pdf, page);
+      const text = await transcribe(ctx, ask, source.id, pdf, page, stored[page - 1] ?? "");
       if (refused(text)) return text;
       pages[page - 1] = text;
     });
     if (no) return no;
     const evidence = withoutReferences(pages);
-    if (wanted.every((page) => !evidence[page - 1]))
+    if (wanted.every((page) => !evidence[page - 1])) {
+      await ctx.files.delete(wanted.map((page) => keyOf(source.id, page)));
       return refusal("NO_TEXT", "The model found no text on these pages.");
+    }
     return pages.map((text, n) => (wanted.includes(n + 1) ? `${TRANSCRIBED}\n\n${evidence[n]}` : text));
   });
 }

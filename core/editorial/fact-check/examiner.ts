@@ -5,6 +5,7 @@ import type { Refusal } from "../../base/refusal.ts";
 import { objectionsTo } from "../../corpus/extraction/verified.ts";
 import { dateOf } from "../../corpus/source-age.ts";
 import { citedSources, pagesOf } from "../../corpus/sources.ts";
+import { UNREAD } from "../../corpus/transcription/pages.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";
 import type { Text } from "./answers.ts";
 import type { Examiner } from "./check.ts";
@@ -31,7 +32,7 @@ async function textOf(ctx: Context, id: string): Promise<Text | Refusal> {
     pages,
     extraction,
     paged: source.pages !== null,
-    abridged: extent !== "full",
+    abridged: extent !== "full" || pages.includes(UNREAD),
     record: recordOf(source),
   };
 }

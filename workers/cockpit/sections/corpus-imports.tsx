@@ -41,7 +41,7 @@ importRoutes.get("/", async (c) => {
               <label class="file">
                 <span>Files</span>
                 <small>
-                  PDF, HTML, RIS, BibTeX or text. Up to {MAX_FILES} files and 25 MB at a time; for more, use{" "}
+                  PDF, JATS, HTML, text or a bibliography. Up to {MAX_FILES} files and 25 MB at a time; for more, use{" "}
                   <code>nightdesk import</code>.
                 </small>
                 <input type="file" name="files" multiple required />
