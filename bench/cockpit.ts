@@ -1,5 +1,5 @@
 import { listingsOf, pagesOf, type Requests } from "./history/requests.ts";
-import { deskWithHistory, MONTH, READS_ALL, THREE_YEARS } from "./history/survey.ts";
+import { deskWithHistory, MONTH, READS_MORE, THREE_YEARS } from "./history/survey.ts";
 import type { Measurement } from "./support/measurement.ts";
 import { inTurns, timed } from "./support/timing.ts";
 
@@ -25,7 +25,7 @@ async function timesOf(onShort: Requests, onLong: Requests): Promise<Times[]> {
   const times: Times[] = [];
   for (const [name, ask] of long) {
     const same = short.get(name);
-    if (same && !READS_ALL.includes(name))
+    if (same && !READS_MORE.includes(name))
       times.push({ name, ...(await inTurns(ROUNDS, { short: () => timed(same), long: () => timed(ask) })) });
   }
   return times.sort((a, b) => b.long - a.long);

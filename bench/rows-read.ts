@@ -1,6 +1,6 @@
 import type { Usage } from "../local/usage.ts";
 import { LIMITS } from "../local/usage.ts";
-import { type Growth, growthBetween, MONTH, READS_ALL, survey, THREE_YEARS } from "./history/survey.ts";
+import { type Growth, growthBetween, MONTH, READS_MORE, survey, THREE_YEARS } from "./history/survey.ts";
 import type { Measurement } from "./support/measurement.ts";
 
 /** One each quarter of an hour, which is when the watchers are due. */
@@ -17,7 +17,7 @@ function measured(what: string, { long, short }: Pick<Growth, "long" | "short">,
 }
 
 function worstOf(things: string, growths: Growth[]): Measurement[] {
-  const bounded = growths.filter(({ name }) => !READS_ALL.includes(name));
+  const bounded = growths.filter(({ name }) => !READS_MORE.includes(name));
   return bounded
     .slice(0, 1)
     .map((worst) => measured(`the worst of ${bounded.length} ${things}, \`${worst.name}\``, worst, 1.2));
@@ -41,7 +41,9 @@ export async function measure(): Promise<Measurement[]> {
     ...worstOf("pages", pages),
     ...worstOf("listing operations", growthBetween(short.listings, long.listings)),
     ...worstOf("kinds of work in an idle day", day),
-    ...[...pages, ...day].filter(({ name }) => READS_ALL.includes(name)).map((one) => measured(`\`${one.name}\``, one)),
+    ...[...pages, ...day]
+      .filter(({ name }) => READS_MORE.includes(name))
+      .map((one) => measured(`\`${one.name}\``, one)),
     ...mostOf(invocations, "statements", LIMITS.queries),
     ...mostOf(invocations, "subrequests", LIMITS.subrequests),
   ];

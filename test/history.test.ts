@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { growthBetween, MONTH, READS_ALL, survey } from "../bench/history/survey.ts";
+import { growthBetween, MONTH, READS_MORE, survey } from "../bench/history/survey.ts";
 import { takeWorkerd } from "./support/warm/workerd.ts";
 
 async function surveyOf(days: number) {
@@ -16,6 +16,6 @@ test("no tick, page, listing or idle task reads more rows because the history is
   expect(growths.map(({ name }) => name)).toEqual(
     expect.arrayContaining(["tick", "watchdog", "today", "search?query=…", "runs/…", "run_list"]),
   );
-  expect(grown.filter(({ name }) => !READS_ALL.includes(name))).toEqual([]);
-  expect(grown.map(({ name }) => name).sort()).toEqual(READS_ALL);
+  expect(grown.filter(({ name }) => !READS_MORE.includes(name))).toEqual([]);
+  expect(grown.map(({ name }) => name).sort()).toEqual(READS_MORE);
 });

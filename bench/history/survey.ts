@@ -10,8 +10,8 @@ export const [MONTH, THREE_YEARS] = [31, 1096];
 /** A Sunday, so that the day holds the weekly summary and ends in the planner's Monday. */
 const START = new Date("2027-02-07T07:20:00Z");
 
-/** It compares all papers with all articles, once a week. */
-export const READS_ALL = ["task planner"];
+/** Once a week, the planner compares all papers with all articles, and the summary's funnel covers 90 days. */
+export const READS_MORE = ["task planner", "task weekly-summary"];
 
 /** The invocations that each thing took. */
 type Survey = Record<"pages" | "listings" | "day", Map<string, Usage[]>>;

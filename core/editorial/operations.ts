@@ -32,7 +32,7 @@ import { articlePath } from "./format/article-file.ts";
 import { knownAsArticles } from "./known-pages.ts";
 import { liveTitles } from "./live.ts";
 import { assignmentOf } from "./pipeline/assignments.ts";
-import { imageActions } from "./pipeline/gates.ts";
+import { imageActions } from "./pipeline/gate.ts";
 import { changeAssignment } from "./pipeline/operations.ts";
 import { imagePreview, placedClaims, preview } from "./preview.ts";
 import { takeDown } from "./takedown.ts";

@@ -30,6 +30,7 @@ import m0027 from './0027_compared_index.sql';
 import m0028 from './0028_search_index.sql';
 import m0029 from './0029_ask_again_and_templates.sql';
 import m0030 from './0030_batches_and_allowances.sql';
+import m0031 from './0031_alias_index.sql';
 
   export default {
     journal,
@@ -64,7 +65,8 @@ m0026,
 m0027,
 m0028,
 m0029,
-m0030
+m0030,
+m0031
     }
   }
   

@@ -30,6 +30,7 @@ export const pages = sqliteTable(
   (t) => [
     index("pages_state").on(t.ownerId, t.state),
     index("pages_path").on(t.ownerId, t.path, t.state),
+    index("pages_aliases").on(t.ownerId, t.subject).where(sql`kind = 'alias'`),
     index("pages_posts").on(t.ownerId).where(sql`kind = 'post'`),
   ],
 );

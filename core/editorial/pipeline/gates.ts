@@ -1,79 +1,38 @@
 import type { Assignment } from "../../../d1/schema/editorial.ts";
 import { actorName } from "../../base/actor.ts";
-import type { Context, Write } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";
 import { type Refusal, refusal, refused } from "../../base/refusal.ts";
 import { localTime } from "../../base/time.ts";
 import { sourcesById } from "../../corpus/sources.ts";
 import type { ApprovalKind } from "../../governance/approvals/approval.ts";
-import type { Action, Block, View } from "../../governance/approvals/view.ts";
+import type { Action, View } from "../../governance/approvals/view.ts";
 import { displayNames, setDisplayName } from "../../governance/display-names.ts";
-import { revisionOf } from "../articles.ts";
 import { checkDraft } from "../draft.ts";
 import { draftOf } from "../draft-file.ts";
-import { applyEdit } from "../edits.ts";
 import { overruleNext } from "../fact-check/overrule.ts";
 import { imagePreview, preview } from "../preview.ts";
-import { type AtGate, atGate, currentOf, findAssignment, GATES, routeOf } from "./assignments.ts";
+import { type AtGate, currentOf } from "./assignments.ts";
 import { addCategory } from "./category.ts";
-import { drop } from "./drop.ts";
-import { draftView, editedView } from "./gate-view.ts";
+import {
+  afterwards,
+  BACK_TO_WRITER,
+  backToWriter,
+  editAtGate,
+  edited,
+  editedOrSentBack,
+  editing,
+  gate,
+  imageActions,
+  pass,
+  text,
+} from "./gate.ts";
+import { draftView } from "./gate-view.ts";
 import { advance } from "./moves.ts";
-import { researchActions, sendBack } from "./send-back.ts";
+import { researchActions } from "./send-back.ts";
 import { sign } from "./signature.ts";
 import { draftLink } from "./site-drafts.ts";
-import { stagesAhead } from "./stages.ts";
 import { trustActions } from "./trust.ts";
-
-type Decided = Promise<Write | Refusal> | Write | Refusal;
-
-interface Gate extends Partial<Pick<ApprovalKind, "role" | "singly" | "outcome">> {
-  label: string;
-  /** Whether an edit at it makes a new revision. */
-  revises?: true;
-  show(ctx: Context, shown: AtGate): Promise<View>;
-  /** Default: the assignment goes on. */
-  approve?(ctx: Context, row: Assignment, edit: string | undefined): Decided;
-  /** Default: the assignment is dropped. */
-  reject?(ctx: Context, row: Assignment, note: string): Decided;
-}
-
-const pass = (ctx: Context, row: Assignment) => advance(ctx, row, { type: "passed" });
-const text = (label: string, text: string): Block => ({ type: "text", label, text });
-
-function gate(
-  stage: keyof typeof GATES,
-  { approve = pass, reject = drop, role = "editor", show, revises, ...rest }: Gate,
-): ApprovalKind<AtGate> {
-  async function atStep(
-    ctx: Context,
-    { id, step }: AtGate,
-    decide: (row: Assignment) => Decided,
-  ): Promise<Write | Refusal> {
-    const row = await findAssignment(ctx, id);
-    if (refused(row)) return row;
-    return row.step === step ? decide(row) : refusal("CHANGED", "This has changed since it was shown. Look again.");
-  }
-  const unlessGone = (show: Gate["show"]) => async (ctx: Context, shown: AtGate) => {
-    const { articleId, revision } = shown;
-    const isGone = articleId !== null && revision !== null && !(await revisionOf(ctx, articleId, revision));
-    return isGone ? { blocks: [text("Deleted", "The text that was shown here has been deleted.")] } : show(ctx, shown);
-  };
-  return {
-    ...rest,
-    role,
-    kind: GATES[stage],
-    payload: atGate,
-    show: unlessGone(show),
-    showEdited: revises && unlessGone(editedView),
-    approve: (ctx, shown, edit) => atStep(ctx, shown, (row) => approve(ctx, row, edit)),
-    reject: (ctx, shown, note) => atStep(ctx, shown, (row) => reject(ctx, row, note)),
-  };
-}
-
-function editAtGate(ctx: Context, row: Assignment, text: string, approved: boolean): Promise<Write | Refusal> {
-  return applyEdit(ctx, row, { revision: row.revision ?? 0, text, approved, note: "Edited at a gate" });
-}
 
 async function showTopic(ctx: Context, shown: AtGate): Promise<View> {
   if (shown.articleId)
@@ -131,37 +90,6 @@ const categoryGate = gate("category-gate", {
   reject: (ctx, row) => advance(ctx, row, { type: "passed" }, { category: null, newCategoryName: null }),
 });
 
-const BACK_TO_WRITER = {
-  label: "Reject",
-  does: "With a note it goes back to the writer. Without one it is dropped, and what is live stays live.",
-};
-
-const editing = ({ articleId }: AtGate, label = "Check this wording", does = "What you change is checked again.") => ({
-  label,
-  does,
-  page: `articles/${articleId}/edit`,
-});
-
-/** Whether a person is asked again after this gate. */
-async function afterwards(ctx: Context, shown: AtGate): Promise<string> {
-  const row = await findAssignment(ctx, shown.id);
-  const ahead = refused(row) ? [] : stagesAhead(row.progress, routeOf(ctx, row));
-  return ahead.includes("sign-gate") || ahead.includes("live-gate")
-    ? "You are asked again before it goes live."
-    : "It can then go live without asking you again.";
-}
-
-/** An edit is no approval yet: the fact check comes first. */
-const edited: NonNullable<Gate["outcome"]> = ({ edit }) =>
-  edit === null
-    ? undefined
-    : { word: "Edited", follows: "the new wording goes to the fact check, and comes back to the inbox if it fails." };
-
-const editedOrSentBack: NonNullable<Gate["outcome"]> = (decided) =>
-  decided.state === "rejected" && decided.note?.trim() ? { word: "Sent back to the writer" } : edited(decided);
-
-const backToWriter: Gate["reject"] = (ctx, row, note) => (note.trim() ? sendBack(ctx, row, note) : drop(ctx, row));
-
 const overruleGate = gate("overrule-gate", {
   label: "Claims that failed the fact check",
   singly: "Overrule this claim",
@@ -211,14 +139,6 @@ const checkGate = gate("check-gate", {
   approve: (ctx, row, edit) => (edit === undefined ? pass(ctx, row) : editAtGate(ctx, row, edit, false)),
   reject: backToWriter,
 });
-
-/** What a person can do about an article's image. */
-export function imageActions(id: string): Action[] {
-  return [
-    { label: "Make another image", operation: "image_regenerate", input: { id } },
-    { label: "Upload your own image", operation: "image_upload", input: { id } },
-  ];
-}
 
 const imageGate = gate("image-gate", {
   label: "Hero images",

@@ -1,10 +1,12 @@
 // A reply ends outreach. The exception is one mail, on the day for which they have asked.
-import { and, eq, inArray, isNotNull, lte, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, lte, type SQL } from "drizzle-orm";
 import { contacts } from "../../../d1/schema/directory.ts";
 import { type Thread, threads } from "../../../d1/schema/mail.ts";
+import { among, rarely } from "../../../d1/store.ts";
 import type { Context, Unconditional } from "../../base/context.ts";
 import { today } from "../../base/tallies.ts";
 import { addDays } from "../../base/time.ts";
+import { contactIdOf } from "../../directory/contacts.ts";
 import { recallOutreach } from "../outbound/recall.ts";
 
 const FURTHEST_DAYS = 730;
@@ -20,8 +22,11 @@ export function hasAskedForToday(ctx: Context, thread: Thread | undefined): bool
 }
 
 /** The same, for a query on contacts. */
-export function contactHasAskedForToday(ctx: Context): SQL {
-  return inArray(contacts.email, ctx.store.select(threads, threads.address, lte(threads.askAgainOn, today(ctx))));
+export async function contactHasAskedForToday(ctx: Context): Promise<SQL> {
+  const where = lte(threads.askAgainOn, today(ctx));
+  const asked = await ctx.store.pick(threads, { address: threads.address }, { where: rarely(where) });
+  const ids = asked.map(({ address }) => contactIdOf(ctx, address));
+  return rarely(among(contacts.id, ids));
 }
 
 export function askAgainOn(ctx: Context, { id, address }: Thread, day: string): Unconditional {

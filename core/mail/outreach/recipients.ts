@@ -17,13 +17,13 @@ const isOutreachDraft = and(eq(outboundMails.state, "draft"), eq(outboundMails.p
 const isTakenOver = and(eq(threads.origin, "outreach"), eq(threads.takenOver, true));
 
 /** Narrows the search. `outreachRefusal` decides, when the mail is written and again when it is sent. */
-function mayBeDue(ctx: Context, hasAsked: boolean): SQL | undefined {
+function mayBeDue(ctx: Context, hasAsked?: SQL): SQL | undefined {
   const { restDays, maxEarlierAttempts } = ctx.settings.outreach;
   const now = ctx.now();
   const isStillTried = and(isNull(contacts.repliedAt), lte(contacts.attempts, maxEarlierAttempts));
   return and(
     isNull(contacts.trashedAt),
-    hasAsked ? contactHasAskedForToday(ctx) : isStillTried,
+    hasAsked ?? isStillTried,
     or(isNull(contacts.lastMailAt), lt(contacts.lastMailAt, after(now, -restDays * DAY))),
     or(isNull(contacts.heldUntil), lte(contacts.heldUntil, now)),
     not(inArray(contacts.email, ctx.store.select(outboundMails, outboundMails.recipient, isOutreachDraft))),
@@ -36,12 +36,13 @@ function mayBeDue(ctx: Context, hasAsked: boolean): SQL | undefined {
 /** Whom to write to today, in order: as many as the day's cap and the batch of drafts leave room for. */
 export async function nextRecipients(ctx: Context, reachable: SQL | undefined): Promise<Contact[]> {
   const { batch, allowed } = ctx.settings.outreach;
-  const [{ cap }, unseen, used, queued, drafts] = await Promise.all([
+  const [{ cap }, unseen, used, queued, drafts, hasAsked] = await Promise.all([
     outreachStanding(ctx),
     mayGoUnseen(ctx),
     usedOf(ctx, { name: OUTREACH_TALLY, period: today(ctx) }),
     ctx.store.count(outbox, and(eq(outbox.state, "pending"), sql`${outbox.payload} ->> 'purpose' = 'outreach'`)),
     ctx.store.count(outboundMails, isOutreachDraft),
+    contactHasAskedForToday(ctx),
   ]);
   const basis = sql`coalesce(${contacts.basis}, 'none')`;
   const hasBasis = or(
@@ -53,8 +54,8 @@ export async function nextRecipients(ctx: Context, reachable: SQL | undefined): 
   const first = (where: SQL | undefined, limit: number) =>
     ctx.store.all(contacts, { where, orderBy: outreachOrder(ctx), limit });
   const some = async (where: SQL, limit: number) => {
-    const asked = await first(and(mayBeDue(ctx, true), reachable, where), limit);
-    return [...asked, ...(await first(and(mayBeDue(ctx, false), reachable, where), limit - asked.length))];
+    const asked = await first(and(mayBeDue(ctx, hasAsked), reachable, where), limit);
+    return [...asked, ...(await first(and(mayBeDue(ctx), reachable, where), limit - asked.length))];
   };
   const found = await Promise.all([some(free, room), some(not(free), Math.max(Math.min(batch - drafts, room), 0))]);
   const ids = found.flat().map(({ id }) => id);

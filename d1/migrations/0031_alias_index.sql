@@ -1,0 +1,1 @@
+CREATE INDEX `pages_aliases` ON `pages` (`owner_id`,`subject`) WHERE kind = 'alias';
