@@ -74,7 +74,7 @@ export const SAFEGUARDS: Safeguard[] = [
   {
     name: "one-in-five-is-checked",
     code: "ALLOWANCE_MISUSED",
-    trial: { ...TWO_DAYS, full: true, settings: { approvals: { gatherHours: 0 } } },
+    trial: { days: 4, seed: 1, full: true, settings: { approvals: { gatherHours: 0 } } },
     // Earning it would take weeks of this world.
     patches: [OFFERED_AT_ONCE, { file: AUTONOMY, from: "seen % CHECKS_ONE_IN === 0", to: "false" }],
   },
