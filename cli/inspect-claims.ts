@@ -4,7 +4,7 @@ import { z } from "zod";
 import { messageOf } from "../core/base/refusal.ts";
 import { bearOut } from "../core/editorial/claims/arithmetic.ts";
 import { type Stated, statedValues } from "../core/editorial/claims/numbers.ts";
-import type { Working } from "../d1/schema/editorial.ts";
+import type { Working } from "../d1/schema/fact-check.ts";
 import { readText } from "./inspect-article.ts";
 import { inspectSource } from "./inspect-source.ts";
 

@@ -1,5 +1,6 @@
 import { and, eq, ne, sql } from "drizzle-orm";
-import { articles, assignments, checks, images, revisions } from "../../d1/schema/editorial.ts";
+import { articles, assignments, images, revisions } from "../../d1/schema/editorial.ts";
+import { checks } from "../../d1/schema/fact-check.ts";
 import { approvals } from "../../d1/schema/governance.ts";
 import { type Interview, interviews } from "../../d1/schema/interviews.ts";
 import { among } from "../../d1/store.ts";

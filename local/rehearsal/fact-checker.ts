@@ -4,7 +4,7 @@ import { missingNumbers, statedValues } from "../../core/editorial/claims/number
 import { quantitiesIn } from "../../core/editorial/claims/quantities.ts";
 import { sentenceEnds } from "../../core/editorial/claims/sentences.ts";
 import { QUOTES } from "../../core/editorial/fact-check/answers.ts";
-import type { Derivation } from "../../d1/schema/editorial.ts";
+import type { Derivation } from "../../d1/schema/fact-check.ts";
 import { DATES_FROM, languageOf } from "./assemble-draft.ts";
 import { openingOf, type Role } from "./conversation.ts";
 import { playing } from "./jobs.ts";

@@ -1,4 +1,4 @@
-import type { Derivation } from "../../d1/schema/editorial.ts";
+import type { Derivation } from "../../d1/schema/fact-check.ts";
 
 export const [MANGOSTEEN, TEA, BRAIN] = ["PMC5986466", "PMC5986449", "PMC5984413"];
 /** In place of words: the source's stored authors, journal and year. */

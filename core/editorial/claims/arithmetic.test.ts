@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Derivation } from "../../../d1/schema/editorial.ts";
+import type { Derivation } from "../../../d1/schema/fact-check.ts";
 import { bearOut } from "./arithmetic.ts";
 import { statedValues } from "./numbers.ts";
 

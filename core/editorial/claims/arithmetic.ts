@@ -1,4 +1,4 @@
-import type { Derivation, Working } from "../../../d1/schema/editorial.ts";
+import type { Derivation, Working } from "../../../d1/schema/fact-check.ts";
 import { calculate, type Day, dayOf, type Operation, SIGNS, shifted } from "./calculations.ts";
 import { exactKindOf } from "./exact-figures.ts";
 import { hedgeOf } from "./hedges.ts";

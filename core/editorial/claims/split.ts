@@ -1,5 +1,5 @@
 import type { List, Nodes, Root, Table } from "mdast";
-import type { Place } from "../../../d1/schema/editorial.ts";
+import type { Place } from "../../../d1/schema/fact-check.ts";
 import { oneLine } from "../../base/one-line.ts";
 import type { Certainty } from "../format/assessment.ts";
 import type { Citation } from "../format/citation-syntax.ts";

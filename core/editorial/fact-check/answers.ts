@@ -1,4 +1,4 @@
-import type { Answer, Quote } from "../../../d1/schema/editorial.ts";
+import type { Answer, Quote } from "../../../d1/schema/fact-check.ts";
 import { pageAt, runningText, spanOfQuote } from "../../corpus/quotes.ts";
 import { isTranscribed } from "../../corpus/transcription/pages.ts";
 import { sentenceEnds } from "../claims/sentences.ts";

@@ -1,4 +1,4 @@
-import type { CheckedClaim } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim } from "../../../d1/schema/fact-check.ts";
 import { type Beside, besideClaim } from "./claims.ts";
 import { checkFigures, figuresPassed } from "./figures.ts";
 

@@ -1,4 +1,4 @@
-import type { Answer, CheckedClaim, Omission, Quote } from "../../../d1/schema/editorial.ts";
+import type { Answer, CheckedClaim, Omission, Quote } from "../../../d1/schema/fact-check.ts";
 import { MAX_OMISSIONS } from "./answers.ts";
 import type { Claim } from "./claims.ts";
 

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { CheckedClaim } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim } from "../../../d1/schema/fact-check.ts";
 import { refusal } from "../../base/refusal.ts";
 import { writeArticle } from "../format/article-file.ts";
 import { sampleArticle } from "../format/sample-article.ts";

@@ -1,4 +1,4 @@
-import type { Answer, CheckedClaim, Omission } from "../../../d1/schema/editorial.ts";
+import type { Answer, CheckedClaim, Omission } from "../../../d1/schema/fact-check.ts";
 import { chunksOf } from "../../base/chunks.ts";
 import { hashOf, idOf } from "../../base/ids.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";

@@ -1,4 +1,4 @@
-import type { Place, StatementKind } from "../../../d1/schema/editorial.ts";
+import type { Place, StatementKind } from "../../../d1/schema/fact-check.ts";
 import { idOf } from "../../base/ids.ts";
 import { oneLine } from "../../base/one-line.ts";
 import { type Claim as Piece, splitClaims } from "../claims/split.ts";

@@ -1,4 +1,4 @@
-import type { CheckedClaim, Quote } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim, Quote } from "../../../d1/schema/fact-check.ts";
 import type { Stated } from "../claims/numbers.ts";
 import { isEntryId } from "../glossary/ids.ts";
 import { type Answers, CLOSING } from "./answers.ts";

@@ -1,4 +1,4 @@
-import type { CheckedClaim } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim } from "../../../d1/schema/fact-check.ts";
 import { statedValues } from "../claims/numbers.ts";
 import type { Article } from "../format/article-file.ts";
 import { claimsOf, isBeside } from "./claims.ts";

@@ -1,4 +1,4 @@
-import type { CheckedClaim, Quote } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim, Quote } from "../../../d1/schema/fact-check.ts";
 import type { Credit } from "../../governance/display-names.ts";
 import type { FrontMatter } from "../format/front-matter.ts";
 import type { ShownQuote, Statement } from "../format/statements.ts";

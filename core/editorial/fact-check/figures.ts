@@ -1,4 +1,4 @@
-import type { CheckedClaim, Derivation, Quote } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim, Derivation, Quote } from "../../../d1/schema/fact-check.ts";
 import { bearOut } from "../claims/arithmetic.ts";
 import { hedgeOf } from "../claims/hedges.ts";
 import { type Stated, statedValues, unstated } from "../claims/numbers.ts";

@@ -1,4 +1,4 @@
-import type { Answer, CheckedClaim, Quote } from "../../../d1/schema/editorial.ts";
+import type { Answer, CheckedClaim, Quote } from "../../../d1/schema/fact-check.ts";
 import { isEntryId } from "../glossary/ids.ts";
 import { excerpt } from "../guards/finding.ts";
 import { type Answers, CLOSING, NO_ANSWER, QUOTES } from "./answers.ts";

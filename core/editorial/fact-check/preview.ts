@@ -1,4 +1,4 @@
-import type { CheckedClaim, Place, Quote } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim, Place, Quote } from "../../../d1/schema/fact-check.ts";
 import type { Context } from "../../base/context.ts";
 import { cockpitUrl } from "../../base/operation.ts";
 import { citedSources } from "../../corpus/sources.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Answer, CALCULATIONS, type Omission, type Quote, VERDICTS } from "../../../d1/schema/editorial.ts";
+import { type Answer, CALCULATIONS, type Omission, type Quote, VERDICTS } from "../../../d1/schema/fact-check.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { asWork } from "../../model/ask.ts";
 import type { Ask } from "../../runs/playbooks/routine.ts";

@@ -1,5 +1,5 @@
 import { and, gte, lt, sql } from "drizzle-orm";
-import { answers, type CheckedClaim, checks } from "../../../d1/schema/editorial.ts";
+import { answers, type CheckedClaim, checks } from "../../../d1/schema/fact-check.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context, Unconditional } from "../../base/context.ts";
 import { newId } from "../../base/ids.ts";

@@ -1,4 +1,4 @@
-import type { CheckedClaim, Quote } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim, Quote } from "../../../d1/schema/fact-check.ts";
 import type { Article } from "../format/article-file.ts";
 import { type Claim, claimsOf, isBeside } from "./claims.ts";
 import { checkFigures, figuresPassed } from "./figures.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { CheckedClaim } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim } from "../../../d1/schema/fact-check.ts";
 import { refusal } from "../../base/refusal.ts";
 import { sampleArticle } from "../format/sample-article.ts";
 import { quoteIn, type Text } from "./answers.ts";

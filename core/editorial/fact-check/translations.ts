@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Quote, translations } from "../../../d1/schema/editorial.ts";
+import { type Quote, translations } from "../../../d1/schema/fact-check.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { idOf } from "../../base/ids.ts";

@@ -1,4 +1,5 @@
-import type { Assignment, CheckedClaim, Omission } from "../../../d1/schema/editorial.ts";
+import type { Assignment } from "../../../d1/schema/editorial.ts";
+import type { CheckedClaim, Omission } from "../../../d1/schema/fact-check.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import type { Ask, Briefing, Routine } from "../../runs/playbooks/routine.ts";

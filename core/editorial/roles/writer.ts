@@ -1,7 +1,8 @@
 import { desc } from "drizzle-orm";
 import { z } from "zod";
 import type { Source } from "../../../d1/schema/corpus.ts";
-import { type Assignment, articles, type Quote } from "../../../d1/schema/editorial.ts";
+import { type Assignment, articles } from "../../../d1/schema/editorial.ts";
+import { type Quote } from "../../../d1/schema/fact-check.ts";
 import type { Context } from "../../base/context.ts";
 import { type Refusal, refused } from "../../base/refusal.ts";
 import { objectionsTo } from "../../corpus/extraction/verified.ts";
