@@ -1,4 +1,4 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { pages } from "../../d1/schema/publish.ts";
 import { knownPages } from "../../d1/schema/transfer.ts";
 import { among } from "../../d1/store.ts";
@@ -33,17 +33,18 @@ export async function notKnown(ctx: Context, urls: string[]): Promise<string[]> 
   return urls.filter((url) => !known.some((page) => page.url === url));
 }
 
+/** Matches the imported pages that this site serves as posts. */
+export function hasMovedIn(ctx: Context): SQL {
+  return ctx.store.exists(pages, and(eq(pages.path, knownPages.path), eq(pages.state, "live"), eq(pages.kind, "post")));
+}
+
 /** The imported pages, for the search of earlier articles. A site on Pages is built whole, so it has only those that moved in. */
 export async function knownAsArticles(
   ctx: Context,
 ): Promise<{ title: string; keyword: string; path: string; state: "live" | "down" }[]> {
   const { title, url, path, reachable } = knownPages;
-  const hasMovedIn = ctx.store.exists(
-    pages,
-    and(eq(pages.path, path), eq(pages.state, "live"), eq(pages.kind, "post")),
-  );
   const [known, siteUrl, { kind }] = await Promise.all([
-    ctx.store.pick(knownPages, { title, url, path, reachable, movedIn: sql<number>`${hasMovedIn}` }),
+    ctx.store.pick(knownPages, { title, url, path, reachable, movedIn: sql<number>`${hasMovedIn(ctx)}` }),
     siteUrlOf(ctx),
     destinationOf(ctx),
   ]);

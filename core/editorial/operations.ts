@@ -228,6 +228,8 @@ export const takeDownArticle = operation({
   async destroys(ctx, { id }) {
     const row = await findArticle(ctx, id);
     if (refused(row)) return row;
+    if (!row.publishedAt && row.state !== "queued")
+      return [`The article "${row.title}" has not been on the site. Work on it ends, and it can never be published.`];
     return [
       `The article "${row.title}" leaves the site, even with the kill switch pulled. No rollback brings it back.`,
       "The links to it in other articles become text.",

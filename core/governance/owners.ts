@@ -30,13 +30,14 @@ export const ownerStart: ApprovalKind<{ settings: string }> = {
   kind: "start",
   label: "New sites",
   role: "admin",
+  singly: "Start the site",
   payload: z.object({ settings: z.string() }),
   show: async (_desk, { settings }) => ({
     blocks: [
       {
         type: "text",
         label: "What approving does",
-        text: "It turns the kill switch on, and this site's tasks start to run and to spend.",
+        text: "It releases the kill switch, and this site's tasks start to run and to spend.",
       },
       { type: "text", label: SETTINGS_PATH, text: settings || "All settings have their defaults." },
     ],

@@ -1,14 +1,17 @@
-import { desc, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { and, desc, isNull, lt, ne, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { sources } from "../../d1/schema/corpus.ts";
 import { contacts, organisations } from "../../d1/schema/directory.ts";
 import { articles } from "../../d1/schema/editorial.ts";
 import { inboundMails, outboundMails } from "../../d1/schema/mail.ts";
+import { knownPages } from "../../d1/schema/transfer.ts";
 import { newestFound } from "../../d1/search-index.ts";
 import type { OwnedTable } from "../../d1/store.ts";
+import type { Context } from "../base/context.ts";
 import { operation } from "../base/operation.ts";
 import { paging } from "../base/shapes.ts";
 import { IS_CURRENT } from "../corpus/sources.ts";
+import { hasMovedIn } from "../editorial/known-pages.ts";
 import { type Line, line } from "./line.ts";
 
 const MAX_WORDS = 8;
@@ -22,21 +25,34 @@ function spellingsOf(word: string): string[] {
   return [...new Set(forms.flatMap((form) => [form, form.replaceAll("ß", "ss"), form.replaceAll("ss", "ß")]))];
 }
 
-/** A query as FTS5 reads it: every word, or its start. Empty if it has none. No word holds anything that could be syntax. */
-export function expressionOf(query: string): string {
-  const words = [
-    ...new Set(
-      query
-        .normalize()
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu),
-    ),
-  ].slice(0, MAX_WORDS);
-  const term = (form: string) => `"${form}"${form.length < MIN_START_LENGTH ? "" : "*"}`;
-  return words.map((word) => `(${spellingsOf(word).map(term).join(" OR ")})`).join(" AND ");
+function wordsOf(query: string): string[] {
+  const words = query
+    .normalize()
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu);
+  return [...new Set(words)].slice(0, MAX_WORDS);
 }
 
-const KINDS = ["article", "source", "organisation", "contact", "received", "written"] as const;
+/** A query as FTS5 reads it: every word, or its start. Empty if it has none. No word holds anything that could be syntax. */
+export function expressionOf(query: string): string {
+  const term = (form: string) => `"${form}"${form.length < MIN_START_LENGTH ? "" : "*"}`;
+  return wordsOf(query)
+    .map((word) => `(${spellingsOf(word).map(term).join(" OR ")})`)
+    .join(" AND ");
+}
+
+/** Imported posts are not in the index. Their number has a limit and does not grow with time, so their titles are read. */
+function postsFound(ctx: Context, query: string, cursor?: number): SQL | undefined {
+  const inTitle = wordsOf(query).map((word) => {
+    // SQLite lowers only ASCII letters.
+    const forms = spellingsOf(word).flatMap((form) => [form, form.replace(/^[^a-z]/u, (first) => first.toUpperCase())]);
+    const listed = JSON.stringify([...new Set(forms)]);
+    return sql`exists (select 1 from json_each(${listed}) as form where instr(lower(${knownPages.title}), form.value))`;
+  });
+  return and(...inTitle, hasMovedIn(ctx), cursor === undefined ? undefined : lt(knownPages.seq, cursor));
+}
+
+const KINDS = ["article", "post", "source", "organisation", "contact", "received", "written"] as const;
 
 interface Searched {
   table: OwnedTable;
@@ -53,6 +69,15 @@ const SEARCHED: Record<(typeof KINDS)[number], Searched> = {
       detail: sql`${articles.state}`,
       page: sql`'articles/' || ${articles.id}`,
       at: sql`coalesce(${articles.publishedAt}, ${articles.createdAt})`.mapWith(articles.createdAt),
+    },
+  },
+  post: {
+    table: knownPages,
+    fields: {
+      title: sql`${knownPages.title}`,
+      detail: sql`${knownPages.path}`,
+      page: sql`'site' || ${knownPages.path}`,
+      at: sql`null`,
     },
   },
   source: {
@@ -126,8 +151,13 @@ export const searchAll = operation({
     const found = await Promise.all(
       kinds.map(async (kind) => {
         const { table, shown, fields } = SEARCHED[kind];
-        const where = newestFound(ctx.owner, table, { expression, where: shown, cursor, limit: limit + 1 });
-        const rows = await ctx.store.pick(table, { ...fields, seq: table.seq }, { where, orderBy: desc(table.seq) });
+        const search = { expression, where: shown, cursor, limit: limit + 1 };
+        const where = kind === "post" ? postsFound(ctx, query, cursor) : newestFound(ctx.owner, table, search);
+        const rows = await ctx.store.pick(
+          table,
+          { ...fields, seq: table.seq },
+          { where, orderBy: desc(table.seq), limit: search.limit },
+        );
         return rows.map((row) => ({ kind, ...row }));
       }),
     );

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { refused } from "../base/refusal.ts";
-import { cronOf, crowdingWarning, spoken, spokenSchedule } from "./schedule-words.ts";
+import { cronOf, crowdingWarning, scheduleInWords, spoken, spokenSchedule } from "./schedule-words.ts";
 import { isSchedule } from "./slots.ts";
 
 const WORKING_DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday"];
@@ -35,10 +35,18 @@ test("whatever is said in words is a schedule, and opens in words again", async 
   });
   const holds = fc.property(said, (words) => {
     const cron = cronOf(words);
-    if (refused(cron)) return expect(words.until <= words.at).toBe(true);
-    expect([isSchedule(cron), spoken(cron).every === "cron"]).toEqual([true, false]);
+    if (refused(cron)) expect(words.until <= words.at).toBe(true);
+    else expect([isSchedule(cron), spoken(cron).every === "cron"]).toEqual([true, false]);
   });
   await fc.assert(holds, { seed: 1 });
+});
+
+test.each([
+  ["*/15 * * * *", "Every 15 minutes"],
+  ["5 * * * *", "At 5 minutes past the hour, every hour"],
+  ["0 8 * * *", "At 08:00, every day"],
+])("%s reads as %s", (cron, words) => {
+  expect(scheduleInWords(cron)).toBe(words);
 });
 
 test("sixty slots in an hour get a warning, and twelve do not", () => {

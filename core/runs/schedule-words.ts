@@ -35,7 +35,12 @@ export const spokenSchedule = z.object({
 export type SpokenSchedule = z.output<typeof spokenSchedule>;
 
 export function scheduleInWords(cron: string): string {
-  return cronstrue.toString(cron, { use24HourTimeFormat: true, verbose: true, throwExceptionOnParseError: false });
+  const words = cronstrue.toString(cron, {
+    use24HourTimeFormat: true,
+    verbose: true,
+    throwExceptionOnParseError: false,
+  });
+  return words.replace(/(minutes?), every hour/, "$1").replace(/(minutes?|hours?), every day$/, "$1");
 }
 
 const partsOf = (clock: string) => clock.split(":").map(Number) as [number, number];

@@ -235,9 +235,9 @@ describe("with one tab", () => {
     await follow(tab, `Revision ${revision + 1}`);
     expect(await tab.locator("ins").first().innerText()).toBe("Update on");
 
-    await press(tab, "Take down…");
+    await press(tab, "Never publish…");
     expect(await desk.call("article_show", { id })).not.toMatchObject({ state: "down" });
-    await press(tab, "Take it down for good");
+    await press(tab, "Never publish it");
     await notice(tab);
     expect(await desk.call("article_show", { id })).toMatchObject({ state: "down" });
   });

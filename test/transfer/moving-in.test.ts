@@ -80,6 +80,12 @@ test("once a person declares them, the posts are their authors' own, and each ol
     ),
   ).toEqual([]);
   expect(JSON.stringify(await desk.call("article_find", { query: "sample post" }))).toContain("/2020/first/");
+  const [{ title }] = await desk.sql("select title from known_pages where path = '/2020/first/'");
+  const found = (query: string) => desk.list("overview_search", { query });
+  expect(await found(title.toUpperCase())).toContainEqual(
+    expect.objectContaining({ kind: "post", title, page: "site/2020/first/" }),
+  );
+  expect(await found(`${title} towels`)).toEqual([]);
 });
 
 test("a repeat doubles nothing, a post follows its new address, and one that was taken down stays down", async () => {

@@ -48,7 +48,7 @@ function desk({
   supervised: boolean;
   approved?: boolean;
 }) {
-  const goLive = aGate(approved, "going live");
+  const goLive = aGate(approved, supervised ? "going live. On this desk it cannot be switched off" : "going live");
   return z
     .strictObject({
       words: free(z.int().min(100).max(4000).default(words).describe("The length that the writer aims at.")),

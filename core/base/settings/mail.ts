@@ -81,7 +81,7 @@ const outreach = z
         .max(20)
         .default([])
         .describe(
-          "Who gets a first mail first, as in [category:Bakery, city:Bern, country:CH, basis:consent, listed, newest].",
+          "Who gets a first mail first, by rules such as category:Bakery, city:Bern, country:CH, basis:consent, listed and newest.",
         ),
     ),
     allowed: allowance(

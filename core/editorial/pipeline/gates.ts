@@ -157,7 +157,7 @@ const imageGate = gate("image-gate", {
 
 function reasonToWait(ctx: Context, shown: AtGate): string {
   if (shown.unlisted.length > 0)
-    return `It cites what is not among the feeds, sites or files that a person added: ${shown.unlisted.join(", ")}`;
+    return `It cites what is not among the feeds, sites or files that a person added: ${shown.unlisted.join(", ")}.`;
   if (shown.progress.edited) return shown.newEvidence ? "" : "It was edited.";
   if (shown.probation && shown.desk === "news") return "A person approves the first news articles of a new deployment.";
   return ctx.settings.articles.approveAll

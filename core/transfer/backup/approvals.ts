@@ -39,8 +39,10 @@ const UNSEALED =
   "It lacks this deployment's seal: it comes from another one, or was edited. It could hold anything, approvals included. " +
   "Only ADMIN_EMAIL can approve it, and should only for a copy that they have kept themselves.";
 
+const toTheMinute = (takenAt: string) => `${takenAt.slice(0, 16).replace("T", " ")} UTC`;
+
 export function restoreProposal(ctx: Context, payload: Proposed): Proposal<Proposed> {
-  const title = `Restore the backup of ${payload.takenAt.slice(0, 16).replace("T", " ")} UTC`;
+  const title = `Restore the backup of ${toTheMinute(payload.takenAt)}`;
   return { subject: ctx.owner, title, payload };
 }
 
@@ -64,7 +66,7 @@ export const restoreApproval: ApprovalKind<Proposed> = {
     const { takenAt, sealed, rows, files, changes, peopleLeftOut } = payload;
     return {
       blocks: [
-        text("Backup", `Taken at ${takenAt}, with ${rows} rows. It adds ${files} missing files.`),
+        text("Backup", `Taken at ${toTheMinute(takenAt)}, with ${rows} rows. It adds ${files} missing files.`),
         text(sealed ? "Origin" : "Origin unknown", sealed ? SEALED : UNSEALED),
         text("What approving does", EFFECT),
         ...(await lossBlocks(ctx, payload)),

@@ -4,6 +4,7 @@ import { hasRole } from "../../../core/base/actor.ts";
 import type { Context } from "../../../core/base/context.ts";
 import { KILL_SWITCH } from "../../../core/base/switches.ts";
 import { researchAgain } from "../../../core/editorial/pipeline/send-back.ts";
+import { trustSite } from "../../../core/editorial/pipeline/trust.ts";
 import type { ApprovalKind } from "../../../core/governance/approvals/approval.ts";
 import { decideApproval, reopenApproval, showApproval } from "../../../core/governance/approvals/operations.ts";
 import type { Action } from "../../../core/governance/approvals/view.ts";
@@ -114,10 +115,10 @@ export const Offer: FC<Action> = ({ label, operation, input }) => {
 
 const offers = (actions: Action[]) => actions.map((action) => <Offer {...action} />);
 
-/** The other things that can be done. A signature needs a name first, so that one is in view. */
+/** The other things that can be done. A signature needs a name first, and a gate's summary speaks of trust, so those are in view. */
 const More: FC<{ actions: Action[] }> = ({ actions }) => {
   const { needed = [], more = [] } = Object.groupBy(actions, ({ operation }) =>
-    operation === setDisplayName.name ? "needed" : "more",
+    operation === setDisplayName.name || operation === trustSite.name ? "needed" : "more",
   );
   return (
     <div class="actions">

@@ -102,6 +102,7 @@ routes.get("/", async (c) => {
 /** What is seldom done to an article. */
 const Manage: FC<{ article: z.output<typeof showArticle.output>; published: boolean }> = ({ article, published }) => {
   const { id, state, publishedAt, view } = article;
+  const isPublic = published || publishedAt !== null;
   return (
     <div class="actions">
       {view.actions?.map(({ label, operation, input }) => (
@@ -119,8 +120,8 @@ const Manage: FC<{ article: z.output<typeof showArticle.output>; published: bool
         <Form
           operation={takeDownArticle}
           fixed={{ id }}
-          folded="Take down…"
-          submit="Take it down for good"
+          folded={isPublic ? "Take down…" : "Never publish…"}
+          submit={isPublic ? "Take it down for good" : "Never publish it"}
           tone="danger"
         />
       )}

@@ -7,6 +7,9 @@ import { Filter, Pager, Table } from "../ui/lists.tsx";
 import { Actor, Badge, inWords, Link, Time } from "../ui/text.tsx";
 import { paged, read, textIn, to } from "../visit.ts";
 
+/** A submission that was refused is recorded under the id that its article would have had. */
+const unnamed = (subject: string) => (/^a_[\da-f]+$/.test(subject) ? "An article that is not stored" : subject);
+
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const { items, next } = await read(c, listAudit, { subject: textIn(c, "subject")?.trim(), ...paged(c) });
   const names = await namesOf(
@@ -31,7 +34,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
             return (
               subject && (
                 <>
-                  {named ? <Link to={named.page}>{named.name}</Link> : subject}
+                  {named ? <Link to={named.page}>{named.name}</Link> : unnamed(subject)}
                   <small>
                     <Link to={to`audit?subject=${subject}`}>All entries about it</Link>
                   </small>

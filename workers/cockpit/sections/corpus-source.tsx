@@ -18,6 +18,7 @@ import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit } from "../section.ts";
 import { Facts, Pager, Panel } from "../ui/lists.tsx";
+import { NameOf } from "../ui/named.tsx";
 import { Badge, counted, inWords, Link, OutsideLink, Time } from "../ui/text.tsx";
 import { numberIn, PageRefused, read, to } from "../visit.ts";
 
@@ -215,7 +216,7 @@ const Details: FC<Shown> = (source) => (
         source.replaces.length > 0 &&
         source.replaces.map((id) => (
           <>
-            <Link to={to`library/${id}`}>{id}</Link>{" "}
+            <NameOf id={id} />{" "}
           </>
         )),
       Original: source.original && <Link to={to`library/${source.id}/original`}>{source.file ?? "Download"}</Link>,

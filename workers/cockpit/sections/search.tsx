@@ -9,6 +9,7 @@ import { here, paged, read, textIn, to } from "../visit.ts";
 
 const KINDS = {
   article: "Articles",
+  post: "Imported posts",
   source: "Sources",
   organisation: "Organisations",
   contact: "Contacts",

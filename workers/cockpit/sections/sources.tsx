@@ -7,7 +7,7 @@ import { Button, Form } from "../forms/form.tsx";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Pager, Table } from "../ui/lists.tsx";
-import { Badge, OutsideLink, Time } from "../ui/text.tsx";
+import { Badge, Link, OutsideLink, Time } from "../ui/text.tsx";
 import { paged, read } from "../visit.ts";
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
@@ -75,9 +75,13 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       />
       <Pager next={next} />
       <p class="muted">
-        {newsField
-          ? `The web is also searched each morning, for: ${newsField}`
-          : "To have the web searched for news each morning too, set articles.newsField in the settings."}
+        {newsField ? (
+          `The web is also searched each morning, for: ${newsField}`
+        ) : (
+          <>
+            To have the web searched for news each morning too, <Link to="settings/articles">name a news field</Link>.
+          </>
+        )}
       </p>
     </>,
   );

@@ -39,7 +39,13 @@ const Warnings: FC<Pick<Status, "warnings" | "switchesOff">> = ({ warnings, swit
     <>
       {warnings.map((warning) => (
         <p class="notice warn">
-          {warning} {warning === NO_CHANNEL && <Link to="settings/notifications">Set it now</Link>}
+          {warning === NO_CHANNEL ? (
+            <>
+              No alert can reach you. <Link to="settings/notifications">Choose a topic for push messages</Link>
+            </>
+          ) : (
+            warning
+          )}
         </p>
       ))}
       {off.length > 0 && (

@@ -24,7 +24,7 @@ export const Diff: FC<{ diff: string }> = ({ diff }) => {
 const Content: FC<{ block: Block; heading?: string }> = ({ block, heading }) => {
   switch (block.type) {
     case "text":
-      return <p class="written">{block.text}</p>;
+      return <p class={block.label === "Warning" ? "written notice warn" : "written"}>{block.text}</p>;
     case "html":
       return <Prose html={block.html} />;
     case "link":
