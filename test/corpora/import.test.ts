@@ -27,7 +27,9 @@ test("each PDF goes in with its own title, DOI and pages, is found by its title,
     expect(source.extracted.filter((item) => !item.found)).toEqual([]);
     expect((await found(desk, title))[0]).toBe(id);
   }
-  expect(await found(desk, "identifiziert")).toHaveLength(1);
+  // The German paper sets "fi" as a ligature. The English ones are found by the word's translation.
+  const [german] = await desk.sql("select id from sources where language = 'de'");
+  expect(await found(desk, "identifiziert")).toContain(german.id);
   expect(await found(desk, "identiiziert")).toEqual([]);
 });
 

@@ -44,7 +44,9 @@ test("the day of the spring change, with faults and a hostile model, breaks no p
 
 // With faults and a hostile model, whether an article gets through within a day is luck.
 test("a day without faults publishes", async () => {
-  const { lines } = await nightdesk(await scratchDir(), ..."simulate --days 1 --from 2027-03-28 --json".split(" "));
+  const folder = await scratchDir();
+  await writeFile(join(folder, "settings.yaml"), "approvals: { gatherHours: 0 }\n");
+  const { lines } = await nightdesk(folder, ..."simulate --days 1 --from 2027-03-28 --json".split(" "));
   expect(lines).toMatchObject([{ faults_injected: 0, violations: [] }]);
   for (const figure of ["articles_live", "organisations_found", "profiles_updated"])
     expect(lines[0][figure], figure).toBeGreaterThan(0);
