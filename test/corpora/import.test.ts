@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { keys } from "../../r2-assets/keys.ts";
 import { found } from "../corpus/papers.ts";
 import { nightdesk } from "../support/command.ts";
 import { openTestDesk, type TestDesk } from "../support/desk.ts";
@@ -30,7 +31,9 @@ test("each PDF goes in with its own title, DOI and pages, is found by its title,
   // The German paper sets "fi" as a ligature. The English ones are found by the word's translation.
   const [german] = await desk.sql("select id from sources where language = 'de'");
   expect(await found(desk, "identifiziert")).toContain(german.id);
-  expect(await found(desk, "identiiziert")).toEqual([]);
+  const bucket = await desk.stack.runtime.miniflare.getR2Bucket("FILES");
+  const text = await (await bucket.get(`owners/main/${keys.sourceText(german.id)}`)).text();
+  expect([text.includes("identifiziert"), text.includes("identiiziert")]).toEqual([true, false]);
 });
 
 test("every bibliography entry is accounted for, each DOI has one source, and a second import adds nothing", async () => {
