@@ -114,7 +114,7 @@ async function bare(desk: BenchDesk): Promise<number> {
 /** The build program's peak and Pagefind's, added up. */
 async function memoryOf(work: () => Promise<unknown>): Promise<number> {
   let pagefind = 0;
-  const node = await peakMemory(/^\S*node .*build-site\/main/, async () => {
+  const node = await peakMemory(/^\S*node .*build-site\.mjs/, async () => {
     pagefind = await peakMemory(/pagefind_extended/, work);
   });
   return node + pagefind;

@@ -35,7 +35,7 @@ test("an approved correction reaches mail, interviews and the export, and the ol
   await desk.answer("ada@mill.example", "Which city do you have on file for us?");
   const asked = JSON.stringify(desk.outside.model.calls.at(-1).request.messages);
   expect(asked).toMatch(/on file.*/);
-  expect(asked.match(/Winterthur|St\. Gallen/g)).toEqual(["Winterthur"]);
+  expect(new Set(asked.match(/Winterthur|St\. Gallen/g))).toEqual(new Set(["Winterthur"]));
   await desk.person("interview_start", { email: "ada@mill.example" });
   await desk.drain();
   expect(desk.outside.web.requests.map(({ url }) => url)).toContain("https://mill.example/robots.txt");

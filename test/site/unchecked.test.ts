@@ -2,6 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { projectFiles } from "../../cli/project.ts";
+import { hashOf } from "../../core/base/ids.ts";
 import { partsOf } from "../../core/base/parts.ts";
 import { settingsSchema } from "../../core/base/settings/settings.ts";
 import { jsonSchemaOf } from "../../core/base/shapes.ts";
@@ -120,9 +121,15 @@ async function expectNoMarks(desk: TestDesk, surfaces: Record<string, string>, c
 
 let stories = 0;
 
+/** A made-up word. Counting would give titles so alike that they are refused as repeats, which hides their marks. */
+const tagOf = (story: number) =>
+  hashOf(`${story}`)
+    .slice(0, 5)
+    .replace(/./g, (digit) => `${"bcdfghjklmnprstv"[Number.parseInt(digit, 16)]}a`);
+
 /** A stored source that shares no words with another, and an honest draft on it. */
 async function newStory(desk: TestDesk) {
-  const tag = `${100 + stories++}`.replace(/\d/g, (digit) => `${"bcdfghjklm"[Number(digit)]}a`);
+  const tag = tagOf(stories++);
   const [one, two, three] = ["ro", "mi", "lu"].map((end) => `${tag}${end} ${end}${tag}`);
   const text = `The ${one} grew by 41 millimetres near ${two} beside ${three}.`;
   const { items } = await desk.person("source_add", { file: await upload(desk, `${tag}.txt`, text) });
@@ -240,7 +247,7 @@ test("no field of a model's answers reaches the public unchecked", { timeout: 60
   expect(tried).toEqual(
     expect.arrayContaining([...known, "interview-text: title", "translate: translations.0.text", "daily-report: text"]),
   );
-  await expectNoMarks(desk, await surfaces(), "on-cabab");
+  await expectNoMarks(desk, await surfaces(), `on-${tagOf(0)}`);
 });
 
 test("no field that a token or the agent can give an operation reaches the public without a person", async () => {
