@@ -234,6 +234,7 @@ test("a batch outlives a restore: it is still paid for and deleted, and its answ
 
   batches.faults.clear();
   await desk.call("switch_on");
+  await desk.drain();
   await desk.advance({ minutes: 10 });
   expect(await stateOf(id)).toBe("read");
   expect(remote()).toMatchObject([{ deleted: true }, { deleted: true }]);

@@ -180,6 +180,7 @@ test("a stage that keeps failing, or whose run is lost, reaches a person, and go
   expect(await incidents()).toEqual([]);
   await desk.sql("delete from runs where subject = ? and state = 'queued'", id);
   await desk.call("switch_on", { name: "fact-checker" });
+  await desk.drain();
   await desk.advance({ minutes: 5 });
   expect(await incidents()).toHaveLength(1);
 

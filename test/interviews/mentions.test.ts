@@ -69,6 +69,7 @@ test("a mention is told once and by consent, a link is thanked for once, and its
   await desk.run("mention-notifier");
   await desk.sql("update contacts set basis = 'none' where email = ?", EVE);
   await desk.call("switch_on", { name: "social" });
+  await desk.drain();
   await desk.advance({ minutes: 2 });
   const dropped = { reason: expect.stringContaining("have not consented") };
   expect(await desk.sql("select reason from outbox where kind = 'mail' and state != 'done'")).toEqual([
@@ -157,6 +158,7 @@ test("nothing that waits goes out once the page that it points at has left the s
   await expect(desk.decide(withdrawn.id, "approve")).rejects.toMatchObject({ code: "OUTDATED" });
   await desk.call("profile_remove", { id });
   await desk.call("switch_on", { name: "social" });
+  await desk.drain();
   await desk.advance({ hours: 2 });
 
   expect(desk.mailbox.all.map(({ to }) => to).sort()).toEqual([

@@ -101,6 +101,7 @@ test("the social switch holds announcements; then each is sent once and signed, 
   expect(received).toEqual([]);
   faults.add({ fault: "lost-reply" });
   await desk.call("switch_on", { name: "social" });
+  await desk.drain();
   await desk.advance({ minutes: 2 });
   await desk.advance({ minutes: 2 });
   const live = (await desk.list("article_list")).map(({ slug }) => `${SITE}/articles/${slug}/`);

@@ -120,6 +120,10 @@ export async function openTestDesk(options: DeskOptions = {}) {
     /** Moves the clock in one jump, ticks and drains, then ticks once more for what that left due. */
     async advance(by: { days?: number; hours?: number; minutes?: number } = {}) {
       await desk.moveClock(by);
+      // An attempt that was in flight has outlived its lease by the jump, and a tick would call its outcome unknown.
+      // One that a test keeps hanging is waited for only so long.
+      const inFlight = () => desk.sql("select 1 from outbox where state = 'attempting'");
+      for (let looks = 0; looks < 30 && (await inFlight()).length > 0; looks++) await sleep(50);
       do await stack.tick();
       while ((await desk.sql("select 1 from owners where due_at <= ?", stack.now().getTime())).length > 0);
       await desk.drain();

@@ -162,6 +162,7 @@ test("a restore undoes changes, but not spending, sending, takedowns, erasures o
   expect(await desk.list("backup_list")).toMatchObject([{ reason: "before-restore", state: "ready" }, { id: backup }]);
 
   await desk.call("switch_on");
+  await desk.drain();
   await desk.advance({ minutes: 1 });
   const drafts = () => desk.sql("select id, state, attempts from outbox where kind = 'http-draft' order by id");
   expect(await drafts()).toEqual([

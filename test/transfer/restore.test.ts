@@ -71,6 +71,7 @@ test("a letter that was answered by hand since the backup gets no second answer,
   await desk.drain();
   await restore(desk, backup);
   await desk.call("switch_on", { name: "inbound-handler" });
+  await desk.drain();
   await desk.advance({ hours: 1 });
 
   expect(desk.mailbox.to("ada@example.org")).toMatchObject([{ text: expect.stringContaining("It costs nothing.") }]);
