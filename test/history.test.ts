@@ -1,5 +1,4 @@
 import { expect, onTestFinished, test } from "vitest";
-import { LONG_PERIODS } from "../bench/history/requests.ts";
 import { deskWithHistory, growthBetween, READS_MORE, surveys } from "../bench/history/survey.ts";
 import { MAX_COMPARED } from "../core/governance/lessons.ts";
 import { takeWorkerd } from "./support/warm/workerd.ts";
@@ -18,7 +17,7 @@ test("no page, listing, tick or idle task reads more rows with three years of hi
 
   expect([...long.pages.keys()].sort()).toEqual([...short.pages.keys()].sort());
   expect([...pages, ...listings, ...day].map(({ name }) => name)).toEqual(
-    expect.arrayContaining(["tick", "watchdog", "today", "search?query=…", "runs/…", "run_list", ...LONG_PERIODS]),
+    expect.arrayContaining(["tick", "watchdog", "today", "search?query=…", "runs/…", "run_list", "costs?until=…"]),
   );
   expect(pages.filter((one) => one.long > one.short)).toEqual([]);
 

@@ -1,5 +1,6 @@
 import { parseHTML } from "linkedom";
 import { partsOf } from "../../core/base/parts.ts";
+import { addDays } from "../../core/base/time.ts";
 import { FIRST_OWNER } from "../../local/stack.ts";
 import { areas } from "../../workers/areas.ts";
 import type { BenchDesk } from "../support/desk.ts";
@@ -7,8 +8,6 @@ import type { BenchDesk } from "../support/desk.ts";
 const HOME = `/cockpit/${FIRST_OWNER}/`;
 /** They leave the cockpit, or are downloads of all that there is. */
 const PASSED_OVER = /^site\/|export|data\.json/;
-/** They sum up more days than a month has, so only a longer history fills them. */
-export const LONG_PERIODS = ["costs?days=90", "costs?days=365", "traffic?days=90", "traffic?days=365"];
 /** An id, or the name of a task: one stands for all. */
 const AN_ID = /(?<=[/=])[^/?&]*[\d_:.%][^/?&]*|(?<=task=)[^&]+/g;
 
@@ -42,21 +41,19 @@ export function* pagesOf(desk: BenchDesk): Requests {
     ["search?query=…", "search?query=sample"],
   ]);
   const followed = new Set<string>();
+  // The earliest 30 days that a month's history fills stand for all earlier ones.
+  const until = `until=${addDays(desk.stack.now().toISOString().slice(0, 10), -2)}`;
   async function visit(page: string): Promise<void> {
     const html = await load(desk, HOME + page);
     if (followed.has(page)) return;
     followed.add(page);
     for (const next of pagesFrom(page, html)) {
-      const shape = LONG_PERIODS.includes(next) ? next : next.replace(AN_ID, "…");
-      if (!PASSED_OVER.test(next) && !found.has(shape)) found.set(shape, next);
+      const shape = next.replace(AN_ID, "…");
+      if (!PASSED_OVER.test(next) && !found.has(shape)) found.set(shape, next.replace(/until=[\d-]+/, until));
     }
   }
   for (const [shape, page] of found) yield [shape, () => visit(page)];
   for (const path of ["/api/agent-status", "/health"]) yield [path, () => load(desk, path)];
-}
-
-export function longPeriodsOf(desk: BenchDesk): Requests {
-  return LONG_PERIODS.map((page) => [page, () => load(desk, HOME + page)]);
 }
 
 /** Every operation that only reads, and needs no input. */

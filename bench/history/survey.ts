@@ -3,11 +3,9 @@ import { SAMPLE_FEED } from "../../local/sample/sample.ts";
 import { type Usage, usageDuring } from "../../local/usage.ts";
 import { type BenchDesk, type BenchDeskOptions, comeToRest, openBenchDesk } from "../support/desk.ts";
 import { addHistory } from "./add-history.ts";
-import { listingsOf, longPeriodsOf, pagesOf, type Requests } from "./requests.ts";
+import { listingsOf, pagesOf, type Requests } from "./requests.ts";
 
 export const [MONTH, THREE_YEARS] = [31, 1096];
-/** It fills the longest period that a page sums up. */
-const OVER_A_YEAR = 370;
 
 /** A Sunday, so that the day holds the weekly summary and ends in the planner's Monday. */
 const START = new Date("2027-02-07T07:20:00Z");
@@ -63,14 +61,11 @@ async function dayOn(desk: BenchDesk, ticks: number): Promise<Survey["day"]> {
 
 /**
  * What every page, every listing and a day without news use with a month's history and with three years', the day in so many ticks.
- * Pages and listings are asked of one desk as its history grows, so that nothing else differs. For the pages about a quarter or a
- * year, the shorter history is the year that fills them.
+ * Pages and listings are asked of one desk as its history grows, so that nothing else differs.
  */
 export async function surveys(ticks: number, open = deskWithHistory): Promise<{ short: Survey; long: Survey }> {
   await using desk = await open(MONTH);
   const short = await readingOn(desk);
-  await addHistory(desk, OVER_A_YEAR);
-  for (const [page, usage] of await usageOfEach(desk, longPeriodsOf(desk))) short.pages.set(page, usage);
   await addHistory(desk, THREE_YEARS);
   const long = { ...(await readingOn(desk)), day: await dayOn(desk, ticks) };
   // A day changes a desk, so the month's day needs one of its own.

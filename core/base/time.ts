@@ -32,6 +32,11 @@ export function nextLocal(time: Date, clock: string, timeZone: string): Date {
   return new Cron(`${minute} ${hour} * * *`, { timezone: timeZone }).nextRun(time) ?? after(time, DAY);
 }
 
+/** The moment at which a local day, such as `2027-01-31`, begins. */
+export function startOfDay(day: string, timeZone: string): Date {
+  return new Cron(`${day}T00:00:00`, { timezone: timeZone }).getOnce() ?? new Date(day);
+}
+
 /** Whether the local clock is in `[from, to)`, which may span midnight. */
 export function within(time: Date, span: { from: string; to: string }, timeZone: string): boolean {
   const { clock } = localTime(time, timeZone);

@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, isNull, or, sql } from "drizzle-orm";
+import { and, desc, eq, gte, isNull, lt, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import {
   ARTICLE_STATES,
@@ -13,9 +13,11 @@ import { runs } from "../../d1/schema/runs.ts";
 import { among, rarely } from "../../d1/store.ts";
 import { addressOf } from "../base/addresses.ts";
 import { cockpitUrl, notFound, operation } from "../base/operation.ts";
+import { aPeriod, periodOf } from "../base/period.ts";
 import { refusal, refused } from "../base/refusal.ts";
 import { anId, aVersion, pageOf, paging, said } from "../base/shapes.ts";
-import { after, DAY } from "../base/time.ts";
+import { today } from "../base/tallies.ts";
+import { addDays, startOfDay } from "../base/time.ts";
 import { besideWeb } from "../base/tools.ts";
 import { view } from "../governance/approvals/view.ts";
 import { diffOf } from "../governance/documents/save.ts";
@@ -255,13 +257,15 @@ export const articleCosts = operation({
   summary: "Show what a published article cost: the spending of the runs that made them, divided among them.",
   callers: ["operator"],
   reads: true,
-  input: z.object({ days: z.int().min(1).max(366).default(30) }),
+  input: aPeriod,
   output: z.object({ currency: z.string(), published: z.int(), perArticle: z.number().nullable() }),
-  async run(ctx, { days }) {
+  async run(ctx, input) {
+    const { first, last } = periodOf(input, today(ctx));
+    const startOf = (day: string) => startOfDay(day, ctx.settings.timeZone);
     const published = await ctx.store.pick(
       articles,
       { id: articles.id, runId: articles.runId },
-      { where: gte(articles.publishedAt, after(ctx.now(), -days * DAY)) },
+      { where: and(gte(articles.publishedAt, startOf(first)), lt(articles.publishedAt, startOf(addDays(last, 1)))) },
     );
     const ids = published.map(({ id }) => id);
     const made = await ctx.store.pick(

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { tallies } from "../../d1/schema/desk.ts";
 import { operation } from "../base/operation.ts";
 import type { Area } from "../base/parts.ts";
+import { aPeriod, periodOf } from "../base/period.ts";
 import { today } from "../base/tallies.ts";
-import { addDays } from "../base/time.ts";
 import { endItems } from "../governance/troubles/troubles.ts";
 import { batchSweep } from "./batches/follow.ts";
 import { messageBatch } from "./batches/send.ts";
@@ -19,7 +19,7 @@ export const showCosts = operation({
   summary: "Show what was spent, by day, task and model. Calls that are under way count with their worst case.",
   callers: ["operator"],
   reads: true,
-  input: z.object({ days: z.int().min(1).max(366).default(30) }),
+  input: aPeriod,
   output: z.object({
     currency: z.string(),
     total: z.number(),
@@ -30,10 +30,9 @@ export const showCosts = operation({
     byTask: sums,
     byModel: sums,
   }),
-  async run(ctx, { days }) {
-    const last = today(ctx);
-    const dates = Array.from({ length: days }, (_, n) => addDays(last, n + 1 - days));
-    const rows = await ctx.store.all(tallies, { where: between(tallies.period, dates[0] ?? last, last) });
+  async run(ctx, input) {
+    const { first, last, dates } = periodOf(input, today(ctx));
+    const rows = await ctx.store.all(tallies, { where: between(tallies.period, first, last) });
     const sum = (some: typeof rows) => fromMicro(some.reduce((total, row) => total + row.used, 0));
     const by = (prefix: string) =>
       [

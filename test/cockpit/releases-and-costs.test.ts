@@ -77,4 +77,18 @@ test("the cost page's figures are the sums of what was charged, by day, task and
   expect(heights[6] / heights[5]).toBeCloseTo(days["2027-02-03"] / days["2027-02-02"], 1);
   const [{ each }] = await desk.sql("select sum(settled) / 3e6 as each from charges");
   expect(amount(page.querySelector("main").textContent.split("Cost per published article")[1])).toBeCloseTo(each, 2);
+
+  // In March those days are reached by turning back.
+  await desk.moveClock({ days: 30 });
+  const march = await open(desk, "costs?days=365");
+  const shown = (one) => one.querySelector("main").textContent;
+  expect(shown(march)).toMatch(/2027-02-04 to 2027-03-05.*Articles published0.*Nothing was spent/);
+  const earlier = march.querySelector(".pager a").getAttribute("href").split("/").at(-1);
+  expect(shown(await open(desk, earlier))).toMatch(/2027-01-05 to 2027-02-03.*Articles published3/);
+  expect(await desk.call("article_costs", { until: "2027-02-02" })).toMatchObject({ published: 0 });
+  expect((await desk.call("cost_show", { days: 1, until: "2030-01-01" })).byDay).toEqual([
+    { name: "2027-03-05", cost: 0 },
+  ]);
+  for (const until of ["2027-02-30", "0000-01-01", "March"])
+    await expect(desk.call("cost_show", { until })).rejects.toThrow("a day such as");
 });

@@ -69,6 +69,10 @@ test("traffic is stored by day, a missing day is unknown, recent days are revise
   desk.outside.watch.plausible.visits.push({ site: SITE, day: "2027-01-30", page: "/", visitors: 1 });
   await desk.run("traffic");
 
+  expect(await desk.call("traffic_show", { days: 1, until: "2027-01-31" })).toMatchObject({
+    days: [{ day: "2027-01-31", visitors: null }],
+    pages: [],
+  });
   expect(await desk.call("traffic_show", { days: 3 })).toEqual({
     days: [
       { day: "2027-01-30", visitors: 5, views: 5, clicks: null, impressions: null },

@@ -1,16 +1,17 @@
-import { and, desc, eq, ne } from "drizzle-orm";
+import { and, between, desc, eq, ne } from "drizzle-orm";
 import { z } from "zod";
 import { type TrafficDay, trafficDays } from "../../../d1/schema/watch.ts";
 import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { scrubbed } from "../../base/log.ts";
 import { operation } from "../../base/operation.ts";
+import { aPeriod, periodOf } from "../../base/period.ts";
 import { messageOf, refused } from "../../base/refusal.ts";
 import { today } from "../../base/tallies.ts";
 import { addDays } from "../../base/time.ts";
 import { besideWeb } from "../../base/tools.ts";
 import { briefOf } from "../../editorial/tools.ts";
-import { recentTraffic, topOf } from "../../publish/readers.ts";
+import { topOf } from "../../publish/readers.ts";
 import { IDLE, type Task } from "../../runs/task.ts";
 import { CODE_LIMITS } from "../watcher.ts";
 import { trafficAccountOf } from "./accounts.ts";
@@ -98,19 +99,19 @@ export const showTraffic = operation({
     "Show visitors and searches by day, with top pages, referrers and queries. Null is a day without figures, not zero.",
   callers: ["operator"],
   reads: true,
-  input: z.object({ days: z.int().min(1).max(366).default(30) }),
+  input: aPeriod,
   output: z.object({
     days: z.array(z.object({ day: z.string(), visitors: count, views: count, clicks: count, impressions: count })),
     pages: ranking,
     referrers: ranking,
     queries: ranking,
   }),
-  async run(ctx, { days }) {
-    const rows = await recentTraffic(ctx, days);
+  async run(ctx, input) {
+    const { first, last, dates } = periodOf(input, addDays(today(ctx), -1));
+    const rows = await ctx.store.all(trafficDays, { where: between(trafficDays.day, first, last) });
     const byKey = new Map(rows.map((row) => [`${row.service} ${row.day}`, row]));
     return {
-      days: Array.from({ length: days }, (_, n) => {
-        const day = addDays(today(ctx), n - days);
+      days: dates.map((day) => {
         const { visitors = null, views = null } = byKey.get(`plausible ${day}`) ?? byKey.get(`cloudflare ${day}`) ?? {};
         const { visitors: clicks = null, views: impressions = null } = byKey.get(`search-console ${day}`) ?? {};
         return { day, visitors, views, clicks, impressions };
@@ -130,7 +131,7 @@ export const trafficTool = operation({
   callers: ["agent"],
   reach: "none",
   reads: true,
-  input: showTraffic.input,
+  input: aPeriod.pick({ days: true }),
   output: showTraffic.output.partial().extend({
     articles: z.array(articleCounts.extend({ id: z.string(), title: z.string(), published: z.string() })),
   }),

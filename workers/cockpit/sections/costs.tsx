@@ -7,9 +7,10 @@ import { showStatus } from "../../../core/runs/operations/status.ts";
 import { page, type Status } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { Bar, DayChart } from "../ui/charts.tsx";
-import { Empty, Facts, Panel, Tabs } from "../ui/lists.tsx";
+import { Empty, Facts, Panel } from "../ui/lists.tsx";
+import { PeriodChoice, periodIn } from "../ui/period.tsx";
 import { amountOf, Link, Money } from "../ui/text.tsx";
-import { numberIn, read } from "../visit.ts";
+import { read } from "../visit.ts";
 
 const NEARLY_SPENT = 0.8;
 
@@ -35,11 +36,11 @@ export const Spending: FC<Status["spend"]> = ({ today, daySoft, dayHard, month, 
 );
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
-  const days = numberIn(c, "days") ?? 30;
+  const period = periodIn(c);
   const [status, { total, inBatches, byDay, byTask, byModel }, { published, perArticle }] = await Promise.all([
     read(c, showStatus),
-    read(c, showCosts, { days }),
-    read(c, articleCosts, { days }),
+    read(c, showCosts, period),
+    read(c, articleCosts, period),
   ]);
   const caps = [
     { name: "Soft cap", cost: status.spend.daySoft },
@@ -76,7 +77,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Panel title="Against the caps" aside={<Link to="documents/show?path=settings.yaml">Settings</Link>}>
         <Spending {...status.spend} />
       </Panel>
-      <Tabs name="days" options={{ 7: "7 days", 30: "30 days", 90: "90 days", 365: "A year" }} current={String(days)} />
+      <PeriodChoice dates={byDay.map(({ name }) => name)} />
       <Facts
         of={{
           Spent: <Money amount={total} />,

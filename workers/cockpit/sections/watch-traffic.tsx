@@ -10,9 +10,10 @@ import { among } from "../../../d1/store.ts";
 import { page } from "../page.tsx";
 import type { InCockpit, Section } from "../section.ts";
 import { percent } from "../ui/charts.tsx";
-import { Empty, Panel, Table, Tabs } from "../ui/lists.tsx";
+import { Empty, Panel, Table } from "../ui/lists.tsx";
+import { PeriodChoice, periodIn } from "../ui/period.tsx";
 import { counted } from "../ui/text.tsx";
-import { numberIn, read } from "../visit.ts";
+import { read } from "../visit.ts";
 
 const TOP = 20;
 const BASE = 140;
@@ -87,8 +88,8 @@ async function withTitles(ctx: Context, ranking: Ranking): Promise<Ranking> {
 }
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
-  const span = numberIn(c, "days") ?? 30;
-  const { days, pages, referrers, queries } = await read(c, showTraffic, { days: span });
+  const period = periodIn(c);
+  const { days, pages, referrers, queries } = await read(c, showTraffic, period);
   const titled = await withTitles(c.var.ctx, pages.slice(0, SHOWN));
   const withFigures = days.filter(({ visitors, clicks }) => visitors !== null || clicks !== null);
   const figures = (
@@ -129,11 +130,15 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       lead: "From Plausible or Cloudflare Web Analytics, and from Google Search Console, fetched each morning.",
     },
     <>
-      <Tabs name="days" options={{ 7: "7 days", 30: "30 days", 90: "90 days", 365: "A year" }} current={String(span)} />
+      <PeriodChoice dates={days.map(({ day }) => day)} />
       {withFigures.length > 0 ? (
         figures
       ) : (
-        <Empty>No figures yet. Add this site to the secret TRAFFIC_ACCOUNTS, as docs/watching.md shows.</Empty>
+        <Empty>
+          {period.until
+            ? "No figures for this time."
+            : "No figures yet. Add this site to the secret TRAFFIC_ACCOUNTS, as docs/watching.md shows."}
+        </Empty>
       )}
     </>,
   );
