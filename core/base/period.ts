@@ -9,15 +9,20 @@ export const aPeriod = z.object({
   until: z.iso.date(A_DAY).startsWith("2", A_DAY).optional().describe("The last of those days. Default: the newest"),
 });
 
+/** In the output of what sums up some days. */
+export const anEarlierDay = z.string().nullable().describe("The `until` of the days before these, if any has figures");
+
 export interface Period {
   first: string;
   last: string;
   dates: string[];
+  earlier: string | null;
 }
 
-/** The days that an input means, which end no later than the newest that there is. */
-export function periodOf({ days, until }: z.infer<typeof aPeriod>, newest: string): Period {
+/** The days that an input means, given the newest that can have figures and the oldest that has. */
+export function periodOf({ days, until }: z.infer<typeof aPeriod>, newest: string, oldest?: string): Period {
   const last = until && until < newest ? until : newest;
   const first = addDays(last, 1 - days);
-  return { first, last, dates: Array.from({ length: days }, (_, n) => addDays(first, n)) };
+  const earlier = oldest && oldest < first ? addDays(first, -1) : null;
+  return { first, last, earlier, dates: Array.from({ length: days }, (_, n) => addDays(first, n)) };
 }

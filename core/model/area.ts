@@ -1,9 +1,9 @@
-import { between } from "drizzle-orm";
+import { and, between, eq, like } from "drizzle-orm";
 import { z } from "zod";
 import { tallies } from "../../d1/schema/desk.ts";
 import { operation } from "../base/operation.ts";
 import type { Area } from "../base/parts.ts";
-import { aPeriod, periodOf } from "../base/period.ts";
+import { anEarlierDay, aPeriod, periodOf } from "../base/period.ts";
 import { today } from "../base/tallies.ts";
 import { endItems } from "../governance/troubles/troubles.ts";
 import { batchSweep } from "./batches/follow.ts";
@@ -29,9 +29,15 @@ export const showCosts = operation({
     byDay: sums,
     byTask: sums,
     byModel: sums,
+    earlier: anEarlierDay,
   }),
   async run(ctx, input) {
-    const { first, last, dates } = periodOf(input, today(ctx));
+    const oldest = await ctx.store.one(
+      tallies,
+      and(eq(tallies.name, "cost"), like(tallies.period, "%-%-%")),
+      tallies.period,
+    );
+    const { first, last, dates, earlier } = periodOf(input, today(ctx), oldest?.period);
     const rows = await ctx.store.all(tallies, { where: between(tallies.period, first, last) });
     const sum = (some: typeof rows) => fromMicro(some.reduce((total, row) => total + row.used, 0));
     const by = (prefix: string) =>
@@ -51,6 +57,7 @@ export const showCosts = operation({
       byDay: dates.map((name) => ({ name, cost: sum(daily.filter(({ period }) => period === name)) })),
       byTask: by("cost:task:"),
       byModel: by("cost:model:"),
+      earlier,
     };
   },
 });

@@ -72,6 +72,7 @@ test("traffic is stored by day, a missing day is unknown, recent days are revise
   expect(await desk.call("traffic_show", { days: 1, until: "2027-01-31" })).toMatchObject({
     days: [{ day: "2027-01-31", visitors: null }],
     pages: [],
+    earlier: "2027-01-30",
   });
   expect(await desk.call("traffic_show", { days: 3 })).toEqual({
     days: [
@@ -85,6 +86,7 @@ test("traffic is stored by day, a missing day is unknown, recent days are revise
     ],
     referrers: [{ name: "blog.example.net/post", count: 17 }],
     queries: [{ name: "cold showers", count: 3 }],
+    earlier: null,
   });
 
   await desk.call("owner_add", { id: "other" });

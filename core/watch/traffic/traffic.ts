@@ -5,7 +5,7 @@ import { among } from "../../../d1/store.ts";
 import type { Context } from "../../base/context.ts";
 import { scrubbed } from "../../base/log.ts";
 import { operation } from "../../base/operation.ts";
-import { aPeriod, periodOf } from "../../base/period.ts";
+import { anEarlierDay, aPeriod, periodOf } from "../../base/period.ts";
 import { messageOf, refused } from "../../base/refusal.ts";
 import { today } from "../../base/tallies.ts";
 import { addDays } from "../../base/time.ts";
@@ -105,9 +105,11 @@ export const showTraffic = operation({
     pages: ranking,
     referrers: ranking,
     queries: ranking,
+    earlier: anEarlierDay,
   }),
   async run(ctx, input) {
-    const { first, last, dates } = periodOf(input, addDays(today(ctx), -1));
+    const oldest = await ctx.store.one(trafficDays, undefined, trafficDays.day);
+    const { first, last, dates, earlier } = periodOf(input, addDays(today(ctx), -1), oldest?.day);
     const rows = await ctx.store.all(trafficDays, { where: between(trafficDays.day, first, last) });
     const byKey = new Map(rows.map((row) => [`${row.service} ${row.day}`, row]));
     return {
@@ -119,6 +121,7 @@ export const showTraffic = operation({
       pages: topOf(rows, "pages").slice(0, SHOWN),
       referrers: topOf(rows, "referrers").slice(0, SHOWN),
       queries: topOf(rows, "queries").slice(0, SHOWN),
+      earlier,
     };
   },
 });
@@ -132,9 +135,12 @@ export const trafficTool = operation({
   reach: "none",
   reads: true,
   input: aPeriod.pick({ days: true }),
-  output: showTraffic.output.partial().extend({
-    articles: z.array(articleCounts.extend({ id: z.string(), title: z.string(), published: z.string() })),
-  }),
+  output: showTraffic.output
+    .omit({ earlier: true })
+    .partial()
+    .extend({
+      articles: z.array(articleCounts.extend({ id: z.string(), title: z.string(), published: z.string() })),
+    }),
   async run(ctx, input) {
     const counted = (await countedArticles(ctx, input.days)).sort(
       (a, b) => b.counts.visits - a.counts.visits || b.counts.impressions - a.counts.impressions,

@@ -37,7 +37,7 @@ export const Spending: FC<Status["spend"]> = ({ today, daySoft, dayHard, month, 
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const period = periodIn(c);
-  const [status, { total, inBatches, byDay, byTask, byModel }, { published, perArticle }] = await Promise.all([
+  const [status, { total, inBatches, byDay, byTask, byModel, earlier }, { published, perArticle }] = await Promise.all([
     read(c, showStatus),
     read(c, showCosts, period),
     read(c, articleCosts, period),
@@ -77,7 +77,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       <Panel title="Against the caps" aside={<Link to="documents/show?path=settings.yaml">Settings</Link>}>
         <Spending {...status.spend} />
       </Panel>
-      <PeriodChoice dates={byDay.map(({ name }) => name)} />
+      <PeriodChoice dates={byDay.map(({ name }) => name)} earlier={earlier} />
       <Facts
         of={{
           Spent: <Money amount={total} />,

@@ -89,7 +89,7 @@ async function withTitles(ctx: Context, ranking: Ranking): Promise<Ranking> {
 
 const routes = new Hono<InCockpit>().get("/", async (c) => {
   const period = periodIn(c);
-  const { days, pages, referrers, queries } = await read(c, showTraffic, period);
+  const { days, pages, referrers, queries, earlier } = await read(c, showTraffic, period);
   const titled = await withTitles(c.var.ctx, pages.slice(0, SHOWN));
   const withFigures = days.filter(({ visitors, clicks }) => visitors !== null || clicks !== null);
   const figures = (
@@ -130,7 +130,7 @@ const routes = new Hono<InCockpit>().get("/", async (c) => {
       lead: "From Plausible or Cloudflare Web Analytics, and from Google Search Console, fetched each morning.",
     },
     <>
-      <PeriodChoice dates={days.map(({ day }) => day)} />
+      <PeriodChoice dates={days.map(({ day }) => day)} earlier={earlier} />
       {withFigures.length > 0 ? (
         figures
       ) : (

@@ -1,5 +1,4 @@
 import type { FC } from "hono/jsx";
-import { addDays } from "../../../core/base/time.ts";
 import { numberIn, textIn, type Visit } from "../visit.ts";
 import { Pager, Tabs } from "./lists.tsx";
 
@@ -12,10 +11,10 @@ export function periodIn(c: Visit): { days: number; until: string | undefined } 
 }
 
 /** Names the days that are shown, and leads to fewer and to earlier ones. */
-export const PeriodChoice: FC<{ dates: string[] }> = ({ dates }) => (
+export const PeriodChoice: FC<{ dates: string[]; earlier: string | null }> = ({ dates, earlier }) => (
   <>
     <Tabs name="days" options={{ 7: "7 days", 30: "30 days" }} current={String(dates.length)} />
-    <Pager name="until" next={dates[0] ? addDays(dates[0], -1) : null} more="Earlier">
+    <Pager name="until" next={earlier} more="Earlier">
       <span>
         {dates[0]} to {dates.at(-1)}
       </span>
