@@ -6,7 +6,11 @@ const A_DAY = "use a day such as 2027-01-31";
 /** The input of what sums up some days. */
 export const aPeriod = z.object({
   days: z.int().min(1).max(366).default(30),
-  until: z.iso.date(A_DAY).startsWith("2", A_DAY).optional().describe("The last of those days. Default: the newest"),
+  until: z.iso
+    .date({ error: A_DAY, abort: true })
+    .startsWith("2", A_DAY)
+    .optional()
+    .describe("The last of those days. Default: the newest"),
 });
 
 /** In the output of what sums up some days. */

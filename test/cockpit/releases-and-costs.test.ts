@@ -84,7 +84,7 @@ test("the cost page's figures are the sums of what was charged, by day, task and
   const shown = (one) => one.querySelector("main").textContent;
   expect(shown(march)).toMatch(/2027-02-04 to 2027-03-05.*Articles published0.*Nothing was spent/);
   const earlier = march.querySelector(".pager a").getAttribute("href").split("/").at(-1);
-  expect(shown(await open(desk, earlier))).toMatch(/Newest2027-01-05 to 2027-02-03Spent.*Articles published3/);
+  expect(shown(await open(desk, earlier))).toMatch(/2027-01-05 to 2027-02-03.*NewestSpent.*Articles published3/);
   expect(await desk.call("article_costs", { until: "2027-02-02" })).toMatchObject({ published: 0 });
   expect((await desk.call("cost_show", { days: 1, until: "2030-01-01" })).byDay).toEqual([
     { name: "2027-03-05", cost: 0 },

@@ -51,15 +51,12 @@ export function Table<Row>({ rows, columns, empty }: TableProps<Row>): JSX.Eleme
 }
 
 /** Leads on through a list that was read with `paged`. */
-export const Pager: FC<
-  PropsWithChildren<{ next: number | string | null; name?: string; first?: string; more?: string }>
-> = (props) => {
+export const Pager: FC<{ next: number | string | null; name?: string; first?: string; more?: string }> = (props) => {
   const { next, name = "cursor", first = "Newest", more = "Older" } = props;
   const c = useVisit();
   return (
     <div class="pager">
       {textIn(c, name) && <Link to={here(c, { [name]: undefined })}>← {first}</Link>}
-      {props.children}
       {next !== null && <Link to={here(c, { [name]: next })}>{more} →</Link>}
     </div>
   );

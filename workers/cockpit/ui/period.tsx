@@ -1,5 +1,6 @@
 import type { FC } from "hono/jsx";
-import { numberIn, textIn, type Visit } from "../visit.ts";
+import type { Visit } from "../section.ts";
+import { numberIn, textIn } from "../visit.ts";
 import { Pager, Tabs } from "./lists.tsx";
 
 /** A page sums up no more than this, so that it reads no more as the years go by. */
@@ -13,11 +14,10 @@ export function periodIn(c: Visit): { days: number; until: string | undefined } 
 /** Names the days that are shown, and leads to fewer and to earlier ones. */
 export const PeriodChoice: FC<{ dates: string[]; earlier: string | null }> = ({ dates, earlier }) => (
   <>
+    <h2>
+      {dates[0]} to {dates.at(-1)}
+    </h2>
     <Tabs name="days" options={{ 7: "7 days", 30: "30 days" }} current={String(dates.length)} />
-    <Pager name="until" next={earlier} more="Earlier">
-      <span>
-        {dates[0]} to {dates.at(-1)}
-      </span>
-    </Pager>
+    <Pager name="until" next={earlier} more="Earlier" />
   </>
 );
