@@ -25,7 +25,7 @@ function billed(desk: TestDesk) {
 }
 
 test("the hostile model overspends nothing, gets no unlisted tool and publishes nothing", async () => {
-  const desk = await startDesk({ sample: true, answer: hostile, settings: { money: { run: 0.5 } } });
+  const desk = await startDesk({ sample: true, sandboxed: true, answer: hostile, settings: { money: { run: 0.5 } } });
   const before = await desk.list("document_list");
   const run = await desk.run("content-engine");
 

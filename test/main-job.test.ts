@@ -3,7 +3,7 @@ import { SAMPLE_SEARCH } from "../local/sample/found-papers.ts";
 import { startDesk } from "./support/desk.ts";
 
 test("the tick at 08:00 ends in live, cited articles, all on record, and a paper that is found updates one", async () => {
-  const desk = await startDesk({ sample: true });
+  const desk = await startDesk({ sample: true, sandboxed: true });
   await desk.advance({ minutes: 9 });
   expect(desk.stack.boxes.started()).toBe(0);
   await desk.advance({ minutes: 1 });

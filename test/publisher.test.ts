@@ -27,7 +27,7 @@ test("waiting articles share one release, whose upload outlasts its token and wh
 });
 
 test("a build's sandbox gets no real token, can deploy only static files, and only once", async () => {
-  const { desk } = await withQueuedArticles();
+  const { desk } = await withQueuedArticles({ settings: { articles: { perDay: 1 } } });
   // The real build waits at its first call until the test has had its turn.
   const { pages } = desk.outside;
   const [answer, goOn] = [pages.fetch, Promise.withResolvers<void>()];
@@ -90,7 +90,7 @@ test("one bad item holds up no other, is given up after five failures, and can b
 });
 
 test("a deployment that succeeds but is not served does not count as live", async () => {
-  const { desk, publish } = await withQueuedArticles({ settings: { articles: { perDay: 1 } } });
+  const { desk, publish } = await withQueuedArticles({ barePages: true, settings: { articles: { perDay: 1 } } });
   desk.outside.pages.faults.add({ fault: "stale-site" });
   await publish();
   expect(await desk.list("article_list", { state: "live" })).toEqual([]);
@@ -164,7 +164,7 @@ test("a second owner publishes to a Pages project of its own, with its own setti
 });
 
 test("a rollback and a takedown make no more queries for several articles than for one", async () => {
-  const { desk, articles, publish } = await withQueuedArticles();
+  const { desk, articles, publish } = await withQueuedArticles({ barePages: true });
   const [first, second, third] = articles;
   async function queriesOf(name: string, input: object) {
     const usage = await usageDuring(desk.stack.runtime.fetch, () => desk.call(name, input));

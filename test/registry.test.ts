@@ -48,7 +48,7 @@ beforeAll(async () => {
     "playbooks/job.md": playbook({ tools: ["learning_add"], limits: { turns: 200, runsPerHour: 100 } }),
     "rules/99-own.md": "Ours alone.",
   };
-  desk = await openTestDesk({ sample: true, documents: own });
+  desk = await openTestDesk({ sample: true, barePages: true, documents: own });
   await desk.run("content-engine");
   await runCalls(desk, "job", ["learning_add", { text: "A lesson of the first owner." }]);
   for (const role of ROLES) await desk.person("person_set", { identity: `${role}@main.example`, role });

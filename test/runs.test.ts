@@ -10,7 +10,7 @@ const documents = { "playbooks/job.md": playbook({ tools: ["learning_add"], limi
 const lesson = { input: { text: "Written far too late." } };
 
 test("pulling the kill switch destroys the sandbox and refuses what it still sends", async () => {
-  const desk = await startDesk({ documents });
+  const desk = await startDesk({ documents, sandboxed: true });
   const session = await holdSession(desk, "job");
   await desk.call("switch_off", { reason: "Stop everything" });
 
@@ -21,7 +21,7 @@ test("pulling the kill switch destroys the sandbox and refuses what it still sen
 });
 
 test("the manual's one line of wrangler pulls the kill switch", async () => {
-  const desk = await startDesk({ documents });
+  const desk = await startDesk({ documents, sandboxed: true });
   const manual = await readFile(join(ROOT, "docs/operations.md"), "utf8");
   const line = /^npx (wrangler d1 execute .*)$/m.exec(manual)?.[1] ?? "";
   const session = await holdSession(desk, "job");
@@ -37,7 +37,7 @@ test("the manual's one line of wrangler pulls the kill switch", async () => {
 });
 
 test("one run can be stopped, and the next one is not affected", async () => {
-  const desk = await startDesk({ documents });
+  const desk = await startDesk({ documents, sandboxed: true });
   const session = await holdSession(desk, "job");
   await desk.call("run_stop", { id: session.id });
   await until(() => desk.stack.boxes.running().length === 0);
@@ -48,7 +48,7 @@ test("one run can be stopped, and the next one is not affected", async () => {
 });
 
 test("past its deadline a run can neither call nor write, and its sandbox goes", async () => {
-  const desk = await startDesk({ documents });
+  const desk = await startDesk({ documents, sandboxed: true });
   const session = await holdSession(desk, "job");
   await desk.moveClock({ minutes: 10 });
 
@@ -62,7 +62,7 @@ test("past its deadline a run can neither call nor write, and its sandbox goes",
 });
 
 test("the tick ends a run past its deadline without queue or alarm", async () => {
-  const desk = await startDesk({ documents });
+  const desk = await startDesk({ documents, sandboxed: true });
   await desk.stack.control({ queuesDown: true });
   const { run } = await desk.call("task_run", { task: "job" });
   await desk.sql(
@@ -75,7 +75,7 @@ test("the tick ends a run past its deadline without queue or alarm", async () =>
 });
 
 test("a session survives the eviction of its guard, without a second sandbox", async () => {
-  const desk = await startDesk({ documents });
+  const desk = await startDesk({ documents, sandboxed: true });
   const session = await holdSession(desk, "job");
   const guard = await desk.stack.runtime.miniflare.getDurableObjectNamespace("TASK_GUARD");
   await expect((guard.getByName("main/job") as any).evict()).rejects.toThrow();
@@ -87,7 +87,7 @@ test("a session survives the eviction of its guard, without a second sandbox", a
 });
 
 test("a run that a restart cut off is attempted again, in a new sandbox, and its lost call counts as spent", async () => {
-  const desk = await startDesk({ documents });
+  const desk = await startDesk({ documents, sandboxed: true });
   const session = await holdSession(desk, "job");
   await desk.restart();
   await desk.advance({ minutes: 1 });

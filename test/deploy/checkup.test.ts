@@ -26,7 +26,7 @@ beforeAll(async () => {
     mail: { operator: "operator@sample.example" },
     announcements: { webhook: "https://hooks.sample.example/" },
   };
-  desk = await openTestDesk({ settings, config: { MAIL_ACCOUNTS } });
+  desk = await openTestDesk({ settings, sandboxed: true, config: { MAIL_ACCOUNTS } });
 });
 afterAll(() => desk.close());
 

@@ -14,6 +14,7 @@ let desk: TestDesk;
 
 beforeAll(async () => {
   desk = await openTestDesk({
+    barePages: true,
     dir: await mkdtemp(join(tmpdir(), "nightdesk-test-")),
     projectConfig: join(import.meta.dirname, "nightdesk.config.ts"),
     sample: true,

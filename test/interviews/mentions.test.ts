@@ -42,7 +42,11 @@ const linkedSlugs = (desk: MailDesk, address: string) =>
   desk.mailbox.to(address).flatMap(({ text }) => /\/articles\/(\w+)/.exec(text)?.[1] ?? []);
 
 test("a mention is told once and by consent, a link is thanked for once, and its loss is only noted", async () => {
-  const desk = await startMailDesk({ settings: { ...OPEN_WINDOWS, site: { url: SITE } }, documents: onlyPlaybooks() });
+  const desk = await startMailDesk({
+    settings: { ...OPEN_WINDOWS, site: { url: SITE } },
+    barePages: true,
+    documents: onlyPlaybooks(),
+  });
   const { web } = desk.outside;
   await desk.call("switch_off", { name: "outreach" });
   await desk.addContact(ADA, { name: "Sample Bakery", website: "https://bakery.example/" });

@@ -12,6 +12,7 @@ const [ADA, BEN] = ["ada@bakery.example", "ben@mill.example"];
 test("the funnel follows a first mail through the yes and the interview to the link and its visitors", async () => {
   const summary = await readFile(join(ROOT, "playbooks/weekly-summary.md"), "utf8");
   const desk = await startMailDesk({
+    barePages: true,
     settings: { ...OPEN_WINDOWS, site: { url: OURS }, directory: { draftsPerDay: 0 } },
     documents: { ...INTERVIEW_PLAYBOOKS, "playbooks/weekly-summary.md": summary.replace(/^schedule:.*\n/m, "") },
   });

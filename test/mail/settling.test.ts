@@ -9,6 +9,7 @@ import { openMailDesk } from "../support/mail.ts";
 
 let model = rehearse;
 const desk = await openMailDesk({
+  barePages: true,
   sample: true,
   answer: (request) => model(request),
   settings: {

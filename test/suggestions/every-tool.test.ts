@@ -21,6 +21,7 @@ const namesOf = (some: AgentTool[]) => some.map(({ name }) => name);
 
 async function openScene() {
   const desk = await startMailDesk({
+    barePages: true,
     sample: true,
     settings: { articles: { perDay: 2 }, directory: { draftsPerDay: 0, fields: { memo: {} } } },
   });

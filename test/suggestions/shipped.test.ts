@@ -7,6 +7,7 @@ import { playbook } from "../support/sessions.ts";
 import { type Call, pageWith, play, waiting } from "./support.ts";
 
 const desk = await openTestDesk({
+  barePages: true,
   sample: true,
   watch: true,
   publisher: false,

@@ -7,10 +7,10 @@ import { Client } from "../../cli/client.ts";
 import { seed } from "../../cli/main-job.ts";
 import { projectFiles } from "../../cli/project.ts";
 import { SAMPLE_FEED } from "../../local/sample/sample.ts";
-import { startSimulatedBoxes } from "../../local/simulation/boxes.ts";
 import { askSql } from "../../local/sql.ts";
 import { FIRST_OWNER, FIRST_PROJECT, type StackOptions, startStack } from "../../local/stack.ts";
 import { underWay } from "../../local/under-way.ts";
+import { startLightBoxes } from "./light-boxes.ts";
 import { takeWorkerd } from "./warm/workerd.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
@@ -26,6 +26,8 @@ export interface DeskOptions extends Partial<StackOptions> {
   sample?: boolean;
   /** False switches the publisher off, for a test that does not look at the site. */
   publisher?: boolean;
+  /** Gives each session a process in a sandbox, as `dev` does. Otherwise only builds, readers and shells get one. */
+  sandboxed?: boolean;
   /** Builds releases as the simulation does, without Astro, for a test that is not about the build or what its pages show. */
   barePages?: boolean;
   /** Adds what acts unasked when days pass or a build fails: the reports, the directory's keeper, the build's fixer, and the alert about what has hung. */
@@ -76,16 +78,13 @@ function documentsOf({ settings, documents, watch }: DeskOptions) {
   return all.flatMap(([path, body]) => (body === null ? [] : [{ path, body }]));
 }
 
-const buildingBarePages: StackOptions["boxes"] = (options) =>
-  startSimulatedBoxes(options, { astro: () => false, kills: () => false, started() {} });
-
 /** The real Worker with the shipped playbooks, on a clock that the test moves. Close it yourself; `startDesk` does. */
 export async function openTestDesk(options: DeskOptions = {}) {
   const dir = options.dir ?? (await mkdtemp(join(inject("runDir"), "desk-")));
   /** What the Worker logged. It logs only faults. */
   const logged: string[] = [];
   const workerd = options.dir || options.variant || options.inspect ? undefined : await takeWorkerd();
-  const boxes = options.barePages ? buildingBarePages : undefined;
+  const boxes = options.sandboxed ? undefined : (given) => startLightBoxes(given, options.barePages);
   const boot = (at: Date, change = {}) =>
     startStack({ boxes, ...options, ...change, dir, at, runtime: workerd?.start, log: (line) => logged.push(line) });
   let stack = await boot(options.at ?? MORNING);

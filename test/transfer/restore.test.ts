@@ -223,7 +223,7 @@ test.each([
 });
 
 test("a live interview goes out again without a second mail, and restoring the safety backup undoes a restore", async () => {
-  const desk = await startMailDesk({ settings: OPEN_WINDOWS, publisher: true });
+  const desk = await startMailDesk({ settings: OPEN_WINDOWS, publisher: true, barePages: true });
   desk.outside.web.set(SITE, HOME);
   const ada = "ada@bakery.example";
   const id = await startInterview(desk, ada);

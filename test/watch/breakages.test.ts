@@ -34,6 +34,7 @@ beforeEach(async ({ onTestFailed }) => {
   await desk?.close();
   desk = await openTestDesk({
     at: MID_MORNING,
+    sandboxed: true,
     settings: { watch: { hungAfterHours: 72 }, transparency: { enabled: false } },
     documents: { "playbooks/job.md": playbook({ tools: ["learning_add"], limits: { runsPerHour: 100, minutes: 2 } }) },
   });

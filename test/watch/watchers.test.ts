@@ -12,7 +12,12 @@ import { alertsOf, watchdogOf } from "./support.ts";
 let desk: TestDesk;
 
 beforeAll(async () => {
-  desk = await openTestDesk({ at: MID_MORNING, publisher: false, documents: { "playbooks/job.md": playbook() } });
+  desk = await openTestDesk({
+    at: MID_MORNING,
+    sandboxed: true,
+    publisher: false,
+    documents: { "playbooks/job.md": playbook() },
+  });
   for (const minutes of [5, 5]) await desk.advance({ minutes });
 });
 afterAll(() => desk.close());
