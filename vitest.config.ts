@@ -21,13 +21,7 @@ const ROOMY = [
 const shared = {
   isolate: false,
   // For the programs that tests start: Node need not compile the same file twice, and esbuild collects garbage less often.
-  env: {
-    NODE_COMPILE_CACHE: join(tmpdir(), "node-compile-cache"),
-    GOGC: "400",
-    MINIFLARE_WORKERD_V8_FLAGS: ROOMY.join(" "),
-  },
-  execArgv: ROOMY,
-  server: { deps: { external: [SOURCE] } },
+  env: { NODE_COMPILE_CACHE: join(tmpdir(), "node-compile-cache"), GOGC: "400" },
   fsModuleCache: true,
   unstubEnvs: true,
   restoreMocks: true,
@@ -57,6 +51,10 @@ export default defineConfig({
           name: "product",
           exclude: [...configDefaults.exclude, corpora, browser, install, ".tools/**"],
           ...shared,
+          env: { ...shared.env, MINIFLARE_WORKERD_V8_FLAGS: ROOMY.join(" ") },
+          execArgv: ROOMY,
+          server: { deps: { external: [SOURCE] } },
+          provide: { lightSessions: true },
         },
       },
       { test: { name: "browser", include: [browser], ...shared } },

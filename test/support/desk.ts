@@ -26,7 +26,7 @@ export interface DeskOptions extends Partial<StackOptions> {
   sample?: boolean;
   /** False switches the publisher off, for a test that does not look at the site. */
   publisher?: boolean;
-  /** Gives each session a process in a sandbox, as `dev` does. Otherwise only builds, readers and shells get one. */
+  /** Gives each session a process in a sandbox, as `dev` does. In `npm test` only builds, readers and shells get one unasked. */
   sandboxed?: boolean;
   /** Builds releases as the simulation does, without Astro, for a test that is not about the build or what its pages show. */
   barePages?: boolean;
@@ -84,7 +84,8 @@ export async function openTestDesk(options: DeskOptions = {}) {
   /** What the Worker logged. It logs only faults. */
   const logged: string[] = [];
   const workerd = options.dir || options.variant || options.inspect ? undefined : await takeWorkerd();
-  const boxes = options.sandboxed ? undefined : (given) => startLightBoxes(given, options.barePages);
+  const { sandboxed = !inject("lightSessions"), barePages } = options;
+  const boxes = sandboxed ? undefined : (given) => startLightBoxes(given, barePages);
   const boot = (at: Date, change = {}) =>
     startStack({ boxes, ...options, ...change, dir, at, runtime: workerd?.start, log: (line) => logged.push(line) });
   let stack = await boot(options.at ?? MORNING);
