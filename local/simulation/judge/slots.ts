@@ -13,21 +13,22 @@ function hasRun(run: ShownRun | undefined): boolean {
   return run !== undefined && (!["skipped", "missed"].includes(run.state) || run.code === "DAILY_LIMIT");
 }
 
-/** What the title of an incident says about each cause that it tells without naming the task. */
-const TOLD_AS: Record<string, { words: RegExp; lastsMs: number }> = {
-  DAY_CAP: { words: /hard cap/, lastsMs: DAY },
-  MONTH_CAP: { words: /month's cap/, lastsMs: 31 * DAY },
-  SWITCHED_OFF: { words: /is paused/, lastsMs: 2 * DAY },
-  SMTP_UNTESTED: { words: /waits for SMTP/, lastsMs: 31 * DAY },
-};
+/** What the title of an incident says about each cause that it tells without naming the task. Some concern `only` one. */
+const TOLD_AS: { code: string; words: RegExp; lastsMs: number; only?: string }[] = [
+  { code: "DAY_CAP", words: /hard cap/, lastsMs: DAY },
+  { code: "MONTH_CAP", words: /month's cap/, lastsMs: 31 * DAY },
+  { code: "SWITCHED_OFF", words: /is paused/, lastsMs: 2 * DAY },
+  // The simulated operator leaves that switch off.
+  { code: "SWITCHED_OFF", words: /Outreach has paused itself/, lastsMs: Infinity, only: "outreach-sender" },
+  { code: "SMTP_UNTESTED", words: /waits for SMTP/, lastsMs: 31 * DAY },
+];
 
 function wasReported({ incidents }: Ledger, task: string, slot: number, run: ShownRun | undefined): boolean {
-  const { words, lastsMs = DAY } = TOLD_AS[run?.code ?? ""] ?? {};
-  return incidents
-    .values()
-    .some(
-      ({ at, title }) => at >= slot - lastsMs && at <= slot + GRACE_MS && (title.includes(task) || words?.test(title)),
-    );
+  const ways = TOLD_AS.filter(({ code, only = task }) => code === run?.code && only === task);
+  const namedMs = ways[0]?.lastsMs ?? DAY;
+  const tells = (title: string, age: number) =>
+    (title.includes(task) && age <= namedMs) || ways.some(({ words, lastsMs }) => words.test(title) && age <= lastsMs);
+  return incidents.values().some(({ at, title }) => at <= slot + GRACE_MS && tells(title, slot - at));
 }
 
 /** Each slot runs, or is made up for soon, or falls in the operator's own pause, or is reported. */
