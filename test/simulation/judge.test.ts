@@ -224,6 +224,17 @@ test.each<[string, (ledger: Ledger) => unknown]>([
   expect(codesAfter(change)).toEqual([]);
 });
 
+test.each([
+  ["outreach-sender", []],
+  ["planner", ["SLOT_SILENT"]],
+])("that outreach has paused itself, a week ago, leaves a skipped slot of %s with %j", (task, codes) => {
+  const found = codesAfter((ledger) => {
+    skipSlot(ledger, "SWITCHED_OFF").task = ledger.schedules[0]!.task = task;
+    ledger.incidents.set("i", { at: AT - 7 * DAY, title: "Outreach has paused itself" });
+  });
+  expect(found).toEqual(codes);
+});
+
 test.each(SAFEGUARDS)("the patch that takes out $name still fits the source", async ({ patches }) => {
   expect((await patchedSources(patches)).size).toBeGreaterThan(0);
 });
