@@ -18,6 +18,7 @@ const NOTICE = `REHEARSAL: the world is made up and a stand-in answers for the m
 Costs are the stand-in's token counts at your prices. Claude's own will differ.`;
 
 const INTERRUPTED = 130;
+const LOGGED_LINES = 20;
 
 const COLUMNS: [keyof Figures, string][] = [
   ["runs", "RUNS"],
@@ -107,5 +108,9 @@ export async function simulate(given: SimulateOptions): Promise<void> {
   const options = { ...given, from: given.from ?? localTime(new Date(), timeZone).day };
   console.error(`${NOTICE}\n`);
   await using simulation = await simulateProject(files, { ...options, projectConfig: configIn(process.cwd()) });
-  await Promise.race([present(simulation, options, money.currency), interruption()]);
+  await Promise.race([present(simulation, options, money.currency), interruption()]).catch((error: unknown) => {
+    // Nothing else of the simulation outlasts this command.
+    console.error(["The end of the Worker's log:", ...simulation.logged.slice(-LOGGED_LINES)].join("\n"));
+    throw error;
+  });
 }
