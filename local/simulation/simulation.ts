@@ -1,6 +1,6 @@
 import { parseDocument } from "yaml";
 import { SETTINGS_PATH, storedSettings } from "../../core/base/settings/settings.ts";
-import { DAY, localTime, MINUTE, nextLocal } from "../../core/base/time.ts";
+import { localTime, MINUTE, nextLocal, startOfDay } from "../../core/base/time.ts";
 import { BATCH_SIZE } from "../../core/governance/approvals/approval.ts";
 import { PUBLISHER } from "../../core/publish/queue.ts";
 import { type Stack, startStack } from "../stack.ts";
@@ -68,12 +68,6 @@ export interface Simulation {
   verdict(): Promise<Violation[]>;
 }
 
-function midnightOf(day: string, timeZone: string): Date {
-  let time = new Date(Date.parse(day) - 2 * DAY);
-  while (localTime(time, timeZone).day < day) time = nextLocal(time, "00:00", timeZone);
-  return time;
-}
-
 /** Outreach reaches its cap only if a whole day's drafts may wait at once. */
 function withAllDrafts(settings: string): string {
   const document = parseDocument(settings);
@@ -86,7 +80,7 @@ export async function startSimulation(options: SimulationOptions): Promise<Simul
   const { dir, seed, idle = false, full = false, log, twoOwners = options.faults || options.hostile } = options;
   const { timeZone, directory } = storedSettings(FIRST.id, options.settings);
   const chance = new Chance(seed);
-  let midnight = midnightOf(options.from, timeZone);
+  let midnight = startOfDay(options.from, timeZone);
   const clock = new Clock(midnight.getTime());
   const now = () => new Date(clock.now);
 

@@ -7,7 +7,7 @@ import type { Context, Write } from "../../base/context.ts";
 import { idOf } from "../../base/ids.ts";
 import { KILL_SWITCH, switchRefusal } from "../../base/switches.ts";
 import { today } from "../../base/tallies.ts";
-import { after, DAY, localTime, MINUTE, nextLocal } from "../../base/time.ts";
+import { addDays, after, DAY, localTime, MINUTE, startOfDay } from "../../base/time.ts";
 import type { Person } from "../../directory/erasure/person.ts";
 import type { Holding } from "../../directory/privacy.ts";
 import { currentTroubles, hasTrouble, setTroubles } from "../../governance/troubles/troubles.ts";
@@ -95,13 +95,10 @@ function closeKept(ctx: Context): Write {
 }
 
 function itemOf(ctx: Context, { id, task, dueOn }: Commitment): Overdue {
-  const { timeZone } = ctx.settings;
-  const noon = nextLocal(new Date(Date.parse(dueOn) - DAY), "12:00", timeZone);
-  const lastNoon = localTime(noon, timeZone).day < dueOn ? after(noon, DAY) : noon;
   return {
     id,
     title: `A promise made ${task ? "in a report" : "by mail"} was due on ${dueOn}`,
-    since: nextLocal(lastNoon, "00:00", timeZone),
+    since: startOfDay(addDays(dueOn, 1), ctx.settings.timeZone),
     cure: `${task ? `Run ${task}` : "Write to them in their thread"}, or close the promise and say how it was kept.`,
     page: "commitments",
     ...(task && { action: { label: "Run it now", operation: "task_run", input: { task } }, wake: { task } }),
